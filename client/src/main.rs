@@ -1,0 +1,53 @@
+//! The tictactoe client.
+//!
+//! - `state` is what the player knows of a match: a plain value, the same in every mode.
+//! - `game` joins that state to an opponent, whom `net` reaches through a server.
+//! - `plain` is the front end: it turns input into actions and state into output.
+//! - `profile` is what the client remembers.
+
+mod cli;
+mod failure;
+mod game;
+mod net;
+mod plain;
+mod platform;
+mod profile;
+mod state;
+
+use std::{
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::Parser;
+
+use cli::Cli;
+use failure::Failure;
+
+fn main() -> ExitCode {
+    match run(Cli::parse()) {
+        Ok(()) | Err(Failure::OutputClosed) => ExitCode::SUCCESS,
+        Err(failure) => {
+            let _ = writeln!(io::stderr(), "error: {failure}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(cli: Cli) -> Result<(), Failure> {
+    // The front end has this thread. The connection and a hosted server run on the worker, so a
+    // terminal that is slow to take output holds up neither.
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()
+        .map_err(Failure::System)?;
+    let outcome = runtime.block_on(async {
+        let interrupts = platform::interrupts().map_err(Failure::System)?;
+        let profile = cli.profile();
+        plain::run(plain::Console::standard(interrupts), cli.plan(), &profile).await
+    });
+    // A name lookup that hangs must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}

@@ -1,0 +1,109 @@
+//! What a friend must type to join a host.
+
+use std::net::{IpAddr, SocketAddr};
+
+use tictactoe_protocol::text::Address;
+
+use super::host::reachable;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Invitation {
+    pub(crate) listening: SocketAddr,
+    /// Each command, with how far its address reaches.
+    pub(crate) commands: Vec<(String, &'static str)>,
+}
+
+impl Invitation {
+    pub(crate) const ELSEWHERE: &str =
+        "Friends elsewhere need a shared server, a forwarded port or a VPN.";
+
+    pub(super) fn new(listening: SocketAddr) -> Self {
+        let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+        let up = interfaces.iter().filter(|interface| interface.is_oper_up() || interface.is_p2p());
+        Self::among(listening, up.map(if_addrs::Interface::ip))
+    }
+
+    pub(crate) fn among(listening: SocketAddr, own: impl IntoIterator<Item = IpAddr>) -> Self {
+        let mut ips = Vec::new();
+        if listening.ip().is_unspecified() {
+            ips.extend(own.into_iter().filter(|ip| match ip {
+                IpAddr::V4(ip) => !ip.is_loopback(),
+                IpAddr::V6(ip) => {
+                    listening.is_ipv6() && !ip.is_loopback() && !ip.is_unicast_link_local()
+                }
+            }));
+            ips.sort_by_key(|&ip| (ip.is_ipv6(), reach(ip)));
+            // A machine has many IPv6 addresses, all as good as each other.
+            ips.dedup_by(|a, b| a.is_ipv6() && b.is_ipv6() && reach(*a) == reach(*b));
+        }
+        if ips.is_empty() {
+            ips.push(reachable(listening).ip());
+        }
+        let command = |ip| match listening.port() {
+            Address::DEFAULT_PORT => format!("tictactoe join {ip}"),
+            port => format!("tictactoe join {}", quoted(&SocketAddr::new(ip, port).to_string())),
+        };
+        Self { listening, commands: ips.into_iter().map(|ip| (command(ip), reach(ip))).collect() }
+    }
+}
+
+fn reach(ip: IpAddr) -> &'static str {
+    let private = match ip {
+        // 100.64.0.0/10 belongs to carriers' NAT and to mesh VPNs.
+        IpAddr::V4(ip) => {
+            ip.is_private() || ip.is_link_local() || matches!(ip.octets(), [100, 64..128, ..])
+        }
+        IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local(),
+    };
+    match (ip.is_loopback(), private) {
+        (true, _) => "this machine only",
+        (_, true) => "same network only",
+        _ => "if the firewall allows it",
+    }
+}
+
+/// One word for a shell. Double quotes come first because Windows knows no others.
+fn quoted(word: &str) -> String {
+    if word.chars().all(|c| c.is_alphanumeric() || "-_.:".contains(c)) {
+        word.into()
+    } else if word.contains(['"', '$', '`', '\\', '!']) {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    } else {
+        format!("\"{word}\"")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn invite(listening: &str) -> Vec<String> {
+        let own = ["127.0.0.1", "::1", "fe80::1", "fd00::2", "fd00::3", "10.0.0.5", "203.0.113.9"];
+        let invitation =
+            Invitation::among(listening.parse().unwrap(), own.map(|ip| ip.parse().unwrap()));
+        invitation.commands.iter().map(|(command, reach)| format!("{command} / {reach}")).collect()
+    }
+
+    #[test]
+    fn every_interface_lists_each_useful_address_with_its_reach() {
+        assert_eq!(
+            invite("[::]:7339"),
+            [
+                "tictactoe join 203.0.113.9 / if the firewall allows it",
+                "tictactoe join 10.0.0.5 / same network only",
+                "tictactoe join fd00::2 / same network only",
+            ]
+        );
+    }
+
+    #[test]
+    fn an_ipv4_listener_offers_no_ipv6_address() {
+        assert_eq!(invite("0.0.0.0:7339").len(), 2);
+    }
+
+    #[test]
+    fn another_port_is_shown_in_a_form_that_shells_accept() {
+        assert_eq!(invite("[::1]:80"), [r#"tictactoe join "[::1]:80" / this machine only"#]);
+        assert_eq!(quoted("it's $5"), r"'it'\''s $5'");
+    }
+}

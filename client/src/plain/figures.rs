@@ -1,0 +1,54 @@
+//! Text of several lines. Lines that start with a name are indented, so that no name can pass
+//! for one of the fixed lines.
+
+use tictactoe_protocol::rules::{Board, Score, Seat, Square};
+use unicode_width::UnicodeWidthStr;
+
+use crate::{net::Invitation, state::Players};
+
+pub(super) const INSTRUCTIONS: &str = "\
+Tic-tac-toe: get three of your marks in a row, a column or a diagonal. X opens.
+To mark a square, type its number and press Enter.
+You can also type help, score, board (the position in words) or q to quit.";
+
+pub(super) fn board(board: Board) -> String {
+    let rows = rows(|square| match board.mark_at(square) {
+        Some(mark) => mark.to_string(),
+        None => square.to_string(),
+    });
+    let rows = rows.map(|row| format!("   {}\n", row.join(" | ")));
+    format!("\n{}", rows.join("  ---+---+---\n"))
+}
+
+pub(super) fn board_in_words(board: Board) -> String {
+    let [top, middle, bottom] = rows(|square| match board.mark_at(square) {
+        Some(mark) => format!("{square} is {mark}"),
+        None => format!("{square} is free"),
+    })
+    .map(|row| row.join(", "));
+    format!("Top row: {top}.\nMiddle row: {middle}.\nBottom row: {bottom}.")
+}
+
+fn rows(describe: impl Fn(Square) -> String) -> [[String; 3]; 3] {
+    [0, 3, 6].map(|first| [0, 1, 2].map(|column| describe(Square::ALL[first + column])))
+}
+
+pub(super) fn scoreboard(players: &Players, score: Score) -> String {
+    let [one, two] = Seat::ALL.map(|seat| (players.names[seat].as_str(), score.wins[seat]));
+    let rows = [one, two, ("Draws", score.draws)];
+    let width = rows.iter().map(|(label, _)| label.width()).max().unwrap_or(0);
+    let row = |(label, count): (&str, u32)| {
+        format!("  | {label}{} | {count:>3} |\n", " ".repeat(width - label.width()))
+    };
+    let rule = format!("  +-{}-+-----+\n", "-".repeat(width));
+    format!("\n{rule}{}{rule}", rows.map(row).concat())
+}
+
+pub(super) fn invitation(invitation: &Invitation) -> String {
+    let mut text = format!("Listening on {}\nTo join you, a friend types:\n", invitation.listening);
+    for (command, reach) in &invitation.commands {
+        // The note has its own line, so that the command can be copied whole.
+        text += &format!("  {command}\n    ({reach})\n");
+    }
+    text + Invitation::ELSEWHERE
+}

@@ -1,0 +1,96 @@
+//! A match, line by line.
+
+use super::{Console, figures, reply::Reply};
+use crate::{
+    failure::Failure,
+    game::{Game, Venue},
+    state::{Answer, Notice, Question, Session},
+};
+
+pub(super) async fn play(
+    console: &mut Console,
+    game: &mut Game,
+    venue: &Venue,
+) -> Result<(), Failure> {
+    let mut introduced = false;
+    let mut asked = None;
+    while !game.session.is_finished() {
+        let question = game.session.question();
+        if question != asked {
+            asked = question;
+            ask(console, &game.session)?;
+        }
+        tokio::select! {
+            biased;
+            line = console.listen(asked.is_some()) => {
+                respond(console, game, line?.as_deref().map_or(Reply::Quit, Reply::from))?;
+                asked = None;
+            }
+            notices = game.next() => for notice in notices {
+                // Not before the server has answered: a failed join prints nothing but its reason.
+                if !std::mem::replace(&mut introduced, true) {
+                    introduce(console, venue)?;
+                }
+                announce(console, &game.session, notice)?;
+            },
+        }
+    }
+    for line in game.session.final_lines().into_iter().flatten() {
+        console.say(line)?;
+    }
+    game.session.take_failure().map_or(Ok(()), Err)
+}
+
+fn introduce(console: &mut Console, venue: &Venue) -> Result<(), Failure> {
+    console.say(figures::INSTRUCTIONS)?;
+    venue.invitation().map_or(Ok(()), |invitation| console.say(figures::invitation(invitation)))
+}
+
+fn ask(console: &mut Console, session: &Session) -> Result<(), Failure> {
+    match (session.question(), session.players(), session.game()) {
+        (Some(Question::Square { seat, .. }), Some(players), Some(game)) => {
+            console.say(format!("{}, choose a square (1-9):", players.with_mark(seat, game)))
+        }
+        (Some(Question::PlayAgain { .. }), ..) => console.say("Play again? (y/n)"),
+        _ => Ok(()),
+    }
+}
+
+fn announce(console: &mut Console, session: &Session, notice: Notice) -> Result<(), Failure> {
+    if let Some(line) = notice.line(session.players()) {
+        console.say(line)?;
+    }
+    match (notice, session.players()) {
+        (Notice::RoundStarted(_, board) | Notice::Played(_, _, board), _) => {
+            console.say(figures::board(board))
+        }
+        (Notice::Score(score), Some(players)) => console.say(figures::scoreboard(players, score)),
+        _ => Ok(()),
+    }
+}
+
+fn respond(console: &mut Console, game: &mut Game, reply: Reply) -> Result<(), Failure> {
+    use Question::{PlayAgain, Square};
+
+    let session = &game.session;
+    let notice = match (reply, session.question(), session.game()) {
+        (Reply::Quit, ..) | (Reply::No, Some(PlayAgain { .. }), _) => {
+            game.leave();
+            None
+        }
+        (Reply::Empty, ..) => None,
+        (Reply::Help, ..) => return console.say(figures::INSTRUCTIONS),
+        (_, _, None) => return console.say("The match has not started. Type q to leave."),
+        (Reply::Score, _, Some(game)) => Some(Notice::Score(game.score())),
+        (Reply::Board, _, Some(game)) => return console.say(figures::board_in_words(game.board())),
+        (Reply::Yes, Some(PlayAgain { .. }), _) => game.answer(Answer::PlayAgain),
+        (_, Some(PlayAgain { .. }), _) => None,
+        (Reply::Square(square), ..) => game.answer(Answer::Square(square)),
+        (Reply::OutOfRange, Some(Square { .. }), _) => {
+            return console.say("Out of range: type 1 to 9.");
+        }
+        (_, Some(Square { .. }), _) => return console.say("Numbers only: type 1 to 9."),
+        (_, None, _) => return console.say("Nothing is asked of you right now. Type q to leave."),
+    };
+    notice.map_or(Ok(()), |notice| announce(console, &game.session, notice))
+}

@@ -1,0 +1,36 @@
+//! What a typed line means during a match.
+
+use tictactoe_protocol::rules::Square;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reply {
+    Square(Square),
+    OutOfRange,
+    Yes,
+    No,
+    Quit,
+    Help,
+    Score,
+    Board,
+    Empty,
+    Other,
+}
+
+impl From<&str> for Reply {
+    fn from(line: &str) -> Self {
+        match line.to_ascii_lowercase().as_str() {
+            "" => Self::Empty,
+            "y" | "yes" => Self::Yes,
+            "n" | "no" => Self::No,
+            "q" | "quit" => Self::Quit,
+            "help" | "?" => Self::Help,
+            "score" => Self::Score,
+            "board" => Self::Board,
+            digits if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
+                let square = digits.parse::<u8>().ok().and_then(|number| number.try_into().ok());
+                square.map_or(Self::OutOfRange, Self::Square)
+            }
+            _ => Self::Other,
+        }
+    }
+}

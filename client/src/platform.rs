@@ -1,0 +1,66 @@
+//! What differs between operating systems.
+
+use std::io;
+
+use tokio::sync::mpsc;
+
+/// A request to stop that does not come through the player's input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Interrupt {
+    /// Ctrl-C or SIGTERM: leave, with the final score.
+    Quit,
+    /// The terminal or the pipe has closed: leave at once.
+    Hangup,
+}
+
+pub(crate) type Interrupts = mpsc::Receiver<Interrupt>;
+
+#[cfg(unix)]
+pub(crate) fn interrupts() -> io::Result<Interrupts> {
+    use rustix::event::{PollFd, PollFlags, poll};
+    use tokio::signal::unix::{SignalKind, signal};
+
+    let (sender, interrupts) = mpsc::channel(1);
+    for (kind, interrupt) in [
+        (SignalKind::interrupt(), Interrupt::Quit),
+        (SignalKind::terminate(), Interrupt::Quit),
+        (SignalKind::quit(), Interrupt::Quit),
+        (SignalKind::hangup(), Interrupt::Hangup),
+    ] {
+        let (mut signals, sender) = (signal(kind)?, sender.clone());
+        tokio::spawn(async move {
+            while signals.recv().await.is_some() && sender.send(interrupt).await.is_ok() {}
+        });
+    }
+    // SIGHUP does not reach every process on a closed terminal, and a closed pipe sends nothing
+    // until the next write. Polling for no event at all sleeps until either happens.
+    std::thread::Builder::new().spawn(move || {
+        let stdout = io::stdout();
+        let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
+        while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
+        if watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR) {
+            let _ = sender.blocking_send(Interrupt::Hangup);
+        }
+    })?;
+    Ok(interrupts)
+}
+
+#[cfg(windows)]
+pub(crate) fn interrupts() -> io::Result<Interrupts> {
+    use tokio::signal::windows::{ctrl_c, ctrl_close};
+
+    let (sender, interrupts) = mpsc::channel(1);
+    let (mut quit, mut close) = (ctrl_c()?, ctrl_close()?);
+    tokio::spawn(async move {
+        loop {
+            let interrupt = tokio::select! {
+                _ = quit.recv() => Interrupt::Quit,
+                _ = close.recv() => Interrupt::Hangup,
+            };
+            if sender.send(interrupt).await.is_err() {
+                break;
+            }
+        }
+    });
+    Ok(interrupts)
+}

@@ -1,0 +1,72 @@
+//! The layout that the profile's text files share: a `KEY = VALUE` on each line.
+
+use std::fmt::Write;
+
+use tictactoe_protocol::files::{DataDir, FileError};
+
+const FORMAT_KEY: &str = "format";
+const FORMAT: u32 = 1;
+
+/// One file, as it was read. Changes keep its other lines, comments included.
+pub(super) struct Records<'a> {
+    dir: &'a DataDir,
+    name: &'static str,
+    text: String,
+}
+
+impl<'a> Records<'a> {
+    pub(super) fn read(dir: &'a DataDir, name: &'static str) -> Result<Self, FileError> {
+        let text = match dir.read(name)? {
+            Some(text) => text.replace("\r\n", "\n").replace('\r', "\n"),
+            None => format!("{FORMAT_KEY} = {FORMAT}\n"),
+        };
+        Ok(Self { dir, name, text })
+    }
+
+    /// Hands each record to `take`, whose refusal is reported with the file and line.
+    pub(super) fn each(
+        &self,
+        mut take: impl FnMut(&str, &str) -> Result<(), String>,
+    ) -> Result<(), FileError> {
+        for (line, number) in self.text.lines().map(str::trim).zip(1..) {
+            if line.is_empty() || line.starts_with('#') {
+                continue;
+            }
+            let taken = match split(line) {
+                None => Err("expected KEY = VALUE".into()),
+                Some((key, value)) if key == FORMAT_KEY => match value.parse::<u32>() {
+                    Ok(FORMAT) => Ok(()),
+                    Ok(newer) if newer > FORMAT => {
+                        return Err(FileError::Newer(self.dir.path(self.name)?));
+                    }
+                    _ => Err(format!("the format should be {FORMAT}")),
+                },
+                Some((key, value)) => take(&key, value),
+            };
+            if let Err(problem) = taken {
+                let problem = format!("line {number}: {problem}");
+                return Err(FileError::Damaged { path: self.dir.path(self.name)?, problem });
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn remove(&mut self, key: &str) {
+        let kept = self.text.lines().filter(|line| split(line).is_none_or(|(k, _)| k != key));
+        self.text = kept.flat_map(|line| [line, "\n"]).collect();
+    }
+
+    /// Adds a record and writes the file.
+    pub(super) fn add(mut self, key: &str, value: &str) -> Result<(), FileError> {
+        if !self.text.is_empty() && !self.text.ends_with('\n') {
+            self.text.push('\n');
+        }
+        let _ = writeln!(self.text, "{key} = {value}");
+        self.dir.replace(self.name, &self.text)
+    }
+}
+
+fn split(line: &str) -> Option<(String, &str)> {
+    let (key, value) = line.split_once('=')?;
+    Some((key.trim().to_ascii_lowercase(), value.trim()))
+}

@@ -1,0 +1,38 @@
+use tictactoe_protocol::{
+    rules::{BySeat, Match, Score, Seat},
+    wire::MatchInfo,
+};
+
+/// Who is at the match, under the names to show.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Players {
+    pub(crate) names: BySeat<String>,
+    /// The seats that this keyboard plays.
+    pub(crate) here: BySeat<bool>,
+}
+
+impl Players {
+    pub(crate) fn new(info: &MatchInfo) -> Self {
+        let mut names = BySeat::from_fn(|seat| info.names[seat].to_string());
+        if names[Seat::One] == names[Seat::Two] {
+            names[Seat::Two].push_str(" (2)");
+        }
+        Self { names, here: BySeat::from_fn(|seat| info.seat == seat) }
+    }
+
+    /// The one seat that this keyboard plays, if it plays exactly one.
+    pub(crate) fn you(&self) -> Option<Seat> {
+        Seat::ALL.into_iter().find(|&seat| self.here[seat] && !self.here[seat.other()])
+    }
+
+    /// `Flor [X]`
+    pub(crate) fn with_mark(&self, seat: Seat, game: &Match) -> String {
+        format!("{} [{}]", self.names[seat], game.mark_of(seat))
+    }
+
+    /// `Flor 0, Karla 1, draws 0`
+    pub(crate) fn tally(&self, score: Score) -> String {
+        let [one, two] = Seat::ALL.map(|seat| format!("{} {}", self.names[seat], score.wins[seat]));
+        format!("{one}, {two}, draws {}", score.draws)
+    }
+}

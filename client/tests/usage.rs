@@ -1,0 +1,26 @@
+//! The command line. Having a test here also makes `cargo test` build the program for the
+//! end-to-end tests.
+#![cfg(test)]
+
+use std::process::Command;
+
+fn refusal(args: &[&str]) -> String {
+    let output = Command::new(env!("CARGO_BIN_EXE_tictactoe")).args(args).output().unwrap();
+    assert_eq!(output.status.code(), Some(2), "{args:?}");
+    String::from_utf8(output.stderr).unwrap()
+}
+
+#[test]
+fn bad_usage_exits_2_with_the_reason() {
+    assert!(refusal(&["join", "a:b"]).contains("a port is a number"));
+    assert!(refusal(&["join", "--name", " "]).contains("visible character"));
+    assert!(refusal(&["host", "--first-move", "random"]).contains("alternate or fixed"));
+}
+
+#[test]
+fn a_name_with_control_characters_is_never_echoed() {
+    for name in ["Eve\x1b[2J", "Eve\u{202E}", "Eve\n"] {
+        let said = refusal(&["join", "--name", name]);
+        assert!(said.contains("control") && !said.contains("Eve"), "{said:?}");
+    }
+}

@@ -1,0 +1,124 @@
+//! The data folder. Files in it are private to the user, and are replaced whole or not at all.
+
+use std::{
+    fs,
+    io::{self, Write},
+    path::{Path, PathBuf},
+};
+
+use etcetera::BaseStrategy;
+use tempfile::NamedTempFile;
+
+/// Where a program keeps its files. The folder is made when it is first written to.
+#[derive(Clone, Debug)]
+pub struct DataDir(Option<PathBuf>);
+
+/// Why a file cannot be used. Each message gives the path and the remedy.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum FileError {
+    /// No folder was given, and the user has no home.
+    #[error("there is no home folder to keep data in. Choose a folder with --data-dir DIR")]
+    NoHome,
+    /// The system refused.
+    #[error(
+        "cannot use {}: {source}. Check its permissions and the free space, \
+         or choose another folder with --data-dir DIR",
+        .path.display()
+    )]
+    Access {
+        /// The file or folder.
+        path: PathBuf,
+        /// What the system said.
+        source: io::Error,
+    },
+    /// The content makes no sense.
+    #[error(
+        "{} is damaged: {problem}. It was left as it is. Repair it, restore it from a backup, \
+         or move it away to start afresh",
+        .path.display()
+    )]
+    Damaged {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        problem: String,
+    },
+    /// The content is in a format that came after this program.
+    #[error(
+        "{} was written by a newer version of tictactoe. It was left as it is. \
+         Upgrade this program, or choose another folder with --data-dir DIR",
+        .0.display()
+    )]
+    Newer(PathBuf),
+}
+
+impl FileError {
+    /// Turns the system's error about `path` into an [`Access`](Self::Access).
+    pub fn access(path: &Path) -> impl Fn(io::Error) -> Self {
+        move |source| Self::Access { path: path.to_owned(), source }
+    }
+}
+
+impl DataDir {
+    /// The chosen folder, or else the platform's.
+    pub fn new(chosen: Option<PathBuf>) -> Self {
+        Self(chosen.or_else(|| {
+            let folder = etcetera::choose_base_strategy().ok()?.data_dir();
+            folder.is_absolute().then(|| folder.join("tictactoe"))
+        }))
+    }
+
+    /// Where the file `name` is or would be.
+    pub fn path(&self, name: &str) -> Result<PathBuf, FileError> {
+        Ok(self.folder()?.join(name))
+    }
+
+    /// Makes the folder if it is missing.
+    pub fn create(&self) -> Result<&Path, FileError> {
+        let folder = self.folder()?;
+        let mut builder = fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+        builder.recursive(true).create(folder).map_err(FileError::access(folder))?;
+        Ok(folder)
+    }
+
+    /// A text file without its byte-order mark, or `None` if there is no such file.
+    pub fn read(&self, name: &str) -> Result<Option<String>, FileError> {
+        use io::ErrorKind::{InvalidData, NotADirectory, NotFound};
+
+        let Ok(path) = self.path(name) else { return Ok(None) };
+        match fs::read_to_string(&path) {
+            Ok(text) => Ok(Some(text.trim_start_matches('\u{FEFF}').to_owned())),
+            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
+            Err(error) if error.kind() == InvalidData => {
+                Err(FileError::Damaged { path, problem: "it is not saved as UTF-8".into() })
+            }
+            Err(source) => Err(FileError::Access { path, source }),
+        }
+    }
+
+    /// Writes a file, in place of any earlier one.
+    pub fn replace(&self, name: &str, text: &str) -> Result<(), FileError> {
+        let path = self.path(name)?;
+        let written = self.draft(text)?.persist(&path);
+        written.map(drop).map_err(|failed| FileError::Access { path, source: failed.error })
+    }
+
+    /// A complete file under a temporary name. `tempfile` makes it private.
+    fn draft(&self, text: &str) -> Result<NamedTempFile, FileError> {
+        let folder = self.create()?;
+        let write = || {
+            let mut file = NamedTempFile::new_in(folder)?;
+            file.write_all(text.as_bytes())?;
+            file.as_file().sync_all()?;
+            Ok(file)
+        };
+        write().map_err(FileError::access(folder))
+    }
+
+    fn folder(&self) -> Result<&Path, FileError> {
+        self.0.as_deref().ok_or(FileError::NoHome)
+    }
+}

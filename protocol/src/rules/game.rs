@@ -1,0 +1,255 @@
+use std::{fmt, str::FromStr};
+
+use serde::{Deserialize, Serialize};
+
+use super::{Board, Mark, Outcome, Refusal, Score, Seat, Square};
+
+/// A round can be lost by forfeit once both players have moved in it.
+const MOVES_TO_FORFEIT: usize = 2;
+
+/// The rounds that two players play in a row, with their scoreboard.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Unchecked")]
+pub struct Match {
+    first_move: FirstMove,
+    round: u32,
+    board: Board,
+    score: Score,
+    phase: Phase,
+}
+
+/// Who is X, and so opens, after round 1.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum FirstMove {
+    /// The marks swap every round.
+    Alternate,
+    /// Player 1 opens every round.
+    Fixed,
+}
+
+/// What a match is waiting for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Phase {
+    /// A move.
+    Playing,
+    /// Both players' wish for another round.
+    Asking {
+        /// Who has said yes already.
+        ready: Option<Seat>,
+    },
+    /// Nothing more.
+    Over(Ending),
+}
+
+/// Why a match is over.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Ending {
+    /// This player declined a rematch, quit or did not return.
+    Left(Seat),
+    /// This player's clock ran out.
+    OutOfTime(Seat),
+    /// Neither player answered or returned.
+    Abandoned,
+}
+
+/// How a counted round ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RoundResult {
+    /// This seat completed a line.
+    Won(Seat),
+    /// This seat won because the other left or ran out of time.
+    WonByForfeit(Seat),
+    /// The board filled up.
+    Draw,
+}
+
+impl Match {
+    /// A match at the start of round 1.
+    pub fn new(first_move: FirstMove) -> Self {
+        let score = Score::default();
+        Self { first_move, round: 1, board: Board::EMPTY, score, phase: Phase::Playing }
+    }
+
+    /// Makes a move, and counts the round if the move finishes it.
+    pub fn play(&mut self, seat: Seat, square: Square) -> Result<(), Refusal> {
+        if self.to_move().ok_or(Refusal::NotAsked)? != seat {
+            return Err(Refusal::NotYourTurn);
+        }
+        self.board = self.board.play(square)?;
+        if let Some(result) = self.result() {
+            *self.score.tally(result.winner()) += 1;
+            self.phase = Phase::Asking { ready: None };
+        }
+        Ok(())
+    }
+
+    /// Notes a wish for another round, which starts once both have asked.
+    pub fn rematch(&mut self, seat: Seat) -> Result<(), Refusal> {
+        match self.phase {
+            Phase::Asking { ready: None } => self.phase = Phase::Asking { ready: Some(seat) },
+            Phase::Asking { ready: Some(first) } if first != seat => {
+                self.round = self.round.checked_add(1).ok_or(Refusal::NotAsked)?;
+                self.board = Board::EMPTY;
+                self.phase = Phase::Playing;
+            }
+            _ => return Err(Refusal::NotAsked),
+        }
+        Ok(())
+    }
+
+    /// Ends the match without counting an open round. The first ending stands.
+    pub fn end(&mut self, ending: Ending) {
+        if self.ending().is_none() {
+            self.phase = Phase::Over(ending);
+        }
+    }
+
+    /// Ends the match. Whoever caused that loses the open round, if both have moved in it.
+    pub fn forfeit(&mut self, ending: Ending) {
+        if let (Phase::Playing, Some(loser)) = (self.phase, ending.seat())
+            && self.board.moves().len() >= MOVES_TO_FORFEIT
+        {
+            self.score.wins[loser.other()] += 1;
+        }
+        self.end(ending);
+    }
+
+    /// The current round, counted from 1.
+    pub const fn round(&self) -> u32 {
+        self.round
+    }
+
+    /// The current round's board.
+    pub const fn board(&self) -> Board {
+        self.board
+    }
+
+    /// The counted rounds, the current one among them once it has a [result](Self::result).
+    pub const fn score(&self) -> Score {
+        self.score
+    }
+
+    /// What the match is waiting for.
+    pub const fn phase(&self) -> Phase {
+        self.phase
+    }
+
+    /// Why the match is over, if it is.
+    pub const fn ending(&self) -> Option<Ending> {
+        match self.phase {
+            Phase::Over(ending) => Some(ending),
+            _ => None,
+        }
+    }
+
+    /// Who has `mark` in this round.
+    pub fn seat_of(&self, mark: Mark) -> Seat {
+        if self.mark_of(Seat::One) == mark { Seat::One } else { Seat::Two }
+    }
+
+    /// The mark of `seat` in this round.
+    pub fn mark_of(&self, seat: Seat) -> Mark {
+        let swapped = self.first_move == FirstMove::Alternate && self.round.is_multiple_of(2);
+        if (seat == Seat::One) != swapped { Mark::X } else { Mark::O }
+    }
+
+    /// Who is to move, if a round is being played.
+    pub fn to_move(&self) -> Option<Seat> {
+        let mark = self.board.to_move().filter(|_| self.phase == Phase::Playing)?;
+        Some(self.seat_of(mark))
+    }
+
+    /// Whether the match is waiting for a move or an answer from `seat`.
+    pub fn awaits(&self, seat: Seat) -> bool {
+        match self.phase {
+            Phase::Asking { ready } => ready != Some(seat),
+            _ => self.to_move() == Some(seat),
+        }
+    }
+
+    /// How the current round ended, if it counts.
+    pub fn result(&self) -> Option<RoundResult> {
+        match self.board.outcome() {
+            Some(Outcome::Won(mark)) => Some(RoundResult::Won(self.seat_of(mark))),
+            Some(Outcome::Draw) => Some(RoundResult::Draw),
+            None if self.score.rounds() < u64::from(self.round) => None,
+            None => Some(RoundResult::WonByForfeit(self.ending()?.seat()?.other())),
+        }
+    }
+
+    /// Whether play could have led here.
+    fn is_reachable(&self) -> bool {
+        let result = self.result();
+        let phase_fits = match (self.phase, result) {
+            (_, Some(RoundResult::WonByForfeit(_))) => self.board.moves().len() >= MOVES_TO_FORFEIT,
+            (Phase::Playing, _) => result.is_none(),
+            (Phase::Asking { .. }, _) => result.is_some(),
+            (Phase::Over(_), _) => true,
+        };
+        let mut score = self.score;
+        phase_fits
+            && score.rounds() + u64::from(result.is_none()) == u64::from(self.round)
+            && result.is_none_or(|result| *score.tally(result.winner()) > 0)
+    }
+}
+
+impl Ending {
+    /// The player who ended the match, unless both did.
+    pub const fn seat(self) -> Option<Seat> {
+        match self {
+            Self::Left(seat) | Self::OutOfTime(seat) => Some(seat),
+            Self::Abandoned => None,
+        }
+    }
+}
+
+impl RoundResult {
+    /// Who won, unless it was a draw.
+    pub const fn winner(self) -> Option<Seat> {
+        match self {
+            Self::Won(seat) | Self::WonByForfeit(seat) => Some(seat),
+            Self::Draw => None,
+        }
+    }
+}
+
+impl fmt::Display for FirstMove {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Alternate => "alternate",
+            Self::Fixed => "fixed",
+        })
+    }
+}
+
+impl FromStr for FirstMove {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "alternate" => Ok(Self::Alternate),
+            "fixed" => Ok(Self::Fixed),
+            _ => Err("choose alternate or fixed"),
+        }
+    }
+}
+
+/// A match as a peer describes it.
+#[derive(Deserialize)]
+struct Unchecked {
+    first_move: FirstMove,
+    round: u32,
+    board: Board,
+    score: Score,
+    phase: Phase,
+}
+
+impl TryFrom<Unchecked> for Match {
+    type Error = &'static str;
+
+    fn try_from(parts: Unchecked) -> Result<Self, Self::Error> {
+        let Unchecked { first_move, round, board, score, phase } = parts;
+        let game = Self { first_move, round, board, score, phase };
+        game.is_reachable().then_some(game).ok_or("round, board, score and phase disagree")
+    }
+}

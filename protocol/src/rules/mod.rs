@@ -1,0 +1,16 @@
+//! The rules of a round and of a match. No value here can hold an illegal position, even when
+//! it is decoded from a peer's bytes.
+
+mod board;
+mod game;
+mod mark;
+mod score;
+mod seat;
+mod square;
+
+pub use board::{Board, Outcome, Refusal};
+pub use game::{Ending, FirstMove, Match, Phase, RoundResult};
+pub use mark::Mark;
+pub use score::Score;
+pub use seat::{BySeat, Seat};
+pub use square::{NoSuchSquare, Square};

@@ -1,0 +1,38 @@
+use std::cmp::Ordering;
+
+use serde::{Deserialize, Serialize};
+
+use super::{BySeat, Seat};
+
+/// The counted rounds between two players.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Score {
+    /// Rounds won by each seat.
+    pub wins: BySeat<u32>,
+    /// Rounds drawn.
+    pub draws: u32,
+}
+
+impl Score {
+    /// How many rounds have counted.
+    pub fn rounds(self) -> u64 {
+        u64::from(self.wins[Seat::One]) + u64::from(self.wins[Seat::Two]) + u64::from(self.draws)
+    }
+
+    /// The seat with more wins, if there is one.
+    pub fn leader(self) -> Option<Seat> {
+        match self.wins[Seat::One].cmp(&self.wins[Seat::Two]) {
+            Ordering::Greater => Some(Seat::One),
+            Ordering::Less => Some(Seat::Two),
+            Ordering::Equal => None,
+        }
+    }
+
+    /// The count that a round with this winner belongs to.
+    pub(super) fn tally(&mut self, winner: Option<Seat>) -> &mut u32 {
+        match winner {
+            Some(seat) => &mut self.wins[seat],
+            None => &mut self.draws,
+        }
+    }
+}

@@ -1,0 +1,8 @@
+//! Text that people type, checked once so that it is safe to print, log and store.
+//! No error here repeats the text that caused it.
+
+mod address;
+mod name;
+
+pub use address::{Address, AddressError};
+pub use name::{Name, TextError};

@@ -1,0 +1,84 @@
+//! The only module that calls bincode.
+
+use std::marker::PhantomData;
+
+use bincode::{config::Config, error::DecodeError};
+use bytes::{Bytes, BytesMut};
+use serde::{Serialize, de::DeserializeOwned};
+use tokio_util::codec::{Decoder, Encoder, LengthDelimitedCodec};
+
+use super::WireError;
+
+/// The most bytes in one frame, not counting its two-byte length.
+pub const MAX_FRAME: usize = 2048;
+
+/// The frame cap does not stop a tiny frame from claiming a huge string. This limit does. It
+/// counts bytes in memory and not on the wire, so it stands well above the cap.
+const DECODE_LIMIT: usize = 4 * MAX_FRAME;
+
+fn config() -> impl Config {
+    bincode::config::standard().with_limit::<DECODE_LIMIT>()
+}
+
+/// Decodes `In` and encodes `Out`, one message to a length-prefixed frame.
+#[derive(Debug)]
+pub struct Codec<In, Out> {
+    frames: LengthDelimitedCodec,
+    messages: PhantomData<fn(Out) -> In>,
+}
+
+impl<In, Out> Default for Codec<In, Out> {
+    fn default() -> Self {
+        let frames = LengthDelimitedCodec::builder()
+            .length_field_type::<u16>()
+            .max_frame_length(MAX_FRAME)
+            .new_codec();
+        Self { frames, messages: PhantomData }
+    }
+}
+
+impl<In: DeserializeOwned, Out> Decoder for Codec<In, Out> {
+    type Item = In;
+    type Error = WireError;
+
+    fn decode(&mut self, bytes: &mut BytesMut) -> Result<Option<In>, WireError> {
+        let Some(frame) = self.frames.decode(bytes).map_err(|_| WireError::FrameTooLarge)? else {
+            return Ok(None);
+        };
+        let (message, used) =
+            bincode::serde::decode_from_slice(&frame, config()).map_err(malformed)?;
+        if used < frame.len() {
+            return Err(WireError::Malformed("bytes follow its end".into()));
+        }
+        Ok(Some(message))
+    }
+
+    fn decode_eof(&mut self, bytes: &mut BytesMut) -> Result<Option<In>, WireError> {
+        match self.decode(bytes)? {
+            None if !bytes.is_empty() => Err(WireError::CutOff),
+            message => Ok(message),
+        }
+    }
+}
+
+impl<In, Out: Serialize> Encoder<&Out> for Codec<In, Out> {
+    type Error = WireError;
+
+    fn encode(&mut self, message: &Out, bytes: &mut BytesMut) -> Result<(), WireError> {
+        let mut frame = Vec::with_capacity(64);
+        bincode::serde::encode_into_std_write(message, &mut frame, config())
+            .map_err(|error| WireError::Malformed(error.to_string()))?;
+        self.frames.encode(Bytes::from(frame), bytes).map_err(|_| WireError::FrameTooLarge)
+    }
+}
+
+fn malformed(error: DecodeError) -> WireError {
+    WireError::Malformed(match error {
+        DecodeError::LimitExceeded | DecodeError::UnexpectedEnd { .. } => {
+            "it claims more bytes than its frame holds".into()
+        }
+        DecodeError::Utf8 { .. } => "its text is not UTF-8".into(),
+        DecodeError::OtherString(reason) => reason,
+        _ => "a field has an impossible value".into(),
+    })
+}

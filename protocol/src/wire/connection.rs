@@ -1,0 +1,91 @@
+use std::{
+    future::poll_fn,
+    task::{Context, Poll, ready},
+};
+
+use futures_util::{SinkExt, StreamExt};
+use serde::{Serialize, de::DeserializeOwned};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
+use tokio_util::codec::Framed;
+
+use super::{ClientMessage, Codec, ServerMessage, WireError};
+
+/// The most output that waits for a peer, beyond what the stream itself holds.
+const MAX_UNSENT: usize = 16 * 1024;
+/// The most input that is read only to close politely.
+const MAX_DISCARDED: u64 = 64 * 1024;
+/// Messages are tiny, and `Framed` would start with 8 KiB each way.
+const BUFFER: usize = 128;
+
+/// A byte stream that can carry a [`Connection`].
+pub trait Transport: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
+
+impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Transport for T {}
+
+/// The client's end of a connection.
+pub type ToServer = Connection<ServerMessage, ClientMessage>;
+/// The server's end of a connection.
+pub type ToClient = Connection<ClientMessage, ServerMessage>;
+
+/// Messages over a stream, after the preamble.
+///
+/// Sending never waits, so a peer that stops reading cannot stall the owner: output is queued up
+/// to a bound, and leaves while the owner waits to [receive](Self::receive).
+pub struct Connection<In, Out> {
+    framed: Framed<Box<dyn Transport>, Codec<In, Out>>,
+    unflushed: bool,
+    failure: Option<WireError>,
+}
+
+impl<In: DeserializeOwned, Out: Serialize> Connection<In, Out> {
+    /// Takes over a stream whose preambles have been dealt with.
+    pub fn new(stream: Box<dyn Transport>) -> Self {
+        let framed = Framed::with_capacity(stream, Codec::default(), BUFFER);
+        Self { framed, unflushed: false, failure: None }
+    }
+
+    /// Queues a message. If that fails, the next receive reports it.
+    pub fn send(&mut self, message: &Out) {
+        self.unflushed = true;
+        if self.framed.write_buffer().len() > MAX_UNSENT {
+            self.failure = Some(WireError::NotReading);
+        } else if let Err(error) = self.framed.start_send_unpin(message) {
+            self.failure = Some(error);
+        }
+    }
+
+    /// Waits for the next message. Cancelling the wait loses nothing.
+    pub async fn receive(&mut self) -> Result<In, WireError> {
+        poll_fn(|cx| self.poll_receive(cx)).await
+    }
+
+    /// The polled form of [`receive`](Self::receive).
+    pub fn poll_receive(&mut self, cx: &mut Context<'_>) -> Poll<Result<In, WireError>> {
+        if let Some(error) = self.failure.take() {
+            return Poll::Ready(Err(error));
+        }
+        // Input comes first, so that the answers to a burst leave in one write.
+        if let Poll::Ready(message) = self.framed.poll_next_unpin(cx) {
+            return Poll::Ready(message.unwrap_or(Err(WireError::Closed)));
+        }
+        if self.unflushed {
+            ready!(self.framed.poll_flush_unpin(cx))?;
+            self.unflushed = false;
+        }
+        Poll::Pending
+    }
+
+    /// Waits until the stream has taken all queued output.
+    pub async fn flush(&mut self) -> Result<(), WireError> {
+        self.framed.flush().await
+    }
+
+    /// Sends what is queued, then waits for the peer to close. The caller sets the time limit.
+    pub async fn close(mut self) {
+        if self.framed.close().await.is_ok() {
+            // Closing over unread input resets the connection, which can destroy our last words.
+            let mut unread = self.framed.get_mut().take(MAX_DISCARDED);
+            let _ = tokio::io::copy(&mut unread, &mut tokio::io::sink()).await;
+        }
+    }
+}

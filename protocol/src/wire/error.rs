@@ -1,0 +1,49 @@
+use std::io;
+
+use super::MAX_FRAME;
+
+/// Why a connection cannot go on.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum WireError {
+    /// The peer closed it between two messages.
+    #[error("the connection was closed")]
+    Closed,
+    /// The peer closed it inside a message.
+    #[error("the connection ended in the middle of a message")]
+    CutOff,
+    /// The stream does not open with the preamble.
+    #[error("it does not speak the tictactoe protocol")]
+    Foreign,
+    /// A frame announced more than [`MAX_FRAME`] bytes.
+    #[error("a frame is larger than {MAX_FRAME} bytes")]
+    FrameTooLarge,
+    /// A frame does not hold exactly one valid message.
+    #[error("a message is malformed: {0}")]
+    Malformed(String),
+    /// A valid message came at a time when it has no meaning.
+    #[error("a message is out of place")]
+    OutOfPlace,
+    /// The peer has left too much output unread.
+    #[error("the other end has stopped reading")]
+    NotReading,
+    /// The stream failed.
+    #[error(transparent)]
+    Io(io::Error),
+}
+
+impl WireError {
+    /// Whether the peer broke the protocol, as opposed to the network failing.
+    pub const fn is_violation(&self) -> bool {
+        matches!(self, Self::Foreign | Self::FrameTooLarge | Self::Malformed(_) | Self::OutOfPlace)
+    }
+}
+
+impl From<io::Error> for WireError {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::Closed,
+            _ => Self::Io(error),
+        }
+    }
+}

@@ -1,0 +1,26 @@
+//! The first bytes from each end. They are laid out by hand and never change, so that any two
+//! versions can explain a mismatch.
+
+use tokio::io::{AsyncRead, AsyncReadExt};
+
+use super::WireError;
+
+/// The protocol version that this crate speaks.
+pub const VERSION: u16 = 1;
+
+const MAGIC: &[u8] = b"TICTACTOE\n";
+
+/// The preamble of a program that speaks `version`.
+pub fn encode(version: u16) -> Vec<u8> {
+    [MAGIC, &version.to_be_bytes()].concat()
+}
+
+/// Reads the peer's preamble and returns its version. It fails at the first foreign byte.
+pub async fn read(stream: &mut (impl AsyncRead + Unpin)) -> Result<u16, WireError> {
+    for &expected in MAGIC {
+        if stream.read_u8().await? != expected {
+            return Err(WireError::Foreign);
+        }
+    }
+    Ok(stream.read_u16().await?)
+}

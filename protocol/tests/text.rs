@@ -1,0 +1,89 @@
+//! Names and addresses.
+#![cfg(test)]
+
+use proptest::{prelude::*, test_runner::RngSeed};
+use tictactoe_protocol::text::*;
+use unicode_segmentation::UnicodeSegmentation;
+
+fn name(text: &str) -> Result<String, String> {
+    text.parse::<Name>().map(|name| name.to_string()).map_err(|error| error.to_string())
+}
+
+#[test]
+fn names_may_be_in_any_script_with_spaces_punctuation_and_emoji() {
+    let families = "👨‍👩‍👧‍👦".repeat(20);
+    for text in ["Flor", "O'Brien, Jr.", "李小龍", "مريم", "می\u{200C}نا", "🦀 crab", &families]
+    {
+        assert_eq!(name(text).as_deref(), Ok(text));
+    }
+}
+
+#[test]
+fn names_are_trimmed_and_normalised() {
+    assert_eq!(name("  Jose\u{301} ").as_deref(), Ok("José"));
+}
+
+#[test]
+fn a_refused_name_gets_its_reason() {
+    let heap = format!("a{}", "\u{301}".repeat(300));
+    for (text, reason) in [
+        ("", "visible"),
+        (" \u{200B} \u{3164}", "visible"),
+        ("abcdefghijklmnopqrstu", "at most 20 characters"),
+        (&heap, "at most 512 bytes"),
+        ("a\x1b[2J", "control"),
+        ("a\nb", "control"),
+        ("a\u{9B}b", "control"),
+        ("a\u{202E}b", "direction"),
+        ("a\u{2066}b", "direction"),
+    ] {
+        assert!(name(text).unwrap_err().contains(reason), "{text:?}");
+    }
+}
+
+#[test]
+fn addresses_have_one_spelling() {
+    for (text, spelled) in [
+        (" Games.Example ", "games.example:7339"),
+        ("10.0.0.1:80", "10.0.0.1:80"),
+        ("::1", "[::1]:7339"),
+        ("[0:0::1]", "[::1]:7339"),
+        ("[FD00::2]:0", "[fd00::2]:0"),
+        ("fe80::1%eth0", "[fe80::1%eth0]:7339"),
+        (":80", ":80"),
+        ("80", ":80"),
+    ] {
+        assert_eq!(text.parse::<Address>().unwrap().to_string(), spelled);
+    }
+}
+
+#[test]
+fn a_refused_address_names_the_part_at_fault() {
+    for text in ["", "a b", "http://a", "[::1", "[::1]80", "[a]", "1:2:3", "192.168.1", "a..b"] {
+        assert_eq!(text.parse::<Address>(), Err(AddressError::Host), "{text:?}");
+    }
+    for text in ["a:", "a:b", "a:65536", "a:+1", "[::1]:", "99999"] {
+        assert_eq!(text.parse::<Address>(), Err(AddressError::Port), "{text:?}");
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
+
+    #[test]
+    fn an_accepted_name_is_short_harmless_and_stable(text in "(\\PC|\\pM|\\s|\\p{Cf}|\\x1b){0,24}") {
+        if let Ok(accepted) = name(&text) {
+            prop_assert!((1..=20).contains(&accepted.graphemes(true).count()));
+            let steers = |c: char| c.is_control() || ('\u{202A}'..='\u{202E}').contains(&c);
+            prop_assert!(!accepted.contains(steers));
+            prop_assert_eq!(name(&accepted), Ok(accepted));
+        }
+    }
+
+    #[test]
+    fn an_accepted_address_reads_back_the_same(text in "\\[?[a-cA0-9.:%]{0,9}\\]?(:[0-9]{0,6})?") {
+        if let Ok(address) = text.parse::<Address>() {
+            prop_assert_eq!(address.to_string().parse(), Ok(address));
+        }
+    }
+}

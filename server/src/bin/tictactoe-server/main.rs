@@ -1,0 +1,40 @@
+//! The dedicated server: flags, logs and signals around the library's [`Server`].
+
+mod cli;
+mod logs;
+mod signals;
+
+use std::{
+    error::Error,
+    io::{self, Write},
+    process::ExitCode,
+};
+
+use clap::Parser;
+use tictactoe_server::Server;
+use tracing::info;
+
+use cli::Cli;
+
+// One thread answers sooner under load than a pool does, and needs no hand-over between cores.
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> ExitCode {
+    match serve(Cli::parse()).await {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
+    logs::start();
+    let stop = signals::stop_requested()?;
+    let server = Server::bind(cli.config()).await?;
+    // A closed stdout is no reason to stop serving.
+    let _ = writeln!(io::stdout(), "Listening on {}", server.local_addr());
+    server.run(stop).await;
+    info!("stopped");
+    Ok(())
+}

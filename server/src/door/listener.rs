@@ -1,0 +1,45 @@
+use std::{
+    io,
+    net::{Ipv4Addr, Ipv6Addr, SocketAddr},
+};
+
+use socket2::{Domain, Socket, Type};
+use tictactoe_protocol::text::Address;
+use tokio::net::{TcpListener, lookup_host};
+
+/// Room for a crowd that arrives at once. The system cuts it to its own maximum.
+const BACKLOG: i32 = 65_535;
+/// Without a cap, the kernel queues megabytes for a peer that does not read.
+const SEND_BUFFER: usize = 16 * 1024;
+
+/// Listens on the first form of `address` that this machine has.
+pub(crate) async fn listen(address: &Address) -> io::Result<TcpListener> {
+    let port = address.port();
+    let candidates: Vec<SocketAddr> = match address.host() {
+        Some(host) => lookup_host((host, port)).await?.collect(),
+        None => vec![(Ipv6Addr::UNSPECIFIED, port).into(), (Ipv4Addr::UNSPECIFIED, port).into()],
+    };
+    let mut outcome = Err(io::ErrorKind::AddrNotAvailable.into());
+    for candidate in candidates {
+        outcome = bind(candidate);
+        // With the port in use, taking the other family would split players between two servers.
+        if !outcome.as_ref().is_err_and(|error| error.kind() != io::ErrorKind::AddrInUse) {
+            break;
+        }
+    }
+    outcome
+}
+
+fn bind(address: SocketAddr) -> io::Result<TcpListener> {
+    let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
+    if address.is_ipv6() {
+        socket.set_only_v6(false)?;
+    }
+    // Unix needs this to restart on the same port. On Windows it would let others take the port.
+    socket.set_reuse_address(cfg!(unix))?;
+    socket.set_send_buffer_size(SEND_BUFFER)?;
+    socket.set_nonblocking(true)?;
+    socket.bind(&address.into())?;
+    socket.listen(BACKLOG)?;
+    TcpListener::from_std(socket.into())
+}

@@ -1,0 +1,29 @@
+use std::io;
+
+use tictactoe_protocol::text::Address;
+
+/// Why a server cannot start. Each message names the cause and what to try.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum StartError {
+    /// The address cannot be listened on.
+    #[error("cannot listen on {address}: {}", listen_advice(.source))]
+    Listen {
+        /// What was asked for.
+        address: Address,
+        /// What the system said.
+        source: io::Error,
+    },
+}
+
+fn listen_advice(error: &io::Error) -> String {
+    match error.kind() {
+        io::ErrorKind::AddrInUse => "the port is in use. Stop the program that has it, or choose \
+            another with --listen :PORT (0 picks a free one)"
+            .into(),
+        io::ErrorKind::PermissionDenied => {
+            "permission denied. Choose a port above 1023 with --listen :PORT".into()
+        }
+        _ => format!("{error}. Give --listen an address of this machine, or leave it out"),
+    }
+}

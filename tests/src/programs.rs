@@ -1,0 +1,17 @@
+//! Where the built programs are.
+
+use std::{env, path::PathBuf, time::Duration};
+
+use anyhow::{Context, Result};
+
+/// How long to wait for something that should happen. Only a failure takes this long.
+pub const PATIENCE: Duration = Duration::from_secs(40);
+
+/// The program `name`, from the same build as the caller. Cargo names only a package's own
+/// programs, so this looks beside the running one, and above it for a test.
+pub fn path(name: &str) -> Result<PathBuf> {
+    let file = format!("{name}{}", env::consts::EXE_SUFFIX);
+    let own = env::current_exe()?;
+    let found = own.ancestors().skip(1).take(2).map(|dir| dir.join(&file)).find(|p| p.is_file());
+    found.with_context(|| format!("{name} is not built: run cargo without -p, at the root"))
+}

@@ -1,0 +1,82 @@
+//! What a client meets instead of a good server. Each is named, with what to try.
+
+use tictactoe_protocol::{
+    rules::{FirstMove, Match},
+    wire::{ServerMessage, preamble},
+};
+
+use crate::support::{Mock, Person, Program, Raw, Server};
+
+#[test]
+fn a_closed_port_is_refused() {
+    // The near end of a connection holds a port on which nothing listens.
+    let mock = Mock::new();
+    let held = Raw::socket(&mock.address);
+    let address = held.local_addr().unwrap().to_string();
+    Person::new("Flor").join(&address).wait().fails_with(&[&address, "refused", "is running"]);
+}
+
+#[test]
+fn a_server_that_never_answers_times_out() {
+    let mock = Mock::new();
+    Person::new("Flor").join(&mock.address).wait().fails_with(&["timed out", "firewall"]);
+}
+
+#[test]
+fn an_unknown_host_is_named() {
+    // Too long for a DNS label, so the lookup fails without leaving this machine.
+    let host = format!("{}.invalid", "a".repeat(64));
+    Person::new("Flor").join(&host).wait().fails_with(&[&host, "unknown host", "spelling"]);
+}
+
+#[test]
+fn a_port_in_use_is_named_by_server_and_host() {
+    let server = Server::start(&[]);
+    let listen = ["--listen", &server.address];
+    let said = [&server.address, "in use", "--listen"];
+    server.flor.play(&[&["host"], &listen[..]].concat()).wait().fails_with(&said);
+    let mut second = Program::command("tictactoe-server", server.dir.path(), &listen);
+    Program::start(&mut second).wait().fails_with(&said);
+}
+
+#[test]
+fn another_version_gives_both_and_says_who_should_upgrade() {
+    for (version, advice) in [(2, "Upgrade this client"), (0, "upgrade the server")] {
+        let (mock, flor) = (Mock::new(), Person::new("Flor"));
+        let mut client = flor.join(&mock.address);
+        let mut server = mock.accept();
+        server.swap_preambles(version);
+        client.wait().fails_with(&[&format!("version {version}"), "client version 1", advice]);
+    }
+}
+
+#[test]
+fn the_client_is_as_careful_as_the_server() {
+    let unseated = Raw::frames(&[ServerMessage::View(Match::new(FirstMove::Fixed).into())]);
+    for (frame, reason) in [
+        (&[0xFF, 0xFF][..], "larger than 2048 bytes"),
+        (&[0, 10, 1, 253, 0, 0, 0, 0, 0, 0, 0, 16], "claims more bytes"),
+        (&[0, 3, 4, 0, 0], "bytes follow its end"),
+        (&[0, 6, 1, 4, 0x1B, b'[', b'2', b'J'], "control"),
+        (&[0, 10, 2, 0, 1, 2, 5, 5, 0, 0, 0, 0], "square 5 is taken"),
+        (&unseated, "out of place"),
+    ] {
+        let (mock, flor) = (Mock::new(), Person::new("Flor"));
+        let mut client = flor.join(&mock.address);
+        let mut server = mock.accept();
+        server.swap_preambles(preamble::VERSION);
+        server.write(frame);
+        let exit = client.wait();
+        exit.fails_with(&[reason]);
+        assert!(!exit.err.contains('\x1b') && !exit.out.concat().contains('\x1b'));
+    }
+}
+
+#[test]
+fn something_else_on_the_port_is_named() {
+    let (mock, flor) = (Mock::new(), Person::new("Flor"));
+    let mut client = flor.join(&mock.address);
+    let mut server = mock.accept();
+    server.write(b"SSH-2.0-OpenSSH_9.2\r\n");
+    client.wait().fails_with(&["does not speak the tictactoe protocol"]);
+}

@@ -1,0 +1,110 @@
+//! What people and scripts type in plain mode.
+
+use std::{
+    io::{BufRead, BufReader},
+    process::Stdio,
+};
+
+use anyhow::Result;
+
+use crate::support::{Server, X_WINS, play};
+
+const PROMPT: &str = "Flor [X], choose a square (1-9):";
+
+#[test]
+fn each_bad_answer_gets_its_reason_and_keeps_the_turn() {
+    let server = Server::start(&[]);
+    let (mut flor, mut karla) = server.pair();
+    play(&mut flor, &mut karla, "53");
+    let (numbers, range) = ("Numbers only: type 1 to 9.", "Out of range: type 1 to 9.");
+    for (line, reason) in [
+        (b"abc".to_vec(), numbers),
+        (b"1 2".to_vec(), numbers),
+        (b"\xff\xfe".to_vec(), numbers),
+        (vec![b'x'; 1 << 20], numbers),
+        (b"0".to_vec(), range),
+        (b"10".to_vec(), range),
+        (vec![b'1'; 40], range),
+        (vec![b'1'; 1 << 20], range),
+        (b"3".to_vec(), "Square 3 is taken."),
+    ] {
+        flor.feed(line).feed("\n").expect(&[reason, PROMPT]);
+    }
+    flor.feed("\n").expect(&[PROMPT]).feed(" 1 \r\n");
+    karla.expect(&["Flor plays 1."]);
+}
+
+#[test]
+fn help_score_board_and_an_unclear_answer_ask_again() {
+    let server = Server::start(&[]);
+    let (mut flor, mut karla) = server.pair();
+    flor.feed("HELP\n").out.containing("three of your marks");
+    flor.feed("score\n").expect(&[PROMPT, "Score: Flor 0, Karla 0, draws 0", PROMPT]);
+    play(&mut flor, &mut karla, X_WINS);
+    let again = "Play again? (y/n)";
+    flor.feed("7\nboard\n").expect(&[
+        again,
+        again,
+        "Middle row: 4 is O, 5 is O, 6 is free.",
+        again,
+    ]);
+}
+
+#[test]
+fn at_a_terminal_a_move_out_of_turn_is_refused_and_q_works_at_any_time() -> Result<()> {
+    let server = Server::start(&[]);
+    let mut flor = server.flor.join(&server.address);
+    flor.expect(&["Waiting for an opponent."]);
+    let mut karla =
+        server.karla.at_terminal(&["join", &server.address, "--plain", "--name", "Karla"]);
+    karla.wait_for("Round 1")?;
+    karla.press("1\r")?;
+    karla.wait_for("It is not your turn.")?;
+    flor.feed("5\n");
+    karla.wait_for("Karla [O], choose a square")?;
+    karla.press("2\r")?;
+    flor.expect(&["Karla plays 2."]);
+    karla.press("q\r")?;
+    assert!(karla.wait_for_exit()?.success());
+    flor.expect(&["Flor wins: Karla left."]);
+    Ok(())
+}
+
+#[test]
+fn the_name_is_asked_once_at_a_terminal_and_a_pipe_uses_it() -> Result<()> {
+    let server = Server::start(&[]);
+    let mut first = server.flor.at_terminal(&["join", &server.address, "--plain"]);
+    first.wait_for("Your name (Enter for Flor):")?;
+    first.press("abcdefghijklmnopqrstuvwxyz\r")?;
+    first.wait_for("A name can have at most 20 characters.")?;
+    first.press("Florencia\r")?;
+    first.wait_for("Waiting for an opponent.")?;
+    server.flor.run(&["join", &server.address]).expect(&["You are Florencia (2)."]);
+    Ok(())
+}
+
+#[cfg(unix)]
+#[test]
+fn ctrl_c_leaves_with_the_final_score() {
+    let server = Server::start(&[]);
+    let (mut flor, mut karla) = server.pair();
+    play(&mut flor, &mut karla, "51");
+    karla.signal(rustix::process::Signal::INT);
+    karla.wait().ends_with(&["Rounds played: 1", "Champion: Flor"]);
+}
+
+#[test]
+fn a_closed_stdout_ends_the_client_quietly() -> Result<()> {
+    let server = Server::start(&[]);
+    let mut flor = server.flor.join(&server.address);
+    flor.expect(&["Waiting for an opponent."]);
+    let mut command = server.karla.command(&["join", &server.address, "--name", "Karla"]);
+    let mut karla =
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn()?;
+    let _input = karla.stdin.take();
+    BufReader::new(karla.stdout.take().unwrap()).read_line(&mut String::new())?;
+    flor.feed("5\n").expect(&["Karla left."]);
+    let output = karla.wait_with_output()?;
+    assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
+    Ok(())
+}
