@@ -1,9 +1,9 @@
 //! The tictactoe client.
 //!
+//! - `setup` turns flags or answers into a plan, and `profile` remembers some of them.
 //! - `state` is what the player knows of a match: a plain value, the same in every mode.
-//! - `game` joins that state to an opponent, whom `net` reaches through a server.
-//! - `plain` is the front end: it turns input into actions and state into output.
-//! - `profile` is what the client remembers.
+//! - `game` joins that state to an opponent: through `net`, at this keyboard, or the `solver`.
+//! - `plain` and `screen` are the front ends: input to actions, and state to output.
 
 mod cli;
 mod failure;
@@ -12,20 +12,23 @@ mod net;
 mod plain;
 mod platform;
 mod profile;
+mod screen;
+mod setup;
+mod solver;
 mod state;
+#[cfg(test)]
+mod testing;
 
 use std::{
     io::{self, Write},
     process::ExitCode,
 };
 
-use clap::Parser;
-
 use cli::Cli;
 use failure::Failure;
 
 fn main() -> ExitCode {
-    match run(Cli::parse()) {
+    match run(Cli::read()) {
         Ok(()) | Err(Failure::OutputClosed) => ExitCode::SUCCESS,
         Err(failure) => {
             let _ = writeln!(io::stderr(), "error: {failure}");
@@ -45,7 +48,11 @@ fn run(cli: Cli) -> Result<(), Failure> {
     let outcome = runtime.block_on(async {
         let interrupts = platform::interrupts().map_err(Failure::System)?;
         let profile = cli.profile();
-        plain::run(plain::Console::standard(interrupts), cli.plan(), &profile).await
+        if cli.wants_plain() {
+            plain::run(plain::Console::standard(interrupts), cli.plan(), &profile).await
+        } else {
+            screen::run(interrupts, cli.plan(), profile).await
+        }
     });
     // A name lookup that hangs must not hold up the exit.
     runtime.shutdown_background();

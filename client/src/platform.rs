@@ -64,3 +64,10 @@ pub(crate) fn interrupts() -> io::Result<Interrupts> {
     });
     Ok(interrupts)
 }
+
+/// Whether the terminal can be sent more than ASCII.
+pub(crate) fn has_unicode() -> bool {
+    let mut settings = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().flat_map(std::env::var);
+    let locale = settings.find(|value| !value.is_empty()).unwrap_or_default();
+    cfg!(windows) || locale.to_ascii_lowercase().replace('-', "").contains("utf8")
+}

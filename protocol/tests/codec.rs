@@ -23,8 +23,10 @@ fn a_huge_frame_is_refused_by_its_header() {
 
 #[test]
 fn a_stream_that_ends_inside_a_frame_is_cut_off() {
-    let decoded = Codec::<ClientMessage, ()>::default().decode_eof(&mut [0, 9, 0][..].into());
-    assert!(matches!(decoded, Err(WireError::CutOff)));
+    for start in [&[0][..], &[0, 9], &[0, 9, 0]] {
+        let decoded = Codec::<ClientMessage, ()>::default().decode_eof(&mut start.into());
+        assert!(matches!(decoded, Err(WireError::CutOff)), "{start:?}");
+    }
 }
 
 #[test]

@@ -28,7 +28,7 @@ fn a_refused_name_gets_its_reason() {
     let heap = format!("a{}", "\u{301}".repeat(300));
     for (text, reason) in [
         ("", "visible"),
-        (" \u{200B} \u{3164}", "visible"),
+        (" \u{200B} \u{3164}\u{2800}", "visible"),
         ("abcdefghijklmnopqrstu", "at most 20 characters"),
         (&heap, "at most 512 bytes"),
         ("a\x1b[2J", "control"),

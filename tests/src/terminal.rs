@@ -9,7 +9,8 @@ use std::{
 };
 
 use anyhow::{Result, bail};
-use portable_pty::{Child, CommandBuilder, ExitStatus, MasterPty, PtySize, native_pty_system};
+pub use portable_pty::CommandBuilder;
+use portable_pty::{Child, ExitStatus, MasterPty, PtySize, native_pty_system};
 
 use crate::programs::PATIENCE;
 
@@ -20,6 +21,9 @@ pub struct Terminal {
     keyboard: Box<dyn Write + Send>,
     output: mpsc::Receiver<Vec<u8>>,
     parser: vt100::Parser,
+    settings_at_start: String,
+    /// Everything that the program has written, as of the last wait.
+    pub written: Vec<u8>,
 }
 
 impl Terminal {
@@ -33,6 +37,7 @@ impl Terminal {
         }
         command.env_remove("TICTACTOE_PLAIN");
         let pair = native_pty_system().openpty(size(columns, rows))?;
+        let settings_at_start = settings(&*pair.master);
         let child = pair.slave.spawn_command(command)?;
         let mut reader = pair.master.try_clone_reader()?;
         let (sender, output) = mpsc::sync_channel(1024);
@@ -49,6 +54,8 @@ impl Terminal {
             master: pair.master,
             output,
             parser,
+            settings_at_start,
+            written: vec![],
         })
     }
 
@@ -79,6 +86,15 @@ impl Terminal {
         Ok(())
     }
 
+    /// Waits until the program has written `bytes`, which need not show on the screen.
+    pub fn wait_for_bytes(&mut self, bytes: &[u8]) -> Result<()> {
+        let deadline = Instant::now() + PATIENCE;
+        while !self.written.windows(bytes.len()).any(|window| window == bytes) {
+            self.take_output(deadline)?;
+        }
+        Ok(())
+    }
+
     /// Waits for the program to exit, and takes in the rest of its output.
     pub fn wait_for_exit(&mut self) -> Result<ExitStatus> {
         let deadline = Instant::now() + PATIENCE;
@@ -96,14 +112,18 @@ impl Terminal {
         self.child.process_id()
     }
 
-    /// The window's side of the pseudo-terminal.
-    pub fn master(&self) -> &dyn MasterPty {
-        &*self.master
+    /// Whether settings, cursor, mouse reporting, paste mode and screen are as they were at first.
+    pub fn is_as_it_was(&self) -> bool {
+        let screen = self.screen();
+        settings(&*self.master) == self.settings_at_start
+            && screen.mouse_protocol_mode() == vt100::MouseProtocolMode::None
+            && !(screen.hide_cursor() || screen.bracketed_paste() || screen.alternate_screen())
     }
 
     fn take_output(&mut self, deadline: Instant) -> Result<(), mpsc::RecvTimeoutError> {
         let bytes = self.output.recv_timeout(deadline.saturating_duration_since(Instant::now()))?;
         self.parser.process(&bytes);
+        self.written.extend(bytes);
         Ok(())
     }
 }
@@ -115,6 +135,16 @@ impl Drop for Terminal {
             let _ = self.child.wait();
         }
     }
+}
+
+#[cfg(unix)]
+fn settings(master: &dyn MasterPty) -> String {
+    format!("{:?}", master.get_termios())
+}
+
+#[cfg(not(unix))]
+fn settings(_: &dyn MasterPty) -> String {
+    String::new()
 }
 
 fn size(cols: u16, rows: u16) -> PtySize {

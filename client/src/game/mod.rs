@@ -1,6 +1,7 @@
 //! A running match as a front end holds it: the state, and a line to whoever runs the match.
 
-mod plan;
+mod offline;
+mod venue;
 
 use std::time::Duration;
 
@@ -15,7 +16,7 @@ use crate::{
     failure::Failure,
     state::{Answer, Event, Notice, Session},
 };
-pub(crate) use plan::{Kind, Plan, Venue};
+pub(crate) use venue::Venue;
 
 /// A player has one answer and one goodbye on the way at most.
 const INTENTS: usize = 4;

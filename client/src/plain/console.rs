@@ -18,6 +18,7 @@ pub(crate) struct Console {
     input: mpsc::Receiver<String>,
     output: Box<dyn Write>,
     interrupts: Interrupts,
+    told_end: bool,
     /// Whether a person is typing, as opposed to a script having its answers ready.
     pub(super) at_terminal: bool,
 }
@@ -30,34 +31,42 @@ impl Console {
             Lines::new(io::stdin().lock()).try_for_each(|line| sender.blocking_send(line))
         });
         let at_terminal = io::stdin().is_terminal();
-        Self { input, output: Box::new(io::stdout()), interrupts, at_terminal }
+        Self { input, output: Box::new(io::stdout()), interrupts, told_end: false, at_terminal }
     }
 
     pub(super) fn say(&mut self, text: impl Display) -> Result<(), Failure> {
         self.output.write_all(format!("{text}\n").as_bytes()).map_err(Failure::of_output)
     }
 
-    /// The next line, or `None` for a wish to quit in any form. A script's lines are taken only
-    /// when `asked`, so that each one meets the question it was written for.
-    pub(super) async fn listen(&mut self, asked: bool) -> Result<Option<String>, Failure> {
+    /// The next line, or `None` for a wish to quit in any form. Unless a line is `wanted`,
+    /// it stays where it is and only an interrupt ends the wait.
+    pub(super) async fn listen(&mut self, wanted: bool) -> Result<Option<String>, Failure> {
         tokio::select! {
             biased;
             Some(interrupt) = self.interrupts.recv() => match interrupt {
+                // The terminal has echoed `^C`, and the next line must stand alone.
+                Interrupt::Quit if self.at_terminal => self.say("").map(|()| None),
                 Interrupt::Quit => Ok(None),
                 Interrupt::Hangup => Err(Failure::OutputClosed),
             },
-            line = self.input.recv(), if asked || (self.at_terminal && !self.input.is_closed()) => {
+            line = self.input.recv(), if wanted => {
+                self.told_end = line.is_none();
                 Ok(line.filter(|line| Reply::from(line.as_str()) != Reply::Quit))
             }
             else => std::future::pending().await,
         }
     }
 
+    /// Whether lines can come unasked. A script's do not: each waits for its question.
+    pub(super) fn is_live(&self) -> bool {
+        self.at_terminal && !self.told_end
+    }
+
     /// Asks until `parse` accepts a line, giving its reason each time that it does not.
     pub(super) async fn ask<T>(
         &mut self,
         question: &str,
-        parse: impl Fn(&str) -> Result<T, String>,
+        mut parse: impl FnMut(&str) -> Result<T, String>,
     ) -> Result<Option<T>, Failure> {
         loop {
             self.say(question)?;
@@ -65,7 +74,7 @@ impl Console {
             match parse(&line) {
                 Ok(answer) => return Ok(Some(answer)),
                 Err(_) if line.is_empty() => {}
-                Err(reason) => self.say(crate::failure::sentence(&reason))?,
+                Err(reason) => self.say(reason)?,
             }
         }
     }

@@ -4,12 +4,19 @@
 use tictactoe_protocol::rules::{Board, Score, Seat, Square};
 use unicode_width::UnicodeWidthStr;
 
-use crate::{net::Invitation, state::Players};
+use crate::{
+    net::Invitation,
+    state::{Mode, Players},
+};
 
-pub(super) const INSTRUCTIONS: &str = "\
-Tic-tac-toe: get three of your marks in a row, a column or a diagonal. X opens.
-To mark a square, type its number and press Enter.
-You can also type help, score, board (the position in words) or q to quit.";
+pub(super) fn instructions(mode: Mode) -> String {
+    let hint = if mode.is_offline() { "hint, " } else { "" };
+    format!(
+        "Tic-tac-toe: get three of your marks in a row, a column or a diagonal. X opens.\n\
+         To mark a square, type its number and press Enter.\n\
+         You can also type {hint}help, score, board (the position in words) or q to quit."
+    )
+}
 
 pub(super) fn board(board: Board) -> String {
     let rows = rows(|square| match board.mark_at(square) {

@@ -7,23 +7,35 @@ mod play;
 mod reply;
 mod setup;
 
+use std::time::Duration;
+
 use crate::{
     failure::Failure,
-    game::{Plan, Venue},
+    game::Venue,
     profile::Profile,
+    setup::{Plan, Setup},
 };
 pub(crate) use console::Console;
 
+/// Plays one match: the planned one, or else the one chosen from the menu.
 pub(crate) async fn run(
     mut console: Console,
-    mut plan: Plan,
+    plan: Option<Plan>,
     profile: &Profile,
 ) -> Result<(), Failure> {
-    if setup::ask_names(&mut console, &mut plan, profile).await?.is_none() {
-        return Ok(());
+    let setup = match plan {
+        Some(plan) => Setup::from_command(plan, profile, console.at_terminal)?,
+        None => match setup::menu(&mut console).await? {
+            Some(kind) => Setup::from_menu(kind, profile)?,
+            None => return Ok(()),
+        },
+    };
+    if setup.plan.kind.mode().is_offline() {
+        console.say(figures::instructions(setup.plan.kind.mode()))?;
     }
+    let Some(plan) = setup::complete(&mut console, setup, profile).await? else { return Ok(()) };
     let venue = Venue::open(plan).await?;
-    let mut game = venue.start_game();
+    let mut game = venue.start_game(Duration::ZERO);
     let outcome = play::play(&mut console, &mut game, &venue).await;
     game.close().await;
     venue.close().await;

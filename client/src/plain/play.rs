@@ -1,10 +1,12 @@
 //! A match, line by line.
 
+use tictactoe_protocol::rules::{Board, Match, Phase};
+
 use super::{Console, figures, reply::Reply};
 use crate::{
     failure::Failure,
     game::{Game, Venue},
-    state::{Answer, Notice, Question, Session},
+    state::{Answer, Mode, Notice, Question, Session},
 };
 
 pub(super) async fn play(
@@ -12,7 +14,8 @@ pub(super) async fn play(
     game: &mut Game,
     venue: &Venue,
 ) -> Result<(), Failure> {
-    let mut introduced = false;
+    let mode = game.session.mode();
+    let mut introduced = mode.is_offline();
     let mut asked = None;
     while !game.session.is_finished() {
         let question = game.session.question();
@@ -20,9 +23,10 @@ pub(super) async fn play(
             asked = question;
             ask(console, &game.session)?;
         }
+        let wanted = asked.is_some() || (console.is_live() && !mode.is_offline());
         tokio::select! {
             biased;
-            line = console.listen(asked.is_some()) => {
+            line = console.listen(wanted) => {
                 respond(console, game, line?.as_deref().map_or(Reply::Quit, Reply::from))?;
                 asked = None;
             }
@@ -35,6 +39,11 @@ pub(super) async fn play(
             },
         }
     }
+    if let (Mode::OneKeyboard, Some(players), Some(last)) =
+        (mode, game.session.players(), game.session.game())
+    {
+        console.say(figures::scoreboard(players, last.score()))?;
+    }
     for line in game.session.final_lines().into_iter().flatten() {
         console.say(line)?;
     }
@@ -42,7 +51,7 @@ pub(super) async fn play(
 }
 
 fn introduce(console: &mut Console, venue: &Venue) -> Result<(), Failure> {
-    console.say(figures::INSTRUCTIONS)?;
+    console.say(figures::instructions(venue.plan.kind.mode()))?;
     venue.invitation().map_or(Ok(()), |invitation| console.say(figures::invitation(invitation)))
 }
 
@@ -73,16 +82,23 @@ fn respond(console: &mut Console, game: &mut Game, reply: Reply) -> Result<(), F
     use Question::{PlayAgain, Square};
 
     let session = &game.session;
-    let notice = match (reply, session.question(), session.game()) {
-        (Reply::Quit, ..) | (Reply::No, Some(PlayAgain { .. }), _) => {
+    let notice = match (reply, session.question(), session.game().map(Match::phase)) {
+        (Reply::Quit, ..) | (Reply::No, _, Some(Phase::Asking { .. })) => {
             game.leave();
             None
         }
         (Reply::Empty, ..) => None,
-        (Reply::Help, ..) => return console.say(figures::INSTRUCTIONS),
+        (Reply::Help, ..) => return console.say(figures::instructions(session.mode())),
         (_, _, None) => return console.say("The match has not started. Type q to leave."),
-        (Reply::Score, _, Some(game)) => Some(Notice::Score(game.score())),
-        (Reply::Board, _, Some(game)) => return console.say(figures::board_in_words(game.board())),
+        (Reply::Score, ..) => session.game().map(|game| Notice::Score(game.score())),
+        (Reply::Board, ..) => {
+            return console
+                .say(figures::board_in_words(session.game().map_or(Board::EMPTY, Match::board)));
+        }
+        (Reply::Hint, ..) if !session.mode().is_offline() => {
+            return console.say("Hints are for offline games.");
+        }
+        (Reply::Hint, ..) => session.hint().map(Notice::Hint),
         (Reply::Yes, Some(PlayAgain { .. }), _) => game.answer(Answer::PlayAgain),
         (_, Some(PlayAgain { .. }), _) => None,
         (Reply::Square(square), ..) => game.answer(Answer::Square(square)),

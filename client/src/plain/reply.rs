@@ -10,6 +10,7 @@ pub(super) enum Reply {
     No,
     Quit,
     Help,
+    Hint,
     Score,
     Board,
     Empty,
@@ -24,6 +25,7 @@ impl From<&str> for Reply {
             "n" | "no" => Self::No,
             "q" | "quit" => Self::Quit,
             "help" | "?" => Self::Help,
+            "hint" => Self::Hint,
             "score" => Self::Score,
             "board" => Self::Board,
             digits if digits.bytes().all(|byte| byte.is_ascii_digit()) => {

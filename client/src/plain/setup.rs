@@ -1,47 +1,48 @@
-//! The questions before a match.
-
-use tictactoe_protocol::text::Name;
+//! The menu, and the questions before a match. `None` means that the player quit instead.
 
 use super::Console;
 use crate::{
-    failure::{Failure, sentence},
-    game::Plan,
-    profile::{Profile, login_name},
+    failure::Failure,
+    profile::Profile,
+    setup::{Field, Kind, Plan, Setup},
 };
 
-/// Completes the plan's names. Returns `None` if the player quits instead.
-pub(super) async fn ask_names(
+pub(super) async fn menu(console: &mut Console) -> Result<Option<Kind>, Failure> {
+    console.say("Tic-tac-toe")?;
+    for (number, kind) in (1..).zip(Kind::ALL) {
+        console.say(format!("  {number}. {}: {}", kind.title(), kind.summary()))?;
+    }
+    let last = Kind::ALL.len();
+    let chosen = |line: &str| Kind::ALL.get(line.parse::<usize>().ok()?.checked_sub(1)?).copied();
+    let question = format!("Choose 1 to {last}, or q to quit:");
+    console.ask(&question, |line| chosen(line).ok_or(format!("Type 1 to {last}."))).await
+}
+
+pub(super) async fn complete(
     console: &mut Console,
-    plan: &mut Plan,
+    mut setup: Setup,
     profile: &Profile,
-) -> Result<Option<()>, Failure> {
-    if plan.names.is_empty() {
-        let Some(name) = own_name(console, profile).await? else { return Ok(None) };
-        plan.names.push(name);
+) -> Result<Option<Plan>, Failure> {
+    for (field, offer) in &setup.fields {
+        let accept =
+            |line: &str| field.apply(if line.is_empty() { offer } else { line }, &mut setup.plan);
+        if console.ask(&question(*field, offer), accept).await?.is_none() {
+            return Ok(None);
+        }
     }
-    Ok(Some(()))
+    if (console.at_terminal || !setup.fields.is_empty())
+        && let Some(warning) = setup.remember(profile)
+    {
+        console.say(warning)?;
+    }
+    Ok(Some(setup.plan))
 }
 
-async fn own_name(console: &mut Console, profile: &Profile) -> Result<Option<Name>, Failure> {
-    if let Some(remembered) = profile.settings()?.name {
-        return Ok(Some(remembered));
+fn question(field: Field, offer: &str) -> String {
+    let default = Some(offer).filter(|offer| !offer.is_empty()).or(field.when_empty());
+    match (field.options().join(", ").as_str(), default) {
+        (_, None) => format!("{}:", field.label()),
+        ("", Some(default)) => format!("{} (Enter for {default}):", field.label()),
+        (options, Some(default)) => format!("{} ({options}; Enter for {default}):", field.label()),
     }
-    let login = login_name();
-    if !console.at_terminal {
-        return Ok(Some(login));
-    }
-    let question = format!("Your name (Enter for {login}):");
-    let or_login = |line: &str| if line.is_empty() { Ok(login.clone()) } else { parse_name(line) };
-    let name = console.ask(&question, or_login).await?;
-    if let Some(Err(error)) = name.as_ref().map(|name| profile.remember_name(name)) {
-        console.say(sentence(&format!("the name is not remembered: {error}")))?;
-    }
-    Ok(name)
-}
-
-fn parse_name(line: &str) -> Result<Name, String> {
-    if line.contains(char::REPLACEMENT_CHARACTER) {
-        return Err("that is not UTF-8 text".into());
-    }
-    line.parse().map_err(|error| format!("{error}"))
 }

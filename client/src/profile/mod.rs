@@ -5,6 +5,8 @@ mod settings;
 
 use tictactoe_protocol::{files::DataDir, text::Name};
 
+pub(crate) use settings::Settings;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Profile {
     dir: DataDir,

@@ -12,6 +12,7 @@ pub(super) struct Records<'a> {
     dir: &'a DataDir,
     name: &'static str,
     text: String,
+    changed: bool,
 }
 
 impl<'a> Records<'a> {
@@ -20,7 +21,7 @@ impl<'a> Records<'a> {
             Some(text) => text.replace("\r\n", "\n").replace('\r', "\n"),
             None => format!("{FORMAT_KEY} = {FORMAT}\n"),
         };
-        Ok(Self { dir, name, text })
+        Ok(Self { dir, name, text, changed: false })
     }
 
     /// Hands each record to `take`, whose refusal is reported with the file and line.
@@ -51,18 +52,22 @@ impl<'a> Records<'a> {
         Ok(())
     }
 
-    pub(super) fn remove(&mut self, key: &str) {
+    pub(super) fn set(&mut self, key: &str, value: &str) {
         let kept = self.text.lines().filter(|line| split(line).is_none_or(|(k, _)| k != key));
         self.text = kept.flat_map(|line| [line, "\n"]).collect();
+        self.add(key, value);
     }
 
-    /// Adds a record and writes the file.
-    pub(super) fn add(mut self, key: &str, value: &str) -> Result<(), FileError> {
+    pub(super) fn add(&mut self, key: &str, value: &str) {
         if !self.text.is_empty() && !self.text.ends_with('\n') {
             self.text.push('\n');
         }
         let _ = writeln!(self.text, "{key} = {value}");
-        self.dir.replace(self.name, &self.text)
+        self.changed = true;
+    }
+
+    pub(super) fn save(self) -> Result<(), FileError> {
+        if self.changed { self.dir.replace(self.name, &self.text) } else { Ok(()) }
     }
 }
 

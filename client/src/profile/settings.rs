@@ -1,7 +1,5 @@
 //! The name and the address that were used last.
 
-use std::fmt::Display;
-
 use tictactoe_protocol::{
     files::FileError,
     text::{Address, Name},
@@ -24,16 +22,21 @@ impl Profile {
         parse(&Records::read(&self.dir, FILE)?)
     }
 
-    pub(crate) fn remember_name(&self, name: &Name) -> Result<(), FileError> {
-        self.remember(NAME, name)
-    }
-
-    fn remember(&self, key: &str, value: &dyn Display) -> Result<(), FileError> {
+    /// Stores what `new` has, and keeps the rest.
+    pub(crate) fn remember(&self, new: Settings) -> Result<(), FileError> {
+        if new == Settings::default() {
+            return Ok(());
+        }
         let mut records = Records::read(&self.dir, FILE)?;
         // A damaged file is reported, never written over.
-        parse(&records)?;
-        records.remove(key);
-        records.add(key, &value.to_string())
+        let old = parse(&records)?;
+        if let Some(name) = new.name.filter(|name| old.name.as_ref() != Some(name)) {
+            records.set(NAME, name.as_str());
+        }
+        if let Some(address) = new.address.filter(|address| old.address.as_ref() != Some(address)) {
+            records.set(ADDRESS, &address.to_string());
+        }
+        records.save()
     }
 }
 

@@ -7,5 +7,5 @@ mod session;
 mod story;
 
 pub(crate) use notice::{Notice, final_lines};
-pub(crate) use players::Players;
+pub(crate) use players::{Mode, Players};
 pub(crate) use session::{Answer, Event, Question, Session};

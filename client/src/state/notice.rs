@@ -5,6 +5,7 @@ use tictactoe_protocol::rules::{
 };
 
 use super::Players;
+use crate::solver::{Hint, TurningPoint};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Notice {
@@ -16,8 +17,11 @@ pub(crate) enum Notice {
     Refused(Refusal),
     /// With the match's ending, which explains a forfeit.
     RoundEnded(RoundResult, Option<Ending>),
+    TurningPoint(Seat, TurningPoint),
+    Hint(Hint),
     Score(Score),
     WantsRematch(Seat),
+    Undecided(Seat),
     Left(Seat),
     OutOfTime(Seat),
     NoAnswer,
@@ -45,8 +49,14 @@ impl Notice {
                 let why = if timed_out { "ran out of time" } else { "left" };
                 format!("{} wins: {} {why}.", name(seat)?, name(seat.other())?)
             }
+            Self::TurningPoint(loser, TurningPoint { move_number, played, better, .. }) => format!(
+                "Turning point: {} took {played} on move {move_number}; {better} would have held.",
+                name(loser)?
+            ),
+            Self::Hint(hint) => hint.to_string(),
             Self::Score(score) => format!("Score: {}", players?.tally(score)),
             Self::WantsRematch(seat) => format!("{} wants to play again.", name(seat)?),
+            Self::Undecided(seat) => format!("{} has yet to answer.", name(seat)?),
             Self::Left(seat) => format!("{} left.", name(seat)?),
             Self::OutOfTime(seat) => format!("{} ran out of time.", name(seat)?),
             Self::NoAnswer => "Time is up, and that counts as a no.".into(),

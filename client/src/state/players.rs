@@ -3,6 +3,21 @@ use tictactoe_protocol::{
     wire::MatchInfo,
 };
 
+/// Whom this keyboard plays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Mode {
+    #[default]
+    Online,
+    OneKeyboard,
+    Computer,
+}
+
+impl Mode {
+    pub(crate) const fn is_offline(self) -> bool {
+        !matches!(self, Self::Online)
+    }
+}
+
 /// Who is at the match, under the names to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Players {
@@ -12,12 +27,12 @@ pub(crate) struct Players {
 }
 
 impl Players {
-    pub(crate) fn new(info: &MatchInfo) -> Self {
+    pub(crate) fn new(info: &MatchInfo, mode: Mode) -> Self {
         let mut names = BySeat::from_fn(|seat| info.names[seat].to_string());
         if names[Seat::One] == names[Seat::Two] {
             names[Seat::Two].push_str(" (2)");
         }
-        Self { names, here: BySeat::from_fn(|seat| info.seat == seat) }
+        Self { names, here: BySeat::from_fn(|seat| info.seat == seat || mode == Mode::OneKeyboard) }
     }
 
     /// The one seat that this keyboard plays, if it plays exactly one.

@@ -1,13 +1,13 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::{Match, Phase, Refusal, Seat, Square},
+    rules::{Ending, Match, Phase, Refusal, Seat, Square},
     wire::{ClientMessage, ServerMessage, View, WireError},
 };
 use tokio::time::Instant;
 
-use super::{Notice, Players, final_lines, story};
-use crate::failure::Failure;
+use super::{Mode, Notice, Players, final_lines, story};
+use crate::{failure::Failure, solver::Hint};
 
 /// How long a player who leaves waits for the final score.
 const LEAVE_TIME: Duration = Duration::from_secs(2);
@@ -35,16 +35,21 @@ pub(crate) enum Answer {
 /// One client's part in one match, from asking for it to its end.
 #[derive(Debug, Default)]
 pub(crate) struct Session {
+    mode: Mode,
     players: Option<Players>,
     view: Option<View>,
-    /// The question whose answer is on its way.
-    answered: Option<Question>,
+    /// Whether the answer to the current question is on its way.
+    answered: bool,
     leave_by: Option<Instant>,
     finished: bool,
     failure: Option<Failure>,
 }
 
 impl Session {
+    pub(crate) fn new(mode: Mode) -> Self {
+        Self { mode, ..Self::default() }
+    }
+
     pub(crate) fn handle(&mut self, event: Event) -> Vec<Notice> {
         match event {
             _ if self.finished => vec![],
@@ -57,17 +62,20 @@ impl Session {
         match (message, &self.players) {
             (ServerMessage::Waiting, None) => vec![Notice::Waiting],
             (ServerMessage::Seated(info), None) => {
-                self.players = Some(Players::new(&info));
-                vec![Notice::Seated]
+                self.players = Some(Players::new(&info, self.mode));
+                if self.mode.is_offline() { vec![] } else { vec![Notice::Seated] }
             }
             (ServerMessage::View(view), Some(players)) => {
                 let notices = story::tell(self.game(), &view.game, players);
                 self.finished = view.game.ending().is_some();
+                if self.asking() != Self::asking_in(&view.game, players) {
+                    self.answered = false;
+                }
                 self.view = Some(view);
                 notices
             }
             (ServerMessage::Refused(refusal), Some(_)) => {
-                self.answered = None;
+                self.answered = false;
                 vec![Notice::Refused(refusal)]
             }
             (ServerMessage::Rejected(reason), _) => self.fail(Failure::Rejected(reason)),
@@ -97,7 +105,7 @@ impl Session {
             (_, Answer::Square(_)) if game.to_move().is_some() => return Err(Refusal::NotYourTurn),
             _ => return Err(Refusal::NotAsked),
         };
-        self.answered = question;
+        self.answered = true;
         Ok(message)
     }
 
@@ -118,16 +126,47 @@ impl Session {
         vec![]
     }
 
+    /// The question that is open to an answer now.
     pub(crate) fn question(&self) -> Option<Question> {
-        let (game, players) = (self.game()?, self.players()?);
+        self.asking().filter(|_| !self.finished && self.leave_by.is_none() && !self.answered)
+    }
+
+    fn asking(&self) -> Option<Question> {
+        Self::asking_in(self.game()?, self.players()?)
+    }
+
+    fn asking_in(game: &Match, players: &Players) -> Option<Question> {
         let seat = Seat::ALL.into_iter().find(|&seat| players.here[seat] && game.awaits(seat))?;
         let round = game.round();
-        let question = match game.phase() {
+        Some(match game.phase() {
             Phase::Playing => Question::Square { seat, round, number: game.board().move_number() },
             _ => Question::PlayAgain { round },
-        };
-        let open = !self.finished && self.leave_by.is_none() && self.answered != Some(question);
-        open.then_some(question)
+        })
+    }
+
+    /// Advice on the open question. There is none online, where it would be cheating.
+    pub(crate) fn hint(&self) -> Option<Hint> {
+        self.question().filter(|_| self.mode.is_offline())?;
+        Hint::on(self.game()?.board())
+    }
+
+    /// Whether leaving now would lose a round.
+    pub(crate) fn would_forfeit(&self) -> bool {
+        let playing = self.game().zip(self.players().and_then(Players::you));
+        playing.filter(|_| !self.mode.is_offline() && !self.finished).is_some_and(|(game, you)| {
+            let mut left = *game;
+            left.forfeit(Ending::Left(you));
+            left.score() != game.score()
+        })
+    }
+
+    /// Whether an offline match is about to answer. Keys typed ahead should wait for that.
+    pub(crate) const fn is_settling(&self) -> bool {
+        self.mode.is_offline() && !self.finished && (self.answered || self.view.is_none())
+    }
+
+    pub(crate) const fn mode(&self) -> Mode {
+        self.mode
     }
 
     pub(crate) const fn players(&self) -> Option<&Players> {
@@ -136,6 +175,10 @@ impl Session {
 
     pub(crate) fn game(&self) -> Option<&Match> {
         self.view.as_ref().map(|view| &view.game)
+    }
+
+    pub(crate) const fn is_leaving(&self) -> bool {
+        self.leave_by.is_some()
     }
 
     pub(crate) const fn is_finished(&self) -> bool {

@@ -3,6 +3,7 @@
 use tictactoe_protocol::rules::{Board, Ending, Match, Phase, RoundResult, Seat};
 
 use super::{Notice, Players};
+use crate::solver::TurningPoint;
 
 pub(super) fn tell(before: Option<&Match>, now: &Match, players: &Players) -> Vec<Notice> {
     let mut story = Vec::new();
@@ -22,7 +23,10 @@ pub(super) fn tell(before: Option<&Match>, now: &Match, players: &Players) -> Ve
     if let Some(result) = now.result()
         && known.is_none_or(|before| before.result().is_none())
     {
-        story.extend([Notice::RoundEnded(result, now.ending()), Notice::Score(now.score())]);
+        let point = TurningPoint::of(now.board());
+        story.push(Notice::RoundEnded(result, now.ending()));
+        story.extend(point.map(|point| Notice::TurningPoint(now.seat_of(point.loser), point)));
+        story.push(Notice::Score(now.score()));
     }
     if known.is_none_or(|before| before.phase() != now.phase()) {
         story.extend(phase(now, players));
@@ -34,9 +38,13 @@ fn phase(game: &Match, players: &Players) -> Vec<Notice> {
     let elsewhere = |seat: &Seat| !players.here[*seat];
     match (game.phase(), game.result()) {
         (Phase::Playing, _) => vec![],
-        (Phase::Asking { ready }, _) => {
-            ready.filter(elsewhere).map(Notice::WantsRematch).into_iter().collect()
+        (Phase::Asking { ready: Some(seat) }, _) if elsewhere(&seat) => {
+            vec![Notice::WantsRematch(seat)]
         }
+        (Phase::Asking { ready: Some(seat) }, _) if elsewhere(&seat.other()) => {
+            vec![Notice::Undecided(seat.other())]
+        }
+        (Phase::Asking { .. }, _) => vec![],
         (Phase::Over(Ending::OutOfTime(seat)), None) => vec![Notice::OutOfTime(seat)],
         (Phase::Over(Ending::OutOfTime(_)), Some(RoundResult::WonByForfeit(_))) => vec![],
         (Phase::Over(ending), _) => Seat::ALL

@@ -5,4 +5,4 @@ mod address;
 mod name;
 
 pub use address::{Address, AddressError};
-pub use name::{Name, TextError};
+pub use name::{Name, TextError, steers};

@@ -5,6 +5,8 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+const BLANK_BRAILLE: char = '\u{2800}';
+
 /// A player's name: 1 to 20 characters as people count them, trimmed and in normal form C.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
@@ -51,7 +53,10 @@ pub(super) fn clean(
     let cleaned: String = text.trim().nfc().collect();
     let problem = if text.chars().any(steers) {
         Problem::Control
-    } else if cleaned.split_whitespace().all(|word| word.width() == 0) {
+    } else if cleaned
+        .split(|c: char| c.is_whitespace() || c == BLANK_BRAILLE)
+        .all(|word| word.width() == 0)
+    {
         Problem::Blank
     } else if cleaned.graphemes(true).count() > characters {
         Problem::TooLong(characters)
@@ -63,8 +68,9 @@ pub(super) fn clean(
     Err(TextError { what, problem })
 }
 
-/// Control characters, line and paragraph separators, and the bidirectional controls.
-fn steers(c: char) -> bool {
+/// Whether `c` could steer a terminal or reorder the text around it: the control characters, the
+/// line and paragraph separators, and the bidirectional controls.
+pub fn steers(c: char) -> bool {
     c.is_control()
         || matches!(c, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}')
         || matches!(c, '\u{2066}'..='\u{206F}')

@@ -24,6 +24,8 @@ fn config() -> impl Config {
 #[derive(Debug)]
 pub struct Codec<In, Out> {
     frames: LengthDelimitedCodec,
+    /// `frames` takes a length out of the buffer before the rest has come.
+    inside_frame: bool,
     messages: PhantomData<fn(Out) -> In>,
 }
 
@@ -33,7 +35,7 @@ impl<In, Out> Default for Codec<In, Out> {
             .length_field_type::<u16>()
             .max_frame_length(MAX_FRAME)
             .new_codec();
-        Self { frames, messages: PhantomData }
+        Self { frames, inside_frame: false, messages: PhantomData }
     }
 }
 
@@ -42,9 +44,11 @@ impl<In: DeserializeOwned, Out> Decoder for Codec<In, Out> {
     type Error = WireError;
 
     fn decode(&mut self, bytes: &mut BytesMut) -> Result<Option<In>, WireError> {
+        self.inside_frame |= !bytes.is_empty();
         let Some(frame) = self.frames.decode(bytes).map_err(|_| WireError::FrameTooLarge)? else {
             return Ok(None);
         };
+        self.inside_frame = false;
         let (message, used) =
             bincode::serde::decode_from_slice(&frame, config()).map_err(malformed)?;
         if used < frame.len() {
@@ -55,7 +59,7 @@ impl<In: DeserializeOwned, Out> Decoder for Codec<In, Out> {
 
     fn decode_eof(&mut self, bytes: &mut BytesMut) -> Result<Option<In>, WireError> {
         match self.decode(bytes)? {
-            None if !bytes.is_empty() => Err(WireError::CutOff),
+            None if self.inside_frame => Err(WireError::CutOff),
             message => Ok(message),
         }
     }

@@ -3,6 +3,9 @@
 
 mod bad_clients;
 mod bad_servers;
+mod offline;
 mod online;
 mod plain;
+#[cfg(unix)]
+mod screen;
 mod support;

@@ -1,0 +1,60 @@
+//! A match on this machine. It speaks as a server does, so the rest of the client is none the wiser.
+
+use std::time::Duration;
+
+use tictactoe_protocol::{
+    rules::{BySeat, Ending, FirstMove, Match, Seat},
+    text::Name,
+    wire::{ClientMessage, MatchInfo, ServerMessage},
+};
+use tokio::time::sleep;
+
+use super::Line;
+use crate::{solver::Computer, state::Event};
+
+pub(super) struct Offline {
+    pub(super) names: BySeat<Name>,
+    pub(super) first_move: FirstMove,
+    /// Takes seat two.
+    pub(super) computer: Option<Computer>,
+    /// How long the computer lets the person's move stand before it answers.
+    pub(super) pause: Duration,
+}
+
+impl Offline {
+    pub(super) async fn run(mut self, mut line: Line) {
+        let info = MatchInfo { names: self.names, seat: Seat::One };
+        line.report(Event::Message(ServerMessage::Seated(info))).await;
+        let mut game = Match::new(self.first_move);
+        loop {
+            line.report(Event::Message(ServerMessage::View(game.into()))).await;
+            if game.ending().is_some() {
+                return;
+            }
+            let computer = self.computer.as_mut().filter(|_| game.to_move() == Some(Seat::Two));
+            let reply = computer.and_then(|computer| computer.choose(game.board()));
+            let intent = tokio::select! {
+                biased;
+                intent = line.intents.recv() => intent,
+                () = sleep(self.pause), if reply.is_some() => reply.map(|square| {
+                    let (round, number) = (game.round(), game.board().move_number());
+                    ClientMessage::Move { round, number, square }
+                }),
+            };
+            let judged = match (intent, game.to_move()) {
+                (Some(ClientMessage::Move { square, .. }), Some(seat)) => game.play(seat, square),
+                // One yes stands for both.
+                (Some(ClientMessage::Rematch { .. }), _) => {
+                    Seat::ALL.into_iter().try_for_each(|seat| game.rematch(seat))
+                }
+                _ => {
+                    game.end(Ending::Left(Seat::One));
+                    Ok(())
+                }
+            };
+            if let Err(refusal) = judged {
+                line.report(Event::Message(ServerMessage::Refused(refusal))).await;
+            }
+        }
+    }
+}

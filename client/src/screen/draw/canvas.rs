@@ -1,0 +1,113 @@
+//! What the pages draw with. Everything is clipped to the window.
+
+use ratatui::{
+    buffer::Buffer,
+    layout::{Constraint, Position, Rect},
+    style::Style,
+    text::{Line, Text},
+    widgets::{Clear, Widget},
+};
+use tokio::time::Instant;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+use crate::screen::{keys::Action, theme::Theme};
+
+pub(super) struct Canvas<'a> {
+    buffer: &'a mut Buffer,
+    pub(super) theme: Theme,
+    #[expect(dead_code)]
+    pub(super) now: Instant,
+    pub(super) hotspots: Vec<(Rect, Action)>,
+    pub(super) caret: Option<Position>,
+}
+
+impl<'a> Canvas<'a> {
+    pub(super) const fn new(buffer: &'a mut Buffer, theme: Theme, now: Instant) -> Self {
+        Self { buffer, theme, now, hotspots: Vec::new(), caret: None }
+    }
+
+    /// Replaces all that is in `area`, styles included.
+    pub(super) fn put(&mut self, area: Rect, widget: impl Widget) {
+        let area = area.intersection(self.buffer.area);
+        Clear.render(area, self.buffer);
+        widget.render(area, self.buffer);
+    }
+
+    /// Puts the lines in the middle of `area` as one block, and returns where.
+    pub(super) fn centred(&mut self, area: Rect, lines: Vec<Line<'_>>) -> Rect {
+        let text = Text::from(lines);
+        let block = middle(area, text.width(), text.height());
+        self.put(block, text);
+        block
+    }
+
+    /// Fades all that was drawn so far, and takes the mouse and the caret away from it.
+    pub(super) fn recede(&mut self) {
+        self.buffer.set_style(self.buffer.area, Theme::FAINT.not_bold());
+        self.hotspots.clear();
+        self.caret = None;
+    }
+
+    pub(super) fn finish(self) -> (Vec<(Rect, Action)>, Option<Position>) {
+        if !self.theme.unicode {
+            for cell in self.buffer.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
+                cell.set_char(in_ascii(cell.symbol()));
+            }
+        }
+        (self.hotspots, self.caret)
+    }
+}
+
+fn in_ascii(symbol: &str) -> char {
+    match symbol {
+        "─" | "·" => '-',
+        "│" => '|',
+        "┼" | "╭" | "╮" | "╰" | "╯" | "┏" | "┓" | "┗" | "┛" => '+',
+        "›" => '>',
+        "…" => '~',
+        _ => '?',
+    }
+}
+
+pub(super) fn cells(count: usize) -> u16 {
+    count.try_into().unwrap_or(u16::MAX)
+}
+
+pub(super) fn middle(area: Rect, width: usize, height: usize) -> Rect {
+    area.centered(Constraint::Length(cells(width)), Constraint::Length(cells(height)))
+}
+
+/// Row `index` of `area`, which is empty if `area` has no such row.
+pub(super) fn row(area: Rect, index: usize) -> Rect {
+    Rect { y: area.y.saturating_add(cells(index)), height: 1, ..area }.intersection(area)
+}
+
+pub(super) fn wrapped(text: &str, style: Style, width: u16) -> Vec<Line<'static>> {
+    let lines = textwrap::wrap(text, usize::from(width).max(1));
+    lines.into_iter().map(|line| Line::styled(line.into_owned(), style)).collect()
+}
+
+/// `text` in exactly `width` columns: padded, or cut with an ellipsis.
+pub(super) fn fitted(text: &str, width: usize) -> String {
+    let mut fitted = text.to_owned();
+    if text.width() > width {
+        let mut used = 0;
+        let fits = |grapheme: &&str| {
+            used += grapheme.width();
+            used < width
+        };
+        fitted = text.graphemes(true).take_while(fits).chain(["…"]).collect();
+    }
+    let padding = " ".repeat(width.saturating_sub(fitted.width()));
+    fitted + &padding
+}
+
+/// Drops blank lines, from the bottom up, until the lines fit in `height` rows.
+pub(super) fn squeeze(lines: &mut Vec<Line<'_>>, height: u16) {
+    while lines.len() > height.into()
+        && let Some(blank) = lines.iter().rposition(|line| line.width() == 0)
+    {
+        lines.remove(blank);
+    }
+}

@@ -1,0 +1,64 @@
+//! Paints the state. Nothing here changes it.
+
+mod bar;
+mod board;
+mod canvas;
+mod form;
+mod menu;
+mod panel;
+mod play;
+mod popup;
+
+use ratatui::{Frame, layout::Rect, widgets::Clear};
+use tokio::time::Instant;
+
+use super::{
+    app::{App, Page},
+    keys::Action,
+    theme::Theme,
+};
+use canvas::{Canvas, wrapped};
+
+const MIN_WIDTH: u16 = 24;
+const MIN_HEIGHT: u16 = 9;
+
+/// The page has no room in this window.
+struct TooSmall;
+
+/// Returns what a click does where.
+pub(super) fn draw(
+    frame: &mut Frame<'_>,
+    app: &App,
+    theme: Theme,
+    now: Instant,
+) -> Vec<(Rect, Action)> {
+    let window = frame.area();
+    let mut canvas = Canvas::new(frame.buffer_mut(), theme, now);
+    if paint(&mut canvas, window, app).is_err() {
+        canvas.put(window, Clear);
+        let notice = wrapped("Window too small. Enlarge it to go on.", Theme::STRONG, window.width);
+        canvas.centred(window, notice);
+    }
+    let (hotspots, caret) = canvas.finish();
+    if let Some(caret) = caret {
+        frame.set_cursor_position(caret);
+    }
+    hotspots
+}
+
+fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmall> {
+    if window.width < MIN_WIDTH || window.height < MIN_HEIGHT {
+        return Err(TooSmall);
+    }
+    let page = Rect { x: 1, width: window.width - 2, height: window.height - 1, ..window };
+    match &app.page {
+        Page::Menu(at) => menu::draw(canvas, page, *at, app.farewell.as_ref()),
+        Page::Form(form) => form::draw(canvas, page, form),
+        Page::Play(play) => play::draw(canvas, page, play)?,
+    }
+    if let Some(popup) = &app.popup {
+        popup::draw(canvas, Rect { height: page.height, ..window }, popup, app);
+    }
+    bar::draw(canvas, Rect { y: page.bottom(), height: 1, ..page }, &app.bindings());
+    Ok(())
+}

@@ -1,0 +1,103 @@
+//! The game's page: a header, then the lobby, or the largest board that fits with its panel.
+
+use ratatui::{
+    layout::Rect,
+    text::{Line, Text},
+};
+use tictactoe_protocol::rules::Phase;
+
+use super::{
+    TooSmall,
+    board::{self, Size},
+    canvas::{Canvas, cells, fitted, middle, row, squeeze, wrapped},
+    panel,
+};
+use crate::{
+    net::Invitation,
+    screen::{play::Play, theme::Theme},
+    setup::Kind,
+    state::Notice,
+};
+
+const GAP: u16 = 3;
+const PANEL_MIN_WIDTH: u16 = 28;
+const PANEL_MAX_WIDTH: u16 = 42;
+/// The scoreboard and two lines of news.
+const PANEL_MIN_HEIGHT: u16 = 5;
+
+pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, play: &Play) -> Result<(), TooSmall> {
+    header(canvas, row(area, 0), play);
+    let body = Rect { y: area.y + 1, height: area.height - 1, ..area };
+    let session = &play.game.session;
+    let (Some(game), Some(players)) = (session.game(), session.players()) else {
+        lobby(canvas, body, play);
+        return Ok(());
+    };
+    let (size, board, panel) = arrange(body).ok_or(TooSmall)?;
+    let picking = game.phase() == Phase::Playing && players.here.0.contains(&true);
+    board::draw(canvas, board, size, game.board(), picking.then_some(play.cursor));
+    let lines = panel::lines(canvas, panel, play, game, players);
+    canvas.put(panel, Text::from(lines));
+    Ok(())
+}
+
+/// The board's size and place, and the panel's place: beside the board, or else below it.
+fn arrange(body: Rect) -> Option<(Size, Rect, Rect)> {
+    Size::ALL.into_iter().find_map(|size| {
+        let (width, height) = size.board();
+        let beside = body.width.saturating_sub(width + GAP).min(PANEL_MAX_WIDTH);
+        let below = body.height.saturating_sub(height);
+        if beside >= PANEL_MIN_WIDTH && height <= body.height {
+            let both = middle(body, (width + GAP + beside).into(), height.max(15).into());
+            let top = both.y + u16::from(size == Size::Large);
+            let panel = Rect::new(both.x + width + GAP, top, beside, body.bottom() - top);
+            Some((size, Rect { width, height, ..both }, panel))
+        } else if width <= body.width && below >= PANEL_MIN_HEIGHT {
+            let both = middle(body, PANEL_MAX_WIDTH.into(), usize::from(height) + 14);
+            let board = middle(Rect { height, ..both }, width.into(), height.into());
+            let top = board.bottom() + u16::from(below > PANEL_MIN_HEIGHT + 3);
+            Some((size, board, Rect { y: top, height: body.bottom() - top, ..both }))
+        } else {
+            None
+        }
+    })
+}
+
+fn header(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
+    let title = match play.game.session.game() {
+        Some(game) => format!("Round {}", game.round()),
+        None => "Lobby".into(),
+    };
+    let plan = &play.venue.plan;
+    let place = match plan.kind {
+        Kind::Host => "hosting".into(),
+        Kind::Local => "one keyboard".into(),
+        Kind::Computer => format!("computer · {}", plan.level.name()),
+        _ => plan.server().to_string(),
+    };
+    let room = usize::from(area.width).saturating_sub(title.len() + 2);
+    canvas.put(area, Line::styled(fitted(&place, room).trim_end(), Theme::FAINT).right_aligned());
+    let own = Rect { width: cells(title.len()), ..area };
+    canvas.put(own, Line::styled(title, Theme::STRONG));
+}
+
+fn lobby(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
+    let status = match play.news.last().and_then(|&notice: &Notice| notice.line(None)) {
+        Some(line) => line,
+        None => "Connecting…".into(),
+    };
+    let mut lines = wrapped(&status, canvas.theme.accent(), area.width);
+    if let Some(invitation) = &play.invitation {
+        lines.push(Line::default());
+        lines.extend(wrapped("To join you, a friend types:", Theme::PLAIN, area.width));
+        for (command, reach) in &invitation.commands {
+            lines.push(Line::default());
+            lines.extend(wrapped(&format!("  {command}"), Theme::STRONG, area.width));
+            lines.extend(wrapped(&format!("  {reach}"), Theme::FAINT, area.width));
+        }
+        lines.push(Line::default());
+        lines.extend(wrapped(Invitation::ELSEWHERE, Theme::PLAIN, area.width));
+    }
+    squeeze(&mut lines, area.height);
+    canvas.centred(area, lines);
+}

@@ -1,0 +1,120 @@
+//! The one source of key handling, the hint bar and the help.
+
+use ratatui::crossterm::event::{
+    KeyCode::{self, BackTab, Char, Down, Enter, Esc, Left, Right, Tab, Up},
+    KeyEvent, KeyModifiers,
+};
+use tictactoe_protocol::rules::Square;
+
+use crate::setup::Kind;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Action {
+    Mark(Square),
+    /// Moves the cursor or the focus by columns and rows.
+    Step(i8, i8),
+    Focus(usize),
+    Choose {
+        field: usize,
+        option: usize,
+    },
+    Open(Kind),
+    Select,
+    Hint,
+    Yes,
+    No,
+    Another,
+    Help,
+    Back,
+    Quit,
+    /// Quits without asking.
+    Interrupt,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Binding {
+    keys: Vec<(KeyCode, Action)>,
+    /// The keys as they are shown.
+    pub(super) label: String,
+    /// A word for the hint bar.
+    pub(super) brief: &'static str,
+    /// A phrase for the help.
+    pub(super) full: &'static str,
+}
+
+impl Binding {
+    pub(super) fn key(
+        code: KeyCode,
+        action: Action,
+        brief: &'static str,
+        full: &'static str,
+    ) -> Self {
+        let label = match code {
+            Enter => "Enter".into(),
+            code => code.to_string(),
+        };
+        Self { keys: vec![(code, action)], label, brief, full }
+    }
+
+    /// Lets more keys do the same.
+    pub(super) fn or(mut self, codes: &[KeyCode]) -> Self {
+        let action = self.keys[0].1;
+        self.keys.extend(codes.iter().map(|&code| (code, action)));
+        self
+    }
+
+    /// The digits from 1 up, one for each action.
+    pub(super) fn digits(actions: &[Action], brief: &'static str, full: &'static str) -> Self {
+        let keys = ('1'..='9').map(Char).zip(actions.iter().copied()).collect();
+        Self { keys, label: format!("1-{}/click", actions.len()), brief, full }
+    }
+
+    pub(super) fn arrows() -> Self {
+        let ways = [(Left, 'h', -1, 0), (Down, 'j', 0, 1), (Up, 'k', 0, -1), (Right, 'l', 1, 0)];
+        let both =
+            |(arrow, letter, x, y)| [arrow, Char(letter)].map(|key| (key, Action::Step(x, y)));
+        let keys = ways.into_iter().flat_map(both).collect();
+        Self { keys, label: "arrows".into(), brief: "move", full: "move the cursor (or h j k l)" }
+    }
+
+    /// Moving between text fields, where letters are text.
+    pub(super) fn fields() -> Self {
+        let keys = [(Tab, 1), (Down, 1), (BackTab, -1), (Up, -1)];
+        let keys = keys.map(|(key, rows)| (key, Action::Step(0, rows))).into();
+        Self { keys, label: "Tab".into(), brief: "next field", full: "go to the next field" }
+    }
+
+    pub(super) fn options() -> Self {
+        let keys = vec![(Left, Action::Step(-1, 0)), (Right, Action::Step(1, 0))];
+        Self { keys, label: "arrows".into(), brief: "choose", full: "choose an option" }
+    }
+
+    pub(super) fn help() -> Self {
+        Self::key(Char('?'), Action::Help, "help", "show this help")
+    }
+
+    pub(super) fn menu() -> Self {
+        Self::key(Esc, Action::Back, "menu", "go back to the menu")
+    }
+
+    pub(super) fn quit() -> Self {
+        Self::key(Char('q'), Action::Quit, "quit", "quit (Ctrl-C never asks)")
+    }
+
+    /// What a click on its hint does, if all its keys do the same.
+    pub(super) fn click(&self) -> Option<Action> {
+        let first = self.keys.first()?.1;
+        self.keys.iter().all(|&(_, action)| action == first).then_some(first)
+    }
+}
+
+pub(super) fn action(bindings: &[Binding], key: KeyEvent) -> Option<Action> {
+    let code = match key.code {
+        Char('c') if key.modifiers == KeyModifiers::CONTROL => return Some(Action::Interrupt),
+        _ if key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT) => return None,
+        Char(letter) => Char(letter.to_ascii_lowercase()),
+        code => code,
+    };
+    let mut keys = bindings.iter().flat_map(|binding| &binding.keys);
+    keys.find(|(bound, _)| *bound == code).map(|&(_, action)| action)
+}

@@ -1,0 +1,121 @@
+//! The page of one game, from the lobby to the final score.
+
+use std::time::Duration;
+
+use ratatui::crossterm::event::KeyCode::{Char, Enter};
+use tictactoe_protocol::rules::{Phase, Square};
+
+use super::{
+    form::Form,
+    keys::{Action, Binding},
+};
+use crate::{
+    game::{Game, Venue},
+    net::Invitation,
+    state::{Answer, Notice, Question},
+};
+
+/// Long enough to see one's own mark land before the computer's.
+const COMPUTER_PAUSE: Duration = Duration::from_millis(350);
+const CENTRE: Square = Square::ALL[4];
+
+pub(super) struct Play {
+    pub(super) game: Game,
+    pub(super) venue: Venue,
+    pub(super) invitation: Option<Invitation>,
+    /// Where to return if the game fails.
+    pub(super) form: Form,
+    pub(super) cursor: Square,
+    /// What has happened since the last move.
+    pub(super) news: Vec<Notice>,
+    /// The answer to the player's last key: a refusal or a hint.
+    pub(super) remark: Option<Notice>,
+}
+
+impl Play {
+    pub(super) fn start(venue: Venue, form: Form) -> Self {
+        Self::new(venue.start_game(COMPUTER_PAUSE), venue, form)
+    }
+
+    pub(super) fn new(game: Game, venue: Venue, form: Form) -> Self {
+        let invitation = venue.invitation().cloned();
+        Self { game, venue, invitation, form, cursor: CENTRE, news: vec![], remark: None }
+    }
+
+    pub(super) async fn start_another(&mut self) {
+        std::mem::replace(&mut self.game, self.venue.start_game(COMPUTER_PAUSE)).close().await;
+        self.news.clear();
+    }
+
+    pub(super) async fn close(self) -> Form {
+        self.game.close().await;
+        self.venue.close().await;
+        self.form
+    }
+
+    /// Digits and Enter mean nothing after a round, so a late one cannot answer the next question.
+    pub(super) fn bindings(&self) -> Vec<Binding> {
+        let session = &self.game.session;
+        let offline = session.mode().is_offline();
+        match (session.question(), session.game().map(|game| game.phase())) {
+            _ if session.is_finished() => {
+                let brief = if offline { "another match" } else { "another opponent" };
+                vec![Binding::key(Char('a'), Action::Another, brief, "start a new match")]
+            }
+            (Some(Question::PlayAgain { .. }), _) => vec![
+                Binding::key(Char('y'), Action::Yes, "play again", "play another round"),
+                Binding::key(Char('n'), Action::No, "stop", "end the match"),
+            ],
+            (_, Some(Phase::Playing)) => {
+                let pick =
+                    Binding::key(Enter, Action::Select, "pick", "mark at the cursor (or Space)");
+                let hint =
+                    Binding::key(Char('t'), Action::Hint, "hint", "suggest a square, and why");
+                let digits =
+                    Binding::digits(&Square::ALL.map(Action::Mark), "mark", "mark that square");
+                let mut bindings = vec![digits, Binding::arrows(), pick.or(&[Char(' ')])];
+                bindings.extend(offline.then_some(hint));
+                bindings
+            }
+            _ => vec![],
+        }
+    }
+
+    pub(super) fn act(&mut self, action: Action) {
+        self.remark = None;
+        match action {
+            Action::Mark(square) => {
+                self.cursor = square;
+                self.act(Action::Select);
+            }
+            Action::Select => self.remark = self.game.answer(Answer::Square(self.cursor)),
+            Action::Step(columns, rows) => {
+                let step = |at: usize, by: i8| at.saturating_add_signed(by.into()).min(2);
+                let at = self.cursor.index();
+                self.cursor = Square::ALL[step(at / 3, rows) * 3 + step(at % 3, columns)];
+            }
+            Action::Hint => {
+                let hint = self.game.session.hint();
+                self.cursor = hint.map_or(self.cursor, |hint| hint.square);
+                self.remark = hint.map(Notice::Hint);
+            }
+            Action::Yes => self.remark = self.game.answer(Answer::PlayAgain),
+            Action::No => self.game.leave(),
+            _ => {}
+        }
+    }
+
+    pub(super) fn take(&mut self, notice: Notice) {
+        self.remark = None;
+        match notice {
+            Notice::RoundStarted(..) => (self.news, self.cursor) = (vec![], CENTRE),
+            Notice::Waiting | Notice::Played(..) | Notice::RoundEnded(..) => {
+                self.news = vec![notice]
+            }
+            Notice::Refused(_) => self.remark = Some(notice),
+            // The scoreboard shows these for as long as they hold.
+            Notice::Seated | Notice::Score(_) | Notice::WantsRematch(_) | Notice::Undecided(_) => {}
+            _ => self.news.push(notice),
+        }
+    }
+}

@@ -1,0 +1,76 @@
+//! What keys and clicks do.
+
+use ratatui::crossterm::event::{KeyEvent, KeyEventKind};
+
+use super::*;
+use crate::{screen::app::Popup, testing::game};
+
+#[tokio::test(start_paused = true)]
+async fn a_square_is_marked_by_digit_arrows_letters_or_click() {
+    Fixture::local("3").await.shows("Flor plays 3.");
+    Fixture::local("↓←←\n").await.shows("Flor plays 7.");
+    Fixture::local("kL ").await.shows("Flor plays 3.");
+    let mut clicked = Fixture::local("").await;
+    clicked.click("8").await;
+    clicked.shows("Flor plays 8.").click("t: hint").await;
+    clicked.shows("Hint: square");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_release_a_stray_key_or_a_mouse_move_changes_nothing_and_draws_nothing() {
+    let mut screen = Fixture::local("5").await;
+    let release =
+        KeyEvent::new_with_kind(KeyCode::Char('1'), KeyModifiers::NONE, KeyEventKind::Release);
+    let moved = MouseEvent {
+        kind: MouseEventKind::Moved,
+        column: 5,
+        row: 5,
+        modifiers: KeyModifiers::NONE,
+    };
+    for event in [Event::Key(release), Event::Key(KeyCode::F(5).into()), Event::Mouse(moved)] {
+        assert!(!screen.send(event).await);
+    }
+    screen.shows("Karla, your turn.");
+}
+
+#[tokio::test(start_paused = true)]
+async fn keys_that_mark_squares_do_not_answer_the_next_question() {
+    let mut screen = Fixture::local("142536\n ").await;
+    screen.shows("Play again? (y/n)").shows("Round 1");
+    screen.after("y").await.shows("Round 2").shows("Flor, your turn.");
+}
+
+#[tokio::test(start_paused = true)]
+async fn quitting_asks_only_when_it_would_lose_a_round() {
+    let mut early = Fixture::seated(["Flor", "Karla"], game("5")).await.after("q").await;
+    assert!(early.app.popup.is_none() && early.play().game.session.is_leaving());
+    let mut stays = Fixture::seated(["Flor", "Karla"], game("51")).await.after("q").await;
+    assert!(matches!(stays.app.popup, Some(Popup::ConfirmForfeit(_))));
+    stays = stays.after("n").await;
+    assert!(!stays.play().game.session.is_leaving());
+    stays.send(Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL))).await;
+    assert!(stays.app.popup.is_none() && stays.play().game.session.is_leaving());
+    assert!(Fixture::local("51q").await.app.is_done());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_field_replaces_its_offer_edits_by_character_and_takes_a_paste() {
+    let mut screen = Fixture::menu().await.after("4qe\u{301}x←⌫").await;
+    screen.shows("› qx ");
+    screen.send(Event::Paste(" u\x1b\u{202E}i\nsecond line".into())).await;
+    screen = screen.after("\n\n").await;
+    assert_eq!(screen.profile.settings().unwrap().name, "quix".parse().ok());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_level_can_be_clicked_and_the_computer_answers() {
+    let mut screen = Fixture::menu().await.after("4").await;
+    screen.click("perfect").await;
+    screen.after("\n1").await.shows("computer · perfect").shows("Computer plays 5.");
+}
+
+#[tokio::test(start_paused = true)]
+async fn another_match_starts_from_nothing() {
+    let mut screen = Fixture::local("14253na").await;
+    screen.shows("Round 1").shows("Flor   X   0");
+}

@@ -1,0 +1,116 @@
+//! Every screen, as a snapshot and in every window and theme.
+
+use ratatui::style::{Color, Modifier};
+use tictactoe_protocol::rules::Ending;
+
+use super::*;
+use crate::{
+    failure::{ConnectError, Failure},
+    net::Invitation,
+    screen::app::Popup,
+    testing::game,
+};
+
+const NAMES: [&str; 2] = ["Flor", "Karla"];
+
+async fn screens() -> Vec<(&'static str, Fixture)> {
+    let mut hosting = Fixture::online(Kind::Join).await.hear(ServerMessage::Waiting).await;
+    let own = ["192.168.1.5".parse().unwrap()];
+    hosting.play().venue.plan.kind = Kind::Host;
+    hosting.play().invitation = Some(Invitation::among("[::]:7339".parse().unwrap(), own));
+    let refused = Failure::Connect("games.example".parse().unwrap(), ConnectError::Refused);
+    let (mut asked, mut left) = (game("14253"), game("51"));
+    asked.rematch(Seat::Two).unwrap();
+    left.forfeit(Ending::Left(Seat::Two));
+    let mut warned = Fixture::menu().await;
+    warned.app.popup = Some(Popup::Warning("Your answers are not remembered.".into()));
+    vec![
+        ("menu", Fixture::menu().await),
+        ("menu_after_a_match", Fixture::local("14253\x1b").await),
+        ("warning", warned),
+        ("host_form", Fixture::menu().await.after("1").await),
+        ("computer_form", Fixture::menu().await.after("4\n→").await),
+        ("local_form", Fixture::menu().await.after("3Flor\n\n").await),
+        (
+            "failed_join",
+            Fixture::online(Kind::Join).await.learn(state::Event::Failed(refused)).await,
+        ),
+        ("connecting", Fixture::online(Kind::Join).await),
+        ("hosting", hosting),
+        ("your_turn", Fixture::seated(NAMES, game("13")).await),
+        ("their_turn", Fixture::seated(NAMES, game("5")).await.after("1").await),
+        ("wide_names", Fixture::seated(["李小龍 🦀", "Zoe\u{308}\u{323}"], game("")).await),
+        ("rematch_wanted", Fixture::seated(NAMES, asked).await),
+        ("confirm_forfeit", Fixture::seated(NAMES, game("51")).await.after("q").await),
+        ("opponent_left", Fixture::seated(NAMES, left).await),
+        ("hint", Fixture::local("152t").await),
+        ("help", Fixture::local("?").await),
+        ("final_score", Fixture::local("123584697n").await),
+    ]
+}
+
+#[tokio::test(start_paused = true)]
+async fn every_screen_is_as_it_was_approved() {
+    for (name, mut screen) in screens().await {
+        insta::assert_snapshot!(name, screen.backend(80, 24, COLOUR));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_smaller_window_gets_a_smaller_board_and_at_last_a_notice() {
+    let mut screen = Fixture::local("152t").await;
+    for (width, height) in [(60, 15), (56, 9), (26, 13), (23, 8)] {
+        insta::assert_snapshot!(
+            format!("window_{width}x{height}"),
+            screen.backend(width, height, COLOUR)
+        );
+    }
+    insta::assert_snapshot!("ascii", screen.backend(80, 24, Theme { unicode: false, ..COLOUR }));
+}
+
+#[tokio::test(start_paused = true)]
+async fn every_screen_takes_any_window_size_and_is_the_same_afterwards() {
+    for (name, mut screen) in screens().await {
+        let before = screen.buffer(80, 24, COLOUR);
+        for width in [0, 1, 2, 23, 24, 25, 37, 49, 50, 56, 59, 68, 200] {
+            for height in [0, 1, 8, 9, 10, 12, 13, 18, 19, 60] {
+                screen.buffer(width, height, COLOUR);
+            }
+        }
+        assert_eq!(screen.buffer(80, 24, COLOUR), before, "{name}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn themes_change_the_look_and_lose_nothing() {
+    let readable = [Color::Reset, Color::LightRed, Color::LightBlue, Color::Magenta];
+    for (name, mut screen) in screens().await {
+        let coloured = screen.buffer(80, 24, COLOUR).content;
+        let bare = screen.buffer(80, 24, Theme { colour: false, ..COLOUR }).content;
+        for (coloured, bare) in coloured.iter().zip(&bare) {
+            assert!(readable.contains(&coloured.fg) && coloured.bg == Color::Reset, "{name}");
+            assert_eq!((bare.fg, bare.bg), (Color::Reset, Color::Reset), "{name}");
+            assert_eq!((bare.symbol(), bare.modifier), (coloured.symbol(), coloured.modifier));
+        }
+        for (width, height) in [(80, 24), (60, 15), (26, 13)] {
+            let ascii = screen.buffer(width, height, Theme { unicode: false, ..COLOUR }).content;
+            assert!(ascii.iter().all(|cell| cell.symbol().is_ascii()), "{name}");
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn marks_do_not_take_on_the_faintness_of_the_grid() {
+    let buffer = Fixture::local("1").await.buffer(80, 24, COLOUR);
+    let mark = &buffer[find(&buffer, "███")];
+    assert_eq!((mark.fg, mark.modifier), (Color::LightRed, Modifier::BOLD));
+}
+
+#[tokio::test(start_paused = true)]
+async fn any_name_keeps_the_columns_straight() {
+    for name in ["李小龍", "👨‍👩‍👧‍👦 family", "Zoe\u{323}\u{308}", "❤️", &"龍".repeat(20)]
+    {
+        let buffer = Fixture::seated([name, "Karla"], game("")).await.buffer(80, 24, COLOUR);
+        assert_eq!(find(&buffer, "X   0").0, find(&buffer, "O   0").0, "{name}");
+    }
+}

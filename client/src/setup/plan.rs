@@ -1,0 +1,80 @@
+use tictactoe_protocol::{
+    rules::{BySeat, FirstMove},
+    text::{Address, Name},
+};
+use tictactoe_server::Config;
+
+use crate::{solver::Level, state::Mode};
+
+/// Everything that the flags can say. Each kind reads its own part.
+#[derive(Clone, Debug)]
+pub(crate) struct Plan {
+    pub(crate) kind: Kind,
+    /// The people at this keyboard.
+    pub(crate) names: BySeat<Option<Name>>,
+    pub(crate) address: Option<Address>,
+    pub(crate) host: Config,
+    /// For offline play. Online, the server decides.
+    pub(crate) first_move: FirstMove,
+    pub(crate) level: Level,
+    pub(crate) seed: Option<u64>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Host,
+    Join,
+    Local,
+    Computer,
+}
+
+impl Plan {
+    pub(crate) fn new(kind: Kind) -> Self {
+        let mut host = Config::default();
+        host.single_match = true;
+        Self {
+            kind,
+            names: BySeat::default(),
+            address: None,
+            host,
+            first_move: FirstMove::Fixed,
+            level: Level::default(),
+            seed: None,
+        }
+    }
+
+    pub(crate) fn server(&self) -> Address {
+        self.address.clone().unwrap_or_default().or_this_machine()
+    }
+}
+
+impl Kind {
+    /// In the order of the menu.
+    pub(crate) const ALL: [Self; 4] = [Self::Host, Self::Join, Self::Local, Self::Computer];
+
+    pub(crate) const fn mode(self) -> Mode {
+        match self {
+            Self::Host | Self::Join => Mode::Online,
+            Self::Local => Mode::OneKeyboard,
+            Self::Computer => Mode::Computer,
+        }
+    }
+
+    pub(crate) const fn title(self) -> &'static str {
+        match self {
+            Self::Host => "Host a match",
+            Self::Join => "Join a match",
+            Self::Local => "One keyboard",
+            Self::Computer => "Play the computer",
+        }
+    }
+
+    pub(crate) const fn summary(self) -> &'static str {
+        match self {
+            Self::Host => "invite a friend to this machine",
+            Self::Join => "on a friend's machine or a server",
+            Self::Local => "two people take turns here",
+            Self::Computer => "easy, medium or perfect",
+        }
+    }
+}

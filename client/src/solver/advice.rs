@@ -1,0 +1,135 @@
+use std::{cmp::Reverse, fmt};
+
+use tictactoe_protocol::rules::{Board, Mark, Outcome, Square};
+
+use super::search::{best_moves, threats, value};
+
+/// A best square, and why.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct Hint {
+    pub(crate) square: Square,
+    reason: Reason,
+}
+
+/// In order of how plainly each shows on the board.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Reason {
+    Wins,
+    Forks,
+    Blocks,
+    LeadsToFork,
+    HoldsDraw,
+    Delays,
+}
+
+impl Hint {
+    pub(crate) fn on(board: Board) -> Option<Self> {
+        let hints = best_moves(board).into_iter().filter_map(|square| Self::explain(board, square));
+        // Among equals, a square on more lines gives the opponent more ways to go wrong.
+        let lines = |square| Square::LINES.iter().filter(|line| line.contains(&square)).count();
+        hints.min_by_key(|hint| (hint.reason, Reverse(lines(hint.square))))
+    }
+
+    fn explain(board: Board, square: Square) -> Option<Self> {
+        let (mark, next) = (board.to_move()?, board.play(square).ok()?);
+        let reason = match value(board) {
+            _ if next.outcome() == Some(Outcome::Won(mark)) => Reason::Wins,
+            1.. if threats(next, mark).len() > 1 => Reason::Forks,
+            _ if threats(board, mark.other()).contains(&square) => Reason::Blocks,
+            1.. => Reason::LeadsToFork,
+            0 => Reason::HoldsDraw,
+            _ => Reason::Delays,
+        };
+        Some(Self { square, reason })
+    }
+}
+
+impl fmt::Display for Hint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let why = match self.reason {
+            Reason::Wins => "wins the round",
+            Reason::Forks => "forks: it makes two threats at once",
+            Reason::Blocks => "blocks a line",
+            Reason::LeadsToFork => "sets up a fork that wins by force",
+            Reason::HoldsDraw => "holds the draw",
+            Reason::Delays => "holds out longest, but best play beats it",
+        };
+        write!(f, "Hint: square {} {why}.", self.square)
+    }
+}
+
+/// The loser's last move from a position that could still be held.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct TurningPoint {
+    pub(crate) loser: Mark,
+    pub(crate) move_number: u8,
+    pub(crate) played: Square,
+    pub(crate) better: Square,
+}
+
+impl TurningPoint {
+    /// There is one on every board that was won, since the empty board is a draw.
+    pub(crate) fn of(finished: Board) -> Option<Self> {
+        let Outcome::Won(winner) = finished.outcome()? else { return None };
+        let loser = winner.other();
+        let (mut board, mut last_held) = (Board::EMPTY, None);
+        for &played in finished.moves() {
+            if board.to_move() == Some(loser) && value(board) >= 0 {
+                last_held = Some((board, played));
+            }
+            board = board.play(played).ok()?;
+        }
+        let (board, played) = last_held?;
+        let better = Hint::on(board)?.square;
+        Some(Self { loser, move_number: board.move_number(), played, better })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::testing::board;
+
+    #[test]
+    fn a_hint_gives_the_plainest_reason() {
+        for (moves, square, reason) in [
+            ("", 5, Reason::HoldsDraw),
+            ("1425", 3, Reason::Wins),
+            ("152", 3, Reason::Blocks),
+            ("1593", 7, Reason::Forks),
+            ("12", 5, Reason::LeadsToFork),
+            ("15937", 4, Reason::Blocks),
+        ] {
+            let hint = Hint::on(board(moves)).unwrap();
+            assert_eq!((hint.square.number(), hint.reason), (square, reason), "{moves}");
+        }
+        assert_eq!(Hint::on(board("14253")), None);
+    }
+
+    #[test]
+    fn the_turning_point_is_the_last_chance_and_not_the_first_slip() {
+        // O's 4 is the first slip, but X loses the round by passing over the win at 3.
+        let point = TurningPoint::of(board("142596")).unwrap();
+        assert_eq!((point.loser, point.move_number, point.better.number()), (Mark::X, 5, 3));
+        let point = TurningPoint::of(board("1593748")).unwrap();
+        assert_eq!((point.loser, point.played.number(), point.move_number), (Mark::O, 3, 4));
+    }
+
+    #[test]
+    fn on_every_won_board_the_played_square_loses_and_the_better_one_holds() {
+        let mut boards = vec![Board::EMPTY];
+        while let Some(board) = boards.pop() {
+            boards.extend(board.successors().map(|(_, next)| next));
+            // One board in seven keeps the test quick.
+            let sampled =
+                board.moves().iter().map(|s| s.index()).fold(0, |a, i| a * 9 + i) % 7 == 0;
+            if sampled && matches!(board.outcome(), Some(Outcome::Won(_))) {
+                let point = TurningPoint::of(board).unwrap();
+                let earlier = board.moves()[..usize::from(point.move_number) - 1].to_vec();
+                let before = Board::try_from(earlier).unwrap();
+                assert!(value(before.play(point.played).unwrap()) > 0);
+                assert!(value(before.play(point.better).unwrap()) <= 0);
+            }
+        }
+    }
+}
