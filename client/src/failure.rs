@@ -1,10 +1,11 @@
 //! Everything that can end the client early, each with its cause and what to try.
 
-use std::io;
+use std::{io, path::PathBuf};
 
 use tictactoe_protocol::{
     files::FileError,
     text::Address,
+    tls::Fingerprint,
     wire::{Rejection, WireError, preamble::VERSION},
 };
 use tictactoe_server::StartError;
@@ -13,8 +14,14 @@ use tictactoe_server::StartError;
 pub(crate) enum Failure {
     #[error("cannot connect to {0}: {1}")]
     Connect(Address, ConnectError),
-    #[error("lost the connection to the server: {0}. Join again when it is back")]
-    Lost(WireError),
+    #[error(
+        "lost the connection, and the server did not come back in time. Check your network, and join again"
+    )]
+    Lost,
+    #[error(transparent)]
+    ChangedKey(Box<ChangedKey>),
+    #[error("a server with another key has taken over {0}, so the match is gone. Join again")]
+    AnotherServer(Address),
     #[error("the server sent something that makes no sense: {0}. Tell whoever runs it")]
     BadServer(WireError),
     #[error("{0}. {remedy}", remedy = remedy(*.0))]
@@ -32,6 +39,34 @@ pub(crate) enum Failure {
     OutputClosed,
 }
 
+/// A server whose key is not among those remembered for its address.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error(
+    "the server at {address} has a different key than before, and may be an impostor. If you \
+     expect that, run this command at a terminal and answer yes, or add this line to {}:\n\
+     {address} = {key}",
+    .file.display()
+)]
+pub(crate) struct ChangedKey {
+    pub(crate) address: Address,
+    pub(crate) key: Fingerprint,
+    pub(crate) file: PathBuf,
+}
+
+impl ChangedKey {
+    pub(crate) const QUESTION: &str = "Trust this key too? (y/n)";
+
+    /// What a person needs to answer the question.
+    pub(crate) fn explanation(&self) -> String {
+        format!(
+            "The server at {} has a different key than before. That is normal if someone else is \
+             hosting there now; otherwise it may be an impostor. The host can compare this \
+             fingerprint with their own:",
+            self.address
+        )
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum ConnectError {
     #[error("unknown host. Check the spelling, or use the IP address")]
@@ -45,6 +80,10 @@ pub(crate) enum ConnectError {
         "timed out. Check the address, and that no firewall or router is in the way of the port"
     )]
     TimedOut,
+    #[error(
+        "timed out: something is on that port, but it does not answer. Check the port, and try again"
+    )]
+    NoAnswer,
     #[error("{0}. Check the address and your network")]
     Unreachable(io::Error),
     #[error("{0}. Check the address and port, and try again")]
@@ -58,7 +97,15 @@ pub(crate) enum ConnectError {
 
 fn remedy(rejection: Rejection) -> &'static str {
     match rejection {
-        Rejection::RoomFull => "Two people are playing there; try again when they have finished",
+        Rejection::RoomFull => "Two people are playing there; `tictactoe watch` shows their match",
+        Rejection::ServerFull | Rejection::TooManyWatchers | Rejection::TooSlow => {
+            "Try again later"
+        }
+        Rejection::SeatGone => "The match has ended without you; join again for a new one",
+        Rejection::NoMatch => {
+            "Try again once two people are playing, with --room CODE for a private match"
+        }
+        Rejection::WrongRoom => "Ask for the exact command, with or without --room CODE",
         _ => "Try again, and upgrade this client if it keeps happening",
     }
 }

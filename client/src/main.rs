@@ -14,6 +14,8 @@ mod platform;
 mod profile;
 mod screen;
 mod setup;
+#[cfg(test)]
+mod simulation;
 mod solver;
 mod state;
 #[cfg(test)]

@@ -1,6 +1,9 @@
 //! Shorthand for the unit tests. Moves are written as digits.
 
-use tictactoe_protocol::rules::{Board, FirstMove, Match, Seat, Square};
+use tictactoe_protocol::{
+    rules::{Board, BySeat, FirstMove, Match, Seat, Square},
+    wire::{MatchInfo, Terms},
+};
 
 pub(crate) fn square(digit: char) -> Square {
     (digit as u8 - b'0').try_into().unwrap()
@@ -21,3 +24,11 @@ pub(crate) fn game(moves: &str) -> Match {
 pub(crate) fn board(moves: &str) -> Board {
     game(moves).board()
 }
+
+/// A match as player 1 is told of it.
+pub(crate) fn info(names: [&str; 2]) -> MatchInfo {
+    let names = BySeat(names.map(|name| name.parse().unwrap()));
+    MatchInfo { id: 1, names, seat: Some(Seat::One), terms: TERMS }
+}
+
+pub(crate) const TERMS: Terms = Terms { turn_seconds: 120, grace_seconds: 60 };

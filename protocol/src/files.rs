@@ -106,6 +106,26 @@ impl DataDir {
         written.map(drop).map_err(|failed| FileError::Access { path, source: failed.error })
     }
 
+    /// Writes a file, unless there is one already.
+    pub(crate) fn create_new(&self, name: &str, text: &str) -> Result<(), FileError> {
+        let path = self.path(name)?;
+        match self.draft(text)?.persist_noclobber(&path) {
+            Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => {
+                Err(FileError::Access { path, source: failed.error })
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Opens a file as it is, or makes it empty.
+    pub fn open(&self, name: &str) -> Result<fs::File, FileError> {
+        let path = self.create()?.join(name);
+        let mut options = fs::File::options();
+        #[cfg(unix)]
+        std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+        options.read(true).write(true).create(true).open(&path).map_err(FileError::access(&path))
+    }
+
     /// A complete file under a temporary name. `tempfile` makes it private.
     fn draft(&self, text: &str) -> Result<NamedTempFile, FileError> {
         let folder = self.create()?;

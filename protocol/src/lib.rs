@@ -1,7 +1,8 @@
 //! What both ends of a tictactoe connection agree on. Nothing here opens a socket or reads a clock.
 //!
 //! - [`rules`]: a round's [`Board`](rules::Board), and the [`Match`](rules::Match) that keeps score.
-//! - [`text`]: what people type, checked once: names and addresses.
+//! - [`text`]: what people type, checked once: names, room codes and addresses.
+//! - [`tls`]: keys, and the handshake that proves them.
 //! - [`wire`]: the preamble, the messages and their frames.
 //! - [`files`]: the data folder that both programs share.
 //!
@@ -20,4 +21,5 @@
 pub mod files;
 pub mod rules;
 pub mod text;
+pub mod tls;
 pub mod wire;

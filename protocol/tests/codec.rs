@@ -1,9 +1,11 @@
 //! Frames: whatever is sent arrives, and whatever arrives is checked.
 #![cfg(test)]
 
+use std::task::{Context, Poll, Waker};
+
 use bytes::BytesMut;
 use proptest::{collection::vec, prelude::*, test_runner::RngSeed};
-use tictactoe_protocol::{rules::*, wire::*};
+use tictactoe_protocol::{rules::*, text::Name, wire::*};
 use tokio_util::codec::{Decoder, Encoder};
 
 fn decode<T: serde::de::DeserializeOwned>(payload: &[u8]) -> Result<T, WireError> {
@@ -56,6 +58,39 @@ fn an_illegal_position_cannot_be_decoded() {
     ] {
         assert!(decode::<Match>(bytes).is_err(), "{why}");
     }
+}
+
+#[test]
+fn the_largest_message_fits_a_frame() {
+    let name = format!("aa{}", "\u{20D0}".repeat(170)).parse::<Name>().unwrap();
+    assert_eq!(name.as_str().len(), 512);
+    let terms = Terms { turn_seconds: u32::MAX, grace_seconds: u32::MAX };
+    let info = MatchInfo {
+        id: u64::MAX,
+        names: BySeat([name.clone(), name]),
+        seat: Some(Seat::Two),
+        terms,
+    };
+    let (message, mut frame) = (ServerMessage::Seated(info), BytesMut::new());
+    Codec::<(), ServerMessage>::default().encode(&message, &mut frame).unwrap();
+    assert_eq!(decode::<ServerMessage>(&frame[2..]).unwrap(), message);
+}
+
+#[tokio::test]
+async fn output_that_is_never_read_is_bounded_and_never_waited_for() {
+    let (near, _far) = tokio::io::duplex(1024);
+    let mut connection = ToClient::new(Box::new(near));
+    let mut sent = 0;
+    let failure = loop {
+        connection.send(&ServerMessage::Pong);
+        sent += 3;
+        if let Poll::Ready(outcome) =
+            connection.poll_receive(&mut Context::from_waker(Waker::noop()))
+        {
+            break outcome;
+        }
+    };
+    assert!(matches!(failure, Err(WireError::NotReading)) && (16_384..18_000).contains(&sent));
 }
 
 /// Every state that a match passes through under these steps, legal or not.

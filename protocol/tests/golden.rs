@@ -49,23 +49,44 @@ fn matches() {
 fn client_messages() {
     use ClientMessage::*;
 
-    pin(Join { name: "Flor".parse().unwrap() }, "0006 00 04466c6f72");
+    let (token, room) = (Token([0xAB; 16]), "otter".parse().ok());
+    let join = |room| Join { name: "Flor".parse().unwrap(), room, token };
+    pin(join(None), "0017 00 04466c6f72 00 abababababababababababababababab");
+    pin(join(room.clone()), "001d 00 04466c6f72 01056f74746572 abababababababababababababababab");
     pin(Move { round: 1, number: 2, square: square(5) }, "0004 01 01 02 05");
     pin(Rematch { round: 300 }, "0004 02 fb2c01");
     pin(Leave, "0001 03");
+    pin(Ping, "0001 04");
+    pin(Resume(token), "0011 05 abababababababababababababababab");
+    pin(Watch { room: None, id: None }, "0003 06 00 00");
+    pin(Watch { room, id: Some(70_000) }, "000e 06 01056f74746572 01fc70110100");
 }
 
 #[test]
 fn server_messages() {
-    use ServerMessage::*;
+    use ServerMessage::{Pong, Refused, Rejected, Seated, Waiting};
 
     let names = BySeat(["Flor", "Karla"].map(|name| name.parse().unwrap()));
-    pin(Waiting, "0001 00");
-    pin(Seated(MatchInfo { names, seat: Seat::Two }), "000d 01 04466c6f72 054b61726c61 01");
-    pin(View(after(&[5], |_| ()).into()), "0009 02 00 01 0105 000000 00");
+    let terms = Terms { turn_seconds: 120, grace_seconds: 60 };
+    let info = MatchInfo { id: 7, names, seat: Some(Seat::Two), terms };
+    let calm = View::from(after(&[5], |_| ()));
+    let tense = View { clock_ms: Some(30_000), away_ms: BySeat([None, Some(200)]), ..calm };
+    pin(Waiting(terms), "0003 00 783c");
+    pin(Seated(info.clone()), "0011 01 07 04466c6f72 054b61726c61 0101 783c");
+    pin(Seated(MatchInfo { seat: None, ..info }), "0010 01 07 04466c6f72 054b61726c61 00 783c");
+    pin(ServerMessage::View(calm), "000c 02 00 01 0105 000000 00 00 0000");
+    pin(ServerMessage::View(tense), "0010 02 00 01 0105 000000 00 01fb3075 0001c8");
     pin(Refused(Refusal::Taken(square(5))), "0003 03 00 05");
     pin(Refused(Refusal::NotYourTurn), "0002 03 01");
     pin(Refused(Refusal::NotAsked), "0002 03 02");
     pin(Rejected(Rejection::BadMessage), "0002 04 00");
     pin(Rejected(Rejection::RoomFull), "0002 04 01");
+    pin(Rejected(Rejection::ServerFull), "0002 04 02");
+    pin(Rejected(Rejection::SeatGone), "0002 04 03");
+    pin(Rejected(Rejection::NoMatch), "0002 04 04");
+    pin(Rejected(Rejection::TooManyWatchers), "0002 04 05");
+    pin(Rejected(Rejection::TooManyRefusals), "0002 04 06");
+    pin(Rejected(Rejection::WrongRoom), "0002 04 07");
+    pin(Rejected(Rejection::TooSlow), "0002 04 08");
+    pin(Pong, "0001 05");
 }

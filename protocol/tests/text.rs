@@ -42,6 +42,18 @@ fn a_refused_name_gets_its_reason() {
 }
 
 #[test]
+fn room_codes_ignore_case_and_space_and_stay_out_of_logs() {
+    let code = |text: &str| text.parse::<RoomCode>().unwrap();
+    for (one, other) in
+        [(" Otter\t", "otter"), ("STRASSE", "straße"), ("ΟΔΟΣ", "οδοσ"), ("E\u{301}", "é")]
+    {
+        assert_eq!(code(one), code(other));
+    }
+    assert!(!format!("{:?}", code("otter")).contains("otter"));
+    assert!(" ".parse::<RoomCode>().is_err());
+}
+
+#[test]
 fn addresses_have_one_spelling() {
     for (text, spelled) in [
         (" Games.Example ", "games.example:7339"),
@@ -77,6 +89,13 @@ proptest! {
             let steers = |c: char| c.is_control() || ('\u{202A}'..='\u{202E}').contains(&c);
             prop_assert!(!accepted.contains(steers));
             prop_assert_eq!(name(&accepted), Ok(accepted));
+        }
+    }
+
+    #[test]
+    fn a_room_code_means_the_same_on_the_server(text in "(\\p{Greek}|\\p{Latin}|\\pM| ){1,6}") {
+        if let Ok(code) = text.parse::<RoomCode>() {
+            prop_assert_eq!(code.as_str().parse::<RoomCode>()?, code);
         }
     }
 

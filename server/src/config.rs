@@ -1,4 +1,10 @@
-use tictactoe_protocol::{rules::FirstMove, text::Address};
+use std::path::PathBuf;
+
+use tictactoe_protocol::{
+    rules::FirstMove,
+    text::{Address, RoomCode},
+    wire::Terms,
+};
 
 /// How a [`Server`](crate::Server) runs. The default is the dedicated server's.
 #[derive(Clone, Debug)]
@@ -6,14 +12,42 @@ use tictactoe_protocol::{rules::FirstMove, text::Address};
 pub struct Config {
     /// Where to listen. Without a host, on every interface.
     pub listen: Address,
+    /// Where to keep the key and the scores. Without it, in the platform's data folder.
+    pub data_dir: Option<PathBuf>,
     /// Who opens each round.
     pub first_move: FirstMove,
-    /// Runs one match at a time and turns other players away, as `tictactoe host` does.
-    pub single_match: bool,
+    /// The turn clock and the grace time.
+    pub terms: Terms,
+    /// How many players and watchers to take. Without it, what the open-file limit allows.
+    pub max_connections: Option<usize>,
+    /// Which matches to run.
+    pub scope: Scope,
+}
+
+/// Which matches a server runs.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Scope {
+    /// Any number, public or in rooms.
+    Dedicated,
+    /// One at a time, in this room or else public, as `tictactoe host` does.
+    Hosted(Option<RoomCode>),
+}
+
+impl Config {
+    /// The most that the flags take for a time limit. Its milliseconds still fit the wire.
+    pub const MAX_SECONDS: u32 = 1_000_000;
 }
 
 impl Default for Config {
     fn default() -> Self {
-        Self { listen: Address::default(), first_move: FirstMove::Alternate, single_match: false }
+        Self {
+            listen: Address::default(),
+            data_dir: None,
+            first_move: FirstMove::Alternate,
+            terms: Terms { turn_seconds: 120, grace_seconds: 60 },
+            max_connections: None,
+            scope: Scope::Dedicated,
+        }
     }
 }

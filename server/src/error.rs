@@ -1,6 +1,6 @@
 use std::io;
 
-use tictactoe_protocol::text::Address;
+use tictactoe_protocol::{files::FileError, text::Address};
 
 /// Why a server cannot start. Each message names the cause and what to try.
 #[derive(Debug, thiserror::Error)]
@@ -14,6 +14,12 @@ pub enum StartError {
         /// What the system said.
         source: io::Error,
     },
+    /// The data folder, or a file in it, cannot be used.
+    #[error(transparent)]
+    File(#[from] FileError),
+    /// The system denies something basic, such as a thread or random numbers.
+    #[error("the system refused: {0}")]
+    System(io::Error),
 }
 
 fn listen_advice(error: &io::Error) -> String {

@@ -1,8 +1,8 @@
 //! The tictactoe server. A connection is a value that moves through three stages:
 //!
-//! - `door` accepts it and runs the handshake, under a time limit;
-//! - `lobby` pairs players in order of arrival;
-//! - `table` is one task per match, which owns the board and both connections.
+//! - `door` accepts it and runs the handshake, within the `limits`;
+//! - `lobby` pairs players in order of arrival, and finds seats and matches to watch;
+//! - `table` is one task per match, which owns the board and the connections.
 //!
 //! ```no_run
 //! # async fn serve() -> Result<(), tictactoe_server::StartError> {
@@ -16,11 +16,17 @@
 mod config;
 mod door;
 mod error;
+mod guest;
+mod limits;
 mod lobby;
 mod peer;
 mod server;
+mod shared;
+#[cfg(feature = "simulation")]
+#[doc(hidden)]
+pub mod simulation;
 mod table;
 
-pub use config::Config;
+pub use config::{Config, Scope};
 pub use error::StartError;
 pub use server::Server;

@@ -1,59 +1,107 @@
 //! A client's connection, from the end of its handshake until it closes.
 
-use std::{
-    task::{Context, Poll, ready},
-    time::Duration,
-};
+use std::task::{Context, Poll};
 
 use tictactoe_protocol::{
-    text::Name,
-    wire::{ClientMessage, Rejection, ServerMessage, ToClient},
+    rules::Refusal,
+    wire::{ClientMessage, Rejection, SILENCE_LIMIT, ServerMessage, ToClient, WireError},
 };
-use tokio::time::timeout;
+use tokio::{
+    sync::OwnedSemaphorePermit,
+    time::{Instant, timeout},
+};
 use tracing::{Span, info};
 
-/// How long a client has to take its last messages.
-pub(crate) const CLOSE_TIME: Duration = Duration::from_secs(1);
-
-/// A player who has asked for a match.
-pub(crate) struct Guest {
-    pub(crate) peer: Peer,
-    pub(crate) name: Name,
-}
+use crate::{
+    limits::{self, Allowance},
+    shared::Shared,
+};
 
 pub(crate) struct Peer {
+    pub(crate) id: u64,
     connection: ToClient,
+    heard: Instant,
+    useless: Allowance,
+    flooding: bool,
     span: Span,
+    _socket: OwnedSemaphorePermit,
+}
+
+/// What came of listening to a peer. Pings are dealt with here, and never come out.
+pub(crate) enum Heard {
+    Message(ClientMessage),
+    /// The connection is dead. Its owner may come back on another.
+    Lost,
+    /// The peer broke the rules, and should be [rejected](Peer::reject).
+    Offence(Rejection),
 }
 
 impl Peer {
-    pub(crate) fn new(connection: ToClient) -> Self {
-        Self { connection, span: Span::current() }
+    pub(crate) fn new(id: u64, connection: ToClient, socket: OwnedSemaphorePermit) -> Self {
+        Self {
+            id,
+            connection,
+            heard: Instant::now(),
+            useless: limits::USELESS_MESSAGES,
+            flooding: false,
+            span: Span::current(),
+            _socket: socket,
+        }
     }
 
     pub(crate) fn send(&mut self, message: &ServerMessage) {
         self.connection.send(message);
     }
 
-    /// The next message, or `None` once the connection is of no more use.
-    pub(crate) fn poll_message(&mut self, cx: &mut Context<'_>) -> Poll<Option<ClientMessage>> {
-        let received = ready!(self.connection.poll_receive(cx)).inspect_err(|error| {
-            info!(parent: &self.span, %error, "connection ended");
-            if error.is_violation() {
-                self.connection.send(&ServerMessage::Rejected(Rejection::BadMessage));
+    pub(crate) fn refuse(&mut self, refusal: Refusal) {
+        self.send_in_vain(&ServerMessage::Refused(refusal));
+    }
+
+    fn send_in_vain(&mut self, answer: &ServerMessage) {
+        self.flooding |= !self.useless.spend(self.heard);
+        self.send(answer);
+    }
+
+    /// When its silence becomes too long. The owner must poll again by then.
+    pub(crate) fn deadline(&self) -> Instant {
+        self.heard + SILENCE_LIMIT
+    }
+
+    pub(crate) fn poll(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Heard> {
+        let error = loop {
+            if self.flooding {
+                return Poll::Ready(Heard::Offence(Rejection::TooManyRefusals));
             }
-        });
-        Poll::Ready(received.ok())
+            match self.connection.poll_receive(cx) {
+                Poll::Ready(Ok(message)) => {
+                    self.heard = now;
+                    match message {
+                        ClientMessage::Ping => self.send_in_vain(&ServerMessage::Pong),
+                        message => return Poll::Ready(Heard::Message(message)),
+                    }
+                }
+                Poll::Ready(Err(error)) => break error,
+                Poll::Pending if now >= self.deadline() => break WireError::Silent,
+                Poll::Pending => return Poll::Pending,
+            }
+        };
+        info!(parent: &self.span, %error, "connection ended");
+        Poll::Ready(match error.is_violation() {
+            true => Heard::Offence(Rejection::BadMessage),
+            false => Heard::Lost,
+        })
     }
 
     /// Says why, and closes.
-    pub(crate) fn reject(mut self, reason: Rejection) {
-        info!(parent: &self.span, %reason, "rejected");
+    pub(crate) fn reject(mut self, reason: Rejection, shared: &Shared) {
+        if shared.note_refusal() {
+            info!(parent: &self.span, %reason, "rejected");
+        }
         self.send(&ServerMessage::Rejected(reason));
         tokio::spawn(self.close());
     }
 
     pub(crate) async fn close(self) {
-        let _ = timeout(CLOSE_TIME, self.connection.close()).await;
+        let _ = timeout(limits::CLOSE_TIME, self.connection.close()).await;
     }
 }

@@ -9,13 +9,17 @@ use std::{
 };
 
 use clap::{
-    Args, CommandFactory, Parser, Subcommand, builder::FalseyValueParser, error::ErrorKind,
+    Args, CommandFactory, Parser, Subcommand,
+    builder::{FalseyValueParser, RangedI64ValueParser},
+    error::ErrorKind,
 };
 use tictactoe_protocol::{
     files::DataDir,
     rules::{BySeat, FirstMove},
-    text::{Address, Name},
+    text::{Address, Name, RoomCode},
+    wire::Terms,
 };
+use tictactoe_server::Config;
 
 use crate::{
     profile::Profile,
@@ -48,12 +52,21 @@ enum Command {
     Host {
         #[command(flatten)]
         player: Player,
+        #[command(flatten)]
+        room: Room,
         /// Where to listen; port 0 picks a free one [default: every interface, port 7339]
         #[arg(long, value_name = "ADDRESS", value_parser = unechoed::<Address>())]
         listen: Option<Address>,
         /// Whether the players take turns to open a round, or player 1 always does
         #[arg(long, value_name = "alternate|fixed", default_value = "alternate")]
         first_move: FirstMove,
+        /// How long a move may take; 0 turns the clock off
+        #[arg(long, value_name = "SECONDS", default_value_t = 0, value_parser = seconds())]
+        turn_time: u32,
+        /// How long a seat waits for a player who lost the connection
+        #[arg(long, value_name = "SECONDS", value_parser = seconds())]
+        #[arg(default_value_t = Config::default().terms.grace_seconds)]
+        grace: u32,
     },
     /// Play whoever waits on a server
     Join {
@@ -61,6 +74,8 @@ enum Command {
         server: Server,
         #[command(flatten)]
         player: Player,
+        #[command(flatten)]
+        room: Room,
     },
     /// Two people at one keyboard
     Local {
@@ -83,6 +98,24 @@ enum Command {
         #[command(flatten)]
         offline: Offline,
     },
+    /// Watch the newest public match, or a room's
+    Watch {
+        #[command(flatten)]
+        server: Server,
+        #[command(flatten)]
+        room: Room,
+    },
+}
+
+#[derive(Debug, Args)]
+struct Room {
+    /// A private room, for those who give the same code [default: the public queue]
+    #[arg(long, value_name = "CODE", value_parser = unechoed::<RoomCode>())]
+    room: Option<RoomCode>,
+}
+
+fn seconds() -> RangedI64ValueParser<u32> {
+    RangedI64ValueParser::new().range(0..=Config::MAX_SECONDS.into())
 }
 
 #[derive(Debug, Args)]
@@ -134,14 +167,18 @@ impl Cli {
     /// There is none without a command.
     pub(crate) fn plan(self) -> Option<Plan> {
         Some(match self.command? {
-            Command::Host { player, listen, first_move } => {
-                let mut plan = player.plan(Kind::Host);
+            Command::Host { player, room: Room { room }, listen, first_move, turn_time, grace } => {
+                let mut plan = Plan { room, ..player.plan(Kind::Host) };
+                plan.host.terms = Terms { turn_seconds: turn_time, grace_seconds: grace };
                 plan.host.listen = listen.unwrap_or_default();
                 plan.host.first_move = first_move;
                 plan
             }
-            Command::Join { server, player } => {
-                Plan { address: server.address, ..player.plan(Kind::Join) }
+            Command::Join { server: Server { address }, player, room: Room { room } } => {
+                Plan { address, room, ..player.plan(Kind::Join) }
+            }
+            Command::Watch { server: Server { address }, room: Room { room } } => {
+                Plan { address, room, ..Plan::new(Kind::Watch) }
             }
             Command::Local { names, offline: Offline { first_move } } => {
                 let names = BySeat([0, 1].map(|index| names.get(index).cloned()));

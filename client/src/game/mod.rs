@@ -5,7 +5,7 @@ mod venue;
 
 use std::time::Duration;
 
-use tictactoe_protocol::wire::{ClientMessage, WireError};
+use tictactoe_protocol::wire::ClientMessage;
 use tokio::{
     sync::mpsc,
     task::JoinHandle,
@@ -42,6 +42,17 @@ impl Line {
         // If the game has gone, `intents` says so next.
         let _ = self.events.send(event).await;
     }
+
+    /// Runs `work`, unless the player leaves first. Answers given meanwhile are dropped.
+    pub(crate) async fn unless_left<T>(&mut self, work: impl Future<Output = T>) -> Option<T> {
+        let left =
+            async { while self.intents.recv().await.is_some_and(|i| i != ClientMessage::Leave) {} };
+        tokio::select! {
+            biased;
+            () = left => None,
+            done = work => Some(done),
+        }
+    }
 }
 
 impl Game {
@@ -67,8 +78,8 @@ impl Game {
                 self.session.tick(Instant::now())
             }
             event = self.events.recv() => {
-                let event = event.unwrap_or(Event::Failed(Failure::Lost(WireError::Closed)));
-                self.session.handle(event)
+                let event = event.unwrap_or(Event::Failed(Failure::Lost));
+                self.session.handle(event, Instant::now())
             }
         }
     }

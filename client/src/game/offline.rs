@@ -5,7 +5,7 @@ use std::time::Duration;
 use tictactoe_protocol::{
     rules::{BySeat, Ending, FirstMove, Match, Seat},
     text::Name,
-    wire::{ClientMessage, MatchInfo, ServerMessage},
+    wire::{ClientMessage, MatchInfo, ServerMessage, Terms},
 };
 use tokio::time::sleep;
 
@@ -23,7 +23,8 @@ pub(super) struct Offline {
 
 impl Offline {
     pub(super) async fn run(mut self, mut line: Line) {
-        let info = MatchInfo { names: self.names, seat: Seat::One };
+        let info =
+            MatchInfo { id: 0, names: self.names, seat: Some(Seat::One), terms: Terms::default() };
         line.report(Event::Message(ServerMessage::Seated(info))).await;
         let mut game = Match::new(self.first_move);
         loop {

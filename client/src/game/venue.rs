@@ -2,34 +2,39 @@
 
 use std::time::Duration;
 
+use fastrand::Rng;
 use tictactoe_protocol::{
     rules::{BySeat, Seat},
-    text::Address,
-    wire::ClientMessage,
+    tls::Connector,
+    wire::{ClientMessage, Token},
 };
 
 use super::{Game, offline::Offline};
 use crate::{
     failure::Failure,
-    net::{self, Host, Invitation},
+    net::{Host, Invitation, Link, Route, Trust},
+    profile::Profile,
     setup::{Kind, Plan},
     solver::Computer,
-    state::{Mode, Session},
+    state::{Event, Mode, Session},
 };
 
 /// A plan that is ready to play, any number of times. It keeps a hosted server running.
 pub(crate) struct Venue {
     pub(crate) plan: Plan,
+    pub(crate) profile: Profile,
     host: Option<Host>,
 }
 
 impl Venue {
-    pub(crate) async fn open(plan: Plan) -> Result<Self, Failure> {
-        let host = match plan.kind {
-            Kind::Host => Some(Host::start(plan.host.clone()).await?),
-            _ => None,
-        };
-        Ok(Self { plan, host })
+    pub(crate) async fn open(plan: Plan, profile: Profile) -> Result<Self, Failure> {
+        let mut host = None;
+        if plan.kind == Kind::Host {
+            let mut config = plan.host.clone();
+            config.data_dir = Some(profile.dir().create()?.to_owned());
+            host = Some(Host::start(config, plan.room.as_ref()).await?);
+        }
+        Ok(Self { plan, profile, host })
     }
 
     pub(crate) fn invitation(&self) -> Option<&Invitation> {
@@ -42,9 +47,14 @@ impl Venue {
         let mut names = BySeat::from_fn(|seat| plan.names[seat].clone().unwrap_or_default());
         let session = Session::new(plan.kind.mode());
         let computer = match session.mode() {
-            Mode::Online => {
-                let join = ClientMessage::Join { name: names[Seat::One].clone() };
-                return Game::start(session, |line| net::link(self.address(), join, line));
+            Mode::Online | Mode::Watch => {
+                let link = self.link();
+                return Game::start(session, |line| async {
+                    match link {
+                        Ok(link) => link.run(line).await,
+                        Err(failure) => line.report(Event::Failed(failure)).await,
+                    }
+                });
             }
             Mode::OneKeyboard => None,
             Mode::Computer => {
@@ -56,8 +66,24 @@ impl Venue {
         Game::start(session, |line| offline.run(line))
     }
 
-    fn address(&self) -> Address {
-        self.host.as_ref().map_or_else(|| self.plan.server(), |host| host.address.clone())
+    fn link(&self) -> Result<Link, Failure> {
+        let room = self.plan.room.clone();
+        let opening = match self.plan.kind {
+            Kind::Watch => ClientMessage::Watch { room, id: None },
+            _ => {
+                let name = self.plan.names[Seat::One].clone().unwrap_or_default();
+                ClientMessage::Join { name, room, token: Token::random().map_err(Failure::System)? }
+            }
+        };
+        Ok(Link::new(self.route()?, opening, Rng::new()))
+    }
+
+    pub(crate) fn route(&self) -> Result<Route, Failure> {
+        let tls = Connector::new(&self.profile.identity()?).map_err(Failure::System)?;
+        Ok(match &self.host {
+            Some(host) => Route::new(host.address.clone(), tls, Trust::Only(host.key)),
+            None => Route::new(self.plan.server(), tls, Trust::Remembered(self.profile.clone())),
+        })
     }
 
     pub(crate) async fn close(self) {

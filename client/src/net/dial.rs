@@ -7,7 +7,7 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
-use tictactoe_protocol::text::Address;
+use tictactoe_protocol::{text::Address, wire::Transport};
 use tokio::{
     net::{TcpStream, lookup_host},
     time::timeout,
@@ -18,7 +18,27 @@ use crate::failure::ConnectError;
 /// How long one of a host's addresses is tried alone before the next joins in, as in RFC 8305.
 const HEAD_START: Duration = Duration::from_millis(250);
 
-pub(super) async fn dial(address: &Address) -> Result<TcpStream, ConnectError> {
+/// Where connections lead: over TCP, or through a simulated network.
+pub(crate) trait Dial: Send + Sync + 'static {
+    type Stream: Transport;
+
+    fn dial(
+        &self,
+        address: &Address,
+    ) -> impl Future<Output = Result<Self::Stream, ConnectError>> + Send;
+}
+
+pub(crate) struct Tcp;
+
+impl Dial for Tcp {
+    type Stream = TcpStream;
+
+    async fn dial(&self, address: &Address) -> Result<TcpStream, ConnectError> {
+        first_to_answer(address).await
+    }
+}
+
+async fn first_to_answer(address: &Address) -> Result<TcpStream, ConnectError> {
     let mut untried = resolve(address).await?.into_iter();
     let mut attempts = FuturesUnordered::new();
     let mut failure = ConnectError::UnknownHost;

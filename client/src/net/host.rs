@@ -2,8 +2,11 @@
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use tictactoe_protocol::text::Address;
-use tictactoe_server::{Config, Server, StartError};
+use tictactoe_protocol::{
+    text::{Address, RoomCode},
+    tls::Fingerprint,
+};
+use tictactoe_server::{Config, Scope, Server, StartError};
 use tokio::{sync::oneshot, task::JoinHandle};
 
 use super::Invitation;
@@ -11,19 +14,25 @@ use super::Invitation;
 pub(crate) struct Host {
     /// Where this client reaches the server.
     pub(crate) address: Address,
+    pub(crate) key: Fingerprint,
     pub(crate) invitation: Invitation,
     stop: oneshot::Sender<()>,
     server: JoinHandle<()>,
 }
 
 impl Host {
-    pub(crate) async fn start(config: Config) -> Result<Self, StartError> {
+    pub(crate) async fn start(
+        mut config: Config,
+        room: Option<&RoomCode>,
+    ) -> Result<Self, StartError> {
+        config.scope = Scope::Hosted(room.cloned());
         let server = Server::bind(config).await?;
         let listening = server.local_addr();
         let (stop, stopped) = oneshot::channel();
         Ok(Self {
             address: reachable(listening).into(),
-            invitation: Invitation::new(listening),
+            key: server.fingerprint(),
+            invitation: Invitation::new(listening, room),
             stop,
             server: tokio::spawn(server.run(async { stopped.await.unwrap_or(()) })),
         })

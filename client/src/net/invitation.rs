@@ -2,7 +2,7 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use tictactoe_protocol::text::Address;
+use tictactoe_protocol::text::{Address, RoomCode};
 
 use super::host::reachable;
 
@@ -17,13 +17,17 @@ impl Invitation {
     pub(crate) const ELSEWHERE: &str =
         "Friends elsewhere need a shared server, a forwarded port or a VPN.";
 
-    pub(super) fn new(listening: SocketAddr) -> Self {
+    pub(super) fn new(listening: SocketAddr, room: Option<&RoomCode>) -> Self {
         let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
         let up = interfaces.iter().filter(|interface| interface.is_oper_up() || interface.is_p2p());
-        Self::among(listening, up.map(if_addrs::Interface::ip))
+        Self::among(listening, room, up.map(if_addrs::Interface::ip))
     }
 
-    pub(crate) fn among(listening: SocketAddr, own: impl IntoIterator<Item = IpAddr>) -> Self {
+    pub(crate) fn among(
+        listening: SocketAddr,
+        room: Option<&RoomCode>,
+        own: impl IntoIterator<Item = IpAddr>,
+    ) -> Self {
         let mut ips = Vec::new();
         if listening.ip().is_unspecified() {
             ips.extend(own.into_iter().filter(|ip| match ip {
@@ -39,9 +43,16 @@ impl Invitation {
         if ips.is_empty() {
             ips.push(reachable(listening).ip());
         }
+        let room = room.map_or(String::new(), |room| {
+            // Apart from its flag, a code that starts with a dash would be taken for another.
+            let joint = if room.as_str().starts_with('-') { '=' } else { ' ' };
+            format!(" --room{joint}{}", quoted(room.as_str()))
+        });
         let command = |ip| match listening.port() {
-            Address::DEFAULT_PORT => format!("tictactoe join {ip}"),
-            port => format!("tictactoe join {}", quoted(&SocketAddr::new(ip, port).to_string())),
+            Address::DEFAULT_PORT => format!("tictactoe join {ip}{room}"),
+            port => {
+                format!("tictactoe join {}{room}", quoted(&SocketAddr::new(ip, port).to_string()))
+            }
         };
         Self { listening, commands: ips.into_iter().map(|ip| (command(ip), reach(ip))).collect() }
     }
@@ -80,7 +91,7 @@ mod tests {
     fn invite(listening: &str) -> Vec<String> {
         let own = ["127.0.0.1", "::1", "fe80::1", "fd00::2", "fd00::3", "10.0.0.5", "203.0.113.9"];
         let invitation =
-            Invitation::among(listening.parse().unwrap(), own.map(|ip| ip.parse().unwrap()));
+            Invitation::among(listening.parse().unwrap(), None, own.map(|ip| ip.parse().unwrap()));
         invitation.commands.iter().map(|(command, reach)| format!("{command} / {reach}")).collect()
     }
 

@@ -1,47 +1,171 @@
-//! The task that carries a game's messages to and from a server.
+//! The task that carries a game's messages to and from a server, across lost connections.
 
 use std::time::Duration;
 
-use tictactoe_protocol::{text::Address, wire::ClientMessage};
-use tokio::time::timeout;
+use fastrand::Rng;
+use tictactoe_protocol::wire::{
+    ClientMessage, PING_INTERVAL, Rejection, SILENCE_LIMIT, ServerMessage, ToServer, WireError,
+};
+use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
-use super::{dial::dial, greeting::greet};
+use super::{
+    dial::{Dial, Tcp},
+    route::{Opened, Route},
+};
 use crate::{
     failure::{ConnectError, Failure},
     game::Line,
     state::Event,
 };
 
-const CONNECT_TIME: Duration = Duration::from_secs(10);
+const FIRST_DIAL_TIME: Duration = Duration::from_secs(10);
+/// Short, because the system's own retries soon grow further apart than a new attempt would be.
+const REDIAL_TIME: Duration = Duration::from_secs(3);
+/// A server that is besieged may cut a handshake short, and take the next.
+const FIRST_ATTEMPTS: u32 = 4;
+const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+/// A connection that lasts this long was a success, and the next loss is retried at once.
+const SETTLED: Duration = Duration::from_secs(1);
 
-pub(crate) async fn link(address: Address, opening: ClientMessage, mut line: Line) {
-    if let Err(failure) = carry(address, opening, &mut line).await {
-        line.report(Event::Failed(failure)).await;
+pub(crate) struct Link<D = Tcp> {
+    route: Route<D>,
+    /// What the next connection opens with.
+    opening: ClientMessage,
+    grace: Duration,
+    /// Since the last connection that settled.
+    attempts: u32,
+    rng: Rng,
+}
+
+impl<D: Dial> Link<D> {
+    pub(crate) const fn new(route: Route<D>, opening: ClientMessage, rng: Rng) -> Self {
+        Self { route, opening, grace: Duration::ZERO, attempts: 0, rng }
+    }
+
+    pub(crate) async fn run(mut self, mut line: Line) {
+        if let Err(failure) = self.connect_and_carry(&mut line).await {
+            line.report(Event::Failed(failure)).await;
+        }
+    }
+
+    async fn connect_and_carry(&mut self, line: &mut Line) -> Result<(), Failure> {
+        let Some(mut opened) = line.unless_left(self.connect()).await.transpose()? else {
+            return Ok(());
+        };
+        line.report(Event::Connected(opened.key)).await;
+        loop {
+            let began = Instant::now();
+            match self.carry(opened, line).await {
+                Ok(()) => return Ok(()),
+                Err(error) if error.is_violation() => return Err(Failure::BadServer(error)),
+                Err(_) => line.report(Event::LinkLost).await,
+            }
+            if began.elapsed() >= SETTLED {
+                self.attempts = 0;
+            }
+            match line.unless_left(self.reconnect()).await {
+                Some(again) => opened = again?,
+                None => return Ok(()),
+            }
+        }
+    }
+
+    async fn connect(&mut self) -> Result<Opened, Failure> {
+        loop {
+            match self.attempt(FIRST_DIAL_TIME).await {
+                Err(Failure::Connect(_, ConnectError::Handshake(error)))
+                    if error.is_hangup() && self.attempts < FIRST_ATTEMPTS => {}
+                outcome => {
+                    self.attempts = 0;
+                    return outcome;
+                }
+            }
+        }
+    }
+
+    async fn reconnect(&mut self) -> Result<Opened, Failure> {
+        // Even with no grace, the server may not have noticed the loss yet.
+        let deadline = Instant::now() + self.grace.max(SETTLED);
+        loop {
+            match timeout_at(deadline, self.attempt(REDIAL_TIME)).await {
+                Err(_) => return Err(Failure::Lost),
+                Ok(Err(Failure::Connect(_, error)))
+                    if !matches!(error, ConnectError::Version(_)) => {}
+                Ok(Err(Failure::Rejected(Rejection::ServerFull | Rejection::TooSlow))) => {}
+                Ok(outcome) => return outcome,
+            }
+        }
+    }
+
+    /// The first is made at once. The pauses are random, so that a crowd does not return in step.
+    async fn attempt(&mut self, dial_time: Duration) -> Result<Opened, Failure> {
+        if self.attempts > 0 {
+            let longest = LONGEST_PAUSE.min(SHORTEST_PAUSE * (1 << self.attempts.min(8)));
+            sleep(longest.mul_f64(self.rng.f64())).await;
+        }
+        self.attempts = self.attempts.saturating_add(1);
+        self.route.open(&self.opening, dial_time).await
+    }
+
+    /// Returns `Ok` once the game has nothing more to say or hear.
+    async fn carry(&mut self, opened: Opened, line: &mut Line) -> Result<(), WireError> {
+        let Opened { mut connection, answer, .. } = opened;
+        let (mut heard, mut pinged) = (Instant::now(), Instant::now());
+        let mut is_on = self.pass_on(answer, line).await;
+        while is_on {
+            tokio::select! {
+                biased;
+                intent = line.intents.recv() => match intent {
+                    Some(message) => connection.send(&message),
+                    None => break,
+                },
+                received = connection.receive() => {
+                    heard = Instant::now();
+                    is_on = self.pass_on(received?, line).await;
+                }
+                () = sleep_until((heard + SILENCE_LIMIT).min(pinged + PING_INTERVAL)) => {
+                    if heard.elapsed() >= SILENCE_LIMIT {
+                        return Err(WireError::Silent);
+                    }
+                    connection.send(&ClientMessage::Ping);
+                    pinged = Instant::now();
+                }
+            }
+        }
+        part(connection).await;
+        Ok(())
+    }
+
+    /// Learns what a reconnection will need. Returns whether there is more to come.
+    async fn pass_on(&mut self, message: ServerMessage, line: &Line) -> bool {
+        let mut is_on = true;
+        match &message {
+            ServerMessage::Pong => return true,
+            ServerMessage::Waiting(terms) => {
+                self.grace = Duration::from_secs(terms.grace_seconds.into())
+            }
+            ServerMessage::Seated(info) => {
+                self.grace = Duration::from_secs(info.terms.grace_seconds.into());
+                match &mut self.opening {
+                    // From here on, a server that has forgotten the seat must not start a new match.
+                    &mut ClientMessage::Join { token, .. } => {
+                        self.opening = ClientMessage::Resume(token)
+                    }
+                    ClientMessage::Watch { id, .. } => *id = Some(info.id),
+                    _ => {}
+                }
+            }
+            ServerMessage::View(view) => is_on = view.game.ending().is_none(),
+            ServerMessage::Rejected(_) => is_on = false,
+            _ => {}
+        }
+        line.report(Event::Message(message)).await;
+        is_on
     }
 }
 
-async fn carry(address: Address, opening: ClientMessage, line: &mut Line) -> Result<(), Failure> {
-    let connect = timeout(CONNECT_TIME, async { greet(dial(&address).await?, &opening).await });
-    let connected = tokio::select! {
-        connected = connect => connected.unwrap_or(Err(ConnectError::TimedOut)),
-        _ = line.intents.recv() => return Ok(()),
-    };
-    let (mut connection, first) = connected.map_err(|error| Failure::Connect(address, error))?;
-    line.report(Event::Message(first)).await;
-    loop {
-        tokio::select! {
-            intent = line.intents.recv() => match intent {
-                Some(message) => connection.send(&message),
-                None => break,
-            },
-            received = connection.receive() => match received {
-                Ok(message) => line.report(Event::Message(message)).await,
-                Err(error) if error.is_violation() => return Err(Failure::BadServer(error)),
-                Err(error) => return Err(Failure::Lost(error)),
-            },
-        }
-    }
+async fn part(mut connection: ToServer) {
     connection.send(&ClientMessage::Leave);
-    connection.close().await;
-    Ok(())
+    let _ = timeout(SETTLED, connection.close()).await;
 }

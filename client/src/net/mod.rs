@@ -1,11 +1,14 @@
 //! Reaching a server, and running one for a friend.
 
 mod dial;
-mod greeting;
 mod host;
 mod invitation;
 mod link;
+mod route;
 
+#[cfg(test)]
+pub(crate) use dial::Dial;
 pub(crate) use host::Host;
 pub(crate) use invitation::Invitation;
-pub(crate) use link::link;
+pub(crate) use link::Link;
+pub(crate) use route::{Route, Trust};

@@ -10,11 +10,14 @@ use crate::{
 };
 
 pub(super) fn instructions(mode: Mode) -> String {
+    if mode == Mode::Watch {
+        return "You are watching. At a terminal you can type score, board or q to quit.".into();
+    }
     let hint = if mode.is_offline() { "hint, " } else { "" };
     format!(
         "Tic-tac-toe: get three of your marks in a row, a column or a diagonal. X opens.\n\
          To mark a square, type its number and press Enter.\n\
-         You can also type {hint}help, score, board (the position in words) or q to quit."
+         During a round you can also type {hint}help, score, board (the position in words) or q to quit."
     )
 }
 

@@ -34,10 +34,25 @@ pub(crate) async fn run(
         console.say(figures::instructions(setup.plan.kind.mode()))?;
     }
     let Some(plan) = setup::complete(&mut console, setup, profile).await? else { return Ok(()) };
-    let venue = Venue::open(plan).await?;
-    let mut game = venue.start_game(Duration::ZERO);
-    let outcome = play::play(&mut console, &mut game, &venue).await;
-    game.close().await;
+    let venue = Venue::open(plan, profile.clone()).await?;
+    let outcome = loop {
+        match visit(&mut console, &venue).await {
+            Err(Failure::ChangedKey(changed)) if console.at_terminal => {
+                if !setup::trusts(&mut console, &changed).await? {
+                    break Err(Failure::ChangedKey(changed));
+                }
+                profile.trust(&changed.address, changed.key)?;
+            }
+            outcome => break outcome,
+        }
+    };
     venue.close().await;
+    outcome
+}
+
+async fn visit(console: &mut Console, venue: &Venue) -> Result<(), Failure> {
+    let mut game = venue.start_game(Duration::ZERO);
+    let outcome = play::play(console, &mut game, venue).await;
+    game.close().await;
     outcome
 }

@@ -70,9 +70,10 @@ fn announce(console: &mut Console, session: &Session, notice: Notice) -> Result<
         console.say(line)?;
     }
     match (notice, session.players()) {
-        (Notice::RoundStarted(_, board) | Notice::Played(_, _, board), _) => {
-            console.say(figures::board(board))
-        }
+        (
+            Notice::RoundStarted(_, board) | Notice::Played(_, _, board) | Notice::Position(board),
+            _,
+        ) => console.say(figures::board(board)),
         (Notice::Score(score), Some(players)) => console.say(figures::scoreboard(players, score)),
         _ => Ok(()),
     }
@@ -101,7 +102,9 @@ fn respond(console: &mut Console, game: &mut Game, reply: Reply) -> Result<(), F
         (Reply::Hint, ..) => session.hint().map(Notice::Hint),
         (Reply::Yes, Some(PlayAgain { .. }), _) => game.answer(Answer::PlayAgain),
         (_, Some(PlayAgain { .. }), _) => None,
-        (Reply::Square(square), ..) => game.answer(Answer::Square(square)),
+        (Reply::Square(square), ..) if session.mode() != Mode::Watch => {
+            game.answer(Answer::Square(square))
+        }
         (Reply::OutOfRange, Some(Square { .. }), _) => {
             return console.say("Out of range: type 1 to 9.");
         }

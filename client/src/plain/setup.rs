@@ -1,8 +1,8 @@
 //! The menu, and the questions before a match. `None` means that the player quit instead.
 
-use super::Console;
+use super::{Console, reply::Reply};
 use crate::{
-    failure::Failure,
+    failure::{ChangedKey, Failure},
     profile::Profile,
     setup::{Field, Kind, Plan, Setup},
 };
@@ -30,12 +30,19 @@ pub(super) async fn complete(
             return Ok(None);
         }
     }
-    if (console.at_terminal || !setup.fields.is_empty())
-        && let Some(warning) = setup.remember(profile)
-    {
+    if let Some(warning) = setup.remember(profile) {
         console.say(warning)?;
     }
     Ok(Some(setup.plan))
+}
+
+pub(super) async fn trusts(console: &mut Console, changed: &ChangedKey) -> Result<bool, Failure> {
+    console.say(format!("{}\n{}", changed.explanation(), changed.key))?;
+    let yes_or_no = |line: &str| match Reply::from(line) {
+        reply @ (Reply::Yes | Reply::No) => Ok(reply == Reply::Yes),
+        _ => Err("Type y or n.".into()),
+    };
+    Ok(console.ask(ChangedKey::QUESTION, yes_or_no).await? == Some(true))
 }
 
 fn question(field: Field, offer: &str) -> String {

@@ -1,5 +1,6 @@
 //! What the client remembers between runs, in text files that people may edit.
 
+mod keys;
 mod records;
 mod settings;
 
@@ -15,6 +16,10 @@ pub(crate) struct Profile {
 impl Profile {
     pub(crate) const fn new(dir: DataDir) -> Self {
         Self { dir }
+    }
+
+    pub(crate) const fn dir(&self) -> &DataDir {
+        &self.dir
     }
 }
 

@@ -4,6 +4,7 @@ use std::fmt::Write;
 
 use tictactoe_protocol::files::{DataDir, FileError};
 
+const LOCK_FILE: &str = "client.lock";
 const FORMAT_KEY: &str = "format";
 const FORMAT: u32 = 1;
 
@@ -22,6 +23,25 @@ impl<'a> Records<'a> {
             None => format!("{FORMAT_KEY} = {FORMAT}\n"),
         };
         Ok(Self { dir, name, text, changed: false })
+    }
+
+    /// Reads, edits and writes. Two programs that do so at once take turns, and lose nothing.
+    pub(super) fn change(
+        dir: &'a DataDir,
+        name: &'static str,
+        edit: impl Fn(&mut Self) -> Result<(), FileError>,
+    ) -> Result<(), FileError> {
+        let edited = || {
+            let mut records = Self::read(dir, name)?;
+            edit(&mut records).map(|()| records)
+        };
+        // Mostly there is nothing new, and then the folder need not be writable.
+        if !edited()?.changed {
+            return Ok(());
+        }
+        let lock = dir.open(LOCK_FILE)?;
+        lock.lock().map_err(FileError::access(&dir.path(LOCK_FILE)?))?;
+        dir.replace(name, &edited()?.text)
     }
 
     /// Hands each record to `take`, whose refusal is reported with the file and line.
@@ -64,10 +84,6 @@ impl<'a> Records<'a> {
         }
         let _ = writeln!(self.text, "{key} = {value}");
         self.changed = true;
-    }
-
-    pub(super) fn save(self) -> Result<(), FileError> {
-        if self.changed { self.dir.replace(self.name, &self.text) } else { Ok(()) }
     }
 }
 

@@ -27,16 +27,17 @@ impl Profile {
         if new == Settings::default() {
             return Ok(());
         }
-        let mut records = Records::read(&self.dir, FILE)?;
-        // A damaged file is reported, never written over.
-        let old = parse(&records)?;
-        if let Some(name) = new.name.filter(|name| old.name.as_ref() != Some(name)) {
-            records.set(NAME, name.as_str());
-        }
-        if let Some(address) = new.address.filter(|address| old.address.as_ref() != Some(address)) {
-            records.set(ADDRESS, &address.to_string());
-        }
-        records.save()
+        Records::change(&self.dir, FILE, |records| {
+            // A damaged file is reported, never written over.
+            let old = parse(records)?;
+            if let Some(name) = new.name.as_ref().filter(|_| new.name != old.name) {
+                records.set(NAME, name.as_str());
+            }
+            if let Some(address) = new.address.as_ref().filter(|_| new.address != old.address) {
+                records.set(ADDRESS, &address.to_string());
+            }
+            Ok(())
+        })
     }
 }
 

@@ -2,33 +2,31 @@
 
 use std::mem;
 
-use ratatui::{
-    crossterm::event::{
-        Event,
-        KeyCode::{Char, Enter, Esc},
-        KeyEventKind, MouseButton, MouseEventKind,
-    },
-    layout::Rect,
+use ratatui::crossterm::event::{
+    Event,
+    KeyCode::{Char, Enter, Esc},
+    KeyEventKind, MouseButton, MouseEventKind,
 };
+use tokio::time::Instant;
 
 use super::{
+    draw::Drawn,
     form::{Form, wrap},
     keys::{self, Action, Binding},
     play::Play,
 };
 use crate::{
-    failure::{Failure, sentence},
+    failure::{ChangedKey, Failure, sentence},
     game::Venue,
     profile::Profile,
     setup::{Kind, Plan, Setup},
-    state::Notice,
+    state::{Mode, Notice, Session},
 };
 
 pub(super) struct App {
     pub(super) page: Page,
     pub(super) popup: Option<Popup>,
-    /// What a click does where, as last drawn.
-    pub(super) hotspots: Vec<(Rect, Action)>,
+    pub(super) drawn: Drawn,
     pub(super) bell: bool,
     /// The final lines of the last match. They stay in the shell.
     pub(super) farewell: Option<[String; 3]>,
@@ -50,6 +48,7 @@ pub(super) enum Page {
 pub(super) enum Popup {
     Help,
     ConfirmForfeit(Exit),
+    Trust(Box<ChangedKey>),
     Warning(String),
 }
 
@@ -64,7 +63,7 @@ impl App {
         let mut app = Self {
             page: Page::Menu(0),
             popup: None,
-            hotspots: vec![],
+            drawn: Drawn::default(),
             bell: false,
             farewell: None,
             profile,
@@ -92,6 +91,10 @@ impl App {
                 Binding::key(Char('y'), Action::Yes, "leave", "leave"),
                 Binding::key(Char('n'), Action::No, "stay", "stay").or(&[Esc]),
             ],
+            Some(Popup::Trust(_)) => vec![
+                Binding::key(Char('y'), Action::Yes, "trust it", "trust it"),
+                Binding::key(Char('n'), Action::No, "cancel", "cancel").or(&[Esc, Char('q')]),
+            ],
             Some(_) => vec![close().or(&[Enter, Char('?'), Char('q')])],
         }
     }
@@ -101,8 +104,7 @@ impl App {
             Page::Menu(_) => {
                 let digits =
                     Binding::digits(&Kind::ALL.map(Action::Open), "open", "open that entry");
-                let enter = Binding::key(Enter, Action::Select, "pick", "open at the cursor");
-                (vec![digits, Binding::arrows(), enter], false)
+                ([&[digits], &Binding::cursor("open the entry at the cursor")[..]].concat(), false)
             }
             Page::Form(form) => {
                 let quit = Binding::key(Esc, Action::Quit, "quit", "quit");
@@ -125,11 +127,21 @@ impl App {
             Event::Key(key) => keys::action(&self.bindings(), key),
             Event::Mouse(mouse) if mouse.kind == MouseEventKind::Down(MouseButton::Left) => {
                 let at = (mouse.column, mouse.row).into();
-                self.hotspots.iter().find(|(area, _)| area.contains(at)).map(|&(_, action)| action)
+                self.drawn
+                    .hotspots
+                    .iter()
+                    .find(|(area, _)| area.contains(at))
+                    .map(|&(_, action)| action)
             }
             _ => None,
         };
+        let only_quits =
+            action == Some(Action::Quit) && self.session().is_none_or(|s| !s.would_forfeit());
         match (action, &mut self.page, &self.popup) {
+            // Nothing is done or asked unseen.
+            _ if self.drawn.too_small && !only_quits && action != Some(Action::Interrupt) => {
+                return false;
+            }
             (Some(action), ..) => self.act(action).await,
             (None, Page::Form(form), None) => return form.edit(&event),
             (None, ..) => return false,
@@ -141,6 +153,9 @@ impl App {
         match (self.popup.take(), action, &mut self.page) {
             (_, Action::Interrupt, _) => self.leave(Exit::ToShell).await,
             (Some(Popup::ConfirmForfeit(exit)), Action::Yes, _) => self.leave(exit).await,
+            (Some(Popup::Trust(changed)), ..) => {
+                self.decide_trust(changed, action == Action::Yes).await
+            }
             (Some(_), ..) => {}
             (_, Action::Help, _) => self.popup = Some(Popup::Help),
             (_, Action::Back | Action::Quit, page) => {
@@ -179,22 +194,38 @@ impl App {
 
     pub(super) async fn take_news(&mut self, notices: Vec<Notice>) {
         let Page::Play(play) = &mut self.page else { return };
-        self.bell |= notices.contains(&Notice::Seated);
-        notices.into_iter().for_each(|notice| play.take(notice));
+        self.bell |= notices.contains(&Notice::Seated) && play.game.session.mode() == Mode::Online;
+        play.take(notices);
         let session = &mut play.game.session;
+        self.popup
+            .take_if(|popup| matches!(popup, Popup::ConfirmForfeit(_)) && !session.would_forfeit());
         if !session.is_finished() {
             return;
         }
-        self.popup.take_if(|popup| matches!(popup, Popup::ConfirmForfeit(_)));
+
         self.farewell = session.final_lines().or(self.farewell.take());
         match (session.take_failure(), self.leaving.take()) {
             (_, Some(exit)) => self.go(exit).await,
-            (Some(failure), None) => {
-                if let Some(form) = self.close_page().await {
-                    self.fail(form, failure);
-                }
-            }
+            (Some(Failure::ChangedKey(changed)), None) => self.popup = Some(Popup::Trust(changed)),
+            (Some(failure), None) => self.give_up(failure).await,
             (None, None) => {}
+        }
+    }
+
+    async fn decide_trust(&mut self, changed: Box<ChangedKey>, trusted: bool) {
+        if !trusted {
+            return self.give_up(Failure::ChangedKey(changed)).await;
+        }
+        match (self.profile.trust(&changed.address, changed.key), &mut self.page) {
+            (Ok(()), Page::Play(play)) => play.start_another().await,
+            (Ok(()), _) => {}
+            (Err(error), _) => self.give_up(error.into()).await,
+        }
+    }
+
+    async fn give_up(&mut self, failure: Failure) {
+        if let Some(form) = self.close_page().await {
+            self.fail(form, failure);
         }
     }
 
@@ -207,7 +238,7 @@ impl App {
 
     async fn start(&mut self, form: Form) {
         self.popup = form.setup.remember(&self.profile).map(Popup::Warning);
-        match Venue::open(form.setup.plan.clone()).await {
+        match Venue::open(form.setup.plan.clone(), self.profile.clone()).await {
             Ok(venue) => self.page = Page::Play(Box::new(Play::start(venue, form))),
             Err(failure) => self.fail(form, failure),
         }
@@ -260,12 +291,24 @@ impl App {
         self.outcome.is_some()
     }
 
+    pub(super) fn session(&self) -> Option<&Session> {
+        match &self.page {
+            Page::Play(play) => Some(&play.game.session),
+            _ => None,
+        }
+    }
+
     pub(super) fn takes_input(&self) -> bool {
-        !matches!(&self.page, Page::Play(play) if play.game.session.is_settling())
+        !self.session().is_some_and(Session::is_settling)
     }
 
     /// The lobby leaves the mouse to the terminal, so that the invitation can be copied.
     pub(super) fn wants_mouse(&self) -> bool {
-        !matches!(&self.page, Page::Play(play) if play.game.session.game().is_none())
+        self.session().is_none_or(|session| session.game().is_some())
+    }
+
+    /// When a countdown on the screen next changes. Without one, only events cause a redraw.
+    pub(super) fn next_second(&self, now: Instant) -> Option<Instant> {
+        self.session().filter(|session| !session.is_finished())?.clocks().next_second(now)
     }
 }

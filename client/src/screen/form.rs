@@ -69,6 +69,7 @@ impl Form {
                 _ => drop(entry.input.handle(request)),
             }
         }
+        self.problem.take_if(|_| !requests.is_empty());
         !requests.is_empty()
     }
 

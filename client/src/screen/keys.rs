@@ -34,15 +34,22 @@ pub(super) enum Action {
 #[derive(Clone, Debug)]
 pub(super) struct Binding {
     keys: Vec<(KeyCode, Action)>,
-    /// The keys as they are shown.
-    pub(super) label: String,
-    /// A word for the hint bar.
-    pub(super) brief: &'static str,
-    /// A phrase for the help.
-    pub(super) full: &'static str,
+    /// The keys and a phrase, for the help.
+    pub(super) help: (String, &'static str),
+    /// The keys and a word, for the hint bar, unless another binding's hint covers this one.
+    pub(super) hint: Option<(String, &'static str)>,
 }
 
 impl Binding {
+    fn new(
+        keys: Vec<(KeyCode, Action)>,
+        label: &str,
+        brief: &'static str,
+        full: &'static str,
+    ) -> Self {
+        Self { keys, help: (label.into(), full), hint: Some((label.into(), brief)) }
+    }
+
     pub(super) fn key(
         code: KeyCode,
         action: Action,
@@ -53,7 +60,7 @@ impl Binding {
             Enter => "Enter".into(),
             code => code.to_string(),
         };
-        Self { keys: vec![(code, action)], label, brief, full }
+        Self::new(vec![(code, action)], &label, brief, full)
     }
 
     /// Lets more keys do the same.
@@ -66,27 +73,39 @@ impl Binding {
     /// The digits from 1 up, one for each action.
     pub(super) fn digits(actions: &[Action], brief: &'static str, full: &'static str) -> Self {
         let keys = ('1'..='9').map(Char).zip(actions.iter().copied()).collect();
-        Self { keys, label: format!("1-{}/click", actions.len()), brief, full }
+        Self::new(keys, &format!("1-{}/click", actions.len()), brief, full)
     }
 
-    pub(super) fn arrows() -> Self {
+    /// Moving a cursor, and picking what it is on.
+    pub(super) fn cursor(pick: &'static str) -> [Self; 2] {
         let ways = [(Left, 'h', -1, 0), (Down, 'j', 0, 1), (Up, 'k', 0, -1), (Right, 'l', 1, 0)];
         let both =
             |(arrow, letter, x, y)| [arrow, Char(letter)].map(|key| (key, Action::Step(x, y)));
         let keys = ways.into_iter().flat_map(both).collect();
-        Self { keys, label: "arrows".into(), brief: "move", full: "move the cursor (or h j k l)" }
+        let arrows = Self::new(keys, "arrows, h j k l", "", "move the cursor");
+        let keys = vec![(Enter, Action::Select), (Char(' '), Action::Select)];
+        let enter = Self::new(keys, "Enter, Space", "", pick);
+        [
+            Self { hint: Some(("arrows+Enter".into(), "pick")), ..arrows },
+            Self { hint: None, ..enter },
+        ]
     }
 
     /// Moving between text fields, where letters are text.
     pub(super) fn fields() -> Self {
         let keys = [(Tab, 1), (Down, 1), (BackTab, -1), (Up, -1)];
         let keys = keys.map(|(key, rows)| (key, Action::Step(0, rows))).into();
-        Self { keys, label: "Tab".into(), brief: "next field", full: "go to the next field" }
+        Self::new(keys, "Tab", "next field", "go to the next field")
     }
 
     pub(super) fn options() -> Self {
-        let keys = vec![(Left, Action::Step(-1, 0)), (Right, Action::Step(1, 0))];
-        Self { keys, label: "arrows".into(), brief: "choose", full: "choose an option" }
+        let keys = [(Left, -1), (Char('h'), -1), (Right, 1), (Char('l'), 1)];
+        Self::new(
+            keys.map(|(key, by)| (key, Action::Step(by, 0))).into(),
+            "arrows",
+            "choose",
+            "choose an option",
+        )
     }
 
     pub(super) fn help() -> Self {

@@ -15,7 +15,7 @@ mod theme;
 
 use std::io::{self, Write};
 
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep_until};
 
 use crate::{
     failure::Failure,
@@ -52,6 +52,7 @@ async fn show(app: &mut App, interrupts: &mut Interrupts) -> Result<(), Failure>
             terminal.draw(app, theme, Instant::now()).map_err(|_| Failure::OutputClosed)?;
         }
         changed = true;
+        let tick = app.next_second(Instant::now());
         tokio::select! {
             biased;
             Some(interrupt) = interrupts.recv() => match interrupt {
@@ -62,6 +63,7 @@ async fn show(app: &mut App, interrupts: &mut Interrupts) -> Result<(), Failure>
                 changed = app.handle(event.ok_or(Failure::OutputClosed)?).await;
             }
             notices = app.next_news() => app.take_news(notices).await,
+            () = sleep_until(tick.unwrap_or_else(Instant::now)), if tick.is_some() => {}
         }
     }
     Ok(())

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use ratatui::crossterm::event::KeyCode::{Char, Enter};
-use tictactoe_protocol::rules::{Phase, Square};
+use ratatui::crossterm::event::KeyCode::Char;
+use tictactoe_protocol::rules::{Phase, RoundResult, Square};
 
 use super::{
     form::Form,
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     game::{Game, Venue},
     net::Invitation,
-    state::{Answer, Notice, Question},
+    state::{Answer, Mode, Notice, Question},
 };
 
 /// Long enough to see one's own mark land before the computer's.
@@ -59,21 +59,23 @@ impl Play {
         let offline = session.mode().is_offline();
         match (session.question(), session.game().map(|game| game.phase())) {
             _ if session.is_finished() => {
-                let brief = if offline { "another match" } else { "another opponent" };
+                let brief = if session.mode() == Mode::Online {
+                    "another opponent"
+                } else {
+                    "another match"
+                };
                 vec![Binding::key(Char('a'), Action::Another, brief, "start a new match")]
             }
             (Some(Question::PlayAgain { .. }), _) => vec![
                 Binding::key(Char('y'), Action::Yes, "play again", "play another round"),
                 Binding::key(Char('n'), Action::No, "stop", "end the match"),
             ],
-            (_, Some(Phase::Playing)) => {
-                let pick =
-                    Binding::key(Enter, Action::Select, "pick", "mark at the cursor (or Space)");
+            (_, Some(Phase::Playing)) if session.mode() != Mode::Watch => {
+                let squares = Square::ALL.map(Action::Mark);
+                let mut bindings = vec![Binding::digits(&squares, "mark", "mark that square")];
+                bindings.extend(Binding::cursor("mark the square at the cursor"));
                 let hint =
                     Binding::key(Char('t'), Action::Hint, "hint", "suggest a square, and why");
-                let digits =
-                    Binding::digits(&Square::ALL.map(Action::Mark), "mark", "mark that square");
-                let mut bindings = vec![digits, Binding::arrows(), pick.or(&[Char(' ')])];
                 bindings.extend(offline.then_some(hint));
                 bindings
             }
@@ -105,17 +107,36 @@ impl Play {
         }
     }
 
-    pub(super) fn take(&mut self, notice: Notice) {
-        self.remark = None;
+    pub(super) fn take(&mut self, notices: Vec<Notice>) {
+        self.remark.take_if(|_| !notices.is_empty());
+        notices.into_iter().for_each(|notice| self.note(notice));
+    }
+
+    fn note(&mut self, notice: Notice) {
         match notice {
+            Notice::RoundVoided => self.remark = Some(notice),
             Notice::RoundStarted(..) => (self.news, self.cursor) = (vec![], CENTRE),
             Notice::Waiting | Notice::Played(..) | Notice::RoundEnded(..) => {
                 self.news = vec![notice]
             }
             Notice::Refused(_) => self.remark = Some(notice),
-            // The scoreboard shows these for as long as they hold.
-            Notice::Seated | Notice::Score(_) | Notice::WantsRematch(_) | Notice::Undecided(_) => {}
-            _ => self.news.push(notice),
+            // A forfeit has said so already.
+            Notice::Left(_)
+                if matches!(
+                    self.news[..],
+                    [Notice::RoundEnded(RoundResult::WonByForfeit(_), _), ..]
+                ) => {}
+            Notice::TurningPoint(..)
+            | Notice::Left(_)
+            | Notice::OutOfTime(_)
+            | Notice::NoAnswer => {
+                self.news.push(notice);
+            }
+            Notice::Back(_) | Notice::Reconnected | Notice::AnswerLost => {
+                self.remark = Some(notice)
+            }
+            // The rest is on the screen for as long as it holds.
+            _ => {}
         }
     }
 }

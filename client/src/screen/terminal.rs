@@ -61,7 +61,7 @@ impl Terminal {
         if mem::take(&mut app.bell) {
             execute!(io::stdout(), Print('\x07'))?;
         }
-        self.inner.draw(|frame| app.hotspots = draw::draw(frame, app, theme, now)).map(drop)
+        self.inner.draw(|frame| app.drawn = draw::draw(frame, app, theme, now)).map(drop)
     }
 }
 

@@ -3,7 +3,7 @@ use std::{fmt::Display, str::FromStr};
 use clap::ValueEnum;
 use tictactoe_protocol::rules::Seat;
 
-use super::Plan;
+use super::{Kind, Plan};
 use crate::{
     failure::sentence,
     profile::{Settings, login_name},
@@ -16,6 +16,7 @@ pub(crate) enum Field {
     Name,
     Player(Seat),
     Address,
+    Room,
     Level,
 }
 
@@ -26,6 +27,7 @@ impl Field {
             Self::Player(Seat::One) => "Name of player 1",
             Self::Player(Seat::Two) => "Name of player 2",
             Self::Address => "Address",
+            Self::Room => "Room code",
             Self::Level => "Level",
         }
     }
@@ -34,6 +36,7 @@ impl Field {
     pub(crate) const fn when_empty(self) -> Option<&'static str> {
         match self {
             Self::Address => Some("this machine"),
+            Self::Room => Some("none"),
             _ => None,
         }
     }
@@ -51,7 +54,7 @@ impl Field {
             Self::Name => settings.name.clone().unwrap_or_else(login_name).to_string(),
             Self::Address => settings.address.iter().map(ToString::to_string).collect(),
             Self::Level => Level::default().name().into(),
-            Self::Player(_) => String::new(),
+            Self::Player(_) | Self::Room => String::new(),
         }
     }
 
@@ -62,8 +65,14 @@ impl Field {
             Self::Player(seat) => plan.names[seat] = Some(parse(answer)?),
             Self::Address => {
                 // People paste the whole command that the host was shown.
-                let address = answer.trim().trim_start_matches("tictactoe join ").trim_matches('"');
-                plan.address = (!address.is_empty()).then(|| parse(address)).transpose()?;
+                let command = answer.trim().trim_start_matches("tictactoe join ");
+                let (address, room) = command.split_once(" --room").unwrap_or((command, ""));
+                plan.address = optional(unquoted(address))?;
+                plan.room = optional(unquoted(room.trim_start_matches('=')))?;
+            }
+            Self::Room => {
+                let pasted = plan.room.take().filter(|_| plan.kind != Kind::Host);
+                plan.room = optional(answer)?.or(pasted);
             }
             Self::Level => {
                 let refuse = |_| format!("Choose one of {}.", self.options().join(", "));
@@ -72,6 +81,18 @@ impl Field {
         }
         Ok(())
     }
+}
+
+fn unquoted(word: &str) -> &str {
+    let word = word.trim();
+    ['"', '\'']
+        .iter()
+        .find_map(|&quote| word.strip_prefix(quote)?.strip_suffix(quote))
+        .unwrap_or(word)
+}
+
+fn optional<T: FromStr<Err: Display>>(answer: &str) -> Result<Option<T>, String> {
+    (!answer.trim().is_empty()).then(|| parse(answer)).transpose()
 }
 
 fn parse<T: FromStr<Err: Display>>(answer: &str) -> Result<T, String> {

@@ -9,6 +9,7 @@ use tictactoe_protocol::{files::FileError, rules::Seat};
 use crate::{
     failure::sentence,
     profile::{Profile, Settings, login_name},
+    state::Mode,
 };
 pub(crate) use field::Field;
 pub(crate) use plan::{Kind, Plan};
@@ -24,12 +25,15 @@ impl Setup {
     /// The menu asks everything, and offers what it remembers.
     pub(crate) fn from_menu(kind: Kind, profile: &Profile) -> Result<Self, FileError> {
         let fields: &[Field] = match kind {
-            Kind::Host => &[Field::Name],
-            Kind::Join => &[Field::Name, Field::Address],
+            Kind::Host => &[Field::Name, Field::Room],
+            Kind::Join => &[Field::Name, Field::Address, Field::Room],
+            Kind::Watch => &[Field::Address, Field::Room],
             Kind::Local => &[Field::Player(Seat::One), Field::Player(Seat::Two)],
             Kind::Computer => &[Field::Name, Field::Level],
         };
-        Ok(Self::asking(Plan::new(kind), fields, &profile.settings()?))
+        let settings =
+            if kind == Kind::Local { Settings::default() } else { profile.settings()? };
+        Ok(Self::asking(Plan::new(kind), fields, &settings))
     }
 
     /// A command asks only for missing names, and for the player's own only once, at a terminal.
@@ -42,7 +46,7 @@ impl Setup {
         if plan.kind == Kind::Local {
             let unnamed = Seat::ALL.into_iter().filter(|&seat| plan.names[seat].is_none());
             fields.extend(unnamed.map(Field::Player));
-        } else if plan.names[Seat::One].is_none() {
+        } else if plan.kind.mode() != Mode::Watch && plan.names[Seat::One].is_none() {
             plan.names[Seat::One] = profile.settings()?.name.or((!at_terminal).then(login_name));
             fields.extend(plan.names[Seat::One].is_none().then_some(Field::Name));
         }
@@ -53,12 +57,11 @@ impl Setup {
         Self { plan, fields: fields.iter().map(|&field| (field, field.offer(settings))).collect() }
     }
 
-    /// Keeps the name and the address for next time. Failing to is worth a word, not the game.
+    /// Keeps the name for next time. Failing to is worth a word, not the game.
     pub(crate) fn remember(&self, profile: &Profile) -> Option<String> {
         let asked = self.fields.iter().any(|(field, _)| *field == Field::Name);
         let name = self.plan.names[Seat::One].clone().filter(|_| asked);
-        let error =
-            profile.remember(Settings { name, address: self.plan.address.clone() }).err()?;
-        Some(sentence(&format!("your answers are not remembered: {error}")))
+        let error = profile.remember(Settings { name, address: None }).err()?;
+        Some(sentence(&format!("your name is not remembered: {error}")))
     }
 }

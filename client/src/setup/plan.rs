@@ -1,6 +1,6 @@
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
-    text::{Address, Name},
+    text::{Address, Name, RoomCode},
 };
 use tictactoe_server::Config;
 
@@ -13,6 +13,7 @@ pub(crate) struct Plan {
     /// The people at this keyboard.
     pub(crate) names: BySeat<Option<Name>>,
     pub(crate) address: Option<Address>,
+    pub(crate) room: Option<RoomCode>,
     pub(crate) host: Config,
     /// For offline play. Online, the server decides.
     pub(crate) first_move: FirstMove,
@@ -26,16 +27,19 @@ pub(crate) enum Kind {
     Join,
     Local,
     Computer,
+    Watch,
 }
 
 impl Plan {
     pub(crate) fn new(kind: Kind) -> Self {
         let mut host = Config::default();
-        host.single_match = true;
+        // Friends need no clock.
+        host.terms.turn_seconds = 0;
         Self {
             kind,
             names: BySeat::default(),
             address: None,
+            room: None,
             host,
             first_move: FirstMove::Fixed,
             level: Level::default(),
@@ -50,13 +54,15 @@ impl Plan {
 
 impl Kind {
     /// In the order of the menu.
-    pub(crate) const ALL: [Self; 4] = [Self::Host, Self::Join, Self::Local, Self::Computer];
+    pub(crate) const ALL: [Self; 5] =
+        [Self::Host, Self::Join, Self::Local, Self::Computer, Self::Watch];
 
     pub(crate) const fn mode(self) -> Mode {
         match self {
             Self::Host | Self::Join => Mode::Online,
             Self::Local => Mode::OneKeyboard,
             Self::Computer => Mode::Computer,
+            Self::Watch => Mode::Watch,
         }
     }
 
@@ -66,6 +72,7 @@ impl Kind {
             Self::Join => "Join a match",
             Self::Local => "One keyboard",
             Self::Computer => "Play the computer",
+            Self::Watch => "Watch a match",
         }
     }
 
@@ -75,6 +82,7 @@ impl Kind {
             Self::Join => "on a friend's machine or a server",
             Self::Local => "two people take turns here",
             Self::Computer => "easy, medium or perfect",
+            Self::Watch => "follow two others as they play",
         }
     }
 }

@@ -19,6 +19,7 @@ enum Reason {
     Blocks,
     LeadsToFork,
     HoldsDraw,
+    BlocksInVain,
     Delays,
 }
 
@@ -32,10 +33,12 @@ impl Hint {
 
     fn explain(board: Board, square: Square) -> Option<Self> {
         let (mark, next) = (board.to_move()?, board.play(square).ok()?);
+        let blocks = threats(board, mark.other()).contains(&square);
         let reason = match value(board) {
             _ if next.outcome() == Some(Outcome::Won(mark)) => Reason::Wins,
             1.. if threats(next, mark).len() > 1 => Reason::Forks,
-            _ if threats(board, mark.other()).contains(&square) => Reason::Blocks,
+            0.. if blocks => Reason::Blocks,
+            _ if blocks => Reason::BlocksInVain,
             1.. => Reason::LeadsToFork,
             0 => Reason::HoldsDraw,
             _ => Reason::Delays,
@@ -52,6 +55,7 @@ impl fmt::Display for Hint {
             Reason::Blocks => "blocks a line",
             Reason::LeadsToFork => "sets up a fork that wins by force",
             Reason::HoldsDraw => "holds the draw",
+            Reason::BlocksInVain => "blocks a line, but best play beats it",
             Reason::Delays => "holds out longest, but best play beats it",
         };
         write!(f, "Hint: square {} {why}.", self.square)
@@ -65,6 +69,7 @@ pub(crate) struct TurningPoint {
     pub(crate) move_number: u8,
     pub(crate) played: Square,
     pub(crate) better: Square,
+    was_winning: bool,
 }
 
 impl TurningPoint {
@@ -81,7 +86,22 @@ impl TurningPoint {
         }
         let (board, played) = last_held?;
         let better = Hint::on(board)?.square;
-        Some(Self { loser, move_number: board.move_number(), played, better })
+        Some(Self {
+            loser,
+            move_number: board.move_number(),
+            played,
+            better,
+            was_winning: value(board) > 0,
+        })
+    }
+}
+
+/// What the loser did, to follow their name.
+impl fmt::Display for TurningPoint {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { move_number, played, better, .. } = self;
+        let more = if self.was_winning { ", and won" } else { "" };
+        write!(f, "took {played} on move {move_number}; square {better} would have held{more}")
     }
 }
 
@@ -98,7 +118,7 @@ mod tests {
             ("152", 3, Reason::Blocks),
             ("1593", 7, Reason::Forks),
             ("12", 5, Reason::LeadsToFork),
-            ("15937", 4, Reason::Blocks),
+            ("15937", 4, Reason::BlocksInVain),
         ] {
             let hint = Hint::on(board(moves)).unwrap();
             assert_eq!((hint.square.number(), hint.reason), (square, reason), "{moves}");
@@ -110,7 +130,8 @@ mod tests {
     fn the_turning_point_is_the_last_chance_and_not_the_first_slip() {
         // O's 4 is the first slip, but X loses the round by passing over the win at 3.
         let point = TurningPoint::of(board("142596")).unwrap();
-        assert_eq!((point.loser, point.move_number, point.better.number()), (Mark::X, 5, 3));
+        assert_eq!(point.loser, Mark::X);
+        assert_eq!(point.to_string(), "took 9 on move 5; square 3 would have held, and won");
         let point = TurningPoint::of(board("1593748")).unwrap();
         assert_eq!((point.loser, point.played.number(), point.move_number), (Mark::O, 3, 4));
     }

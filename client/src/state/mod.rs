@@ -1,11 +1,17 @@
 //! What a player knows of a match. It is the same for every opponent and both front ends, and it
 //! does no I/O: it is told what happened and when, and answers with what to say and send.
 
+mod clocks;
 mod notice;
 mod players;
+mod question;
 mod session;
 mod story;
+#[cfg(test)]
+mod tests;
 
+pub(crate) use clocks::{Clocks, Countdown};
 pub(crate) use notice::{Notice, final_lines};
 pub(crate) use players::{Mode, Players};
-pub(crate) use session::{Answer, Event, Question, Session};
+pub(crate) use question::{Answer, Question};
+pub(crate) use session::{Event, Session};

@@ -1,7 +1,8 @@
 //! The things a player is told, and their words. Bots match these lines, so they never change.
 
-use tictactoe_protocol::rules::{
-    Board, Ending, Mark, Match, Refusal, RoundResult, Score, Seat, Square,
+use tictactoe_protocol::{
+    rules::{Board, Ending, Mark, Match, Refusal, RoundResult, Score, Seat, Square},
+    tls::Fingerprint,
 };
 
 use super::Players;
@@ -9,8 +10,10 @@ use crate::solver::{Hint, TurningPoint};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Notice {
+    Connected(Fingerprint),
     Waiting,
     Seated,
+    TurnTime(u32),
     /// The board is what to show: empty, unless a watcher comes in late.
     RoundStarted(Match, Board),
     Played(Seat, Square, Board),
@@ -25,6 +28,18 @@ pub(crate) enum Notice {
     Left(Seat),
     OutOfTime(Seat),
     NoAnswer,
+    TimeLeft(u32),
+    TheirTimeLeft(Seat, u32),
+    Away(Seat),
+    SeatHeld(Seat, u32),
+    Back(Seat),
+    Reconnecting,
+    Retrying(u32),
+    Reconnected,
+    /// The board, shown again.
+    Position(Board),
+    AnswerLost,
+    RoundVoided,
 }
 
 impl Notice {
@@ -32,6 +47,8 @@ impl Notice {
     pub(crate) fn line(self, players: Option<&Players>) -> Option<String> {
         let name = |seat: Seat| players.map(|players| players.names[seat].as_str());
         Some(match self {
+            Self::Connected(key) => format!("Server fingerprint: {key}"),
+            Self::TurnTime(seconds) => format!("Each turn may take {seconds} s."),
             Self::Waiting => "Waiting for an opponent.".into(),
             Self::Seated => format!("You are {}.", name(players?.you()?)?),
             Self::RoundStarted(game, _) => {
@@ -49,10 +66,7 @@ impl Notice {
                 let why = if timed_out { "ran out of time" } else { "left" };
                 format!("{} wins: {} {why}.", name(seat)?, name(seat.other())?)
             }
-            Self::TurningPoint(loser, TurningPoint { move_number, played, better, .. }) => format!(
-                "Turning point: {} took {played} on move {move_number}; {better} would have held.",
-                name(loser)?
-            ),
+            Self::TurningPoint(loser, point) => format!("Turning point: {} {point}.", name(loser)?),
             Self::Hint(hint) => hint.to_string(),
             Self::Score(score) => format!("Score: {}", players?.tally(score)),
             Self::WantsRematch(seat) => format!("{} wants to play again.", name(seat)?),
@@ -60,6 +74,19 @@ impl Notice {
             Self::Left(seat) => format!("{} left.", name(seat)?),
             Self::OutOfTime(seat) => format!("{} ran out of time.", name(seat)?),
             Self::NoAnswer => "Time is up, and that counts as a no.".into(),
+            Self::TimeLeft(seconds) => format!("{seconds} seconds left."),
+            Self::TheirTimeLeft(seat, seconds) => {
+                format!("{} has {seconds} s on the clock.", name(seat)?)
+            }
+            Self::Away(seat) => format!("{} lost the connection.", name(seat)?),
+            Self::SeatHeld(seat, seconds) => format!("{} has {seconds} s to return.", name(seat)?),
+            Self::Back(seat) => format!("{} is back.", name(seat)?),
+            Self::Reconnecting => "Reconnecting.".into(),
+            Self::Retrying(seconds) => format!("Trying for another {seconds} s."),
+            Self::Reconnected => "Reconnected.".into(),
+            Self::Position(_) => return None,
+            Self::AnswerLost => "Your last answer did not reach the server.".into(),
+            Self::RoundVoided => "The server lost the open round, so it starts again.".into(),
         })
     }
 }

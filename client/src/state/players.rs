@@ -8,13 +8,14 @@ use tictactoe_protocol::{
 pub(crate) enum Mode {
     #[default]
     Online,
+    Watch,
     OneKeyboard,
     Computer,
 }
 
 impl Mode {
     pub(crate) const fn is_offline(self) -> bool {
-        !matches!(self, Self::Online)
+        matches!(self, Self::OneKeyboard | Self::Computer)
     }
 }
 
@@ -32,7 +33,10 @@ impl Players {
         if names[Seat::One] == names[Seat::Two] {
             names[Seat::Two].push_str(" (2)");
         }
-        Self { names, here: BySeat::from_fn(|seat| info.seat == seat || mode == Mode::OneKeyboard) }
+        Self {
+            names,
+            here: BySeat::from_fn(|seat| info.seat == Some(seat) || mode == Mode::OneKeyboard),
+        }
     }
 
     /// The one seat that this keyboard plays, if it plays exactly one.

@@ -1,12 +1,13 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::{Ending, Match, Phase, Refusal, Seat, Square},
+    rules::{Ending, Match, Refusal},
+    tls::Fingerprint,
     wire::{ClientMessage, ServerMessage, View, WireError},
 };
 use tokio::time::Instant;
 
-use super::{Mode, Notice, Players, final_lines, story};
+use super::{Answer, Clocks, Mode, Notice, Players, Question, final_lines, story};
 use crate::{failure::Failure, solver::Hint};
 
 /// How long a player who leaves waits for the final score.
@@ -15,29 +16,23 @@ const LEAVE_TIME: Duration = Duration::from_secs(2);
 /// News from whoever runs the match.
 #[derive(Debug)]
 pub(crate) enum Event {
+    Connected(Fingerprint),
     Message(ServerMessage),
+    /// The link is being restored. The next message shows that it has been.
+    LinkLost,
     Failed(Failure),
-}
-
-/// What the player is being asked. Two questions are equal only if they are the same asking.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Question {
-    Square { seat: Seat, round: u32, number: u8 },
-    PlayAgain { round: u32 },
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Answer {
-    Square(Square),
-    PlayAgain,
 }
 
 /// One client's part in one match, from asking for it to its end.
 #[derive(Debug, Default)]
 pub(crate) struct Session {
     mode: Mode,
+    server_key: Option<Fingerprint>,
     players: Option<Players>,
     view: Option<View>,
+    clocks: Clocks,
+    /// Warnings up to this moment have been given.
+    warned: Option<Instant>,
     /// Whether the answer to the current question is on its way.
     answered: bool,
     leave_by: Option<Instant>,
@@ -50,98 +45,139 @@ impl Session {
         Self { mode, ..Self::default() }
     }
 
-    pub(crate) fn handle(&mut self, event: Event) -> Vec<Notice> {
+    pub(crate) fn handle(&mut self, event: Event, now: Instant) -> Vec<Notice> {
         match event {
             _ if self.finished => vec![],
-            Event::Message(message) => self.hear(message),
+            Event::Connected(key) => {
+                self.server_key = Some(key);
+                vec![Notice::Connected(key)]
+            }
+            Event::Message(message) => self.hear(message, now).unwrap_or_else(|why| self.fail(why)),
+            Event::LinkLost if self.is_leaving() => self.fail(Failure::Lost),
+            Event::LinkLost if self.clocks.link.is_some() => vec![],
+            Event::LinkLost => {
+                self.clocks.lose_link(now);
+                vec![Notice::Reconnecting, Notice::Retrying(self.clocks.terms.grace_seconds)]
+            }
             Event::Failed(failure) => self.fail(failure),
         }
     }
 
-    fn hear(&mut self, message: ServerMessage) -> Vec<Notice> {
-        match (message, &self.players) {
-            (ServerMessage::Waiting, None) => vec![Notice::Waiting],
-            (ServerMessage::Seated(info), None) => {
+    fn hear(&mut self, message: ServerMessage, now: Instant) -> Result<Vec<Notice>, Failure> {
+        let is_resuming = self.clocks.link.is_some();
+        Ok(match (message, self.players.is_some()) {
+            (ServerMessage::Waiting(terms), false) => {
+                self.clocks = Clocks { terms, ..Clocks::default() };
+                is_resuming
+                    .then_some(Notice::Reconnected)
+                    .into_iter()
+                    .chain([Notice::Waiting])
+                    .collect()
+            }
+            (ServerMessage::Seated(info), seated) if is_resuming || !seated => {
+                self.clocks.terms = info.terms;
                 self.players = Some(Players::new(&info, self.mode));
-                if self.mode.is_offline() { vec![] } else { vec![Notice::Seated] }
+                vec![]
             }
-            (ServerMessage::View(view), Some(players)) => {
-                let notices = story::tell(self.game(), &view.game, players);
-                self.finished = view.game.ending().is_some();
-                if self.asking() != Self::asking_in(&view.game, players) {
-                    self.answered = false;
-                }
-                self.view = Some(view);
-                notices
-            }
-            (ServerMessage::Refused(refusal), Some(_)) => {
+            (ServerMessage::View(view), true) => self.see(view, now)?,
+            (ServerMessage::Refused(refusal), true) => {
                 self.answered = false;
                 vec![Notice::Refused(refusal)]
             }
-            (ServerMessage::Rejected(reason), _) => self.fail(Failure::Rejected(reason)),
-            _ => self.fail(Failure::BadServer(WireError::OutOfPlace)),
+            (ServerMessage::Rejected(reason), _) => return Err(Failure::Rejected(reason)),
+            _ => return Err(Failure::BadServer(WireError::OutOfPlace)),
+        })
+    }
+
+    fn see(&mut self, view: View, now: Instant) -> Result<Vec<Notice>, Failure> {
+        let out_of_place = || Failure::BadServer(WireError::OutOfPlace);
+        let players = self.players.as_ref().ok_or_else(out_of_place)?;
+        let resumed = self.clocks.link.take().is_some();
+        // Only a server that has crashed in between may go back on what it said.
+        if !resumed && self.game().is_some_and(|before| !story::follows(before, &view.game)) {
+            return Err(out_of_place());
         }
+        let mut notices = Vec::from_iter(resumed.then_some(Notice::Reconnected));
+        if self.view.is_none() && !self.mode.is_offline() {
+            notices.push(Notice::Seated);
+            let seconds = self.clocks.terms.turn_seconds;
+            notices.extend((seconds > 0).then_some(Notice::TurnTime(seconds)));
+        }
+        notices.extend(story::tell(self.view.as_ref(), &view, players));
+        // An answer that was lost on the way is not sent again: the question is asked again.
+        let question = Question::of(&view.game, players);
+        let is_same_question = question.is_some() && question == self.asking();
+        let is_unheard = self.answered && is_same_question;
+        self.answered = is_unheard && !resumed;
+        self.finished = view.game.ending().is_some();
+        self.clocks.show(&view, now);
+        if resumed && !self.finished {
+            notices.push(Notice::Position(view.game.board()));
+            notices.extend(is_unheard.then_some(Notice::AnswerLost));
+            let left = self.clocks.turn.map(|turn| turn.seconds(now));
+            let is_low = |&left: &u32| question.is_some() && left <= self.clocks.low_mark();
+            notices.extend(left.filter(is_low).map(Notice::TimeLeft));
+        }
+        self.view = Some(view);
+        Ok(notices)
     }
 
     fn fail(&mut self, failure: Failure) -> Vec<Notice> {
         self.finished = true;
         // Whoever was leaving anyway has lost nothing.
-        self.failure = self.leave_by.is_none().then_some(failure);
+        self.failure = (!self.is_leaving()).then_some(failure);
         vec![]
     }
 
     /// Checks an answer against the rules, and returns the message that carries it.
     pub(crate) fn answer(&mut self, answer: Answer) -> Result<ClientMessage, Refusal> {
-        let question = self.question();
-        let game = self.game().ok_or(Refusal::NotAsked)?;
-        let message = match (question, answer) {
-            (Some(Question::Square { round, number, .. }), Answer::Square(square)) => {
-                game.board().play(square)?;
-                ClientMessage::Move { round, number, square }
-            }
-            (Some(Question::PlayAgain { round }), Answer::PlayAgain) => {
-                ClientMessage::Rematch { round }
-            }
-            (_, Answer::Square(_)) if game.to_move().is_some() => return Err(Refusal::NotYourTurn),
-            _ => return Err(Refusal::NotAsked),
-        };
+        let game = self.game().filter(|_| self.clocks.link.is_none()).ok_or(Refusal::NotAsked)?;
+        let refusal =
+            if game.to_move().is_some() { Refusal::NotYourTurn } else { Refusal::NotAsked };
+        let message =
+            self.question().and_then(|question| question.message(answer)).ok_or(refusal)?;
+        if let Answer::Square(square) = answer {
+            game.board().play(square)?;
+        }
         self.answered = true;
         Ok(message)
     }
 
     /// Starts to leave, and returns the message that says so. A second call stops waiting.
     pub(crate) fn leave(&mut self, now: Instant) -> ClientMessage {
-        self.finished |= self.view.is_none() || self.leave_by.is_some();
+        let no_answer_is_due =
+            self.view.is_none() || self.mode == Mode::Watch || self.clocks.link.is_some();
+        self.finished |= no_answer_is_due || self.is_leaving();
         self.leave_by = Some(now + LEAVE_TIME);
         ClientMessage::Leave
     }
 
     /// When [`tick`](Self::tick) next has something to do.
     pub(crate) fn deadline(&self) -> Option<Instant> {
-        self.leave_by.filter(|_| !self.finished)
+        self.leave_by.or_else(|| self.warnings().map(|(at, _)| at).min())
     }
 
     pub(crate) fn tick(&mut self, now: Instant) -> Vec<Notice> {
         self.finished |= self.leave_by.is_some_and(|deadline| now >= deadline);
-        vec![]
+        let due = self.warnings().filter(|&(at, _)| at <= now).map(|(_, notice)| notice).collect();
+        self.warned = Some(now);
+        due
+    }
+
+    fn warnings(&self) -> impl Iterator<Item = (Instant, Notice)> {
+        let all = self.clocks.warnings(self.view.as_ref().zip(self.players()));
+        all.into_iter().filter(|&(at, _)| Some(at) > self.warned && !self.is_leaving())
     }
 
     /// The question that is open to an answer now.
     pub(crate) fn question(&self) -> Option<Question> {
-        self.asking().filter(|_| !self.finished && self.leave_by.is_none() && !self.answered)
+        let is_closed =
+            self.finished || self.is_leaving() || self.answered || self.clocks.link.is_some();
+        self.asking().filter(|_| !is_closed)
     }
 
     fn asking(&self) -> Option<Question> {
-        Self::asking_in(self.game()?, self.players()?)
-    }
-
-    fn asking_in(game: &Match, players: &Players) -> Option<Question> {
-        let seat = Seat::ALL.into_iter().find(|&seat| players.here[seat] && game.awaits(seat))?;
-        let round = game.round();
-        Some(match game.phase() {
-            Phase::Playing => Question::Square { seat, round, number: game.board().move_number() },
-            _ => Question::PlayAgain { round },
-        })
+        Question::of(self.game()?, self.players()?)
     }
 
     /// Advice on the open question. There is none online, where it would be cheating.
@@ -160,13 +196,17 @@ impl Session {
         })
     }
 
-    /// Whether an offline match is about to answer. Keys typed ahead should wait for that.
-    pub(crate) const fn is_settling(&self) -> bool {
-        self.mode.is_offline() && !self.finished && (self.answered || self.view.is_none())
+    /// Whether an offline match is about to ask something. Keys typed ahead should wait for that.
+    pub(crate) fn is_settling(&self) -> bool {
+        self.mode.is_offline() && !self.finished && self.question().is_none()
     }
 
     pub(crate) const fn mode(&self) -> Mode {
         self.mode
+    }
+
+    pub(crate) const fn server_key(&self) -> Option<Fingerprint> {
+        self.server_key
     }
 
     pub(crate) const fn players(&self) -> Option<&Players> {
@@ -175,6 +215,10 @@ impl Session {
 
     pub(crate) fn game(&self) -> Option<&Match> {
         self.view.as_ref().map(|view| &view.game)
+    }
+
+    pub(crate) const fn clocks(&self) -> &Clocks {
+        &self.clocks
     }
 
     pub(crate) const fn is_leaving(&self) -> bool {
@@ -190,8 +234,11 @@ impl Session {
         self.failure.take()
     }
 
-    /// The closing lines, with the last score known. There are none if no match began.
+    /// The closing lines, with the last score known. There are none if no match began, or for a
+    /// watcher who goes before its end.
     pub(crate) fn final_lines(&self) -> Option<[String; 3]> {
-        Some(final_lines(self.players()?, self.game()?.score()))
+        let game =
+            self.game().filter(|game| self.mode != Mode::Watch || game.ending().is_some())?;
+        Some(final_lines(self.players()?, game.score()))
     }
 }

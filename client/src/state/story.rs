@@ -1,17 +1,49 @@
 //! Finds what happened by comparing two views, so that playing, resuming and watching share a path.
 
-use tictactoe_protocol::rules::{Board, Ending, Match, Phase, RoundResult, Seat};
+use tictactoe_protocol::{
+    rules::{Board, Ending, Match, Phase, RoundResult, Score, Seat},
+    wire::View,
+};
 
 use super::{Notice, Players};
 use crate::solver::TurningPoint;
 
-pub(super) fn tell(before: Option<&Match>, now: &Match, players: &Players) -> Vec<Notice> {
+pub(super) fn tell(before: Option<&View>, now: &View, players: &Players) -> Vec<Notice> {
     let mut story = Vec::new();
-    let known = before.filter(|before| {
-        before.round() == now.round() && now.board().moves().starts_with(before.board().moves())
-    });
-    let mut board = known.map_or(Board::EMPTY, Match::board);
+    let mut absences = Vec::new();
+    for seat in Seat::ALL.into_iter().filter(|_| now.game.ending().is_none()) {
+        match (before.and_then(|before| before.away_ms[seat]), now.away_ms[seat]) {
+            (Some(_), None) => story.push(Notice::Back(seat)),
+            (None, Some(ms)) => {
+                absences.extend([Notice::Away(seat), Notice::SeatHeld(seat, ms.div_ceil(1000))])
+            }
+            _ => {}
+        }
+    }
+    story.extend(play(before.map(|before| &before.game), &now.game, players));
+    story.extend(absences);
+    story
+}
+
+/// Whether one unbroken connection could show `now` after `before`.
+pub(super) fn follows(before: &Match, now: &Match) -> bool {
+    let (old, new) = (before.score(), now.score());
+    let keeps_score =
+        old.draws <= new.draws && Seat::ALL.iter().all(|&seat| old.wins[seat] <= new.wins[seat]);
+    keeps_score && (is_same_round(before, now) || now.round() - 1 == before.round())
+}
+
+fn is_same_round(before: &Match, now: &Match) -> bool {
+    before.round() == now.round() && now.board().moves().starts_with(before.board().moves())
+}
+
+fn play(before: Option<&Match>, now: &Match, players: &Players) -> Vec<Notice> {
+    let mut story = Vec::new();
+    let known = before.filter(|before| is_same_round(before, now));
+    let comes_in_late = before.is_none() && players.here.0 == [false; 2];
+    let mut board = known.or(comes_in_late.then_some(now)).map_or(Board::EMPTY, Match::board);
     if known.is_none() {
+        story.extend(before.into_iter().flat_map(|before| missed_rounds(before, now)));
         story.push(Notice::RoundStarted(*now, board));
     }
     for &square in &now.board().moves()[board.moves().len()..] {
@@ -34,6 +66,27 @@ pub(super) fn tell(before: Option<&Match>, now: &Match, players: &Players) -> Ve
     story
 }
 
+/// The boards of earlier rounds are gone, but the score tells how they went.
+fn missed_rounds(before: &Match, now: &Match) -> Vec<Notice> {
+    let (old, mut new) = (before.score(), now.score());
+    match now.result().map(RoundResult::winner) {
+        Some(Some(seat)) => new.wins[seat] -= 1,
+        Some(None) => new.draws -= 1,
+        None => {}
+    }
+    let mut story = Vec::from_iter((now.round() <= before.round()).then_some(Notice::RoundVoided));
+    if new.rounds() == old.rounds() + 1 {
+        story.push(Notice::RoundEnded(one_round_between(old, new), None));
+    }
+    story.extend((new != old).then_some(Notice::Score(new)));
+    story
+}
+
+fn one_round_between(old: Score, new: Score) -> RoundResult {
+    let winner = Seat::ALL.into_iter().find(|&seat| new.wins[seat] > old.wins[seat]);
+    winner.map_or(RoundResult::Draw, RoundResult::Won)
+}
+
 fn phase(game: &Match, players: &Players) -> Vec<Notice> {
     let elsewhere = |seat: &Seat| !players.here[*seat];
     match (game.phase(), game.result()) {
@@ -53,6 +106,7 @@ fn phase(game: &Match, players: &Players) -> Vec<Notice> {
             .filter_map(|seat| match ending {
                 _ if elsewhere(&seat) => Some(Notice::Left(seat)),
                 Ending::Left(_) => None,
+                _ if game.result().is_none() => None,
                 _ => Some(Notice::NoAnswer),
             })
             .collect(),

@@ -3,6 +3,8 @@
 
 mod address;
 mod name;
+mod room;
 
 pub use address::{Address, AddressError};
 pub use name::{Name, TextError, steers};
+pub use room::RoomCode;

@@ -25,7 +25,7 @@ fn config() -> impl Config {
 pub struct Codec<In, Out> {
     frames: LengthDelimitedCodec,
     /// `frames` takes a length out of the buffer before the rest has come.
-    inside_frame: bool,
+    pub(super) inside_frame: bool,
     messages: PhantomData<fn(Out) -> In>,
 }
 

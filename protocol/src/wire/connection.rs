@@ -66,7 +66,13 @@ impl<In: DeserializeOwned, Out: Serialize> Connection<In, Out> {
         }
         // Input comes first, so that the answers to a burst leave in one write.
         if let Poll::Ready(message) = self.framed.poll_next_unpin(cx) {
-            return Poll::Ready(message.unwrap_or(Err(WireError::Closed)));
+            return Poll::Ready(match message.unwrap_or(Err(WireError::Closed)) {
+                // TLS reports an abrupt end as an error, which passes the codec by.
+                Err(WireError::Closed) if self.framed.codec().inside_frame => {
+                    Err(WireError::CutOff)
+                }
+                received => received,
+            });
         }
         if self.unflushed {
             ready!(self.framed.poll_flush_unpin(cx))?;

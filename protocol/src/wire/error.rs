@@ -27,12 +27,23 @@ pub enum WireError {
     /// The peer has left too much output unread.
     #[error("the other end has stopped reading")]
     NotReading,
+    /// Nothing has come for [`SILENCE_LIMIT`](super::SILENCE_LIMIT).
+    #[error("the other end has gone silent")]
+    Silent,
     /// The stream failed.
     #[error(transparent)]
     Io(io::Error),
 }
 
 impl WireError {
+    /// Whether the peer just closed the connection, politely or not.
+    pub fn is_hangup(&self) -> bool {
+        match self {
+            Self::Io(error) => error.kind() != io::ErrorKind::InvalidData,
+            other => matches!(other, Self::Closed),
+        }
+    }
+
     /// Whether the peer broke the protocol, as opposed to the network failing.
     pub const fn is_violation(&self) -> bool {
         matches!(self, Self::Foreign | Self::FrameTooLarge | Self::Malformed(_) | Self::OutOfPlace)
@@ -43,6 +54,13 @@ impl From<io::Error> for WireError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::Closed,
+            _ if matches!(
+                error.get_ref().and_then(|e| e.downcast_ref()),
+                Some(rustls::Error::InvalidMessage(_))
+            ) =>
+            {
+                Self::Foreign
+            }
             _ => Self::Io(error),
         }
     }

@@ -3,19 +3,24 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::{MatchInfo, Terms, Token, View};
 use crate::{
-    rules::{BySeat, Match, Refusal, Seat, Square},
-    text::Name,
+    rules::{Refusal, Square},
+    text::{Name, RoomCode},
 };
 
-/// What a client says.
+/// What a client says. The first message, and only that, is one that opens a connection.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ClientMessage {
-    /// Opens a connection: asks for an opponent.
+    /// Opens a connection: asks for an opponent, or returns to the place that `token` has.
     Join {
         /// What the opponent sees.
         name: Name,
+        /// Where to look for one. Without it, in the public queue.
+        room: Option<RoomCode>,
+        /// New for each match.
+        token: Token,
     },
     /// Marks a square. The tags keep a late move from landing on a later board.
     Move {
@@ -31,8 +36,19 @@ pub enum ClientMessage {
         /// The round that has just ended.
         round: u32,
     },
-    /// Declines a rematch, or quits.
+    /// Declines a rematch, quits, or confirms that the end of the match has arrived.
     Leave,
+    /// Shows that the client is there, and asks the same of the server.
+    Ping,
+    /// Opens a connection: returns to a seat.
+    Resume(Token),
+    /// Opens a connection: asks to watch.
+    Watch {
+        /// Whose match to watch. Without it, a public one.
+        room: Option<RoomCode>,
+        /// The match that was being watched when a connection dropped. Without it, the newest.
+        id: Option<u64>,
+    },
 }
 
 /// What a server says.
@@ -40,37 +56,17 @@ pub enum ClientMessage {
 #[non_exhaustive]
 pub enum ServerMessage {
     /// The player is queued.
-    Waiting,
-    /// The client is at a match. A view follows.
+    Waiting(Terms),
+    /// The client is at a match, or is back at it. A view follows.
     Seated(MatchInfo),
     /// The match as it stands now.
     View(View),
-    /// The client's last message changed nothing.
+    /// The client's message changed nothing.
     Refused(Refusal),
     /// The server is closing this connection.
     Rejected(Rejection),
-}
-
-/// What stays the same throughout a match.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct MatchInfo {
-    /// The players.
-    pub names: BySeat<Name>,
-    /// This client's seat.
-    pub seat: Seat,
-}
-
-/// Everything about a match that changes. Each change sends all of it.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct View {
-    /// Round, board, score and phase.
-    pub game: Match,
-}
-
-impl From<Match> for View {
-    fn from(game: Match) -> Self {
-        Self { game }
-    }
+    /// The answer to a ping.
+    Pong,
 }
 
 /// Why a server closes a connection.
@@ -83,4 +79,25 @@ pub enum Rejection {
     /// The room has two players already.
     #[error("the room is full")]
     RoomFull,
+    /// The server is at its limit of connections.
+    #[error("the server is full")]
+    ServerFull,
+    /// No seat belongs to this key and token.
+    #[error("the seat is gone")]
+    SeatGone,
+    /// There is nothing to watch.
+    #[error("there is no match to watch")]
+    NoMatch,
+    /// The match is at its limit of watchers.
+    #[error("the match has too many watchers")]
+    TooManyWatchers,
+    /// Too many of the client's messages changed nothing.
+    #[error("the server has had too many useless messages")]
+    TooManyRefusals,
+    /// A host's one match is in another room.
+    #[error("the host is not in that room")]
+    WrongRoom,
+    /// The first message did not come in time.
+    #[error("the handshake took too long")]
+    TooSlow,
 }

@@ -1,4 +1,4 @@
-//! The bytes between client and server: a [`preamble`], then [messages](ClientMessage) in
+//! The bytes inside TLS: a [`preamble`], then [messages](ClientMessage) in
 //! [frames](Codec), carried by a [`Connection`].
 
 mod codec;
@@ -6,8 +6,19 @@ mod connection;
 mod error;
 mod message;
 pub mod preamble;
+mod token;
+mod view;
+
+use std::time::Duration;
 
 pub use codec::{Codec, MAX_FRAME};
 pub use connection::{Connection, ToClient, ToServer, Transport};
 pub use error::WireError;
-pub use message::{ClientMessage, MatchInfo, Rejection, ServerMessage, View};
+pub use message::{ClientMessage, Rejection, ServerMessage};
+pub use token::Token;
+pub use view::{MatchInfo, Terms, View};
+
+/// How often a client pings.
+pub const PING_INTERVAL: Duration = Duration::from_secs(4);
+/// How long either end hears nothing before it takes the connection for dead.
+pub const SILENCE_LIMIT: Duration = Duration::from_secs(9);

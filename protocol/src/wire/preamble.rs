@@ -1,7 +1,7 @@
 //! The first bytes from each end. They are laid out by hand and never change, so that any two
 //! versions can explain a mismatch.
 
-use tokio::io::{AsyncRead, AsyncReadExt};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 use super::WireError;
 
@@ -13,6 +13,12 @@ const MAGIC: &[u8] = b"TICTACTOE\n";
 /// The preamble of a program that speaks `version`.
 pub fn encode(version: u16) -> Vec<u8> {
     [MAGIC, &version.to_be_bytes()].concat()
+}
+
+/// Sends this crate's preamble.
+pub async fn write(stream: &mut (impl AsyncWrite + Unpin)) -> Result<(), WireError> {
+    stream.write_all(&encode(VERSION)).await?;
+    Ok(stream.flush().await?)
 }
 
 /// Reads the peer's preamble and returns its version. It fails at the first foreign byte.

@@ -1,60 +1,128 @@
 //! From a new socket to a guest who has said what they want.
 
-use std::time::Duration;
+use std::{io, pin::pin, sync::Arc};
 
-use tictactoe_protocol::wire::{
-    ClientMessage, Rejection, ServerMessage, ToClient, Transport, WireError, preamble,
+use tictactoe_protocol::{
+    tls::{self, Acceptor},
+    wire::{Rejection, ServerMessage, ToClient, Transport, WireError, preamble},
 };
-use tokio::{io::AsyncWriteExt, sync::mpsc, time::timeout};
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    sync::{OwnedSemaphorePermit, Semaphore, mpsc},
+    time::{Instant, error::Elapsed, timeout, timeout_at},
+};
 use tracing::info;
 
-use crate::peer::{CLOSE_TIME, Guest, Peer};
-
-const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+use super::pace::paced;
+use crate::{
+    guest::{Guest, Request},
+    limits::{CLOSE_TIME, HANDSHAKE_STEPS, HANDSHAKE_TIME},
+    peer::Peer,
+    shared::Shared,
+};
 
 /// A browser shows this, and it reads well enough in any other tool.
 const NOTICE_TO_STRANGERS: &[u8] = b"HTTP/1.0 400 Bad Request\r\nContent-Type: text/plain\r\n\r\n\
-    This is a tictactoe server. To play, run: tictactoe join ADDRESS\r\n";
+    This is a tictactoe server, which speaks only TLS. To play, run: tictactoe join ADDRESS\r\n";
 
 #[derive(Debug, thiserror::Error)]
 enum Failure {
     #[error("no handshake within {HANDSHAKE_TIME:?}")]
-    Slow,
+    Slow(#[from] Elapsed),
     #[error("the client speaks protocol version {0} and this server {v}", v = preamble::VERSION)]
     Version(u16),
     #[error(transparent)]
     Wire(#[from] WireError),
 }
 
-pub(super) async fn greet(stream: Box<dyn Transport>, lobby: mpsc::Sender<Box<Guest>>) {
-    match timeout(HANDSHAKE_TIME, shake(stream)).await.unwrap_or(Err(Failure::Slow)) {
-        Ok(guest) => drop(lobby.send(Box::new(guest)).await),
-        Err(reason) => info!(%reason, "handshake failed"),
+impl From<io::Error> for Failure {
+    fn from(error: io::Error) -> Self {
+        Self::Wire(error.into())
     }
 }
 
-async fn shake(mut stream: Box<dyn Transport>) -> Result<Guest, Failure> {
-    let version = preamble::read(&mut stream).await;
-    let answer = match version {
-        Ok(_) => preamble::encode(preamble::VERSION),
-        Err(_) => NOTICE_TO_STRANGERS.to_vec(),
-    };
-    stream.write_all(&answer).await.map_err(WireError::from)?;
-    let mut connection = ToClient::new(stream);
-    let failure = match version {
-        Ok(preamble::VERSION) => match connection.receive().await {
-            Ok(ClientMessage::Join { name }) => {
-                info!(name = name.as_str(), "joined");
-                return Ok(Guest { peer: Peer::new(connection), name });
+pub(super) struct Doorkeeper {
+    tls: Acceptor,
+    turns: Semaphore,
+    lobby: mpsc::Sender<Box<Guest>>,
+    shared: Arc<Shared>,
+}
+
+impl Doorkeeper {
+    pub(super) fn new(tls: Acceptor, lobby: mpsc::Sender<Box<Guest>>, shared: Arc<Shared>) -> Self {
+        Self { tls, turns: Semaphore::new(HANDSHAKE_STEPS), lobby, shared }
+    }
+
+    pub(super) async fn greet(
+        self: Arc<Self>,
+        id: u64,
+        stream: impl Transport,
+        socket: OwnedSemaphorePermit,
+    ) {
+        match self.shake(stream).await {
+            Ok((connection, request)) => {
+                let guest = Guest { peer: Peer::new(id, connection, socket), request, place: None };
+                let _ = self.lobby.send(Box::new(guest)).await;
             }
-            other => {
-                connection.send(&ServerMessage::Rejected(Rejection::BadMessage));
-                other.err().unwrap_or(WireError::OutOfPlace).into()
+            Err(reason) if self.shared.note_refusal() => info!(%reason, "handshake failed"),
+            Err(_) => {}
+        }
+    }
+
+    async fn shake(&self, mut stream: impl Transport) -> Result<(ToClient, Request), Failure> {
+        let deadline = Instant::now() + HANDSHAKE_TIME;
+        // Until its first byte, a connection costs no TLS state.
+        if timeout_at(deadline, stream.read_u8()).await?? != tls::FIRST_BYTE {
+            return turn_away(Box::new(stream), NOTICE_TO_STRANGERS, WireError::Foreign.into())
+                .await;
+        }
+        let tls = Box::pin(async { paced(&self.turns, pin!(self.tls.accept(stream))).await });
+        let (mut stream, key) = timeout_at(deadline, tls).await??;
+
+        let ours = preamble::encode(preamble::VERSION);
+        match timeout_at(deadline, preamble::read(&mut stream)).await? {
+            Ok(preamble::VERSION) => timeout_at(deadline, preamble::write(&mut stream)).await??,
+            Ok(other) => return turn_away(stream, &ours, Failure::Version(other)).await,
+            Err(error) => return turn_away(stream, NOTICE_TO_STRANGERS, error.into()).await,
+        }
+
+        let mut connection = ToClient::new(stream);
+        let opening = timeout_at(deadline, connection.receive()).await;
+        let request = |opening| Request::new(key, opening).ok_or(WireError::OutOfPlace);
+        let (rejection, failure) = match opening.map(|opening| opening.and_then(request)) {
+            Ok(Ok(request)) => {
+                log(&request, key);
+                return Ok((connection, request));
             }
-        },
-        Ok(other) => Failure::Version(other),
-        Err(error) => error.into(),
+            Ok(Err(error)) => (Rejection::BadMessage, error.into()),
+            Err(elapsed) => (Rejection::TooSlow, elapsed.into()),
+        };
+        connection.send(&ServerMessage::Rejected(rejection));
+        let _ = timeout(CLOSE_TIME, connection.close()).await;
+        Err(failure)
+    }
+}
+
+async fn turn_away<T>(
+    mut stream: Box<dyn Transport>,
+    words: &[u8],
+    why: Failure,
+) -> Result<T, Failure> {
+    let parting = async {
+        if stream.write_all(words).await.is_ok() {
+            ToClient::new(stream).close().await;
+        }
     };
-    let _ = timeout(CLOSE_TIME, connection.close()).await;
-    Err(failure)
+    let _ = timeout(CLOSE_TIME, parting).await;
+    Err(why)
+}
+
+/// Room codes and tokens stay out of the log.
+fn log(request: &Request, key: tls::Fingerprint) {
+    let player = format_args!("{key:.8}");
+    match request {
+        Request::Join { name, .. } => info!(player, name = name.as_str(), "joining"),
+        Request::Resume(_) => info!(player, "resuming"),
+        Request::Watch { .. } => info!(player, "watching"),
+    }
 }

@@ -4,13 +4,31 @@ use std::{
 };
 
 use socket2::{Domain, Socket, Type};
-use tictactoe_protocol::text::Address;
-use tokio::net::{TcpListener, lookup_host};
+use tictactoe_protocol::{text::Address, wire::Transport};
+use tokio::net::{TcpListener, TcpStream, lookup_host};
 
 /// Room for a crowd that arrives at once. The system cuts it to its own maximum.
 const BACKLOG: i32 = 65_535;
 /// Without a cap, the kernel queues megabytes for a peer that does not read.
 const SEND_BUFFER: usize = 16 * 1024;
+
+/// Where connections come from: a port, or a simulated network.
+pub(crate) trait Listener: Send + 'static {
+    type Stream: Transport;
+
+    fn accept(&mut self) -> impl Future<Output = io::Result<(Self::Stream, SocketAddr)>> + Send;
+}
+
+impl Listener for TcpListener {
+    type Stream = TcpStream;
+
+    async fn accept(&mut self) -> io::Result<(TcpStream, SocketAddr)> {
+        let (stream, from) = Self::accept(self).await?;
+        // Without this, a move waits 40 ms for the acknowledgement of the one before.
+        let _ = stream.set_nodelay(true);
+        Ok((stream, (from.ip().to_canonical(), from.port()).into()))
+    }
+}
 
 /// Listens on the first form of `address` that this machine has.
 pub(crate) async fn listen(address: &Address) -> io::Result<TcpListener> {

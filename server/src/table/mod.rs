@@ -1,66 +1,57 @@
-//! One task per match. It owns the board and both connections, and checks every move.
+//! One task per match. It owns the board and the connections, and checks every move.
+//!
+//! A table starts when its first player arrives. It is `waiting` until the second comes, then
+//! `playing`, where the `referee` makes every decision.
 
-use std::{future::poll_fn, sync::Arc, task::Poll};
+mod alarm;
+mod playing;
+mod referee;
+mod waiting;
 
-use tictactoe_protocol::{
-    rules::{BySeat, Ending, Match, Refusal, Seat},
-    wire::{ClientMessage, MatchInfo, ServerMessage},
-};
-use tracing::info;
+use std::sync::Arc;
 
-use crate::{peer::Guest, server::Shared};
+use tokio::sync::mpsc;
 
-pub(crate) async fn run(mut guests: BySeat<Guest>, shared: Arc<Shared>) {
-    let names = BySeat::from_fn(|seat| guests[seat].name.clone());
-    info!(one = names[Seat::One].as_str(), two = names[Seat::Two].as_str(), "match started");
-    let mut game = Match::new(shared.config.first_move);
-    for seat in Seat::ALL {
-        guests[seat].peer.send(&ServerMessage::Seated(MatchInfo { names: names.clone(), seat }));
-        guests[seat].peer.send(&ServerMessage::View(game.into()));
-    }
-    let mut last = Seat::Two;
-    while game.ending().is_none() {
-        // The seats take turns to be heard first, so that neither can crowd out the other.
-        let next = poll_fn(|cx| {
-            for seat in [last.other(), last] {
-                if let Poll::Ready(message) = guests[seat].peer.poll_message(cx) {
-                    return Poll::Ready((seat, message));
-                }
-            }
-            Poll::Pending
-        });
-        let (seat, message) = tokio::select! {
-            biased;
-            () = shared.stop.cancelled() => return,
-            next = next => next,
-        };
-        last = seat;
-        match judge(&mut game, seat, message.unwrap_or(ClientMessage::Leave)) {
-            Ok(()) => {
-                for guest in &mut guests.0 {
-                    guest.peer.send(&ServerMessage::View(game.into()));
-                }
-            }
-            Err(refusal) => guests[seat].peer.send(&ServerMessage::Refused(refusal)),
-        }
-    }
-    info!(rounds = game.score().rounds(), "match ended");
-    let [one, two] = guests.0;
-    tokio::join!(one.peer.close(), two.peer.close());
+use crate::{guest::Guest, shared::Shared};
+use playing::Playing;
+
+pub(crate) struct Table {
+    id: u64,
+    inbox: mpsc::Receiver<Box<Guest>>,
+    endings: mpsc::Sender<u64>,
+    shared: Arc<Shared>,
 }
 
-fn judge(game: &mut Match, seat: Seat, message: ClientMessage) -> Result<(), Refusal> {
-    match message {
-        ClientMessage::Move { round, number, square }
-            if (round, number) == (game.round(), game.board().move_number()) =>
-        {
-            game.play(seat, square)
+/// What a table's task leaves behind.
+pub(crate) struct Closed {
+    pub(crate) id: u64,
+    /// Guests who were sent here too late. The lobby finds them another answer.
+    pub(crate) unserved: Vec<Guest>,
+}
+
+impl Table {
+    pub(crate) const fn new(
+        id: u64,
+        inbox: mpsc::Receiver<Box<Guest>>,
+        endings: mpsc::Sender<u64>,
+        shared: Arc<Shared>,
+    ) -> Self {
+        Self { id, inbox, endings, shared }
+    }
+
+    pub(crate) async fn open(mut self, first: Box<Guest>) -> Closed {
+        // Each stage is boxed, so that a match does not carry the memory of its wait.
+        let start =
+            Box::pin(async { Playing::start(waiting::wait(&mut self, first).await?, &self) });
+        if let Some(mut playing) = start.await {
+            playing.run(&mut self).await;
         }
-        ClientMessage::Rematch { round } if round == game.round() => game.rematch(seat),
-        ClientMessage::Leave => {
-            game.forfeit(Ending::Left(seat));
-            Ok(())
-        }
-        _ => Err(Refusal::NotAsked),
+        self.close()
+    }
+
+    fn close(mut self) -> Closed {
+        self.inbox.close();
+        let unserved = std::iter::from_fn(|| self.inbox.try_recv().ok()).map(|guest| *guest);
+        Closed { unserved: unserved.collect(), id: self.id }
     }
 }

@@ -4,7 +4,7 @@ use std::io::{Read, Write};
 
 use tictactoe_protocol::wire::{ClientMessage, Rejection, ServerMessage, preamble};
 
-use crate::support::{Raw, Server, X_WINS, play};
+use crate::support::{Key, Raw, Server, X_WINS, play};
 
 /// Runs `abuse` beside a live match, which must then finish as usual.
 fn unnoticed(abuse: impl FnOnce(&mut Server)) {
@@ -30,7 +30,9 @@ fn a_browser_is_told_what_this_is() {
 #[test]
 fn a_silent_connection_is_closed() {
     unnoticed(|server| {
+        let mut half_way = Raw::greeted(&server.address, &Key::new());
         assert_eq!(Raw::socket(&server.address).read(&mut [0]).unwrap(), 0);
+        assert_eq!(half_way.receive(), Some(ServerMessage::Rejected(Rejection::TooSlow)));
         server.logs("no handshake within 10s");
     });
 }
@@ -45,7 +47,7 @@ fn a_bad_first_frame_is_rejected_with_its_reason_in_the_log() {
             (&[0, 3, 0, 1, 0x1B], "control"),
             (&[0, 1, 3], "out of place"),
         ] {
-            let mut stranger = Raw::greeted(&server.address);
+            let mut stranger = Raw::greeted(&server.address, &Key::new());
             stranger.write(frame);
             assert_eq!(stranger.receive(), Some(ServerMessage::Rejected(Rejection::BadMessage)));
             assert_eq!(stranger.receive(), None);
@@ -58,8 +60,11 @@ fn a_bad_first_frame_is_rejected_with_its_reason_in_the_log() {
 #[test]
 fn a_cut_off_frame_seats_no_one() {
     unnoticed(|server| {
-        Raw::greeted(&server.address).write(&[0, 40, 0, 4, b'F']);
-        server.logs("handshake failed");
+        let mut stranger = Raw::greeted(&server.address, &Key::new());
+        stranger.write(&[0, 40, 0, 4, b'F']);
+        stranger.socket.shutdown(std::net::Shutdown::Write).unwrap();
+        assert_eq!(stranger.receive(), Some(ServerMessage::Rejected(Rejection::BadMessage)));
+        server.logs("in the middle of a message");
     });
 }
 
@@ -67,7 +72,7 @@ fn a_cut_off_frame_seats_no_one() {
 fn another_version_is_told_the_servers() {
     unnoticed(|server| {
         for version in [0, 2] {
-            let mut other = Raw::connect(&server.address);
+            let mut other = Raw::connect_as(&server.address, Some(&Key::new()));
             assert_eq!(other.swap_preambles(version), preamble::encode(1));
             assert_eq!(other.receive(), None);
             drop(other);
@@ -93,5 +98,18 @@ fn garbage_in_a_match_ends_that_match() {
         one.write(&[0, 4, 1, 1, 1, 10]);
         assert_eq!(one.receive(), Some(ServerMessage::Rejected(Rejection::BadMessage)));
         assert!(two.game().ending().is_some());
+    });
+}
+
+#[test]
+fn a_flood_of_useless_messages_is_cut_off_after_a_hundred() {
+    unnoticed(|server| {
+        for useless in [ClientMessage::Ping, ClientMessage::Rematch { round: 1 }] {
+            let mut waiting = Raw::join(&server.address, "Flood");
+            waiting.send(&vec![useless; 1000]);
+            let answers: Vec<_> = std::iter::from_fn(|| waiting.receive()).collect();
+            assert_eq!(answers.last(), Some(&ServerMessage::Rejected(Rejection::TooManyRefusals)));
+            assert!((100..200).contains(&answers.len()));
+        }
     });
 }

@@ -19,7 +19,7 @@ fn a_closed_port_is_refused() {
 #[test]
 fn a_server_that_never_answers_times_out() {
     let mock = Mock::new();
-    Person::new("Flor").join(&mock.address).wait().fails_with(&["timed out", "firewall"]);
+    Person::new("Flor").join(&mock.address).wait().fails_with(&["timed out", "Check the port"]);
 }
 
 #[test]
@@ -55,9 +55,9 @@ fn the_client_is_as_careful_as_the_server() {
     let unseated = Raw::frames(&[ServerMessage::View(Match::new(FirstMove::Fixed).into())]);
     for (frame, reason) in [
         (&[0xFF, 0xFF][..], "larger than 2048 bytes"),
-        (&[0, 10, 1, 253, 0, 0, 0, 0, 0, 0, 0, 16], "claims more bytes"),
+        (&[0, 11, 1, 0, 253, 0, 0, 0, 0, 0, 0, 0, 16], "claims more bytes"),
         (&[0, 3, 4, 0, 0], "bytes follow its end"),
-        (&[0, 6, 1, 4, 0x1B, b'[', b'2', b'J'], "control"),
+        (&[0, 7, 1, 0, 4, 0x1B, b'[', b'2', b'J'], "control"),
         (&[0, 10, 2, 0, 1, 2, 5, 5, 0, 0, 0, 0], "square 5 is taken"),
         (&unseated, "out of place"),
     ] {
@@ -77,6 +77,6 @@ fn something_else_on_the_port_is_named() {
     let (mock, flor) = (Mock::new(), Person::new("Flor"));
     let mut client = flor.join(&mock.address);
     let mut server = mock.accept();
-    server.write(b"SSH-2.0-OpenSSH_9.2\r\n");
+    std::io::Write::write_all(&mut server.socket, b"SSH-2.0-OpenSSH_9.2\r\n").unwrap();
     client.wait().fails_with(&["does not speak the tictactoe protocol"]);
 }

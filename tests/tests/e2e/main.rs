@@ -3,9 +3,13 @@
 
 mod bad_clients;
 mod bad_servers;
+mod crowds;
+mod keys;
 mod offline;
 mod online;
 mod plain;
+mod resuming;
+mod rooms;
 #[cfg(unix)]
 mod screen;
 mod support;

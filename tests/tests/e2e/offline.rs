@@ -9,7 +9,10 @@ fn two_people_at_one_keyboard_are_asked_their_names_and_player_one_always_opens(
     game.feed("Flor\n\nKarla\n1\n4\n2\n5\n3\ny\n1\n4\n2\n5\n9\n6\nn\n");
     game.expect(&["Name of player 1:", "Name of player 2:", "Name of player 2:"]);
     game.expect(&["Round 1: Flor [X] vs Karla [O]", "Karla [O], choose a square (1-9):"]);
-    game.expect(&["Flor wins.", "Turning point: Karla took 4 on move 2; 5 would have held."]);
+    game.expect(&[
+        "Flor wins.",
+        "Turning point: Karla took 4 on move 2; square 5 would have held.",
+    ]);
     game.expect(&["Round 2: Flor [X] vs Karla [O]", "Karla wins."]);
     let exit = game.wait();
     exit.ends_with(&[

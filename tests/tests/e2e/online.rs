@@ -83,19 +83,11 @@ fn a_player_who_dies_while_waiting_is_never_paired() {
     server.assert_playable();
 }
 
-fn finished_round(server: &Server) -> (Raw, Raw) {
-    let (mut one, mut two) = Raw::pair(&server.address);
-    for (number, square) in (1..).zip([1, 4, 2, 5, 3]) {
-        if number % 2 == 1 { &mut one } else { &mut two }.mark(1, number, square);
-        assert_eq!(one.game(), two.game());
-    }
-    (one, two)
-}
-
 #[test]
 fn asking_for_a_rematch_at_once_or_twice_starts_one_round() {
     let server = Server::start(&[]);
-    let (mut one, mut two) = finished_round(&server);
+    let (mut one, mut two) = Raw::pair(&server.address);
+    Raw::play_round(&mut one, &mut two, 1);
     let again = ClientMessage::Rematch { round: 1 };
     one.send(&[again.clone(), again.clone()]);
     two.send(&[again.clone(), again]);
@@ -182,7 +174,7 @@ fn the_server_stops_cleanly_on_a_signal_and_logs_spans_without_colour() {
         let _players = server.pair();
         server.program.signal(signal);
         let exit = server.program.wait();
-        assert_eq!((exit.code, exit.out.len()), (Some(0), 1));
+        assert_eq!((exit.code, exit.out.len()), (Some(0), 2));
         assert!(exit.err.contains("connection{id=1") && exit.err.contains("match{id=1"));
         assert!(!exit.err.contains('\x1b'));
     }

@@ -77,7 +77,7 @@ fn an_error_stays_visible_and_from_the_menu_it_returns_to_the_field() -> Result<
     direct.wait_for("connection refused")?;
     let mut menu = flor.at_terminal(&[]);
     menu.wait_for("Join a match")?;
-    menu.press("2\r\r\r")?;
+    menu.press(&format!("2\r{closed}\r\r"))?;
     menu.wait_for("refused")?;
     menu.wait_for(&format!("› {closed}"))
 }
@@ -115,6 +115,7 @@ fn a_game_survives_any_resize() -> Result<()> {
     let mut terminal = Terminal::start(flor.terminal_command(LOCAL), 0, 0)?;
     terminal.wait_for_bytes(b"\x1b[?25l")?;
     terminal.resize(80, 24)?;
+    terminal.wait_for("Flor, your turn.")?;
     terminal.press("5")?;
     terminal.wait_for("Karla, your turn.")?;
     terminal.resize(20, 5)?;

@@ -6,21 +6,25 @@ use ratatui::{
 };
 
 use super::canvas::{Canvas, cells};
-use crate::screen::{keys::Binding, theme::Theme};
+use crate::screen::{
+    keys::{Action, Binding},
+    theme::Theme,
+};
 
 const GAP: usize = 2;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding]) {
     let hint = |binding: &Binding| {
-        let key = Span::styled(binding.label.clone(), Theme::STRONG);
-        (Line::from(vec![key, format!(": {}", binding.brief).into()]), binding.click())
+        let (keys, brief) = binding.hint.clone()?;
+        let line = Line::from(vec![Span::styled(keys, Theme::STRONG), format!(": {brief}").into()]);
+        Some((line, binding.click()))
     };
-    let mut hints: Vec<_> = bindings.iter().map(hint).collect();
+    let mut hints: Vec<_> = bindings.iter().filter_map(hint).collect();
     let width =
         |hints: &[(Line<'_>, _)]| hints.iter().map(|(line, _)| line.width() + GAP).sum::<usize>();
-    // The last two lead to help and out, and the first is the main one, so the second goes first.
+    // The first hint is the main one and the last leads out. Only help matters more than the first.
     while hints.len() > 2 && width(&hints) > usize::from(area.width) + GAP {
-        hints.remove(usize::from(hints.len() > 3));
+        hints.remove(usize::from(hints[1].1 != Some(Action::Help)));
     }
     for (line, click) in hints {
         let own = Rect { width: cells(line.width()), ..area }.intersection(area);

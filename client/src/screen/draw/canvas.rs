@@ -7,6 +7,7 @@ use ratatui::{
     text::{Line, Text},
     widgets::{Clear, Widget},
 };
+use tictactoe_protocol::tls::Fingerprint;
 use tokio::time::Instant;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -16,7 +17,7 @@ use crate::screen::{keys::Action, theme::Theme};
 pub(super) struct Canvas<'a> {
     buffer: &'a mut Buffer,
     pub(super) theme: Theme,
-    #[expect(dead_code)]
+
     pub(super) now: Instant,
     pub(super) hotspots: Vec<(Rect, Action)>,
     pub(super) caret: Option<Position>,
@@ -86,6 +87,17 @@ pub(super) fn row(area: Rect, index: usize) -> Rect {
 pub(super) fn wrapped(text: &str, style: Style, width: u16) -> Vec<Line<'static>> {
     let lines = textwrap::wrap(text, usize::from(width).max(1));
     lines.into_iter().map(|line| Line::styled(line.into_owned(), style)).collect()
+}
+
+/// `1:52`
+pub(super) fn minutes(seconds: u32) -> String {
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}
+
+/// A fingerprint in groups, which wrap and are easier to compare aloud.
+pub(super) fn grouped(key: Fingerprint) -> String {
+    let digits = key.to_string();
+    (0..digits.len()).step_by(16).map(|at| &digits[at..at + 16]).collect::<Vec<_>>().join(" ")
 }
 
 /// `text` in exactly `width` columns: padded, or cut with an ellipsis.

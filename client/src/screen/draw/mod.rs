@@ -8,6 +8,7 @@ mod menu;
 mod panel;
 mod play;
 mod popup;
+mod scoreboard;
 
 use ratatui::{Frame, layout::Rect, widgets::Clear};
 use tokio::time::Instant;
@@ -25,25 +26,28 @@ const MIN_HEIGHT: u16 = 9;
 /// The page has no room in this window.
 struct TooSmall;
 
-/// Returns what a click does where.
-pub(super) fn draw(
-    frame: &mut Frame<'_>,
-    app: &App,
-    theme: Theme,
-    now: Instant,
-) -> Vec<(Rect, Action)> {
+/// What the player has in front of them.
+#[derive(Debug, Default)]
+pub(super) struct Drawn {
+    /// What a click does where.
+    pub(super) hotspots: Vec<(Rect, Action)>,
+    pub(super) too_small: bool,
+}
+
+pub(super) fn draw(frame: &mut Frame<'_>, app: &App, theme: Theme, now: Instant) -> Drawn {
     let window = frame.area();
     let mut canvas = Canvas::new(frame.buffer_mut(), theme, now);
-    if paint(&mut canvas, window, app).is_err() {
+    let too_small = paint(&mut canvas, window, app).is_err();
+    if too_small {
         canvas.put(window, Clear);
-        let notice = wrapped("Window too small. Enlarge it to go on.", Theme::STRONG, window.width);
-        canvas.centred(window, notice);
+        let notice = "Window too small. It needs 24x12 or 50x9. Ctrl-C quits.";
+        canvas.centred(window, wrapped(notice, Theme::STRONG, window.width));
     }
     let (hotspots, caret) = canvas.finish();
     if let Some(caret) = caret {
         frame.set_cursor_position(caret);
     }
-    hotspots
+    Drawn { hotspots, too_small }
 }
 
 fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmall> {

@@ -9,14 +9,13 @@ use tictactoe_protocol::rules::Phase;
 use super::{
     TooSmall,
     board::{self, Size},
-    canvas::{Canvas, cells, fitted, middle, row, squeeze, wrapped},
+    canvas::{Canvas, cells, fitted, grouped, middle, row, squeeze, wrapped},
     panel,
 };
 use crate::{
     net::Invitation,
     screen::{play::Play, theme::Theme},
     setup::Kind,
-    state::Notice,
 };
 
 const GAP: u16 = 3;
@@ -69,23 +68,25 @@ fn header(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
         None => "Lobby".into(),
     };
     let plan = &play.venue.plan;
-    let place = match plan.kind {
+    let mut place = match plan.kind {
+        Kind::Watch => format!("watching {}", plan.server()),
         Kind::Host => "hosting".into(),
         Kind::Local => "one keyboard".into(),
         Kind::Computer => format!("computer · {}", plan.level.name()),
         _ => plan.server().to_string(),
     };
-    let room = usize::from(area.width).saturating_sub(title.len() + 2);
-    canvas.put(area, Line::styled(fitted(&place, room).trim_end(), Theme::FAINT).right_aligned());
+    place.extend(plan.room.iter().map(|room| format!(" · room {}", room.as_str())));
+    let space = usize::from(area.width).saturating_sub(title.len() + 2);
+    canvas.put(area, Line::styled(fitted(&place, space).trim_end(), Theme::FAINT).right_aligned());
     let own = Rect { width: cells(title.len()), ..area };
     canvas.put(own, Line::styled(title, Theme::STRONG));
 }
 
 fn lobby(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
-    let status = match play.news.last().and_then(|&notice: &Notice| notice.line(None)) {
-        Some(line) => line,
-        None => "Connecting…".into(),
-    };
+    let session = &play.game.session;
+    let waiting = play.news.last().and_then(|notice| notice.line(None));
+    let status =
+        panel::reconnecting(session, canvas.now).or(waiting).unwrap_or("Connecting…".into());
     let mut lines = wrapped(&status, canvas.theme.accent(), area.width);
     if let Some(invitation) = &play.invitation {
         lines.push(Line::default());
@@ -97,6 +98,14 @@ fn lobby(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
         }
         lines.push(Line::default());
         lines.extend(wrapped(Invitation::ELSEWHERE, Theme::PLAIN, area.width));
+    }
+    if let Some(key) = session.server_key() {
+        lines.push(Line::default());
+        lines.extend(wrapped(
+            &format!("Server fingerprint:\n{}", grouped(key)),
+            Theme::FAINT,
+            area.width,
+        ));
     }
     squeeze(&mut lines, area.height);
     canvas.centred(area, lines);

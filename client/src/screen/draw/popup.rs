@@ -4,14 +4,19 @@ use ratatui::{
     widgets::{Block, BorderType, Clear, Padding, Paragraph},
 };
 
-use super::canvas::{Canvas, middle, squeeze, wrapped};
-use crate::screen::{
-    app::{App, Popup},
-    keys::Binding,
-    theme::Theme,
+use super::canvas::{Canvas, grouped, middle, squeeze, wrapped};
+use crate::{
+    failure::ChangedKey,
+    screen::{
+        app::{App, Popup},
+        keys::Binding,
+        theme::Theme,
+    },
+    state::Session,
 };
 
-const WIDTH: u16 = 56;
+/// Room for a fingerprint on one line.
+const WIDTH: u16 = 67;
 /// The border and the padding, on both sides.
 const FRAME: u16 = 4;
 
@@ -21,7 +26,16 @@ const RULES: &str = "Take turns to mark a free square. Three in a row, a column 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App) {
     let width = WIDTH.min(area.width - FRAME);
     let (title, mut lines) = match popup {
-        Popup::Help => (" Help ", help(&app.page_bindings(), width)),
+        Popup::Help => (" Help ", help(app, width)),
+        Popup::Trust(changed) => {
+            let parts = [
+                (changed.explanation(), Theme::PLAIN),
+                (grouped(changed.key), Theme::STRONG),
+                (ChangedKey::QUESTION.into(), canvas.theme.accent()),
+            ];
+            let parts = parts.map(|(text, style)| wrapped(&text, style, width));
+            (" Another key ", parts.join(&Line::default()))
+        }
         Popup::ConfirmForfeit(_) => (
             " Leave? ",
             wrapped("If you leave now, you lose this round. Leave? (y/n)", Theme::PLAIN, width),
@@ -37,19 +51,28 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
         .padding(Padding::horizontal(1))
         .title(Span::styled(title, canvas.theme.accent()));
     canvas.recede();
-    // The margin keeps a double-width character of the page from covering the border.
-    canvas.put(outer.outer(Margin::new(1, 0)), Clear);
+    // A short question leaves the page in sight. Its margin keeps a double-width character of the
+    // page from covering the border.
+    let is_short = matches!(popup, Popup::ConfirmForfeit(_));
+    canvas.put(if is_short { outer.outer(Margin::new(1, 0)) } else { area }, Clear);
     canvas.put(outer, Paragraph::new(lines).block(block));
 }
 
-fn help(bindings: &[Binding], width: u16) -> Vec<Line<'static>> {
-    let column = bindings.iter().map(|binding| binding.label.len()).max().unwrap_or(0);
-    let fits = |binding: &Binding| column + 2 + binding.full.len() <= width.into();
-    let roomy = bindings.iter().all(fits);
-    let line = |binding: &Binding| {
-        let key = Span::styled(format!("{:column$}  ", binding.label), Theme::STRONG);
-        Line::from(vec![key, if roomy { binding.full } else { binding.brief }.into()])
+fn help(app: &App, width: u16) -> Vec<Line<'static>> {
+    let bindings = app.page_bindings();
+    let column = bindings.iter().map(|binding| binding.help.0.len()).max().unwrap_or(0) + 2;
+    let is_roomy = bindings.iter().all(|binding| column + binding.help.1.len() <= width.into());
+    let line = |keys: String, text: &'static str| {
+        Line::from(vec![Span::styled(keys, Theme::STRONG), text.into()])
     };
-    let keys = bindings.iter().map(line);
-    keys.chain([Line::default()]).chain(wrapped(RULES, Theme::PLAIN, width)).collect()
+    let entry = |binding: &Binding| match (&binding.help, &binding.hint) {
+        ((keys, full), _) if is_roomy => Some(line(format!("{keys:column$}"), full)),
+        (_, hint) => hint.as_ref().map(|(keys, brief)| line(format!("{keys} "), brief)),
+    };
+    let mut parts =
+        vec![bindings.iter().filter_map(entry).collect(), wrapped(RULES, Theme::PLAIN, width)];
+    if let Some(key) = app.session().and_then(Session::server_key) {
+        parts.push(wrapped(&format!("Server fingerprint:\n{}", grouped(key)), Theme::PLAIN, width));
+    }
+    parts.join(&Line::default())
 }

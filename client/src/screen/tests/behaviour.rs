@@ -74,3 +74,27 @@ async fn another_match_starts_from_nothing() {
     let mut screen = Fixture::local("14253na").await;
     screen.shows("Round 1").shows("Flor   X   0");
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_question_about_a_forfeit_goes_with_its_round() {
+    let asking = Fixture::seated(["Flor", "Karla"], game("14259")).await.after("q").await;
+    let mut ended = asking.hear(ServerMessage::View(game("142596").into())).await;
+    assert_eq!(ended.shows("Karla wins.").app.popup, None);
+}
+
+#[tokio::test(start_paused = true)]
+async fn nothing_is_played_behind_the_notice_of_a_small_window() {
+    let mut screen = Fixture::local("").await;
+    screen.buffer(20, 5, COLOUR);
+    screen.after("5").await.shows("Flor, your turn.");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_smallest_window_keeps_the_result_and_the_question() {
+    let names = format!("3{}\n{}\n14253", "龍".repeat(20), "k".repeat(20));
+    let mut screen = Fixture::menu().await.after(&names).await;
+    find(&screen.buffer(24, 12, COLOUR), "wins.");
+    find(&screen.buffer(24, 12, COLOUR), "Play again?");
+    screen.buffer(80, 24, COLOUR);
+    find(&screen.after("n").await.buffer(24, 12, COLOUR), "Champion");
+}

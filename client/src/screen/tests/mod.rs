@@ -29,6 +29,7 @@ use crate::{
     profile::{Profile, Settings},
     setup::{Kind, Plan, Setup},
     state::{self, Session},
+    testing::info,
 };
 
 const COLOUR: Theme = Theme { colour: true, unicode: true };
@@ -58,20 +59,21 @@ impl Fixture {
         let plan = Plan { address: "games.example".parse().ok(), ..Plan::new(kind) };
         let form = Form::new(Setup::from_menu(kind, &fixture.profile).unwrap());
         let game = Game::start(Session::new(kind.mode()), |_| async {});
-        fixture.app.page =
-            Page::Play(Box::new(Play::new(game, Venue::open(plan).await.unwrap(), form)));
+        fixture.app.page = Page::Play(Box::new(Play::new(
+            game,
+            Venue::open(plan, fixture.profile.clone()).await.unwrap(),
+            form,
+        )));
         fixture
     }
 
     async fn seated(names: [&str; 2], view: impl Into<View>) -> Self {
-        let names = BySeat(names.map(|name| name.parse().unwrap()));
-        let seated = ServerMessage::Seated(MatchInfo { names, seat: Seat::One });
-        Self::online(Kind::Join)
-            .await
-            .hear(seated)
-            .await
-            .hear(ServerMessage::View(view.into()))
-            .await
+        Self::at(Kind::Join, info(names), view).await
+    }
+
+    async fn at(kind: Kind, info: MatchInfo, view: impl Into<View>) -> Self {
+        let seated = Self::online(kind).await.hear(ServerMessage::Seated(info)).await;
+        seated.hear(ServerMessage::View(view.into())).await
     }
 
     async fn hear(self, message: ServerMessage) -> Self {
@@ -79,7 +81,7 @@ impl Fixture {
     }
 
     async fn learn(mut self, event: state::Event) -> Self {
-        let notices = self.play().game.session.handle(event);
+        let notices = self.play().game.session.handle(event, Instant::now());
         self.app.take_news(notices).await;
         self
     }
@@ -109,12 +111,7 @@ impl Fixture {
 
     async fn send(&mut self, event: Event) -> bool {
         let changed = self.app.handle(event).await;
-        while let Page::Play(play) = &self.app.page
-            && let session = &play.game.session
-            && session.mode().is_offline()
-            && session.question().is_none()
-            && !session.is_finished()
-        {
+        while !self.app.takes_input() {
             let notices = self.app.next_news().await;
             self.app.take_news(notices).await;
         }
@@ -132,7 +129,7 @@ impl Fixture {
     fn backend(&mut self, width: u16, height: u16, theme: Theme) -> TestBackend {
         let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
         let app = &mut self.app;
-        terminal.draw(|frame| app.hotspots = draw(frame, app, theme, Instant::now())).unwrap();
+        terminal.draw(|frame| app.drawn = draw(frame, app, theme, Instant::now())).unwrap();
         terminal.backend().clone()
     }
 

@@ -1,29 +1,38 @@
 //! Every screen, as a snapshot and in every window and theme.
 
 use ratatui::style::{Color, Modifier};
-use tictactoe_protocol::rules::Ending;
+use tictactoe_protocol::{rules::Ending, tls::Fingerprint};
 
 use super::*;
 use crate::{
-    failure::{ConnectError, Failure},
+    failure::{ChangedKey, ConnectError, Failure},
     net::Invitation,
     screen::app::Popup,
-    testing::game,
+    testing::{TERMS, game},
 };
 
 const NAMES: [&str; 2] = ["Flor", "Karla"];
 
 async fn screens() -> Vec<(&'static str, Fixture)> {
-    let mut hosting = Fixture::online(Kind::Join).await.hear(ServerMessage::Waiting).await;
+    let key = Fingerprint(std::array::from_fn(|index| 7 * index as u8));
+    let mut hosting = Fixture::online(Kind::Join).await.learn(state::Event::Connected(key)).await;
+    hosting = hosting.hear(ServerMessage::Waiting(TERMS)).await;
+    let changed =
+        ChangedKey { address: "games.example".parse().unwrap(), key, file: "servers.txt".into() };
+    let changed = state::Event::Failed(Failure::ChangedKey(Box::new(changed)));
+    let timed = |moves, ms| View { clock_ms: Some(ms), ..game(moves).into() };
+    let away = View { away_ms: BySeat([None, Some(42_000)]), ..timed("5", 20_000) };
+    let watched = MatchInfo { seat: None, ..info(NAMES) };
     let own = ["192.168.1.5".parse().unwrap()];
     hosting.play().venue.plan.kind = Kind::Host;
-    hosting.play().invitation = Some(Invitation::among("[::]:7339".parse().unwrap(), own));
+    hosting.play().invitation =
+        Some(Invitation::among("[::]:7339".parse().unwrap(), "otter".parse().ok().as_ref(), own));
     let refused = Failure::Connect("games.example".parse().unwrap(), ConnectError::Refused);
     let (mut asked, mut left) = (game("14253"), game("51"));
     asked.rematch(Seat::Two).unwrap();
     left.forfeit(Ending::Left(Seat::Two));
     let mut warned = Fixture::menu().await;
-    warned.app.popup = Some(Popup::Warning("Your answers are not remembered.".into()));
+    warned.app.popup = Some(Popup::Warning("Your name is not remembered.".into()));
     vec![
         ("menu", Fixture::menu().await),
         ("menu_after_a_match", Fixture::local("14253\x1b").await),
@@ -37,7 +46,15 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         ),
         ("connecting", Fixture::online(Kind::Join).await),
         ("hosting", hosting),
-        ("your_turn", Fixture::seated(NAMES, game("13")).await),
+        ("your_turn", Fixture::seated(NAMES, timed("13", 112_000)).await),
+        ("opponent_away", Fixture::seated(NAMES, away).await),
+        (
+            "reconnecting",
+            Fixture::seated(NAMES, game("13")).await.learn(state::Event::LinkLost).await,
+        ),
+        ("changed_key", Fixture::online(Kind::Join).await.learn(changed).await),
+        ("watch_form", Fixture::menu().await.after("5").await),
+        ("watching", Fixture::at(Kind::Watch, watched, timed("513", 90_000)).await),
         ("their_turn", Fixture::seated(NAMES, game("5")).await.after("1").await),
         ("wide_names", Fixture::seated(["李小龍 🦀", "Zoe\u{308}\u{323}"], game("")).await),
         ("rematch_wanted", Fixture::seated(NAMES, asked).await),

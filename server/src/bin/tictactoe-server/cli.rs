@@ -1,5 +1,7 @@
-use clap::Parser;
-use tictactoe_protocol::{rules::FirstMove, text::Address};
+use std::path::PathBuf;
+
+use clap::{Parser, builder::RangedU64ValueParser, value_parser};
+use tictactoe_protocol::{rules::FirstMove, text::Address, wire::Terms};
 use tictactoe_server::Config;
 
 /// The dedicated server for tictactoe. Players connect with `tictactoe join ADDRESS`.
@@ -13,13 +15,34 @@ pub(crate) struct Cli {
     /// Whether the players take turns to open a round, or player 1 always does
     #[arg(long, value_name = "alternate|fixed", default_value_t = Config::default().first_move)]
     first_move: FirstMove,
+
+    /// How long a move may take; 0 turns the clock off
+    #[arg(long, value_name = "SECONDS", default_value_t = Config::default().terms.turn_seconds)]
+    #[arg(value_parser = value_parser!(u32).range(..=i64::from(Config::MAX_SECONDS)))]
+    turn_time: u32,
+
+    /// How long a seat waits for a player who lost the connection
+    #[arg(long, value_name = "SECONDS", default_value_t = Config::default().terms.grace_seconds)]
+    #[arg(value_parser = value_parser!(u32).range(..=i64::from(Config::MAX_SECONDS)))]
+    grace: u32,
+
+    /// How many players and watchers to take [default: the open-file limit, less 32]
+    #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
+    max_connections: Option<usize>,
+
+    /// Where to keep the key and the scores [default: the platform's data folder]
+    #[arg(long, global = true, env = "TICTACTOE_DATA_DIR", value_name = "DIR")]
+    data_dir: Option<PathBuf>,
 }
 
 impl Cli {
     pub(crate) fn config(self) -> Config {
         let mut config = Config::default();
         config.listen = self.listen.unwrap_or_default();
+        config.data_dir = self.data_dir;
         config.first_move = self.first_move;
+        config.terms = Terms { turn_seconds: self.turn_time, grace_seconds: self.grace };
+        config.max_connections = self.max_connections;
         config
     }
 }

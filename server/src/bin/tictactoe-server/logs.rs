@@ -1,20 +1,88 @@
+//! Logs on stderr. A reader that stalls loses lines, and never holds up a match.
+
 use std::{
     env,
-    io::{self, IsTerminal},
+    io::{self, IsTerminal, Write},
+    sync::{
+        Arc,
+        atomic::{AtomicU64, Ordering::Relaxed},
+        mpsc::{self, Receiver, SyncSender},
+    },
+    thread,
+    time::{Duration, Instant},
 };
 
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::EnvFilter;
 
-pub(crate) fn start() {
-    let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into());
-    let colour = io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|v| v.is_empty());
-    tracing_subscriber::fmt()
-        .with_env_filter(filter.from_env_lossy())
-        .with_writer(io::stderr)
-        .with_ansi(colour)
-        .with_target(false)
-        // Reporting a closed stderr on stderr would panic.
-        .log_internal_errors(false)
-        .init();
+const QUEUED_LINES: usize = 16_384;
+const FLUSH_TIME: Duration = Duration::from_secs(1);
+
+enum Entry {
+    Line(Vec<u8>),
+    /// Answered once all before it is written.
+    Flush(SyncSender<()>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Logs {
+    queue: SyncSender<Entry>,
+    lost: Arc<AtomicU64>,
+}
+
+impl Logs {
+    pub(crate) fn start() -> Self {
+        let (queue, entries) = mpsc::sync_channel(QUEUED_LINES);
+        let logs = Self { queue, lost: Arc::default() };
+        let (writer, lost) = (logs.clone(), Arc::clone(&logs.lost));
+        thread::spawn(move || write_out(&entries, &lost));
+        let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into());
+        let colour =
+            io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|v| v.is_empty());
+        tracing_subscriber::fmt()
+            .with_env_filter(filter.from_env_lossy())
+            .with_writer(move || writer.clone())
+            .with_ansi(colour)
+            .with_target(false)
+            .init();
+        logs
+    }
+
+    /// Waits briefly for the queued lines to be written.
+    pub(crate) fn finish(self) {
+        let (done, flushed) = mpsc::sync_channel(1);
+        if self.queue.try_send(Entry::Flush(done)).is_ok() {
+            let _ = flushed.recv_timeout(FLUSH_TIME);
+        }
+    }
+}
+
+impl Write for Logs {
+    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
+        if self.queue.try_send(Entry::Line(line.to_vec())).is_err() {
+            self.lost.fetch_add(1, Relaxed);
+        }
+        Ok(line.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+fn write_out(entries: &Receiver<Entry>, lost: &AtomicU64) {
+    let mut reported = Instant::now();
+    for entry in entries {
+        match entry {
+            Entry::Line(line) => drop(io::stderr().write_all(&line)),
+            Entry::Flush(done) => drop(done.send(())),
+        }
+        if lost.load(Relaxed) > 0 && reported.elapsed() > FLUSH_TIME {
+            reported = Instant::now();
+            tracing::warn!(
+                lines = lost.swap(0, Relaxed),
+                "the log's reader was too slow; lines are lost"
+            );
+        }
+    }
 }

@@ -19,7 +19,11 @@ use cli::Cli;
 // One thread answers sooner under load than a pool does, and needs no hand-over between cores.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    match serve(Cli::parse()).await {
+    let cli = Cli::parse();
+    let logs = logs::Logs::start();
+    let outcome = serve(cli).await;
+    logs.finish();
+    match outcome {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "error: {error}");
@@ -29,11 +33,13 @@ async fn main() -> ExitCode {
 }
 
 async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
-    logs::start();
+    // The usual soft limit of 1,024 exists for programs that use `select`, which this does not.
+    let _ = rlimit::increase_nofile_limit(u64::MAX);
     let stop = signals::stop_requested()?;
     let server = Server::bind(cli.config()).await?;
     // A closed stdout is no reason to stop serving.
-    let _ = writeln!(io::stdout(), "Listening on {}", server.local_addr());
+    let (address, key) = (server.local_addr(), server.fingerprint());
+    let _ = writeln!(io::stdout(), "Listening on {address}\nServer fingerprint: {key}");
     server.run(stop).await;
     info!("stopped");
     Ok(())

@@ -2,10 +2,14 @@
 
 mod person;
 mod program;
+mod proxy;
 mod raw;
 mod server;
+mod tls;
 
 pub(crate) use person::{Person, X_WINS, play};
 pub(crate) use program::Program;
+pub(crate) use proxy::Proxy;
 pub(crate) use raw::{Mock, Raw};
 pub(crate) use server::Server;
+pub(crate) use tls::Key;

@@ -63,6 +63,10 @@ impl Program {
             .unwrap();
     }
 
+    pub(crate) fn id(&self) -> u32 {
+        self.child.id()
+    }
+
     pub(crate) fn kill(&mut self) {
         let _ = self.child.kill();
         let _ = self.child.wait();
@@ -96,6 +100,11 @@ impl Stream {
             BufReader::new(pipe).lines().try_for_each(|line| sender.send(line.unwrap()))
         });
         Self { lines, seen: vec![] }
+    }
+
+    /// Whether a line that holds `text` has come since the last look.
+    pub(crate) fn has_said(&mut self, text: &str) -> bool {
+        self.lines.try_iter().any(|line| line.contains(text))
     }
 
     /// Waits for a line that holds `text`, and returns it.

@@ -8,13 +8,18 @@ use std::{
 use bytes::BytesMut;
 use tictactoe_protocol::{
     rules::Match,
-    wire::{ClientMessage, Codec, ServerMessage, preamble},
+    wire::{ClientMessage, Codec, ServerMessage, Token, preamble},
 };
 use tictactoe_tests::programs::PATIENCE;
 use tokio_util::codec::{Decoder, Encoder};
 
+use super::tls::{self, Key, Stream};
+
 pub(crate) struct Raw {
-    pub(crate) stream: TcpStream,
+    pub(crate) stream: Box<dyn Stream>,
+    pub(crate) socket: TcpStream,
+    pub(crate) key: Key,
+    pub(crate) token: Token,
 }
 
 impl Raw {
@@ -26,28 +31,58 @@ impl Raw {
         socket
     }
 
+    fn over(socket: TcpStream, key: Key, tls: impl FnOnce(TcpStream) -> Box<dyn Stream>) -> Self {
+        Self { stream: tls(socket.try_clone().unwrap()), socket, key, token: Token([7; 16]) }
+    }
+
     /// Ready for the preamble.
-    pub(crate) fn connect(address: &str) -> Self {
-        Self { stream: Self::socket(address) }
+    pub(crate) fn connect_as(address: &str, key: Option<&Key>) -> Self {
+        let own = key.cloned().unwrap_or_else(Key::new);
+        Self::over(Self::socket(address), own, |socket| tls::client(socket, key))
     }
 
     /// Ready for the first frame.
-    pub(crate) fn greeted(address: &str) -> Self {
-        let mut raw = Self::connect(address);
+    pub(crate) fn greeted(address: &str, key: &Key) -> Self {
+        let mut raw = Self::connect_as(address, Some(key));
         assert_eq!(raw.swap_preambles(preamble::VERSION), preamble::encode(preamble::VERSION));
         raw
     }
 
-    pub(crate) fn join(address: &str, name: &str) -> Self {
-        let mut raw = Self::greeted(address);
-        raw.send(&[ClientMessage::Join { name: name.parse().unwrap() }]);
+    pub(crate) fn opening(address: &str, key: &Key, opening: ClientMessage) -> Self {
+        let mut raw = Self::greeted(address, key);
+        raw.send(&[opening]);
         raw
+    }
+
+    pub(crate) fn join(address: &str, name: &str) -> Self {
+        let mut raw = Self::greeted(address, &Key::new());
+        raw.token = Token::random().unwrap();
+        raw.send(&[ClientMessage::Join {
+            name: name.parse().unwrap(),
+            room: None,
+            token: raw.token,
+        }]);
+        raw
+    }
+
+    /// `x` wins a round.
+    pub(crate) fn play_round(x: &mut Self, o: &mut Self, round: u32) {
+        for (number, square) in (1..).zip([1, 4, 2, 5, 3]) {
+            if number % 2 == 1 { &mut *x } else { &mut *o }.mark(round, number, square);
+            assert_eq!(x.game(), o.game());
+        }
+    }
+
+    pub(crate) fn rematch(one: &mut Self, two: &mut Self, round: u32) {
+        let mut players = [one, two];
+        players.iter_mut().for_each(|player| player.send(&[ClientMessage::Rematch { round }]));
+        players.iter_mut().for_each(|player| while player.game().round() == round {});
     }
 
     /// Two players at the start of round 1.
     pub(crate) fn pair(address: &str) -> (Self, Self) {
         let mut one = Self::join(address, "One");
-        assert!(matches!(one.receive(), Some(ServerMessage::Waiting)));
+        assert!(matches!(one.receive(), Some(ServerMessage::Waiting(_))));
         let mut two = Self::join(address, "Two");
         assert_eq!(one.game(), two.game());
         (one, two)
@@ -61,7 +96,7 @@ impl Raw {
     }
 
     pub(crate) fn write(&mut self, bytes: &[u8]) {
-        self.stream.write_all(bytes).unwrap();
+        self.stream.write_all(bytes).and_then(|()| self.stream.flush()).unwrap();
     }
 
     pub(crate) fn frames<T: serde::Serialize>(messages: &[T]) -> BytesMut {
@@ -117,6 +152,10 @@ impl Mock {
 
     /// The next client, ready for the preamble.
     pub(crate) fn accept(&self) -> Raw {
-        Raw { stream: self.listener.accept().unwrap().0 }
+        self.accept_as(&Key::new())
+    }
+
+    pub(crate) fn accept_as(&self, key: &Key) -> Raw {
+        Raw::over(self.listener.accept().unwrap().0, key.clone(), |socket| tls::server(socket, key))
     }
 }

@@ -34,9 +34,14 @@ impl Server {
     /// Flor and Karla, at the start of round 1.
     #[track_caller]
     pub(crate) fn pair(&self) -> (Program, Program) {
-        let mut flor = self.flor.join(&self.address);
+        self.pair_at([&self.address; 2])
+    }
+
+    #[track_caller]
+    pub(crate) fn pair_at(&self, addresses: [&str; 2]) -> (Program, Program) {
+        let mut flor = self.flor.join(addresses[0]);
         flor.expect(&["Waiting for an opponent."]);
-        let mut karla = self.karla.join(&self.address);
+        let mut karla = self.karla.join(addresses[1]);
         flor.expect(&["You are Flor.", "Round 1: Flor [X] vs Karla [O]"]);
         karla.expect(&["You are Karla.", "Round 1: Flor [X] vs Karla [O]"]);
         (flor, karla)

@@ -1,0 +1,52 @@
+//! The players, their marks and wins, and the clock of whoever is awaited.
+
+use ratatui::text::{Line, Span};
+use tictactoe_protocol::rules::{Match, Seat};
+use unicode_width::UnicodeWidthStr;
+
+use super::canvas::{Canvas, fitted, minutes};
+use crate::{
+    screen::theme::Theme,
+    state::{Players, Session},
+};
+
+/// The columns of a row beside the name: the turn's arrow, the mark and the wins.
+const FIGURES: usize = 9;
+
+/// The heading, and the rows under it.
+pub(super) fn lines(
+    canvas: &Canvas<'_>,
+    width: usize,
+    session: &Session,
+    game: &Match,
+    players: &Players,
+) -> (Line<'static>, Vec<Line<'static>>) {
+    let (theme, clocks) = (canvas.theme, session.clocks());
+    let clock_width = match clocks.terms.turn_seconds {
+        0 => 0,
+        seconds => minutes(seconds).len() + 2,
+    };
+    let widest = players.names.0.iter().map(|name| name.width()).max().unwrap_or(0);
+    let column = widest.max("Draws".len()).min(width.saturating_sub(FIGURES + clock_width));
+    let clock = |seat| {
+        let seconds = clocks.turn.filter(|_| game.awaits(seat))?.seconds(canvas.now);
+        let style = if seconds <= clocks.low_mark() { theme.warning() } else { Theme::PLAIN };
+        Some(Span::styled(format!("{:>clock_width$}", minutes(seconds)), style))
+    };
+    let player = |seat| {
+        let (mark, to_move) = (game.mark_of(seat), game.to_move() == Some(seat));
+        let emphasis = if players.here[seat] { Theme::STRONG } else { Theme::PLAIN };
+        let row = [
+            Span::styled(if to_move { "› " } else { "  " }, theme.accent()),
+            Span::styled(fitted(&players.names[seat], column), emphasis),
+            Span::styled(format!("  {mark}"), theme.mark(mark)),
+            Span::raw(format!(" {:>3}", game.score().wins[seat])),
+        ];
+        Line::from_iter(row.into_iter().chain(clock(seat)))
+    };
+    let draws = format!("  {}    {:>3}", fitted("Draws", column), game.score().draws);
+    (
+        Line::styled("  Score", Theme::FAINT),
+        vec![player(Seat::One), player(Seat::Two), draws.into()],
+    )
+}

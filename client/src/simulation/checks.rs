@@ -1,0 +1,98 @@
+//! What must hold at the end of every run.
+
+use std::collections::BTreeMap;
+
+use tictactoe_protocol::rules::{Board, Ending, Match, RoundResult, Score};
+use tictactoe_server::simulation::Simulated;
+
+use super::{network::Weather, player::Record};
+use crate::state::Notice;
+
+pub(super) fn check(records: &[Record; 2], server: &Simulated, weather: Weather) {
+    let history = server.history();
+    history.values().for_each(|states| every_round_counts_once(states));
+    for record in records {
+        let Some(last) = record.states.last() else { continue };
+        let states =
+            history.values().find(|states| record.states.iter().all(|s| states.contains(s)));
+        let states = states.expect("a player held a state that the server never had");
+        assert!(last.ending().is_none() || states.last() == Some(last), "the endings differ");
+        the_story_adds_up(record, last);
+        assert!(record.left || record.failure.is_some() || last.ending().is_some());
+        if weather == Weather::Mild {
+            no_fault_cost_anything(record, states);
+        }
+    }
+}
+
+fn every_round_counts_once(states: &[Match]) {
+    let mut results = BTreeMap::new();
+    for state in states {
+        if let Some(result) = state.result() {
+            let first = *results.entry(state.round()).or_insert((result, state.board()));
+            assert_eq!(first, (result, state.board()), "a round has two results");
+        }
+        assert_eq!(state.score(), tally(results.values().map(|&(result, _)| result)));
+    }
+}
+
+/// Each move and each result was told once, in order, and together they give what is shown.
+fn the_story_adds_up(record: &Record, last: &Match) {
+    let (mut board, mut results) = (Board::EMPTY, vec![]);
+    for notice in &record.notices {
+        match *notice {
+            Notice::RoundStarted(..) => board = Board::EMPTY,
+            Notice::Played(_, square, _) => board = board.play(square).expect("a move told twice"),
+            Notice::RoundEnded(result, _) => results.push(result),
+            _ => {}
+        }
+    }
+    assert_eq!((board, tally(results)), (last.board(), last.score()));
+}
+
+fn no_fault_cost_anything(record: &Record, states: &[Match]) {
+    assert!(record.failure.is_none(), "a mild fault ended in {:?}", record.failure);
+    let ending = states.last().and_then(Match::ending);
+    assert!(record.left || ending != record.seat.map(Ending::Left), "a player lost their seat");
+}
+
+fn tally(results: impl IntoIterator<Item = RoundResult>) -> Score {
+    let mut score = Score::default();
+    for result in results {
+        match result.winner() {
+            Some(seat) => score.wins[seat] += 1,
+            None => score.draws += 1,
+        }
+    }
+    score
+}
+
+/// How often each kind of thing happened, to show that the runs reach the hard cases.
+#[derive(Debug, Default)]
+pub(super) struct Coverage(BTreeMap<&'static str, u64>);
+
+impl Coverage {
+    const KINDS: usize = 8;
+
+    pub(super) fn add(&mut self, record: &Record) {
+        let kinds = record.notices.iter().filter_map(|notice| match notice {
+            Notice::RoundEnded(RoundResult::WonByForfeit(_), Some(Ending::Left(_))) => {
+                Some("forfeits by leaving")
+            }
+            Notice::RoundEnded(RoundResult::WonByForfeit(_), _) => Some("forfeits on time"),
+            Notice::RoundEnded(..) => Some("rounds on the board"),
+            Notice::Reconnected => Some("reconnections"),
+            Notice::AnswerLost => Some("lost answers"),
+            Notice::Back(_) => Some("opponents back"),
+            Notice::NoAnswer => Some("silences at a rematch"),
+            _ => None,
+        });
+        for kind in kinds.chain(record.failure.as_ref().map(|_| "failures")) {
+            *self.0.entry(kind).or_default() += 1;
+        }
+    }
+
+    pub(super) fn assert_complete(&self) {
+        assert_eq!(self.0.len(), Self::KINDS, "{self:?}");
+    }
+}

@@ -1,0 +1,69 @@
+use std::{error::Error, fmt, io, sync::Arc};
+
+use rcgen::{CertificateParams, DistinguishedName, DnType, KeyPair, PublicKeyData};
+use rustls::{pki_types::PrivatePkcs8KeyDer, sign::CertifiedKey};
+
+use super::{Fingerprint, provider};
+use crate::files::{DataDir, FileError};
+
+/// A private key, and a self-signed certificate to show it in. Only the key is ever stored.
+#[derive(Clone)]
+pub struct Identity {
+    certified: Arc<CertifiedKey>,
+    fingerprint: Fingerprint,
+}
+
+impl Identity {
+    /// A new key that lasts as long as the value.
+    pub fn generate() -> io::Result<Self> {
+        Self::from_pem(&new_key()?).map_err(io::Error::other)
+    }
+
+    /// The key in the file `name`, which is made if it is missing. Of two programs that make it
+    /// at once, the later takes the earlier's.
+    pub fn load_or_create(dir: &DataDir, name: &str) -> Result<Self, FileError> {
+        let path = dir.path(name)?;
+        if dir.read(name)?.is_none() {
+            dir.create_new(name, &new_key().map_err(FileError::access(&path))?)?;
+        }
+        Self::from_pem(&dir.read(name)?.unwrap_or_default()).map_err(|_| FileError::Damaged {
+            path,
+            problem: "it holds no usable private key in PKCS #8 PEM form".into(),
+        })
+    }
+
+    fn from_pem(text: &str) -> Result<Self, Box<dyn Error + Send + Sync>> {
+        // Editors and mail add blank lines and indentation, which PEM does not allow.
+        let lines = text.split(['\r', '\n']).map(str::trim).filter(|line| !line.is_empty());
+        let key = KeyPair::from_pem(&lines.flat_map(|line| [line, "\n"]).collect::<String>())?;
+        let mut params = CertificateParams::default();
+        params.distinguished_name = DistinguishedName::new();
+        params.distinguished_name.push(DnType::CommonName, "tictactoe");
+        let chain = vec![params.self_signed(&key)?.into()];
+        let private = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
+        Ok(Self {
+            certified: Arc::new(CertifiedKey::from_der(chain, private, &provider())?),
+            fingerprint: Fingerprint::of(&key.subject_public_key_info()),
+        })
+    }
+
+    /// What the other end of a handshake learns.
+    pub const fn fingerprint(&self) -> Fingerprint {
+        self.fingerprint
+    }
+
+    pub(super) fn certified(&self) -> Arc<CertifiedKey> {
+        Arc::clone(&self.certified)
+    }
+}
+
+/// ECDSA on P-256, which every TLS 1.3 library has.
+fn new_key() -> io::Result<String> {
+    Ok(KeyPair::generate().map_err(io::Error::other)?.serialize_pem())
+}
+
+impl fmt::Debug for Identity {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Identity").field(&self.fingerprint).finish()
+    }
+}

@@ -1,0 +1,120 @@
+//! TLS 1.3 between two keys, with no authority to vouch for either.
+//!
+//! A handshake proves that each end holds the key in its certificate, and gives each the other's
+//! [`Fingerprint`]. Whether to trust that key is for the caller to decide before it sends anything.
+
+mod fingerprint;
+mod identity;
+mod verifier;
+
+use std::{io, sync::Arc};
+
+use rustls::{
+    ClientConfig, CommonState, ServerConfig,
+    client::Resumption,
+    crypto::{CryptoProvider, ring},
+    pki_types::ServerName,
+    server::{NoServerSessionStorage, ParsedCertificate},
+    sign::SingleCertAndKey,
+    version::TLS13,
+};
+use tokio_rustls::{TlsAcceptor, TlsConnector};
+
+use crate::wire::Transport;
+pub use fingerprint::{Fingerprint, FingerprintError};
+pub use identity::Identity;
+use verifier::AnyProvenKey;
+
+/// The first byte of every TLS connection.
+pub const FIRST_BYTE: u8 = 0x16;
+
+/// The most that TLS holds for a peer that is not reading. The default is 64 KiB.
+const SEND_LIMIT: usize = 4096;
+
+/// The server's side of the handshake.
+#[derive(Clone)]
+pub struct Acceptor(TlsAcceptor);
+
+impl Acceptor {
+    /// Shows `identity`, and requires a certificate of every client.
+    pub fn new(identity: &Identity) -> io::Result<Self> {
+        let mut config = ServerConfig::builder_with_provider(Arc::new(provider()))
+            .with_protocol_versions(&[&TLS13])
+            .map_err(io::Error::other)?
+            .with_client_cert_verifier(Arc::new(AnyProvenKey::new()))
+            .with_cert_resolver(Arc::new(SingleCertAndKey::from(identity.certified())));
+        // Without resumption, every connection proves its key afresh.
+        config.send_tls13_tickets = 0;
+        config.session_storage = Arc::new(NoServerSessionStorage {});
+        Ok(Self(Arc::new(config).into()))
+    }
+
+    /// Runs the handshake on a stream whose [`FIRST_BYTE`] the caller has taken already.
+    pub async fn accept(
+        &self,
+        stream: impl Transport,
+    ) -> io::Result<(Box<dyn Transport>, Fingerprint)> {
+        let mut fed = Ok(0);
+        let handshake =
+            self.0.accept_with(stream, |tls| fed = tls.read_tls(&mut &[FIRST_BYTE][..]));
+        fed?;
+        let mut stream = Box::new(handshake.await?);
+        let key = peer_key(stream.get_ref().1)?;
+        stream.get_mut().1.set_buffer_limit(Some(SEND_LIMIT));
+        Ok((stream, key))
+    }
+}
+
+/// The client's side of the handshake.
+#[derive(Clone)]
+pub struct Connector(TlsConnector);
+
+impl Connector {
+    /// Shows `identity` as the client certificate.
+    pub fn new(identity: &Identity) -> io::Result<Self> {
+        let mut config = ClientConfig::builder_with_provider(Arc::new(provider()))
+            .with_protocol_versions(&[&TLS13])
+            .map_err(io::Error::other)?
+            .dangerous()
+            .with_custom_certificate_verifier(Arc::new(AnyProvenKey::new()))
+            .with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity.certified())));
+        config.resumption = Resumption::disabled();
+        config.enable_sni = false;
+        Ok(Self(Arc::new(config).into()))
+    }
+
+    /// Runs the handshake.
+    pub async fn connect(
+        &self,
+        stream: impl Transport,
+    ) -> io::Result<(Box<dyn Transport>, Fingerprint)> {
+        // rustls wants a name, which nothing here sends or checks.
+        let name = ServerName::try_from("tictactoe").map_err(io::Error::other)?;
+        let stream = Box::new(self.0.connect(name, stream).await?);
+        let key = peer_key(stream.get_ref().1)?;
+        Ok((stream, key))
+    }
+}
+
+fn peer_key(tls: &CommonState) -> io::Result<Fingerprint> {
+    let certificate = tls.peer_certificates().and_then(<[_]>::first);
+    let certificate =
+        certificate.ok_or_else(|| io::Error::other("the peer showed no certificate"))?;
+    let parsed = ParsedCertificate::try_from(certificate).map_err(io::Error::other)?;
+    Ok(Fingerprint::of(&parsed.subject_public_key_info()))
+}
+
+fn provider() -> CryptoProvider {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs no cmake")]
+    let defaults = ring::default_provider();
+    CryptoProvider {
+        // The default order settles on P-384, which makes a handshake three times as dear.
+        kx_groups: vec![ring::kx_group::X25519],
+        cipher_suites: vec![
+            ring::cipher_suite::TLS13_AES_128_GCM_SHA256,
+            ring::cipher_suite::TLS13_AES_256_GCM_SHA384,
+            ring::cipher_suite::TLS13_CHACHA20_POLY1305_SHA256,
+        ],
+        ..defaults
+    }
+}

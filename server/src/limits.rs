@@ -1,0 +1,71 @@
+//! Every limit that a client can meet, in one place. They fall on what gets nowhere, never on
+//! legal play, and none counts by address. Frame size and unread output are the protocol's.
+
+use std::time::Duration;
+
+use tokio::time::Instant;
+
+pub(crate) const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+/// Unfinished handshakes, on a server with files to spare for more.
+pub(crate) const HANDSHAKES: usize = 20_000;
+/// Steps of handshakes that may run between two turns of the live matches.
+pub(crate) const HANDSHAKE_STEPS: usize = 32;
+/// Sockets beyond the connection limit, on which to resume a seat or hear that the server is full.
+pub(crate) const SPARE_SOCKETS: usize = 12;
+/// The spare sockets, and the server's own files.
+const RESERVED_FILES: usize = 32;
+pub(crate) const WATCHERS: usize = 64;
+/// How long a client has to take its last messages.
+pub(crate) const CLOSE_TIME: Duration = Duration::from_secs(1);
+
+/// Pings and refused messages, for each connection.
+pub(crate) const USELESS_MESSAGES: Allowance = Allowance::new(100, Duration::from_millis(250));
+/// Log lines that strangers can cause, for the whole server.
+pub(crate) const STRANGER_LOGS: Allowance = Allowance::new(30, Duration::from_secs(1));
+
+/// The most connections that the open-file limit allows.
+pub(crate) fn connections_allowed() -> usize {
+    #[cfg(unix)]
+    let files = rlimit::Resource::NOFILE.get_soft().unwrap_or(1024);
+    #[cfg(not(unix))]
+    let files = 16_384_u64;
+    (files.min(1 << 24) as usize).saturating_sub(RESERVED_FILES).max(2)
+}
+
+/// A burst, and after it a steady rate.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Allowance {
+    burst: u32,
+    interval: Duration,
+    /// When all that was spent will have been earned back.
+    even_at: Option<Instant>,
+}
+
+impl Allowance {
+    pub(crate) const fn new(burst: u32, interval: Duration) -> Self {
+        Self { burst, interval, even_at: None }
+    }
+
+    /// Returns whether there was one to spend.
+    pub(crate) fn spend(&mut self, now: Instant) -> bool {
+        let even_at = self.even_at.map_or(now, |at| at.max(now)) + self.interval;
+        let allowed = even_at - now <= self.interval * self.burst;
+        if allowed {
+            self.even_at = Some(even_at);
+        }
+        allowed
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_allowance_gives_its_burst_then_its_rate_and_saves_up_no_more() {
+        let (start, second) = (Instant::now(), Duration::from_secs(1));
+        let mut allowance = Allowance::new(3, second);
+        let mut spent = |at| (0..9).filter(|_| allowance.spend(at)).count();
+        assert_eq!([start, start + second, start + 99 * second].map(&mut spent), [3, 1, 3]);
+    }
+}

@@ -1,0 +1,194 @@
+//! Who belongs at which table. A plain value: it decides, and the lobby delivers.
+
+use std::collections::{BTreeSet, HashMap};
+
+use tictactoe_protocol::{text::RoomCode, wire::Rejection};
+
+use crate::{
+    Scope,
+    guest::{Request, Ticket},
+};
+
+/// `T` is the way to reach a table.
+pub(super) struct Directory<T> {
+    scope: Scope,
+    tables: HashMap<u64, Entry<T>>,
+    seats: HashMap<Ticket, u64>,
+    /// Each room's table until its match is over. `None` is the public queue, until it is paired.
+    rooms: HashMap<Option<RoomCode>, u64>,
+    /// Public matches in play. Ids grow, so the last is the newest.
+    public: BTreeSet<u64>,
+}
+
+struct Entry<T> {
+    inbox: T,
+    room: Option<RoomCode>,
+    first: Ticket,
+    second: Option<Ticket>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Route {
+    /// To a new table, to wait.
+    Open,
+    /// To this table, as its second player.
+    Pair(u64),
+    /// Back to this table.
+    Return(u64),
+    Watch(u64),
+}
+
+impl<T> Directory<T> {
+    pub(super) fn new(scope: Scope) -> Self {
+        let (tables, seats, rooms, public) = Default::default();
+        Self { scope, tables, seats, rooms, public }
+    }
+
+    pub(super) fn route(&self, request: &Request) -> Result<Route, Rejection> {
+        if let Some(&id) = request.ticket().and_then(|ticket| self.seats.get(&ticket)) {
+            return Ok(Route::Return(id));
+        }
+        let is_paired = |id: &u64| self.tables.get(id).is_some_and(|table| table.second.is_some());
+        match request {
+            Request::Resume(_) => Err(Rejection::SeatGone),
+            Request::Join { room, .. } => match (&self.scope, self.rooms.get(room)) {
+                (Scope::Hosted(only), _) if only != room => Err(Rejection::WrongRoom),
+                (Scope::Hosted(_), _) if !self.public.is_empty() => Err(Rejection::RoomFull),
+                (_, Some(id)) if is_paired(id) => Err(Rejection::RoomFull),
+                (_, Some(&id)) => Ok(Route::Pair(id)),
+                (_, None) => Ok(Route::Open),
+            },
+            Request::Watch { room, id } => {
+                let is_in_room = |id: &u64| self.tables.get(id).is_some_and(|t| t.room == *room);
+                let newest = if room.is_some() { self.rooms.get(room) } else { self.public.last() };
+                let wanted = id.or(newest.copied()).filter(is_in_room).filter(is_paired);
+                wanted.map(Route::Watch).ok_or(Rejection::NoMatch)
+            }
+        }
+    }
+
+    pub(super) fn inbox(&self, id: u64) -> Option<&T> {
+        self.tables.get(&id).map(|table| &table.inbox)
+    }
+
+    pub(super) fn open(&mut self, id: u64, inbox: T, room: Option<RoomCode>, first: Ticket) {
+        self.rooms.insert(room.clone(), id);
+        self.seats.insert(first, id);
+        self.tables.insert(id, Entry { inbox, room, first, second: None });
+    }
+
+    pub(super) fn pair(&mut self, id: u64, second: Ticket) {
+        let Some(table) = self.tables.get_mut(&id) else { return };
+        table.second = Some(second);
+        self.seats.insert(second, id);
+        if table.room.is_none() {
+            self.rooms.remove(&None);
+            self.public.insert(id);
+        }
+    }
+
+    /// Frees the room of a match that is over. Its players can still come back for the result.
+    pub(super) fn end(&mut self, id: u64) {
+        self.public.remove(&id);
+        if let Some(table) = self.tables.get(&id)
+            && self.rooms.get(&table.room) == Some(&id)
+        {
+            self.rooms.remove(&table.room);
+        }
+    }
+
+    pub(super) fn remove(&mut self, id: u64) {
+        self.end(id);
+        if let Some(table) = self.tables.remove(&id) {
+            for ticket in [Some(table.first), table.second].iter().flatten() {
+                self.seats.remove(ticket);
+            }
+        }
+    }
+
+    /// How many things it remembers, of any kind.
+    #[cfg(any(test, feature = "simulation"))]
+    pub(super) fn size(&self) -> usize {
+        self.tables.len() + self.seats.len() + self.rooms.len() + self.public.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tictactoe_protocol::{tls::Fingerprint, wire::Token};
+
+    use super::*;
+
+    fn ticket(key: u8, token: u8) -> Ticket {
+        Ticket { key: Fingerprint([key; 32]), token: Token([token; 16]) }
+    }
+
+    fn join(who: u8, room: &str) -> Request {
+        Request::Join {
+            ticket: ticket(who, who),
+            name: Default::default(),
+            room: room.parse().ok(),
+        }
+    }
+
+    fn watch(room: &str, id: Option<u64>) -> Request {
+        Request::Watch { room: room.parse().ok(), id }
+    }
+
+    /// Table `n` seats players `2n` and `2n + 1`.
+    fn playing(scope: Scope, rooms: &[&str]) -> Directory<()> {
+        let mut directory = Directory::new(scope);
+        for (id, room) in (1..).zip(rooms) {
+            directory.open(id.into(), (), room.parse().ok(), ticket(2 * id, 2 * id));
+            directory.pair(id.into(), ticket(2 * id + 1, 2 * id + 1));
+        }
+        directory
+    }
+
+    #[test]
+    fn a_waiting_player_meets_only_their_own_room_and_never_themselves() {
+        let mut directory = Directory::new(Scope::Dedicated);
+        directory.open(1, (), "otter".parse().ok(), ticket(1, 1));
+        assert_eq!(directory.route(&join(2, " OTTER ")), Ok(Route::Pair(1)));
+        assert_eq!(directory.route(&join(2, "")), Ok(Route::Open));
+        assert_eq!(directory.route(&join(1, "otter")), Ok(Route::Return(1)));
+        assert_eq!(directory.route(&watch("otter", None)), Err(Rejection::NoMatch));
+    }
+
+    #[test]
+    fn a_seat_needs_both_its_key_and_its_token() {
+        let directory = playing(Scope::Dedicated, &[""]);
+        assert_eq!(directory.route(&Request::Resume(ticket(2, 2))), Ok(Route::Return(1)));
+        for wrong in [ticket(2, 3), ticket(3, 2)] {
+            assert_eq!(directory.route(&Request::Resume(wrong)), Err(Rejection::SeatGone));
+        }
+    }
+
+    #[test]
+    fn a_watcher_gets_the_newest_public_match_and_a_private_one_only_by_its_code() {
+        let directory = playing(Scope::Dedicated, &["", "", "otter"]);
+        assert_eq!(directory.route(&watch("", None)), Ok(Route::Watch(2)));
+        assert_eq!(directory.route(&watch("", Some(1))), Ok(Route::Watch(1)));
+        assert_eq!(directory.route(&watch("otter", None)), Ok(Route::Watch(3)));
+        assert_eq!(directory.route(&watch("", Some(3))), Err(Rejection::NoMatch));
+    }
+
+    #[test]
+    fn a_room_is_free_once_its_match_is_over_and_the_old_table_cannot_take_it_back() {
+        let mut directory = playing(Scope::Dedicated, &["otter"]);
+        assert_eq!(directory.route(&join(8, "otter")), Err(Rejection::RoomFull));
+        directory.end(1);
+        directory.open(2, (), "otter".parse().ok(), ticket(8, 8));
+        directory.remove(1);
+        assert_eq!(directory.route(&join(9, "otter")), Ok(Route::Pair(2)));
+        directory.remove(2);
+        assert_eq!(directory.size(), 0);
+    }
+
+    #[test]
+    fn a_host_runs_one_match_in_one_room() {
+        let directory = playing(Scope::Hosted(None), &[""]);
+        assert_eq!(directory.route(&join(8, "")), Err(Rejection::RoomFull));
+        assert_eq!(directory.route(&join(8, "otter")), Err(Rejection::WrongRoom));
+    }
+}

@@ -1,0 +1,42 @@
+use std::sync::{Arc, Mutex};
+
+use tokio::{sync::Semaphore, time::Instant};
+use tokio_util::sync::CancellationToken;
+
+use crate::{
+    Config,
+    limits::{self, Allowance},
+};
+
+/// What the tasks of one server have in common. None of it is game state.
+pub(crate) struct Shared {
+    pub(crate) config: Config,
+    pub(crate) stop: CancellationToken,
+    /// One for each open socket.
+    pub(crate) sockets: Arc<Semaphore>,
+    /// One for each player and watcher. A seat keeps its place while its player is away, so that
+    /// a full server still lets them back.
+    pub(crate) places: Arc<Semaphore>,
+    stranger_logs: Mutex<Allowance>,
+    #[cfg(feature = "simulation")]
+    pub(crate) witness: crate::simulation::Witness,
+}
+
+impl Shared {
+    pub(crate) fn new(config: Config, max_connections: usize) -> Self {
+        Self {
+            config,
+            stop: CancellationToken::new(),
+            sockets: Arc::new(Semaphore::new(max_connections + limits::SPARE_SOCKETS)),
+            places: Arc::new(Semaphore::new(max_connections)),
+            stranger_logs: Mutex::new(limits::STRANGER_LOGS),
+            #[cfg(feature = "simulation")]
+            witness: Default::default(),
+        }
+    }
+
+    /// Notes that a connection was turned away. Returns whether the log has room for it.
+    pub(crate) fn note_refusal(&self) -> bool {
+        self.stranger_logs.lock().is_ok_and(|mut logs| logs.spend(Instant::now()))
+    }
+}

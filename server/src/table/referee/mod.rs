@@ -1,0 +1,204 @@
+//! The decisions of one match: the rules, plus who is there and what time does. A plain value,
+//! which is told what happened and when.
+
+#[cfg(test)]
+mod tests;
+
+use std::{mem, time::Duration};
+
+use tictactoe_protocol::{
+    rules::{BySeat, Ending, Match, Phase, Refusal, Seat},
+    wire::{ClientMessage, Terms, View},
+};
+use tokio::time::Instant;
+
+pub(super) struct Referee {
+    game: Match,
+    terms: Terms,
+    presence: BySeat<Presence>,
+    /// What is left of the turn and of each seat's grace, as of `now`.
+    clock: Duration,
+    grace: BySeat<Duration>,
+    now: Instant,
+    changed: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Presence {
+    Here,
+    Away,
+    /// Has left, or has used up their grace.
+    Gone,
+}
+
+impl Referee {
+    pub(super) fn new(game: Match, terms: Terms, now: Instant) -> Self {
+        Self {
+            game,
+            terms,
+            presence: BySeat([Presence::Here; 2]),
+            clock: seconds(terms.turn_seconds),
+            grace: BySeat([seconds(terms.grace_seconds); 2]),
+            now,
+            changed: false,
+        }
+    }
+
+    /// Lets time pass. It comes before every event, so a move at the deadline is simply too late.
+    pub(super) fn advance(&mut self, now: Instant) {
+        while let Some(deadline) = self.deadline().filter(|&deadline| deadline <= now) {
+            self.charge(deadline);
+            self.expire();
+        }
+        self.charge(now);
+    }
+
+    /// Lets time pass at no one's cost, because the server itself was not running.
+    pub(super) const fn skip_to(&mut self, now: Instant) {
+        self.now = now;
+    }
+
+    pub(super) fn hear(&mut self, seat: Seat, message: &ClientMessage) -> Result<(), Refusal> {
+        let mut game = self.game;
+        match *message {
+            ClientMessage::Move { round, number, square }
+                if (round, number) == (game.round(), game.board().move_number()) =>
+            {
+                game.play(seat, square)?;
+            }
+            ClientMessage::Rematch { round } if round == game.round() => game.rematch(seat)?,
+            ClientMessage::Leave if self.presence[seat] != Presence::Gone => {
+                self.leave(seat);
+                return Ok(());
+            }
+            _ => return Err(Refusal::NotAsked),
+        }
+        self.go_to(game);
+        Ok(())
+    }
+
+    pub(super) fn leave(&mut self, seat: Seat) {
+        self.presence[seat] = Presence::Gone;
+        self.end(Ending::Left(seat));
+    }
+
+    pub(super) fn lose(&mut self, seat: Seat) {
+        if self.presence[seat] == Presence::Here {
+            self.set_presence(seat, Presence::Away);
+        }
+    }
+
+    /// Returns whether the seat is still theirs.
+    pub(super) fn welcome_back(&mut self, seat: Seat) -> bool {
+        if self.presence[seat] == Presence::Away {
+            self.set_presence(seat, Presence::Here);
+        }
+        self.presence[seat] == Presence::Here
+    }
+
+    pub(super) fn view(&self) -> View {
+        let is_on = self.game.ending().is_none();
+        let away = |seat| is_on && self.presence[seat] != Presence::Here;
+        View {
+            game: self.game,
+            clock_ms: (is_on && self.terms.turn_seconds > 0).then(|| millis(self.clock)),
+            away_ms: BySeat::from_fn(|seat| away(seat).then(|| millis(self.grace[seat]))),
+        }
+    }
+
+    /// Whether everyone should get the view. The one that ends the match is the last.
+    pub(super) fn take_change(&mut self) -> bool {
+        mem::take(&mut self.changed)
+    }
+
+    /// Whether no one is left who could still ask how the match ended.
+    pub(super) fn is_done(&self) -> bool {
+        self.presence == BySeat([Presence::Gone; 2])
+    }
+
+    pub(super) fn deadline(&self) -> Option<Instant> {
+        let graces = Seat::ALL.map(|seat| self.grace_runs(seat).then_some(self.grace[seat]));
+        let clock = self.view().clock_runs().then_some(self.clock);
+        graces.into_iter().chain([clock]).flatten().min().map(|left| self.now + left)
+    }
+
+    /// After the end, a seat is kept until its player confirms it: the last view may have gone
+    /// into a dead link.
+    fn grace_runs(&self, seat: Seat) -> bool {
+        match self.presence[seat] {
+            Presence::Here => self.game.ending().is_some(),
+            Presence::Away => true,
+            Presence::Gone => false,
+        }
+    }
+
+    fn charge(&mut self, now: Instant) {
+        let elapsed = now.saturating_duration_since(mem::replace(&mut self.now, now));
+        if self.view().clock_runs() {
+            self.clock = self.clock.saturating_sub(elapsed);
+        }
+        for seat in Seat::ALL {
+            if self.grace_runs(seat) {
+                self.grace[seat] = self.grace[seat].saturating_sub(elapsed);
+            }
+        }
+    }
+
+    fn expire(&mut self) {
+        if self.view().clock_runs() && self.clock.is_zero() {
+            self.end(match Seat::ALL.map(|seat| self.game.awaits(seat)) {
+                [true, false] => Ending::OutOfTime(Seat::One),
+                [false, true] => Ending::OutOfTime(Seat::Two),
+                _ => Ending::Abandoned,
+            });
+        }
+        for seat in Seat::ALL {
+            if self.grace_runs(seat) && self.grace[seat].is_zero() {
+                self.set_presence(seat, Presence::Gone);
+            }
+        }
+    }
+
+    /// One who is gone loses only to one who is here. If both stay away, the fault may have been
+    /// the server's network, and the round is not counted.
+    fn set_presence(&mut self, seat: Seat, presence: Presence) {
+        use Presence::{Gone, Here};
+
+        self.presence[seat] = presence;
+        self.changed |= self.game.ending().is_none();
+        match self.presence.0 {
+            [Gone, Here] => self.end(Ending::Left(Seat::One)),
+            [Here, Gone] => self.end(Ending::Left(Seat::Two)),
+            [Gone, Gone] => self.end(Ending::Abandoned),
+            _ => {}
+        }
+    }
+
+    fn end(&mut self, ending: Ending) {
+        let mut game = self.game;
+        game.forfeit(ending);
+        if game != self.game {
+            self.go_to(game);
+        }
+    }
+
+    fn go_to(&mut self, game: Match) {
+        // The second answer to a rematch is on the same clock as the first.
+        if !matches!(game.phase(), Phase::Asking { ready: Some(_) }) {
+            self.clock = seconds(self.terms.turn_seconds);
+        }
+        if game.round() != self.game.round() {
+            self.grace = BySeat([seconds(self.terms.grace_seconds); 2]);
+        }
+        self.game = game;
+        self.changed = true;
+    }
+}
+
+fn seconds(count: u32) -> Duration {
+    Duration::from_secs(count.into())
+}
+
+fn millis(time: Duration) -> u32 {
+    time.as_millis().try_into().unwrap_or(u32::MAX)
+}

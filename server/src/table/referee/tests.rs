@@ -1,0 +1,134 @@
+use tictactoe_protocol::rules::{
+    FirstMove,
+    Seat::{One, Two},
+};
+
+use super::*;
+
+const X_WINS: &[u8] = &[1, 4, 2, 5, 3];
+
+/// A 100 s clock and 60 s of grace.
+fn after(moves: &[u8]) -> Referee {
+    let terms = Terms { turn_seconds: 100, grace_seconds: 60 };
+    let mut referee = Referee::new(Match::new(FirstMove::Alternate), terms, Instant::now());
+    for &square in moves {
+        referee.mark(square).unwrap();
+    }
+    referee
+}
+
+impl Referee {
+    fn mark(&mut self, square: u8) -> Result<(), Refusal> {
+        let (round, number) = (self.game.round(), self.game.board().move_number());
+        let intent = ClientMessage::Move { round, number, square: square.try_into().unwrap() };
+        self.hear(self.game.to_move().unwrap_or(One), &intent)
+    }
+
+    fn again(&mut self, seat: Seat) -> Result<(), Refusal> {
+        self.hear(seat, &ClientMessage::Rematch { round: self.game.round() })
+    }
+
+    fn wait(&mut self, millis: u64) {
+        self.advance(self.now + Duration::from_millis(millis));
+    }
+
+    /// The ending and the wins, as the players are told them.
+    fn told(&self) -> (Option<Ending>, [u32; 2]) {
+        (self.view().game.ending(), self.view().game.score().wins.0)
+    }
+}
+
+#[test]
+fn a_move_just_before_the_deadline_stands_and_one_on_it_does_not() {
+    let mut early = after(&[5, 1]);
+    early.wait(99_999);
+    assert_eq!((early.mark(2), early.view().clock_ms), (Ok(()), Some(100_000)));
+    let mut late = after(&[5, 1]);
+    late.wait(100_000);
+    assert_eq!(late.mark(2), Err(Refusal::NotAsked));
+    assert_eq!(late.told(), (Some(Ending::OutOfTime(One)), [0, 1]));
+}
+
+#[test]
+fn the_clock_pauses_only_while_the_player_to_move_is_away() {
+    for (away, left) in [(One, 100_000), (Two, 70_000)] {
+        let mut referee = after(&[]);
+        referee.lose(away);
+        referee.wait(30_000);
+        assert_eq!(referee.view().clock_ms, Some(left));
+    }
+}
+
+#[test]
+fn grace_is_a_budget_for_each_round() {
+    let mut referee = after(X_WINS);
+    for left in [35_000, 10_000] {
+        referee.lose(Two);
+        referee.wait(25_000);
+        assert_eq!(referee.view().away_ms.0, [None, Some(left)]);
+        assert!(referee.welcome_back(Two));
+    }
+    referee.again(One).unwrap();
+    referee.again(Two).unwrap();
+    referee.lose(Two);
+    assert_eq!(referee.view().away_ms[Two], Some(60_000));
+}
+
+#[test]
+fn one_who_stays_away_loses_to_one_who_is_here_and_gets_no_seat() {
+    let mut referee = after(&[5, 1]);
+    referee.lose(One);
+    referee.wait(30_000);
+    referee.lose(Two);
+    referee.wait(40_000);
+    assert_eq!((referee.welcome_back(One), referee.told()), (false, (None, [0, 0])));
+    assert!(referee.welcome_back(Two));
+    assert_eq!(referee.told(), (Some(Ending::Left(One)), [0, 1]));
+}
+
+#[test]
+fn if_neither_returns_the_round_is_not_counted() {
+    let mut referee = after(&[5, 1]);
+    referee.lose(One);
+    referee.wait(10);
+    referee.lose(Two);
+    referee.wait(60_000);
+    assert_eq!((referee.told(), referee.is_done()), ((Some(Ending::Abandoned), [0, 0]), true));
+}
+
+#[test]
+fn silence_after_a_round_is_a_no_on_one_clock() {
+    let mut referee = after(X_WINS);
+    referee.wait(60_000);
+    referee.again(One).unwrap();
+    referee.wait(40_000);
+    assert_eq!(referee.told(), (Some(Ending::OutOfTime(Two)), [1, 0]));
+    let mut both = after(X_WINS);
+    both.wait(100_000);
+    assert_eq!(both.told(), (Some(Ending::Abandoned), [1, 0]));
+}
+
+#[test]
+fn the_end_is_kept_for_a_player_until_they_confirm_it_or_their_grace_runs_out() {
+    for confirms in [true, false] {
+        let mut referee = after(&[5, 1]);
+        referee.lose(Two);
+        referee.leave(One);
+        referee.wait(59_000);
+        assert!(referee.welcome_back(Two) && !referee.welcome_back(One) && !referee.is_done());
+        if confirms {
+            referee.leave(Two)
+        } else {
+            referee.wait(1_000)
+        }
+        assert_eq!((referee.told(), referee.is_done()), ((Some(Ending::Left(One)), [0, 1]), true));
+    }
+}
+
+#[test]
+fn time_that_the_server_slept_through_costs_no_one() {
+    let mut referee = after(&[5, 1]);
+    referee.skip_to(referee.now + Duration::from_secs(3600));
+    referee.wait(1_000);
+    assert_eq!(referee.view().clock_ms, Some(99_000));
+}
