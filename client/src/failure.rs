@@ -8,7 +8,6 @@ use tictactoe_protocol::{
     tls::Fingerprint,
     wire::{Rejection, WireError, preamble::VERSION},
 };
-use tictactoe_server::StartError;
 
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum Failure {
@@ -27,7 +26,7 @@ pub(crate) enum Failure {
     #[error("{0}. {remedy}", remedy = remedy(*.0))]
     Rejected(Rejection),
     #[error(transparent)]
-    Host(#[from] StartError),
+    Host(#[from] tictactoe_server::Error),
     #[error(transparent)]
     File(#[from] FileError),
     #[error("the system refused: {0}")]
@@ -98,9 +97,10 @@ pub(crate) enum ConnectError {
 fn remedy(rejection: Rejection) -> &'static str {
     match rejection {
         Rejection::RoomFull => "Two people are playing there; `tictactoe watch` shows their match",
-        Rejection::ServerFull | Rejection::TooManyWatchers | Rejection::TooSlow => {
-            "Try again later"
-        }
+        Rejection::ServerFull
+        | Rejection::TooManyWatchers
+        | Rejection::TooSlow
+        | Rejection::NoScores => "Try again later",
         Rejection::SeatGone => "The match has ended without you; join again for a new one",
         Rejection::NoMatch => {
             "Try again once two people are playing, with --room CODE for a private match"

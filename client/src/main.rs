@@ -6,6 +6,7 @@
 //! - `plain` and `screen` are the front ends: input to actions, and state to output.
 
 mod cli;
+mod columns;
 mod failure;
 mod game;
 mod net;

@@ -2,8 +2,11 @@
 
 use tictactoe_protocol::{
     rules::{Board, BySeat, FirstMove, Match, Seat, Square},
-    wire::{MatchInfo, Terms},
+    tls::Fingerprint,
+    wire::{MatchInfo, Standing, Terms},
 };
+
+use crate::state::Leaderboard;
 
 pub(crate) fn square(digit: char) -> Square {
     (digit as u8 - b'0').try_into().unwrap()
@@ -28,7 +31,20 @@ pub(crate) fn board(moves: &str) -> Board {
 /// A match as player 1 is told of it.
 pub(crate) fn info(names: [&str; 2]) -> MatchInfo {
     let names = BySeat(names.map(|name| name.parse().unwrap()));
-    MatchInfo { id: 1, names, seat: Some(Seat::One), terms: TERMS }
+    MatchInfo { id: 1, names, seat: Some(Seat::One), terms: TERMS, rivalry: None }
 }
 
 pub(crate) const TERMS: Terms = Terms { turn_seconds: 120, grace_seconds: 60 };
+
+/// These players in this order. The second is the one who asks.
+pub(crate) fn leaderboard(names: &[&str]) -> Leaderboard {
+    let row = |(rank, name): (u64, &&str)| Standing {
+        rank,
+        id: Fingerprint([(0x11 * rank) as u8; 32]),
+        name: name.parse().unwrap(),
+        wins: 100 - rank,
+        draws: rank,
+        losses: 3 * (rank - 1),
+    };
+    Leaderboard { rows: (1..).zip(names).map(row).collect(), own: Fingerprint([0x22; 32]) }
+}

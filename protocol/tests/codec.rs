@@ -70,6 +70,7 @@ fn the_largest_message_fits_a_frame() {
         names: BySeat([name.clone(), name]),
         seat: Some(Seat::Two),
         terms,
+        rivalry: Some(Score { wins: BySeat([u32::MAX; 2]), draws: u32::MAX }),
     };
     let (message, mut frame) = (ServerMessage::Seated(info), BytesMut::new());
     Codec::<(), ServerMessage>::default().encode(&message, &mut frame).unwrap();

@@ -60,22 +60,31 @@ fn client_messages() {
     pin(Resume(token), "0011 05 abababababababababababababababab");
     pin(Watch { room: None, id: None }, "0003 06 00 00");
     pin(Watch { room, id: Some(70_000) }, "000e 06 01056f74746572 01fc70110100");
+    pin(Scores { top: 20 }, "0002 07 14");
 }
 
 #[test]
 fn server_messages() {
-    use ServerMessage::{Pong, Refused, Rejected, Seated, Waiting};
+    use ServerMessage::{EndOfScores, Pong, Refused, Rejected, Seated, Waiting};
 
     let names = BySeat(["Flor", "Karla"].map(|name| name.parse().unwrap()));
     let terms = Terms { turn_seconds: 120, grace_seconds: 60 };
-    let info = MatchInfo { id: 7, names, seat: Some(Seat::Two), terms };
+    let info = MatchInfo { id: 7, names, seat: Some(Seat::Two), terms, rivalry: None };
+    let rivalry = Some(Score { wins: BySeat([3, 2]), draws: 1 });
+    let (id, name) =
+        (tictactoe_protocol::tls::Fingerprint([0xCD; 32]), info.names[Seat::One].clone());
+    let standing = Standing { rank: 1, id, name, wins: 3, draws: 1, losses: 2 };
     let calm = View::from(after(&[5], |_| ()));
-    let tense = View { clock_ms: Some(30_000), away_ms: BySeat([None, Some(200)]), ..calm };
+    let tense =
+        View { clock_ms: Some(30_000), away_ms: BySeat([None, Some(200)]), unsaved: true, ..calm };
     pin(Waiting(terms), "0003 00 783c");
-    pin(Seated(info.clone()), "0011 01 07 04466c6f72 054b61726c61 0101 783c");
-    pin(Seated(MatchInfo { seat: None, ..info }), "0010 01 07 04466c6f72 054b61726c61 00 783c");
-    pin(ServerMessage::View(calm), "000c 02 00 01 0105 000000 00 00 0000");
-    pin(ServerMessage::View(tense), "0010 02 00 01 0105 000000 00 01fb3075 0001c8");
+    pin(Seated(info.clone()), "0012 01 07 04466c6f72 054b61726c61 0101 783c 00");
+    pin(
+        Seated(MatchInfo { seat: None, rivalry, ..info }),
+        "0014 01 07 04466c6f72 054b61726c61 00 783c 01030201",
+    );
+    pin(ServerMessage::View(calm), "000d 02 00 01 0105 000000 00 00 0000 00");
+    pin(ServerMessage::View(tense), "0011 02 00 01 0105 000000 00 01fb3075 0001c8 01");
     pin(Refused(Refusal::Taken(square(5))), "0003 03 00 05");
     pin(Refused(Refusal::NotYourTurn), "0002 03 01");
     pin(Refused(Refusal::NotAsked), "0002 03 02");
@@ -88,5 +97,11 @@ fn server_messages() {
     pin(Rejected(Rejection::TooManyRefusals), "0002 04 06");
     pin(Rejected(Rejection::WrongRoom), "0002 04 07");
     pin(Rejected(Rejection::TooSlow), "0002 04 08");
+    pin(Rejected(Rejection::NoScores), "0002 04 09");
     pin(Pong, "0001 05");
+    pin(
+        ServerMessage::Standing(standing),
+        &format!("002a 06 01 {} 04466c6f72 030102", "cd".repeat(32)),
+    );
+    pin(EndOfScores, "0001 07");
 }

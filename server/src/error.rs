@@ -1,11 +1,13 @@
-use std::io;
+use std::{io, path::PathBuf};
 
 use tictactoe_protocol::{files::FileError, text::Address};
 
-/// Why a server cannot start. Each message names the cause and what to try.
+use crate::PlayerId;
+
+/// Why a server cannot start, save or forget. Each message names the cause and what to try.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
-pub enum StartError {
+pub enum Error {
     /// The address cannot be listened on.
     #[error("cannot listen on {address}: {}", listen_advice(.source))]
     Listen {
@@ -17,6 +19,24 @@ pub enum StartError {
     /// The data folder, or a file in it, cannot be used.
     #[error(transparent)]
     File(#[from] FileError),
+    /// Another process has the data folder.
+    #[error(
+        "{} is in use by another server or host. Stop that one, \
+         or choose another folder with --data-dir DIR",
+        .0.display()
+    )]
+    FolderInUse(PathBuf),
+    /// No player's id starts like this.
+    #[error("no player in {} has the id {id}. Check the id and --data-dir", .path.display())]
+    NoSuchPlayer {
+        /// What was asked for.
+        id: PlayerId,
+        /// The store.
+        path: PathBuf,
+    },
+    /// Several players' ids start like this.
+    #[error("several ids start with {0}. Give all of it, from `tictactoe scores --json`")]
+    AmbiguousPlayer(PlayerId),
     /// The system denies something basic, such as a thread or random numbers.
     #[error("the system refused: {0}")]
     System(io::Error),

@@ -21,6 +21,7 @@ pub(crate) enum Request {
     Join { ticket: Ticket, name: Name, room: Option<RoomCode> },
     Resume(Ticket),
     Watch { room: Option<RoomCode>, id: Option<u64> },
+    Scores { top: u32, asker: Fingerprint },
 }
 
 /// What a seat belongs to. Neither half gets it alone.
@@ -46,6 +47,7 @@ impl Request {
             }
             ClientMessage::Resume(token) => Self::Resume(Ticket { key, token }),
             ClientMessage::Watch { room, id } => Self::Watch { room, id },
+            ClientMessage::Scores { top } => Self::Scores { top, asker: key },
             _ => return None,
         })
     }

@@ -4,12 +4,14 @@
 //! - `lobby` pairs players in order of arrival, and finds seats and matches to watch;
 //! - `table` is one task per match, which owns the board and the connections.
 //!
+//! Beside them, the `store` keeps scores and live matches on disk.
+//!
 //! ```no_run
-//! # async fn serve() -> Result<(), tictactoe_server::StartError> {
+//! # async fn serve() -> Result<(), tictactoe_server::Error> {
 //! use tictactoe_server::{Config, Server};
 //!
 //! let server = Server::bind(Config::default()).await?;
-//! server.run(std::future::pending()).await;
+//! server.run(std::future::pending()).await?;
 //! # Ok(()) }
 //! ```
 
@@ -25,8 +27,10 @@ mod shared;
 #[cfg(feature = "simulation")]
 #[doc(hidden)]
 pub mod simulation;
+mod store;
 mod table;
 
 pub use config::{Config, Scope};
-pub use error::StartError;
+pub use error::Error;
 pub use server::Server;
+pub use store::{PlayerId, forget};

@@ -15,6 +15,10 @@ pub(crate) const SPARE_SOCKETS: usize = 12;
 /// The spare sockets, and the server's own files.
 const RESERVED_FILES: usize = 32;
 pub(crate) const WATCHERS: usize = 64;
+/// Leaderboards that are held in memory at once. Other requests wait.
+pub(crate) const LEADERBOARDS: usize = 16;
+/// How long a result waits for the disk before it is told anyway.
+pub(crate) const SAVE_TIME: Duration = Duration::from_secs(5);
 /// How long a client has to take its last messages.
 pub(crate) const CLOSE_TIME: Duration = Duration::from_secs(1);
 

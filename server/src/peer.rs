@@ -53,6 +53,10 @@ impl Peer {
         self.connection.send(message);
     }
 
+    pub(crate) async fn flush(&mut self) -> Result<(), WireError> {
+        self.connection.flush().await
+    }
+
     pub(crate) fn refuse(&mut self, refusal: Refusal) {
         self.send_in_vain(&ServerMessage::Refused(refusal));
     }

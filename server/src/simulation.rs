@@ -10,26 +10,74 @@ use std::{
     },
 };
 
-use tictactoe_protocol::{rules::Match, tls::Acceptor};
+use rusqlite::Connection;
+use tictactoe_protocol::{
+    rules::Match,
+    tls::{Acceptor, Fingerprint},
+    wire::Standing,
+};
 use tokio::{io::DuplexStream, sync::mpsc, task::JoinHandle};
 
-use crate::{Config, door::Listener, limits::SPARE_SOCKETS, server::serve, shared::Shared};
+use crate::{
+    Config, Error,
+    door::Listener,
+    limits::SPARE_SOCKETS,
+    server::serve,
+    shared::Shared,
+    store::{self, Store},
+};
 
 const MAX_CONNECTIONS: usize = 16;
+
+/// A store in memory, which outlives the servers that use it.
+pub struct Disk {
+    uri: String,
+    _keeper: Connection,
+}
+
+impl Disk {
+    /// An empty store.
+    pub fn new() -> rusqlite::Result<Self> {
+        static DISKS: AtomicUsize = AtomicUsize::new(0);
+        let uri = format!("file:/disk-{}?vfs=memdb", DISKS.fetch_add(1, Relaxed));
+        let keeper = Connection::open(&uri)?;
+        store::create_schema(&keeper).map(|()| Self { uri, _keeper: keeper })
+    }
+
+    /// How many matches it holds.
+    pub fn matches(&self) -> rusqlite::Result<u64> {
+        Connection::open(&self.uri)?.query_row("SELECT count(*) FROM matches", [], |row| row.get(0))
+    }
+}
 
 /// A running server.
 pub struct Simulated {
     shared: Arc<Shared>,
-    task: JoinHandle<()>,
+    task: JoinHandle<Result<(), Error>>,
+    store_tasks: [JoinHandle<()>; 2],
 }
 
 impl Simulated {
-    /// Serves the streams that come from `incoming`.
-    pub fn start(config: Config, tls: Acceptor, incoming: mpsc::Receiver<DuplexStream>) -> Self {
-        let shared = Arc::new(Shared::new(config, MAX_CONNECTIONS));
+    /// Serves the streams that come from `incoming`. The store runs on the caller's runtime.
+    pub fn start(
+        config: Config,
+        tls: Acceptor,
+        disk: &Disk,
+        incoming: mpsc::Receiver<DuplexStream>,
+    ) -> rusqlite::Result<Self> {
+        let (writer, reader) = (Connection::open(&disk.uri)?, Connection::open(&disk.uri)?);
+        let (store, stored, work) =
+            Store::over(writer, reader, disk.uri.clone().into(), &config.scope)?;
+        let shared = Arc::new(Shared::new(config, store, MAX_CONNECTIONS));
         shared.witness.is_on.store(true, Relaxed);
         let stop = shared.stop.clone().cancelled_owned();
-        Self { task: tokio::spawn(serve(incoming, tls, Arc::clone(&shared), stop)), shared }
+        let task = tokio::spawn(serve(incoming, tls, Arc::clone(&shared), stored, stop));
+        Ok(Self { shared, task, store_tasks: work.map(tokio::spawn) })
+    }
+
+    /// Everyone's record.
+    pub async fn leaderboard(&self) -> Option<Vec<Standing>> {
+        self.shared.store.leaderboard(u32::MAX, Fingerprint([0; 32])).await
     }
 
     /// Every state that clients were sent, by match.
@@ -50,6 +98,14 @@ impl Simulated {
     pub async fn stop(&mut self) {
         self.shared.stop.cancel();
         let _ = (&mut self.task).await;
+    }
+
+    /// Stops as `kill -9` does.
+    pub async fn crash(&mut self) {
+        self.store_tasks.iter().for_each(JoinHandle::abort);
+        self.task.abort();
+        let _ = (&mut self.task).await;
+        self.shared.stop.cancel();
     }
 }
 

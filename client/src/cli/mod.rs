@@ -105,6 +105,17 @@ enum Command {
         #[command(flatten)]
         room: Room,
     },
+    /// Print a server's leaderboard
+    Scores {
+        #[command(flatten)]
+        server: Server,
+        /// How many players to show
+        #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+        top: u32,
+        /// Print JSON, for programs
+        #[arg(long)]
+        json: bool,
+    },
 }
 
 #[derive(Debug, Args)]
@@ -157,7 +168,11 @@ impl Cli {
 
     pub(crate) fn wants_plain(&self) -> bool {
         let at_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
-        self.plain || !at_terminal || env::var_os("TERM").is_some_and(|term| term == "dumb")
+        let only_prints = matches!(self.command, Some(Command::Scores { .. }));
+        self.plain
+            || only_prints
+            || !at_terminal
+            || env::var_os("TERM").is_some_and(|term| term == "dumb")
     }
 
     pub(crate) fn profile(&self) -> Profile {
@@ -179,6 +194,9 @@ impl Cli {
             }
             Command::Watch { server: Server { address }, room: Room { room } } => {
                 Plan { address, room, ..Plan::new(Kind::Watch) }
+            }
+            Command::Scores { server: Server { address }, top, json } => {
+                Plan { address, top, json, ..Plan::new(Kind::Scores) }
             }
             Command::Local { names, offline: Offline { first_move } } => {
                 let names = BySeat([0, 1].map(|index| names.get(index).cloned()));

@@ -23,8 +23,13 @@ pub(super) struct Offline {
 
 impl Offline {
     pub(super) async fn run(mut self, mut line: Line) {
-        let info =
-            MatchInfo { id: 0, names: self.names, seat: Some(Seat::One), terms: Terms::default() };
+        let info = MatchInfo {
+            id: 0,
+            names: self.names,
+            seat: Some(Seat::One),
+            terms: Terms::default(),
+            rivalry: None,
+        };
         line.report(Event::Message(ServerMessage::Seated(info))).await;
         let mut game = Match::new(self.first_move);
         loop {

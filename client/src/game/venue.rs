@@ -12,17 +12,17 @@ use tictactoe_protocol::{
 use super::{Game, offline::Offline};
 use crate::{
     failure::Failure,
-    net::{Host, Invitation, Link, Route, Trust},
+    net::{Host, Invitation, Link, Route, Trust, fetch_scores},
     profile::Profile,
     setup::{Kind, Plan},
     solver::Computer,
-    state::{Event, Mode, Session},
+    state::{Event, Leaderboard, Mode, Session},
 };
 
 /// A plan that is ready to play, any number of times. It keeps a hosted server running.
 pub(crate) struct Venue {
     pub(crate) plan: Plan,
-    pub(crate) profile: Profile,
+    profile: Profile,
     host: Option<Host>,
 }
 
@@ -78,7 +78,14 @@ impl Venue {
         Ok(Link::new(self.route()?, opening, Rng::new()))
     }
 
-    pub(crate) fn route(&self) -> Result<Route, Failure> {
+    pub(crate) fn leaderboard(&self) -> impl Future<Output = Result<Leaderboard, Failure>> + use<> {
+        let (route, identity, top) = (self.route(), self.profile.identity(), self.plan.top);
+        async move {
+            Ok(Leaderboard { own: identity?.fingerprint(), rows: fetch_scores(route?, top).await? })
+        }
+    }
+
+    fn route(&self) -> Result<Route, Failure> {
         let tls = Connector::new(&self.profile.identity()?).map_err(Failure::System)?;
         Ok(match &self.host {
             Some(host) => Route::new(host.address.clone(), tls, Trust::Only(host.key)),

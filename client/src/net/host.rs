@@ -6,7 +6,7 @@ use tictactoe_protocol::{
     text::{Address, RoomCode},
     tls::Fingerprint,
 };
-use tictactoe_server::{Config, Scope, Server, StartError};
+use tictactoe_server::{Config, Error, Scope, Server};
 use tokio::{sync::oneshot, task::JoinHandle};
 
 use super::Invitation;
@@ -17,14 +17,11 @@ pub(crate) struct Host {
     pub(crate) key: Fingerprint,
     pub(crate) invitation: Invitation,
     stop: oneshot::Sender<()>,
-    server: JoinHandle<()>,
+    server: JoinHandle<Result<(), Error>>,
 }
 
 impl Host {
-    pub(crate) async fn start(
-        mut config: Config,
-        room: Option<&RoomCode>,
-    ) -> Result<Self, StartError> {
+    pub(crate) async fn start(mut config: Config, room: Option<&RoomCode>) -> Result<Self, Error> {
         config.scope = Scope::Hosted(room.cloned());
         let server = Server::bind(config).await?;
         let listening = server.local_addr();
@@ -41,6 +38,7 @@ impl Host {
     /// Returns once the friend has been sent the end of the match.
     pub(crate) async fn stop(self) {
         drop(self.stop);
+        // A result that could not be saved has been reported as it happened.
         let _ = self.server.await;
     }
 }

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
 use super::{
     dial::{Dial, Tcp},
-    route::{Opened, Route},
+    route::{DIAL_TIME, Opened, Route},
 };
 use crate::{
     failure::{ConnectError, Failure},
@@ -18,7 +18,6 @@ use crate::{
     state::Event,
 };
 
-const FIRST_DIAL_TIME: Duration = Duration::from_secs(10);
 /// Short, because the system's own retries soon grow further apart than a new attempt would be.
 const REDIAL_TIME: Duration = Duration::from_secs(3);
 /// A server that is besieged may cut a handshake short, and take the next.
@@ -73,7 +72,7 @@ impl<D: Dial> Link<D> {
 
     async fn connect(&mut self) -> Result<Opened, Failure> {
         loop {
-            match self.attempt(FIRST_DIAL_TIME).await {
+            match self.attempt(DIAL_TIME).await {
                 Err(Failure::Connect(_, ConnectError::Handshake(error)))
                     if error.is_hangup() && self.attempts < FIRST_ATTEMPTS => {}
                 outcome => {

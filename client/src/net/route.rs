@@ -15,6 +15,7 @@ use crate::{
     profile::{Profile, Settings},
 };
 
+pub(super) const DIAL_TIME: Duration = Duration::from_secs(10);
 /// The server's own limit. A crowded one may need most of it.
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 
@@ -101,7 +102,7 @@ impl<D: Dial> Route<D> {
         }
     }
 
-    fn failure(&self, error: ConnectError) -> Failure {
+    pub(super) fn failure(&self, error: ConnectError) -> Failure {
         Failure::Connect(self.address.clone(), error)
     }
 }

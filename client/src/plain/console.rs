@@ -1,6 +1,7 @@
 //! Lines in and lines out.
 
 use std::{
+    cell::LazyCell,
     fmt::Display,
     io::{self, IsTerminal, Write},
     thread,
@@ -15,7 +16,8 @@ use crate::{
 };
 
 pub(crate) struct Console {
-    input: mpsc::Receiver<String>,
+    /// Started on first use, so that `scores` leaves a script's input alone.
+    input: LazyCell<mpsc::Receiver<String>>,
     output: Box<dyn Write>,
     interrupts: Interrupts,
     told_end: bool,
@@ -25,11 +27,7 @@ pub(crate) struct Console {
 
 impl Console {
     pub(crate) fn standard(interrupts: Interrupts) -> Self {
-        let (sender, input) = mpsc::channel(1);
-        // Detached, because a read from stdin cannot be cancelled.
-        thread::spawn(move || {
-            Lines::new(io::stdin().lock()).try_for_each(|line| sender.blocking_send(line))
-        });
+        let input = LazyCell::new(read_stdin as fn() -> _);
         let at_terminal = io::stdin().is_terminal();
         Self { input, output: Box::new(io::stdout()), interrupts, told_end: false, at_terminal }
     }
@@ -49,12 +47,17 @@ impl Console {
                 Interrupt::Quit => Ok(None),
                 Interrupt::Hangup => Err(Failure::OutputClosed),
             },
-            line = self.input.recv(), if wanted => {
+            line = async { self.input.recv().await }, if wanted => {
                 self.told_end = line.is_none();
                 Ok(line.filter(|line| Reply::from(line.as_str()) != Reply::Quit))
             }
             else => std::future::pending().await,
         }
+    }
+
+    /// Whether a question would be both seen and answered by a person.
+    pub(super) fn can_converse(&self) -> bool {
+        self.at_terminal && io::stdout().is_terminal()
     }
 
     /// Whether lines can come unasked. A script's do not: each waits for its question.
@@ -78,4 +81,13 @@ impl Console {
             }
         }
     }
+}
+
+fn read_stdin() -> mpsc::Receiver<String> {
+    let (sender, lines) = mpsc::channel(1);
+    // Detached, because a read from stdin cannot be cancelled.
+    thread::spawn(move || {
+        Lines::new(io::stdin().lock()).try_for_each(|line| sender.blocking_send(line))
+    });
+    lines
 }

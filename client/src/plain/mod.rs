@@ -5,6 +5,7 @@ mod figures;
 mod lines;
 mod play;
 mod reply;
+mod scores;
 mod setup;
 
 use std::time::Duration;
@@ -13,11 +14,11 @@ use crate::{
     failure::Failure,
     game::Venue,
     profile::Profile,
-    setup::{Plan, Setup},
+    setup::{Kind, Plan, Setup},
 };
 pub(crate) use console::Console;
 
-/// Plays one match: the planned one, or else the one chosen from the menu.
+/// Does one thing: what is planned, or else what is chosen from the menu.
 pub(crate) async fn run(
     mut console: Console,
     plan: Option<Plan>,
@@ -37,7 +38,7 @@ pub(crate) async fn run(
     let venue = Venue::open(plan, profile.clone()).await?;
     let outcome = loop {
         match visit(&mut console, &venue).await {
-            Err(Failure::ChangedKey(changed)) if console.at_terminal => {
+            Err(Failure::ChangedKey(changed)) if console.can_converse() => {
                 if !setup::trusts(&mut console, &changed).await? {
                     break Err(Failure::ChangedKey(changed));
                 }
@@ -51,6 +52,9 @@ pub(crate) async fn run(
 }
 
 async fn visit(console: &mut Console, venue: &Venue) -> Result<(), Failure> {
+    if venue.plan.kind == Kind::Scores {
+        return scores::print(console, venue).await;
+    }
     let mut game = venue.start_game(Duration::ZERO);
     let outcome = play::play(console, &mut game, venue).await;
     game.close().await;

@@ -1,7 +1,7 @@
 //! The one source of key handling, the hint bar and the help.
 
 use ratatui::crossterm::event::{
-    KeyCode::{self, BackTab, Char, Down, Enter, Esc, Left, Right, Tab, Up},
+    KeyCode::{self, BackTab, Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Tab, Up},
     KeyEvent, KeyModifiers,
 };
 use tictactoe_protocol::rules::Square;
@@ -96,6 +96,13 @@ impl Binding {
         let keys = [(Tab, 1), (Down, 1), (BackTab, -1), (Up, -1)];
         let keys = keys.map(|(key, rows)| (key, Action::Step(0, rows))).into();
         Self::new(keys, "Tab", "next field", "go to the next field")
+    }
+
+    pub(super) fn scroll() -> Self {
+        let keys =
+            [(Up, -1), (Char('k'), -1), (Down, 1), (Char('j'), 1), (PageUp, -10), (PageDown, 10)];
+        let keys = keys.map(|(key, rows)| (key, Action::Step(0, rows))).into();
+        Self::new(keys, "arrows", "scroll", "scroll (or j, k, Page Up, Page Down)")
     }
 
     pub(super) fn options() -> Self {

@@ -8,6 +8,7 @@ mod draw;
 mod form;
 mod keys;
 mod play;
+mod scores;
 mod terminal;
 #[cfg(test)]
 mod tests;
@@ -62,7 +63,7 @@ async fn show(app: &mut App, interrupts: &mut Interrupts) -> Result<(), Failure>
             event = terminal.events.recv(), if app.takes_input() => {
                 changed = app.handle(event.ok_or(Failure::OutputClosed)?).await;
             }
-            notices = app.next_news() => app.take_news(notices).await,
+            news = app.next_news() => app.take_news(news).await,
             () = sleep_until(tick.unwrap_or_else(Instant::now)), if tick.is_some() => {}
         }
     }

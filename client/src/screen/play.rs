@@ -114,7 +114,6 @@ impl Play {
 
     fn note(&mut self, notice: Notice) {
         match notice {
-            Notice::RoundVoided => self.remark = Some(notice),
             Notice::RoundStarted(..) => (self.news, self.cursor) = (vec![], CENTRE),
             Notice::Waiting | Notice::Played(..) | Notice::RoundEnded(..) => {
                 self.news = vec![notice]
@@ -132,8 +131,11 @@ impl Play {
             | Notice::NoAnswer => {
                 self.news.push(notice);
             }
-            Notice::Back(_) | Notice::Reconnected | Notice::AnswerLost => {
-                self.remark = Some(notice)
+            Notice::Back(_) | Notice::Reconnected => {
+                self.remark.get_or_insert(notice);
+            }
+            Notice::AnswerLost | Notice::RoundVoided | Notice::Unsaved | Notice::SavingAgain => {
+                self.remark = Some(notice);
             }
             // The rest is on the screen for as long as it holds.
             _ => {}

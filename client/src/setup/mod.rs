@@ -27,6 +27,7 @@ impl Setup {
         let fields: &[Field] = match kind {
             Kind::Host => &[Field::Name, Field::Room],
             Kind::Join => &[Field::Name, Field::Address, Field::Room],
+            Kind::Scores => &[Field::Address],
             Kind::Watch => &[Field::Address, Field::Room],
             Kind::Local => &[Field::Player(Seat::One), Field::Player(Seat::Two)],
             Kind::Computer => &[Field::Name, Field::Level],

@@ -19,6 +19,9 @@ pub(crate) struct Plan {
     pub(crate) first_move: FirstMove,
     pub(crate) level: Level,
     pub(crate) seed: Option<u64>,
+    /// How many rows of the leaderboard to show, and whether as JSON.
+    pub(crate) top: u32,
+    pub(crate) json: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -28,6 +31,7 @@ pub(crate) enum Kind {
     Local,
     Computer,
     Watch,
+    Scores,
 }
 
 impl Plan {
@@ -44,6 +48,8 @@ impl Plan {
             first_move: FirstMove::Fixed,
             level: Level::default(),
             seed: None,
+            top: 100,
+            json: false,
         }
     }
 
@@ -54,15 +60,15 @@ impl Plan {
 
 impl Kind {
     /// In the order of the menu.
-    pub(crate) const ALL: [Self; 5] =
-        [Self::Host, Self::Join, Self::Local, Self::Computer, Self::Watch];
+    pub(crate) const ALL: [Self; 6] =
+        [Self::Host, Self::Join, Self::Local, Self::Computer, Self::Watch, Self::Scores];
 
     pub(crate) const fn mode(self) -> Mode {
         match self {
             Self::Host | Self::Join => Mode::Online,
             Self::Local => Mode::OneKeyboard,
             Self::Computer => Mode::Computer,
-            Self::Watch => Mode::Watch,
+            Self::Watch | Self::Scores => Mode::Watch,
         }
     }
 
@@ -73,6 +79,7 @@ impl Kind {
             Self::Local => "One keyboard",
             Self::Computer => "Play the computer",
             Self::Watch => "Watch a match",
+            Self::Scores => "Leaderboard",
         }
     }
 
@@ -83,6 +90,7 @@ impl Kind {
             Self::Local => "two people take turns here",
             Self::Computer => "easy, medium or perfect",
             Self::Watch => "follow two others as they play",
+            Self::Scores => "a server's all-time scores",
         }
     }
 }

@@ -2,27 +2,44 @@
 
 use std::collections::BTreeMap;
 
-use tictactoe_protocol::rules::{Board, Ending, Match, RoundResult, Score};
-use tictactoe_server::simulation::Simulated;
+use super::{network::Weather, operator::Report, player::Record};
+use crate::{failure::Failure, state::Notice};
+use tictactoe_protocol::{
+    rules::{Board, Ending, Match, RoundResult, Score},
+    wire::{Rejection, Standing},
+};
 
-use super::{network::Weather, player::Record};
-use crate::state::Notice;
-
-pub(super) fn check(records: &[Record; 2], server: &Simulated, weather: Weather) {
-    let history = server.history();
-    history.values().for_each(|states| every_round_counts_once(states));
-    for record in records {
+pub(super) fn check(records: &[Record; 2], faults: [usize; 2], report: &Report, weather: Weather) {
+    // A crash can fall between saving a result and telling it.
+    if report.crashes == 0 {
+        report.history.values().for_each(|states| every_round_counts_once(states));
+    }
+    the_store_has_what_was_told(report);
+    for (record, faults) in records.iter().zip(faults) {
         let Some(last) = record.states.last() else { continue };
         let states =
-            history.values().find(|states| record.states.iter().all(|s| states.contains(s)));
+            report.history.values().find(|states| record.states.iter().all(|s| states.contains(s)));
         let states = states.expect("a player held a state that the server never had");
-        assert!(last.ending().is_none() || states.last() == Some(last), "the endings differ");
+        if report.crashes == 0 {
+            assert!(last.ending().is_none() || states.last() == Some(last), "the endings differ");
+        }
         the_story_adds_up(record, last);
         assert!(record.left || record.failure.is_some() || last.ending().is_some());
         if weather == Weather::Mild {
-            no_fault_cost_anything(record, states);
+            no_fault_cost_anything(record, states, faults, report.restarts);
         }
     }
+}
+
+fn the_store_has_what_was_told(report: &Report) {
+    let told = report.history.values().filter_map(|states| states.last().map(Match::score));
+    let told = told.fold(Score::default(), Score::saturating_add);
+    let sum = |count: fn(&Standing) -> u64| report.leaderboard.iter().map(count).sum::<u64>();
+    let (wins, draws) = (sum(|row| row.wins), sum(|row| row.draws) / 2);
+    assert_eq!(wins, sum(|row| row.losses));
+    let untold =
+        (wins + draws).checked_sub(told.rounds()).expect("a result is missing from the store");
+    assert!(untold <= report.crashes as u64 && draws >= told.draws.into(), "the store disagrees");
 }
 
 fn every_round_counts_once(states: &[Match]) {
@@ -50,9 +67,19 @@ fn the_story_adds_up(record: &Record, last: &Match) {
     assert_eq!((board, tally(results)), (last.board(), last.score()));
 }
 
-fn no_fault_cost_anything(record: &Record, states: &[Match]) {
-    assert!(record.failure.is_none(), "a mild fault ended in {:?}", record.failure);
+fn no_fault_cost_anything(record: &Record, states: &[Match], faults: usize, restarts: usize) {
+    let reconnections = record.notices.iter().filter(|&&notice| notice == Notice::Reconnecting);
+    assert!(reconnections.count() <= faults + restarts, "a sound connection was dropped");
+    // A match that is over is not stored, so a restart can keep its end from a player who is away.
+    let missed_the_end =
+        restarts > 0 && matches!(record.failure, Some(Failure::Rejected(Rejection::SeatGone)));
+    assert!(
+        record.failure.is_none() || missed_the_end,
+        "a mild fault ended in {:?}",
+        record.failure
+    );
     let ending = states.last().and_then(Match::ending);
+    assert!(ending.is_some() || !missed_the_end, "a restart lost a live match");
     assert!(record.left || ending != record.seat.map(Ending::Left), "a player lost their seat");
 }
 
@@ -72,7 +99,7 @@ fn tally(results: impl IntoIterator<Item = RoundResult>) -> Score {
 pub(super) struct Coverage(BTreeMap<&'static str, u64>);
 
 impl Coverage {
-    const KINDS: usize = 8;
+    const KINDS: usize = 9;
 
     pub(super) fn add(&mut self, record: &Record) {
         let kinds = record.notices.iter().filter_map(|notice| match notice {
@@ -83,6 +110,7 @@ impl Coverage {
             Notice::RoundEnded(..) => Some("rounds on the board"),
             Notice::Reconnected => Some("reconnections"),
             Notice::AnswerLost => Some("lost answers"),
+            Notice::RoundVoided => Some("rounds lost to a crash"),
             Notice::Back(_) => Some("opponents back"),
             Notice::NoAnswer => Some("silences at a rematch"),
             _ => None,

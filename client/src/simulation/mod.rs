@@ -1,10 +1,11 @@
 //! The real server and two real clients, TLS included, on a simulated network and clock.
 //!
-//! Each seed picks the time limits, the faults and how the players behave, and always plays out
+//! Each seed picks the time limits, the faults, the restarts and how the players behave, and always plays out
 //! the same way. `SEEDS=0..100000` runs more seeds, and `SEEDS=17..18` repeats one.
 
 mod checks;
 mod network;
+mod operator;
 mod player;
 
 use std::{env, ops::Range, panic, time::Duration};
@@ -15,8 +16,8 @@ use tictactoe_protocol::{
     tls::{Acceptor, Connector, Fingerprint, Identity},
     wire::{ClientMessage, Terms, Token},
 };
-use tictactoe_server::{Config, simulation::Simulated};
-use tokio::{runtime, sync::mpsc, time::sleep};
+use tictactoe_server::Config;
+use tokio::{runtime, time::sleep};
 
 use crate::{
     game::Game,
@@ -24,6 +25,7 @@ use crate::{
     state::{Mode, Session},
 };
 use network::{Network, Weather};
+use operator::Operator;
 use player::Record;
 
 /// Made once, because making keys would be most of the work.
@@ -63,12 +65,11 @@ async fn simulate(seed: u64, keys: &Keys) -> [Record; 2] {
         grace_seconds: if weather == Weather::Mild { 90 } else { rng.choice([0, 4, 30]).unwrap() },
     };
     let terms = config.terms;
-    let (door, incoming) = mpsc::channel(16);
-    let mut server = Simulated::start(config, keys.server.0.clone(), incoming);
+    let mut operator = Operator::start(config, keys.server.0.clone());
     let room = rng.bool().then(|| "otter".parse().unwrap());
 
     let [one, two] = [0, 1].map(|index| {
-        let network = Network::new(door.clone(), rng.fork());
+        let network = Network::new(operator.door(), rng.fork());
         let faults = tokio::spawn(network.clone().misbehave(weather, rng.fork()));
         let tls = keys.players[usize::from(index)].clone();
         let route = Route {
@@ -86,14 +87,14 @@ async fn simulate(seed: u64, keys: &Keys) -> [Record; 2] {
         let game = Game::start(Session::new(Mode::Online), |line| link.run(line));
         (player::play(game, terms, rng.fork()), faults)
     });
-    let records: [Record; 2] = tokio::join!(biased; one.0, two.0).into();
-    let _ = tokio::join!(one.1, two.1);
+    let (first, second, ()) =
+        tokio::join!(biased; one.0, two.0, operator.meddle(weather, rng.fork()));
+    let (records, faults) = ([first, second], [one.1.await.unwrap(), two.1.await.unwrap()]);
 
     sleep(Duration::from_secs(u64::from(terms.grace_seconds) + 120)).await;
-    assert_eq!(server.in_use(), [0; 3], "sockets, places or lobby entries are left behind");
-    server.stop().await;
+    let report = operator.finish().await;
     assert_eq!(runtime::Handle::current().metrics().num_alive_tasks(), 0, "tasks are left behind");
-    checks::check(&records, &server, weather);
+    checks::check(&records, faults, &report, weather);
     records
 }
 

@@ -9,10 +9,11 @@ use fastrand::Rng;
 use tictactoe_protocol::text::Address;
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, duplex, split},
-    sync::{mpsc, oneshot},
+    sync::oneshot,
     time::{Instant, sleep, sleep_until},
 };
 
+use super::operator::Door;
 use crate::{failure::ConnectError, net::Dial};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -24,7 +25,7 @@ pub(super) enum Weather {
 
 #[derive(Clone)]
 pub(super) struct Network {
-    door: mpsc::Sender<DuplexStream>,
+    door: Door,
     state: Arc<Mutex<State>>,
 }
 
@@ -37,14 +38,16 @@ struct State {
 }
 
 impl Network {
-    pub(super) fn new(door: mpsc::Sender<DuplexStream>, rng: Rng) -> Self {
+    pub(super) fn new(door: Door, rng: Rng) -> Self {
         let state = State { rng, stalled_until: Instant::now(), cuts: vec![] };
         Self { door, state: Arc::new(Mutex::new(state)) }
     }
 
-    pub(super) async fn misbehave(self, weather: Weather, mut rng: Rng) {
+    /// Returns how many faults it caused.
+    pub(super) async fn misbehave(self, weather: Weather, mut rng: Rng) -> usize {
         let (faults, longest) = if weather == Weather::Mild { (3, 12_000) } else { (7, 50_000) };
-        for _ in 0..rng.u8(..=faults) {
+        let faults = rng.usize(..=faults);
+        for _ in 0..faults {
             let span = rng.choice([300, 3_000, 10_000]).unwrap();
             sleep(millis(&mut rng, span)).await;
             let state = &mut *self.state.lock().unwrap();
@@ -58,6 +61,7 @@ impl Network {
                 }
             }
         }
+        faults
     }
 
     /// The time that anything takes to get across.
@@ -113,7 +117,7 @@ impl Dial for Network {
     async fn dial(&self, _: &Address) -> Result<DuplexStream, ConnectError> {
         self.travel().await;
         let ((client, near), (far, server)) = (duplex(1 << 16), duplex(1 << 16));
-        self.door.try_send(server).map_err(|_| ConnectError::Refused)?;
+        self.door.borrow().try_send(server).map_err(|_| ConnectError::Refused)?;
         tokio::spawn(self.clone().carry(near, far));
         Ok(client)
     }

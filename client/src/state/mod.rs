@@ -2,6 +2,7 @@
 //! does no I/O: it is told what happened and when, and answers with what to say and send.
 
 mod clocks;
+mod leaderboard;
 mod notice;
 mod players;
 mod question;
@@ -11,6 +12,7 @@ mod story;
 mod tests;
 
 pub(crate) use clocks::{Clocks, Countdown};
+pub(crate) use leaderboard::Leaderboard;
 pub(crate) use notice::{Notice, final_lines};
 pub(crate) use players::{Mode, Players};
 pub(crate) use question::{Answer, Question};

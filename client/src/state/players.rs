@@ -25,6 +25,7 @@ pub(crate) struct Players {
     pub(crate) names: BySeat<String>,
     /// The seats that this keyboard plays.
     pub(crate) here: BySeat<bool>,
+    rivalry: Option<Score>,
 }
 
 impl Players {
@@ -34,6 +35,7 @@ impl Players {
             names[Seat::Two].push_str(" (2)");
         }
         Self {
+            rivalry: info.rivalry,
             names,
             here: BySeat::from_fn(|seat| info.seat == Some(seat) || mode == Mode::OneKeyboard),
         }
@@ -42,6 +44,11 @@ impl Players {
     /// The one seat that this keyboard plays, if it plays exactly one.
     pub(crate) fn you(&self) -> Option<Seat> {
         Seat::ALL.into_iter().find(|&seat| self.here[seat] && !self.here[seat.other()])
+    }
+
+    /// This match's `score` and all before it, if the two have met before.
+    pub(crate) fn all_time(&self, score: Score) -> Option<Score> {
+        self.rivalry.map(|earlier| earlier.saturating_add(score))
     }
 
     /// `Flor [X]`

@@ -100,6 +100,7 @@ impl Session {
         let mut notices = Vec::from_iter(resumed.then_some(Notice::Reconnected));
         if self.view.is_none() && !self.mode.is_offline() {
             notices.push(Notice::Seated);
+            notices.extend(players.all_time(view.game.score()).map(Notice::AllTime));
             let seconds = self.clocks.terms.turn_seconds;
             notices.extend((seconds > 0).then_some(Notice::TurnTime(seconds)));
         }

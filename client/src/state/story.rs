@@ -21,6 +21,14 @@ pub(super) fn tell(before: Option<&View>, now: &View, players: &Players) -> Vec<
         }
     }
     story.extend(play(before.map(|before| &before.game), &now.game, players));
+    if story.iter().any(|notice| matches!(notice, Notice::Score(_))) {
+        let was_unsaved = before.is_some_and(|before| before.unsaved);
+        story.extend(if now.unsaved {
+            Some(Notice::Unsaved)
+        } else {
+            was_unsaved.then_some(Notice::SavingAgain)
+        });
+    }
     story.extend(absences);
     story
 }
@@ -59,6 +67,7 @@ fn play(before: Option<&Match>, now: &Match, players: &Players) -> Vec<Notice> {
         story.push(Notice::RoundEnded(result, now.ending()));
         story.extend(point.map(|point| Notice::TurningPoint(now.seat_of(point.loser), point)));
         story.push(Notice::Score(now.score()));
+        story.extend(players.all_time(now.score()).map(Notice::AllTime));
     }
     if known.is_none_or(|before| before.phase() != now.phase()) {
         story.extend(phase(now, players));

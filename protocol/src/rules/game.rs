@@ -63,11 +63,24 @@ pub enum RoundResult {
     Draw,
 }
 
+/// No play could have led to the match that was described.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("round, board, score and phase disagree")]
+pub struct Unreachable;
+
 impl Match {
     /// A match at the start of round 1.
     pub fn new(first_move: FirstMove) -> Self {
         let score = Score::default();
         Self { first_move, round: 1, board: Board::EMPTY, score, phase: Phase::Playing }
+    }
+
+    /// A match that goes on from `board`. If that is finished, `score` has counted it already.
+    pub fn resume(first_move: FirstMove, score: Score, board: Board) -> Result<Self, Unreachable> {
+        let is_open = board.outcome().is_none();
+        let round = (score.rounds() + u64::from(is_open)).try_into().map_err(|_| Unreachable)?;
+        let phase = if is_open { Phase::Playing } else { Phase::Asking { ready: None } };
+        Unchecked { first_move, round, board, score, phase }.try_into()
     }
 
     /// Makes a move, and counts the round if the move finishes it.
@@ -112,6 +125,11 @@ impl Match {
             self.score.wins[loser.other()] += 1;
         }
         self.end(ending);
+    }
+
+    /// Who opens each round.
+    pub const fn first_move(&self) -> FirstMove {
+        self.first_move
     }
 
     /// The current round, counted from 1.
@@ -245,11 +263,11 @@ struct Unchecked {
 }
 
 impl TryFrom<Unchecked> for Match {
-    type Error = &'static str;
+    type Error = Unreachable;
 
     fn try_from(parts: Unchecked) -> Result<Self, Self::Error> {
         let Unchecked { first_move, round, board, score, phase } = parts;
         let game = Self { first_move, round, board, score, phase };
-        game.is_reachable().then_some(game).ok_or("round, board, score and phase disagree")
+        game.is_reachable().then_some(game).ok_or(Unreachable)
     }
 }

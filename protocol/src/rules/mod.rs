@@ -9,7 +9,7 @@ mod seat;
 mod square;
 
 pub use board::{Board, Outcome, Refusal};
-pub use game::{Ending, FirstMove, Match, Phase, RoundResult};
+pub use game::{Ending, FirstMove, Match, Phase, RoundResult, Unreachable};
 pub use mark::Mark;
 pub use score::Score;
 pub use seat::{BySeat, Seat};

@@ -28,6 +28,23 @@ impl Score {
         }
     }
 
+    /// The rounds of both together.
+    #[must_use]
+    pub fn saturating_add(self, other: Self) -> Self {
+        self.combine(other, u32::saturating_add)
+    }
+
+    /// The rounds that `other` does not have.
+    #[must_use]
+    pub fn saturating_sub(self, other: Self) -> Self {
+        self.combine(other, u32::saturating_sub)
+    }
+
+    fn combine(self, other: Self, counts: fn(u32, u32) -> u32) -> Self {
+        let wins = BySeat::from_fn(|seat| counts(self.wins[seat], other.wins[seat]));
+        Self { wins, draws: counts(self.draws, other.draws) }
+    }
+
     /// The count that a round with this winner belongs to.
     pub(super) fn tally(&mut self, winner: Option<Seat>) -> &mut u32 {
         match winner {

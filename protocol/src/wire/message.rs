@@ -3,7 +3,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MatchInfo, Terms, Token, View};
+use super::{MatchInfo, Standing, Terms, Token, View};
 use crate::{
     rules::{Refusal, Square},
     text::{Name, RoomCode},
@@ -49,6 +49,11 @@ pub enum ClientMessage {
         /// The match that was being watched when a connection dropped. Without it, the newest.
         id: Option<u64>,
     },
+    /// Opens a connection: asks for the leaderboard.
+    Scores {
+        /// How many rows, from the top.
+        top: u32,
+    },
 }
 
 /// What a server says.
@@ -67,6 +72,10 @@ pub enum ServerMessage {
     Rejected(Rejection),
     /// The answer to a ping.
     Pong,
+    /// A row of the leaderboard. The asker's own comes last if it is not among the top.
+    Standing(Standing),
+    /// The leaderboard is complete, and the server is closing this connection.
+    EndOfScores,
 }
 
 /// Why a server closes a connection.
@@ -100,4 +109,7 @@ pub enum Rejection {
     /// The first message did not come in time.
     #[error("the handshake took too long")]
     TooSlow,
+    /// The store cannot be read just now.
+    #[error("the server cannot read its scores")]
+    NoScores,
 }

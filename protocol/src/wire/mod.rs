@@ -16,7 +16,10 @@ pub use connection::{Connection, ToClient, ToServer, Transport};
 pub use error::WireError;
 pub use message::{ClientMessage, Rejection, ServerMessage};
 pub use token::Token;
-pub use view::{MatchInfo, Terms, View};
+pub use view::{MatchInfo, Standing, Terms, View};
+
+/// The most rows of the leaderboard that a server sends, besides the asker's own.
+pub const MAX_STANDINGS: u32 = 10_000;
 
 /// How often a client pings.
 pub const PING_INTERVAL: Duration = Duration::from_secs(4);

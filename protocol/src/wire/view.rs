@@ -1,10 +1,11 @@
-//! What a server tells about a match.
+//! What a server tells about a match and about its players.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    rules::{BySeat, Match, Seat},
+    rules::{BySeat, Match, Score, Seat},
     text::Name,
+    tls::Fingerprint,
 };
 
 /// A server's time limits.
@@ -27,6 +28,8 @@ pub struct MatchInfo {
     pub seat: Option<Seat>,
     /// The time limits.
     pub terms: Terms,
+    /// The rounds that these two players had before this match, if they had any.
+    pub rivalry: Option<Score>,
 }
 
 /// Everything about a match that changes. Each change sends all of it.
@@ -38,6 +41,8 @@ pub struct View {
     pub clock_ms: Option<u32>,
     /// The grace left to each player who is without a connection.
     pub away_ms: BySeat<Option<u32>>,
+    /// Whether the latest result may not have been saved.
+    pub unsaved: bool,
 }
 
 impl View {
@@ -51,6 +56,23 @@ impl View {
 /// A match with no clock and no one away.
 impl From<Match> for View {
     fn from(game: Match) -> Self {
-        Self { game, clock_ms: None, away_ms: BySeat::default() }
+        Self { game, clock_ms: None, away_ms: BySeat::default(), unsaved: false }
     }
+}
+
+/// One row of the leaderboard.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Standing {
+    /// The place, from 1: by wins, then by fewest losses, then by id.
+    pub rank: u64,
+    /// The player's key.
+    pub id: Fingerprint,
+    /// The name of their latest match.
+    pub name: Name,
+    /// Rounds won.
+    pub wins: u64,
+    /// Rounds drawn.
+    pub draws: u64,
+    /// Rounds lost.
+    pub losses: u64,
 }

@@ -11,7 +11,7 @@ use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore, mpsc},
     time::{Instant, error::Elapsed, timeout, timeout_at},
 };
-use tracing::info;
+use tracing::{debug, info};
 
 use super::pace::paced;
 use crate::{
@@ -124,5 +124,6 @@ fn log(request: &Request, key: tls::Fingerprint) {
         Request::Join { name, .. } => info!(player, name = name.as_str(), "joining"),
         Request::Resume(_) => info!(player, "resuming"),
         Request::Watch { .. } => info!(player, "watching"),
+        Request::Scores { .. } => debug!(player, "reading the scores"),
     }
 }

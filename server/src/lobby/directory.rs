@@ -36,6 +36,8 @@ pub(super) enum Route {
     /// Back to this table.
     Return(u64),
     Watch(u64),
+    /// To no table: the guest only wants the leaderboard.
+    Scores,
 }
 
 impl<T> Directory<T> {
@@ -51,6 +53,7 @@ impl<T> Directory<T> {
         let is_paired = |id: &u64| self.tables.get(id).is_some_and(|table| table.second.is_some());
         match request {
             Request::Resume(_) => Err(Rejection::SeatGone),
+            Request::Scores { .. } => Ok(Route::Scores),
             Request::Join { room, .. } => match (&self.scope, self.rooms.get(room)) {
                 (Scope::Hosted(only), _) if only != room => Err(Rejection::WrongRoom),
                 (Scope::Hosted(_), _) if !self.public.is_empty() => Err(Rejection::RoomFull),
@@ -104,6 +107,12 @@ impl<T> Directory<T> {
                 self.seats.remove(ticket);
             }
         }
+    }
+
+    /// How many players are waiting, and how many matches are in play.
+    pub(super) fn census(&self) -> (usize, usize) {
+        let waiting = self.tables.values().filter(|table| table.second.is_none()).count();
+        (waiting, self.public.len() + self.rooms.len().saturating_sub(waiting))
     }
 
     /// How many things it remembers, of any kind.

@@ -1,9 +1,10 @@
 //! One task per match. It owns the board and the connections, and checks every move.
 //!
 //! A table starts when its first player arrives. It is `waiting` until the second comes, then
-//! `playing`, where the `referee` makes every decision.
+//! `playing`: the `referee` makes every decision, and the `audience` is who hears of them.
 
 mod alarm;
+mod audience;
 mod playing;
 mod referee;
 mod waiting;
@@ -12,14 +13,21 @@ use std::sync::Arc;
 
 use tokio::sync::mpsc;
 
-use crate::{guest::Guest, shared::Shared};
+use crate::{guest::Guest, shared::Shared, store::Restored};
 use playing::Playing;
 
 pub(crate) struct Table {
-    id: u64,
-    inbox: mpsc::Receiver<Box<Guest>>,
-    endings: mpsc::Sender<u64>,
-    shared: Arc<Shared>,
+    pub(crate) id: u64,
+    pub(crate) inbox: mpsc::Receiver<Box<Guest>>,
+    /// Tells the lobby that the match is over.
+    pub(crate) endings: mpsc::Sender<u64>,
+    pub(crate) shared: Arc<Shared>,
+}
+
+/// How a table begins.
+pub(crate) enum Opening {
+    Player(Box<Guest>),
+    Restored(Box<Restored>),
 }
 
 /// What a table's task leaves behind.
@@ -30,28 +38,20 @@ pub(crate) struct Closed {
 }
 
 impl Table {
-    pub(crate) const fn new(
-        id: u64,
-        inbox: mpsc::Receiver<Box<Guest>>,
-        endings: mpsc::Sender<u64>,
-        shared: Arc<Shared>,
-    ) -> Self {
-        Self { id, inbox, endings, shared }
-    }
-
-    pub(crate) async fn open(mut self, first: Box<Guest>) -> Closed {
-        // Each stage is boxed, so that a match does not carry the memory of its wait.
-        let start =
-            Box::pin(async { Playing::start(waiting::wait(&mut self, first).await?, &self) });
-        if let Some(mut playing) = start.await {
+    pub(crate) async fn run(mut self, opening: Opening) -> Closed {
+        // Boxed, so that a match does not carry the memory of its wait.
+        if let Some(mut playing) = Box::pin(self.begin(opening)).await {
             playing.run(&mut self).await;
         }
-        self.close()
-    }
-
-    fn close(mut self) -> Closed {
         self.inbox.close();
         let unserved = std::iter::from_fn(|| self.inbox.try_recv().ok()).map(|guest| *guest);
         Closed { unserved: unserved.collect(), id: self.id }
+    }
+
+    async fn begin(&mut self, opening: Opening) -> Option<Box<Playing>> {
+        match opening {
+            Opening::Player(first) => Playing::start(waiting::wait(self, first).await?, self).await,
+            Opening::Restored(restored) => Some(Playing::restore(*restored, self)),
+        }
     }
 }

@@ -5,7 +5,7 @@ use tictactoe_protocol::{
     wire::{ServerMessage, preamble},
 };
 
-use crate::support::{Mock, Person, Program, Raw, Server};
+use crate::support::{Mock, Person, Raw, Server};
 
 #[test]
 fn a_closed_port_is_refused() {
@@ -35,8 +35,7 @@ fn a_port_in_use_is_named_by_server_and_host() {
     let listen = ["--listen", &server.address];
     let said = [&server.address, "in use", "--listen"];
     server.flor.play(&[&["host"], &listen[..]].concat()).wait().fails_with(&said);
-    let mut second = Program::command("tictactoe-server", server.dir.path(), &listen);
-    Program::start(&mut second).wait().fails_with(&said);
+    Server::run_in(server.karla.dir(), &listen).wait().fails_with(&said);
 }
 
 #[test]

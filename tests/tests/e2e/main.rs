@@ -4,12 +4,18 @@
 mod bad_clients;
 mod bad_servers;
 mod crowds;
+mod files;
 mod keys;
 mod offline;
 mod online;
 mod plain;
+#[cfg(unix)]
+mod restarts;
 mod resuming;
 mod rooms;
+mod scores;
 #[cfg(unix)]
 mod screen;
+#[cfg(unix)]
+mod store_faults;
 mod support;

@@ -1,11 +1,12 @@
-//! The hint bar. A click on a hint presses its key.
+//! The header above a page, and the hint bar below it.
 
 use ratatui::{
     layout::Rect,
     text::{Line, Span},
 };
 
-use super::canvas::{Canvas, cells};
+use super::canvas::{Canvas, cells, row};
+use crate::columns::fitted;
 use crate::screen::{
     keys::{Action, Binding},
     theme::Theme,
@@ -13,7 +14,22 @@ use crate::screen::{
 
 const GAP: usize = 2;
 
-pub(super) fn draw(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding]) {
+/// Returns the rest of `area`.
+pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect, title: &str, place: &str) -> Rect {
+    let space = usize::from(area.width).saturating_sub(title.len() + 2);
+    canvas.put(
+        row(area, 0),
+        Line::styled(fitted(place, space).trim_end(), Theme::FAINT).right_aligned(),
+    );
+    canvas.put(
+        Rect { width: cells(title.len()), ..row(area, 0) },
+        Line::styled(title, Theme::STRONG),
+    );
+    Rect { y: area.y + 1, height: area.height - 1, ..area }
+}
+
+/// A click on a hint presses its key.
+pub(super) fn hints(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding]) {
     let hint = |binding: &Binding| {
         let (keys, brief) = binding.hint.clone()?;
         let line = Line::from(vec![Span::styled(keys, Theme::STRONG), format!(": {brief}").into()]);

@@ -9,8 +9,6 @@ use ratatui::{
 };
 use tictactoe_protocol::tls::Fingerprint;
 use tokio::time::Instant;
-use unicode_segmentation::UnicodeSegmentation;
-use unicode_width::UnicodeWidthStr;
 
 use crate::screen::{keys::Action, theme::Theme};
 
@@ -98,21 +96,6 @@ pub(super) fn minutes(seconds: u32) -> String {
 pub(super) fn grouped(key: Fingerprint) -> String {
     let digits = key.to_string();
     (0..digits.len()).step_by(16).map(|at| &digits[at..at + 16]).collect::<Vec<_>>().join(" ")
-}
-
-/// `text` in exactly `width` columns: padded, or cut with an ellipsis.
-pub(super) fn fitted(text: &str, width: usize) -> String {
-    let mut fitted = text.to_owned();
-    if text.width() > width {
-        let mut used = 0;
-        let fits = |grapheme: &&str| {
-            used += grapheme.width();
-            used < width
-        };
-        fitted = text.graphemes(true).take_while(fits).chain(["…"]).collect();
-    }
-    let padding = " ".repeat(width.saturating_sub(fitted.width()));
-    fitted + &padding
 }
 
 /// Drops blank lines, from the bottom up, until the lines fit in `height` rows.

@@ -6,9 +6,10 @@ use tictactoe_protocol::rules::Mark;
 
 use super::{
     board::Size,
-    canvas::{Canvas, fitted, middle, row},
+    canvas::{Canvas, middle, row},
 };
 use crate::{
+    columns::fitted,
     screen::{keys::Action, theme::Theme},
     setup::Kind,
 };

@@ -9,6 +9,7 @@ mod panel;
 mod play;
 mod popup;
 mod scoreboard;
+mod scores;
 
 use ratatui::{Frame, layout::Rect, widgets::Clear};
 use tokio::time::Instant;
@@ -58,11 +59,12 @@ fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmal
     match &app.page {
         Page::Menu(at) => menu::draw(canvas, page, *at, app.farewell.as_ref()),
         Page::Form(form) => form::draw(canvas, page, form),
+        Page::Scores(scores) => scores::draw(canvas, page, scores),
         Page::Play(play) => play::draw(canvas, page, play)?,
     }
     if let Some(popup) = &app.popup {
         popup::draw(canvas, Rect { height: page.height, ..window }, popup, app);
     }
-    bar::draw(canvas, Rect { y: page.bottom(), height: 1, ..page }, &app.bindings());
+    bar::hints(canvas, Rect { y: page.bottom(), height: 1, ..page }, &app.bindings());
     Ok(())
 }

@@ -66,7 +66,9 @@ pub(super) fn reconnecting(session: &Session, now: Instant) -> Option<String> {
 const fn tone(notice: &Notice, theme: Theme) -> Style {
     match notice {
         Notice::RoundEnded(..) | Notice::Hint(_) => Theme::STRONG,
-        Notice::Refused(_) | Notice::AnswerLost | Notice::RoundVoided => theme.warning(),
+        Notice::Refused(_) | Notice::AnswerLost | Notice::RoundVoided | Notice::Unsaved => {
+            theme.warning()
+        }
         _ => Theme::PLAIN,
     }
 }

@@ -7,15 +7,15 @@ use ratatui::{
 use tictactoe_protocol::rules::Phase;
 
 use super::{
-    TooSmall,
+    TooSmall, bar,
     board::{self, Size},
-    canvas::{Canvas, cells, fitted, grouped, middle, row, squeeze, wrapped},
+    canvas::{Canvas, grouped, middle, squeeze, wrapped},
     panel,
 };
 use crate::{
     net::Invitation,
     screen::{play::Play, theme::Theme},
-    setup::Kind,
+    setup::{Kind, Plan},
 };
 
 const GAP: u16 = 3;
@@ -25,9 +25,9 @@ const PANEL_MAX_WIDTH: u16 = 42;
 const PANEL_MIN_HEIGHT: u16 = 5;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, play: &Play) -> Result<(), TooSmall> {
-    header(canvas, row(area, 0), play);
-    let body = Rect { y: area.y + 1, height: area.height - 1, ..area };
     let session = &play.game.session;
+    let title = session.game().map_or("Lobby".into(), |game| format!("Round {}", game.round()));
+    let body = bar::header(canvas, area, &title, &place(&play.venue.plan));
     let (Some(game), Some(players)) = (session.game(), session.players()) else {
         lobby(canvas, body, play);
         return Ok(());
@@ -62,12 +62,7 @@ fn arrange(body: Rect) -> Option<(Size, Rect, Rect)> {
     })
 }
 
-fn header(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
-    let title = match play.game.session.game() {
-        Some(game) => format!("Round {}", game.round()),
-        None => "Lobby".into(),
-    };
-    let plan = &play.venue.plan;
+fn place(plan: &Plan) -> String {
     let mut place = match plan.kind {
         Kind::Watch => format!("watching {}", plan.server()),
         Kind::Host => "hosting".into(),
@@ -76,10 +71,7 @@ fn header(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
         _ => plan.server().to_string(),
     };
     place.extend(plan.room.iter().map(|room| format!(" · room {}", room.as_str())));
-    let space = usize::from(area.width).saturating_sub(title.len() + 2);
-    canvas.put(area, Line::styled(fitted(&place, space).trim_end(), Theme::FAINT).right_aligned());
-    let own = Rect { width: cells(title.len()), ..area };
-    canvas.put(own, Line::styled(title, Theme::STRONG));
+    place
 }
 
 fn lobby(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {

@@ -1,17 +1,20 @@
 //! The players, their marks and wins, and the clock of whoever is awaited.
 
 use ratatui::text::{Line, Span};
-use tictactoe_protocol::rules::{Match, Seat};
+use tictactoe_protocol::rules::{Match, Score, Seat};
 use unicode_width::UnicodeWidthStr;
 
-use super::canvas::{Canvas, fitted, minutes};
+use super::canvas::{Canvas, minutes};
 use crate::{
+    columns::fitted,
     screen::theme::Theme,
     state::{Players, Session},
 };
 
 /// The columns of a row beside the name: the turn's arrow, the mark and the wins.
 const FIGURES: usize = 9;
+
+const ALL_TIME: &str = "  all time";
 
 /// The heading, and the rows under it.
 pub(super) fn lines(
@@ -27,7 +30,14 @@ pub(super) fn lines(
         seconds => minutes(seconds).len() + 2,
     };
     let widest = players.names.0.iter().map(|name| name.width()).max().unwrap_or(0);
-    let column = widest.max("Draws".len()).min(width.saturating_sub(FIGURES + clock_width));
+    let spare = width.saturating_sub(FIGURES + clock_width);
+    let all_time =
+        players.all_time(game.score()).filter(|_| spare >= ALL_TIME.len() + "Draws".len());
+    let column = widest.max("Draws".len()).min(spare - all_time.map_or(0, |_| ALL_TIME.len()));
+    let counts = |count: &dyn Fn(Score) -> u32| {
+        let all_time = all_time.map(|all| format!("{:>1$}", count(all), ALL_TIME.len()));
+        format!(" {:>3}{}", count(game.score()), all_time.unwrap_or_default())
+    };
     let clock = |seat| {
         let seconds = clocks.turn.filter(|_| game.awaits(seat))?.seconds(canvas.now);
         let style = if seconds <= clocks.low_mark() { theme.warning() } else { Theme::PLAIN };
@@ -40,13 +50,12 @@ pub(super) fn lines(
             Span::styled(if to_move { "› " } else { "  " }, theme.accent()),
             Span::styled(fitted(&players.names[seat], column), emphasis),
             Span::styled(format!("  {mark}"), theme.mark(mark)),
-            Span::raw(format!(" {:>3}", game.score().wins[seat])),
+            Span::raw(counts(&|score| score.wins[seat])),
         ];
         Line::from_iter(row.into_iter().chain(clock(seat)))
     };
-    let draws = format!("  {}    {:>3}", fitted("Draws", column), game.score().draws);
-    (
-        Line::styled("  Score", Theme::FAINT),
-        vec![player(Seat::One), player(Seat::Two), draws.into()],
-    )
+    let draws = format!("  {}   {}", fitted("Draws", column), counts(&|score| score.draws));
+    let heading =
+        all_time.map_or("  Score".into(), |_| format!("  {:column$}  match{ALL_TIME}", "Score"));
+    (Line::styled(heading, Theme::FAINT), vec![player(Seat::One), player(Seat::Two), draws.into()])
 }

@@ -67,6 +67,14 @@ impl Fixture {
         fixture
     }
 
+    /// The request is never polled, so no server is asked.
+    async fn scores(names: &[&str]) -> Self {
+        let mut fixture = Self::menu().await.after("6games.example\n").await;
+        let Page::Scores(scores) = &mut fixture.app.page else { panic!("no leaderboard is up") };
+        scores.board = Some(crate::testing::leaderboard(names));
+        fixture
+    }
+
     async fn seated(names: [&str; 2], view: impl Into<View>) -> Self {
         Self::at(Kind::Join, info(names), view).await
     }
@@ -82,7 +90,7 @@ impl Fixture {
 
     async fn learn(mut self, event: state::Event) -> Self {
         let notices = self.play().game.session.handle(event, Instant::now());
-        self.app.take_news(notices).await;
+        self.app.take_news(Ok(notices)).await;
         self
     }
 

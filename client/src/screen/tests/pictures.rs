@@ -1,7 +1,10 @@
 //! Every screen, as a snapshot and in every window and theme.
 
 use ratatui::style::{Color, Modifier};
-use tictactoe_protocol::{rules::Ending, tls::Fingerprint};
+use tictactoe_protocol::{
+    rules::{Ending, Score},
+    tls::Fingerprint,
+};
 
 use super::*;
 use crate::{
@@ -22,6 +25,8 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
     let changed = state::Event::Failed(Failure::ChangedKey(Box::new(changed)));
     let timed = |moves, ms| View { clock_ms: Some(ms), ..game(moves).into() };
     let away = View { away_ms: BySeat([None, Some(42_000)]), ..timed("5", 20_000) };
+    let rivals =
+        MatchInfo { rivalry: Some(Score { wins: BySeat([11, 14]), draws: 5 }), ..info(NAMES) };
     let watched = MatchInfo { seat: None, ..info(NAMES) };
     let own = ["192.168.1.5".parse().unwrap()];
     hosting.play().venue.plan.kind = Kind::Host;
@@ -53,6 +58,14 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
             Fixture::seated(NAMES, game("13")).await.learn(state::Event::LinkLost).await,
         ),
         ("changed_key", Fixture::online(Kind::Join).await.learn(changed).await),
+        ("rivalry", Fixture::at(Kind::Join, rivals, timed("14253 5", 112_000)).await),
+        ("unsaved", Fixture::seated(NAMES, View { unsaved: true, ..game("14253").into() }).await),
+        ("leaderboard", Fixture::scores(&["Karla", "Flor", "李小龍", "Karla"]).await),
+        (
+            "leaderboard_scrolled",
+            Fixture::scores(&["Player"; 40]).await.after(&"j".repeat(30)).await,
+        ),
+        ("leaderboard_empty", Fixture::scores(&[]).await),
         ("watch_form", Fixture::menu().await.after("5").await),
         ("watching", Fixture::at(Kind::Watch, watched, timed("513", 90_000)).await),
         ("their_turn", Fixture::seated(NAMES, game("5")).await.after("1").await),

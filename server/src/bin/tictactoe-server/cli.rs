@@ -1,13 +1,16 @@
 use std::path::PathBuf;
 
-use clap::{Parser, builder::RangedU64ValueParser, value_parser};
+use clap::{Parser, Subcommand, ValueEnum, builder::RangedU64ValueParser, value_parser};
 use tictactoe_protocol::{rules::FirstMove, text::Address, wire::Terms};
-use tictactoe_server::Config;
+use tictactoe_server::{Config, PlayerId};
 
 /// The dedicated server for tictactoe. Players connect with `tictactoe join ADDRESS`.
 #[derive(Debug, Parser)]
 #[command(version, after_help = "Logs go to stderr. RUST_LOG sets their level.")]
 pub(crate) struct Cli {
+    #[command(subcommand)]
+    pub(crate) command: Option<Command>,
+
     /// Where to listen; port 0 picks a free one [default: every interface, port 7339]
     #[arg(long, value_name = "ADDRESS")]
     listen: Option<Address>,
@@ -33,6 +36,26 @@ pub(crate) struct Cli {
     /// Where to keep the key and the scores [default: the platform's data folder]
     #[arg(long, global = true, env = "TICTACTOE_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
+
+    /// How log lines are written
+    #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]
+    pub(crate) log_format: LogFormat,
+}
+
+#[derive(Clone, Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Remove all that is stored of a player, while the server is stopped
+    Forget {
+        /// The player's id, as `tictactoe scores` shows it
+        id: PlayerId,
+    },
+}
+
+#[derive(Clone, Copy, Debug, Default, ValueEnum)]
+pub(crate) enum LogFormat {
+    #[default]
+    Text,
+    Json,
 }
 
 impl Cli {

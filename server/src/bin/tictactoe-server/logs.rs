@@ -15,6 +15,8 @@ use std::{
 use tracing::level_filters::LevelFilter;
 use tracing_subscriber::EnvFilter;
 
+use crate::cli::LogFormat;
+
 const QUEUED_LINES: usize = 16_384;
 const FLUSH_TIME: Duration = Duration::from_secs(1);
 
@@ -31,7 +33,7 @@ pub(crate) struct Logs {
 }
 
 impl Logs {
-    pub(crate) fn start() -> Self {
+    pub(crate) fn start(format: LogFormat) -> Self {
         let (queue, entries) = mpsc::sync_channel(QUEUED_LINES);
         let logs = Self { queue, lost: Arc::default() };
         let (writer, lost) = (logs.clone(), Arc::clone(&logs.lost));
@@ -39,12 +41,14 @@ impl Logs {
         let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into());
         let colour =
             io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|v| v.is_empty());
-        tracing_subscriber::fmt()
+        let subscriber = tracing_subscriber::fmt()
             .with_env_filter(filter.from_env_lossy())
             .with_writer(move || writer.clone())
-            .with_ansi(colour)
-            .with_target(false)
-            .init();
+            .with_target(false);
+        match format {
+            LogFormat::Text => subscriber.with_ansi(colour).init(),
+            LogFormat::Json => subscriber.with_ansi(false).json().with_span_list(false).init(),
+        }
         logs
     }
 

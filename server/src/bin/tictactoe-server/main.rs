@@ -11,17 +11,20 @@ use std::{
 };
 
 use clap::Parser;
-use tictactoe_server::Server;
+use tictactoe_server::{PlayerId, Server};
 use tracing::info;
 
-use cli::Cli;
+use cli::{Cli, Command};
 
 // One thread answers sooner under load than a pool does, and needs no hand-over between cores.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     let cli = Cli::parse();
-    let logs = logs::Logs::start();
-    let outcome = serve(cli).await;
+    let logs = logs::Logs::start(cli.log_format);
+    let outcome = match cli.command.clone() {
+        None => serve(cli).await,
+        Some(Command::Forget { id }) => forget(cli, &id),
+    };
     logs.finish();
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
@@ -40,7 +43,13 @@ async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
     // A closed stdout is no reason to stop serving.
     let (address, key) = (server.local_addr(), server.fingerprint());
     let _ = writeln!(io::stdout(), "Listening on {address}\nServer fingerprint: {key}");
-    server.run(stop).await;
+    server.run(stop).await?;
     info!("stopped");
+    Ok(())
+}
+
+fn forget(cli: Cli, id: &PlayerId) -> Result<(), Box<dyn Error>> {
+    let key = tictactoe_server::forget(cli.config().data_dir, id)?;
+    let _ = writeln!(io::stdout(), "Forgot {key}.");
     Ok(())
 }

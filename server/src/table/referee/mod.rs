@@ -12,6 +12,8 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
+use crate::limits::SAVE_TIME;
+
 pub(super) struct Referee {
     game: Match,
     terms: Terms,
@@ -21,6 +23,22 @@ pub(super) struct Referee {
     grace: BySeat<Duration>,
     now: Instant,
     changed: bool,
+    write: Option<Write>,
+    /// While a result is on its way to the disk, no one is told of it and nothing is asked.
+    saving_until: Option<Instant>,
+    unsaved: bool,
+    /// Who has not been back since the server restarted. Until both have, no round is counted.
+    missing: BySeat<bool>,
+    /// A move that would finish the round, and so waits for them.
+    held: Option<Match>,
+}
+
+/// The match must go to the store.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Write {
+    /// It has a new result. The referee waits to hear that it is [saved](Referee::saved).
+    Awaited,
+    Unawaited,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -41,7 +59,18 @@ impl Referee {
             grace: BySeat([seconds(terms.grace_seconds); 2]),
             now,
             changed: false,
+            write: None,
+            saving_until: None,
+            unsaved: false,
+            missing: BySeat::default(),
+            held: None,
         }
+    }
+
+    /// A match from before a restart: both are away, with all their grace and a fresh clock.
+    pub(super) fn restored(game: Match, terms: Terms, now: Instant) -> Self {
+        let (presence, missing) = (BySeat([Presence::Away; 2]), BySeat([true; 2]));
+        Self { presence, missing, ..Self::new(game, terms, now) }
     }
 
     /// Lets time pass. It comes before every event, so a move at the deadline is simply too late.
@@ -54,26 +83,32 @@ impl Referee {
     }
 
     /// Lets time pass at no one's cost, because the server itself was not running.
-    pub(super) const fn skip_to(&mut self, now: Instant) {
+    pub(super) fn skip_to(&mut self, now: Instant) {
+        self.saving_until = self.saving_until.map(|_| now + SAVE_TIME);
         self.now = now;
     }
 
     pub(super) fn hear(&mut self, seat: Seat, message: &ClientMessage) -> Result<(), Refusal> {
         let mut game = self.game;
         match *message {
+            ClientMessage::Leave if self.presence[seat] != Presence::Gone => {
+                self.leave(seat);
+                return Ok(());
+            }
+            _ if self.is_saving() || self.held.is_some() => return Err(Refusal::NotAsked),
             ClientMessage::Move { round, number, square }
                 if (round, number) == (game.round(), game.board().move_number()) =>
             {
                 game.play(seat, square)?;
             }
             ClientMessage::Rematch { round } if round == game.round() => game.rematch(seat)?,
-            ClientMessage::Leave if self.presence[seat] != Presence::Gone => {
-                self.leave(seat);
-                return Ok(());
-            }
             _ => return Err(Refusal::NotAsked),
         }
-        self.go_to(game);
+        if self.is_anyone_missing() && game.score() != self.game.score() {
+            self.held = Some(game);
+        } else {
+            self.go_to(game);
+        }
         Ok(())
     }
 
@@ -90,10 +125,28 @@ impl Referee {
 
     /// Returns whether the seat is still theirs.
     pub(super) fn welcome_back(&mut self, seat: Seat) -> bool {
+        if self.presence[seat] == Presence::Gone {
+            return false;
+        }
+        let was_missing = mem::take(&mut self.missing[seat]);
+        // A move is held for the one who was missing. Its own player is simply asked again.
+        if let Some(game) = self.held.take().filter(|_| was_missing) {
+            self.go_to(game);
+        }
         if self.presence[seat] == Presence::Away {
             self.set_presence(seat, Presence::Here);
         }
-        self.presence[seat] == Presence::Here
+        true
+    }
+
+    /// Ends the saving phase.
+    pub(super) const fn saved(&mut self, is_saved: bool) {
+        self.saving_until = None;
+        self.unsaved = !is_saved;
+    }
+
+    pub(super) const fn game(&self) -> Match {
+        self.game
     }
 
     pub(super) fn view(&self) -> View {
@@ -103,12 +156,26 @@ impl Referee {
             game: self.game,
             clock_ms: (is_on && self.terms.turn_seconds > 0).then(|| millis(self.clock)),
             away_ms: BySeat::from_fn(|seat| away(seat).then(|| millis(self.grace[seat]))),
+            unsaved: self.unsaved,
         }
     }
 
-    /// Whether everyone should get the view. The one that ends the match is the last.
-    pub(super) fn take_change(&mut self) -> bool {
-        mem::take(&mut self.changed)
+    /// Whether everyone is going to get a view, now or once it is saved.
+    pub(super) const fn has_news(&self) -> bool {
+        self.changed
+    }
+
+    /// Whether everyone should get the view now. The one that ends the match is the last.
+    pub(super) fn take_news(&mut self) -> bool {
+        !self.is_saving() && mem::take(&mut self.changed)
+    }
+
+    pub(super) const fn take_write(&mut self) -> Option<Write> {
+        self.write.take()
+    }
+
+    pub(super) const fn is_saving(&self) -> bool {
+        self.saving_until.is_some()
     }
 
     /// Whether no one is left who could still ask how the match ended.
@@ -118,8 +185,17 @@ impl Referee {
 
     pub(super) fn deadline(&self) -> Option<Instant> {
         let graces = Seat::ALL.map(|seat| self.grace_runs(seat).then_some(self.grace[seat]));
-        let clock = self.view().clock_runs().then_some(self.clock);
-        graces.into_iter().chain([clock]).flatten().min().map(|left| self.now + left)
+        let clock = self.clock_runs().then_some(self.clock);
+        let first = graces.into_iter().chain([clock]).flatten().min().map(|left| self.now + left);
+        first.into_iter().chain(self.saving_until).min()
+    }
+
+    fn clock_runs(&self) -> bool {
+        !self.is_saving() && self.held.is_none() && self.view().clock_runs()
+    }
+
+    fn is_anyone_missing(&self) -> bool {
+        self.missing.0.contains(&true)
     }
 
     /// After the end, a seat is kept until its player confirms it: the last view may have gone
@@ -134,7 +210,7 @@ impl Referee {
 
     fn charge(&mut self, now: Instant) {
         let elapsed = now.saturating_duration_since(mem::replace(&mut self.now, now));
-        if self.view().clock_runs() {
+        if self.clock_runs() {
             self.clock = self.clock.saturating_sub(elapsed);
         }
         for seat in Seat::ALL {
@@ -145,7 +221,10 @@ impl Referee {
     }
 
     fn expire(&mut self) {
-        if self.view().clock_runs() && self.clock.is_zero() {
+        if self.saving_until.is_some_and(|deadline| deadline <= self.now) {
+            self.saved(false);
+        }
+        if self.clock_runs() && self.clock.is_zero() {
             self.end(match Seat::ALL.map(|seat| self.game.awaits(seat)) {
                 [true, false] => Ending::OutOfTime(Seat::One),
                 [false, true] => Ending::OutOfTime(Seat::Two),
@@ -176,7 +255,13 @@ impl Referee {
 
     fn end(&mut self, ending: Ending) {
         let mut game = self.game;
-        game.forfeit(ending);
+        self.held = None;
+
+        if self.is_anyone_missing() {
+            game.end(ending)
+        } else {
+            game.forfeit(ending)
+        }
         if game != self.game {
             self.go_to(game);
         }
@@ -189,6 +274,12 @@ impl Referee {
         }
         if game.round() != self.game.round() {
             self.grace = BySeat([seconds(self.terms.grace_seconds); 2]);
+        }
+        if game.score() != self.game.score() {
+            self.write = Some(Write::Awaited);
+            self.saving_until = Some(self.now + SAVE_TIME);
+        } else if game.ending().is_some() {
+            self.write = self.write.or(Some(Write::Unawaited));
         }
         self.game = game;
         self.changed = true;

@@ -14,6 +14,9 @@ fn after(moves: &[u8]) -> Referee {
     for &square in moves {
         referee.mark(square).unwrap();
     }
+    referee.saved(true);
+    referee.take_write();
+    referee.take_news();
     referee
 }
 
@@ -131,4 +134,51 @@ fn time_that_the_server_slept_through_costs_no_one() {
     referee.skip_to(referee.now + Duration::from_secs(3600));
     referee.wait(1_000);
     assert_eq!(referee.view().clock_ms, Some(99_000));
+}
+
+#[test]
+fn a_result_is_told_once_it_is_saved_and_the_wait_is_on_no_ones_clock() {
+    let mut referee = after(&X_WINS[..4]);
+    referee.mark(3).unwrap();
+    referee.wait(4_999);
+    assert_eq!((referee.take_write(), referee.take_news()), (Some(Write::Awaited), false));
+    assert_eq!(referee.again(One), Err(Refusal::NotAsked));
+    referee.saved(true);
+    assert!(referee.take_news() && !referee.view().unsaved);
+    assert_eq!(referee.view().clock_ms, Some(100_000));
+}
+
+#[test]
+fn a_save_that_takes_five_seconds_is_told_as_doubtful() {
+    let mut referee = after(&[5, 1]);
+    referee.leave(One);
+    referee.wait(5_000);
+    assert!(referee.take_news() && referee.view().unsaved);
+}
+
+fn restored(moves: &[u8]) -> Referee {
+    let before = after(moves);
+    let mut referee = Referee::restored(before.game, before.terms, before.now);
+    assert!(referee.welcome_back(One));
+    referee
+}
+
+#[test]
+fn after_a_restart_no_round_counts_unless_both_return() {
+    let ways: [fn(&mut Referee); 3] = [|_| (), |r| r.leave(One), |r| r.mark(3).unwrap()];
+    for way in ways {
+        let mut referee = restored(&X_WINS[..4]);
+        way(&mut referee);
+        referee.wait(60_000);
+        assert!(matches!(referee.told(), (Some(Ending::Left(_)), [0, 0])));
+    }
+}
+
+#[test]
+fn after_a_restart_a_winning_move_waits_for_the_other_player() {
+    let mut referee = restored(&X_WINS[..4]);
+    referee.mark(3).unwrap();
+    assert_eq!(referee.told(), (None, [0, 0]));
+    referee.welcome_back(Two);
+    assert_eq!((referee.told(), referee.take_write()), ((None, [1, 0]), Some(Write::Awaited)));
 }

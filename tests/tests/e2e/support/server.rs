@@ -1,6 +1,9 @@
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
 use tempfile::TempDir;
 
-use super::{Person, Program, X_WINS, play};
+use super::{Person, Program, Proxy, X_WINS, play};
 
 /// The dedicated server on a free loopback port, and two people to play on it.
 pub(crate) struct Server {
@@ -17,12 +20,62 @@ impl Server {
     }
 
     pub(crate) fn listening_on(listen: &str, args: &[&str]) -> Self {
-        let dir = TempDir::new().unwrap();
-        let args = [args, &["--listen", listen]].concat();
-        let mut program =
-            Program::start(&mut Program::command("tictactoe-server", dir.path(), &args));
+        Self::in_folder(TempDir::new().unwrap(), listen, args)
+    }
+
+    pub(crate) fn in_folder(dir: TempDir, listen: &str, args: &[&str]) -> Self {
+        let mut program = Self::run_in(dir.path(), &[args, &["--listen", listen]].concat());
         let address = Self::address_of(&mut program);
         Self { program, address, flor: Person::new("Flor"), karla: Person::new("Karla"), dir }
+    }
+
+    pub(crate) fn run_in(dir: &Path, args: &[&str]) -> Program {
+        Program::start(&mut Program::command("tictactoe-server", dir, args))
+    }
+
+    /// Starts it again on the same folder, once it has stopped, and leads `links` to its new port.
+    pub(crate) fn start_again(&mut self, args: &[&str], links: &[&Proxy]) {
+        self.program =
+            Self::run_in(self.dir.path(), &[args, &["--listen", "127.0.0.1:0"]].concat());
+        self.address = Self::address_of(&mut self.program);
+        links.iter().for_each(|link| link.lead_to(&self.address));
+    }
+
+    /// Stops it with SIGTERM. Its port may go to another test, so `links` lead nowhere meanwhile.
+    #[cfg(unix)]
+    pub(crate) fn stop(&mut self, links: &[&Proxy]) {
+        links.iter().for_each(|link| link.lead_to(""));
+        self.program.signal(rustix::process::Signal::TERM);
+        assert_eq!(self.program.wait().code, Some(0));
+    }
+
+    pub(crate) fn crash(&mut self, links: &[&Proxy]) {
+        links.iter().for_each(|link| link.lead_to(""));
+        self.program.kill();
+    }
+
+    /// `NAME WINS-DRAWS-LOSSES` for each row of the leaderboard.
+    pub(crate) fn scores(&self) -> Vec<String> {
+        let row = |row: &Value| {
+            format!(
+                "{} {}-{}-{}",
+                row["name"].as_str().unwrap(),
+                row["wins"],
+                row["draws"],
+                row["losses"]
+            )
+        };
+        self.scores_json().iter().map(row).collect()
+    }
+
+    pub(crate) fn scores_json(&self) -> Vec<Value> {
+        let exit =
+            Person::new("Reader").run(&["scores", &self.address, "--json", "--top", "999"]).wait();
+        serde_json::from_str(&exit.out.concat()).unwrap()
+    }
+
+    pub(crate) fn store(&self) -> PathBuf {
+        self.dir.path().join("scores.db")
     }
 
     /// Where a server or a host says that it listens.

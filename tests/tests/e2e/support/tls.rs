@@ -6,6 +6,7 @@ use std::{
     sync::Arc,
 };
 
+use rcgen::{CertificateParams, KeyPair};
 use rustls::{
     ClientConfig, ClientConnection, DigitallySignedStruct, Error, ServerConfig, ServerConnection,
     SignatureScheme, StreamOwned,
@@ -23,11 +24,14 @@ pub(crate) struct Key(Arc<CertifiedKey>);
 
 impl Key {
     pub(crate) fn new() -> Self {
-        let made = rcgen::generate_simple_self_signed([]).unwrap();
-        let private = PrivatePkcs8KeyDer::from(made.signing_key.serialize_der()).into();
-        Self(Arc::new(
-            CertifiedKey::from_der(vec![made.cert.into()], private, &provider()).unwrap(),
-        ))
+        Self::from_pem(&KeyPair::generate().unwrap().serialize_pem())
+    }
+
+    pub(crate) fn from_pem(pem: &str) -> Self {
+        let key = KeyPair::from_pem(pem).unwrap();
+        let chain = vec![CertificateParams::default().self_signed(&key).unwrap().into()];
+        let private = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
+        Self(Arc::new(CertifiedKey::from_der(chain, private, &provider()).unwrap()))
     }
 
     /// This certificate in the hands of someone with another key.

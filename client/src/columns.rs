@@ -1,0 +1,19 @@
+//! Text measured in a terminal's columns, where a character may take none, one or two.
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+/// `text` in exactly `width` columns: padded, or cut with an ellipsis.
+pub(crate) fn fitted(text: &str, width: usize) -> String {
+    let mut fitted = text.to_owned();
+    if text.width() > width {
+        let mut used = 0;
+        let fits = |grapheme: &&str| {
+            used += grapheme.width();
+            used < width
+        };
+        fitted = text.graphemes(true).take_while(fits).chain(["…"]).collect();
+    }
+    let padding = " ".repeat(width.saturating_sub(fitted.width()));
+    fitted + &padding
+}

@@ -1,0 +1,29 @@
+//! Asks a server for its leaderboard.
+
+use tictactoe_protocol::wire::{
+    ClientMessage, MAX_STANDINGS, SILENCE_LIMIT, ServerMessage, Standing, WireError,
+};
+use tokio::time::timeout;
+
+use super::{Route, route::DIAL_TIME};
+use crate::failure::Failure;
+
+/// The first `top` rows, and after them the player's own if it comes later.
+pub(crate) async fn fetch_scores(mut route: Route, top: u32) -> Result<Vec<Standing>, Failure> {
+    let mut opened = route.open(&ClientMessage::Scores { top }, DIAL_TIME).await?;
+    let (mut rows, mut message) = (Vec::new(), opened.answer);
+    loop {
+        match message {
+            ServerMessage::Standing(row) if rows.len() <= top.min(MAX_STANDINGS) as usize => {
+                rows.push(row)
+            }
+            ServerMessage::EndOfScores => return Ok(rows),
+            ServerMessage::Rejected(reason) => return Err(Failure::Rejected(reason)),
+            _ => return Err(Failure::BadServer(WireError::OutOfPlace)),
+        }
+        let received = timeout(SILENCE_LIMIT, opened.connection.receive()).await;
+        message = received
+            .unwrap_or(Err(WireError::Silent))
+            .map_err(|error| route.failure(error.into()))?;
+    }
+}

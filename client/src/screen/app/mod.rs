@@ -1,0 +1,211 @@
+//! The full screen's state: which page is up, and how one leads to the next.
+
+mod input;
+
+use std::mem;
+
+use tokio::time::Instant;
+
+use super::{draw::Drawn, form::Form, play::Play, scores::Scores};
+use crate::{
+    failure::{ChangedKey, Failure, sentence},
+    game::Venue,
+    profile::Profile,
+    setup::{Kind, Plan, Setup},
+    state::{Mode, Notice, Session},
+};
+
+pub(super) struct App {
+    pub(super) page: Page,
+    pub(super) popup: Option<Popup>,
+    pub(super) drawn: Drawn,
+    pub(super) bell: bool,
+    /// The final lines of the last match. They stay in the shell.
+    pub(super) farewell: Option<[String; 3]>,
+    profile: Profile,
+    has_menu: bool,
+    /// Where the player is going once the game has let them go.
+    leaving: Option<Exit>,
+    outcome: Option<Result<(), Failure>>,
+}
+
+pub(super) enum Page {
+    /// With the place of the cursor.
+    Menu(usize),
+    Form(Box<Form>),
+    Play(Box<Play>),
+    Scores(Box<Scores>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Popup {
+    Help,
+    ConfirmForfeit(Exit),
+    Trust(Box<ChangedKey>),
+    Warning(String),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Exit {
+    ToMenu,
+    ToShell,
+}
+
+impl App {
+    pub(super) async fn new(plan: Option<Plan>, profile: Profile) -> Result<Self, Failure> {
+        let mut app = Self {
+            page: Page::Menu(0),
+            popup: None,
+            drawn: Drawn::default(),
+            bell: false,
+            farewell: None,
+            profile,
+            has_menu: plan.is_none(),
+            leaving: None,
+            outcome: None,
+        };
+        if let Some(plan) = plan {
+            let form = Form::new(Setup::from_command(plan, &app.profile, true)?);
+            if form.entries.is_empty() {
+                app.start(form).await;
+            } else {
+                app.page = Page::Form(Box::new(form));
+            }
+        }
+        app.outcome.take().unwrap_or(Ok(())).map(|()| app)
+    }
+
+    /// Waits for the page to change by itself. Cancelling the wait loses nothing.
+    pub(super) async fn next_news(&mut self) -> Result<Vec<Notice>, Failure> {
+        match &mut self.page {
+            Page::Play(play) => Ok(play.game.next().await),
+            Page::Scores(scores) => scores.next().await.map(|()| vec![]),
+            _ => std::future::pending().await,
+        }
+    }
+
+    pub(super) async fn take_news(&mut self, news: Result<Vec<Notice>, Failure>) {
+        match (news.and_then(|notices| self.follow_game(notices)), self.leaving) {
+            (_, Some(exit)) if self.session().is_some_and(Session::is_finished) => {
+                self.go(exit).await
+            }
+            (Err(Failure::ChangedKey(changed)), _) => self.popup = Some(Popup::Trust(changed)),
+            (Err(failure), _) => self.give_up(failure).await,
+            (Ok(()), _) => {}
+        }
+    }
+
+    fn follow_game(&mut self, notices: Vec<Notice>) -> Result<(), Failure> {
+        let Page::Play(play) = &mut self.page else { return Ok(()) };
+        self.bell |= notices.contains(&Notice::Seated) && play.game.session.mode() == Mode::Online;
+        play.take(notices);
+        let session = &mut play.game.session;
+        self.popup
+            .take_if(|popup| matches!(popup, Popup::ConfirmForfeit(_)) && !session.would_forfeit());
+        if session.is_finished() {
+            self.farewell = session.final_lines().or(self.farewell.take());
+        }
+        session.take_failure().map_or(Ok(()), Err)
+    }
+
+    fn open(&mut self, kind: Kind) {
+        match Setup::from_menu(kind, &self.profile) {
+            Ok(setup) => self.page = Page::Form(Box::new(Form::new(setup))),
+            Err(error) => self.popup = Some(Popup::Warning(sentence(&error.to_string()))),
+        }
+    }
+
+    async fn start(&mut self, form: Form) {
+        self.popup = form.setup.remember(&self.profile).map(Popup::Warning);
+        self.page = match Venue::open(form.setup.plan.clone(), self.profile.clone()).await {
+            Ok(venue) if venue.plan.kind == Kind::Scores => {
+                Page::Scores(Box::new(Scores::start(venue, form)))
+            }
+            Ok(venue) => Page::Play(Box::new(Play::start(venue, form))),
+            Err(failure) => return self.fail(form, failure),
+        };
+    }
+
+    async fn start_again(&mut self) {
+        match &mut self.page {
+            Page::Play(play) => play.start_another().await,
+            Page::Scores(scores) => scores.refresh(),
+            _ => {}
+        }
+    }
+
+    async fn trust(&mut self, changed: &ChangedKey) {
+        match self.profile.trust(&changed.address, changed.key) {
+            Ok(()) => self.start_again().await,
+            Err(error) => self.give_up(error.into()).await,
+        }
+    }
+
+    async fn give_up(&mut self, failure: Failure) {
+        if let Some(form) = self.close_page().await {
+            self.fail(form, failure);
+        }
+    }
+
+    fn fail(&mut self, form: Form, failure: Failure) {
+        if self.has_menu {
+            self.page = Page::Form(Box::new(form.failed(sentence(&failure.to_string()))));
+        } else {
+            self.outcome = Some(Err(failure));
+        }
+    }
+
+    async fn leave(&mut self, exit: Exit) {
+        match &mut self.page {
+            Page::Play(play) if !play.game.session.is_finished() => {
+                play.game.leave();
+                self.leaving = Some(exit);
+                self.take_news(Ok(vec![])).await;
+            }
+            _ => self.go(exit).await,
+        }
+    }
+
+    async fn go(&mut self, exit: Exit) {
+        self.leaving = None;
+        match exit {
+            Exit::ToMenu => drop(self.close_page().await),
+            Exit::ToShell => self.outcome = Some(Ok(())),
+        }
+    }
+
+    /// Goes to the menu's entry for the page, and returns the page's form.
+    async fn close_page(&mut self) -> Option<Form> {
+        let form = match mem::replace(&mut self.page, Page::Menu(0)) {
+            Page::Menu(_) => return None,
+            Page::Form(form) => *form,
+            Page::Play(play) => play.close().await,
+            Page::Scores(scores) => scores.form,
+        };
+        let entry = Kind::ALL.iter().position(|&kind| kind == form.setup.plan.kind);
+        self.page = Page::Menu(entry.unwrap_or(0));
+        self.popup.take_if(|popup| *popup == Popup::Help);
+        Some(form)
+    }
+
+    pub(super) async fn close(mut self) -> (Option<[String; 3]>, Result<(), Failure>) {
+        self.close_page().await;
+        (self.farewell, self.outcome.unwrap_or(Ok(())))
+    }
+
+    pub(super) const fn is_done(&self) -> bool {
+        self.outcome.is_some()
+    }
+
+    pub(super) fn session(&self) -> Option<&Session> {
+        match &self.page {
+            Page::Play(play) => Some(&play.game.session),
+            _ => None,
+        }
+    }
+
+    /// When a countdown on the screen next changes. Without one, only events cause a redraw.
+    pub(super) fn next_second(&self, now: Instant) -> Option<Instant> {
+        self.session().filter(|session| !session.is_finished())?.clocks().next_second(now)
+    }
+}

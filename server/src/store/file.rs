@@ -1,0 +1,111 @@
+//! Making, checking and opening the file. One that fails a check is left exactly as it was.
+
+use std::{
+    fs::{self, File, TryLockError},
+    io,
+    path::{Path, PathBuf},
+};
+
+use rusqlite::{Connection, ErrorCode, OpenFlags, config::DbConfig};
+use tictactoe_protocol::files::{DataDir, FileError};
+
+use super::{matches, totals};
+use crate::{Error, limits::SAVE_TIME};
+
+pub(super) const NAME: &str = "scores.db";
+const JOURNAL: &str = "scores.db-wal";
+const DRAFT: &str = "scores.db.new";
+const LOCK: &str = "server.lock";
+/// "TTT1", which tells this file from other programs' databases.
+const APPLICATION_ID: i32 = 0x5454_5431;
+const VERSION: i32 = 1;
+
+/// The system releases the lock when the process ends, however it ends.
+pub(super) fn lock(dir: &DataDir) -> Result<File, Error> {
+    let lock = dir.open(LOCK)?;
+    match lock.try_lock() {
+        Ok(()) => Ok(lock),
+        Err(TryLockError::WouldBlock) => Err(Error::FolderInUse(dir.create()?.to_owned())),
+        Err(TryLockError::Error(error)) => Err(FileError::access(&dir.path(LOCK)?)(error).into()),
+    }
+}
+
+/// A new file gets its name only once it is whole, so an empty one is always damage.
+pub(super) fn create_if_missing(dir: &DataDir) -> Result<PathBuf, FileError> {
+    let (path, journal, draft) = (dir.path(NAME)?, dir.path(JOURNAL)?, dir.path(DRAFT)?);
+    if path.try_exists().map_err(FileError::access(&path))? {
+        return Ok(path);
+    }
+    if journal.metadata().is_ok_and(|journal| journal.len() > 0) {
+        let problem = format!("it is the journal of a {NAME} that is missing");
+        return Err(FileError::Damaged { path: journal, problem });
+    }
+    let file = dir.open(DRAFT)?;
+    file.set_len(0).map_err(FileError::access(&draft))?;
+    let fill = || {
+        let db = Connection::open(&draft)?;
+        db.pragma_update(None, "journal_mode", "OFF")?;
+        create_schema(&db)
+    };
+    fill().map_err(explain(&draft))?;
+    file.sync_all().and_then(|()| fs::rename(&draft, &path)).map_err(FileError::access(&path))?;
+    Ok(path)
+}
+
+pub(crate) fn create_schema(db: &Connection) -> rusqlite::Result<()> {
+    db.execute_batch(include_str!("schema.sql"))?;
+    db.pragma_update(None, "application_id", APPLICATION_ID)?;
+    db.pragma_update(None, "user_version", VERSION)
+}
+
+pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
+    let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    let db = Connection::open_with_flags(path, flags)?;
+    db.busy_timeout(SAVE_TIME)?;
+    Ok(db)
+}
+
+/// Checks the file, and returns the connection to write with.
+pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
+    let explain = explain(path);
+    let damaged = |problem: &str| FileError::Damaged { path: path.into(), problem: problem.into() };
+    // SQLite would take an empty file for a new one, and delete its journal.
+    if path.metadata().map_err(FileError::access(path))?.len() == 0 {
+        return Err(damaged("it is empty"));
+    }
+    let db = connect(path).map_err(&explain)?;
+    let hold_journal = |hold| db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, hold);
+    hold_journal(true).map_err(&explain)?;
+    let number =
+        |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0)).map_err(&explain);
+    match (number("application_id")?, number("user_version")?) {
+        (APPLICATION_ID, VERSION) => {}
+        (APPLICATION_ID, version) if version > VERSION => {
+            return Err(FileError::Newer(path.into()));
+        }
+        _ => return Err(damaged("it is no tictactoe store")),
+    }
+    let check = db.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0));
+    if check.map_err(&explain)? != "ok" {
+        return Err(damaged("it fails SQLite's integrity check"));
+    }
+    let finish = || {
+        totals::check(&db)?;
+        matches::read_all(&db)?;
+        hold_journal(false)?;
+        db.pragma_update(None, "journal_mode", "WAL")?;
+        db.pragma_update(None, "synchronous", "FULL")
+    };
+    finish().map_err(&explain)?;
+    Ok(db)
+}
+
+/// Sorts SQLite's errors into the file's fault and the system's.
+pub(super) fn explain(path: &Path) -> impl Fn(rusqlite::Error) -> FileError {
+    move |error| match error.sqlite_error_code() {
+        None | Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) => {
+            FileError::Damaged { path: path.into(), problem: error.to_string() }
+        }
+        Some(_) => FileError::access(path)(io::Error::other(error)),
+    }
+}

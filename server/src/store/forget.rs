@@ -1,0 +1,69 @@
+//! Removing a player from a stopped server's store.
+
+use std::{fmt, path::PathBuf, str::FromStr};
+
+use rusqlite::Connection;
+use tictactoe_protocol::{files::DataDir, tls::Fingerprint};
+
+use super::file;
+use crate::Error;
+
+/// A player's id, or at least as much of its start as the leaderboard shows.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct PlayerId(String);
+
+impl FromStr for PlayerId {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let is_valid =
+            (8..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_hexdigit());
+        let id = is_valid.then(|| Self(text.to_ascii_lowercase()));
+        id.ok_or("an id is 8 to 64 hexadecimal digits, as `tictactoe scores` shows it")
+    }
+}
+
+impl fmt::Display for PlayerId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Removes a player's record, rivalries and live matches, down to the bytes in the file, and
+/// returns their whole id. Their opponents keep their own totals.
+pub fn forget(data_dir: Option<PathBuf>, id: &PlayerId) -> Result<Fingerprint, Error> {
+    let dir = DataDir::new(data_dir);
+    let path = dir.path(file::NAME)?;
+    let unknown = || Error::NoSuchPlayer { id: id.clone(), path: path.clone() };
+    if path.try_exists().is_ok_and(|exists| !exists) {
+        return Err(unknown());
+    }
+    let _lock = file::lock(&dir)?;
+    let mut db = file::open(&path)?;
+    let key = match find(&db, id).map_err(file::explain(&path))?[..] {
+        [] => return Err(unknown()),
+        [key] => key,
+        _ => return Err(Error::AmbiguousPlayer(id.clone())),
+    };
+    erase(&mut db, key).map_err(file::explain(&path))?;
+    Ok(key)
+}
+
+fn find(db: &Connection, id: &PlayerId) -> rusqlite::Result<Vec<Fingerprint>> {
+    let mut select = db.prepare(
+        "SELECT id FROM (SELECT id FROM players
+                         UNION SELECT player_1 FROM matches UNION SELECT player_2 FROM matches)
+         WHERE hex(id) LIKE ? || '%' LIMIT 2",
+    )?;
+    select.query_map([&id.0], |row| row.get(0).map(Fingerprint))?.collect()
+}
+
+fn erase(db: &mut Connection, key: Fingerprint) -> rusqlite::Result<()> {
+    let transaction = db.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+    transaction.execute("DELETE FROM players WHERE id = ?", [key.0])?;
+    transaction.execute("DELETE FROM rivalries WHERE ? IN (low, high)", [key.0])?;
+    transaction.execute("DELETE FROM matches WHERE ? IN (player_1, player_2)", [key.0])?;
+    transaction.commit()?;
+    // Deleted rows and earlier names linger in free pages and in the journal.
+    db.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+}

@@ -1,0 +1,153 @@
+//! Scores and live matches, in one SQLite file.
+//!
+//! SQLite blocks, so it runs on two threads of its own: the `writer` commits in groups, and the
+//! `reader` answers questions without ever holding up a write.
+
+mod file;
+mod forget;
+mod matches;
+mod reader;
+#[cfg(test)]
+mod tests;
+mod totals;
+mod writer;
+
+use std::{fs::File, io, path::PathBuf, sync::Arc, thread};
+
+use futures_util::future::BoxFuture;
+use rusqlite::Connection;
+use tictactoe_protocol::{
+    files::{DataDir, FileError},
+    rules::{BySeat, Match, Score},
+    tls::Fingerprint,
+    wire::Standing,
+};
+use tokio::{runtime, sync::oneshot};
+
+use crate::{Error, Scope};
+#[cfg(feature = "simulation")]
+pub(crate) use file::create_schema;
+pub use forget::{PlayerId, forget};
+use matches::Write;
+pub(crate) use matches::{Restored, Roster};
+use reader::Reader;
+use writer::Queue;
+
+/// Resolves to whether a write is on disk.
+pub(crate) type Receipt = oneshot::Receiver<bool>;
+
+pub(crate) struct Store {
+    queue: Arc<Queue>,
+    reader: Reader,
+}
+
+/// What a store held when it was opened, and the means to close it.
+pub(crate) struct Opened {
+    pub(crate) matches: Vec<Restored>,
+    pub(crate) last_id: u64,
+    pub(crate) closer: Closer,
+}
+
+pub(crate) struct Closer {
+    queue: Arc<Queue>,
+    written: oneshot::Receiver<rusqlite::Result<()>>,
+    path: PathBuf,
+    lock: Option<File>,
+}
+
+/// The writer's or the reader's work. It blocks.
+type Job = BoxFuture<'static, ()>;
+
+impl Store {
+    /// Takes the folder for this process, checks the file, and starts the threads.
+    pub(crate) fn open(dir: &DataDir, scope: &Scope) -> Result<(Self, Opened), Error> {
+        let lock = file::lock(dir)?;
+        let path = file::create_if_missing(dir)?;
+        let explain = file::explain(&path);
+        let writer = file::open(&path)?;
+        let reader = file::connect(&path).map_err(&explain)?;
+        let (store, mut opened, [writer, reader]) =
+            Self::over(writer, reader, path.clone(), scope).map_err(&explain)?;
+        opened.closer.lock = Some(lock);
+        on_own_thread("store-writer", writer).map_err(Error::System)?;
+        on_own_thread("store-reader", reader).map_err(Error::System)?;
+        Ok((store, opened))
+    }
+
+    /// A store over two open connections, and the work that must be run for it.
+    pub(crate) fn over(
+        mut writer: Connection,
+        reader: Connection,
+        path: PathBuf,
+        scope: &Scope,
+    ) -> rusqlite::Result<(Self, Opened, [Job; 2])> {
+        // A host's own seat dies with its process, so any matches here are a dedicated server's to resume.
+        let matches = if *scope == Scope::Dedicated { matches::take(&mut writer)? } else { vec![] };
+        let last_id = matches::last_id(&writer)?;
+        let (queue, (done, written)) = (Arc::new(Queue::default()), oneshot::channel());
+        let (handle, reading) = Reader::new(reader);
+        let closer = Closer { queue: Arc::clone(&queue), written, path, lock: None };
+        let (to_write, last_reader) = (Arc::clone(&queue), handle.clone());
+        let writing = async move {
+            let outcome = writer::run(&mut writer, &to_write).await;
+            // The last connection to close folds the journal into the file.
+            last_reader.close().await;
+            drop(writer);
+            let _ = done.send(outcome);
+        };
+        let work: [Job; 2] = [Box::pin(writing), Box::pin(reading)];
+        Ok((Self { queue, reader: handle }, Opened { matches, last_id, closer }, work))
+    }
+
+    /// Saves a match's score and adds what is new in it to the totals. A match that is over is
+    /// then removed.
+    pub(crate) fn save(&self, roster: &Arc<Roster>, game: Match) {
+        self.queue.push(Write { roster: Arc::clone(roster), game, to_the_move: false }, None);
+    }
+
+    /// The same, for a result that waits to be announced.
+    pub(crate) fn commit(&self, roster: &Arc<Roster>, game: Match) -> Receipt {
+        let (waiter, receipt) = oneshot::channel();
+        self.queue
+            .push(Write { roster: Arc::clone(roster), game, to_the_move: false }, Some(waiter));
+        receipt
+    }
+
+    /// The same with the board too, as the server stops.
+    pub(crate) fn suspend(&self, roster: &Arc<Roster>, game: Match) {
+        self.queue.push(Write { roster: Arc::clone(roster), game, to_the_move: true }, None);
+    }
+
+    /// The rounds that two players have had, if any, and if the store can tell.
+    pub(crate) async fn rivalry(&self, keys: BySeat<Fingerprint>) -> Option<Score> {
+        self.reader.ask(move |db| totals::rivalry(db, keys)).await.flatten()
+    }
+
+    /// The first `top` players, then `asker` if they come later.
+    pub(crate) async fn leaderboard(&self, top: u32, asker: Fingerprint) -> Option<Vec<Standing>> {
+        self.reader.ask(move |db| totals::leaderboard(db, top, asker)).await
+    }
+}
+
+impl Closer {
+    /// Writes what is queued, and lets go of the file.
+    pub(crate) async fn close(mut self) -> Result<(), FileError> {
+        self.queue.close();
+        match (&mut self.written).await {
+            Ok(written) => written.map_err(file::explain(&self.path)),
+            Err(lost) => Err(FileError::access(&self.path)(io::Error::other(lost))),
+        }
+    }
+}
+
+/// A server that never runs must not leave its threads behind.
+impl Drop for Closer {
+    fn drop(&mut self) {
+        self.queue.close();
+    }
+}
+
+fn on_own_thread(name: &str, job: Job) -> io::Result<()> {
+    let runtime = runtime::Builder::new_current_thread().enable_time().build()?;
+    thread::Builder::new().name(name.into()).spawn(move || runtime.block_on(job)).map(drop)
+}

@@ -1,0 +1,49 @@
+//! Questions to the store, on a connection that no write can block.
+
+use rusqlite::Connection;
+use tokio::sync::{mpsc, oneshot};
+use tracing::error;
+
+const QUESTIONS: usize = 1024;
+
+enum Message {
+    Ask(Box<dyn FnOnce(&Connection) + Send>),
+    Close,
+}
+
+#[derive(Clone)]
+pub(super) struct Reader(mpsc::Sender<Message>);
+
+impl Reader {
+    /// The handle, and the work that answers it.
+    pub(super) fn new(db: Connection) -> (Self, impl Future<Output = ()> + Send) {
+        let (sender, mut messages) = mpsc::channel(QUESTIONS);
+        let work = async move {
+            while let Some(Message::Ask(question)) = messages.recv().await {
+                question(&db);
+            }
+            // Before `messages`, whose end is what `close` waits for.
+            drop(db);
+        };
+        (Self(sender), work)
+    }
+
+    pub(super) async fn ask<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+    ) -> Option<T> {
+        let (reply, answer) = oneshot::channel();
+        let ask = move |db: &Connection| {
+            if !reply.is_closed() {
+                let _ = reply.send(question(db));
+            }
+        };
+        self.0.send(Message::Ask(Box::new(ask))).await.ok()?;
+        answer.await.ok()?.inspect_err(|error| error!(%error, "cannot read scores")).ok()
+    }
+
+    pub(super) async fn close(self) {
+        let _ = self.0.send(Message::Close).await;
+        self.0.closed().await;
+    }
+}

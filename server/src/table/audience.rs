@@ -1,0 +1,76 @@
+//! The connections at one table: the players' and the watchers'.
+
+use std::task::{Context, Poll};
+
+use futures_util::future::join_all;
+use tictactoe_protocol::{
+    rules::{BySeat, Refusal, Seat},
+    wire::{ClientMessage, ServerMessage},
+};
+use tokio::time::Instant;
+
+use crate::{
+    guest::Guest,
+    peer::{Heard, Peer},
+    shared::Shared,
+};
+
+#[derive(Default)]
+pub(super) struct Audience {
+    /// Putting a connection here drops the one before, which then cannot touch the seat.
+    pub(super) players: BySeat<Option<Peer>>,
+    pub(super) watchers: Vec<Guest>,
+    /// The seats take turns to be heard first, so that neither can crowd out the other.
+    last_heard: Option<Seat>,
+}
+
+impl Audience {
+    /// Waits for a player. Watchers can change nothing, so all that they say is dealt with here.
+    pub(super) fn poll(
+        &mut self,
+        cx: &mut Context<'_>,
+        now: Instant,
+        shared: &Shared,
+    ) -> Poll<(Seat, Heard)> {
+        let last = self.last_heard.unwrap_or(Seat::Two);
+        for seat in [last.other(), last] {
+            if let Some(Poll::Ready(heard)) =
+                self.players[seat].as_mut().map(|peer| peer.poll(cx, now))
+            {
+                self.last_heard = Some(seat);
+                return Poll::Ready((seat, heard));
+            }
+        }
+        let mut index = 0;
+        while let Some(Guest { peer, .. }) = self.watchers.get_mut(index) {
+            match peer.poll(cx, now) {
+                Poll::Pending => index += 1,
+                Poll::Ready(Heard::Message(ClientMessage::Leave) | Heard::Lost) => {
+                    self.watchers.swap_remove(index);
+                }
+                Poll::Ready(Heard::Message(_)) => peer.refuse(Refusal::NotAsked),
+                Poll::Ready(Heard::Offence(reason)) => {
+                    self.watchers.swap_remove(index).peer.reject(reason, shared)
+                }
+            }
+        }
+        Poll::Pending
+    }
+
+    /// When the first connection's silence becomes too long.
+    pub(super) fn deadline(&self) -> Option<Instant> {
+        let watchers = self.watchers.iter().map(|watcher| &watcher.peer);
+        self.players.0.iter().flatten().chain(watchers).map(Peer::deadline).min()
+    }
+
+    pub(super) fn tell(&mut self, message: &ServerMessage) {
+        let watchers = self.watchers.iter_mut().map(|watcher| &mut watcher.peer);
+        self.players.0.iter_mut().flatten().chain(watchers).for_each(|peer| peer.send(message));
+    }
+
+    /// Lets everyone take their last messages.
+    pub(super) async fn close(self) {
+        let watchers = self.watchers.into_iter().map(|watcher| watcher.peer);
+        join_all(self.players.0.into_iter().flatten().chain(watchers).map(Peer::close)).await;
+    }
+}

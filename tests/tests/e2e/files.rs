@@ -1,0 +1,108 @@
+//! Files from version 1 of each format, which every release must open, and files that people damage.
+
+use std::{fs, path::Path};
+
+use tempfile::TempDir;
+use tictactoe_protocol::{
+    rules::{Phase, Seat},
+    wire::{ClientMessage, Token},
+};
+
+use crate::support::{Key, Person, Raw, Server};
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures/v1");
+const CLIENT_FILES: [&str; 3] = ["player.key", "settings.txt", "servers.txt"];
+
+fn fixture(name: &str) -> String {
+    fs::read_to_string(Path::new(FIXTURES).join(name)).unwrap()
+}
+
+fn old_server() -> Server {
+    let dir = TempDir::new().unwrap();
+    for name in ["scores.db", "server.key"] {
+        fs::copy(Path::new(FIXTURES).join(name), dir.path().join(name)).unwrap();
+    }
+    Server::in_folder(dir, "127.0.0.1:0", &[])
+}
+
+/// The fixtures' player. They met the server on the default port, and now it has another.
+fn old_player(server: &Server, edit: impl Fn(String) -> String) -> Person {
+    let person = Person::new("");
+    for name in CLIENT_FILES {
+        let text = fixture(name).replace("127.0.0.1:7339", &server.address);
+        fs::write(person.dir().join(name), edit(text)).unwrap();
+    }
+    person
+}
+
+#[test]
+fn a_version_1_store_opens_whole() {
+    let server = old_server();
+    assert_eq!(server.scores(), ["Flor 🦀 2-1-1", "O'Karla 1-1-2"]);
+    let db = rusqlite::Connection::open(server.store()).unwrap();
+    let token = Token(db.query_row("SELECT token_1 FROM matches", [], |row| row.get(0)).unwrap());
+    let mut flor = Raw::opening(
+        &server.address,
+        &Key::from_pem(&fixture("player.key")),
+        ClientMessage::Resume(token),
+    );
+    let game = flor.game();
+    assert_eq!((game.round(), game.phase(), game.board().moves().len()), (2, Phase::Playing, 3));
+    assert_eq!((game.score().wins[Seat::One], game.score().rounds()), (1, 1));
+    let mut watcher = server.flor.run(&["watch", &server.address, "--room", "otter"]);
+    watcher.expect(&[
+        "All time: Flor 🦀 2, O'Karla 1, draws 1",
+        "Round 2: O'Karla [X] vs Flor 🦀 [O]",
+    ]);
+}
+
+#[test]
+fn version_1_client_files_open_as_written_and_as_editors_save_them() {
+    let (server, stranger) = (old_server(), Server::start(&[]));
+    let edits: [fn(String) -> String; 2] =
+        [|text| text, |text| format!("\u{FEFF}\r\n{}", text.replace('\n', " \r\n\r\n"))];
+    for edit in edits {
+        let flor = old_player(&server, edit);
+        let table = flor.run(&["scores", &server.address]).wait().out;
+        assert!(table[1].contains("Flor 🦀") && table[1].ends_with("(you)"), "{table:?}");
+        let offer = format!("Address (Enter for {}):", server.address);
+        flor.run(&[]).feed("2\n\n").expect(&["Your name (Enter for Flor 🦀):", &offer]);
+        old_player(&stranger, edit)
+            .run(&["scores", &stranger.address])
+            .wait()
+            .fails_with(&["different key"]);
+    }
+}
+
+#[test]
+fn a_damaged_or_newer_client_file_is_named_and_kept() {
+    let server = Server::start(&[]);
+    let key = fixture("player.key");
+    for (name, content, reason) in [
+        ("player.key", &b""[..], "private key"),
+        ("player.key", &key.as_bytes()[..100], "private key"),
+        ("settings.txt", b"name = Flor\ncolour: red\n", "line 2"),
+        ("settings.txt", b"name = \x1b[2J\n", "control"),
+        ("settings.txt", b"\xff\xfen\0", "UTF-8"),
+        ("settings.txt", b"format = 2\nname = Flor\n", "newer version"),
+        ("servers.txt", b"games.example = 12ab\n", "64 hexadecimal digits"),
+    ] {
+        let flor = Person::new("Flor");
+        let path = flor.dir().join(name);
+        fs::write(&path, content).unwrap();
+        flor.run(&["join", &server.address]).wait().fails_with(&[path.to_str().unwrap(), reason]);
+        assert_eq!(fs::read(&path).unwrap(), content);
+    }
+}
+
+#[test]
+fn remembering_something_keeps_the_rest_of_an_edited_file() {
+    let server = Server::start(&[]);
+    let path = server.flor.dir().join("settings.txt");
+    fs::write(&path, "# Mine\nName=A = #1").unwrap();
+    server.flor.run(&["scores", &server.address]).wait();
+    assert_eq!(
+        fs::read_to_string(path).unwrap(),
+        format!("# Mine\nName=A = #1\naddress = {}\n", server.address)
+    );
+}

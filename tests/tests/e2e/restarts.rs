@@ -1,0 +1,163 @@
+//! A server that stops or crashes under its players.
+
+use std::{env, thread};
+
+use fastrand::Rng;
+use tictactoe_protocol::{
+    rules::Seat,
+    wire::{ClientMessage, ServerMessage},
+};
+
+use crate::support::{Proxy, Raw, Server, X_WINS, play};
+
+#[test]
+fn after_sigterm_two_full_screens_go_on_from_the_same_move() -> anyhow::Result<()> {
+    let mut server = Server::start(&[]);
+    let link = Proxy::to(&server.address);
+    let mut flor =
+        server.flor.at_terminal(&["join", &link.address, "--name", "Flor", "--room", "a"]);
+    flor.wait_for("Waiting for an opponent.")?;
+    let karla =
+        server.karla.at_terminal(&["join", &link.address, "--name", "Karla", "--room", "a"]);
+    let mut players = [flor, karla];
+    for (index, square) in X_WINS.chars().enumerate() {
+        if index == 3 {
+            server.stop(&[&link]);
+            players.iter_mut().try_for_each(|player| player.wait_for("Reconnecting."))?;
+            server.start_again(&[], &[&link]);
+        }
+        players[index % 2].wait_for("Your turn.")?;
+        players[index % 2].press(&square.to_string())?;
+        let told = if index == 4 { "Flor wins.".into() } else { format!("plays {square}.") };
+        players.iter_mut().try_for_each(|player| player.wait_for(&told))?;
+    }
+    server.flor.play(&["join", &server.address, "--room", "a"]).wait().fails_with(&["full"]);
+    Ok(())
+}
+
+#[test]
+fn after_a_crash_the_match_keeps_its_score_and_starts_a_fresh_round_unasked() {
+    let mut server = Server::start(&[]);
+    let link = Proxy::to(&server.address);
+    let (mut flor, mut karla) = server.pair_at([&link.address; 2]);
+    play(&mut flor, &mut karla, X_WINS);
+    server.crash(&[&link]);
+    server.start_again(&[], &[&link]);
+    for player in [&mut flor, &mut karla] {
+        player.expect(&["Reconnected.", "Round 2: Karla [X] vs Flor [O]"]);
+    }
+    play(&mut karla, &mut flor, X_WINS);
+    flor.expect(&["Score: Flor 1, Karla 1, draws 0"]);
+    assert_eq!(server.scores().iter().filter(|row| row.ends_with("1-0-1")).count(), 2);
+}
+
+#[test]
+fn a_seat_that_no_one_reclaims_is_freed_and_forfeits_nothing() {
+    let mut server = Server::start(&[]);
+    let link = Proxy::to(&server.address);
+    let (mut flor, mut karla) = server.pair_at([&link.address; 2]);
+    play(&mut flor, &mut karla, "51");
+    server.stop(&[&link]);
+    karla.kill();
+    server.start_again(&["--grace", "5"], &[&link]);
+    flor.expect(&["Reconnected.", "Karla left."])
+        .wait()
+        .ends_with(&["Rounds played: 0", "Champion: none"]);
+    server.stop(&[]);
+    let db = rusqlite::Connection::open(server.store()).unwrap();
+    let rows = "SELECT (SELECT count(*) FROM matches) + (SELECT count(*) FROM players)";
+    assert_eq!(db.query_row(rows, [], |row| row.get(0)), Ok(0));
+}
+
+#[test]
+fn a_server_that_has_lost_its_store_tells_the_players_that_the_seat_is_gone() {
+    let mut server = Server::start(&[]);
+    let link = Proxy::to(&server.address);
+    let (mut flor, mut karla) = server.pair_at([&link.address; 2]);
+    play(&mut flor, &mut karla, X_WINS);
+    server.stop(&[&link]);
+    std::fs::remove_file(server.store()).unwrap();
+    server.start_again(&[], &[&link]);
+    flor.expect(&["Final score: Flor 1, Karla 0, draws 0"])
+        .wait()
+        .fails_with(&["the seat is gone"]);
+}
+
+/// Plays as fast as it can until the server dies. Returns the highest score that it saw.
+fn play_until_killed(mut raw: Raw, seat: Seat, mut on_view: impl FnMut()) -> u64 {
+    let mut rounds = 0;
+    while let Some(message) = raw.receive() {
+        let ServerMessage::View(view) = message else { continue };
+        let (game, round) = (view.game, view.game.round());
+        rounds = game.score().rounds();
+        on_view();
+        let intent = match game.board().successors().next() {
+            Some((square, _)) => {
+                ClientMessage::Move { round, number: game.board().move_number(), square }
+            }
+            None => ClientMessage::Rematch { round },
+        };
+        // Seat one asks first, so that no one asks twice.
+        if game.awaits(seat) && (seat == Seat::One || !game.awaits(Seat::One)) {
+            let _ = std::io::Write::write_all(&mut raw.stream, &Raw::frames(&[intent]));
+        }
+    }
+    rounds
+}
+
+/// `KILLS=200` runs more.
+#[test]
+fn after_kill_9_at_any_moment_every_result_seen_is_stored_exactly_once() {
+    let kills = env::var("KILLS").map_or(5, |kills| kills.parse().unwrap());
+    let mut server = Server::start(&[]);
+    let mut players: Vec<_> =
+        (0..4).flat_map(|_| <[Raw; 2]>::from(Raw::pair(&server.address))).collect();
+    let tickets: Vec<_> = players.iter().map(|raw| (raw.key.clone(), raw.token)).collect();
+    let mut known = [0; 4];
+    for seed in 0..kills {
+        let resume =
+            |(key, token): &_| Raw::opening(&server.address, key, ClientMessage::Resume(*token));
+        players = tickets.iter().map(resume).collect();
+        let (mut rng, (viewed, views)) = (Rng::with_seed(seed), std::sync::mpsc::sync_channel(1));
+        let seen: Vec<u64> = thread::scope(|scope| {
+            let play = |(raw, seat): (Raw, &Seat)| {
+                let (viewed, seat) = (viewed.clone(), *seat);
+                scope.spawn(move || {
+                    play_until_killed(raw, seat, || viewed.try_send(()).unwrap_or(()))
+                })
+            };
+            let threads: Vec<_> =
+                players.drain(..).zip(Seat::ALL.iter().cycle()).map(play).collect();
+            views.iter().take(rng.usize(20..400)).for_each(drop);
+            server.program.kill();
+            threads.into_iter().map(|thread| thread.join().unwrap()).collect()
+        });
+        server.start_again(&[], &[]);
+        let db = rusqlite::Connection::open(server.store()).unwrap();
+        assert_eq!(
+            db.query_row("PRAGMA integrity_check", [], |row| row.get(0)),
+            Ok("ok".to_owned())
+        );
+        let counts = "SELECT wins_1 + wins_2 + m.draws,
+                    (SELECT total(wins + draws + losses) FROM players WHERE id IN (player_1, player_2))
+             FROM matches AS m ORDER BY id";
+        let mut counts = db.prepare(counts).unwrap();
+        let stored: Vec<(u64, f64)> =
+            counts.query_map([], |row| row.try_into()).unwrap().flatten().collect();
+        assert_eq!(stored.len(), 4, "seed {seed}");
+        for ((&(rounds, in_totals), seen), before) in
+            stored.iter().zip(seen.chunks(2)).zip(&mut known)
+        {
+            // One result may have been committed and not yet told.
+            let told = seen[0].max(seen[1]).max(*before);
+            assert!(
+                (told..=told + 1).contains(&rounds),
+                "seed {seed}: told {told}, stored {rounds}"
+            );
+            assert_eq!(in_totals, 2.0 * rounds as f64, "seed {seed}");
+            *before = rounds;
+        }
+    }
+    println!("{kills} kills, {} rounds", known.iter().sum::<u64>());
+    assert!(known.iter().all(|&rounds| rounds > 0));
+}

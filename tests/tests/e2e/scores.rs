@@ -1,0 +1,125 @@
+//! Rivalries, the leaderboard, and forgetting a player.
+
+use std::fs;
+
+use crate::support::{Person, Program, Server, X_WINS, play};
+
+/// `winner` wins a match of one round.
+fn beat(address: &str, winner: &Person, winners_name: &str, loser: &Person) -> Vec<String> {
+    let mut first = winner.run(&["join", address, "--name", winners_name]);
+    first.expect(&["Waiting for an opponent."]).feed("1\n2\n3\nn\n");
+    let exit = loser.join(address).feed("4\n5\n").wait();
+    assert_eq!(exit.count("Rounds played: 1"), 1);
+    first.wait();
+    exit.out
+}
+
+#[test]
+fn players_who_meet_again_see_their_rivalry_and_a_stolen_name_gets_none() {
+    let mut server = Server::start(&[]);
+    let first = beat(&server.address, &server.karla, "Karla", &server.flor);
+    server.crash(&[]);
+    server.start_again(&[], &[]);
+    let mut flor = server.flor.join(&server.address);
+    flor.expect(&["Waiting for an opponent."]);
+    let mut karla = server.karla.join(&server.address);
+    for player in [&mut flor, &mut karla] {
+        player.expect(&["All time: Flor 0, Karla 1, draws 0", "Round 1: Flor [X] vs Karla [O]"]);
+    }
+    play(&mut flor, &mut karla, X_WINS);
+    karla.expect(&["  | Karla |   0 |    1 all time |", "All time: Flor 1, Karla 1, draws 0"]);
+    let stolen = beat(&server.address, &Person::new(""), "Karla", &server.flor);
+    assert!(![first, stolen].concat().iter().any(|line| line.starts_with("All time")));
+    assert_eq!(server.scores(), ["Karla 1-0-0", "Karla 1-0-1", "Flor 1-0-2"]);
+}
+
+#[test]
+fn a_host_keeps_scores_too() {
+    let (flor, karla) = (Person::new("Flor"), Person::new("Karla"));
+    for all_time in [0, 2] {
+        let mut host = flor.play(&["host", "--listen", "127.0.0.1:0"]);
+        let address = Server::address_of(&mut host);
+        host.expect(&["Waiting for an opponent."]).feed("1\n2\n3\nn\n");
+        let exit = karla.join(&address).feed("4\n5\n").wait();
+        assert_eq!(exit.out.iter().filter(|line| line.starts_with("All time")).count(), all_time);
+        host.wait();
+    }
+}
+
+#[test]
+fn the_table_marks_the_askers_row_even_below_the_top_and_json_has_only_the_top()
+-> anyhow::Result<()> {
+    let server = Server::start(&[]);
+    let scores =
+        |args: &[&str]| server.karla.run(&[&["scores", &server.address], args].concat()).wait();
+    scores(&["--json"]).ends_with(&["[]"]);
+    scores(&[]).ends_with(&["No one has finished a round on this server yet."]);
+    beat(&server.address, &server.flor, "Flor", &server.karla);
+    let ids: Vec<_> =
+        server.scores_json().iter().map(|row| row["id"].as_str().unwrap().to_owned()).collect();
+    scores(&["--top", "1"]).ends_with(&[
+        "#  Name   Wins  Draws  Losses  ID",
+        &format!("1  Flor      1      0       0  {:.8}", ids[0]),
+        &format!("2  Karla     0      0       1  {:.8}  (you)", ids[1]),
+    ]);
+    let json = format!(r#"[{{"id":"{}","name":"Flor","wins":1,"draws":0,"losses":0}}]"#, ids[0]);
+    scores(&["--top", "1", "--json"]).ends_with(&[&json]);
+    let mut menu = server.karla.at_terminal(&[]);
+    menu.wait_for("Leaderboard")?;
+    menu.press("6\r")?;
+    menu.wait_for("(you)")
+}
+
+#[test]
+fn names_with_quotes_sql_or_json_stay_text_in_scores_and_logs() {
+    let mut server = Server::start(&["--log-format", "json"]);
+    let names = ["';DROP TABLE players", r#"","wins":99,"x":"\"#, "%s {0} $1 ?1 `id`"];
+    for name in names {
+        beat(&server.address, &Person::new(""), name, &server.karla);
+        assert!(server.scores().contains(&format!("{name} 1-0-0")));
+    }
+    server.logs("match ended");
+    server.program.kill();
+    let log = server.program.wait().err;
+    let lines: Vec<serde_json::Value> =
+        log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert!(names.iter().all(|name| lines.iter().any(|line| line["fields"]["name"] == *name)));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_status_line_counts_players_matches_and_refusals() {
+    let mut server = Server::start(&["--max-connections", "3"]);
+    let (_pair, mut waiting) = (server.pair(), server.flor.join(&server.address));
+    waiting.expect(&["Waiting for an opponent."]);
+    server.karla.join(&server.address).wait().fails_with(&["full"]);
+    server.program.signal(rustix::process::Signal::TERM);
+    server.logs("status players=3 waiting=1 matches=1 refusals=1");
+}
+
+fn forget(server: &Server, id: &str) -> Program {
+    Server::run_in(server.dir.path(), &["forget", id])
+}
+
+#[test]
+fn forgetting_a_player_leaves_no_trace_of_them_and_the_others_whole() {
+    let mut server = Server::start(&[]);
+    for name in ["Rude the first", "Rude the second"] {
+        beat(&server.address, &server.flor, name, &server.karla);
+    }
+    let _live = server.pair();
+    let id = server.scores_json()[0]["id"].as_str().unwrap().to_owned();
+    forget(&server, &id).wait().fails_with(&["in use"]);
+    server.crash(&[]);
+    forget(&server, "00000000").wait().fails_with(&["no player"]);
+    assert_eq!(forget(&server, "Flor").wait().code, Some(2));
+    forget(&server, &id[..8].to_uppercase()).wait().ends_with(&[&format!("Forgot {id}.")]);
+    let key: tictactoe_protocol::tls::Fingerprint = id.parse().unwrap();
+    for file in fs::read_dir(server.dir.path()).unwrap() {
+        let bytes = fs::read(file.unwrap().path()).unwrap();
+        let holds = |trace: &[u8]| bytes.windows(trace.len()).any(|window| window == trace);
+        assert!(!holds(b"Rude the") && !holds(&key.0));
+    }
+    server.start_again(&[], &[]);
+    assert_eq!(server.scores(), ["Karla 0-0-2"]);
+}

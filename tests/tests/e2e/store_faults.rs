@@ -1,0 +1,142 @@
+//! A disk that fails, and a store or a folder that cannot be used.
+
+use std::{fs, path::Path};
+
+use rusqlite::Connection;
+
+use crate::support::{Person, Program, Server, X_WINS, play};
+
+const DOUBT: &str = "This result may not be saved: the server has trouble writing.";
+
+fn next_round(flor: &mut Program, karla: &mut Program) {
+    flor.feed("y\n");
+    karla.feed("y\n");
+    play(flor, karla, X_WINS);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn when_writes_fail_play_goes_on_everyone_is_told_and_saving_resumes() {
+    use rlimit::{INFINITY, Resource, prlimit};
+
+    let mut server = Server::start(&["--first-move", "fixed"]);
+    let (mut flor, mut karla) = server.pair();
+    play(&mut flor, &mut karla, X_WINS);
+    let pid = server.program.id().cast_signed();
+    prlimit(pid, Resource::FSIZE, Some((0, INFINITY)), None).unwrap();
+    next_round(&mut flor, &mut karla);
+    flor.expect(&["Score: Flor 2, Karla 0, draws 0", DOUBT]);
+    karla.expect(&[DOUBT]);
+    server.logs("cannot save scores");
+    assert_eq!(server.scores(), ["Flor 1-0-0", "Karla 0-0-1"]);
+    prlimit(pid, Resource::FSIZE, Some((INFINITY, INFINITY)), None).unwrap();
+    server.logs("being saved again");
+    assert_eq!(server.scores(), ["Flor 2-0-0", "Karla 0-0-2"]);
+    next_round(&mut flor, &mut karla);
+    flor.expect(&["The server is saving results again."]);
+    assert_eq!(server.scores(), ["Flor 3-0-0", "Karla 0-0-3"]);
+}
+
+#[test]
+fn a_locked_file_holds_up_one_result_but_no_move_and_the_late_write_counts_once() {
+    let mut server = Server::start(&["--first-move", "fixed"]);
+    let (mut flor, mut karla) = server.pair();
+    let backup = Connection::open(server.store()).unwrap();
+    backup.execute_batch("BEGIN IMMEDIATE").unwrap();
+    play(&mut flor, &mut karla, "1425");
+    flor.feed("3\n");
+    let (mut other_flor, mut other_karla) = server.pair();
+    play(&mut other_flor, &mut other_karla, "5");
+    flor.expect(&["Flor wins.", DOUBT]);
+    server.logs("sav");
+    drop(backup);
+    next_round(&mut flor, &mut karla);
+    assert_eq!(server.scores(), ["Flor 2-0-0", "Karla 0-0-2"]);
+}
+
+/// Both a server and a host must refuse `dir`, and leave its store as it is.
+#[track_caller]
+fn assert_refused(dir: &Path, reasons: &[&str]) {
+    let contents = || {
+        ["scores.db", "scores.db-wal", "server.key"]
+            .map(|name| fs::read(dir.join(name)).unwrap_or_default())
+    };
+    let (before, path, listen) = (contents(), dir.to_str().unwrap(), ["--listen", "127.0.0.1:0"]);
+    let said = [&[path], reasons].concat();
+    Server::run_in(dir, &listen).wait().fails_with(&said);
+    Person::new("Flor")
+        .play(&[&["host", "--data-dir", path], &listen[..]].concat())
+        .wait()
+        .fails_with(&said);
+    assert!(contents() == before, "a file was changed");
+}
+
+#[test]
+fn a_damaged_or_newer_store_is_named_and_left_untouched() {
+    let mut server = Server::start(&[]);
+    server.assert_playable();
+    server.stop(&[]);
+    let sound = fs::read(server.store()).unwrap();
+    let mut scribbled = sound.clone();
+    scribbled[4096..8192].fill(0xA5);
+    for bytes in [b"not a database".repeat(99), vec![], sound[..5000].to_vec(), scribbled] {
+        fs::write(server.store(), bytes).unwrap();
+        assert_refused(server.dir.path(), &["scores.db is damaged", "backup"]);
+    }
+    for (change, reason) in [
+        ("PRAGMA user_version = 2", "newer version"),
+        ("PRAGMA application_id = 7", "no tictactoe store"),
+        ("DROP TABLE rivalries", "damaged"),
+        ("UPDATE players SET name = char(27)", "control"),
+    ] {
+        fs::write(server.store(), &sound).unwrap();
+        Connection::open(server.store()).unwrap().execute_batch(change).unwrap();
+        assert_refused(server.dir.path(), &[reason]);
+    }
+}
+
+#[test]
+fn a_journal_without_its_store_is_not_taken_for_a_fresh_start() {
+    let mut server = Server::start(&[]);
+    server.assert_playable();
+    server.crash(&[]);
+    fs::remove_file(server.store()).unwrap();
+    assert_refused(server.dir.path(), &["scores.db-wal", "missing"]);
+}
+
+#[test]
+fn a_damaged_server_key_is_named_and_kept() {
+    let mut server = Server::start(&[]);
+    server.stop(&[]);
+    fs::write(server.dir.path().join("server.key"), "").unwrap();
+    assert_refused(server.dir.path(), &["server.key is damaged"]);
+}
+
+#[test]
+fn a_second_server_on_one_folder_is_refused_and_the_first_plays_on() {
+    let server = Server::start(&[]);
+    assert_refused(server.dir.path(), &["in use", "--data-dir"]);
+    server.assert_playable();
+}
+
+#[test]
+fn a_folder_that_cannot_be_made_is_named() {
+    // Below a file, since permissions do not stop root.
+    let file = tempfile::NamedTempFile::new().unwrap();
+    assert_refused(&file.path().join("data"), &["cannot use", "--data-dir"]);
+}
+
+#[test]
+fn without_a_home_the_remedy_is_given_and_offline_play_still_works() {
+    let flor = Person::new("Flor");
+    let homeless = |program, args: &[&str]| {
+        let mut command = Program::command(program, flor.dir(), args);
+        command.current_dir(flor.dir()).env("HOME", "no-such-home");
+        Program::start(command.env_remove("TICTACTOE_DATA_DIR").env_remove("XDG_DATA_HOME"))
+            .finish()
+    };
+    let listen = ["host", "--listen", "127.0.0.1:0"];
+    homeless("tictactoe-server", &listen[1..]).fails_with(&["no home folder", "--data-dir"]);
+    homeless("tictactoe", &listen).fails_with(&["no home folder", "--data-dir"]);
+    homeless("tictactoe", &["computer"]).ends_with(&["Champion: none"]);
+}
