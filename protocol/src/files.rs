@@ -102,6 +102,10 @@ impl DataDir {
     /// Writes a file, in place of any earlier one.
     pub fn replace(&self, name: &str, text: &str) -> Result<(), FileError> {
         let path = self.path(name)?;
+        // A file that is a link, say into someone's dotfiles, stays one.
+        if path.is_symlink() {
+            return fs::write(&path, text).map_err(FileError::access(&path));
+        }
         let written = self.draft(text)?.persist(&path);
         written.map(drop).map_err(|failed| FileError::Access { path, source: failed.error })
     }

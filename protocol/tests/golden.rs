@@ -83,8 +83,8 @@ fn server_messages() {
         Seated(MatchInfo { seat: None, rivalry, ..info }),
         "0014 01 07 04466c6f72 054b61726c61 00 783c 01030201",
     );
-    pin(ServerMessage::View(calm), "000d 02 00 01 0105 000000 00 00 0000 00");
-    pin(ServerMessage::View(tense), "0011 02 00 01 0105 000000 00 01fb3075 0001c8 01");
+    pin(ServerMessage::View(calm), "000e 02 00 01 0105 000000 00 00 0000 00 00");
+    pin(ServerMessage::View(tense), "0012 02 00 01 0105 000000 00 01fb3075 0001c8 01 00");
     pin(Refused(Refusal::Taken(square(5))), "0003 03 00 05");
     pin(Refused(Refusal::NotYourTurn), "0002 03 01");
     pin(Refused(Refusal::NotAsked), "0002 03 02");

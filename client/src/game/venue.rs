@@ -93,9 +93,11 @@ impl Venue {
         })
     }
 
-    pub(crate) async fn close(self) {
-        if let Some(host) = self.host {
-            host.stop().await;
+    /// Fails if a hosted server could not save its last results.
+    pub(crate) async fn close(self) -> Result<(), Failure> {
+        match self.host {
+            Some(host) => Ok(host.stop().await?),
+            None => Ok(()),
         }
     }
 }

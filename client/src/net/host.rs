@@ -36,10 +36,9 @@ impl Host {
     }
 
     /// Returns once the friend has been sent the end of the match.
-    pub(crate) async fn stop(self) {
+    pub(crate) async fn stop(self) -> Result<(), Error> {
         drop(self.stop);
-        // A result that could not be saved has been reported as it happened.
-        let _ = self.server.await;
+        self.server.await.map_err(|error| Error::System(error.into()))?
     }
 }
 

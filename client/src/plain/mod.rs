@@ -47,8 +47,7 @@ pub(crate) async fn run(
             outcome => break outcome,
         }
     };
-    venue.close().await;
-    outcome
+    outcome.and(venue.close().await)
 }
 
 async fn visit(console: &mut Console, venue: &Venue) -> Result<(), Failure> {

@@ -1,5 +1,7 @@
 //! The menu, and the questions before a match. `None` means that the player quit instead.
 
+use std::io::{self, Write};
+
 use super::{Console, reply::Reply};
 use crate::{
     failure::{ChangedKey, Failure},
@@ -31,7 +33,7 @@ pub(super) async fn complete(
         }
     }
     if let Some(warning) = setup.remember(profile) {
-        console.say(warning)?;
+        let _ = writeln!(io::stderr(), "warning: {warning}");
     }
     Ok(Some(setup.plan))
 }

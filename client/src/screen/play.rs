@@ -10,6 +10,7 @@ use super::{
     keys::{Action, Binding},
 };
 use crate::{
+    failure::Failure,
     game::{Game, Venue},
     net::Invitation,
     state::{Answer, Mode, Notice, Question},
@@ -47,10 +48,9 @@ impl Play {
         self.news.clear();
     }
 
-    pub(super) async fn close(self) -> Form {
+    pub(super) async fn close(self) -> (Form, Result<(), Failure>) {
         self.game.close().await;
-        self.venue.close().await;
-        self.form
+        (self.form, self.venue.close().await)
     }
 
     /// Digits and Enter mean nothing after a round, so a late one cannot answer the next question.
@@ -134,7 +134,11 @@ impl Play {
             Notice::Back(_) | Notice::Reconnected => {
                 self.remark.get_or_insert(notice);
             }
-            Notice::AnswerLost | Notice::RoundVoided | Notice::Unsaved | Notice::SavingAgain => {
+            Notice::AnswerLost
+            | Notice::MoveHeld(_)
+            | Notice::RoundVoided
+            | Notice::Unsaved
+            | Notice::SavingAgain => {
                 self.remark = Some(notice);
             }
             // The rest is on the screen for as long as it holds.

@@ -62,7 +62,11 @@ impl Setup {
     pub(crate) fn remember(&self, profile: &Profile) -> Option<String> {
         let asked = self.fields.iter().any(|(field, _)| *field == Field::Name);
         let name = self.plan.names[Seat::One].clone().filter(|_| asked);
-        let error = profile.remember(Settings { name, address: None }).err()?;
-        Some(sentence(&format!("your name is not remembered: {error}")))
+        let remembered = profile.remember(Settings { name, address: None });
+        // The address is stored later, once it has been reached, and fails without a word there.
+        let has_address = self.plan.kind != Kind::Host && !self.plan.kind.mode().is_offline();
+        let error =
+            remembered.err().or_else(|| profile.settings().err().filter(|_| has_address))?;
+        Some(sentence(&format!("nothing is remembered for next time: {error}")))
     }
 }

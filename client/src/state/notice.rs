@@ -42,6 +42,7 @@ pub(crate) enum Notice {
     /// The board, shown again.
     Position(Board),
     AnswerLost,
+    MoveHeld(Seat),
     RoundVoided,
 }
 
@@ -92,6 +93,12 @@ impl Notice {
             Self::Reconnected => "Reconnected.".into(),
             Self::Position(_) => return None,
             Self::AnswerLost => "Your last answer did not reach the server.".into(),
+            Self::MoveHeld(seat) => {
+                format!(
+                    "That move ends the round, so it waits until {} has returned.",
+                    name(seat.other())?
+                )
+            }
             Self::RoundVoided => "The server lost the open round, so it starts again.".into(),
         })
     }

@@ -30,6 +30,9 @@ pub(super) fn tell(before: Option<&View>, now: &View, players: &Players) -> Vec<
         });
     }
     story.extend(absences);
+    if now.held && before.is_none_or(|before| !before.held) {
+        story.extend(now.game.to_move().map(Notice::MoveHeld));
+    }
     story
 }
 

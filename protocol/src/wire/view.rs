@@ -43,20 +43,23 @@ pub struct View {
     pub away_ms: BySeat<Option<u32>>,
     /// Whether the latest result may not have been saved.
     pub unsaved: bool,
+    /// Whether a move that ends the round is waiting for a player who has not been back since
+    /// the server restarted.
+    pub held: bool,
 }
 
 impl View {
     /// The clock stops while the match waits for someone who is away.
     pub fn clock_runs(&self) -> bool {
         let holds_up = |seat| self.game.awaits(seat) && self.away_ms[seat].is_some();
-        self.clock_ms.is_some() && !Seat::ALL.into_iter().any(holds_up)
+        self.clock_ms.is_some() && !self.held && !Seat::ALL.into_iter().any(holds_up)
     }
 }
 
 /// A match with no clock and no one away.
 impl From<Match> for View {
     fn from(game: Match) -> Self {
-        Self { game, clock_ms: None, away_ms: BySeat::default(), unsaved: false }
+        Self { game, clock_ms: None, away_ms: BySeat::default(), unsaved: false, held: false }
     }
 }
 

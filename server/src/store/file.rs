@@ -2,11 +2,11 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io,
+    io::{self, Read},
     path::{Path, PathBuf},
 };
 
-use rusqlite::{Connection, ErrorCode, OpenFlags, config::DbConfig};
+use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, config::DbConfig};
 use tictactoe_protocol::files::{DataDir, FileError};
 
 use super::{matches, totals};
@@ -33,8 +33,10 @@ pub(super) fn lock(dir: &DataDir) -> Result<File, Error> {
 /// A new file gets its name only once it is whole, so an empty one is always damage.
 pub(super) fn create_if_missing(dir: &DataDir) -> Result<PathBuf, FileError> {
     let (path, journal, draft) = (dir.path(NAME)?, dir.path(JOURNAL)?, dir.path(DRAFT)?);
-    if path.try_exists().map_err(FileError::access(&path))? {
-        return Ok(path);
+    // A link to a volume that is not mounted is no missing file.
+    match path.symlink_metadata() {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+        found => return found.map_err(FileError::access(&path)).map(|_| path.clone()),
     }
     if journal.metadata().is_ok_and(|journal| journal.len() > 0) {
         let problem = format!("it is the journal of a {NAME} that is missing");
@@ -68,12 +70,18 @@ pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
 /// Checks the file, and returns the connection to write with.
 pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
     let explain = explain(path);
-    let damaged = |problem: &str| FileError::Damaged { path: path.into(), problem: problem.into() };
+    let damaged = |problem| damaged(path, problem);
     // SQLite would take an empty file for a new one, and delete its journal.
     if path.metadata().map_err(FileError::access(path))?.len() == 0 {
         return Err(damaged("it is empty"));
     }
+    if !is_journal_sound(&path.with_file_name(JOURNAL)).map_err(FileError::access(path))? {
+        return Err(damaged("its journal does not start as one"));
+    }
     let db = connect(path).map_err(&explain)?;
+    if db.is_readonly(MAIN_DB).map_err(&explain)? {
+        return Err(FileError::access(path)(io::ErrorKind::PermissionDenied.into()));
+    }
     let hold_journal = |hold| db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, hold);
     hold_journal(true).map_err(&explain)?;
     let number =
@@ -100,11 +108,40 @@ pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
     Ok(db)
 }
 
+/// SQLite would take a journal with a bad start for an empty one, and drop the results in it.
+fn is_journal_sound(journal: &Path) -> io::Result<bool> {
+    let mut magic = [0; 4];
+    match File::open(journal).and_then(|mut file| file.read_exact(&mut magic)) {
+        Ok(()) => Ok(matches!(magic, [0x37, 0x7F, 0x06, 0x82 | 0x83])),
+        Err(error)
+            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof) =>
+        {
+            Ok(true)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+/// Moves the journal's content into the file. It fails if another program is in the way.
+pub(super) fn empty_journal(db: &Connection) -> rusqlite::Result<()> {
+    let is_blocked = db.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    let busy = rusqlite::ffi::Error::new(rusqlite::ffi::SQLITE_BUSY);
+    let blocked =
+        rusqlite::Error::SqliteFailure(busy, Some("another program is reading it".into()));
+    if is_blocked { Err(blocked) } else { Ok(()) }
+}
+
+/// A journal that stays behind would be replayed onto whatever file takes this one's place.
+fn damaged(path: &Path, problem: &str) -> FileError {
+    let problem = format!("{problem} (any {JOURNAL} beside it is part of it, and must go with it)");
+    FileError::Damaged { path: path.into(), problem }
+}
+
 /// Sorts SQLite's errors into the file's fault and the system's.
 pub(super) fn explain(path: &Path) -> impl Fn(rusqlite::Error) -> FileError {
     move |error| match error.sqlite_error_code() {
         None | Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) => {
-            FileError::Damaged { path: path.into(), problem: error.to_string() }
+            damaged(path, &error.to_string())
         }
         Some(_) => FileError::access(path)(io::Error::other(error)),
     }

@@ -40,13 +40,20 @@ pub fn forget(data_dir: Option<PathBuf>, id: &PlayerId) -> Result<Fingerprint, E
     }
     let _lock = file::lock(&dir)?;
     let mut db = file::open(&path)?;
-    let key = match find(&db, id).map_err(file::explain(&path))?[..] {
-        [] => return Err(unknown()),
-        [key] => key,
-        _ => return Err(Error::AmbiguousPlayer(id.clone())),
-    };
-    erase(&mut db, key).map_err(file::explain(&path))?;
-    Ok(key)
+    let found = find(&db, id).map_err(file::explain(&path))?;
+    if let [key] = found[..] {
+        erase(&mut db, key).map_err(file::explain(&path))?;
+    }
+    // Deleted rows and earlier names linger in free pages and in the journal. This runs even if no
+    // one was found, so that asking again finishes a run that failed here.
+    db.execute_batch("VACUUM")
+        .and_then(|()| file::empty_journal(&db))
+        .map_err(file::explain(&path))?;
+    match found[..] {
+        [] => Err(unknown()),
+        [key] => Ok(key),
+        _ => Err(Error::AmbiguousPlayer(id.clone())),
+    }
 }
 
 fn find(db: &Connection, id: &PlayerId) -> rusqlite::Result<Vec<Fingerprint>> {
@@ -63,7 +70,5 @@ fn erase(db: &mut Connection, key: Fingerprint) -> rusqlite::Result<()> {
     transaction.execute("DELETE FROM players WHERE id = ?", [key.0])?;
     transaction.execute("DELETE FROM rivalries WHERE ? IN (low, high)", [key.0])?;
     transaction.execute("DELETE FROM matches WHERE ? IN (player_1, player_2)", [key.0])?;
-    transaction.commit()?;
-    // Deleted rows and earlier names linger in free pages and in the journal.
-    db.execute_batch("VACUUM; PRAGMA wal_checkpoint(TRUNCATE)")
+    transaction.commit()
 }

@@ -14,11 +14,16 @@ use tokio::{
 };
 use tracing::{error, info};
 
-use super::matches::{self, Write};
+use super::{
+    file,
+    matches::{self, Write},
+};
+use crate::limits::SAVE_TIME;
 
 /// The least time from one commit to the next. A lone result never waits for it.
 const GATHER_TIME: Duration = Duration::from_millis(5);
-const RETRY_TIME: Duration = Duration::from_secs(1);
+/// After this long without a write, a failed one is tried again, or else the journal is emptied.
+const IDLE_TIME: Duration = Duration::from_secs(1);
 /// A live match has one entry at most, so only those that end while the disk is failing add up.
 const MAX_MATCHES: usize = 200_000;
 
@@ -62,9 +67,8 @@ impl Queue {
 pub(super) async fn run(db: &mut Connection, queue: &Queue) -> rusqlite::Result<()> {
     let mut is_failing = false;
     loop {
-        if is_failing {
-            let _ = timeout(RETRY_TIME, queue.changed.notified()).await;
-        } else {
+        if timeout(IDLE_TIME, queue.changed.notified()).await.is_err() && !is_failing {
+            tidy(db);
             queue.changed.notified().await;
         }
         let began = Instant::now();
@@ -90,6 +94,12 @@ pub(super) async fn run(db: &mut Connection, queue: &Queue) -> rusqlite::Result<
         }
         sleep_until(began + GATHER_TIME).await;
     }
+}
+
+/// Leaves a quiet server's whole store in one file, unless that would mean waiting for a reader.
+fn tidy(db: &Connection) {
+    let _ = db.busy_timeout(Duration::ZERO).and_then(|()| file::empty_journal(db));
+    let _ = db.busy_timeout(SAVE_TIME);
 }
 
 fn commit(db: &mut Connection, writes: &BTreeMap<u64, Write>) -> rusqlite::Result<()> {

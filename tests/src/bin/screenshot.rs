@@ -48,7 +48,7 @@ fn main() -> Result<()> {
 }
 
 fn client(data_dir: &Path, args: &[&str]) -> Result<Terminal> {
-    let mut command = CommandBuilder::new(programs::path("tictactoe")?);
+    let mut command = CommandBuilder::new(programs::fresh("tictactoe")?);
     command.args(args);
     command.env("TICTACTOE_DATA_DIR", data_dir);
     Terminal::start(command, COLUMNS, ROWS)

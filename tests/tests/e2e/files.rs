@@ -96,6 +96,15 @@ fn a_damaged_or_newer_client_file_is_named_and_kept() {
 }
 
 #[test]
+fn damaged_settings_that_a_command_can_do_without_get_a_warning() {
+    let server = Server::start(&[]);
+    fs::write(server.flor.dir().join("settings.txt"), "junk").unwrap();
+    let exit = server.flor.run(&["scores", &server.address, "--json"]).wait();
+    assert_eq!((exit.code, exit.out), (Some(0), vec!["[]".into()]));
+    assert!(exit.err.contains("settings.txt is damaged"));
+}
+
+#[test]
 fn remembering_something_keeps_the_rest_of_an_edited_file() {
     let server = Server::start(&[]);
     let path = server.flor.dir().join("settings.txt");

@@ -3,6 +3,8 @@
 
 mod bad_clients;
 mod bad_servers;
+#[cfg(target_os = "linux")]
+mod bench;
 mod crowds;
 mod files;
 mod keys;

@@ -1,6 +1,6 @@
 //! A disk that fails, and a store or a folder that cannot be used.
 
-use std::{fs, path::Path};
+use std::{fs, path::Path, process::Command};
 
 use rusqlite::Connection;
 
@@ -96,12 +96,59 @@ fn a_damaged_or_newer_store_is_named_and_left_untouched() {
 }
 
 #[test]
-fn a_journal_without_its_store_is_not_taken_for_a_fresh_start() {
+fn a_bad_journal_a_journal_without_its_store_or_a_dead_link_is_no_fresh_start() {
     let mut server = Server::start(&[]);
-    server.assert_playable();
-    server.crash(&[]);
+    server.stop(&[]);
+    let journal = server.dir.path().join("scores.db-wal");
+    fs::write(&journal, [b'X'; 5000]).unwrap();
+    assert_refused(server.dir.path(), &["damaged", "journal"]);
     fs::remove_file(server.store()).unwrap();
     assert_refused(server.dir.path(), &["scores.db-wal", "missing"]);
+    fs::remove_file(journal).unwrap();
+    std::os::unix::fs::symlink("unmounted/scores.db", server.store()).unwrap();
+    assert_refused(server.dir.path(), &["cannot use"]);
+}
+
+#[test]
+fn a_folder_or_a_store_that_cannot_be_written_is_named() {
+    use std::os::unix::{fs::PermissionsExt, process::CommandExt};
+
+    let mut server = Server::start(&[]);
+    server.stop(&[]);
+    // Permissions do not stop root, so root runs a copy of the program as nobody.
+    let (dir, program) = (server.dir.path(), server.flor.dir().join("server"));
+    let original = tictactoe_tests::programs::path("tictactoe-server").unwrap();
+    assert!(Command::new("cp").arg(original).arg(&program).status().unwrap().success());
+    let allow =
+        |path: &Path, mode| fs::set_permissions(path, fs::Permissions::from_mode(mode)).unwrap();
+    allow(server.flor.dir(), 0o755);
+    for (folder_mode, file_mode) in [(0o555, 0o666), (0o777, 0o444)] {
+        allow(dir, folder_mode);
+        ["server.key", "server.lock"].iter().for_each(|name| allow(&dir.join(name), 0o666));
+        allow(&server.store(), file_mode);
+        let mut command = Command::new(&program);
+        command.args(["--listen", "127.0.0.1:0", "--data-dir"]).arg(dir);
+        if rustix::process::geteuid().is_root() {
+            command.uid(65_534);
+        }
+        Program::start(&mut command).wait().fails_with(&[dir.to_str().unwrap(), "permissions"]);
+    }
+}
+
+#[test]
+fn forget_fails_while_a_reader_keeps_the_old_bytes_and_a_second_run_finishes() {
+    let mut server = Server::start(&[]);
+    server.assert_playable();
+    let id = server.scores_json()[0]["id"].as_str().unwrap().to_owned();
+    server.stop(&[]);
+    let backup = Connection::open(server.store()).unwrap();
+    backup.execute_batch("BEGIN").unwrap();
+    assert_eq!(backup.query_row("SELECT count(*) FROM players", [], |row| row.get(0)), Ok(2));
+    let forget = || Server::run_in(server.dir.path(), &["forget", &id]).wait();
+    forget().fails_with(&["another program is reading"]);
+    backup.execute_batch("COMMIT").unwrap();
+    forget().fails_with(&["no player"]);
+    assert!(!String::from_utf8_lossy(&fs::read(server.store()).unwrap()).contains("Flor"));
 }
 
 #[test]

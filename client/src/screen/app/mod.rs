@@ -179,7 +179,17 @@ impl App {
         let form = match mem::replace(&mut self.page, Page::Menu(0)) {
             Page::Menu(_) => return None,
             Page::Form(form) => *form,
-            Page::Play(play) => play.close().await,
+            Page::Play(play) => {
+                let (form, closed) = play.close().await;
+                match (closed, &self.outcome) {
+                    (Ok(()), _) => {}
+                    (Err(failure), None) if self.has_menu => {
+                        self.popup = Some(Popup::Warning(sentence(&failure.to_string())));
+                    }
+                    (failed, _) => self.outcome = Some(failed),
+                }
+                form
+            }
             Page::Scores(scores) => scores.form,
         };
         let entry = Kind::ALL.iter().position(|&kind| kind == form.setup.plan.kind);

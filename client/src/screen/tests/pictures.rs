@@ -37,7 +37,7 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
     asked.rematch(Seat::Two).unwrap();
     left.forfeit(Ending::Left(Seat::Two));
     let mut warned = Fixture::menu().await;
-    warned.app.popup = Some(Popup::Warning("Your name is not remembered.".into()));
+    warned.app.popup = Some(Popup::Warning("Nothing is remembered for next time.".into()));
     vec![
         ("menu", Fixture::menu().await),
         ("menu_after_a_match", Fixture::local("14253\x1b").await),

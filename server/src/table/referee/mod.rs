@@ -106,6 +106,7 @@ impl Referee {
         }
         if self.is_anyone_missing() && game.score() != self.game.score() {
             self.held = Some(game);
+            self.changed = true;
         } else {
             self.go_to(game);
         }
@@ -130,6 +131,7 @@ impl Referee {
         }
         let was_missing = mem::take(&mut self.missing[seat]);
         // A move is held for the one who was missing. Its own player is simply asked again.
+        self.changed |= self.held.is_some();
         if let Some(game) = self.held.take().filter(|_| was_missing) {
             self.go_to(game);
         }
@@ -157,6 +159,7 @@ impl Referee {
             clock_ms: (is_on && self.terms.turn_seconds > 0).then(|| millis(self.clock)),
             away_ms: BySeat::from_fn(|seat| away(seat).then(|| millis(self.grace[seat]))),
             unsaved: self.unsaved,
+            held: self.held.is_some(),
         }
     }
 
@@ -191,7 +194,7 @@ impl Referee {
     }
 
     fn clock_runs(&self) -> bool {
-        !self.is_saving() && self.held.is_none() && self.view().clock_runs()
+        !self.is_saving() && self.view().clock_runs()
     }
 
     fn is_anyone_missing(&self) -> bool {

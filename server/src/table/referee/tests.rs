@@ -178,7 +178,7 @@ fn after_a_restart_no_round_counts_unless_both_return() {
 fn after_a_restart_a_winning_move_waits_for_the_other_player() {
     let mut referee = restored(&X_WINS[..4]);
     referee.mark(3).unwrap();
-    assert_eq!(referee.told(), (None, [0, 0]));
+    assert_eq!((referee.told(), referee.view().held), ((None, [0, 0]), true));
     referee.welcome_back(Two);
     assert_eq!((referee.told(), referee.take_write()), ((None, [1, 0]), Some(Write::Awaited)));
 }

@@ -1,0 +1,74 @@
+//! Single runs vary a lot, so the subjects take turns and the medians are compared.
+
+use std::{collections::BTreeMap, process::Command};
+
+use anyhow::{Context, Result, ensure};
+use clap::{Args, value_parser};
+use serde_json::{Map, Value};
+
+use crate::{
+    play::{self, Load, Subject},
+    report::{Report, progress},
+};
+
+const CPU: &str = "server_cpu_us_per_move";
+const FIGURES: [&str; 5] = [CPU, "moves_per_s", "p50_ms", "p99_ms", "kib_per_player"];
+
+#[derive(Args)]
+pub(crate) struct Options {
+    #[command(flatten)]
+    load: Load,
+    #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..=25))]
+    passes: u32,
+    /// A shell command that takes --matches, --seconds and --warmup, and prints these figures as JSON
+    #[arg(long, value_name = "NAME=COMMAND", conflicts_with = "pace")]
+    peer: Vec<String>,
+}
+
+pub(crate) async fn run(Options { load, passes, peer }: Options) -> Result<Report> {
+    let peers = peer.iter().map(|peer| peer.split_once('=').context("--peer takes NAME=COMMAND"));
+    let peers = peers.collect::<Result<Vec<_>>>()?;
+    let mut samples = BTreeMap::<(&str, String), Vec<f64>>::new();
+    for pass in 1..=passes {
+        let mut note = |name, figures: Vec<(String, f64)>| {
+            for (figure, value) in figures {
+                if figure == CPU {
+                    progress(format_args!("pass {pass} of {passes}: {name} {value:.1} µs a move"));
+                }
+                samples.entry((name, figure)).or_default().push(value);
+            }
+        };
+        note("ours", play::run(Subject::Ours, load).await?.figures());
+        note("floor", play::run(Subject::Floor, load).await?.figures());
+        for &(name, command) in &peers {
+            note(name, run_peer(command, load)?);
+        }
+    }
+    let median = |name, figure: &str| {
+        let mut values = samples
+            .get(&(name, figure.into()))
+            .with_context(|| format!("{name} has no {figure}"))?
+            .clone();
+        values.sort_by(f64::total_cmp);
+        anyhow::Ok(values[values.len() / 2].midpoint(values[(values.len() - 1) / 2]))
+    };
+    let mut report = Report::default();
+    for name in ["ours", "floor"].into_iter().chain(peers.iter().map(|peer| peer.0)) {
+        for figure in FIGURES {
+            report.add(format!("{name}.{figure}"), median(name, figure)?);
+        }
+        report.add(format!("{name}.cpu_against_ours"), median(name, CPU)? / median("ours", CPU)?);
+    }
+    Ok(report)
+}
+
+fn run_peer(
+    command: &str,
+    Load { matches, seconds, warmup, .. }: Load,
+) -> Result<Vec<(String, f64)>> {
+    let line = format!("{command} --matches {matches} --seconds {seconds} --warmup {warmup}");
+    let output = Command::new("sh").args(["-c", &line]).output()?;
+    ensure!(output.status.success(), "{line} failed: {}", String::from_utf8_lossy(&output.stderr));
+    let figures: Map<String, Value> = serde_json::from_slice(&output.stdout)?;
+    Ok(figures.into_iter().filter_map(|(name, value)| Some((name, value.as_f64()?))).collect())
+}

@@ -1,0 +1,72 @@
+//! The load generator. It plays real matches against the real server program on loopback, with TLS
+//! and the store on, and checks every move and result. It needs Linux, for `/proc` and `taskset`.
+
+mod churn;
+mod compare;
+mod crowd;
+mod floor;
+mod pair;
+mod play;
+mod process;
+mod report;
+mod target;
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand, value_parser};
+use tokio::time::timeout;
+
+use play::{Load, Subject};
+
+/// Every scenario ends by itself long before this, unless something is stuck.
+const TIME_LIMIT: Duration = Duration::from_secs(3600);
+
+/// Measures tictactoe-server, with the server on core 0 and this driver on core 1.
+#[derive(Parser)]
+struct Cli {
+    #[command(subcommand)]
+    scenario: Scenario,
+    /// Print one JSON object instead of a table
+    #[arg(long, global = true)]
+    json: bool,
+}
+
+#[derive(Subcommand)]
+enum Scenario {
+    /// CPU, memory and latency while matches play
+    Play(Load),
+    /// The same for a bare TCP relay: one read and two writes a move
+    Floor(Load),
+    /// Ours, the floor and any peers in turn, with medians and ratios
+    Compare(compare::Options),
+    /// Everyone joins at once beside a live match, and then the server restarts under them
+    Crowd {
+        #[arg(long, default_value_t = 18_000, value_parser = value_parser!(u32).range(2..=200_000))]
+        players: u32,
+    },
+    /// Memory and open files over many short matches
+    Churn {
+        #[arg(long, default_value_t = 100_000, value_parser = value_parser!(u32).range(10..=1_000_000))]
+        matches: u32,
+    },
+    #[command(hide = true)]
+    Relay,
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn main() -> Result<()> {
+    let cli = Cli::parse();
+    rlimit::increase_nofile_limit(u64::MAX)?;
+    let scenario = async {
+        match cli.scenario {
+            Scenario::Play(load) => play::run(Subject::Ours, load).await,
+            Scenario::Floor(load) => play::run(Subject::Floor, load).await,
+            Scenario::Compare(options) => compare::run(options).await,
+            Scenario::Crowd { players } => crowd::run(players / 2).await,
+            Scenario::Churn { matches } => churn::run(matches).await,
+            Scenario::Relay => floor::relay().await,
+        }
+    };
+    timeout(TIME_LIMIT, scenario).await.context("out of time")??.print(cli.json)
+}

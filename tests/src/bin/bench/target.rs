@@ -1,0 +1,47 @@
+//! The real server, with its default settings and a data folder of its own.
+
+use std::{path::PathBuf, process::Command};
+
+use anyhow::{Result, ensure};
+use tempfile::TempDir;
+use tictactoe_protocol::rules::{Score, Seat};
+use tictactoe_tests::programs;
+
+use crate::process::Process;
+
+pub(crate) struct Target {
+    pub(crate) process: Process,
+    program: PathBuf,
+    dir: TempDir,
+}
+
+impl Target {
+    pub(crate) fn start() -> Result<Self> {
+        let (program, dir) = (programs::fresh("tictactoe-server")?, TempDir::new()?);
+        Ok(Self { process: launch(&program, &dir, "127.0.0.1:0")?, program, dir })
+    }
+
+    pub(crate) async fn restart(&mut self) -> Result<()> {
+        self.process.stop().await?;
+        self.process = launch(&self.program, &self.dir, &self.process.address.to_string())?;
+        Ok(())
+    }
+
+    /// Stops the server, and checks that its store has just the results that were `seen`.
+    pub(crate) async fn finish(mut self, seen: Score) -> Result<()> {
+        self.process.stop().await?;
+        let db = rusqlite::Connection::open(self.dir.path().join("scores.db"))?;
+        let totals = "SELECT total(wins), total(losses), total(draws) / 2 FROM players";
+        let stored: (f64, f64, f64) = db.query_row(totals, [], |row| row.try_into())?;
+        let wins = f64::from(seen.wins[Seat::One] + seen.wins[Seat::Two]);
+        ensure!(stored == (wins, wins, seen.draws.into()), "saw {seen:?}, but stored {stored:?}");
+        Ok(())
+    }
+}
+
+fn launch(program: &PathBuf, dir: &TempDir, listen: &str) -> Result<Process> {
+    let mut command = Command::new(program);
+    // The peers' workload has player 1 open every round.
+    command.args(["--listen", listen, "--first-move", "fixed", "--data-dir"]).arg(dir.path());
+    Process::start(command.env_remove("RUST_LOG"), &dir.path().join("log"))
+}

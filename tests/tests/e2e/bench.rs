@@ -1,0 +1,35 @@
+//! The load generator, at a size that only shows that it runs and that its own checks pass.
+
+use std::process::Command;
+
+fn figures(args: &[&str]) -> serde_json::Value {
+    let mut bench = Command::new(env!("CARGO_BIN_EXE_bench"));
+    let output = bench.args(args).arg("--json").env_remove("CARGO").output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    serde_json::from_slice(&output.stdout).unwrap()
+}
+
+#[test]
+fn it_compares_the_server_with_the_floor() {
+    let figures = figures(&[
+        "compare",
+        "--passes=1",
+        "--matches=2",
+        "--seconds=2",
+        "--warmup=0",
+        "--pace=20",
+    ]);
+    for name in ["ours.moves_per_s", "floor.moves_per_s"] {
+        assert!(figures[name].as_f64().unwrap() > 0.0);
+    }
+}
+
+#[test]
+fn a_crowd_is_seated_and_resumes() {
+    assert_eq!(figures(&["crowd", "--players=60"])["matches_resumed_and_finished"], 30.0);
+}
+
+#[test]
+fn short_matches_come_and_go() {
+    assert!(figures(&["churn", "--matches=30"])["rss_kib_after_30"].is_number());
+}
