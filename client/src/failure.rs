@@ -17,6 +17,10 @@ pub(crate) enum Failure {
         "lost the connection, and the server did not come back in time. Check your network, and join again"
     )]
     Lost,
+    #[error(
+        "the match ended while the connection was down. Run the command again to watch another"
+    )]
+    MissedTheEnd,
     #[error(transparent)]
     ChangedKey(Box<ChangedKey>),
     #[error("a server with another key has taken over {0}, so the match is gone. Join again")]
@@ -85,7 +89,7 @@ pub(crate) enum ConnectError {
     NoAnswer,
     #[error("{0}. Check the address and your network")]
     Unreachable(io::Error),
-    #[error("{0}. Check the address and port, and try again")]
+    #[error("{0}. Check the address and port; if they are right, the server may be busy")]
     Handshake(#[from] WireError),
     #[error(
         "the server speaks protocol version {0} and this client version {VERSION}. {who}",
@@ -96,7 +100,9 @@ pub(crate) enum ConnectError {
 
 fn remedy(rejection: Rejection) -> &'static str {
     match rejection {
-        Rejection::RoomFull => "Two people are playing there; `tictactoe watch` shows their match",
+        Rejection::RoomFull => {
+            "Two people are playing there. Wait for them to finish, or use `watch` in place of `join`"
+        }
         Rejection::ServerFull
         | Rejection::TooManyWatchers
         | Rejection::TooSlow

@@ -75,16 +75,21 @@ fn server_messages() {
         (tictactoe_protocol::tls::Fingerprint([0xCD; 32]), info.names[Seat::One].clone());
     let standing = Standing { rank: 1, id, name, wins: 3, draws: 1, losses: 2 };
     let calm = View::from(after(&[5], |_| ()));
-    let tense =
-        View { clock_ms: Some(30_000), away_ms: BySeat([None, Some(200)]), unsaved: true, ..calm };
+    let tense = View {
+        clock_ms: Some(30_000),
+        grace_ms: BySeat([250, 200]),
+        away: BySeat([false, true]),
+        unsaved: true,
+        ..calm
+    };
     pin(Waiting(terms), "0003 00 783c");
     pin(Seated(info.clone()), "0012 01 07 04466c6f72 054b61726c61 0101 783c 00");
     pin(
         Seated(MatchInfo { seat: None, rivalry, ..info }),
         "0014 01 07 04466c6f72 054b61726c61 00 783c 01030201",
     );
-    pin(ServerMessage::View(calm), "000e 02 00 01 0105 000000 00 00 0000 00 00");
-    pin(ServerMessage::View(tense), "0012 02 00 01 0105 000000 00 01fb3075 0001c8 01 00");
+    pin(ServerMessage::View(calm), "0010 02 00 01 0105 000000 00 00 0000 0000 00 00");
+    pin(ServerMessage::View(tense), "0013 02 00 01 0105 000000 00 01fb3075 fac8 0001 01 00");
     pin(Refused(Refusal::Taken(square(5))), "0003 03 00 05");
     pin(Refused(Refusal::NotYourTurn), "0002 03 01");
     pin(Refused(Refusal::NotAsked), "0002 03 02");

@@ -27,7 +27,7 @@ pub(crate) struct Peer {
     _socket: OwnedSemaphorePermit,
 }
 
-/// What came of listening to a peer. Pings are dealt with here, and never come out.
+/// What came of listening to a peer. A ping has been answered already.
 pub(crate) enum Heard {
     Message(ClientMessage),
     /// The connection is dead. Its owner may come back on another.
@@ -72,22 +72,20 @@ impl Peer {
     }
 
     pub(crate) fn poll(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Heard> {
-        let error = loop {
-            if self.flooding {
-                return Poll::Ready(Heard::Offence(Rejection::TooManyRefusals));
-            }
-            match self.connection.poll_receive(cx) {
-                Poll::Ready(Ok(message)) => {
-                    self.heard = now;
-                    match message {
-                        ClientMessage::Ping => self.send_in_vain(&ServerMessage::Pong),
-                        message => return Poll::Ready(Heard::Message(message)),
-                    }
+        if self.flooding {
+            return Poll::Ready(Heard::Offence(Rejection::TooManyRefusals));
+        }
+        let error = match self.connection.poll_receive(cx) {
+            Poll::Ready(Ok(message)) => {
+                self.heard = now;
+                if message == ClientMessage::Ping {
+                    self.send_in_vain(&ServerMessage::Pong);
                 }
-                Poll::Ready(Err(error)) => break error,
-                Poll::Pending if now >= self.deadline() => break WireError::Silent,
-                Poll::Pending => return Poll::Pending,
+                return Poll::Ready(Heard::Message(message));
             }
+            Poll::Ready(Err(error)) => error,
+            Poll::Pending if now >= self.deadline() => WireError::Silent,
+            Poll::Pending => return Poll::Pending,
         };
         info!(parent: &self.span, %error, "connection ended");
         Poll::Ready(match error.is_violation() {

@@ -21,7 +21,7 @@ use crate::{
 /// Short, because the system's own retries soon grow further apart than a new attempt would be.
 const REDIAL_TIME: Duration = Duration::from_secs(3);
 /// A server that is besieged may cut a handshake short, and take the next.
-const FIRST_ATTEMPTS: u32 = 4;
+const FIRST_ATTEMPTS: u32 = 7;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 /// A connection that lasts this long was a success, and the next loss is retried at once.
@@ -35,11 +35,22 @@ pub(crate) struct Link<D = Tcp> {
     /// Since the last connection that settled.
     attempts: u32,
     rng: Rng,
+    ping_at: Instant,
+    /// The server calls time only on a player whom it hears, so one more ping goes out then.
+    time_up: Option<Instant>,
 }
 
 impl<D: Dial> Link<D> {
-    pub(crate) const fn new(route: Route<D>, opening: ClientMessage, rng: Rng) -> Self {
-        Self { route, opening, grace: Duration::ZERO, attempts: 0, rng }
+    pub(crate) fn new(route: Route<D>, opening: ClientMessage, rng: Rng) -> Self {
+        Self {
+            route,
+            opening,
+            grace: Duration::ZERO,
+            attempts: 0,
+            rng,
+            ping_at: Instant::now(),
+            time_up: None,
+        }
     }
 
     pub(crate) async fn run(mut self, mut line: Line) {
@@ -92,6 +103,9 @@ impl<D: Dial> Link<D> {
                 Ok(Err(Failure::Connect(_, error)))
                     if !matches!(error, ConnectError::Version(_)) => {}
                 Ok(Err(Failure::Rejected(Rejection::ServerFull | Rejection::TooSlow))) => {}
+                Ok(Err(Failure::Rejected(Rejection::NoMatch))) => {
+                    return Err(Failure::MissedTheEnd);
+                }
                 Ok(outcome) => return outcome,
             }
         }
@@ -110,7 +124,8 @@ impl<D: Dial> Link<D> {
     /// Returns `Ok` once the game has nothing more to say or hear.
     async fn carry(&mut self, opened: Opened, line: &mut Line) -> Result<(), WireError> {
         let Opened { mut connection, answer, .. } = opened;
-        let (mut heard, mut pinged) = (Instant::now(), Instant::now());
+        let mut heard = Instant::now();
+        self.ping_at = heard + PING_INTERVAL;
         let mut is_on = self.pass_on(answer, line).await;
         while is_on {
             tokio::select! {
@@ -123,17 +138,22 @@ impl<D: Dial> Link<D> {
                     heard = Instant::now();
                     is_on = self.pass_on(received?, line).await;
                 }
-                () = sleep_until((heard + SILENCE_LIMIT).min(pinged + PING_INTERVAL)) => {
+                () = sleep_until((heard + SILENCE_LIMIT).min(self.next_ping())) => {
                     if heard.elapsed() >= SILENCE_LIMIT {
                         return Err(WireError::Silent);
                     }
                     connection.send(&ClientMessage::Ping);
-                    pinged = Instant::now();
+                    self.ping_at = Instant::now() + PING_INTERVAL;
+                    self.time_up.take_if(|at| *at <= Instant::now());
                 }
             }
         }
         part(connection).await;
         Ok(())
+    }
+
+    fn next_ping(&self) -> Instant {
+        self.time_up.map_or(self.ping_at, |time_up| time_up.min(self.ping_at))
     }
 
     /// Learns what a reconnection will need. Returns whether there is more to come.
@@ -155,7 +175,12 @@ impl<D: Dial> Link<D> {
                     _ => {}
                 }
             }
-            ServerMessage::View(view) => is_on = view.game.ending().is_none(),
+            ServerMessage::View(view) => {
+                is_on = view.game.ending().is_none();
+                let left = view.clock_ms.filter(|_| view.clock_runs());
+                self.time_up =
+                    left.map(|ms| Instant::now() + Duration::from_millis(u64::from(ms) + 1));
+            }
             ServerMessage::Rejected(_) => is_on = false,
             _ => {}
         }

@@ -72,8 +72,7 @@ impl<D: Dial> Route<D> {
 
     async fn greet(&self, stream: D::Stream, opening: &ClientMessage) -> Result<Opened, Failure> {
         let wire = |error: WireError| self.failure(error.into());
-        let (mut stream, key) =
-            self.tls.connect(stream).await.map_err(|error| wire(error.into()))?;
+        let (mut stream, key) = self.tls.connect(stream).await.map_err(wire)?;
         // Name, room code and token go to no one else.
         self.check(key)?;
         preamble::write(&mut stream).await.map_err(wire)?;

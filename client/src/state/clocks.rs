@@ -54,12 +54,14 @@ impl Clocks {
             since: runs.then_some(now),
         };
         self.turn = view.clock_ms.map(|ms| countdown(ms, view.clock_runs()));
-        self.away = BySeat::from_fn(|seat| view.away_ms[seat].map(|ms| countdown(ms, true)));
+        self.away =
+            BySeat::from_fn(|seat| view.away[seat].then(|| countdown(view.grace_ms[seat], true)));
     }
 
     /// Without a link, nothing is known of the other clocks.
-    pub(super) fn lose_link(&mut self, now: Instant) {
-        let left = Duration::from_secs(self.terms.grace_seconds.into());
+    pub(super) fn lose_link(&mut self, own_grace_ms: Option<u32>, now: Instant) {
+        let whole = Duration::from_secs(self.terms.grace_seconds.into());
+        let left = own_grace_ms.map_or(whole, |ms| Duration::from_millis(ms.into()));
         let link = Some(Countdown { left, since: Some(now) });
         *self = Self { terms: self.terms, link, ..Self::default() };
     }
@@ -86,7 +88,7 @@ impl Clocks {
             }
         }
         for mark in GRACE_MARKS {
-            warn(self.link, mark, Notice::Retrying(mark));
+            warn(self.link, mark, Notice::TimeToReturn(mark));
             for seat in Seat::ALL {
                 warn(self.away[seat], mark, Notice::SeatHeld(seat, mark));
             }

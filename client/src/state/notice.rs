@@ -37,7 +37,7 @@ pub(crate) enum Notice {
     SeatHeld(Seat, u32),
     Back(Seat),
     Reconnecting,
-    Retrying(u32),
+    TimeToReturn(u32),
     Reconnected,
     /// The board, shown again.
     Position(Board),
@@ -89,7 +89,7 @@ impl Notice {
             Self::SeatHeld(seat, seconds) => format!("{} has {seconds} s to return.", name(seat)?),
             Self::Back(seat) => format!("{} is back.", name(seat)?),
             Self::Reconnecting => "Reconnecting.".into(),
-            Self::Retrying(seconds) => format!("Trying for another {seconds} s."),
+            Self::TimeToReturn(seconds) => format!("You have {seconds} s to return."),
             Self::Reconnected => "Reconnected.".into(),
             Self::Position(_) => return None,
             Self::AnswerLost => "Your last answer did not reach the server.".into(),

@@ -56,8 +56,10 @@ impl Session {
             Event::LinkLost if self.is_leaving() => self.fail(Failure::Lost),
             Event::LinkLost if self.clocks.link.is_some() => vec![],
             Event::LinkLost => {
-                self.clocks.lose_link(now);
-                vec![Notice::Reconnecting, Notice::Retrying(self.clocks.terms.grace_seconds)]
+                let own = self.view.zip(self.players().and_then(Players::you));
+                self.clocks.lose_link(own.map(|(view, you)| view.grace_ms[you]), now);
+                let left = self.clocks.link.map(|left| Notice::TimeToReturn(left.seconds(now)));
+                [Notice::Reconnecting].into_iter().chain(left).collect()
             }
             Event::Failed(failure) => self.fail(failure),
         }
@@ -81,7 +83,8 @@ impl Session {
             }
             (ServerMessage::View(view), true) => self.see(view, now)?,
             (ServerMessage::Refused(refusal), true) => {
-                self.answered = false;
+                // The question has gone, and the view that says why is on its way.
+                self.answered &= refusal == Refusal::NotAsked;
                 vec![Notice::Refused(refusal)]
             }
             (ServerMessage::Rejected(reason), _) => return Err(Failure::Rejected(reason)),

@@ -12,10 +12,13 @@ pub(super) fn tell(before: Option<&View>, now: &View, players: &Players) -> Vec<
     let mut story = Vec::new();
     let mut absences = Vec::new();
     for seat in Seat::ALL.into_iter().filter(|_| now.game.ending().is_none()) {
-        match (before.and_then(|before| before.away_ms[seat]), now.away_ms[seat]) {
-            (Some(_), None) => story.push(Notice::Back(seat)),
-            (None, Some(ms)) => {
-                absences.extend([Notice::Away(seat), Notice::SeatHeld(seat, ms.div_ceil(1000))])
+        match (before.is_some_and(|before| before.away[seat]), now.away[seat]) {
+            (true, false) => story.push(Notice::Back(seat)),
+            (false, true) => {
+                absences.extend([
+                    Notice::Away(seat),
+                    Notice::SeatHeld(seat, now.grace_ms[seat].div_ceil(1000)),
+                ]);
             }
             _ => {}
         }

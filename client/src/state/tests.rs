@@ -79,7 +79,8 @@ fn a_low_clock_is_told_once_to_each_side() {
 #[test]
 fn while_the_player_to_move_is_away_their_grace_counts_down_and_the_clock_does_not() {
     let mut client = Client::at(120, timed("5", 120));
-    let away = View { away_ms: BySeat([None, Some(60_000)]), ..timed("5", 100) };
+    let away =
+        View { away: BySeat([false, true]), grace_ms: BySeat([60_000; 2]), ..timed("5", 100) };
     assert_eq!(client.see(away), ["Karla lost the connection.", "Karla has 60 s to return."]);
     assert_eq!(
         client.session.clocks().next_second(client.now),
@@ -153,4 +154,11 @@ fn a_player_who_leaves_waits_briefly_and_not_at_all_without_a_link() {
     cut_off.session.handle(Event::LinkLost, cut_off.now);
     cut_off.session.leave(cut_off.now);
     assert!(cut_off.session.is_finished() && cut_off.session.take_failure().is_none());
+}
+
+#[test]
+fn a_second_drop_counts_down_from_the_grace_that_is_left() {
+    let mut client = Client::at(0, View { grace_ms: BySeat([4_000, 60_000]), ..game("").into() });
+    let notices = client.session.handle(Event::LinkLost, client.now);
+    assert_eq!(client.lines(notices), ["Reconnecting.", "You have 4 s to return."]);
 }

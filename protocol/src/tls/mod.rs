@@ -20,7 +20,7 @@ use rustls::{
 };
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
-use crate::wire::Transport;
+use crate::wire::{Transport, WireError};
 pub use fingerprint::{Fingerprint, FingerprintError};
 pub use identity::Identity;
 use verifier::AnyProvenKey;
@@ -87,10 +87,16 @@ impl Connector {
     pub async fn connect(
         &self,
         stream: impl Transport,
-    ) -> io::Result<(Box<dyn Transport>, Fingerprint)> {
+    ) -> Result<(Box<dyn Transport>, Fingerprint), WireError> {
         // rustls wants a name, which nothing here sends or checks.
         let name = ServerName::try_from("tictactoe").map_err(io::Error::other)?;
-        let stream = Box::new(self.0.connect(name, stream).await?);
+        // Later on, bytes that are not TLS may be the network's fault. Here they mean another service.
+        let explain =
+            |error: io::Error| match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+                Some(rustls::Error::InvalidMessage(_)) => WireError::Foreign,
+                _ => error.into(),
+            };
+        let stream = Box::new(self.0.connect(name, stream).await.map_err(explain)?);
         let key = peer_key(stream.get_ref().1)?;
         Ok((stream, key))
     }

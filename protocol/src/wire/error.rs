@@ -54,13 +54,7 @@ impl From<io::Error> for WireError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::Closed,
-            _ if matches!(
-                error.get_ref().and_then(|e| e.downcast_ref()),
-                Some(rustls::Error::InvalidMessage(_))
-            ) =>
-            {
-                Self::Foreign
-            }
+
             _ => Self::Io(error),
         }
     }

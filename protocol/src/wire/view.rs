@@ -39,8 +39,10 @@ pub struct View {
     pub game: Match,
     /// The time left for the open question, if there is a clock.
     pub clock_ms: Option<u32>,
-    /// The grace left to each player who is without a connection.
-    pub away_ms: BySeat<Option<u32>>,
+    /// The grace that each player has left in this round.
+    pub grace_ms: BySeat<u32>,
+    /// Who is without a connection, and so is using up their grace.
+    pub away: BySeat<bool>,
     /// Whether the latest result may not have been saved.
     pub unsaved: bool,
     /// Whether a move that ends the round is waiting for a player who has not been back since
@@ -51,7 +53,7 @@ pub struct View {
 impl View {
     /// The clock stops while the match waits for someone who is away.
     pub fn clock_runs(&self) -> bool {
-        let holds_up = |seat| self.game.awaits(seat) && self.away_ms[seat].is_some();
+        let holds_up = |seat| self.game.awaits(seat) && self.away[seat];
         self.clock_ms.is_some() && !self.held && !Seat::ALL.into_iter().any(holds_up)
     }
 }
@@ -59,7 +61,8 @@ impl View {
 /// A match with no clock and no one away.
 impl From<Match> for View {
     fn from(game: Match) -> Self {
-        Self { game, clock_ms: None, away_ms: BySeat::default(), unsaved: false, held: false }
+        let (grace_ms, away) = Default::default();
+        Self { game, clock_ms: None, grace_ms, away, unsaved: false, held: false }
     }
 }
 

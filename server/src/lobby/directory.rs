@@ -25,6 +25,7 @@ struct Entry<T> {
     room: Option<RoomCode>,
     first: Ticket,
     second: Option<Ticket>,
+    is_over: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -47,7 +48,14 @@ impl<T> Directory<T> {
     }
 
     pub(super) fn route(&self, request: &Request) -> Result<Route, Rejection> {
-        if let Some(&id) = request.ticket().and_then(|ticket| self.seats.get(&ticket)) {
+        // One who still says Join never heard of a match, so one that has ended is nothing to them.
+        let is_theirs = |id: &&u64| match (request, self.tables.get(id)) {
+            (Request::Resume(_), Some(table)) => table.second.is_some(),
+            (_, table) => table.is_some_and(|table| !table.is_over),
+        };
+        if let Some(&id) =
+            request.ticket().and_then(|ticket| self.seats.get(&ticket)).filter(is_theirs)
+        {
             return Ok(Route::Return(id));
         }
         let is_paired = |id: &u64| self.tables.get(id).is_some_and(|table| table.second.is_some());
@@ -77,7 +85,7 @@ impl<T> Directory<T> {
     pub(super) fn open(&mut self, id: u64, inbox: T, room: Option<RoomCode>, first: Ticket) {
         self.rooms.insert(room.clone(), id);
         self.seats.insert(first, id);
-        self.tables.insert(id, Entry { inbox, room, first, second: None });
+        self.tables.insert(id, Entry { inbox, room, first, second: None, is_over: false });
     }
 
     pub(super) fn pair(&mut self, id: u64, second: Ticket) {
@@ -93,9 +101,9 @@ impl<T> Directory<T> {
     /// Frees the room of a match that is over. Its players can still come back for the result.
     pub(super) fn end(&mut self, id: u64) {
         self.public.remove(&id);
-        if let Some(table) = self.tables.get(&id)
-            && self.rooms.get(&table.room) == Some(&id)
-        {
+        let Some(table) = self.tables.get_mut(&id) else { return };
+        table.is_over = true;
+        if self.rooms.get(&table.room) == Some(&id) {
             self.rooms.remove(&table.room);
         }
     }
@@ -104,7 +112,9 @@ impl<T> Directory<T> {
         self.end(id);
         if let Some(table) = self.tables.remove(&id) {
             for ticket in [Some(table.first), table.second].iter().flatten() {
-                self.seats.remove(ticket);
+                if self.seats.get(ticket) == Some(&id) {
+                    self.seats.remove(ticket);
+                }
             }
         }
     }
@@ -192,6 +202,17 @@ mod tests {
         assert_eq!(directory.route(&join(9, "otter")), Ok(Route::Pair(2)));
         directory.remove(2);
         assert_eq!(directory.size(), 0);
+    }
+
+    #[test]
+    fn one_whose_match_ended_before_they_heard_of_it_is_queued_again() {
+        let mut directory = playing(Scope::Dedicated, &[""]);
+        directory.end(1);
+        assert_eq!(directory.route(&Request::Resume(ticket(3, 3))), Ok(Route::Return(1)));
+        assert_eq!(directory.route(&join(2, "")), Ok(Route::Open));
+        directory.open(2, (), None, ticket(2, 2));
+        directory.remove(1);
+        assert_eq!(directory.route(&join(2, "")), Ok(Route::Return(2)));
     }
 
     #[test]

@@ -48,6 +48,7 @@ impl Audience {
                 Poll::Ready(Heard::Message(ClientMessage::Leave) | Heard::Lost) => {
                     self.watchers.swap_remove(index);
                 }
+                Poll::Ready(Heard::Message(ClientMessage::Ping)) => {}
                 Poll::Ready(Heard::Message(_)) => peer.refuse(Refusal::NotAsked),
                 Poll::Ready(Heard::Offence(reason)) => {
                     self.watchers.swap_remove(index).peer.reject(reason, shared)

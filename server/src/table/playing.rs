@@ -44,7 +44,7 @@ pub(super) struct Playing {
     audience: Audience,
     receipt: Option<Receipt>,
     alarm: Alarm,
-    _places: [Option<OwnedSemaphorePermit>; 2],
+    places: BySeat<Option<OwnedSemaphorePermit>>,
 }
 
 enum Input {
@@ -70,7 +70,7 @@ impl Playing {
         store.save(&roster, game);
         info!(connections = ?[one.peer.id, two.peer.id], "match started");
         let referee = Referee::new(game, config.terms, Instant::now());
-        let mut playing = Self::new(referee, roster, rivalry, [one.place, two.place]);
+        let mut playing = Self::new(referee, roster, rivalry, BySeat([one.place, two.place]));
         playing.seat(Seat::One, one.peer, table);
         playing.seat(Seat::Two, two.peer, table);
         Some(playing)
@@ -81,7 +81,7 @@ impl Playing {
         table: &Table,
     ) -> Box<Self> {
         let referee = Referee::restored(game, table.shared.config.terms, Instant::now());
-        let places = [(); 2].map(|()| table.shared.take_place());
+        let places = BySeat::from_fn(|_| table.shared.take_place());
         Self::new(referee, roster, rivalry, places)
     }
 
@@ -89,10 +89,10 @@ impl Playing {
         referee: Referee,
         roster: Arc<Roster>,
         rivalry: Option<Score>,
-        _places: [Option<OwnedSemaphorePermit>; 2],
+        places: BySeat<Option<OwnedSemaphorePermit>>,
     ) -> Box<Self> {
         let (audience, alarm) = (Audience::default(), Alarm::new());
-        Box::new(Self { referee, roster, rivalry, audience, receipt: None, alarm, _places })
+        Box::new(Self { referee, roster, rivalry, audience, receipt: None, alarm, places })
     }
 
     pub(super) async fn run(&mut self, table: &mut Table) {
@@ -121,13 +121,14 @@ impl Playing {
             }
             self.save(table);
             self.announce(table).await;
+            self.see_off();
         }
         let game = self.referee.game();
         if game.ending().is_none() {
             return table.shared.store.suspend(&self.roster, game);
         }
         table.inbox.close();
-        self._places = [None, None];
+
         Box::pin(mem::take(&mut self.audience).close()).await;
     }
 
@@ -220,6 +221,18 @@ impl Playing {
             let _ = table.endings.send(table.id).await;
         }
         self.audience.tell(&self.view(table));
+    }
+
+    /// Frees what a player who has gone for good still holds, once they have been told the end.
+    fn see_off(&mut self) {
+        for seat in Seat::ALL.into_iter().filter(|&seat| self.referee.is_through(seat)) {
+            self.places[seat] = None;
+            if !self.referee.is_done()
+                && let Some(peer) = self.audience.players[seat].take()
+            {
+                tokio::spawn(peer.close());
+            }
+        }
     }
 
     fn view(&self, _table: &Table) -> ServerMessage {

@@ -27,6 +27,7 @@ pub(super) async fn wait(table: &mut Table, mut first: Box<Guest>) -> Option<ByS
                     info!(connection = first.peer.id, "left the queue");
                     return None;
                 }
+                Heard::Message(ClientMessage::Ping) => {}
                 Heard::Message(_) => first.peer.refuse(Refusal::NotAsked),
                 Heard::Offence(reason) => {
                     first.peer.reject(reason, &table.shared);

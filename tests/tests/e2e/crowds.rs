@@ -28,6 +28,10 @@ fn a_full_server_says_so_and_still_lets_its_players_back() {
     server.flor.join(&server.address).wait().fails_with(&["the server is full"]);
     let mut back = Raw::opening(&server.address, &key, ClientMessage::Resume(token));
     assert!(matches!(back.receive(), Some(ServerMessage::Seated(_))));
+    drop(back);
+    two.send(&[ClientMessage::Leave]);
+    while two.receive().is_some() {}
+    server.flor.join(&server.address).expect(&["Waiting for an opponent."]);
 }
 
 fn silent_crowd(server: &Server, size: usize) -> Vec<TcpStream> {

@@ -82,6 +82,18 @@ fn a_player_who_was_away_learns_how_the_round_and_the_match_ended() {
 }
 
 #[test]
+fn bytes_that_the_network_damages_cost_a_connection_and_not_the_match() {
+    let server = Server::start(&[]);
+    let ((mut flor, link), (mut karla, _)) = linked(&server);
+    play(&mut flor, &mut karla, "14");
+    for end in [0, 1] {
+        link.inject(end, b"\x57\x03\x03\x00\x01?");
+        flor.expect(&["Reconnecting.", "Reconnected."]);
+    }
+    play(&mut flor, &mut karla, "253");
+}
+
+#[test]
 fn both_drop_at_once_and_both_return() {
     let server = Server::start(&[]);
     let ((mut flor, first), (mut karla, second)) = linked(&server);

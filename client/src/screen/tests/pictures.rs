@@ -23,8 +23,12 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
     let changed =
         ChangedKey { address: "games.example".parse().unwrap(), key, file: "servers.txt".into() };
     let changed = state::Event::Failed(Failure::ChangedKey(Box::new(changed)));
-    let timed = |moves, ms| View { clock_ms: Some(ms), ..game(moves).into() };
-    let away = View { away_ms: BySeat([None, Some(42_000)]), ..timed("5", 20_000) };
+    let timed = |moves, ms| View {
+        clock_ms: Some(ms),
+        grace_ms: BySeat([60_000, 42_000]),
+        ..game(moves).into()
+    };
+    let away = View { away: BySeat([false, true]), ..timed("5", 20_000) };
     let rivals =
         MatchInfo { rivalry: Some(Score { wins: BySeat([11, 14]), draws: 5 }), ..info(NAMES) };
     let watched = MatchInfo { seat: None, ..info(NAMES) };
@@ -55,7 +59,7 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         ("opponent_away", Fixture::seated(NAMES, away).await),
         (
             "reconnecting",
-            Fixture::seated(NAMES, game("13")).await.learn(state::Event::LinkLost).await,
+            Fixture::seated(NAMES, timed("13", 9_000)).await.learn(state::Event::LinkLost).await,
         ),
         ("changed_key", Fixture::online(Kind::Join).await.learn(changed).await),
         ("rivalry", Fixture::at(Kind::Join, rivals, timed("14253 5", 112_000)).await),

@@ -8,11 +8,13 @@ use std::{mem, time::Duration};
 
 use tictactoe_protocol::{
     rules::{BySeat, Ending, Match, Phase, Refusal, Seat},
-    wire::{ClientMessage, Terms, View},
+    wire::{ClientMessage, PING_INTERVAL, SILENCE_LIMIT, Terms, View},
 };
 use tokio::time::Instant;
 
 use crate::limits::SAVE_TIME;
+
+const PING_OVERDUE: Duration = PING_INTERVAL.saturating_add(Duration::from_secs(1));
 
 pub(super) struct Referee {
     game: Match,
@@ -22,6 +24,10 @@ pub(super) struct Referee {
     clock: Duration,
     grace: BySeat<Duration>,
     now: Instant,
+    /// When each player last showed that their link works.
+    heard: BySeat<Instant>,
+    /// Time is given back once a turn, or dropping the link would be a way to stop the clock.
+    may_refund: bool,
     changed: bool,
     write: Option<Write>,
     /// While a result is on its way to the disk, no one is told of it and nothing is asked.
@@ -58,6 +64,8 @@ impl Referee {
             clock: seconds(terms.turn_seconds),
             grace: BySeat([seconds(terms.grace_seconds); 2]),
             now,
+            heard: BySeat([now; 2]),
+            may_refund: true,
             changed: false,
             write: None,
             saving_until: None,
@@ -73,7 +81,7 @@ impl Referee {
         Self { presence, missing, ..Self::new(game, terms, now) }
     }
 
-    /// Lets time pass. It comes before every event, so a move at the deadline is simply too late.
+    /// Lets time pass. It comes before every event.
     pub(super) fn advance(&mut self, now: Instant) {
         while let Some(deadline) = self.deadline().filter(|&deadline| deadline <= now) {
             self.charge(deadline);
@@ -89,8 +97,15 @@ impl Referee {
     }
 
     pub(super) fn hear(&mut self, seat: Seat, message: &ClientMessage) -> Result<(), Refusal> {
+        self.heard[seat] = self.now;
+        // Time is called only on a player who is known to be there, and before their message counts.
+        if self.clock_runs() && self.clock.is_zero() && self.game.awaits(seat) {
+            let both = self.game.awaits(seat.other());
+            self.end(if both { Ending::Abandoned } else { Ending::OutOfTime(seat) });
+        }
         let mut game = self.game;
         match *message {
+            ClientMessage::Ping => return Ok(()),
             ClientMessage::Leave if self.presence[seat] != Presence::Gone => {
                 self.leave(seat);
                 return Ok(());
@@ -120,6 +135,7 @@ impl Referee {
 
     pub(super) fn lose(&mut self, seat: Seat) {
         if self.presence[seat] == Presence::Here {
+            self.refund(seat);
             self.set_presence(seat, Presence::Away);
         }
     }
@@ -135,10 +151,26 @@ impl Referee {
         if let Some(game) = self.held.take().filter(|_| was_missing) {
             self.go_to(game);
         }
-        if self.presence[seat] == Presence::Away {
-            self.set_presence(seat, Presence::Here);
+        match self.presence[seat] {
+            Presence::Away => self.set_presence(seat, Presence::Here),
+            _ => self.refund(seat),
         }
+        self.heard[seat] = self.now;
         true
+    }
+
+    /// Gives back the time that ran while a link was dead and no one knew.
+    fn refund(&mut self, seat: Seat) {
+        let quiet = self.now - self.heard[seat];
+        let was_dead = quiet > PING_OVERDUE || self.clock.is_zero();
+        if was_dead
+            && self.clock_runs()
+            && self.game.awaits(seat)
+            && mem::take(&mut self.may_refund)
+        {
+            self.clock = seconds(self.terms.turn_seconds).min(self.clock + quiet);
+            self.changed = true;
+        }
     }
 
     /// Ends the saving phase.
@@ -153,11 +185,12 @@ impl Referee {
 
     pub(super) fn view(&self) -> View {
         let is_on = self.game.ending().is_none();
-        let away = |seat| is_on && self.presence[seat] != Presence::Here;
+
         View {
             game: self.game,
             clock_ms: (is_on && self.terms.turn_seconds > 0).then(|| millis(self.clock)),
-            away_ms: BySeat::from_fn(|seat| away(seat).then(|| millis(self.grace[seat]))),
+            grace_ms: BySeat::from_fn(|seat| millis(self.grace[seat])),
+            away: BySeat::from_fn(|seat| is_on && self.presence[seat] != Presence::Here),
             unsaved: self.unsaved,
             held: self.held.is_some(),
         }
@@ -181,6 +214,11 @@ impl Referee {
         self.saving_until.is_some()
     }
 
+    /// Whether this player has gone for good, and has nothing more to be told.
+    pub(super) fn is_through(&self, seat: Seat) -> bool {
+        self.presence[seat] == Presence::Gone && !self.changed
+    }
+
     /// Whether no one is left who could still ask how the match ended.
     pub(super) fn is_done(&self) -> bool {
         self.presence == BySeat([Presence::Gone; 2])
@@ -188,8 +226,7 @@ impl Referee {
 
     pub(super) fn deadline(&self) -> Option<Instant> {
         let graces = Seat::ALL.map(|seat| self.grace_runs(seat).then_some(self.grace[seat]));
-        let clock = self.clock_runs().then_some(self.clock);
-        let first = graces.into_iter().chain([clock]).flatten().min().map(|left| self.now + left);
+        let first = graces.into_iter().flatten().min().map(|left| self.now + left);
         first.into_iter().chain(self.saving_until).min()
     }
 
@@ -227,13 +264,7 @@ impl Referee {
         if self.saving_until.is_some_and(|deadline| deadline <= self.now) {
             self.saved(false);
         }
-        if self.clock_runs() && self.clock.is_zero() {
-            self.end(match Seat::ALL.map(|seat| self.game.awaits(seat)) {
-                [true, false] => Ending::OutOfTime(Seat::One),
-                [false, true] => Ending::OutOfTime(Seat::Two),
-                _ => Ending::Abandoned,
-            });
-        }
+
         for seat in Seat::ALL {
             if self.grace_runs(seat) && self.grace[seat].is_zero() {
                 self.set_presence(seat, Presence::Gone);
@@ -273,9 +304,12 @@ impl Referee {
     fn go_to(&mut self, game: Match) {
         // The second answer to a rematch is on the same clock as the first.
         if !matches!(game.phase(), Phase::Asking { ready: Some(_) }) {
-            self.clock = seconds(self.terms.turn_seconds);
+            (self.clock, self.may_refund) = (seconds(self.terms.turn_seconds), true);
         }
-        if game.round() != self.game.round() {
+        if game.ending().is_some() {
+            // A client starts its own count only once it has noticed a dead link.
+            self.grace = BySeat([seconds(self.terms.grace_seconds) + SILENCE_LIMIT; 2]);
+        } else if game.round() != self.game.round() {
             self.grace = BySeat([seconds(self.terms.grace_seconds); 2]);
         }
         if game.score() != self.game.score() {

@@ -68,13 +68,16 @@ fn grace_is_a_budget_for_each_round() {
     for left in [35_000, 10_000] {
         referee.lose(Two);
         referee.wait(25_000);
-        assert_eq!(referee.view().away_ms.0, [None, Some(left)]);
+        assert_eq!(
+            (referee.view().away.0, referee.view().grace_ms.0),
+            ([false, true], [60_000, left])
+        );
         assert!(referee.welcome_back(Two));
     }
     referee.again(One).unwrap();
     referee.again(Two).unwrap();
     referee.lose(Two);
-    assert_eq!(referee.view().away_ms[Two], Some(60_000));
+    assert_eq!(referee.view().grace_ms[Two], 60_000);
 }
 
 #[test]
@@ -105,9 +108,11 @@ fn silence_after_a_round_is_a_no_on_one_clock() {
     referee.wait(60_000);
     referee.again(One).unwrap();
     referee.wait(40_000);
+    referee.hear(Two, &ClientMessage::Ping).unwrap();
     assert_eq!(referee.told(), (Some(Ending::OutOfTime(Two)), [1, 0]));
     let mut both = after(X_WINS);
     both.wait(100_000);
+    both.hear(One, &ClientMessage::Ping).unwrap();
     assert_eq!(both.told(), (Some(Ending::Abandoned), [1, 0]));
 }
 
@@ -117,7 +122,7 @@ fn the_end_is_kept_for_a_player_until_they_confirm_it_or_their_grace_runs_out() 
         let mut referee = after(&[5, 1]);
         referee.lose(Two);
         referee.leave(One);
-        referee.wait(59_000);
+        referee.wait(68_000);
         assert!(referee.welcome_back(Two) && !referee.welcome_back(One) && !referee.is_done());
         if confirms {
             referee.leave(Two)
@@ -181,4 +186,22 @@ fn after_a_restart_a_winning_move_waits_for_the_other_player() {
     assert_eq!((referee.told(), referee.view().held), ((None, [0, 0]), true));
     referee.welcome_back(Two);
     assert_eq!((referee.told(), referee.take_write()), ((None, [1, 0]), Some(Write::Awaited)));
+}
+
+#[test]
+fn a_link_that_dies_unnoticed_just_before_the_deadline_costs_no_time_but_only_once_a_turn() {
+    let ways: [fn(&mut Referee); 2] = [|r| r.lose(One), |_| ()];
+    for notice in ways {
+        let mut referee = after(&[5, 1]);
+        referee.wait(97_000);
+        referee.hear(One, &ClientMessage::Ping).unwrap();
+        for clock in [8_000, 0] {
+            referee.wait(8_000);
+            referee.hear(Two, &ClientMessage::Ping).unwrap();
+            notice(&mut referee);
+            referee.welcome_back(One);
+            assert_eq!((referee.told().0, referee.view().clock_ms), (None, Some(clock)));
+        }
+        assert_eq!(referee.mark(2), Err(Refusal::NotAsked));
+    }
 }

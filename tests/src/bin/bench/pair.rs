@@ -180,7 +180,7 @@ impl Player {
                 bail!("no view after resuming")
             };
             ensure!(view.game == *game, "resumed at {:?} instead of {game:?}", view.game);
-            if view.away_ms == BySeat::default() {
+            if view.away == BySeat::default() {
                 return Ok(());
             }
         }

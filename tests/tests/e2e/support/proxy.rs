@@ -81,6 +81,11 @@ impl Proxy {
         self.close_server_ends();
     }
 
+    /// Writes to the newest connection's client (0) or server (1).
+    pub(crate) fn inject(&self, end: usize, bytes: &[u8]) {
+        self.shared.0.lock().unwrap().links.last_mut().unwrap()[end].write_all(bytes).unwrap();
+    }
+
     pub(crate) fn repair(&self) {
         self.shared.0.lock().unwrap().is_down = false;
     }
