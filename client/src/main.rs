@@ -41,6 +41,9 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> Result<(), Failure> {
+    if let Some(script) = cli.completions() {
+        return io::stdout().write_all(&script).map_err(Failure::of_output);
+    }
     // The front end has this thread. The connection and a hosted server run on the worker, so a
     // terminal that is slow to take output holds up neither.
     let runtime = tokio::runtime::Builder::new_multi_thread()

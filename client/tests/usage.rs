@@ -24,3 +24,13 @@ fn a_name_with_control_characters_is_never_echoed() {
         assert!(said.contains("control") && !said.contains("Eve"), "{said:?}");
     }
 }
+
+#[test]
+fn completions_know_the_commands_and_flags() {
+    for shell in ["bash", "zsh", "fish", "powershell"] {
+        let output =
+            Command::new(env!("CARGO_BIN_EXE_tictactoe")).args(["completions", shell]).output();
+        let script = String::from_utf8(output.unwrap().stdout).unwrap();
+        assert!(script.contains("computer") && script.contains("turn-time"), "{shell}");
+    }
+}

@@ -13,3 +13,11 @@ fn bad_usage_exits_2_and_names_the_flag() {
         assert!(String::from_utf8_lossy(&output.stderr).contains(flag));
     }
 }
+
+#[test]
+fn completions_know_the_commands_and_flags() {
+    let output =
+        Command::new(env!("CARGO_BIN_EXE_tictactoe-server")).args(["completions", "bash"]).output();
+    let script = String::from_utf8(output.unwrap().stdout).unwrap();
+    assert!(script.contains("forget") && script.contains("--max-connections"));
+}

@@ -13,6 +13,7 @@ use clap::{
     builder::{FalseyValueParser, RangedI64ValueParser},
     error::ErrorKind,
 };
+use clap_complete::Shell;
 use tictactoe_protocol::{
     files::DataDir,
     rules::{BySeat, FirstMove},
@@ -116,6 +117,8 @@ enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Print a completion script for a shell
+    Completions { shell: Shell },
 }
 
 #[derive(Debug, Args)]
@@ -166,6 +169,14 @@ impl Cli {
         cli
     }
 
+    /// The script, if that is all that was asked for.
+    pub(crate) fn completions(&self) -> Option<Vec<u8>> {
+        let Some(Command::Completions { shell }) = self.command else { return None };
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "tictactoe", &mut script);
+        Some(script)
+    }
+
     pub(crate) fn wants_plain(&self) -> bool {
         let at_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
         let only_prints = matches!(self.command, Some(Command::Scores { .. }));
@@ -198,6 +209,7 @@ impl Cli {
             Command::Scores { server: Server { address }, top, json } => {
                 Plan { address, top, json, ..Plan::new(Kind::Scores) }
             }
+            Command::Completions { .. } => return None,
             Command::Local { names, offline: Offline { first_move } } => {
                 let names = BySeat([0, 1].map(|index| names.get(index).cloned()));
                 Plan { names, first_move, ..Plan::new(Kind::Local) }

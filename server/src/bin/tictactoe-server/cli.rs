@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum, builder::RangedU64ValueParser, value_parser};
+use clap_complete::Shell;
 use tictactoe_protocol::{rules::FirstMove, text::Address, wire::Terms};
 use tictactoe_server::{Config, PlayerId};
 
@@ -49,6 +50,8 @@ pub(crate) enum Command {
         /// The player's id, as `tictactoe scores` shows it
         id: PlayerId,
     },
+    /// Print a completion script for a shell
+    Completions { shell: Shell },
 }
 
 #[derive(Clone, Copy, Debug, Default, ValueEnum)]

@@ -10,7 +10,8 @@ use std::{
     process::ExitCode,
 };
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 use tictactoe_server::{PlayerId, Server};
 use tracing::info;
 
@@ -24,6 +25,7 @@ async fn main() -> ExitCode {
     let outcome = match cli.command.clone() {
         None => serve(cli).await,
         Some(Command::Forget { id }) => forget(cli, &id),
+        Some(Command::Completions { shell }) => completions(shell),
     };
     logs.finish();
     match outcome {
@@ -52,4 +54,11 @@ fn forget(cli: Cli, id: &PlayerId) -> Result<(), Box<dyn Error>> {
     let key = tictactoe_server::forget(cli.config().data_dir, id)?;
     let _ = writeln!(io::stdout(), "Forgot {key}.");
     Ok(())
+}
+
+fn completions(shell: Shell) -> Result<(), Box<dyn Error>> {
+    // Into memory first, because the generator panics on a closed stdout.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "tictactoe-server", &mut script);
+    Ok(io::stdout().write_all(&script)?)
 }
