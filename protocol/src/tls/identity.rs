@@ -1,6 +1,6 @@
 use std::{error::Error, fmt, io, sync::Arc};
 
-use rcgen::{CertificateParams, DistinguishedName, DnType, KeyPair, PublicKeyData};
+use rcgen::{CertificateParams, DistinguishedName, DnType, KeyPair, PKCS_ECDSA_P256_SHA256, PublicKeyData};
 use rustls::{pki_types::PrivatePkcs8KeyDer, sign::CertifiedKey};
 
 use super::{Fingerprint, provider};
@@ -57,13 +57,25 @@ impl Identity {
     }
 }
 
-/// ECDSA on P-256, which every TLS 1.3 library has.
+/// ECDSA on P-256, which every TLS 1.3 library has. The default, P-384, makes a handshake five
+/// times as dear.
 fn new_key() -> io::Result<String> {
-    Ok(KeyPair::generate().map_err(io::Error::other)?.serialize_pem())
+    Ok(KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).map_err(io::Error::other)?.serialize_pem())
 }
 
 impl fmt::Debug for Identity {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_tuple("Identity").field(&self.fingerprint).finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_new_key_is_on_the_cheap_curve() {
+        let key = KeyPair::from_pem(&new_key().unwrap()).unwrap();
+        assert_eq!(key.algorithm(), &PKCS_ECDSA_P256_SHA256);
     }
 }
