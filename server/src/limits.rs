@@ -9,7 +9,7 @@ pub(crate) const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// Unfinished handshakes, on a server with files to spare for more.
 pub(crate) const HANDSHAKES: usize = 20_000;
 /// Steps of handshakes that may run between two turns of the live matches.
-pub(crate) const HANDSHAKE_STEPS: usize = 32;
+pub(crate) const HANDSHAKE_STEPS: usize = 16;
 /// Sockets beyond the connection limit, on which to resume a seat or hear that the server is full.
 pub(crate) const SPARE_SOCKETS: usize = 12;
 /// The spare sockets, and the server's own files.

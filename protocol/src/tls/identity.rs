@@ -1,6 +1,8 @@
 use std::{error::Error, fmt, io, sync::Arc};
 
-use rcgen::{CertificateParams, DistinguishedName, DnType, KeyPair, PKCS_ECDSA_P256_SHA256, PublicKeyData};
+use rcgen::{
+    CertificateParams, DistinguishedName, DnType, KeyPair, PKCS_ECDSA_P256_SHA256, PublicKeyData,
+};
 use rustls::{pki_types::PrivatePkcs8KeyDer, sign::CertifiedKey};
 
 use super::{Fingerprint, provider};

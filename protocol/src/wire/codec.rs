@@ -3,7 +3,7 @@
 use std::marker::PhantomData;
 
 use bincode::{config::Config, error::DecodeError};
-use bytes::{Bytes, BytesMut};
+use bytes::BytesMut;
 use serde::{Serialize, de::DeserializeOwned};
 use tokio_util::codec::{Decoder, Encoder, LengthDelimitedCodec};
 
@@ -69,10 +69,10 @@ impl<In, Out: Serialize> Encoder<&Out> for Codec<In, Out> {
     type Error = WireError;
 
     fn encode(&mut self, message: &Out, bytes: &mut BytesMut) -> Result<(), WireError> {
-        let mut frame = Vec::with_capacity(64);
-        bincode::serde::encode_into_std_write(message, &mut frame, config())
-            .map_err(|error| WireError::Malformed(error.to_string()))?;
-        self.frames.encode(Bytes::from(frame), bytes).map_err(|_| WireError::FrameTooLarge)
+        let mut frame = [0; MAX_FRAME];
+        let length = bincode::serde::encode_into_slice(message, &mut frame, config());
+        let length = length.map_err(|_| WireError::FrameTooLarge)?;
+        Ok(self.frames.encode(&frame[..length], bytes)?)
     }
 }
 

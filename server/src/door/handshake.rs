@@ -1,6 +1,6 @@
 //! From a new socket to a guest who has said what they want.
 
-use std::{io, pin::pin, sync::Arc};
+use std::{io, sync::Arc};
 
 use tictactoe_protocol::{
     tls::{self, Acceptor},
@@ -76,8 +76,15 @@ impl Doorkeeper {
             return turn_away(Box::new(stream), NOTICE_TO_STRANGERS, WireError::Foreign.into())
                 .await;
         }
-        let tls = Box::pin(async { paced(&self.turns, pin!(self.tls.accept(stream))).await });
-        let (mut stream, key) = timeout_at(deadline, tls).await??;
+        paced(&self.turns, Box::pin(self.secure(stream, deadline)).as_mut()).await
+    }
+
+    async fn secure(
+        &self,
+        stream: impl Transport,
+        deadline: Instant,
+    ) -> Result<(ToClient, Request), Failure> {
+        let (mut stream, key) = timeout_at(deadline, self.tls.accept(stream)).await??;
 
         let ours = preamble::encode(preamble::VERSION);
         match timeout_at(deadline, preamble::read(&mut stream)).await? {

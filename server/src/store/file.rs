@@ -102,6 +102,8 @@ pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
         matches::read_all(&db)?;
         hold_journal(false)?;
         db.pragma_update(None, "journal_mode", "WAL")?;
+        // In KiB. A commit that outgrows the cache writes its pages to the journal several times.
+        db.pragma_update(None, "cache_size", -16_384)?;
         db.pragma_update(None, "synchronous", "FULL")
     };
     finish().map_err(&explain)?;

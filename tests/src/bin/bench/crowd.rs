@@ -11,6 +11,8 @@ use tokio::{
     time::{Instant, sleep},
 };
 
+use tokio_util::sync::CancellationToken;
+
 use crate::{
     pair::{self, Keys, Pair},
     report::{Report, progress},
@@ -36,9 +38,9 @@ pub(crate) async fn run(matches: u32) -> Result<Report> {
 
     progress(format_args!("{} players are joining", 2 * matches));
     let (began, (reached, mut milestones)) = (Instant::now(), mpsc::channel(1024));
-    let mut pairs = JoinSet::new();
+    let (mut pairs, play) = (JoinSet::new(), CancellationToken::new());
     for (index, keys) in (0..).zip(keys) {
-        pairs.spawn(take_part(address, index, keys, reached.clone()));
+        pairs.spawn(take_part(address, index, keys, reached.clone(), play.clone()));
     }
     let mut everyone = async |pairs: &mut JoinSet<Result<Pair>>| {
         for _ in 0..matches {
@@ -58,6 +60,8 @@ pub(crate) async fn run(matches: u32) -> Result<Report> {
     report.add("slowest_live_move_ms", slowest.as_secs_f64() * 1e3);
     report.add("kib_per_player", (target.process.rss_kib()? - idle_kib) / f64::from(2 * matches));
 
+    play.cancel();
+    everyone(&mut pairs).await?;
     progress("restarting the server");
     let began = Instant::now();
     target.restart().await?;
@@ -72,14 +76,17 @@ pub(crate) async fn run(matches: u32) -> Result<Report> {
     target.finish(seen).await.map(|()| report)
 }
 
-/// Reports when it is two moves into a round, and when it has resumed and finished that round.
+/// Reports when it is seated, when it is two moves in, and when it has resumed and finished the round.
 async fn take_part(
     address: SocketAddr,
     index: u32,
     keys: Keys,
     reached: mpsc::Sender<()>,
+    play: CancellationToken,
 ) -> Result<Pair> {
     let mut pair = Pair::join(address, index, keys).await?;
+    reached.send(()).await?;
+    pair.idle_until(play.cancelled()).await?;
     pair.step().await?;
     pair.step().await?;
     reached.send(()).await?;
@@ -87,10 +94,7 @@ async fn take_part(
     pair.resume(address).await?;
     pair.finish_round().await?;
     reached.send(()).await?;
-    tokio::select! {
-        error = pair.idle() => Err(error),
-        () = reached.closed() => Ok(pair),
-    }
+    pair.idle_until(reached.closed()).await.map(|()| pair)
 }
 
 /// Returns its score and its slowest move.

@@ -22,7 +22,7 @@ const ROUNDS: [(&[u8], RoundResult); 3] = [
 ];
 /// As long as a real client gives a handshake, and a lost seat.
 const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
-const PATIENCE: Duration = Duration::from_secs(60);
+pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(crate) type Keys = [Connector; 2];
 
@@ -120,6 +120,10 @@ impl Pair {
             }
         });
         tokio::select! { error = one => error, error = two => error }
+    }
+
+    pub(crate) async fn idle_until(&mut self, end: impl Future<Output = ()>) -> Result<()> {
+        tokio::select! { error = self.idle() => Err(error), () = end => Ok(()) }
     }
 
     /// Returns to the seats, and checks that nothing has changed.

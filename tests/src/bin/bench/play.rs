@@ -4,24 +4,26 @@
 use std::{
     cell::{Cell, RefCell},
     env,
+    net::SocketAddr,
     process::{self, Command},
     rc::Rc,
     time::Duration,
 };
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, value_parser};
 use futures_util::{StreamExt, TryStreamExt, stream};
 use hdrhistogram::Histogram;
 use tictactoe_protocol::rules::Score;
 use tokio::{
     task::{JoinSet, LocalSet},
-    time::{Instant, sleep, sleep_until},
+    time::{Instant, sleep, sleep_until, timeout},
 };
+use tokio_util::sync::CancellationToken;
 
 use crate::{
     floor::BarePair,
-    pair::{self, Pair},
+    pair::{self, Keys, PATIENCE, Pair},
     process::{Process, cpu_time},
     report::{Report, progress},
     target::Target,
@@ -73,8 +75,7 @@ pub(crate) async fn run(subject: Subject, load: Load) -> Result<Report> {
         Subject::Ours => {
             let (target, keys) = (Target::start()?, pair::keys(load.matches)?);
             let (idle_kib, address) = (target.process.rss_kib()?, target.process.address);
-            let joins = (0..).zip(keys).map(|(index, keys)| Pair::join(address, index, keys));
-            let pairs = stream::iter(joins).buffer_unordered(JOINING_AT_ONCE).try_collect().await?;
+            let pairs = join_all(address, keys).await?;
             let (report, pairs) = measure(&target.process, idle_kib, pairs, load).await?;
             let seen = pairs
                 .iter()
@@ -93,6 +94,19 @@ pub(crate) async fn run(subject: Subject, load: Load) -> Result<Report> {
             Ok(measure(&relay, idle_kib, pairs, load).await?.0)
         }
     }
+}
+
+/// Those who are in keep their connections alive until the last has joined.
+async fn join_all(address: SocketAddr, keys: Vec<Keys>) -> Result<Vec<Pair>> {
+    let (mut pairs, all_in) = (JoinSet::new(), CancellationToken::new());
+    let joins = (0..).zip(keys).map(|(index, keys)| Pair::join(address, index, keys));
+    let mut joins = stream::iter(joins).buffer_unordered(JOINING_AT_ONCE);
+    while let Some(mut pair) = joins.try_next().await? {
+        let all_in = all_in.clone();
+        pairs.spawn(async move { pair.idle_until(all_in.cancelled()).await.map(|()| pair) });
+    }
+    all_in.cancel();
+    pairs.join_all().await.into_iter().collect()
 }
 
 /// What the matches share with the measurement.
@@ -128,7 +142,11 @@ async fn measure<P: Step>(
             cpu_time(process::id())? - before.2,
         ];
         let loaded_kib = server.rss_kib()?;
-        let pairs: Result<Vec<P>> = matches.join_all().await.into_iter().collect();
+        let pairs: Result<Vec<P>> = timeout(PATIENCE, matches.join_all())
+            .await
+            .context("a match is stuck")?
+            .into_iter()
+            .collect();
         anyhow::Ok((spent.map(|time| time.as_secs_f64()), loaded_kib, pairs?))
     };
     let ([seconds, server_cpu, driver_cpu], loaded_kib, pairs) = local.run_until(window).await?;
