@@ -30,7 +30,9 @@ jobs:
     steps:
       - uses: actions/checkout@v4
       - run: rustup update stable
-      - run: cargo test --locked
+      - run: |
+          if [ "$RUNNER_OS" = macOS ]; then ulimit -n 10240; fi
+          cargo test --locked
       - name: Pack the programs
         if: github.ref_type == 'tag'
         run: |

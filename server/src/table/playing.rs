@@ -128,7 +128,6 @@ impl Playing {
             return table.shared.store.suspend(&self.roster, game);
         }
         table.inbox.close();
-
         Box::pin(mem::take(&mut self.audience).close()).await;
     }
 

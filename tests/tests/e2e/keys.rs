@@ -68,6 +68,7 @@ fn from_a_pipe_a_changed_key_exits_with_a_remedy_that_works() -> Result<()> {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
 fn at_a_terminal_a_changed_key_is_a_question_and_a_yes_adds_it() -> Result<()> {
     for (mode, enter) in [(&[][..], ""), (&["--plain"], "\r")] {
         let (first, _second, link) = taken_over();

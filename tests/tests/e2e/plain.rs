@@ -51,6 +51,7 @@ fn help_score_board_and_an_unclear_answer_ask_again() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
 fn at_a_terminal_a_move_out_of_turn_is_refused_and_q_works_at_any_time() -> Result<()> {
     let server = Server::start(&[]);
     let mut flor = server.flor.join(&server.address);
@@ -71,6 +72,7 @@ fn at_a_terminal_a_move_out_of_turn_is_refused_and_q_works_at_any_time() -> Resu
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
 fn the_name_is_asked_once_at_a_terminal_and_a_pipe_uses_it() -> Result<()> {
     let server = Server::start(&[]);
     let mut first = server.flor.at_terminal(&["join", &server.address, "--plain"]);

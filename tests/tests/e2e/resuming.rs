@@ -135,6 +135,7 @@ fn past_the_grace_time_the_absent_player_forfeits_and_exits_with_the_last_score(
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
 fn the_full_screen_counts_down_and_quits_with_the_link_down() -> anyhow::Result<()> {
     let server = Server::start(&[]);
     let link = Proxy::to(&server.address);

@@ -47,6 +47,7 @@ fn a_host_keeps_scores_too() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
 fn the_table_marks_the_askers_row_even_below_the_top_and_json_has_only_the_top()
 -> anyhow::Result<()> {
     let server = Server::start(&[]);

@@ -1,34 +1,26 @@
-//! The decisions of one match: the rules, plus who is there and what time does. A plain value,
+//! The decisions of one match: the rules, plus who is there and what is saved. A plain value,
 //! which is told what happened and when.
 
 #[cfg(test)]
 mod tests;
+mod timekeeper;
 
-use std::{mem, time::Duration};
+use std::mem;
 
 use tictactoe_protocol::{
     rules::{BySeat, Ending, Match, Phase, Refusal, Seat},
-    wire::{ClientMessage, PING_INTERVAL, SILENCE_LIMIT, Terms, View},
+    wire::{ClientMessage, Terms, View},
 };
 use tokio::time::Instant;
 
 use crate::limits::SAVE_TIME;
-
-const PING_OVERDUE: Duration = PING_INTERVAL.saturating_add(Duration::from_secs(1));
+use timekeeper::Timekeeper;
 
 pub(super) struct Referee {
     game: Match,
-    terms: Terms,
+    time: Timekeeper,
     presence: BySeat<Presence>,
-    /// What is left of the turn and of each seat's grace, as of `now`.
-    clock: Duration,
-    grace: BySeat<Duration>,
-    now: Instant,
-    /// When each player last showed that their link works.
-    heard: BySeat<Instant>,
-    /// Time is given back once a turn, or dropping the link would be a way to stop the clock.
-    may_refund: bool,
-    changed: bool,
+    has_news: bool,
     write: Option<Write>,
     /// While a result is on its way to the disk, no one is told of it and nothing is asked.
     saving_until: Option<Instant>,
@@ -55,18 +47,14 @@ enum Presence {
     Gone,
 }
 
+/// What the referee is told.
 impl Referee {
     pub(super) fn new(game: Match, terms: Terms, now: Instant) -> Self {
         Self {
             game,
-            terms,
+            time: Timekeeper::new(terms, now),
             presence: BySeat([Presence::Here; 2]),
-            clock: seconds(terms.turn_seconds),
-            grace: BySeat([seconds(terms.grace_seconds); 2]),
-            now,
-            heard: BySeat([now; 2]),
-            may_refund: true,
-            changed: false,
+            has_news: false,
             write: None,
             saving_until: None,
             unsaved: false,
@@ -84,22 +72,29 @@ impl Referee {
     /// Lets time pass. It comes before every event.
     pub(super) fn advance(&mut self, now: Instant) {
         while let Some(deadline) = self.deadline().filter(|&deadline| deadline <= now) {
-            self.charge(deadline);
-            self.expire();
+            self.time.charge(deadline, self.clock_runs(), self.grace_runs());
+            if self.saving_until == Some(deadline) {
+                self.saved(false);
+            }
+            for seat in Seat::ALL {
+                if self.grace_runs()[seat] && self.time.end_of_grace(seat) == deadline {
+                    self.set_presence(seat, Presence::Gone);
+                }
+            }
         }
-        self.charge(now);
+        self.time.charge(now, self.clock_runs(), self.grace_runs());
     }
 
     /// Lets time pass at no one's cost, because the server itself was not running.
     pub(super) fn skip_to(&mut self, now: Instant) {
         self.saving_until = self.saving_until.map(|_| now + SAVE_TIME);
-        self.now = now;
+        self.time.now = now;
     }
 
     pub(super) fn hear(&mut self, seat: Seat, message: &ClientMessage) -> Result<(), Refusal> {
-        self.heard[seat] = self.now;
+        self.time.hear(seat);
         // Time is called only on a player who is known to be there, and before their message counts.
-        if self.clock_runs() && self.clock.is_zero() && self.game.awaits(seat) {
+        if self.is_on_the_clock(seat) && self.time.is_turn_over() {
             let both = self.game.awaits(seat.other());
             self.end(if both { Ending::Abandoned } else { Ending::OutOfTime(seat) });
         }
@@ -120,8 +115,7 @@ impl Referee {
             _ => return Err(Refusal::NotAsked),
         }
         if self.is_anyone_missing() && game.score() != self.game.score() {
-            self.held = Some(game);
-            self.changed = true;
+            (self.held, self.has_news) = (Some(game), true);
         } else {
             self.go_to(game);
         }
@@ -146,31 +140,18 @@ impl Referee {
             return false;
         }
         let was_missing = mem::take(&mut self.missing[seat]);
-        // A move is held for the one who was missing. Its own player is simply asked again.
-        self.changed |= self.held.is_some();
-        if let Some(game) = self.held.take().filter(|_| was_missing) {
-            self.go_to(game);
+        match self.held.take() {
+            Some(game) if was_missing => self.go_to(game),
+            // Its own player has a new connection, and is simply asked again.
+            Some(_) => self.has_news = true,
+            None => {}
         }
         match self.presence[seat] {
             Presence::Away => self.set_presence(seat, Presence::Here),
             _ => self.refund(seat),
         }
-        self.heard[seat] = self.now;
+        self.time.hear(seat);
         true
-    }
-
-    /// Gives back the time that ran while a link was dead and no one knew.
-    fn refund(&mut self, seat: Seat) {
-        let quiet = self.now - self.heard[seat];
-        let was_dead = quiet > PING_OVERDUE || self.clock.is_zero();
-        if was_dead
-            && self.clock_runs()
-            && self.game.awaits(seat)
-            && mem::take(&mut self.may_refund)
-        {
-            self.clock = seconds(self.terms.turn_seconds).min(self.clock + quiet);
-            self.changed = true;
-        }
     }
 
     /// Ends the saving phase.
@@ -179,17 +160,70 @@ impl Referee {
         self.unsaved = !is_saved;
     }
 
+    fn refund(&mut self, seat: Seat) {
+        self.has_news |= self.is_on_the_clock(seat) && self.time.refund(seat);
+    }
+
+    /// One who is gone loses only to one who is here. If both stay away, the fault may have been
+    /// the server's network, and the round is not counted.
+    fn set_presence(&mut self, seat: Seat, presence: Presence) {
+        use Presence::{Gone, Here};
+
+        self.presence[seat] = presence;
+        self.has_news |= self.game.ending().is_none();
+        match self.presence.0 {
+            [Gone, Here] => self.end(Ending::Left(Seat::One)),
+            [Here, Gone] => self.end(Ending::Left(Seat::Two)),
+            [Gone, Gone] => self.end(Ending::Abandoned),
+            _ => {}
+        }
+    }
+
+    fn end(&mut self, ending: Ending) {
+        let mut game = self.game;
+        if self.is_anyone_missing() {
+            game.end(ending);
+        } else {
+            game.forfeit(ending);
+        }
+        if game != self.game {
+            self.held = None;
+            self.go_to(game);
+        }
+    }
+
+    fn go_to(&mut self, game: Match) {
+        match game.phase() {
+            Phase::Over(_) => self.time.end_match(),
+            // The second answer to a rematch is on the same clock as the first.
+            Phase::Asking { ready: Some(_) } => {}
+            _ => self.time.start_turn(),
+        }
+        if game.round() != self.game.round() {
+            self.time.start_round();
+        }
+        if game.score() != self.game.score() {
+            self.write = Some(Write::Awaited);
+            self.saving_until = Some(self.time.now + SAVE_TIME);
+        } else if game.ending().is_some() {
+            self.write = self.write.or(Some(Write::Unawaited));
+        }
+        (self.game, self.has_news) = (game, true);
+    }
+}
+
+/// What the referee is asked.
+impl Referee {
     pub(super) const fn game(&self) -> Match {
         self.game
     }
 
     pub(super) fn view(&self) -> View {
         let is_on = self.game.ending().is_none();
-
         View {
             game: self.game,
-            clock_ms: (is_on && self.terms.turn_seconds > 0).then(|| millis(self.clock)),
-            grace_ms: BySeat::from_fn(|seat| millis(self.grace[seat])),
+            clock_ms: self.time.turn_ms().filter(|_| is_on),
+            grace_ms: self.time.grace_ms(),
             away: BySeat::from_fn(|seat| is_on && self.presence[seat] != Presence::Here),
             unsaved: self.unsaved,
             held: self.held.is_some(),
@@ -198,12 +232,12 @@ impl Referee {
 
     /// Whether everyone is going to get a view, now or once it is saved.
     pub(super) const fn has_news(&self) -> bool {
-        self.changed
+        self.has_news
     }
 
     /// Whether everyone should get the view now. The one that ends the match is the last.
     pub(super) fn take_news(&mut self) -> bool {
-        !self.is_saving() && mem::take(&mut self.changed)
+        !self.is_saving() && mem::take(&mut self.has_news)
     }
 
     pub(super) const fn take_write(&mut self) -> Option<Write> {
@@ -216,7 +250,7 @@ impl Referee {
 
     /// Whether this player has gone for good, and has nothing more to be told.
     pub(super) fn is_through(&self, seat: Seat) -> bool {
-        self.presence[seat] == Presence::Gone && !self.changed
+        self.presence[seat] == Presence::Gone && !self.has_news
     }
 
     /// Whether no one is left who could still ask how the match ended.
@@ -225,108 +259,29 @@ impl Referee {
     }
 
     pub(super) fn deadline(&self) -> Option<Instant> {
-        let graces = Seat::ALL.map(|seat| self.grace_runs(seat).then_some(self.grace[seat]));
-        let first = graces.into_iter().flatten().min().map(|left| self.now + left);
-        first.into_iter().chain(self.saving_until).min()
+        let running = Seat::ALL.into_iter().filter(|&seat| self.grace_runs()[seat]);
+        running.map(|seat| self.time.end_of_grace(seat)).chain(self.saving_until).min()
     }
 
     fn clock_runs(&self) -> bool {
         !self.is_saving() && self.view().clock_runs()
     }
 
-    fn is_anyone_missing(&self) -> bool {
-        self.missing.0.contains(&true)
+    fn is_on_the_clock(&self, seat: Seat) -> bool {
+        self.game.awaits(seat) && self.clock_runs()
     }
 
     /// After the end, a seat is kept until its player confirms it: the last view may have gone
     /// into a dead link.
-    fn grace_runs(&self, seat: Seat) -> bool {
-        match self.presence[seat] {
+    fn grace_runs(&self) -> BySeat<bool> {
+        BySeat(self.presence.0.map(|presence| match presence {
             Presence::Here => self.game.ending().is_some(),
             Presence::Away => true,
             Presence::Gone => false,
-        }
+        }))
     }
 
-    fn charge(&mut self, now: Instant) {
-        let elapsed = now.saturating_duration_since(mem::replace(&mut self.now, now));
-        if self.clock_runs() {
-            self.clock = self.clock.saturating_sub(elapsed);
-        }
-        for seat in Seat::ALL {
-            if self.grace_runs(seat) {
-                self.grace[seat] = self.grace[seat].saturating_sub(elapsed);
-            }
-        }
+    fn is_anyone_missing(&self) -> bool {
+        self.missing.0.contains(&true)
     }
-
-    fn expire(&mut self) {
-        if self.saving_until.is_some_and(|deadline| deadline <= self.now) {
-            self.saved(false);
-        }
-
-        for seat in Seat::ALL {
-            if self.grace_runs(seat) && self.grace[seat].is_zero() {
-                self.set_presence(seat, Presence::Gone);
-            }
-        }
-    }
-
-    /// One who is gone loses only to one who is here. If both stay away, the fault may have been
-    /// the server's network, and the round is not counted.
-    fn set_presence(&mut self, seat: Seat, presence: Presence) {
-        use Presence::{Gone, Here};
-
-        self.presence[seat] = presence;
-        self.changed |= self.game.ending().is_none();
-        match self.presence.0 {
-            [Gone, Here] => self.end(Ending::Left(Seat::One)),
-            [Here, Gone] => self.end(Ending::Left(Seat::Two)),
-            [Gone, Gone] => self.end(Ending::Abandoned),
-            _ => {}
-        }
-    }
-
-    fn end(&mut self, ending: Ending) {
-        let mut game = self.game;
-        self.held = None;
-
-        if self.is_anyone_missing() {
-            game.end(ending)
-        } else {
-            game.forfeit(ending)
-        }
-        if game != self.game {
-            self.go_to(game);
-        }
-    }
-
-    fn go_to(&mut self, game: Match) {
-        // The second answer to a rematch is on the same clock as the first.
-        if !matches!(game.phase(), Phase::Asking { ready: Some(_) }) {
-            (self.clock, self.may_refund) = (seconds(self.terms.turn_seconds), true);
-        }
-        if game.ending().is_some() {
-            // A client starts its own count only once it has noticed a dead link.
-            self.grace = BySeat([seconds(self.terms.grace_seconds) + SILENCE_LIMIT; 2]);
-        } else if game.round() != self.game.round() {
-            self.grace = BySeat([seconds(self.terms.grace_seconds); 2]);
-        }
-        if game.score() != self.game.score() {
-            self.write = Some(Write::Awaited);
-            self.saving_until = Some(self.now + SAVE_TIME);
-        } else if game.ending().is_some() {
-            self.write = self.write.or(Some(Write::Unawaited));
-        }
-        self.game = game;
-        self.changed = true;
-    }
-}
-
-fn seconds(count: u32) -> Duration {
-    Duration::from_secs(count.into())
-}
-
-fn millis(time: Duration) -> u32 {
-    time.as_millis().try_into().unwrap_or(u32::MAX)
 }

@@ -1,3 +1,5 @@
+use std::time::Duration;
+
 use tictactoe_protocol::rules::{
     FirstMove,
     Seat::{One, Two},
@@ -7,10 +9,10 @@ use super::*;
 
 const X_WINS: &[u8] = &[1, 4, 2, 5, 3];
 
-/// A 100 s clock and 60 s of grace.
+const TERMS: Terms = Terms { turn_seconds: 100, grace_seconds: 60 };
+
 fn after(moves: &[u8]) -> Referee {
-    let terms = Terms { turn_seconds: 100, grace_seconds: 60 };
-    let mut referee = Referee::new(Match::new(FirstMove::Alternate), terms, Instant::now());
+    let mut referee = Referee::new(Match::new(FirstMove::Alternate), TERMS, Instant::now());
     for &square in moves {
         referee.mark(square).unwrap();
     }
@@ -32,7 +34,7 @@ impl Referee {
     }
 
     fn wait(&mut self, millis: u64) {
-        self.advance(self.now + Duration::from_millis(millis));
+        self.advance(self.time.now + Duration::from_millis(millis));
     }
 
     /// The ending and the wins, as the players are told them.
@@ -136,7 +138,7 @@ fn the_end_is_kept_for_a_player_until_they_confirm_it_or_their_grace_runs_out() 
 #[test]
 fn time_that_the_server_slept_through_costs_no_one() {
     let mut referee = after(&[5, 1]);
-    referee.skip_to(referee.now + Duration::from_secs(3600));
+    referee.skip_to(referee.time.now + Duration::from_secs(3600));
     referee.wait(1_000);
     assert_eq!(referee.view().clock_ms, Some(99_000));
 }
@@ -163,7 +165,7 @@ fn a_save_that_takes_five_seconds_is_told_as_doubtful() {
 
 fn restored(moves: &[u8]) -> Referee {
     let before = after(moves);
-    let mut referee = Referee::restored(before.game, before.terms, before.now);
+    let mut referee = Referee::restored(before.game, TERMS, before.time.now);
     assert!(referee.welcome_back(One));
     referee
 }

@@ -1,0 +1,159 @@
+//! The commands with their flags, and the plan that each stands for.
+
+use clap::{Args, Subcommand, builder::RangedI64ValueParser};
+use clap_complete::Shell;
+use tictactoe_protocol::{
+    rules::{BySeat, FirstMove},
+    text::{Address, Name, RoomCode},
+    wire::Terms,
+};
+use tictactoe_server::Config;
+
+use super::unechoed::unechoed;
+use crate::{
+    setup::{Kind, Plan},
+    solver::Level,
+};
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Command {
+    /// Start a match here, and show what a friend must type to join it
+    Host {
+        #[command(flatten)]
+        player: Player,
+        #[command(flatten)]
+        room: Room,
+        /// Where to listen; port 0 picks a free one [default: every interface, port 7339]
+        #[arg(long, value_name = "ADDRESS", value_parser = unechoed::<Address>())]
+        listen: Option<Address>,
+        /// Whether the players take turns to open a round, or player 1 always does
+        #[arg(long, value_name = "alternate|fixed", default_value = "alternate")]
+        first_move: FirstMove,
+        /// How long a move may take; 0 turns the clock off
+        #[arg(long, value_name = "SECONDS", default_value_t = 0, value_parser = seconds())]
+        turn_time: u32,
+        /// How long a seat waits for a player who lost the connection
+        #[arg(long, value_name = "SECONDS", value_parser = seconds())]
+        #[arg(default_value_t = Config::default().terms.grace_seconds)]
+        grace: u32,
+    },
+    /// Play whoever waits on a server
+    Join {
+        #[command(flatten)]
+        server: Server,
+        #[command(flatten)]
+        player: Player,
+        #[command(flatten)]
+        room: Room,
+    },
+    /// Two people at one keyboard
+    Local {
+        /// Player 1's name and, given again, player 2's [default: asked]
+        #[arg(long = "name", value_name = "NAME", value_parser = unechoed::<Name>())]
+        names: Vec<Name>,
+        #[command(flatten)]
+        offline: Offline,
+    },
+    /// Play against the computer
+    Computer {
+        #[command(flatten)]
+        player: Player,
+        /// How well the computer plays
+        #[arg(long, value_enum, default_value_t, ignore_case = true)]
+        level: Level,
+        /// Makes the computer's choices repeatable
+        #[arg(long, value_name = "N")]
+        seed: Option<u64>,
+        #[command(flatten)]
+        offline: Offline,
+    },
+    /// Watch the newest public match, or a room's
+    Watch {
+        #[command(flatten)]
+        server: Server,
+        #[command(flatten)]
+        room: Room,
+    },
+    /// Print a server's leaderboard
+    Scores {
+        #[command(flatten)]
+        server: Server,
+        /// How many players to show
+        #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+        top: u32,
+        /// Print JSON, for programs
+        #[arg(long)]
+        json: bool,
+    },
+    /// Print a completion script for a shell
+    Completions { shell: Shell },
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Room {
+    /// A private room, for those who give the same code [default: the public queue]
+    #[arg(long, value_name = "CODE", value_parser = unechoed::<RoomCode>())]
+    room: Option<RoomCode>,
+}
+
+fn seconds() -> RangedI64ValueParser<u32> {
+    RangedI64ValueParser::new().range(0..=Config::MAX_SECONDS.into())
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Offline {
+    /// Whether the players take turns to open a round, or player 1 always does
+    #[arg(long, value_name = "alternate|fixed", default_value = "fixed")]
+    first_move: FirstMove,
+}
+
+impl Player {
+    fn plan(self, kind: Kind) -> Plan {
+        Plan { names: BySeat([self.name, None]), ..Plan::new(kind) }
+    }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Player {
+    /// Your name, 1 to 20 characters [default: asked once, then remembered]
+    #[arg(long, value_parser = unechoed::<Name>())]
+    name: Option<Name>,
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Server {
+    /// A host name, IPv4 or IPv6 address, with or without a port [default: this machine]
+    #[arg(value_parser = unechoed::<Address>())]
+    address: Option<Address>,
+}
+
+impl Command {
+    pub(super) fn plan(self) -> Option<Plan> {
+        Some(match self {
+            Self::Host { player, room: Room { room }, listen, first_move, turn_time, grace } => {
+                let mut plan = Plan { room, ..player.plan(Kind::Host) };
+                plan.host.terms = Terms { turn_seconds: turn_time, grace_seconds: grace };
+                plan.host.listen = listen.unwrap_or_default();
+                plan.host.first_move = first_move;
+                plan
+            }
+            Self::Join { server: Server { address }, player, room: Room { room } } => {
+                Plan { address, room, ..player.plan(Kind::Join) }
+            }
+            Self::Watch { server: Server { address }, room: Room { room } } => {
+                Plan { address, room, ..Plan::new(Kind::Watch) }
+            }
+            Self::Scores { server: Server { address }, top, json } => {
+                Plan { address, top, json, ..Plan::new(Kind::Scores) }
+            }
+            Self::Completions { .. } => return None,
+            Self::Local { names, offline: Offline { first_move } } => {
+                let names = BySeat([0, 1].map(|index| names.get(index).cloned()));
+                Plan { names, first_move, ..Plan::new(Kind::Local) }
+            }
+            Self::Computer { player, level, seed, offline: Offline { first_move } } => {
+                Plan { level, seed, first_move, ..player.plan(Kind::Computer) }
+            }
+        })
+    }
+}

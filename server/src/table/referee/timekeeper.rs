@@ -1,0 +1,95 @@
+//! The turn clock and each seat's grace. The referee says which of them are running.
+
+use std::{mem, time::Duration};
+
+use tictactoe_protocol::{
+    rules::{BySeat, Seat},
+    wire::{PING_INTERVAL, SILENCE_LIMIT, Terms},
+};
+use tokio::time::Instant;
+
+const PING_OVERDUE: Duration = PING_INTERVAL.saturating_add(Duration::from_secs(1));
+
+pub(super) struct Timekeeper {
+    terms: Terms,
+    pub(super) now: Instant,
+    /// What is left, as of `now`.
+    turn: Duration,
+    grace: BySeat<Duration>,
+    /// When each player last showed that their link works.
+    heard: BySeat<Instant>,
+    /// Time is given back once a turn, or dropping the link would be a way to stop the clock.
+    may_refund: bool,
+}
+
+impl Timekeeper {
+    pub(super) fn new(terms: Terms, now: Instant) -> Self {
+        let (turn, grace) =
+            (seconds(terms.turn_seconds), BySeat([seconds(terms.grace_seconds); 2]));
+        Self { terms, now, turn, grace, heard: BySeat([now; 2]), may_refund: true }
+    }
+
+    pub(super) fn charge(&mut self, now: Instant, turn_runs: bool, grace_runs: BySeat<bool>) {
+        let elapsed = now.saturating_duration_since(mem::replace(&mut self.now, now));
+        if turn_runs {
+            self.turn = self.turn.saturating_sub(elapsed);
+        }
+        for seat in Seat::ALL.into_iter().filter(|&seat| grace_runs[seat]) {
+            self.grace[seat] = self.grace[seat].saturating_sub(elapsed);
+        }
+    }
+
+    pub(super) fn hear(&mut self, seat: Seat) {
+        self.heard[seat] = self.now;
+    }
+
+    /// Gives back the turn's time that ran while a link was dead and no one knew. Returns whether it did.
+    pub(super) fn refund(&mut self, seat: Seat) -> bool {
+        let quiet = self.now - self.heard[seat];
+        let is_due =
+            (quiet > PING_OVERDUE || self.is_turn_over()) && mem::take(&mut self.may_refund);
+        if is_due {
+            self.turn = seconds(self.terms.turn_seconds).min(self.turn + quiet);
+        }
+        is_due
+    }
+
+    pub(super) fn start_turn(&mut self) {
+        (self.turn, self.may_refund) = (seconds(self.terms.turn_seconds), true);
+    }
+
+    pub(super) fn start_round(&mut self) {
+        self.grace = BySeat([seconds(self.terms.grace_seconds); 2]);
+    }
+
+    /// A client starts its own count only once it has noticed a dead link, so the end is kept longer.
+    pub(super) fn end_match(&mut self) {
+        self.grace = BySeat([seconds(self.terms.grace_seconds) + SILENCE_LIMIT; 2]);
+    }
+
+    pub(super) const fn is_turn_over(&self) -> bool {
+        self.turn.is_zero()
+    }
+
+    /// When this seat's grace ends, if it keeps running.
+    pub(super) fn end_of_grace(&self, seat: Seat) -> Instant {
+        self.now + self.grace[seat]
+    }
+
+    /// There is none without a clock.
+    pub(super) fn turn_ms(&self) -> Option<u32> {
+        (self.terms.turn_seconds > 0).then(|| millis(self.turn))
+    }
+
+    pub(super) fn grace_ms(&self) -> BySeat<u32> {
+        BySeat(self.grace.0.map(millis))
+    }
+}
+
+fn seconds(count: u32) -> Duration {
+    Duration::from_secs(count.into())
+}
+
+fn millis(time: Duration) -> u32 {
+    time.as_millis().try_into().unwrap_or(u32::MAX)
+}
