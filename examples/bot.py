@@ -31,8 +31,11 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, allow_abbrev=False)
     parser.add_argument("--rounds", type=int, default=3, help="how many to play")
     parser.add_argument("--name", default="Bot")
+    # A folder of its own, because the key in it is who the server takes the bot for.
+    parser.add_argument("--data-dir", default=os.path.expanduser("~/.tictactoe-bot"))
     args, rest = parser.parse_known_args()
-    command = ["tictactoe", "join", "--plain", f"--name={args.name}", *rest]
+    own = [f"--name={args.name}", f"--data-dir={args.data_dir}"]
+    command = ["tictactoe", "join", "--plain", *own, *rest]
     try:
         client = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, encoding="utf-8"

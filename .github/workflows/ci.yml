@@ -41,7 +41,7 @@ jobs:
           suffix=""
           if [ "$RUNNER_OS" = Windows ]; then suffix=.exe; fi
           mkdir "$name"
-          cp -R LICENSE README.md docs examples packaging target/release/tictactoe{,-server}"$suffix" "$name"
+          cp -R LICENSE ./*.md docs examples packaging target/release/tictactoe{,-server}"$suffix" "$name"
           tar -czf "$name.tar.gz" "$name"
       - uses: actions/upload-artifact@v4
         if: github.ref_type == 'tag'

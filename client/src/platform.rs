@@ -17,7 +17,6 @@ pub(crate) type Interrupts = mpsc::Receiver<Interrupt>;
 
 #[cfg(unix)]
 pub(crate) fn interrupts() -> io::Result<Interrupts> {
-    use rustix::event::{PollFd, PollFlags, poll};
     use tokio::signal::unix::{SignalKind, signal};
 
     let (sender, interrupts) = mpsc::channel(1);
@@ -32,17 +31,35 @@ pub(crate) fn interrupts() -> io::Result<Interrupts> {
             while signals.recv().await.is_some() && sender.send(interrupt).await.is_ok() {}
         });
     }
-    // SIGHUP does not reach every process on a closed terminal, and a closed pipe sends nothing
-    // until the next write. Polling for no event at all sleeps until either happens.
     std::thread::Builder::new().spawn(move || {
-        let stdout = io::stdout();
-        let mut watched = [PollFd::new(&stdout, PollFlags::empty())];
-        while poll(&mut watched, None) == Err(rustix::io::Errno::INTR) {}
-        if watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR) {
-            let _ = sender.blocking_send(Interrupt::Hangup);
-        }
+        wait_for_hangup(cfg!(target_os = "linux"));
+        let _ = sender.blocking_send(Interrupt::Hangup);
     })?;
     Ok(interrupts)
+}
+
+/// SIGHUP does not reach every process on a closed terminal, and a closed pipe sends nothing until
+/// the next write. Linux can sleep until either happens. macOS cannot, so others look now and then.
+#[cfg(unix)]
+fn wait_for_hangup(can_sleep: bool) {
+    use std::{io::IsTerminal, thread, time::Duration};
+
+    use rustix::event::{PollFd, PollFlags, Timespec, poll};
+
+    let (stdout, at_once) = (io::stdout(), Timespec::default());
+    let was_terminal = stdout.is_terminal();
+    let (events, timeout) =
+        if can_sleep { (PollFlags::empty(), None) } else { (PollFlags::OUT, Some(&at_once)) };
+    loop {
+        let mut watched = [PollFd::new(&stdout, events)];
+        let _ = poll(&mut watched, timeout);
+        if watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR)
+            || stdout.is_terminal() != was_terminal
+        {
+            return;
+        }
+        thread::sleep(Duration::from_millis(250));
+    }
 }
 
 #[cfg(windows)]

@@ -14,7 +14,7 @@ fn refusal(args: &[&str]) -> String {
 fn bad_usage_exits_2_with_the_reason() {
     assert!(refusal(&["join", "a:b"]).contains("a port is a number"));
     assert!(refusal(&["join", "--name", " "]).contains("visible character"));
-    assert!(refusal(&["host", "--first-move", "random"]).contains("alternate or fixed"));
+    assert!(refusal(&["host", "--first-move", "random"]).contains("alternate, fixed"));
 }
 
 #[test]

@@ -33,4 +33,4 @@ mod table;
 pub use config::{Config, Scope};
 pub use error::Error;
 pub use server::Server;
-pub use store::{PlayerId, forget};
+pub use store::{PlayerId, PlayerIdError, forget};

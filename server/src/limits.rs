@@ -1,11 +1,10 @@
-//! Every limit that a client can meet, in one place. They fall on what gets nowhere, never on
-//! legal play, and none counts by address. Frame size and unread output are the protocol's.
+//! The server's own limits; those that both ends know are in the protocol's `wire`. They fall on
+//! what gets nowhere, never on legal play, and none counts by address.
 
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-pub(crate) const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 /// Unfinished handshakes, on a server with files to spare for more.
 pub(crate) const HANDSHAKES: usize = 20_000;
 /// Steps of handshakes that may run between two turns of the live matches.
@@ -17,6 +16,7 @@ const RESERVED_FILES: usize = 32;
 pub(crate) const WATCHERS: usize = 64;
 /// Leaderboards that are held in memory at once. Other requests wait.
 pub(crate) const LEADERBOARDS: usize = 16;
+pub(crate) const LEADERBOARD_TIME: Duration = Duration::from_secs(10);
 /// How long a result waits for the disk before it is told anyway.
 pub(crate) const SAVE_TIME: Duration = Duration::from_secs(5);
 /// How long a client has to take its last messages.

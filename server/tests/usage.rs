@@ -14,10 +14,21 @@ fn bad_usage_exits_2_and_names_the_flag() {
     }
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn completions_know_the_commands_and_flags() {
-    let output =
-        Command::new(env!("CARGO_BIN_EXE_tictactoe-server")).args(["completions", "bash"]).output();
-    let script = String::from_utf8(output.unwrap().stdout).unwrap();
-    assert!(script.contains("forget") && script.contains("--max-connections"));
+fn bash_completes_flags_their_values_and_subcommands() {
+    let script = r#"source <("$0" completions bash); COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1))
+        _tictactoe__server "$1" "${@: -1}" "${@: -2:1}"; echo "${COMPREPLY[*]}""#;
+    for (typed, offered) in [
+        (&["--max"][..], "--max-connections"),
+        (&["--first-move", ""], "alternate fixed"),
+        (&["forget", "--d"], "--data-dir"),
+    ] {
+        let mut bash = Command::new("bash");
+        bash.args(["-c", script, env!("CARGO_BIN_EXE_tictactoe-server"), "tictactoe-server"]);
+        assert_eq!(
+            String::from_utf8_lossy(&bash.args(typed).output().unwrap().stdout).trim(),
+            offered
+        );
+    }
 }

@@ -1,6 +1,9 @@
 //! The commands with their flags, and the plan that each stands for.
 
-use clap::{Args, Subcommand, builder::RangedI64ValueParser};
+use clap::{
+    Args, Subcommand,
+    builder::{PossibleValuesParser, RangedI64ValueParser, TypedValueParser},
+};
 use clap_complete::Shell;
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
@@ -27,7 +30,7 @@ pub(super) enum Command {
         #[arg(long, value_name = "ADDRESS", value_parser = unechoed::<Address>())]
         listen: Option<Address>,
         /// Whether the players take turns to open a round, or player 1 always does
-        #[arg(long, value_name = "alternate|fixed", default_value = "alternate")]
+        #[arg(long, value_name = "RULE", default_value = "alternate", value_parser = first_move())]
         first_move: FirstMove,
         /// How long a move may take; 0 turns the clock off
         #[arg(long, value_name = "SECONDS", default_value_t = 0, value_parser = seconds())]
@@ -96,21 +99,11 @@ pub(super) struct Room {
     room: Option<RoomCode>,
 }
 
-fn seconds() -> RangedI64ValueParser<u32> {
-    RangedI64ValueParser::new().range(0..=Config::MAX_SECONDS.into())
-}
-
 #[derive(Debug, Args)]
 pub(super) struct Offline {
     /// Whether the players take turns to open a round, or player 1 always does
-    #[arg(long, value_name = "alternate|fixed", default_value = "fixed")]
+    #[arg(long, value_name = "RULE", default_value = "fixed", value_parser = first_move())]
     first_move: FirstMove,
-}
-
-impl Player {
-    fn plan(self, kind: Kind) -> Plan {
-        Plan { names: BySeat([self.name, None]), ..Plan::new(kind) }
-    }
 }
 
 #[derive(Debug, Args)]
@@ -125,6 +118,20 @@ pub(super) struct Server {
     /// A host name, IPv4 or IPv6 address, with or without a port [default: this machine]
     #[arg(value_parser = unechoed::<Address>())]
     address: Option<Address>,
+}
+
+fn first_move() -> impl TypedValueParser<Value = FirstMove> {
+    PossibleValuesParser::new(FirstMove::NAMES).try_map(|name| name.parse::<FirstMove>())
+}
+
+fn seconds() -> RangedI64ValueParser<u32> {
+    RangedI64ValueParser::new().range(0..=Config::MAX_SECONDS.into())
+}
+
+impl Player {
+    fn plan(self, kind: Kind) -> Plan {
+        Plan { names: BySeat([self.name, None]), ..Plan::new(kind) }
+    }
 }
 
 impl Command {

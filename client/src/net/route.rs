@@ -5,7 +5,7 @@ use std::time::Duration;
 use tictactoe_protocol::{
     text::Address,
     tls::{Connector, Fingerprint},
-    wire::{ClientMessage, ServerMessage, ToServer, WireError, preamble},
+    wire::{ClientMessage, HANDSHAKE_TIME, ServerMessage, ToServer, WireError, preamble},
 };
 use tokio::time::timeout;
 
@@ -16,8 +16,6 @@ use crate::{
 };
 
 pub(super) const DIAL_TIME: Duration = Duration::from_secs(10);
-/// The server's own limit. A crowded one may need most of it.
-const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 
 /// The way to one server, for any number of connections.
 pub(crate) struct Route<D = Tcp> {

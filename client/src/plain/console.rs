@@ -21,6 +21,7 @@ pub(crate) struct Console {
     output: Box<dyn Write>,
     interrupts: Interrupts,
     told_end: bool,
+    to_terminal: bool,
     /// Whether a person is typing, as opposed to a script having its answers ready.
     pub(super) at_terminal: bool,
 }
@@ -28,12 +29,23 @@ pub(crate) struct Console {
 impl Console {
     pub(crate) fn standard(interrupts: Interrupts) -> Self {
         let input = LazyCell::new(read_stdin as fn() -> _);
-        let at_terminal = io::stdin().is_terminal();
-        Self { input, output: Box::new(io::stdout()), interrupts, told_end: false, at_terminal }
+        let (at_terminal, to_terminal) = (io::stdin().is_terminal(), io::stdout().is_terminal());
+        Self {
+            input,
+            output: Box::new(io::stdout()),
+            interrupts,
+            told_end: false,
+            to_terminal,
+            at_terminal,
+        }
     }
 
     pub(super) fn say(&mut self, text: impl Display) -> Result<(), Failure> {
-        self.output.write_all(format!("{text}\n").as_bytes()).map_err(Failure::of_output)
+        // A terminal refuses output only once it has closed.
+        let explain = |error| {
+            if self.to_terminal { Failure::OutputClosed } else { Failure::of_output(error) }
+        };
+        self.output.write_all(format!("{text}\n").as_bytes()).map_err(explain)
     }
 
     /// The next line, or `None` for a wish to quit in any form. Unless a line is `wanted`,
@@ -56,8 +68,8 @@ impl Console {
     }
 
     /// Whether a question would be both seen and answered by a person.
-    pub(super) fn can_converse(&self) -> bool {
-        self.at_terminal && io::stdout().is_terminal()
+    pub(super) const fn can_converse(&self) -> bool {
+        self.at_terminal && self.to_terminal
     }
 
     /// Whether lines can come unasked. A script's do not: each waits for its question.

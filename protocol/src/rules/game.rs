@@ -1,8 +1,6 @@
-use std::{fmt, str::FromStr};
-
 use serde::{Deserialize, Serialize};
 
-use super::{Board, Mark, Outcome, Refusal, Score, Seat, Square};
+use super::{Board, FirstMove, Mark, Outcome, Refusal, Score, Seat, Square};
 
 /// A round can be lost by forfeit once both players have moved in it.
 const MOVES_TO_FORFEIT: usize = 2;
@@ -16,15 +14,6 @@ pub struct Match {
     board: Board,
     score: Score,
     phase: Phase,
-}
-
-/// Who is X, and so opens, after round 1.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub enum FirstMove {
-    /// The marks swap every round.
-    Alternate,
-    /// Player 1 opens every round.
-    Fixed,
 }
 
 /// What a match is waiting for.
@@ -228,27 +217,6 @@ impl RoundResult {
         match self {
             Self::Won(seat) | Self::WonByForfeit(seat) => Some(seat),
             Self::Draw => None,
-        }
-    }
-}
-
-impl fmt::Display for FirstMove {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.pad(match self {
-            Self::Alternate => "alternate",
-            Self::Fixed => "fixed",
-        })
-    }
-}
-
-impl FromStr for FirstMove {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text {
-            "alternate" => Ok(Self::Alternate),
-            "fixed" => Ok(Self::Fixed),
-            _ => Err("choose alternate or fixed"),
         }
     }
 }

@@ -2,6 +2,7 @@
 //! it is decoded from a peer's bytes.
 
 mod board;
+mod first_move;
 mod game;
 mod mark;
 mod score;
@@ -9,7 +10,8 @@ mod seat;
 mod square;
 
 pub use board::{Board, Outcome, Refusal};
-pub use game::{Ending, FirstMove, Match, Phase, RoundResult, Unreachable};
+pub use first_move::{FirstMove, NoSuchRule};
+pub use game::{Ending, Match, Phase, RoundResult, Unreachable};
 pub use mark::Mark;
 pub use score::Score;
 pub use seat::{BySeat, Seat};

@@ -54,7 +54,6 @@ impl From<io::Error> for WireError {
     fn from(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::UnexpectedEof => Self::Closed,
-
             _ => Self::Io(error),
         }
     }

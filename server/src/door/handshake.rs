@@ -4,7 +4,7 @@ use std::{io, sync::Arc};
 
 use tictactoe_protocol::{
     tls::{self, Acceptor},
-    wire::{Rejection, ServerMessage, ToClient, Transport, WireError, preamble},
+    wire::{HANDSHAKE_TIME, Rejection, ServerMessage, ToClient, Transport, WireError, preamble},
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -16,7 +16,7 @@ use tracing::{debug, info};
 use super::pace::paced;
 use crate::{
     guest::{Guest, Request},
-    limits::{CLOSE_TIME, HANDSHAKE_STEPS, HANDSHAKE_TIME},
+    limits::{CLOSE_TIME, HANDSHAKE_STEPS},
     peer::Peer,
     shared::Shared,
 };

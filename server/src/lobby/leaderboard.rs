@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::timeout;
 
-use crate::{guest::Guest, limits::HANDSHAKE_TIME, peer::Peer, shared::Shared};
+use crate::{guest::Guest, limits::LEADERBOARD_TIME, peer::Peer, shared::Shared};
 
 /// As many of the longest rows as fit well within a connection's unsent output.
 const ROWS_PER_WRITE: usize = 16;
@@ -19,7 +19,7 @@ pub(super) async fn serve(
     asker: Fingerprint,
     shared: Arc<Shared>,
 ) {
-    match timeout(HANDSHAKE_TIME, send(&mut guest.peer, top, asker, &shared)).await {
+    match timeout(LEADERBOARD_TIME, send(&mut guest.peer, top, asker, &shared)).await {
         Ok(Some(())) => guest.peer.close().await,
         _ => guest.peer.reject(Rejection::NoScores, &shared),
     }

@@ -12,14 +12,18 @@ use crate::Error;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct PlayerId(String);
 
+/// Text that is no [`PlayerId`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("an id is 8 to 64 hexadecimal digits, as `tictactoe scores` shows it")]
+pub struct PlayerIdError;
+
 impl FromStr for PlayerId {
-    type Err = &'static str;
+    type Err = PlayerIdError;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let is_valid =
             (8..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_hexdigit());
-        let id = is_valid.then(|| Self(text.to_ascii_lowercase()));
-        id.ok_or("an id is 8 to 64 hexadecimal digits, as `tictactoe scores` shows it")
+        is_valid.then(|| Self(text.to_ascii_lowercase())).ok_or(PlayerIdError)
     }
 }
 

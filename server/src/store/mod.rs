@@ -27,7 +27,7 @@ use tokio::{runtime, sync::oneshot};
 use crate::{Error, Scope};
 #[cfg(feature = "simulation")]
 pub(crate) use file::create_schema;
-pub use forget::{PlayerId, forget};
+pub use forget::{PlayerId, PlayerIdError, forget};
 use matches::Write;
 pub(crate) use matches::{Restored, Roster};
 use reader::Reader;

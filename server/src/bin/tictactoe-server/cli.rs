@@ -1,6 +1,10 @@
 use std::path::PathBuf;
 
-use clap::{Parser, Subcommand, ValueEnum, builder::RangedU64ValueParser, value_parser};
+use clap::{
+    Parser, Subcommand, ValueEnum,
+    builder::{PossibleValuesParser, RangedU64ValueParser, TypedValueParser},
+    value_parser,
+};
 use clap_complete::Shell;
 use tictactoe_protocol::{rules::FirstMove, text::Address, wire::Terms};
 use tictactoe_server::{Config, PlayerId};
@@ -17,7 +21,8 @@ pub(crate) struct Cli {
     listen: Option<Address>,
 
     /// Whether the players take turns to open a round, or player 1 always does
-    #[arg(long, value_name = "alternate|fixed", default_value_t = Config::default().first_move)]
+    #[arg(long, value_name = "RULE", default_value_t = Config::default().first_move)]
+    #[arg(value_parser = PossibleValuesParser::new(FirstMove::NAMES).try_map(|name| name.parse::<FirstMove>()))]
     first_move: FirstMove,
 
     /// How long a move may take; 0 turns the clock off

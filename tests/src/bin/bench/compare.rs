@@ -12,7 +12,10 @@ use crate::{
 };
 
 const CPU: &str = "server_cpu_us_per_move";
-const FIGURES: [&str; 5] = [CPU, "moves_per_s", "p50_ms", "p99_ms", "kib_per_player"];
+const FIGURES: [&str; 7] =
+    [CPU, "moves_per_s", "p50_ms", "p99_ms", "kib_per_player", "server_busy", "driver_busy"];
+/// What a peer gets for installing and starting, beyond its time of play.
+const PEER_SETUP_SECONDS: u64 = 300;
 
 #[derive(Args)]
 pub(crate) struct Options {
@@ -67,7 +70,8 @@ fn run_peer(
     Load { matches, seconds, warmup, .. }: Load,
 ) -> Result<Vec<(String, f64)>> {
     let line = format!("{command} --matches {matches} --seconds {seconds} --warmup {warmup}");
-    let output = Command::new("sh").args(["-c", &line]).output()?;
+    let limit = (PEER_SETUP_SECONDS + warmup + seconds).to_string();
+    let output = Command::new("timeout").args([&limit, "sh", "-c", &line]).output()?;
     ensure!(output.status.success(), "{line} failed: {}", String::from_utf8_lossy(&output.stderr));
     let figures: Map<String, Value> = serde_json::from_slice(&output.stdout)?;
     Ok(figures.into_iter().filter_map(|(name, value)| Some((name, value.as_f64()?))).collect())

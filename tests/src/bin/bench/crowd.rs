@@ -15,6 +15,7 @@ use tokio_util::sync::CancellationToken;
 
 use crate::{
     pair::{self, Keys, Pair},
+    process::cpu_time,
     report::{Report, progress},
     target::Target,
 };
@@ -54,6 +55,7 @@ pub(crate) async fn run(matches: u32) -> Result<Report> {
     everyone(&mut pairs).await?;
     report.add("players", f64::from(2 * matches));
     report.add("all_seated_s", began.elapsed().as_secs_f64());
+    report.add("server_cpu_s_until_then", cpu_time(target.process.id())?.as_secs_f64());
     drop(stop);
     let (mut seen, slowest) =
         live_match.join().map_err(|_| anyhow!("the live match panicked"))??;

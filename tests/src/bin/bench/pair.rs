@@ -7,7 +7,9 @@ use futures_util::future::try_join;
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove, Match, RoundResult, Seat},
     tls::{Connector, Identity},
-    wire::{ClientMessage, PING_INTERVAL, ServerMessage, ToServer, Token, preamble},
+    wire::{
+        ClientMessage, HANDSHAKE_TIME, PING_INTERVAL, ServerMessage, ToServer, Token, preamble,
+    },
 };
 use tokio::{
     net::{TcpSocket, TcpStream},
@@ -20,8 +22,7 @@ const ROUNDS: [(&[u8], RoundResult); 3] = [
     (&[1, 4, 2, 5, 9, 6], RoundResult::Won(Seat::Two)),
     (&[1, 2, 3, 5, 4, 6, 8, 7, 9], RoundResult::Draw),
 ];
-/// As long as a real client gives a handshake, and a lost seat.
-const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+/// As long as a real client tries for a lost seat.
 pub(crate) const PATIENCE: Duration = Duration::from_secs(60);
 
 pub(crate) type Keys = [Connector; 2];
