@@ -2,7 +2,7 @@
 
 mod cli;
 mod logs;
-mod signals;
+mod platform;
 
 use std::{
     error::Error,
@@ -21,6 +21,7 @@ use cli::{Cli, Command};
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     let cli = Cli::parse();
+    platform::make_room_for_files();
     let logs = logs::Logs::start(cli.log_format);
     let outcome = match cli.command.clone() {
         None => serve(cli).await,
@@ -38,9 +39,7 @@ async fn main() -> ExitCode {
 }
 
 async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
-    // The usual soft limit of 1,024 exists for programs that use `select`, which this does not.
-    let _ = rlimit::increase_nofile_limit(u64::MAX);
-    let stop = signals::stop_requested()?;
+    let stop = platform::stop_requested()?;
     let server = Server::bind(cli.config()).await?;
     // A closed stdout is no reason to stop serving.
     let (address, key) = (server.local_addr(), server.fingerprint());

@@ -1,4 +1,16 @@
+//! What differs between operating systems.
+
 use std::io;
+
+/// Makes room for as many connections as the system allows. It must run before any other thread.
+pub(crate) fn make_room_for_files() {
+    // The usual soft limit of 1,024 exists for programs that use `select`, which this does not.
+    let _files = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1);
+    // Once a process has threads, Linux stops it for tens of milliseconds each time that its table
+    // of descriptors doubles, and every match waits. Using a high number now grows the table at once.
+    #[cfg(target_os = "linux")]
+    drop(rustix::io::fcntl_dupfd_cloexec(io::stdin(), _files.min(1 << 16) as i32 - 1));
+}
 
 /// Resolves on SIGTERM or Ctrl-C. The handlers are in place as soon as this returns.
 #[cfg(unix)]
