@@ -5,7 +5,7 @@ use std::time::Duration;
 use fastrand::Rng;
 use tictactoe_protocol::{
     rules::{BySeat, Seat},
-    tls::Connector,
+    tls::{Connector, Identity},
     wire::{ClientMessage, Token},
 };
 
@@ -75,18 +75,21 @@ impl Venue {
                 ClientMessage::Join { name, room, token: Token::random().map_err(Failure::System)? }
             }
         };
-        Ok(Link::new(self.route()?, opening, Rng::new()))
+        Ok(Link::new(self.route(&self.profile.identity()?)?, opening, Rng::new()))
     }
 
     pub(crate) fn leaderboard(&self) -> impl Future<Output = Result<Leaderboard, Failure>> + use<> {
-        let (route, identity, top) = (self.route(), self.profile.identity(), self.plan.top);
+        let asker = self.profile.identity().map_err(Failure::from);
+        let asker = asker.and_then(|identity| Ok((identity.fingerprint(), self.route(&identity)?)));
+        let top = self.plan.top;
         async move {
-            Ok(Leaderboard { own: identity?.fingerprint(), rows: fetch_scores(route?, top).await? })
+            let (own, route) = asker?;
+            Ok(Leaderboard { own, rows: fetch_scores(route, top).await? })
         }
     }
 
-    fn route(&self) -> Result<Route, Failure> {
-        let tls = Connector::new(&self.profile.identity()?).map_err(Failure::System)?;
+    fn route(&self, identity: &Identity) -> Result<Route, Failure> {
+        let tls = Connector::new(identity).map_err(Failure::System)?;
         Ok(match &self.host {
             Some(host) => Route::new(host.address.clone(), tls, Trust::Only(host.key)),
             None => Route::new(self.plan.server(), tls, Trust::Remembered(self.profile.clone())),

@@ -161,11 +161,9 @@ impl<D: Dial> Link<D> {
         let mut is_on = true;
         match &message {
             ServerMessage::Pong => return true,
-            ServerMessage::Waiting(terms) => {
-                self.grace = Duration::from_secs(terms.grace_seconds.into())
-            }
+            ServerMessage::Waiting(terms) => self.grace = terms.grace(),
             ServerMessage::Seated(info) => {
-                self.grace = Duration::from_secs(info.terms.grace_seconds.into());
+                self.grace = info.terms.grace();
                 match &mut self.opening {
                     // From here on, a server that has forgotten the seat must not start a new match.
                     &mut ClientMessage::Join { token, .. } => {

@@ -1,6 +1,6 @@
 //! A match, line by line.
 
-use tictactoe_protocol::rules::{Board, Match, Phase};
+use tictactoe_protocol::rules::{Match, Phase};
 
 use super::{Console, figures, reply::Reply};
 use crate::{
@@ -83,19 +83,17 @@ fn respond(console: &mut Console, game: &mut Game, reply: Reply) -> Result<(), F
     use Question::{PlayAgain, Square};
 
     let session = &game.session;
-    let notice = match (reply, session.question(), session.game().map(Match::phase)) {
-        (Reply::Quit, ..) | (Reply::No, _, Some(Phase::Asking { .. })) => {
+    let is_between_rounds = matches!(session.game().map(Match::phase), Some(Phase::Asking { .. }));
+    let notice = match (reply, session.question(), session.game()) {
+        _ if reply == Reply::Quit || (reply == Reply::No && is_between_rounds) => {
             game.leave();
             None
         }
         (Reply::Empty, ..) => None,
         (Reply::Help, ..) => return console.say(figures::instructions(session.mode())),
         (_, _, None) => return console.say("The match has not started. Type q to leave."),
-        (Reply::Score, ..) => session.game().map(|game| Notice::Score(game.score())),
-        (Reply::Board, ..) => {
-            return console
-                .say(figures::board_in_words(session.game().map_or(Board::EMPTY, Match::board)));
-        }
+        (Reply::Score, _, Some(game)) => Some(Notice::Score(game.score())),
+        (Reply::Board, _, Some(game)) => return console.say(figures::board_in_words(game.board())),
         (Reply::Hint, ..) if !session.mode().is_offline() => {
             return console.say("Hints are for offline games.");
         }

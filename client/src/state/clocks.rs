@@ -60,8 +60,7 @@ impl Clocks {
 
     /// Without a link, nothing is known of the other clocks.
     pub(super) fn lose_link(&mut self, own_grace_ms: Option<u32>, now: Instant) {
-        let whole = Duration::from_secs(self.terms.grace_seconds.into());
-        let left = own_grace_ms.map_or(whole, |ms| Duration::from_millis(ms.into()));
+        let left = own_grace_ms.map_or(self.terms.grace(), |ms| Duration::from_millis(ms.into()));
         let link = Some(Countdown { left, since: Some(now) });
         *self = Self { terms: self.terms, link, ..Self::default() };
     }

@@ -1,5 +1,7 @@
 //! What a server tells about a match and about its players.
 
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{
@@ -15,6 +17,18 @@ pub struct Terms {
     pub turn_seconds: u32,
     /// How long a player may be without a connection, in all, during one round.
     pub grace_seconds: u32,
+}
+
+impl Terms {
+    /// The time for a turn. It is zero if there is no clock.
+    pub fn turn(self) -> Duration {
+        Duration::from_secs(self.turn_seconds.into())
+    }
+
+    /// The grace time.
+    pub fn grace(self) -> Duration {
+        Duration::from_secs(self.grace_seconds.into())
+    }
 }
 
 /// What stays the same throughout a match.

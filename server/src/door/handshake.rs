@@ -86,10 +86,12 @@ impl Doorkeeper {
     ) -> Result<(ToClient, Request), Failure> {
         let (mut stream, key) = timeout_at(deadline, self.tls.accept(stream)).await??;
 
-        let ours = preamble::encode(preamble::VERSION);
         match timeout_at(deadline, preamble::read(&mut stream)).await? {
             Ok(preamble::VERSION) => timeout_at(deadline, preamble::write(&mut stream)).await??,
-            Ok(other) => return turn_away(stream, &ours, Failure::Version(other)).await,
+            Ok(other) => {
+                let ours = preamble::encode(preamble::VERSION);
+                return turn_away(stream, &ours, Failure::Version(other)).await;
+            }
             Err(error) => return turn_away(stream, NOTICE_TO_STRANGERS, error.into()).await,
         }
 

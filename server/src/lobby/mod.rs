@@ -96,15 +96,16 @@ impl Lobby {
                 return guest.peer.reject(Rejection::ServerFull, &self.shared);
             }
         }
-        match (route, guest.request.clone()) {
+        match (route, &guest.request) {
             (Route::Pair(id) | Route::Return(id) | Route::Watch(id), _) => {
                 self.deliver(id, guest, route)
             }
             (_, Request::Join { ticket, room, .. }) => {
+                let (ticket, room) = (*ticket, room.clone());
                 self.last_id += 1;
                 self.open_table(self.last_id, room, ticket, Opening::Player(guest));
             }
-            (_, Request::Scores { top, asker }) => {
+            (_, &Request::Scores { top, asker }) => {
                 tokio::spawn(leaderboard::serve(guest, top, asker, Arc::clone(&self.shared)));
             }
             _ => {}

@@ -98,6 +98,10 @@ pub(super) fn grouped(key: Fingerprint) -> String {
     (0..digits.len()).step_by(16).map(|at| &digits[at..at + 16]).collect::<Vec<_>>().join(" ")
 }
 
+pub(super) fn server_fingerprint(key: Fingerprint, style: Style, width: u16) -> Vec<Line<'static>> {
+    wrapped(&format!("Server fingerprint:\n{}", grouped(key)), style, width)
+}
+
 /// Drops blank lines, from the bottom up, until the lines fit in `height` rows.
 pub(super) fn squeeze(lines: &mut Vec<Line<'_>>, height: u16) {
     while lines.len() > height.into()

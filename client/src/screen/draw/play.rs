@@ -9,7 +9,7 @@ use tictactoe_protocol::rules::Phase;
 use super::{
     TooSmall, bar,
     board::{self, Size},
-    canvas::{Canvas, grouped, middle, squeeze, wrapped},
+    canvas::{Canvas, middle, server_fingerprint, squeeze, wrapped},
     panel,
 };
 use crate::{
@@ -93,11 +93,7 @@ fn lobby(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
     }
     if let Some(key) = session.server_key() {
         lines.push(Line::default());
-        lines.extend(wrapped(
-            &format!("Server fingerprint:\n{}", grouped(key)),
-            Theme::FAINT,
-            area.width,
-        ));
+        lines.extend(server_fingerprint(key, Theme::FAINT, area.width));
     }
     squeeze(&mut lines, area.height);
     canvas.centred(area, lines);

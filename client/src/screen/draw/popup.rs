@@ -4,7 +4,7 @@ use ratatui::{
     widgets::{Block, BorderType, Clear, Padding, Paragraph},
 };
 
-use super::canvas::{Canvas, grouped, middle, squeeze, wrapped};
+use super::canvas::{Canvas, grouped, middle, server_fingerprint, squeeze, wrapped};
 use crate::{
     failure::ChangedKey,
     screen::{
@@ -72,7 +72,7 @@ fn help(app: &App, width: u16) -> Vec<Line<'static>> {
     let mut parts =
         vec![bindings.iter().filter_map(entry).collect(), wrapped(RULES, Theme::PLAIN, width)];
     if let Some(key) = app.session().and_then(Session::server_key) {
-        parts.push(wrapped(&format!("Server fingerprint:\n{}", grouped(key)), Theme::PLAIN, width));
+        parts.push(server_fingerprint(key, Theme::PLAIN, width));
     }
     parts.join(&Line::default())
 }

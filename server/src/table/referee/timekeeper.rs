@@ -24,8 +24,7 @@ pub(super) struct Timekeeper {
 
 impl Timekeeper {
     pub(super) fn new(terms: Terms, now: Instant) -> Self {
-        let (turn, grace) =
-            (seconds(terms.turn_seconds), BySeat([seconds(terms.grace_seconds); 2]));
+        let (turn, grace) = (terms.turn(), BySeat([terms.grace(); 2]));
         Self { terms, now, turn, grace, heard: BySeat([now; 2]), may_refund: true }
     }
 
@@ -49,22 +48,22 @@ impl Timekeeper {
         let is_due =
             (quiet > PING_OVERDUE || self.is_turn_over()) && mem::take(&mut self.may_refund);
         if is_due {
-            self.turn = seconds(self.terms.turn_seconds).min(self.turn + quiet);
+            self.turn = self.terms.turn().min(self.turn + quiet);
         }
         is_due
     }
 
     pub(super) fn start_turn(&mut self) {
-        (self.turn, self.may_refund) = (seconds(self.terms.turn_seconds), true);
+        (self.turn, self.may_refund) = (self.terms.turn(), true);
     }
 
     pub(super) fn start_round(&mut self) {
-        self.grace = BySeat([seconds(self.terms.grace_seconds); 2]);
+        self.grace = BySeat([self.terms.grace(); 2]);
     }
 
     /// A client starts its own count only once it has noticed a dead link, so the end is kept longer.
     pub(super) fn end_match(&mut self) {
-        self.grace = BySeat([seconds(self.terms.grace_seconds) + SILENCE_LIMIT; 2]);
+        self.grace = BySeat([self.terms.grace() + SILENCE_LIMIT; 2]);
     }
 
     pub(super) const fn is_turn_over(&self) -> bool {
@@ -84,10 +83,6 @@ impl Timekeeper {
     pub(super) fn grace_ms(&self) -> BySeat<u32> {
         BySeat(self.grace.0.map(millis))
     }
-}
-
-fn seconds(count: u32) -> Duration {
-    Duration::from_secs(count.into())
 }
 
 fn millis(time: Duration) -> u32 {
