@@ -19,6 +19,7 @@
 //! ```
 
 pub mod files;
+mod fingerprint;
 pub mod rules;
 pub mod text;
 pub mod tls;

@@ -92,9 +92,9 @@ impl FromStr for Address {
         };
         let port = match port {
             None => Self::DEFAULT_PORT,
-            Some(port) => {
-                port.parse().ok().filter(|_| is_number(port)).ok_or(AddressError::Port)?
-            }
+            // `parse` alone would accept a plus sign.
+            Some(port) if !is_number(port) => return Err(AddressError::Port),
+            Some(port) => port.parse().map_err(|_| AddressError::Port)?,
         };
         Ok(Self { host, port })
     }

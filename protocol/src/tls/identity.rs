@@ -5,8 +5,11 @@ use rcgen::{
 };
 use rustls::{pki_types::PrivatePkcs8KeyDer, sign::CertifiedKey};
 
-use super::{Fingerprint, provider};
-use crate::files::{DataDir, FileError};
+use super::provider::provider;
+use crate::{
+    files::{DataDir, FileError},
+    fingerprint::Fingerprint,
+};
 
 /// A private key, and a self-signed certificate to show it in. Only the key is ever stored.
 #[derive(Clone)]
@@ -21,8 +24,8 @@ impl Identity {
         Self::from_pem(&new_key()?).map_err(io::Error::other)
     }
 
-    /// The key in the file `name`, which is made if it is missing. Of two programs that make it
-    /// at once, the later takes the earlier's.
+    /// The key in the file `name`, which is made if it is missing. If two programs make it
+    /// at once, both end up with the key that was written first.
     pub fn load_or_create(dir: &DataDir, name: &str) -> Result<Self, FileError> {
         let path = dir.path(name)?;
         if dir.read(name)?.is_none() {
@@ -59,8 +62,8 @@ impl Identity {
     }
 }
 
-/// ECDSA on P-256, which every TLS 1.3 library has. The default, P-384, makes a handshake five
-/// times as dear.
+/// ECDSA on P-256, which every TLS 1.3 library has. The default, P-384, makes a handshake cost
+/// five times as much.
 fn new_key() -> io::Result<String> {
     Ok(KeyPair::generate_for(&PKCS_ECDSA_P256_SHA256).map_err(io::Error::other)?.serialize_pem())
 }

@@ -1,10 +1,10 @@
-//! TLS 1.3 between two keys, with no authority to vouch for either.
+//! TLS 1.3 between two self-signed keys, with no certificate authority.
 //!
 //! A handshake proves that each end holds the key in its certificate, and gives each the other's
 //! [`Fingerprint`]. Whether to trust that key is for the caller to decide before it sends anything.
 
-mod fingerprint;
 mod identity;
+mod provider;
 mod verifier;
 
 use std::{io, sync::Arc};
@@ -12,7 +12,6 @@ use std::{io, sync::Arc};
 use rustls::{
     ClientConfig, CommonState, ServerConfig,
     client::Resumption,
-    crypto::{CryptoProvider, ring},
     pki_types::ServerName,
     server::{NoServerSessionStorage, ParsedCertificate},
     sign::SingleCertAndKey,
@@ -20,9 +19,10 @@ use rustls::{
 };
 use tokio_rustls::{TlsAcceptor, TlsConnector};
 
+pub use crate::fingerprint::{Fingerprint, FingerprintError};
 use crate::wire::{Transport, WireError};
-pub use fingerprint::{Fingerprint, FingerprintError};
 pub use identity::Identity;
+use provider::provider;
 use verifier::AnyProvenKey;
 
 /// The first byte of every TLS connection.
@@ -90,7 +90,7 @@ impl Connector {
     ) -> Result<(Box<dyn Transport>, Fingerprint), WireError> {
         // rustls wants a name, which nothing here sends or checks.
         let name = ServerName::try_from("tictactoe").map_err(io::Error::other)?;
-        // Later on, bytes that are not TLS may be the network's fault. Here they mean another service.
+        // During the handshake, bytes that are not TLS mean that another service has the port.
         let explain =
             |error: io::Error| match error.get_ref().and_then(|cause| cause.downcast_ref()) {
                 Some(rustls::Error::InvalidMessage(_)) => WireError::Foreign,
@@ -108,19 +108,4 @@ fn peer_key(tls: &CommonState) -> io::Result<Fingerprint> {
         certificate.ok_or_else(|| io::Error::other("the peer showed no certificate"))?;
     let parsed = ParsedCertificate::try_from(certificate).map_err(io::Error::other)?;
     Ok(Fingerprint::of(&parsed.subject_public_key_info()))
-}
-
-fn provider() -> CryptoProvider {
-    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs no cmake")]
-    let defaults = ring::default_provider();
-    CryptoProvider {
-        // The default order settles on P-384, which makes a handshake three times as dear.
-        kx_groups: vec![ring::kx_group::X25519],
-        cipher_suites: vec![
-            ring::cipher_suite::TLS13_AES_128_GCM_SHA256,
-            ring::cipher_suite::TLS13_AES_256_GCM_SHA384,
-            ring::cipher_suite::TLS13_CHACHA20_POLY1305_SHA256,
-        ],
-        ..defaults
-    }
 }

@@ -16,7 +16,7 @@ pub(super) struct AnyProvenKey(WebPkiSupportedAlgorithms);
 
 impl AnyProvenKey {
     pub(super) fn new() -> Self {
-        Self(super::provider().signature_verification_algorithms)
+        Self(super::provider::provider().signature_verification_algorithms)
     }
 }
 

@@ -7,13 +7,10 @@ use bytes::BytesMut;
 use serde::{Serialize, de::DeserializeOwned};
 use tokio_util::codec::{Decoder, Encoder, LengthDelimitedCodec};
 
-use super::WireError;
+use super::{MAX_FRAME, WireError};
 
-/// The most bytes in one frame, not counting its two-byte length.
-pub const MAX_FRAME: usize = 2048;
-
-/// The frame cap does not stop a tiny frame from claiming a huge string. This limit does. It
-/// counts bytes in memory and not on the wire, so it stands well above the cap.
+/// A tiny frame can claim to hold a huge string, which this stops bincode from allocating. It
+/// counts decoded bytes in memory, so it has to be well above `MAX_FRAME`.
 const DECODE_LIMIT: usize = 4 * MAX_FRAME;
 
 fn config() -> impl Config {
@@ -24,7 +21,8 @@ fn config() -> impl Config {
 #[derive(Debug)]
 pub struct Codec<In, Out> {
     frames: LengthDelimitedCodec,
-    /// `frames` takes a length out of the buffer before the rest has come.
+    /// Whether part of a frame has arrived. The buffer cannot tell, because `frames` removes the
+    /// length from it before the rest has come.
     pub(super) inside_frame: bool,
     messages: PhantomData<fn(Out) -> In>,
 }

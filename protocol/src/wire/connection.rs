@@ -67,7 +67,7 @@ impl<In: DeserializeOwned, Out: Serialize> Connection<In, Out> {
         // Input comes first, so that the answers to a burst leave in one write.
         if let Poll::Ready(message) = self.framed.poll_next_unpin(cx) {
             return Poll::Ready(match message.unwrap_or(Err(WireError::Closed)) {
-                // TLS reports an abrupt end as an error, which passes the codec by.
+                // TLS reports an abrupt end as an I/O error, so the codec never sees the end.
                 Err(WireError::Closed) if self.framed.codec().inside_frame => {
                     Err(WireError::CutOff)
                 }
@@ -89,7 +89,7 @@ impl<In: DeserializeOwned, Out: Serialize> Connection<In, Out> {
     /// Sends what is queued, then waits for the peer to close. The caller sets the time limit.
     pub async fn close(mut self) {
         if self.framed.close().await.is_ok() {
-            // Closing over unread input resets the connection, which can destroy our last words.
+            // Closing a socket with unread input resets it, and the peer may lose our last message.
             let mut unread = self.framed.get_mut().take(MAX_DISCARDED);
             let _ = tokio::io::copy(&mut unread, &mut tokio::io::sink()).await;
         }

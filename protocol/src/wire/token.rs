@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 /// Claims a seat, together with the key of the player who took it.
 ///
-/// The client picks it. A repeated join is then known as a repeat, even if the first one's answer
-/// was lost, so no one is paired with their own dead connection.
+/// The client picks it, so the server recognises a Join that is repeated after its answer was
+/// lost, and never pairs a player with their own dead connection.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Token(pub [u8; 16]);
 

@@ -5,9 +5,9 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::{
+    fingerprint::Fingerprint,
     rules::{BySeat, Match, Score, Seat},
     text::Name,
-    tls::Fingerprint,
 };
 
 /// A server's time limits.

@@ -14,7 +14,7 @@ pub struct Fingerprint(pub [u8; 32]);
 pub struct FingerprintError;
 
 impl Fingerprint {
-    pub(super) fn of(public_key_info: &[u8]) -> Self {
+    pub(crate) fn of(public_key_info: &[u8]) -> Self {
         let mut bytes = [0; 32];
         bytes.copy_from_slice(digest(&SHA256, public_key_info).as_ref());
         Self(bytes)

@@ -1,0 +1,15 @@
+//! The limits that both ends know.
+
+use std::time::Duration;
+
+/// The most bytes in one frame, not counting its two-byte length.
+pub const MAX_FRAME: usize = 2048;
+/// The most rows of the leaderboard that a server sends, besides the asker's own.
+pub const MAX_STANDINGS: u32 = 10_000;
+
+/// How long a client has from connecting to its opening message.
+pub const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+/// How often a client pings.
+pub const PING_INTERVAL: Duration = Duration::from_secs(4);
+/// How long either end hears nothing before it takes the connection for dead.
+pub const SILENCE_LIMIT: Duration = Duration::from_secs(9);
