@@ -15,12 +15,13 @@
 //! # Ok(()) }
 //! ```
 
+mod accept;
+mod arrival;
 mod config;
-mod door;
 mod error;
-mod guest;
 mod limits;
 mod lobby;
+mod match_task;
 mod peer;
 mod server;
 mod shared;
@@ -28,7 +29,6 @@ mod shared;
 #[doc(hidden)]
 pub mod simulation;
 mod store;
-mod table;
 
 pub use config::{Config, Scope};
 pub use error::Error;

@@ -8,7 +8,7 @@ use tokio::{net::TcpListener, sync::mpsc};
 
 use crate::{
     Config, Error,
-    door::{self, Listener},
+    accept::{self, Listener},
     limits,
     lobby::Lobby,
     shared::Shared,
@@ -38,7 +38,7 @@ impl Server {
             tracing::warn!(wanted, allowed, "the open-file limit is too low for --max-connections");
         }
         let failed = |source| Error::Listen { address: config.listen.clone(), source };
-        let listener = door::listen(&config.listen).await.map_err(failed)?;
+        let listener = accept::listen(&config.listen).await.map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
         let dir = DataDir::new(config.data_dir.clone());
 
@@ -75,7 +75,7 @@ pub(crate) async fn serve(
 ) -> Result<(), Error> {
     let (to_lobby, arrivals) = mpsc::channel(LOBBY_INBOX);
     // A task of its own, so that a crowd at the door does not use up the lobby's turn.
-    let door = tokio::spawn(door::run(listener, tls, to_lobby, Arc::clone(&shared)));
+    let door = tokio::spawn(accept::run(listener, tls, to_lobby, Arc::clone(&shared)));
     let stopping = async {
         stop.await;
         shared.stop.cancel();

@@ -20,7 +20,7 @@ use tokio::{io::DuplexStream, sync::mpsc, task::JoinHandle};
 
 use crate::{
     Config, Error,
-    door::Listener,
+    accept::Listener,
     limits::SPARE_SOCKETS,
     server::serve,
     shared::Shared,

@@ -6,7 +6,7 @@ use tictactoe_protocol::{text::RoomCode, wire::Rejection};
 
 use crate::{
     Scope,
-    guest::{Request, Ticket},
+    arrival::{Request, Ticket},
 };
 
 /// `T` is the way to reach a table.

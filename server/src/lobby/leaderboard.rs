@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::timeout;
 
-use crate::{guest::Guest, limits::LEADERBOARD_TIME, peer::Peer, shared::Shared};
+use crate::{arrival::Guest, limits::LEADERBOARD_TIME, peer::Peer, shared::Shared};
 
 /// As many of the longest rows as fit well within a connection's unsent output.
 const ROWS_PER_WRITE: usize = 16;

@@ -17,11 +17,11 @@ use tokio::{
 use tracing::{Instrument, error, info, info_span};
 
 use crate::{
-    guest::{Guest, Request, Ticket},
+    arrival::{Guest, Request, Ticket},
     limits,
+    match_task::{Closed, Opening, Table},
     shared::Shared,
     store::Restored,
-    table::{Closed, Opening, Table},
 };
 use directory::{Directory, Route};
 

@@ -13,7 +13,7 @@ use tictactoe_protocol::{
 };
 
 use super::totals;
-use crate::guest::{Player, Ticket};
+use crate::arrival::{Player, Ticket};
 
 /// What stays the same throughout a match.
 #[derive(Debug, PartialEq, Eq)]

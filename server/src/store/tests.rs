@@ -4,7 +4,7 @@ use tictactoe_protocol::{
 };
 
 use super::*;
-use crate::guest::{Player, Ticket};
+use crate::arrival::{Player, Ticket};
 
 fn database() -> Connection {
     let db = Connection::open_in_memory().unwrap();

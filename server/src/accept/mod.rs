@@ -15,7 +15,7 @@ use tokio::{
 use tracing::{Instrument, info, info_span, warn};
 
 use crate::{
-    guest::Guest,
+    arrival::Guest,
     limits::{self, Allowance},
     shared::Shared,
 };

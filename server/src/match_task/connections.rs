@@ -10,7 +10,7 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 
 use crate::{
-    guest::Guest,
+    arrival::Guest,
     peer::{Heard, Peer},
     shared::Shared,
 };

@@ -24,11 +24,11 @@ use tracing::{info, warn};
 use super::{
     Table,
     alarm::Alarm,
-    audience::Audience,
+    connections::Audience,
     referee::{Referee, Write},
 };
 use crate::{
-    guest::{Guest, Player, Request},
+    arrival::{Guest, Player, Request},
     limits,
     peer::{Heard, Peer},
     store::{Receipt, Restored, Roster},

@@ -15,7 +15,7 @@ use tracing::{debug, info};
 
 use super::pace::paced;
 use crate::{
-    guest::{Guest, Request},
+    arrival::{Guest, Request},
     limits::{CLOSE_TIME, HANDSHAKE_STEPS},
     peer::Peer,
     shared::Shared,

@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep_until};
 use tracing::info;
 
 use super::Table;
-use crate::{guest::Guest, peer::Heard};
+use crate::{arrival::Guest, peer::Heard};
 
 /// Returns both players, unless the first goes before the second comes.
 pub(super) async fn wait(table: &mut Table, mut first: Box<Guest>) -> Option<BySeat<Guest>> {

@@ -4,7 +4,7 @@
 //! `playing`: the `referee` makes every decision, and the `audience` is who hears of them.
 
 mod alarm;
-mod audience;
+mod connections;
 mod playing;
 mod referee;
 mod waiting;
@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 use tokio::sync::mpsc;
 
-use crate::{guest::Guest, shared::Shared, store::Restored};
+use crate::{arrival::Guest, shared::Shared, store::Restored};
 use playing::Playing;
 
 pub(crate) struct Table {
