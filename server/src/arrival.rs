@@ -9,7 +9,7 @@ use tokio::sync::OwnedSemaphorePermit;
 
 use crate::peer::Peer;
 
-pub(crate) struct Guest {
+pub(crate) struct Arrival {
     pub(crate) peer: Peer,
     pub(crate) request: Request,
     /// Given by the lobby to all but those who return to a seat.

@@ -33,7 +33,7 @@ pub(crate) enum Heard {
     /// The connection is dead. Its owner may come back on another.
     Lost,
     /// The peer broke the rules, and should be [rejected](Peer::reject).
-    Offence(Rejection),
+    Violation(Rejection),
 }
 
 impl Peer {
@@ -58,10 +58,10 @@ impl Peer {
     }
 
     pub(crate) fn refuse(&mut self, refusal: Refusal) {
-        self.send_in_vain(&ServerMessage::Refused(refusal));
+        self.answer_useless(&ServerMessage::Refused(refusal));
     }
 
-    fn send_in_vain(&mut self, answer: &ServerMessage) {
+    fn answer_useless(&mut self, answer: &ServerMessage) {
         self.flooding |= !self.useless.spend(self.heard);
         self.send(answer);
     }
@@ -73,13 +73,13 @@ impl Peer {
 
     pub(crate) fn poll(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Heard> {
         if self.flooding {
-            return Poll::Ready(Heard::Offence(Rejection::TooManyRefusals));
+            return Poll::Ready(Heard::Violation(Rejection::TooManyRefusals));
         }
         let error = match self.connection.poll_receive(cx) {
             Poll::Ready(Ok(message)) => {
                 self.heard = now;
                 if message == ClientMessage::Ping {
-                    self.send_in_vain(&ServerMessage::Pong);
+                    self.answer_useless(&ServerMessage::Pong);
                 }
                 return Poll::Ready(Heard::Message(message));
             }
@@ -89,7 +89,7 @@ impl Peer {
         };
         info!(parent: &self.span, %error, "connection ended");
         Poll::Ready(match error.is_violation() {
-            true => Heard::Offence(Rejection::BadMessage),
+            true => Heard::Violation(Rejection::BadMessage),
             false => Heard::Lost,
         })
     }

@@ -75,11 +75,11 @@ pub(crate) async fn serve(
 ) -> Result<(), Error> {
     let (to_lobby, arrivals) = mpsc::channel(LOBBY_INBOX);
     // A task of its own, so that a crowd at the door does not use up the lobby's turn.
-    let door = tokio::spawn(accept::run(listener, tls, to_lobby, Arc::clone(&shared)));
+    let accepting = tokio::spawn(accept::run(listener, tls, to_lobby, Arc::clone(&shared)));
     let stopping = async {
         stop.await;
         shared.stop.cancel();
-        let _ = door.await;
+        let _ = accepting.await;
     };
     let lobby = Lobby::new(Arc::clone(&shared), stored.matches, stored.last_id);
     tokio::join!(biased; stopping, lobby.run(arrivals));

@@ -1,4 +1,4 @@
-//! From a new socket to a guest who has said what they want.
+//! From a new socket to an arrival who has said what they want.
 
 use std::{io, sync::Arc};
 
@@ -15,7 +15,7 @@ use tracing::{debug, info};
 
 use super::pace::paced;
 use crate::{
-    arrival::{Guest, Request},
+    arrival::{Arrival, Request},
     limits::{CLOSE_TIME, HANDSHAKE_STEPS},
     peer::Peer,
     shared::Shared,
@@ -26,7 +26,7 @@ const NOTICE_TO_STRANGERS: &[u8] = b"HTTP/1.0 400 Bad Request\r\nContent-Type: t
     This is a tictactoe server, which speaks only TLS. To play, run: tictactoe join ADDRESS\r\n";
 
 #[derive(Debug, thiserror::Error)]
-enum Failure {
+enum HandshakeError {
     #[error("no handshake within {HANDSHAKE_TIME:?}")]
     Slow(#[from] Elapsed),
     #[error("the client speaks protocol version {0} and this server {v}", v = preamble::VERSION)]
@@ -35,41 +35,49 @@ enum Failure {
     Wire(#[from] WireError),
 }
 
-impl From<io::Error> for Failure {
+impl From<io::Error> for HandshakeError {
     fn from(error: io::Error) -> Self {
         Self::Wire(error.into())
     }
 }
 
-pub(super) struct Doorkeeper {
+pub(super) struct Handshaker {
     tls: Acceptor,
     turns: Semaphore,
-    lobby: mpsc::Sender<Box<Guest>>,
+    lobby: mpsc::Sender<Box<Arrival>>,
     shared: Arc<Shared>,
 }
 
-impl Doorkeeper {
-    pub(super) fn new(tls: Acceptor, lobby: mpsc::Sender<Box<Guest>>, shared: Arc<Shared>) -> Self {
+impl Handshaker {
+    pub(super) fn new(
+        tls: Acceptor,
+        lobby: mpsc::Sender<Box<Arrival>>,
+        shared: Arc<Shared>,
+    ) -> Self {
         Self { tls, turns: Semaphore::new(HANDSHAKE_STEPS), lobby, shared }
     }
 
-    pub(super) async fn greet(
+    pub(super) async fn run(
         self: Arc<Self>,
         id: u64,
         stream: impl Transport,
         socket: OwnedSemaphorePermit,
     ) {
-        match self.shake(stream).await {
+        match self.handshake(stream).await {
             Ok((connection, request)) => {
-                let guest = Guest { peer: Peer::new(id, connection, socket), request, place: None };
-                let _ = self.lobby.send(Box::new(guest)).await;
+                let arrival =
+                    Arrival { peer: Peer::new(id, connection, socket), request, place: None };
+                let _ = self.lobby.send(Box::new(arrival)).await;
             }
             Err(reason) if self.shared.note_refusal() => info!(%reason, "handshake failed"),
             Err(_) => {}
         }
     }
 
-    async fn shake(&self, mut stream: impl Transport) -> Result<(ToClient, Request), Failure> {
+    async fn handshake(
+        &self,
+        mut stream: impl Transport,
+    ) -> Result<(ToClient, Request), HandshakeError> {
         let deadline = Instant::now() + HANDSHAKE_TIME;
         // Until its first byte, a connection costs no TLS state.
         if timeout_at(deadline, stream.read_u8()).await?? != tls::FIRST_BYTE {
@@ -83,14 +91,14 @@ impl Doorkeeper {
         &self,
         stream: impl Transport,
         deadline: Instant,
-    ) -> Result<(ToClient, Request), Failure> {
+    ) -> Result<(ToClient, Request), HandshakeError> {
         let (mut stream, key) = timeout_at(deadline, self.tls.accept(stream)).await??;
 
         match timeout_at(deadline, preamble::read(&mut stream)).await? {
             Ok(preamble::VERSION) => timeout_at(deadline, preamble::write(&mut stream)).await??,
             Ok(other) => {
                 let ours = preamble::encode(preamble::VERSION);
-                return turn_away(stream, &ours, Failure::Version(other)).await;
+                return turn_away(stream, &ours, HandshakeError::Version(other)).await;
             }
             Err(error) => return turn_away(stream, NOTICE_TO_STRANGERS, error.into()).await,
         }
@@ -115,8 +123,8 @@ impl Doorkeeper {
 async fn turn_away<T>(
     mut stream: Box<dyn Transport>,
     words: &[u8],
-    why: Failure,
-) -> Result<T, Failure> {
+    why: HandshakeError,
+) -> Result<T, HandshakeError> {
     let parting = async {
         if stream.write_all(words).await.is_ok() {
             ToClient::new(stream).close().await;

@@ -15,11 +15,11 @@ use tokio::{
 use tracing::{Instrument, info, info_span, warn};
 
 use crate::{
-    arrival::Guest,
+    arrival::Arrival,
     limits::{self, Allowance},
     shared::Shared,
 };
-use handshake::Doorkeeper;
+use handshake::Handshaker;
 pub(crate) use listener::{Listener, listen};
 
 const RETRY_ACCEPT: Duration = Duration::from_millis(50);
@@ -27,10 +27,10 @@ const RETRY_ACCEPT: Duration = Duration::from_millis(50);
 pub(crate) async fn run(
     mut listener: impl Listener,
     tls: Acceptor,
-    lobby: mpsc::Sender<Box<Guest>>,
+    lobby: mpsc::Sender<Box<Arrival>>,
     shared: Arc<Shared>,
 ) {
-    let keeper = Arc::new(Doorkeeper::new(tls, lobby, Arc::clone(&shared)));
+    let handshaker = Arc::new(Handshaker::new(tls, lobby, Arc::clone(&shared)));
     let mut handshakes = Handshakes::default();
     let mut complaints = Allowance::new(1, Duration::from_secs(60));
     let accepting = async {
@@ -38,8 +38,8 @@ pub(crate) async fn run(
             match handshakes.reap_during(listener.accept()).await {
                 Ok((stream, from)) => {
                     let Some(socket) = handshakes.make_room(&shared).await else { break };
-                    let greeting = Arc::clone(&keeper).greet(id, stream, socket);
-                    handshakes.start(id, greeting.instrument(info_span!("connection", id, %from)));
+                    let handshake = Arc::clone(&handshaker).run(id, stream, socket);
+                    handshakes.start(id, handshake.instrument(info_span!("connection", id, %from)));
                 }
                 // Most likely the files have run out, and the waiting connection stays ready.
                 Err(error) => {
@@ -63,11 +63,11 @@ struct Handshakes {
 }
 
 impl Handshakes {
-    fn start(&mut self, id: u64, greeting: impl Future<Output = ()> + Send + 'static) {
+    fn start(&mut self, id: u64, handshake: impl Future<Output = ()> + Send + 'static) {
         // Boxed, or the task would hold the future twice.
-        let greeting = Box::pin(greeting);
+        let handshake = Box::pin(handshake);
         let task = self.tasks.spawn(async move {
-            greeting.await;
+            handshake.await;
             id
         });
         self.by_age.insert(id, task);

@@ -1,4 +1,4 @@
-//! Who belongs at which table. A plain value: it decides, and the lobby delivers.
+//! Who belongs at which match task. A plain value: it decides, and the lobby delivers.
 
 use std::collections::{BTreeSet, HashMap};
 
@@ -9,12 +9,12 @@ use crate::{
     arrival::{Request, Ticket},
 };
 
-/// `T` is the way to reach a table.
+/// `T` is the way to reach a match task.
 pub(super) struct Directory<T> {
     scope: Scope,
-    tables: HashMap<u64, Entry<T>>,
+    tasks: HashMap<u64, Entry<T>>,
     seats: HashMap<Ticket, u64>,
-    /// Each room's table until its match is over. `None` is the public queue, until it is paired.
+    /// Each room's match task until its match is over. `None` is the public queue, until it is paired.
     rooms: HashMap<Option<RoomCode>, u64>,
     /// Public matches in play. Ids grow, so the last is the newest.
     public: BTreeSet<u64>,
@@ -29,70 +29,70 @@ struct Entry<T> {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Route {
-    /// To a new table, to wait.
+pub(super) enum Destination {
+    /// To a new match task, to wait.
     Open,
-    /// To this table, as its second player.
+    /// To this match task, as its second player.
     Pair(u64),
-    /// Back to this table.
+    /// Back to this match task.
     Return(u64),
     Watch(u64),
-    /// To no table: the guest only wants the leaderboard.
+    /// To no match task: the arrival only wants the leaderboard.
     Scores,
 }
 
 impl<T> Directory<T> {
     pub(super) fn new(scope: Scope) -> Self {
-        let (tables, seats, rooms, public) = Default::default();
-        Self { scope, tables, seats, rooms, public }
+        let (tasks, seats, rooms, public) = Default::default();
+        Self { scope, tasks, seats, rooms, public }
     }
 
-    pub(super) fn route(&self, request: &Request) -> Result<Route, Rejection> {
+    pub(super) fn destination(&self, request: &Request) -> Result<Destination, Rejection> {
         // One who still says Join never heard of a match, so one that has ended is nothing to them.
-        let is_theirs = |id: &&u64| match (request, self.tables.get(id)) {
-            (Request::Resume(_), Some(table)) => table.second.is_some(),
-            (_, table) => table.is_some_and(|table| !table.is_over),
+        let is_theirs = |id: &&u64| match (request, self.tasks.get(id)) {
+            (Request::Resume(_), Some(entry)) => entry.second.is_some(),
+            (_, entry) => entry.is_some_and(|entry| !entry.is_over),
         };
         if let Some(&id) =
             request.ticket().and_then(|ticket| self.seats.get(&ticket)).filter(is_theirs)
         {
-            return Ok(Route::Return(id));
+            return Ok(Destination::Return(id));
         }
-        let is_paired = |id: &u64| self.tables.get(id).is_some_and(|table| table.second.is_some());
+        let is_paired = |id: &u64| self.tasks.get(id).is_some_and(|entry| entry.second.is_some());
         match request {
             Request::Resume(_) => Err(Rejection::SeatGone),
-            Request::Scores { .. } => Ok(Route::Scores),
+            Request::Scores { .. } => Ok(Destination::Scores),
             Request::Join { room, .. } => match (&self.scope, self.rooms.get(room)) {
                 (Scope::Hosted(only), _) if only != room => Err(Rejection::WrongRoom),
                 (Scope::Hosted(_), _) if !self.public.is_empty() => Err(Rejection::RoomFull),
                 (_, Some(id)) if is_paired(id) => Err(Rejection::RoomFull),
-                (_, Some(&id)) => Ok(Route::Pair(id)),
-                (_, None) => Ok(Route::Open),
+                (_, Some(&id)) => Ok(Destination::Pair(id)),
+                (_, None) => Ok(Destination::Open),
             },
             Request::Watch { room, id } => {
-                let is_in_room = |id: &u64| self.tables.get(id).is_some_and(|t| t.room == *room);
+                let is_in_room = |id: &u64| self.tasks.get(id).is_some_and(|t| t.room == *room);
                 let newest = if room.is_some() { self.rooms.get(room) } else { self.public.last() };
                 let wanted = id.or(newest.copied()).filter(is_in_room).filter(is_paired);
-                wanted.map(Route::Watch).ok_or(Rejection::NoMatch)
+                wanted.map(Destination::Watch).ok_or(Rejection::NoMatch)
             }
         }
     }
 
     pub(super) fn inbox(&self, id: u64) -> Option<&T> {
-        self.tables.get(&id).map(|table| &table.inbox)
+        self.tasks.get(&id).map(|entry| &entry.inbox)
     }
 
     pub(super) fn open(&mut self, id: u64, inbox: T, room: Option<RoomCode>, first: Ticket) {
         self.rooms.insert(room.clone(), id);
         self.seats.insert(first, id);
-        self.tables.insert(id, Entry { inbox, room, first, second: None, is_over: false });
+        self.tasks.insert(id, Entry { inbox, room, first, second: None, is_over: false });
     }
 
     pub(super) fn pair(&mut self, id: u64, second: Ticket) {
-        let Some(table) = self.tables.get_mut(&id) else { return };
-        table.second = Some(second);
+        let Some(entry) = self.tasks.get_mut(&id) else { return };
+        entry.second = Some(second);
         self.seats.insert(second, id);
-        if table.room.is_none() {
+        if entry.room.is_none() {
             self.rooms.remove(&None);
             self.public.insert(id);
         }
@@ -101,17 +101,17 @@ impl<T> Directory<T> {
     /// Frees the room of a match that is over. Its players can still come back for the result.
     pub(super) fn end(&mut self, id: u64) {
         self.public.remove(&id);
-        let Some(table) = self.tables.get_mut(&id) else { return };
-        table.is_over = true;
-        if self.rooms.get(&table.room) == Some(&id) {
-            self.rooms.remove(&table.room);
+        let Some(entry) = self.tasks.get_mut(&id) else { return };
+        entry.is_over = true;
+        if self.rooms.get(&entry.room) == Some(&id) {
+            self.rooms.remove(&entry.room);
         }
     }
 
     pub(super) fn remove(&mut self, id: u64) {
         self.end(id);
-        if let Some(table) = self.tables.remove(&id) {
-            for ticket in [Some(table.first), table.second].iter().flatten() {
+        if let Some(entry) = self.tasks.remove(&id) {
+            for ticket in [Some(entry.first), entry.second].iter().flatten() {
                 if self.seats.get(ticket) == Some(&id) {
                     self.seats.remove(ticket);
                 }
@@ -121,14 +121,14 @@ impl<T> Directory<T> {
 
     /// How many players are waiting, and how many matches are in play.
     pub(super) fn census(&self) -> (usize, usize) {
-        let waiting = self.tables.values().filter(|table| table.second.is_none()).count();
+        let waiting = self.tasks.values().filter(|entry| entry.second.is_none()).count();
         (waiting, self.public.len() + self.rooms.len().saturating_sub(waiting))
     }
 
     /// How many things it remembers, of any kind.
     #[cfg(any(test, feature = "simulation"))]
     pub(super) fn size(&self) -> usize {
-        self.tables.len() + self.seats.len() + self.rooms.len() + self.public.len()
+        self.tasks.len() + self.seats.len() + self.rooms.len() + self.public.len()
     }
 }
 
@@ -154,7 +154,7 @@ mod tests {
         Request::Watch { room: room.parse().ok(), id }
     }
 
-    /// Table `n` seats players `2n` and `2n + 1`.
+    /// MatchTask `n` seats players `2n` and `2n + 1`.
     fn playing(scope: Scope, rooms: &[&str]) -> Directory<()> {
         let mut directory = Directory::new(scope);
         for (id, room) in (1..).zip(rooms) {
@@ -168,38 +168,41 @@ mod tests {
     fn a_waiting_player_meets_only_their_own_room_and_never_themselves() {
         let mut directory = Directory::new(Scope::Dedicated);
         directory.open(1, (), "otter".parse().ok(), ticket(1, 1));
-        assert_eq!(directory.route(&join(2, " OTTER ")), Ok(Route::Pair(1)));
-        assert_eq!(directory.route(&join(2, "")), Ok(Route::Open));
-        assert_eq!(directory.route(&join(1, "otter")), Ok(Route::Return(1)));
-        assert_eq!(directory.route(&watch("otter", None)), Err(Rejection::NoMatch));
+        assert_eq!(directory.destination(&join(2, " OTTER ")), Ok(Destination::Pair(1)));
+        assert_eq!(directory.destination(&join(2, "")), Ok(Destination::Open));
+        assert_eq!(directory.destination(&join(1, "otter")), Ok(Destination::Return(1)));
+        assert_eq!(directory.destination(&watch("otter", None)), Err(Rejection::NoMatch));
     }
 
     #[test]
     fn a_seat_needs_both_its_key_and_its_token() {
         let directory = playing(Scope::Dedicated, &[""]);
-        assert_eq!(directory.route(&Request::Resume(ticket(2, 2))), Ok(Route::Return(1)));
+        assert_eq!(
+            directory.destination(&Request::Resume(ticket(2, 2))),
+            Ok(Destination::Return(1))
+        );
         for wrong in [ticket(2, 3), ticket(3, 2)] {
-            assert_eq!(directory.route(&Request::Resume(wrong)), Err(Rejection::SeatGone));
+            assert_eq!(directory.destination(&Request::Resume(wrong)), Err(Rejection::SeatGone));
         }
     }
 
     #[test]
     fn a_watcher_gets_the_newest_public_match_and_a_private_one_only_by_its_code() {
         let directory = playing(Scope::Dedicated, &["", "", "otter"]);
-        assert_eq!(directory.route(&watch("", None)), Ok(Route::Watch(2)));
-        assert_eq!(directory.route(&watch("", Some(1))), Ok(Route::Watch(1)));
-        assert_eq!(directory.route(&watch("otter", None)), Ok(Route::Watch(3)));
-        assert_eq!(directory.route(&watch("", Some(3))), Err(Rejection::NoMatch));
+        assert_eq!(directory.destination(&watch("", None)), Ok(Destination::Watch(2)));
+        assert_eq!(directory.destination(&watch("", Some(1))), Ok(Destination::Watch(1)));
+        assert_eq!(directory.destination(&watch("otter", None)), Ok(Destination::Watch(3)));
+        assert_eq!(directory.destination(&watch("", Some(3))), Err(Rejection::NoMatch));
     }
 
     #[test]
-    fn a_room_is_free_once_its_match_is_over_and_the_old_table_cannot_take_it_back() {
+    fn a_room_is_free_once_its_match_is_over_and_the_old_task_cannot_take_it_back() {
         let mut directory = playing(Scope::Dedicated, &["otter"]);
-        assert_eq!(directory.route(&join(8, "otter")), Err(Rejection::RoomFull));
+        assert_eq!(directory.destination(&join(8, "otter")), Err(Rejection::RoomFull));
         directory.end(1);
         directory.open(2, (), "otter".parse().ok(), ticket(8, 8));
         directory.remove(1);
-        assert_eq!(directory.route(&join(9, "otter")), Ok(Route::Pair(2)));
+        assert_eq!(directory.destination(&join(9, "otter")), Ok(Destination::Pair(2)));
         directory.remove(2);
         assert_eq!(directory.size(), 0);
     }
@@ -208,17 +211,20 @@ mod tests {
     fn one_whose_match_ended_before_they_heard_of_it_is_queued_again() {
         let mut directory = playing(Scope::Dedicated, &[""]);
         directory.end(1);
-        assert_eq!(directory.route(&Request::Resume(ticket(3, 3))), Ok(Route::Return(1)));
-        assert_eq!(directory.route(&join(2, "")), Ok(Route::Open));
+        assert_eq!(
+            directory.destination(&Request::Resume(ticket(3, 3))),
+            Ok(Destination::Return(1))
+        );
+        assert_eq!(directory.destination(&join(2, "")), Ok(Destination::Open));
         directory.open(2, (), None, ticket(2, 2));
         directory.remove(1);
-        assert_eq!(directory.route(&join(2, "")), Ok(Route::Return(2)));
+        assert_eq!(directory.destination(&join(2, "")), Ok(Destination::Return(2)));
     }
 
     #[test]
     fn a_host_runs_one_match_in_one_room() {
         let directory = playing(Scope::Hosted(None), &[""]);
-        assert_eq!(directory.route(&join(8, "")), Err(Rejection::RoomFull));
-        assert_eq!(directory.route(&join(8, "otter")), Err(Rejection::WrongRoom));
+        assert_eq!(directory.destination(&join(8, "")), Err(Rejection::RoomFull));
+        assert_eq!(directory.destination(&join(8, "otter")), Err(Rejection::WrongRoom));
     }
 }

@@ -8,20 +8,20 @@ use tictactoe_protocol::{
 };
 use tokio::time::timeout;
 
-use crate::{arrival::Guest, limits::LEADERBOARD_TIME, peer::Peer, shared::Shared};
+use crate::{arrival::Arrival, limits::LEADERBOARD_TIME, peer::Peer, shared::Shared};
 
 /// As many of the longest rows as fit well within a connection's unsent output.
 const ROWS_PER_WRITE: usize = 16;
 
 pub(super) async fn serve(
-    mut guest: Box<Guest>,
+    mut arrival: Box<Arrival>,
     top: u32,
     asker: Fingerprint,
     shared: Arc<Shared>,
 ) {
-    match timeout(LEADERBOARD_TIME, send(&mut guest.peer, top, asker, &shared)).await {
-        Ok(Some(())) => guest.peer.close().await,
-        _ => guest.peer.reject(Rejection::NoScores, &shared),
+    match timeout(LEADERBOARD_TIME, send(&mut arrival.peer, top, asker, &shared)).await {
+        Ok(Some(())) => arrival.peer.close().await,
+        _ => arrival.peer.reject(Rejection::NoScores, &shared),
     }
 }
 

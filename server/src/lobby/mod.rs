@@ -1,4 +1,4 @@
-//! Sends each guest to a table. It never waits for one, so no table can hold up another.
+//! Sends each arrival to a match task. It never waits for one, so no match task can hold up another.
 
 mod directory;
 mod leaderboard;
@@ -17,24 +17,24 @@ use tokio::{
 use tracing::{Instrument, error, info, info_span};
 
 use crate::{
-    arrival::{Guest, Request, Ticket},
+    arrival::{Arrival, Request, Ticket},
     limits,
-    match_task::{Closed, Opening, Table},
+    match_task::{Closed, MatchTask, Opening},
     shared::Shared,
     store::Restored,
 };
-use directory::{Directory, Route};
+use directory::{Destination, Directory};
 
 /// Room for every watcher to arrive at once. The space is only taken when it is used.
-const TABLE_INBOX: usize = 2 * limits::WATCHERS;
+const MATCH_INBOX: usize = 2 * limits::WATCHERS;
 const ENDINGS: usize = 256;
 const STATUS_INTERVAL: Duration = Duration::from_secs(60);
 
 pub(crate) struct Lobby {
-    directory: Directory<mpsc::Sender<Box<Guest>>>,
-    tables: JoinSet<Closed>,
+    directory: Directory<mpsc::Sender<Box<Arrival>>>,
+    tasks: JoinSet<Closed>,
     last_id: u64,
-    /// Tables say here that their match is over.
+    /// Match tasks say here that their match is over.
     endings: (mpsc::Sender<u64>, mpsc::Receiver<u64>),
     shared: Arc<Shared>,
 }
@@ -43,11 +43,11 @@ impl Lobby {
     pub(crate) fn new(shared: Arc<Shared>, restored: Vec<Restored>, last_id: u64) -> Self {
         let directory = Directory::new(shared.config.scope.clone());
         let endings = mpsc::channel(ENDINGS);
-        let mut lobby = Self { directory, tables: JoinSet::new(), last_id, endings, shared };
+        let mut lobby = Self { directory, tasks: JoinSet::new(), last_id, endings, shared };
         for restored in restored {
             let roster = Arc::clone(&restored.roster);
             let [first, second] = roster.players.0.each_ref().map(|player| player.ticket);
-            lobby.open_table(
+            lobby.start_task(
                 roster.id,
                 roster.room.clone(),
                 first,
@@ -58,7 +58,7 @@ impl Lobby {
         lobby
     }
 
-    pub(crate) async fn run(mut self, mut arrivals: mpsc::Receiver<Box<Guest>>) {
+    pub(crate) async fn run(mut self, mut arrivals: mpsc::Receiver<Box<Arrival>>) {
         let mut status = interval(STATUS_INTERVAL);
         status.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -68,73 +68,77 @@ impl Lobby {
                 () = self.shared.stop.cancelled() => break,
                 _ = status.tick() => self.log_status(),
                 Some(id) = self.endings.1.recv() => self.directory.end(id),
-                Some(closed) = self.tables.join_next() => match closed {
+                Some(closed) = self.tasks.join_next() => match closed {
                     Ok(Closed { id, unserved }) => {
                         self.directory.remove(id);
-                        unserved.into_iter().for_each(|guest| self.admit(Box::new(guest)));
+                        unserved.into_iter().for_each(|arrival| self.admit(Box::new(arrival)));
                     }
                     Err(error) => error!(%error, "a match failed"),
                 },
-                Some(guest) = arrivals.recv() => self.admit(guest),
+                Some(arrival) = arrivals.recv() => self.admit(arrival),
             }
             #[cfg(feature = "simulation")]
             self.shared.witness.note_directory(self.directory.size());
         }
         self.log_status();
         self.endings.1.close();
-        while self.tables.join_next().await.is_some() {}
+        while self.tasks.join_next().await.is_some() {}
     }
 
-    fn admit(&mut self, mut guest: Box<Guest>) {
-        let route = match self.directory.route(&guest.request) {
-            Ok(route) => route,
-            Err(reason) => return guest.peer.reject(reason, &self.shared),
+    fn admit(&mut self, mut arrival: Box<Arrival>) {
+        let destination = match self.directory.destination(&arrival.request) {
+            Ok(destination) => destination,
+            Err(reason) => return arrival.peer.reject(reason, &self.shared),
         };
-        if !matches!(route, Route::Return(_)) && guest.place.is_none() {
-            guest.place = self.shared.take_place();
-            if guest.place.is_none() {
-                return guest.peer.reject(Rejection::ServerFull, &self.shared);
+        if !matches!(destination, Destination::Return(_)) && arrival.place.is_none() {
+            arrival.place = self.shared.take_place();
+            if arrival.place.is_none() {
+                return arrival.peer.reject(Rejection::ServerFull, &self.shared);
             }
         }
-        match (route, &guest.request) {
-            (Route::Pair(id) | Route::Return(id) | Route::Watch(id), _) => {
-                self.deliver(id, guest, route)
+        match (destination, &arrival.request) {
+            (Destination::Pair(id) | Destination::Return(id) | Destination::Watch(id), _) => {
+                self.deliver(id, arrival, destination)
             }
             (_, Request::Join { ticket, room, .. }) => {
                 let (ticket, room) = (*ticket, room.clone());
                 self.last_id += 1;
-                self.open_table(self.last_id, room, ticket, Opening::Player(guest));
+                self.start_task(self.last_id, room, ticket, Opening::Player(arrival));
             }
             (_, &Request::Scores { top, asker }) => {
-                tokio::spawn(leaderboard::serve(guest, top, asker, Arc::clone(&self.shared)));
+                tokio::spawn(leaderboard::serve(arrival, top, asker, Arc::clone(&self.shared)));
             }
             _ => {}
         }
     }
 
-    fn deliver(&mut self, id: u64, guest: Box<Guest>, route: Route) {
-        let (Some(inbox), ticket) = (self.directory.inbox(id), guest.request.ticket()) else {
+    fn deliver(&mut self, id: u64, arrival: Box<Arrival>, destination: Destination) {
+        let (Some(inbox), ticket) = (self.directory.inbox(id), arrival.request.ticket()) else {
             return;
         };
-        match (inbox.try_send(guest), route, ticket) {
-            (Ok(()), Route::Pair(_), Some(ticket)) => self.directory.pair(id, ticket),
+        match (inbox.try_send(arrival), destination, ticket) {
+            (Ok(()), Destination::Pair(_), Some(ticket)) => self.directory.pair(id, ticket),
             (Ok(()), ..) => {}
-            (Err(TrySendError::Full(guest)), ..) => {
-                guest.peer.reject(Rejection::ServerFull, &self.shared)
+            (Err(TrySendError::Full(arrival)), ..) => {
+                arrival.peer.reject(Rejection::ServerFull, &self.shared)
             }
-            (Err(TrySendError::Closed(guest)), ..) => {
+            (Err(TrySendError::Closed(arrival)), ..) => {
                 self.directory.remove(id);
-                self.admit(guest);
+                self.admit(arrival);
             }
         }
     }
 
-    fn open_table(&mut self, id: u64, room: Option<RoomCode>, first: Ticket, opening: Opening) {
-        let (sender, inbox) = mpsc::channel(TABLE_INBOX);
+    fn start_task(&mut self, id: u64, room: Option<RoomCode>, first: Ticket, opening: Opening) {
+        let (sender, inbox) = mpsc::channel(MATCH_INBOX);
         self.directory.open(id, sender, room, first);
-        let table =
-            Table { id, inbox, endings: self.endings.0.clone(), shared: Arc::clone(&self.shared) };
-        self.tables.spawn(table.run(opening).instrument(info_span!(parent: None, "match", id)));
+        let entry = MatchTask {
+            id,
+            inbox,
+            endings: self.endings.0.clone(),
+            shared: Arc::clone(&self.shared),
+        };
+        self.tasks.spawn(entry.run(opening).instrument(info_span!(parent: None, "match", id)));
     }
 
     fn log_status(&self) {

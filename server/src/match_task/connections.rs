@@ -1,4 +1,4 @@
-//! The connections at one table: the players' and the watchers'.
+//! The connections at one task: the players' and the watchers'.
 
 use std::task::{Context, Poll};
 
@@ -10,21 +10,21 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 
 use crate::{
-    arrival::Guest,
+    arrival::Arrival,
     peer::{Heard, Peer},
     shared::Shared,
 };
 
 #[derive(Default)]
-pub(super) struct Audience {
+pub(super) struct Connections {
     /// Putting a connection here drops the one before, which then cannot touch the seat.
     pub(super) players: BySeat<Option<Peer>>,
-    pub(super) watchers: Vec<Guest>,
+    pub(super) watchers: Vec<Arrival>,
     /// The seats take turns to be heard first, so that neither can crowd out the other.
     last_heard: Option<Seat>,
 }
 
-impl Audience {
+impl Connections {
     /// Waits for a player. Watchers can change nothing, so all that they say is dealt with here.
     pub(super) fn poll(
         &mut self,
@@ -42,7 +42,7 @@ impl Audience {
             }
         }
         let mut index = 0;
-        while let Some(Guest { peer, .. }) = self.watchers.get_mut(index) {
+        while let Some(Arrival { peer, .. }) = self.watchers.get_mut(index) {
             match peer.poll(cx, now) {
                 Poll::Pending => index += 1,
                 Poll::Ready(Heard::Message(ClientMessage::Leave) | Heard::Lost) => {
@@ -50,7 +50,7 @@ impl Audience {
                 }
                 Poll::Ready(Heard::Message(ClientMessage::Ping)) => {}
                 Poll::Ready(Heard::Message(_)) => peer.refuse(Refusal::NotAsked),
-                Poll::Ready(Heard::Offence(reason)) => {
+                Poll::Ready(Heard::Violation(reason)) => {
                     self.watchers.swap_remove(index).peer.reject(reason, shared)
                 }
             }

@@ -1,5 +1,5 @@
-//! A table with a match. It carries what is heard to the referee, and what the referee decides to
-//! the store and the audience.
+//! A task with a match. It carries what is heard to the referee, and what the referee decides to
+//! the store and the connections.
 
 use std::{
     future::poll_fn,
@@ -22,13 +22,13 @@ use tokio::{
 use tracing::{info, warn};
 
 use super::{
-    Table,
-    alarm::Alarm,
-    connections::Audience,
+    MatchTask,
+    connections::Connections,
     referee::{Referee, Write},
+    timer::Timer,
 };
 use crate::{
-    arrival::{Guest, Player, Request},
+    arrival::{Arrival, Player, Request},
     limits,
     peer::{Heard, Peer},
     store::{Receipt, Restored, Roster},
@@ -41,47 +41,47 @@ pub(super) struct Playing {
     referee: Referee,
     roster: Arc<Roster>,
     rivalry: Option<Score>,
-    audience: Audience,
+    connections: Connections,
     receipt: Option<Receipt>,
-    alarm: Alarm,
+    timer: Timer,
     places: BySeat<Option<OwnedSemaphorePermit>>,
 }
 
 enum Input {
     Player(Seat, Heard),
-    Guest(Box<Guest>),
+    Arrival(Box<Arrival>),
     Saved(bool),
-    Alarm,
+    Timer,
     Stop,
 }
 
 impl Playing {
-    pub(super) async fn start(guests: BySeat<Guest>, table: &Table) -> Option<Box<Self>> {
-        let [one, two] = guests.0;
+    pub(super) async fn start(arrivals: BySeat<Arrival>, task: &MatchTask) -> Option<Box<Self>> {
+        let [one, two] = arrivals.0;
         let player = |request| match request {
             Request::Join { ticket, name, room } => Some((Player { ticket, name }, room)),
             _ => None,
         };
         let ((first, room), (second, _)) = (player(one.request)?, player(two.request)?);
-        let roster = Arc::new(Roster { id: table.id, room, players: BySeat([first, second]) });
-        let (config, store) = (&table.shared.config, &table.shared.store);
+        let roster = Arc::new(Roster { id: task.id, room, players: BySeat([first, second]) });
+        let (config, store) = (&task.shared.config, &task.shared.store);
         let rivalry = timeout(RIVALRY_TIME, store.rivalry(roster.keys())).await.ok().flatten();
         let game = Match::new(config.first_move);
         store.save(&roster, game);
         info!(connections = ?[one.peer.id, two.peer.id], "match started");
         let referee = Referee::new(game, config.terms, Instant::now());
         let mut playing = Self::new(referee, roster, rivalry, BySeat([one.place, two.place]));
-        playing.seat(Seat::One, one.peer, table);
-        playing.seat(Seat::Two, two.peer, table);
+        playing.seat(Seat::One, one.peer, task);
+        playing.seat(Seat::Two, two.peer, task);
         Some(playing)
     }
 
     pub(super) fn restore(
         Restored { roster, game, rivalry }: Restored,
-        table: &Table,
+        task: &MatchTask,
     ) -> Box<Self> {
-        let referee = Referee::restored(game, table.shared.config.terms, Instant::now());
-        let places = BySeat::from_fn(|_| table.shared.take_place());
+        let referee = Referee::restored(game, task.shared.config.terms, Instant::now());
+        let places = BySeat::from_fn(|_| task.shared.take_place());
         Self::new(referee, roster, rivalry, places)
     }
 
@@ -91,21 +91,21 @@ impl Playing {
         rivalry: Option<Score>,
         places: BySeat<Option<OwnedSemaphorePermit>>,
     ) -> Box<Self> {
-        let (audience, alarm) = (Audience::default(), Alarm::new());
-        Box::new(Self { referee, roster, rivalry, audience, receipt: None, alarm, places })
+        let (connections, timer) = (Connections::default(), Timer::new());
+        Box::new(Self { referee, roster, rivalry, connections, receipt: None, timer, places })
     }
 
-    pub(super) async fn run(&mut self, table: &mut Table) {
-        // A token of its own: polling the server's would take one lock for all tables.
-        let mut stop = pin!(table.shared.stop.child_token().cancelled_owned().fuse());
+    pub(super) async fn run(&mut self, task: &mut MatchTask) {
+        // A token of its own: polling the server's would take one lock for all tasks.
+        let mut stop = pin!(task.shared.stop.child_token().cancelled_owned().fuse());
         let mut is_stopping = false;
         while self.referee.is_saving() || !(self.referee.is_done() || is_stopping) {
             let (input, now) = poll_fn(|cx| {
                 let now = Instant::now();
-                if self.alarm.overslept(now) {
+                if self.timer.overslept(now) {
                     self.referee.skip_to(now);
                 }
-                match self.poll_input(cx, table, now) {
+                match self.poll_input(cx, task, now) {
                     Poll::Pending => stop.poll_unpin(cx).map(|()| (Input::Stop, now)),
                     Poll::Ready(input) => Poll::Ready((input, now)),
                 }
@@ -113,92 +113,97 @@ impl Playing {
             .await;
             self.referee.advance(now);
             match input {
-                Input::Player(seat, heard) => self.hear(seat, heard, table),
-                Input::Guest(guest) => self.receive(*guest, table),
+                Input::Player(seat, heard) => self.hear(seat, heard, task),
+                Input::Arrival(arrival) => self.receive(*arrival, task),
                 Input::Saved(is_saved) => self.referee.saved(is_saved),
-                Input::Alarm => {}
+                Input::Timer => {}
                 Input::Stop => is_stopping = true,
             }
-            self.save(table);
-            self.announce(table).await;
-            self.see_off();
+            self.save(task);
+            self.announce(task).await;
+            self.release_departed();
         }
         let game = self.referee.game();
         if game.ending().is_none() {
-            return table.shared.store.suspend(&self.roster, game);
+            return task.shared.store.suspend(&self.roster, game);
         }
-        table.inbox.close();
-        Box::pin(mem::take(&mut self.audience).close()).await;
+        task.inbox.close();
+        Box::pin(mem::take(&mut self.connections).close()).await;
     }
 
-    fn poll_input(&mut self, cx: &mut Context<'_>, table: &mut Table, now: Instant) -> Poll<Input> {
+    fn poll_input(
+        &mut self,
+        cx: &mut Context<'_>,
+        task: &mut MatchTask,
+        now: Instant,
+    ) -> Poll<Input> {
         if let Some(Poll::Ready(saved)) =
             self.receipt.as_mut().map(|receipt| receipt.poll_unpin(cx))
         {
             self.receipt = None;
             return Poll::Ready(Input::Saved(saved == Ok(true)));
         }
-        if let Poll::Ready((seat, heard)) = self.audience.poll(cx, now, &table.shared) {
+        if let Poll::Ready((seat, heard)) = self.connections.poll(cx, now, &task.shared) {
             return Poll::Ready(Input::Player(seat, heard));
         }
-        if let Poll::Ready(Some(guest)) = table.inbox.poll_recv(cx) {
-            return Poll::Ready(Input::Guest(guest));
+        if let Poll::Ready(Some(arrival)) = task.inbox.poll_recv(cx) {
+            return Poll::Ready(Input::Arrival(arrival));
         }
-        let deadline = self.audience.deadline().into_iter().chain(self.referee.deadline()).min();
+        let deadline = self.connections.deadline().into_iter().chain(self.referee.deadline()).min();
         deadline
-            .map_or(Poll::Pending, |deadline| self.alarm.poll(cx, deadline).map(|()| Input::Alarm))
+            .map_or(Poll::Pending, |deadline| self.timer.poll(cx, deadline).map(|()| Input::Timer))
     }
 
-    fn hear(&mut self, seat: Seat, heard: Heard, table: &Table) {
-        let Some(peer) = &mut self.audience.players[seat] else { return };
+    fn hear(&mut self, seat: Seat, heard: Heard, task: &MatchTask) {
+        let Some(peer) = &mut self.connections.players[seat] else { return };
         match heard {
             Heard::Message(message) => {
                 self.referee.hear(seat, &message).unwrap_or_else(|refusal| peer.refuse(refusal))
             }
             Heard::Lost => {
-                self.audience.players[seat] = None;
-                self.referee.lose(seat);
+                self.connections.players[seat] = None;
+                self.referee.disconnect(seat);
             }
-            Heard::Offence(reason) => {
+            Heard::Violation(reason) => {
                 self.referee.leave(seat);
-                if let Some(peer) = self.audience.players[seat].take() {
-                    peer.reject(reason, &table.shared);
+                if let Some(peer) = self.connections.players[seat].take() {
+                    peer.reject(reason, &task.shared);
                 }
             }
         }
     }
 
-    fn receive(&mut self, mut guest: Guest, table: &Table) {
-        let ticket = guest.request.ticket();
+    fn receive(&mut self, mut arrival: Arrival, task: &MatchTask) {
+        let ticket = arrival.request.ticket();
         match Seat::ALL.into_iter().find(|&seat| Some(self.roster.players[seat].ticket) == ticket) {
-            Some(seat) if self.referee.welcome_back(seat) => self.seat(seat, guest.peer, table),
-            _ if ticket.is_some() => guest.peer.reject(Rejection::SeatGone, &table.shared),
-            _ if self.audience.watchers.len() >= limits::WATCHERS => {
-                guest.peer.reject(Rejection::TooManyWatchers, &table.shared);
+            Some(seat) if self.referee.reconnect(seat) => self.seat(seat, arrival.peer, task),
+            _ if ticket.is_some() => arrival.peer.reject(Rejection::SeatGone, &task.shared),
+            _ if self.connections.watchers.len() >= limits::WATCHERS => {
+                arrival.peer.reject(Rejection::TooManyWatchers, &task.shared);
             }
             _ => {
-                self.introduce(&mut guest.peer, None, table);
-                self.audience.watchers.push(guest);
+                self.introduce(&mut arrival.peer, None, task);
+                self.connections.watchers.push(arrival);
             }
         }
     }
 
-    fn seat(&mut self, seat: Seat, mut peer: Peer, table: &Table) {
-        self.introduce(&mut peer, Some(seat), table);
-        self.audience.players[seat] = Some(peer);
+    fn seat(&mut self, seat: Seat, mut peer: Peer, task: &MatchTask) {
+        self.introduce(&mut peer, Some(seat), task);
+        self.connections.players[seat] = Some(peer);
     }
 
-    fn introduce(&self, peer: &mut Peer, seat: Option<Seat>, table: &Table) {
+    fn introduce(&self, peer: &mut Peer, seat: Option<Seat>, task: &MatchTask) {
         let names = BySeat::from_fn(|seat| self.roster.players[seat].name.clone());
-        let (terms, rivalry) = (table.shared.config.terms, self.rivalry);
-        peer.send(&ServerMessage::Seated(MatchInfo { id: table.id, names, seat, terms, rivalry }));
+        let (terms, rivalry) = (task.shared.config.terms, self.rivalry);
+        peer.send(&ServerMessage::Seated(MatchInfo { id: task.id, names, seat, terms, rivalry }));
         if !self.referee.has_news() {
-            peer.send(&self.view(table));
+            peer.send(&self.view(task));
         }
     }
 
-    fn save(&mut self, table: &Table) {
-        let (store, game) = (&table.shared.store, self.referee.game());
+    fn save(&mut self, task: &MatchTask) {
+        let (store, game) = (&task.shared.store, self.referee.game());
         match self.referee.take_write() {
             Some(Write::Awaited) => self.receipt = Some(store.commit(&self.roster, game)),
             Some(Write::Unawaited) => store.save(&self.roster, game),
@@ -209,7 +214,7 @@ impl Playing {
         }
     }
 
-    async fn announce(&mut self, table: &Table) {
+    async fn announce(&mut self, task: &MatchTask) {
         if !self.referee.take_news() {
             return;
         }
@@ -217,26 +222,26 @@ impl Playing {
         if let Some(ending) = game.ending() {
             info!(?ending, rounds = game.score().rounds(), "match ended");
             // The room is free before anyone is told, so that they can meet there again.
-            let _ = table.endings.send(table.id).await;
+            let _ = task.endings.send(task.id).await;
         }
-        self.audience.tell(&self.view(table));
+        self.connections.tell(&self.view(task));
     }
 
     /// Frees what a player who has gone for good still holds, once they have been told the end.
-    fn see_off(&mut self) {
-        for seat in Seat::ALL.into_iter().filter(|&seat| self.referee.is_through(seat)) {
+    fn release_departed(&mut self) {
+        for seat in Seat::ALL.into_iter().filter(|&seat| self.referee.has_departed(seat)) {
             self.places[seat] = None;
             if !self.referee.is_done()
-                && let Some(peer) = self.audience.players[seat].take()
+                && let Some(peer) = self.connections.players[seat].take()
             {
                 tokio::spawn(peer.close());
             }
         }
     }
 
-    fn view(&self, _table: &Table) -> ServerMessage {
+    fn view(&self, _task: &MatchTask) -> ServerMessage {
         #[cfg(feature = "simulation")]
-        _table.shared.witness.note_view(_table.id, self.referee.game());
+        _task.shared.witness.note_view(_task.id, self.referee.game());
         ServerMessage::View(self.referee.view())
     }
 }

@@ -1,4 +1,4 @@
-//! A table with one player.
+//! A task with one player.
 
 use std::future::poll_fn;
 
@@ -9,19 +9,19 @@ use tictactoe_protocol::{
 use tokio::time::{Instant, sleep_until};
 use tracing::info;
 
-use super::Table;
-use crate::{arrival::Guest, peer::Heard};
+use super::MatchTask;
+use crate::{arrival::Arrival, peer::Heard};
 
 /// Returns both players, unless the first goes before the second comes.
-pub(super) async fn wait(table: &mut Table, mut first: Box<Guest>) -> Option<BySeat<Guest>> {
-    let waiting = ServerMessage::Waiting(table.shared.config.terms);
+pub(super) async fn wait(task: &mut MatchTask, mut first: Box<Arrival>) -> Option<BySeat<Arrival>> {
+    let waiting = ServerMessage::Waiting(task.shared.config.terms);
     first.peer.send(&waiting);
     loop {
         let silent = sleep_until(first.peer.deadline());
         // The player comes before the inbox, so that one who has died is not paired.
         tokio::select! {
             biased;
-            () = table.shared.stop.cancelled() => return None,
+            () = task.shared.stop.cancelled() => return None,
             heard = poll_fn(|cx| first.peer.poll(cx, Instant::now())) => match heard {
                 Heard::Message(ClientMessage::Leave) | Heard::Lost => {
                     info!(connection = first.peer.id, "left the queue");
@@ -29,17 +29,17 @@ pub(super) async fn wait(table: &mut Table, mut first: Box<Guest>) -> Option<ByS
                 }
                 Heard::Message(ClientMessage::Ping) => {}
                 Heard::Message(_) => first.peer.refuse(Refusal::NotAsked),
-                Heard::Offence(reason) => {
-                    first.peer.reject(reason, &table.shared);
+                Heard::Violation(reason) => {
+                    first.peer.reject(reason, &task.shared);
                     return None;
                 }
             },
-            guest = table.inbox.recv() => {
-                let guest = guest?;
-                if guest.request.ticket() != first.request.ticket() {
-                    return Some(BySeat([*first, *guest]));
+            arrival = task.inbox.recv() => {
+                let arrival = arrival?;
+                if arrival.request.ticket() != first.request.ticket() {
+                    return Some(BySeat([*first, *arrival]));
                 }
-                first.peer = guest.peer;
+                first.peer = arrival.peer;
                 first.peer.send(&waiting);
             }
             () = silent => {}

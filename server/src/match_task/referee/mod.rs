@@ -127,7 +127,7 @@ impl Referee {
         self.end(Ending::Left(seat));
     }
 
-    pub(super) fn lose(&mut self, seat: Seat) {
+    pub(super) fn disconnect(&mut self, seat: Seat) {
         if self.presence[seat] == Presence::Here {
             self.refund(seat);
             self.set_presence(seat, Presence::Away);
@@ -135,7 +135,7 @@ impl Referee {
     }
 
     /// Returns whether the seat is still theirs.
-    pub(super) fn welcome_back(&mut self, seat: Seat) -> bool {
+    pub(super) fn reconnect(&mut self, seat: Seat) -> bool {
         if self.presence[seat] == Presence::Gone {
             return false;
         }
@@ -249,7 +249,7 @@ impl Referee {
     }
 
     /// Whether this player has gone for good, and has nothing more to be told.
-    pub(super) fn is_through(&self, seat: Seat) -> bool {
+    pub(super) fn has_departed(&self, seat: Seat) -> bool {
         self.presence[seat] == Presence::Gone && !self.has_news
     }
 

@@ -58,7 +58,7 @@ fn a_move_just_before_the_deadline_stands_and_one_on_it_does_not() {
 fn the_clock_pauses_only_while_the_player_to_move_is_away() {
     for (away, left) in [(One, 100_000), (Two, 70_000)] {
         let mut referee = after(&[]);
-        referee.lose(away);
+        referee.disconnect(away);
         referee.wait(30_000);
         assert_eq!(referee.view().clock_ms, Some(left));
     }
@@ -68,38 +68,38 @@ fn the_clock_pauses_only_while_the_player_to_move_is_away() {
 fn grace_is_a_budget_for_each_round() {
     let mut referee = after(X_WINS);
     for left in [35_000, 10_000] {
-        referee.lose(Two);
+        referee.disconnect(Two);
         referee.wait(25_000);
         assert_eq!(
             (referee.view().away.0, referee.view().grace_ms.0),
             ([false, true], [60_000, left])
         );
-        assert!(referee.welcome_back(Two));
+        assert!(referee.reconnect(Two));
     }
     referee.again(One).unwrap();
     referee.again(Two).unwrap();
-    referee.lose(Two);
+    referee.disconnect(Two);
     assert_eq!(referee.view().grace_ms[Two], 60_000);
 }
 
 #[test]
 fn one_who_stays_away_loses_to_one_who_is_here_and_gets_no_seat() {
     let mut referee = after(&[5, 1]);
-    referee.lose(One);
+    referee.disconnect(One);
     referee.wait(30_000);
-    referee.lose(Two);
+    referee.disconnect(Two);
     referee.wait(40_000);
-    assert_eq!((referee.welcome_back(One), referee.told()), (false, (None, [0, 0])));
-    assert!(referee.welcome_back(Two));
+    assert_eq!((referee.reconnect(One), referee.told()), (false, (None, [0, 0])));
+    assert!(referee.reconnect(Two));
     assert_eq!(referee.told(), (Some(Ending::Left(One)), [0, 1]));
 }
 
 #[test]
 fn if_neither_returns_the_round_is_not_counted() {
     let mut referee = after(&[5, 1]);
-    referee.lose(One);
+    referee.disconnect(One);
     referee.wait(10);
-    referee.lose(Two);
+    referee.disconnect(Two);
     referee.wait(60_000);
     assert_eq!((referee.told(), referee.is_done()), ((Some(Ending::Abandoned), [0, 0]), true));
 }
@@ -122,10 +122,10 @@ fn silence_after_a_round_is_a_no_on_one_clock() {
 fn the_end_is_kept_for_a_player_until_they_confirm_it_or_their_grace_runs_out() {
     for confirms in [true, false] {
         let mut referee = after(&[5, 1]);
-        referee.lose(Two);
+        referee.disconnect(Two);
         referee.leave(One);
         referee.wait(68_000);
-        assert!(referee.welcome_back(Two) && !referee.welcome_back(One) && !referee.is_done());
+        assert!(referee.reconnect(Two) && !referee.reconnect(One) && !referee.is_done());
         if confirms {
             referee.leave(Two)
         } else {
@@ -166,7 +166,7 @@ fn a_save_that_takes_five_seconds_is_told_as_doubtful() {
 fn restored(moves: &[u8]) -> Referee {
     let before = after(moves);
     let mut referee = Referee::restored(before.game, TERMS, before.time.now);
-    assert!(referee.welcome_back(One));
+    assert!(referee.reconnect(One));
     referee
 }
 
@@ -186,13 +186,13 @@ fn after_a_restart_a_winning_move_waits_for_the_other_player() {
     let mut referee = restored(&X_WINS[..4]);
     referee.mark(3).unwrap();
     assert_eq!((referee.told(), referee.view().held), ((None, [0, 0]), true));
-    referee.welcome_back(Two);
+    referee.reconnect(Two);
     assert_eq!((referee.told(), referee.take_write()), ((None, [1, 0]), Some(Write::Awaited)));
 }
 
 #[test]
 fn a_link_that_dies_unnoticed_just_before_the_deadline_costs_no_time_but_only_once_a_turn() {
-    let ways: [fn(&mut Referee); 2] = [|r| r.lose(One), |_| ()];
+    let ways: [fn(&mut Referee); 2] = [|r| r.disconnect(One), |_| ()];
     for notice in ways {
         let mut referee = after(&[5, 1]);
         referee.wait(97_000);
@@ -201,7 +201,7 @@ fn a_link_that_dies_unnoticed_just_before_the_deadline_costs_no_time_but_only_on
             referee.wait(8_000);
             referee.hear(Two, &ClientMessage::Ping).unwrap();
             notice(&mut referee);
-            referee.welcome_back(One);
+            referee.reconnect(One);
             assert_eq!((referee.told().0, referee.view().clock_ms), (None, Some(clock)));
         }
         assert_eq!(referee.mark(2), Err(Refusal::NotAsked));

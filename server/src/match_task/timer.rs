@@ -11,9 +11,9 @@ const OVERSLEPT: Duration = Duration::from_secs(2);
 
 /// A timer that is cheap to set after every message, because it only ever moves earlier. Ringing
 /// too early costs one look at the deadlines.
-pub(super) struct Alarm(Pin<Box<Sleep>>);
+pub(super) struct Timer(Pin<Box<Sleep>>);
 
-impl Alarm {
+impl Timer {
     pub(super) fn new() -> Self {
         Self(Box::pin(sleep(Duration::ZERO)))
     }
