@@ -7,7 +7,7 @@
 
 mod cli;
 mod columns;
-mod failure;
+mod error;
 mod game;
 mod net;
 mod plain;
@@ -28,7 +28,7 @@ use std::{
 };
 
 use cli::Cli;
-use failure::Failure;
+use error::Failure;
 
 fn main() -> ExitCode {
     match run(Cli::read()) {

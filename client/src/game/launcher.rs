@@ -11,7 +11,7 @@ use tictactoe_protocol::{
 
 use super::{Game, offline::Offline};
 use crate::{
-    failure::Failure,
+    error::Failure,
     net::{Host, Invitation, Link, Route, Trust, fetch_scores},
     profile::Profile,
     setup::{Kind, Plan},

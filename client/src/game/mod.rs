@@ -1,7 +1,7 @@
 //! A running match as a front end holds it: the state, and a line to whoever runs the match.
 
+mod launcher;
 mod offline;
-mod venue;
 
 use std::time::Duration;
 
@@ -13,10 +13,10 @@ use tokio::{
 };
 
 use crate::{
-    failure::Failure,
+    error::Failure,
     state::{Answer, Event, Notice, Session},
 };
-pub(crate) use venue::Venue;
+pub(crate) use launcher::Venue;
 
 /// A player has one answer and one goodbye on the way at most.
 const INTENTS: usize = 4;

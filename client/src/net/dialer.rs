@@ -9,9 +9,9 @@ use tictactoe_protocol::{
 };
 use tokio::time::timeout;
 
-use super::dial::{Dial, Tcp};
+use super::tcp::{Dial, Tcp};
 use crate::{
-    failure::{ChangedKey, ConnectError, Failure},
+    error::{ChangedKey, ConnectError, Failure},
     profile::{Profile, Settings},
 };
 

@@ -9,11 +9,11 @@ use tictactoe_protocol::wire::{
 use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
 use super::{
-    dial::{Dial, Tcp},
-    route::{DIAL_TIME, Opened, Route},
+    dialer::{DIAL_TIME, Opened, Route},
+    tcp::{Dial, Tcp},
 };
 use crate::{
-    failure::{ConnectError, Failure},
+    error::{ConnectError, Failure},
     game::Line,
     state::Event,
 };

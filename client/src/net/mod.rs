@@ -1,16 +1,16 @@
 //! Reaching a server, and running one for a friend.
 
-mod dial;
+mod dialer;
 mod host;
 mod invitation;
 mod link;
-mod route;
 mod scores;
+mod tcp;
 
-#[cfg(test)]
-pub(crate) use dial::Dial;
+pub(crate) use dialer::{Route, Trust};
 pub(crate) use host::Host;
 pub(crate) use invitation::Invitation;
 pub(crate) use link::Link;
-pub(crate) use route::{Route, Trust};
 pub(crate) use scores::fetch_scores;
+#[cfg(test)]
+pub(crate) use tcp::Dial;

@@ -5,8 +5,8 @@ use tictactoe_protocol::wire::{
 };
 use tokio::time::timeout;
 
-use super::{Route, route::DIAL_TIME};
-use crate::failure::Failure;
+use super::{Route, dialer::DIAL_TIME};
+use crate::error::Failure;
 
 /// The first `top` rows, and after them the player's own if it comes later.
 pub(crate) async fn fetch_scores(mut route: Route, top: u32) -> Result<Vec<Standing>, Failure> {

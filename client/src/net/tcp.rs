@@ -13,7 +13,7 @@ use tokio::{
     time::timeout,
 };
 
-use crate::failure::ConnectError;
+use crate::error::ConnectError;
 
 /// How long one of a host's addresses is tried alone before the next joins in, as in RFC 8305.
 const HEAD_START: Duration = Duration::from_millis(250);

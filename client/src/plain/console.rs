@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 
 use super::{lines::Lines, reply::Reply};
 use crate::{
-    failure::Failure,
+    error::Failure,
     platform::{Interrupt, Interrupts},
 };
 

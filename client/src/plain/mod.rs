@@ -11,7 +11,7 @@ mod setup;
 use std::time::Duration;
 
 use crate::{
-    failure::Failure,
+    error::Failure,
     game::Venue,
     profile::Profile,
     setup::{Kind, Plan, Setup},

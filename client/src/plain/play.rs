@@ -4,7 +4,7 @@ use tictactoe_protocol::rules::{Match, Phase};
 
 use super::{Console, figures, reply::Reply};
 use crate::{
-    failure::Failure,
+    error::Failure,
     game::{Game, Venue},
     state::{Answer, Mode, Notice, Question, Session},
 };

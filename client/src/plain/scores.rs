@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use tictactoe_protocol::wire::MAX_STANDINGS;
 
 use super::Console;
-use crate::{failure::Failure, game::Venue, state::Leaderboard};
+use crate::{error::Failure, game::Venue, state::Leaderboard};
 
 pub(super) async fn print(console: &mut Console, venue: &Venue) -> Result<(), Failure> {
     let board = tokio::select! {

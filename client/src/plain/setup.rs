@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use super::{Console, reply::Reply};
 use crate::{
-    failure::{ChangedKey, Failure},
+    error::{ChangedKey, Failure},
     profile::Profile,
     setup::{Field, Kind, Plan, Setup},
 };

@@ -8,7 +8,7 @@ use tictactoe_protocol::{
     tls::{Fingerprint, Identity},
 };
 
-use super::{Profile, records::Records};
+use super::{Profile, text_file::Records};
 
 const KEY_FILE: &str = "player.key";
 const SERVERS_FILE: &str = "servers.txt";

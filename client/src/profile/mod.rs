@@ -1,8 +1,8 @@
 //! What the client remembers between runs, in text files that people may edit.
 
 mod keys;
-mod records;
 mod settings;
+mod text_file;
 
 use tictactoe_protocol::{files::DataDir, text::Name};
 

@@ -5,7 +5,7 @@ use tictactoe_protocol::{
     text::{Address, Name},
 };
 
-use super::{Profile, records::Records};
+use super::{Profile, text_file::Records};
 
 const FILE: &str = "settings.txt";
 const NAME: &str = "name";

@@ -19,7 +19,7 @@ use std::io::{self, Write};
 use tokio::time::{Instant, sleep_until};
 
 use crate::{
-    failure::Failure,
+    error::Failure,
     platform::{Interrupt, Interrupts},
     profile::Profile,
     setup::Plan,

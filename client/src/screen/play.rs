@@ -10,7 +10,7 @@ use super::{
     keys::{Action, Binding},
 };
 use crate::{
-    failure::Failure,
+    error::Failure,
     game::{Game, Venue},
     net::Invitation,
     state::{Answer, Mode, Notice, Question},

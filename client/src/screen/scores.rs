@@ -7,7 +7,7 @@ use super::{
     form::Form,
     keys::{Action, Binding},
 };
-use crate::{failure::Failure, game::Venue, state::Leaderboard};
+use crate::{error::Failure, game::Venue, state::Leaderboard};
 
 pub(super) struct Scores {
     pub(super) venue: Venue,

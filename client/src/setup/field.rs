@@ -5,7 +5,7 @@ use tictactoe_protocol::rules::Seat;
 
 use super::{Kind, Plan};
 use crate::{
-    failure::sentence,
+    error::sentence,
     profile::{Settings, login_name},
     solver::Level,
 };

@@ -7,7 +7,7 @@ mod plan;
 use tictactoe_protocol::{files::FileError, rules::Seat};
 
 use crate::{
-    failure::sentence,
+    error::sentence,
     profile::{Profile, Settings, login_name},
     state::Mode,
 };

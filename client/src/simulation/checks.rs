@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::{network::Weather, operator::Report, player::Record};
-use crate::{failure::Failure, state::Notice};
+use crate::{error::Failure, state::Notice};
 use tictactoe_protocol::{
     rules::{Board, Ending, Match, RoundResult, Score},
     wire::{Rejection, Standing},

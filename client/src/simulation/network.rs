@@ -14,7 +14,7 @@ use tokio::{
 };
 
 use super::operator::Door;
-use crate::{failure::ConnectError, net::Dial};
+use crate::{error::ConnectError, net::Dial};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Weather {

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::network::millis;
 use crate::{
-    failure::Failure,
+    error::Failure,
     game::Game,
     state::{Answer, Notice, Question},
 };

@@ -1,13 +1,13 @@
 //! What a player knows of a match. It is the same for every opponent and both front ends, and it
 //! does no I/O: it is told what happened and when, and answers with what to say and send.
 
+mod changes;
 mod clocks;
 mod leaderboard;
 mod notice;
 mod players;
 mod question;
 mod session;
-mod story;
 #[cfg(test)]
 mod tests;
 

@@ -7,8 +7,8 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{Answer, Clocks, Mode, Notice, Players, Question, final_lines, story};
-use crate::{failure::Failure, solver::Hint};
+use super::{Answer, Clocks, Mode, Notice, Players, Question, changes, final_lines};
+use crate::{error::Failure, solver::Hint};
 
 /// How long a player who leaves waits for the final score.
 const LEAVE_TIME: Duration = Duration::from_secs(2);
@@ -97,7 +97,7 @@ impl Session {
         let players = self.players.as_ref().ok_or_else(out_of_place)?;
         let resumed = self.clocks.link.take().is_some();
         // Only a server that has crashed in between may go back on what it said.
-        if !resumed && self.game().is_some_and(|before| !story::follows(before, &view.game)) {
+        if !resumed && self.game().is_some_and(|before| !changes::follows(before, &view.game)) {
             return Err(out_of_place());
         }
         let mut notices = Vec::from_iter(resumed.then_some(Notice::Reconnected));
@@ -107,7 +107,7 @@ impl Session {
             let seconds = self.clocks.terms.turn_seconds;
             notices.extend((seconds > 0).then_some(Notice::TurnTime(seconds)));
         }
-        notices.extend(story::tell(self.view.as_ref(), &view, players));
+        notices.extend(changes::tell(self.view.as_ref(), &view, players));
         // An answer that was lost on the way is not sent again: the question is asked again.
         let question = Question::of(&view.game, players);
         let is_same_question = question.is_some() && question == self.asking();

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::*;
 use crate::{
-    failure::Failure,
+    error::Failure,
     testing::{game, info, square},
 };
 

@@ -8,7 +8,7 @@ use ratatui::crossterm::event::{
 
 use super::{App, Exit, Page, Popup};
 use crate::{
-    failure::Failure,
+    error::Failure,
     screen::{
         form::{Form, wrap},
         keys::{self, Action, Binding},

@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::{draw::Drawn, form::Form, play::Play, scores::Scores};
 use crate::{
-    failure::{ChangedKey, Failure, sentence},
+    error::{ChangedKey, Failure, sentence},
     game::Venue,
     profile::Profile,
     setup::{Kind, Plan, Setup},

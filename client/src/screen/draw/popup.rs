@@ -6,7 +6,7 @@ use ratatui::{
 
 use super::canvas::{Canvas, grouped, middle, server_fingerprint, squeeze, wrapped};
 use crate::{
-    failure::ChangedKey,
+    error::ChangedKey,
     screen::{
         app::{App, Popup},
         keys::Binding,

@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 
 use super::*;
 use crate::{
-    failure::{ChangedKey, ConnectError, Failure},
+    error::{ChangedKey, ConnectError, Failure},
     net::Invitation,
     screen::app::Popup,
     testing::{TERMS, game},
