@@ -10,7 +10,7 @@ use tictactoe_protocol::{
 };
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Failure {
+pub(crate) enum Error {
     #[error("cannot connect to {0}: {1}")]
     Connect(Address, ConnectError),
     #[error(
@@ -116,7 +116,7 @@ fn remedy(rejection: Rejection) -> &'static str {
     }
 }
 
-impl Failure {
+impl Error {
     /// What a failed write to stdout means.
     pub(crate) fn of_output(error: io::Error) -> Self {
         match error.kind() {

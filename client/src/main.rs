@@ -28,21 +28,21 @@ use std::{
 };
 
 use cli::Cli;
-use error::Failure;
+use error::Error;
 
 fn main() -> ExitCode {
     match run(Cli::read()) {
-        Ok(()) | Err(Failure::OutputClosed) => ExitCode::SUCCESS,
-        Err(failure) => {
-            let _ = writeln!(io::stderr(), "error: {failure}");
+        Ok(()) | Err(Error::OutputClosed) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(io::stderr(), "error: {error}");
             ExitCode::FAILURE
         }
     }
 }
 
-fn run(cli: Cli) -> Result<(), Failure> {
+fn run(cli: Cli) -> Result<(), Error> {
     if let Some(script) = cli.completions() {
-        return io::stdout().write_all(&script).map_err(Failure::of_output);
+        return io::stdout().write_all(&script).map_err(Error::of_output);
     }
     // The front end has this thread. The connection and a hosted server run on the worker, so a
     // terminal that is slow to take output holds up neither.
@@ -50,9 +50,9 @@ fn run(cli: Cli) -> Result<(), Failure> {
         .worker_threads(1)
         .enable_all()
         .build()
-        .map_err(Failure::System)?;
+        .map_err(Error::System)?;
     let outcome = runtime.block_on(async {
-        let interrupts = platform::interrupts().map_err(Failure::System)?;
+        let interrupts = platform::interrupts().map_err(Error::System)?;
         let profile = cli.profile();
         if cli.wants_plain() {
             plain::run(plain::Console::standard(interrupts), cli.plan(), &profile).await

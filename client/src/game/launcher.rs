@@ -11,8 +11,8 @@ use tictactoe_protocol::{
 
 use super::{Game, offline::Offline};
 use crate::{
-    error::Failure,
-    net::{Host, Invitation, Link, Route, Trust, fetch_scores},
+    error::Error,
+    net::{Dialer, Host, Invitation, Link, Trust, fetch_scores},
     profile::Profile,
     setup::{Kind, Plan},
     solver::Computer,
@@ -20,14 +20,14 @@ use crate::{
 };
 
 /// A plan that is ready to play, any number of times. It keeps a hosted server running.
-pub(crate) struct Venue {
+pub(crate) struct Launcher {
     pub(crate) plan: Plan,
     profile: Profile,
     host: Option<Host>,
 }
 
-impl Venue {
-    pub(crate) async fn open(plan: Plan, profile: Profile) -> Result<Self, Failure> {
+impl Launcher {
+    pub(crate) async fn open(plan: Plan, profile: Profile) -> Result<Self, Error> {
         let mut host = None;
         if plan.kind == Kind::Host {
             let mut config = plan.host.clone();
@@ -49,10 +49,10 @@ impl Venue {
         let computer = match session.mode() {
             Mode::Online | Mode::Watch => {
                 let link = self.link();
-                return Game::start(session, |line| async {
+                return Game::start(session, |channels| async {
                     match link {
-                        Ok(link) => link.run(line).await,
-                        Err(failure) => line.report(Event::Failed(failure)).await,
+                        Ok(link) => link.run(channels).await,
+                        Err(error) => channels.report(Event::Failed(error)).await,
                     }
                 });
             }
@@ -63,41 +63,42 @@ impl Venue {
             }
         };
         let offline = Offline { names, first_move: plan.first_move, computer, pause };
-        Game::start(session, |line| offline.run(line))
+        Game::start(session, |channels| offline.run(channels))
     }
 
-    fn link(&self) -> Result<Link, Failure> {
+    fn link(&self) -> Result<Link, Error> {
         let room = self.plan.room.clone();
         let opening = match self.plan.kind {
             Kind::Watch => ClientMessage::Watch { room, id: None },
             _ => {
                 let name = self.plan.names[Seat::One].clone().unwrap_or_default();
-                ClientMessage::Join { name, room, token: Token::random().map_err(Failure::System)? }
+                ClientMessage::Join { name, room, token: Token::random().map_err(Error::System)? }
             }
         };
-        Ok(Link::new(self.route(&self.profile.identity()?)?, opening, Rng::new()))
+        Ok(Link::new(self.dialer(&self.profile.identity()?)?, opening, Rng::new()))
     }
 
-    pub(crate) fn leaderboard(&self) -> impl Future<Output = Result<Leaderboard, Failure>> + use<> {
-        let asker = self.profile.identity().map_err(Failure::from);
-        let asker = asker.and_then(|identity| Ok((identity.fingerprint(), self.route(&identity)?)));
+    pub(crate) fn leaderboard(&self) -> impl Future<Output = Result<Leaderboard, Error>> + use<> {
+        let asker = self.profile.identity().map_err(Error::from);
+        let asker =
+            asker.and_then(|identity| Ok((identity.fingerprint(), self.dialer(&identity)?)));
         let top = self.plan.top;
         async move {
-            let (own, route) = asker?;
-            Ok(Leaderboard { own, rows: fetch_scores(route, top).await? })
+            let (own, dialer) = asker?;
+            Ok(Leaderboard { own, rows: fetch_scores(dialer, top).await? })
         }
     }
 
-    fn route(&self, identity: &Identity) -> Result<Route, Failure> {
-        let tls = Connector::new(identity).map_err(Failure::System)?;
+    fn dialer(&self, identity: &Identity) -> Result<Dialer, Error> {
+        let tls = Connector::new(identity).map_err(Error::System)?;
         Ok(match &self.host {
-            Some(host) => Route::new(host.address.clone(), tls, Trust::Only(host.key)),
-            None => Route::new(self.plan.server(), tls, Trust::Remembered(self.profile.clone())),
+            Some(host) => Dialer::new(host.address.clone(), tls, Trust::Only(host.key)),
+            None => Dialer::new(self.plan.server(), tls, Trust::Remembered(self.profile.clone())),
         })
     }
 
     /// Fails if a hosted server could not save its last results.
-    pub(crate) async fn close(self) -> Result<(), Failure> {
+    pub(crate) async fn close(self) -> Result<(), Error> {
         match self.host {
             Some(host) => Ok(host.stop().await?),
             None => Ok(()),

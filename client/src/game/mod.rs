@@ -13,10 +13,10 @@ use tokio::{
 };
 
 use crate::{
-    error::Failure,
+    error::Error,
     state::{Answer, Event, Notice, Session},
 };
-pub(crate) use launcher::Venue;
+pub(crate) use launcher::Launcher;
 
 /// A player has one answer and one goodbye on the way at most.
 const INTENTS: usize = 4;
@@ -32,12 +32,12 @@ pub(crate) struct Game {
 }
 
 /// The other end of a [`Game`]. Its task ends with the match, or when `intents` closes.
-pub(crate) struct Line {
+pub(crate) struct Channels {
     pub(crate) intents: mpsc::Receiver<ClientMessage>,
     events: mpsc::Sender<Event>,
 }
 
-impl Line {
+impl Channels {
     pub(crate) async fn report(&self, event: Event) {
         // If the game has gone, `intents` says so next.
         let _ = self.events.send(event).await;
@@ -56,13 +56,14 @@ impl Line {
 }
 
 impl Game {
-    pub(crate) fn start<F>(session: Session, opponent: impl FnOnce(Line) -> F) -> Self
+    pub(crate) fn start<F>(session: Session, opponent: impl FnOnce(Channels) -> F) -> Self
     where
         F: Future<Output = ()> + Send + 'static,
     {
         let (intents, far_intents) = mpsc::channel(INTENTS);
         let (far_events, events) = mpsc::channel(EVENTS);
-        let opponent = tokio::spawn(opponent(Line { intents: far_intents, events: far_events }));
+        let opponent =
+            tokio::spawn(opponent(Channels { intents: far_intents, events: far_events }));
         Self { session, intents, events, opponent }
     }
 
@@ -78,7 +79,7 @@ impl Game {
                 self.session.tick(Instant::now())
             }
             event = self.events.recv() => {
-                let event = event.unwrap_or(Event::Failed(Failure::Lost));
+                let event = event.unwrap_or(Event::Failed(Error::Lost));
                 self.session.handle(event, Instant::now())
             }
         }

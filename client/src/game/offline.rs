@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::sleep;
 
-use super::Line;
+use super::Channels;
 use crate::{solver::Computer, state::Event};
 
 pub(super) struct Offline {
@@ -22,7 +22,7 @@ pub(super) struct Offline {
 }
 
 impl Offline {
-    pub(super) async fn run(mut self, mut line: Line) {
+    pub(super) async fn run(mut self, mut channels: Channels) {
         let info = MatchInfo {
             id: 0,
             names: self.names,
@@ -30,10 +30,10 @@ impl Offline {
             terms: Terms::default(),
             rivalry: None,
         };
-        line.report(Event::Message(ServerMessage::Seated(info))).await;
+        channels.report(Event::Message(ServerMessage::Seated(info))).await;
         let mut game = Match::new(self.first_move);
         loop {
-            line.report(Event::Message(ServerMessage::View(game.into()))).await;
+            channels.report(Event::Message(ServerMessage::View(game.into()))).await;
             if game.ending().is_some() {
                 return;
             }
@@ -41,7 +41,7 @@ impl Offline {
             let reply = computer.and_then(|computer| computer.choose(game.board()));
             let intent = tokio::select! {
                 biased;
-                intent = line.intents.recv() => intent,
+                intent = channels.intents.recv() => intent,
                 () = sleep(self.pause), if reply.is_some() => reply.map(|square| {
                     let (round, number) = (game.round(), game.board().move_number());
                     ClientMessage::Move { round, number, square }
@@ -59,7 +59,7 @@ impl Offline {
                 }
             };
             if let Err(refusal) = judged {
-                line.report(Event::Message(ServerMessage::Refused(refusal))).await;
+                channels.report(Event::Message(ServerMessage::Refused(refusal))).await;
             }
         }
     }

@@ -11,16 +11,16 @@ use tokio::time::timeout;
 
 use super::tcp::{Dial, Tcp};
 use crate::{
-    error::{ChangedKey, ConnectError, Failure},
+    error::{ChangedKey, ConnectError, Error},
     profile::{Profile, Settings},
 };
 
 pub(super) const DIAL_TIME: Duration = Duration::from_secs(10);
 
 /// The way to one server, for any number of connections.
-pub(crate) struct Route<D = Tcp> {
+pub(crate) struct Dialer<D = Tcp> {
     pub(crate) address: Address,
-    pub(crate) dialer: D,
+    pub(crate) network: D,
     pub(crate) tls: Connector,
     pub(crate) trust: Trust,
 }
@@ -39,23 +39,23 @@ pub(super) struct Opened {
     pub(super) answer: ServerMessage,
 }
 
-impl Route {
+impl Dialer {
     pub(crate) fn new(address: Address, tls: Connector, trust: Trust) -> Self {
-        Self { address, dialer: Tcp, tls, trust }
+        Self { address, network: Tcp, tls, trust }
     }
 }
 
-impl<D: Dial> Route<D> {
+impl<D: Dial> Dialer<D> {
     pub(super) async fn open(
         &mut self,
         opening: &ClientMessage,
         dial_time: Duration,
-    ) -> Result<Opened, Failure> {
-        let dialled = timeout(dial_time, self.dialer.dial(&self.address)).await;
+    ) -> Result<Opened, Error> {
+        let dialled = timeout(dial_time, self.network.dial(&self.address)).await;
         let stream =
-            dialled.unwrap_or(Err(ConnectError::TimedOut)).map_err(|error| self.failure(error))?;
+            dialled.unwrap_or(Err(ConnectError::TimedOut)).map_err(|error| self.error(error))?;
         let greeted = timeout(HANDSHAKE_TIME, self.greet(stream, opening)).await;
-        let opened = greeted.unwrap_or_else(|_| Err(self.failure(ConnectError::NoAnswer)))?;
+        let opened = greeted.unwrap_or_else(|_| Err(self.error(ConnectError::NoAnswer)))?;
         if let Trust::Remembered(profile) = &self.trust {
             profile.trust(&self.address, opened.key)?;
             // Only a convenience, and a damaged file is reported where it is read.
@@ -63,20 +63,20 @@ impl<D: Dial> Route<D> {
         }
         self.trust = Trust::Only(opened.key);
         match opened.answer {
-            ServerMessage::Rejected(reason) => Err(Failure::Rejected(reason)),
+            ServerMessage::Rejected(reason) => Err(Error::Rejected(reason)),
             _ => Ok(opened),
         }
     }
 
-    async fn greet(&self, stream: D::Stream, opening: &ClientMessage) -> Result<Opened, Failure> {
-        let wire = |error: WireError| self.failure(error.into());
+    async fn greet(&self, stream: D::Stream, opening: &ClientMessage) -> Result<Opened, Error> {
+        let wire = |error: WireError| self.error(error.into());
         let (mut stream, key) = self.tls.connect(stream).await.map_err(wire)?;
         // Name, room code and token go to no one else.
         self.check(key)?;
         preamble::write(&mut stream).await.map_err(wire)?;
         match preamble::read(&mut stream).await.map_err(wire)? {
             preamble::VERSION => {}
-            other => return Err(self.failure(ConnectError::Version(other))),
+            other => return Err(self.error(ConnectError::Version(other))),
         }
         let mut connection = ToServer::new(stream);
         connection.send(opening);
@@ -84,22 +84,22 @@ impl<D: Dial> Route<D> {
         Ok(Opened { connection, key, answer })
     }
 
-    fn check(&self, key: Fingerprint) -> Result<(), Failure> {
+    fn check(&self, key: Fingerprint) -> Result<(), Error> {
         match &self.trust {
             Trust::Only(trusted) if *trusted == key => Ok(()),
-            Trust::Only(_) => Err(Failure::AnotherServer(self.address.clone())),
+            Trust::Only(_) => Err(Error::AnotherServer(self.address.clone())),
             Trust::Remembered(profile) => {
                 let known = profile.keys_at(&self.address)?;
                 if known.is_empty() || known.contains(&key) {
                     return Ok(());
                 }
                 let (address, file) = (self.address.clone(), profile.servers_file()?);
-                Err(Failure::ChangedKey(Box::new(ChangedKey { address, key, file })))
+                Err(Error::ChangedKey(Box::new(ChangedKey { address, key, file })))
             }
         }
     }
 
-    pub(super) fn failure(&self, error: ConnectError) -> Failure {
-        Failure::Connect(self.address.clone(), error)
+    pub(super) fn error(&self, error: ConnectError) -> Error {
+        Error::Connect(self.address.clone(), error)
     }
 }

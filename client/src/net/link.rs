@@ -9,12 +9,12 @@ use tictactoe_protocol::wire::{
 use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
 use super::{
-    dialer::{DIAL_TIME, Opened, Route},
+    dialer::{DIAL_TIME, Dialer, Opened},
     tcp::{Dial, Tcp},
 };
 use crate::{
-    error::{ConnectError, Failure},
-    game::Line,
+    error::{ConnectError, Error},
+    game::Channels,
     state::Event,
 };
 
@@ -28,7 +28,7 @@ const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 const SETTLED: Duration = Duration::from_secs(1);
 
 pub(crate) struct Link<D = Tcp> {
-    route: Route<D>,
+    dialer: Dialer<D>,
     /// What the next connection opens with.
     opening: ClientMessage,
     grace: Duration,
@@ -41,9 +41,9 @@ pub(crate) struct Link<D = Tcp> {
 }
 
 impl<D: Dial> Link<D> {
-    pub(crate) fn new(route: Route<D>, opening: ClientMessage, rng: Rng) -> Self {
+    pub(crate) fn new(dialer: Dialer<D>, opening: ClientMessage, rng: Rng) -> Self {
         Self {
-            route,
+            dialer,
             opening,
             grace: Duration::ZERO,
             attempts: 0,
@@ -53,38 +53,38 @@ impl<D: Dial> Link<D> {
         }
     }
 
-    pub(crate) async fn run(mut self, mut line: Line) {
-        if let Err(failure) = self.connect_and_carry(&mut line).await {
-            line.report(Event::Failed(failure)).await;
+    pub(crate) async fn run(mut self, mut channels: Channels) {
+        if let Err(error) = self.connect_and_carry(&mut channels).await {
+            channels.report(Event::Failed(error)).await;
         }
     }
 
-    async fn connect_and_carry(&mut self, line: &mut Line) -> Result<(), Failure> {
-        let Some(mut opened) = line.unless_left(self.connect()).await.transpose()? else {
+    async fn connect_and_carry(&mut self, channels: &mut Channels) -> Result<(), Error> {
+        let Some(mut opened) = channels.unless_left(self.connect()).await.transpose()? else {
             return Ok(());
         };
-        line.report(Event::Connected(opened.key)).await;
+        channels.report(Event::Connected(opened.key)).await;
         loop {
             let began = Instant::now();
-            match self.carry(opened, line).await {
+            match self.carry(opened, channels).await {
                 Ok(()) => return Ok(()),
-                Err(error) if error.is_violation() => return Err(Failure::BadServer(error)),
-                Err(_) => line.report(Event::LinkLost).await,
+                Err(error) if error.is_violation() => return Err(Error::BadServer(error)),
+                Err(_) => channels.report(Event::LinkLost).await,
             }
             if began.elapsed() >= SETTLED {
                 self.attempts = 0;
             }
-            match line.unless_left(self.reconnect()).await {
+            match channels.unless_left(self.reconnect()).await {
                 Some(again) => opened = again?,
                 None => return Ok(()),
             }
         }
     }
 
-    async fn connect(&mut self) -> Result<Opened, Failure> {
+    async fn connect(&mut self) -> Result<Opened, Error> {
         loop {
             match self.attempt(DIAL_TIME).await {
-                Err(Failure::Connect(_, ConnectError::Handshake(error)))
+                Err(Error::Connect(_, ConnectError::Handshake(error)))
                     if error.is_hangup() && self.attempts < FIRST_ATTEMPTS => {}
                 outcome => {
                     self.attempts = 0;
@@ -94,17 +94,17 @@ impl<D: Dial> Link<D> {
         }
     }
 
-    async fn reconnect(&mut self) -> Result<Opened, Failure> {
+    async fn reconnect(&mut self) -> Result<Opened, Error> {
         // Even with no grace, the server may not have noticed the loss yet.
         let deadline = Instant::now() + self.grace.max(SETTLED);
         loop {
             match timeout_at(deadline, self.attempt(REDIAL_TIME)).await {
-                Err(_) => return Err(Failure::Lost),
-                Ok(Err(Failure::Connect(_, error)))
-                    if !matches!(error, ConnectError::Version(_)) => {}
-                Ok(Err(Failure::Rejected(Rejection::ServerFull | Rejection::TooSlow))) => {}
-                Ok(Err(Failure::Rejected(Rejection::NoMatch))) => {
-                    return Err(Failure::MissedTheEnd);
+                Err(_) => return Err(Error::Lost),
+                Ok(Err(Error::Connect(_, error))) if !matches!(error, ConnectError::Version(_)) => {
+                }
+                Ok(Err(Error::Rejected(Rejection::ServerFull | Rejection::TooSlow))) => {}
+                Ok(Err(Error::Rejected(Rejection::NoMatch))) => {
+                    return Err(Error::MissedTheEnd);
                 }
                 Ok(outcome) => return outcome,
             }
@@ -112,31 +112,31 @@ impl<D: Dial> Link<D> {
     }
 
     /// The first is made at once. The pauses are random, so that a crowd does not return in step.
-    async fn attempt(&mut self, dial_time: Duration) -> Result<Opened, Failure> {
+    async fn attempt(&mut self, dial_time: Duration) -> Result<Opened, Error> {
         if self.attempts > 0 {
             let longest = LONGEST_PAUSE.min(SHORTEST_PAUSE * (1 << self.attempts.min(8)));
             sleep(longest.mul_f64(self.rng.f64())).await;
         }
         self.attempts = self.attempts.saturating_add(1);
-        self.route.open(&self.opening, dial_time).await
+        self.dialer.open(&self.opening, dial_time).await
     }
 
     /// Returns `Ok` once the game has nothing more to say or hear.
-    async fn carry(&mut self, opened: Opened, line: &mut Line) -> Result<(), WireError> {
+    async fn carry(&mut self, opened: Opened, channels: &mut Channels) -> Result<(), WireError> {
         let Opened { mut connection, answer, .. } = opened;
         let mut heard = Instant::now();
         self.ping_at = heard + PING_INTERVAL;
-        let mut is_on = self.pass_on(answer, line).await;
+        let mut is_on = self.pass_on(answer, channels).await;
         while is_on {
             tokio::select! {
                 biased;
-                intent = line.intents.recv() => match intent {
+                intent = channels.intents.recv() => match intent {
                     Some(message) => connection.send(&message),
                     None => break,
                 },
                 received = connection.receive() => {
                     heard = Instant::now();
-                    is_on = self.pass_on(received?, line).await;
+                    is_on = self.pass_on(received?, channels).await;
                 }
                 () = sleep_until((heard + SILENCE_LIMIT).min(self.next_ping())) => {
                     if heard.elapsed() >= SILENCE_LIMIT {
@@ -157,7 +157,7 @@ impl<D: Dial> Link<D> {
     }
 
     /// Learns what a reconnection will need. Returns whether there is more to come.
-    async fn pass_on(&mut self, message: ServerMessage, line: &Line) -> bool {
+    async fn pass_on(&mut self, message: ServerMessage, channels: &Channels) -> bool {
         let mut is_on = true;
         match &message {
             ServerMessage::Pong => return true,
@@ -182,7 +182,7 @@ impl<D: Dial> Link<D> {
             ServerMessage::Rejected(_) => is_on = false,
             _ => {}
         }
-        line.report(Event::Message(message)).await;
+        channels.report(Event::Message(message)).await;
         is_on
     }
 }

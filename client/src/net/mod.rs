@@ -7,7 +7,7 @@ mod link;
 mod scores;
 mod tcp;
 
-pub(crate) use dialer::{Route, Trust};
+pub(crate) use dialer::{Dialer, Trust};
 pub(crate) use host::Host;
 pub(crate) use invitation::Invitation;
 pub(crate) use link::Link;

@@ -5,12 +5,12 @@ use tictactoe_protocol::wire::{
 };
 use tokio::time::timeout;
 
-use super::{Route, dialer::DIAL_TIME};
-use crate::error::Failure;
+use super::{Dialer, dialer::DIAL_TIME};
+use crate::error::Error;
 
 /// The first `top` rows, and after them the player's own if it comes later.
-pub(crate) async fn fetch_scores(mut route: Route, top: u32) -> Result<Vec<Standing>, Failure> {
-    let mut opened = route.open(&ClientMessage::Scores { top }, DIAL_TIME).await?;
+pub(crate) async fn fetch_scores(mut dialer: Dialer, top: u32) -> Result<Vec<Standing>, Error> {
+    let mut opened = dialer.open(&ClientMessage::Scores { top }, DIAL_TIME).await?;
     let (mut rows, mut message) = (Vec::new(), opened.answer);
     loop {
         match message {
@@ -18,12 +18,12 @@ pub(crate) async fn fetch_scores(mut route: Route, top: u32) -> Result<Vec<Stand
                 rows.push(row)
             }
             ServerMessage::EndOfScores => return Ok(rows),
-            ServerMessage::Rejected(reason) => return Err(Failure::Rejected(reason)),
-            _ => return Err(Failure::BadServer(WireError::OutOfPlace)),
+            ServerMessage::Rejected(reason) => return Err(Error::Rejected(reason)),
+            _ => return Err(Error::BadServer(WireError::OutOfPlace)),
         }
         let received = timeout(SILENCE_LIMIT, opened.connection.receive()).await;
         message = received
             .unwrap_or(Err(WireError::Silent))
-            .map_err(|error| route.failure(error.into()))?;
+            .map_err(|error| dialer.error(error.into()))?;
     }
 }

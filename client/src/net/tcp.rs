@@ -41,7 +41,7 @@ impl Dial for Tcp {
 async fn first_to_answer(address: &Address) -> Result<TcpStream, ConnectError> {
     let mut untried = resolve(address).await?.into_iter();
     let mut attempts = FuturesUnordered::new();
-    let mut failure = ConnectError::UnknownHost;
+    let mut reason = ConnectError::UnknownHost;
     loop {
         attempts.extend(untried.next().map(TcpStream::connect));
         match timeout(HEAD_START, attempts.next()).await {
@@ -51,9 +51,9 @@ async fn first_to_answer(address: &Address) -> Result<TcpStream, ConnectError> {
                 return Ok(stream);
             }
             // A refusal says more than a missing route in the other family.
-            Ok(Some(Err(_))) if matches!(failure, ConnectError::Refused) => {}
-            Ok(Some(Err(error))) => failure = explain(error),
-            Ok(None) => return Err(failure),
+            Ok(Some(Err(_))) if matches!(reason, ConnectError::Refused) => {}
+            Ok(Some(Err(error))) => reason = explain(error),
+            Ok(None) => return Err(reason),
             Err(_) => {}
         }
     }

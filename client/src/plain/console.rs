@@ -11,7 +11,7 @@ use tokio::sync::mpsc;
 
 use super::{lines::Lines, reply::Reply};
 use crate::{
-    error::Failure,
+    error::Error,
     platform::{Interrupt, Interrupts},
 };
 
@@ -40,24 +40,24 @@ impl Console {
         }
     }
 
-    pub(super) fn say(&mut self, text: impl Display) -> Result<(), Failure> {
+    pub(super) fn say(&mut self, text: impl Display) -> Result<(), Error> {
         // A terminal refuses output only once it has closed.
         let explain = |error| {
-            if self.to_terminal { Failure::OutputClosed } else { Failure::of_output(error) }
+            if self.to_terminal { Error::OutputClosed } else { Error::of_output(error) }
         };
         self.output.write_all(format!("{text}\n").as_bytes()).map_err(explain)
     }
 
     /// The next line, or `None` for a wish to quit in any form. Unless a line is `wanted`,
     /// it stays where it is and only an interrupt ends the wait.
-    pub(super) async fn listen(&mut self, wanted: bool) -> Result<Option<String>, Failure> {
+    pub(super) async fn listen(&mut self, wanted: bool) -> Result<Option<String>, Error> {
         tokio::select! {
             biased;
             Some(interrupt) = self.interrupts.recv() => match interrupt {
                 // The terminal has echoed `^C`, and the next line must stand alone.
                 Interrupt::Quit if self.at_terminal => self.say("").map(|()| None),
                 Interrupt::Quit => Ok(None),
-                Interrupt::Hangup => Err(Failure::OutputClosed),
+                Interrupt::Hangup => Err(Error::OutputClosed),
             },
             line = async { self.input.recv().await }, if wanted => {
                 self.told_end = line.is_none();
@@ -82,7 +82,7 @@ impl Console {
         &mut self,
         question: &str,
         mut parse: impl FnMut(&str) -> Result<T, String>,
-    ) -> Result<Option<T>, Failure> {
+    ) -> Result<Option<T>, Error> {
         loop {
             self.say(question)?;
             let Some(line) = self.listen(true).await? else { return Ok(None) };

@@ -11,8 +11,8 @@ mod setup;
 use std::time::Duration;
 
 use crate::{
-    error::Failure,
-    game::Venue,
+    error::Error,
+    game::Launcher,
     profile::Profile,
     setup::{Kind, Plan, Setup},
 };
@@ -23,7 +23,7 @@ pub(crate) async fn run(
     mut console: Console,
     plan: Option<Plan>,
     profile: &Profile,
-) -> Result<(), Failure> {
+) -> Result<(), Error> {
     let setup = match plan {
         Some(plan) => Setup::from_command(plan, profile, console.at_terminal)?,
         None => match setup::menu(&mut console).await? {
@@ -35,27 +35,27 @@ pub(crate) async fn run(
         console.say(figures::instructions(setup.plan.kind.mode()))?;
     }
     let Some(plan) = setup::complete(&mut console, setup, profile).await? else { return Ok(()) };
-    let venue = Venue::open(plan, profile.clone()).await?;
+    let launcher = Launcher::open(plan, profile.clone()).await?;
     let outcome = loop {
-        match visit(&mut console, &venue).await {
-            Err(Failure::ChangedKey(changed)) if console.can_converse() => {
+        match run_once(&mut console, &launcher).await {
+            Err(Error::ChangedKey(changed)) if console.can_converse() => {
                 if !setup::trusts(&mut console, &changed).await? {
-                    break Err(Failure::ChangedKey(changed));
+                    break Err(Error::ChangedKey(changed));
                 }
                 profile.trust(&changed.address, changed.key)?;
             }
             outcome => break outcome,
         }
     };
-    outcome.and(venue.close().await)
+    outcome.and(launcher.close().await)
 }
 
-async fn visit(console: &mut Console, venue: &Venue) -> Result<(), Failure> {
-    if venue.plan.kind == Kind::Scores {
-        return scores::print(console, venue).await;
+async fn run_once(console: &mut Console, launcher: &Launcher) -> Result<(), Error> {
+    if launcher.plan.kind == Kind::Scores {
+        return scores::print(console, launcher).await;
     }
-    let mut game = venue.start_game(Duration::ZERO);
-    let outcome = play::play(console, &mut game, venue).await;
+    let mut game = launcher.start_game(Duration::ZERO);
+    let outcome = play::play(console, &mut game, launcher).await;
     game.close().await;
     outcome
 }

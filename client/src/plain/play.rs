@@ -4,16 +4,16 @@ use tictactoe_protocol::rules::{Match, Phase};
 
 use super::{Console, figures, reply::Reply};
 use crate::{
-    error::Failure,
-    game::{Game, Venue},
+    error::Error,
+    game::{Game, Launcher},
     state::{Answer, Mode, Notice, Question, Session},
 };
 
 pub(super) async fn play(
     console: &mut Console,
     game: &mut Game,
-    venue: &Venue,
-) -> Result<(), Failure> {
+    launcher: &Launcher,
+) -> Result<(), Error> {
     let mode = game.session.mode();
     let mut introduced = mode.is_offline();
     let mut asked = None;
@@ -33,7 +33,7 @@ pub(super) async fn play(
             notices = game.next() => for notice in notices {
                 // Not before the server has answered: a failed join prints nothing but its reason.
                 if !std::mem::replace(&mut introduced, true) {
-                    introduce(console, venue)?;
+                    introduce(console, launcher)?;
                 }
                 announce(console, &game.session, notice)?;
             },
@@ -47,15 +47,15 @@ pub(super) async fn play(
     for line in game.session.final_lines().into_iter().flatten() {
         console.say(line)?;
     }
-    game.session.take_failure().map_or(Ok(()), Err)
+    game.session.take_error().map_or(Ok(()), Err)
 }
 
-fn introduce(console: &mut Console, venue: &Venue) -> Result<(), Failure> {
-    console.say(figures::instructions(venue.plan.kind.mode()))?;
-    venue.invitation().map_or(Ok(()), |invitation| console.say(figures::invitation(invitation)))
+fn introduce(console: &mut Console, launcher: &Launcher) -> Result<(), Error> {
+    console.say(figures::instructions(launcher.plan.kind.mode()))?;
+    launcher.invitation().map_or(Ok(()), |invitation| console.say(figures::invitation(invitation)))
 }
 
-fn ask(console: &mut Console, session: &Session) -> Result<(), Failure> {
+fn ask(console: &mut Console, session: &Session) -> Result<(), Error> {
     match (session.question(), session.players(), session.game()) {
         (Some(Question::Square { seat, .. }), Some(players), Some(game)) => {
             console.say(format!("{}, choose a square (1-9):", players.with_mark(seat, game)))
@@ -65,7 +65,7 @@ fn ask(console: &mut Console, session: &Session) -> Result<(), Failure> {
     }
 }
 
-fn announce(console: &mut Console, session: &Session, notice: Notice) -> Result<(), Failure> {
+fn announce(console: &mut Console, session: &Session, notice: Notice) -> Result<(), Error> {
     if let Some(line) = notice.line(session.players()) {
         console.say(line)?;
     }
@@ -79,7 +79,7 @@ fn announce(console: &mut Console, session: &Session, notice: Notice) -> Result<
     }
 }
 
-fn respond(console: &mut Console, game: &mut Game, reply: Reply) -> Result<(), Failure> {
+fn respond(console: &mut Console, game: &mut Game, reply: Reply) -> Result<(), Error> {
     use Question::{PlayAgain, Square};
 
     let session = &game.session;

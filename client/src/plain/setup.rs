@@ -4,12 +4,12 @@ use std::io::{self, Write};
 
 use super::{Console, reply::Reply};
 use crate::{
-    error::{ChangedKey, Failure},
+    error::{ChangedKey, Error},
     profile::Profile,
     setup::{Field, Kind, Plan, Setup},
 };
 
-pub(super) async fn menu(console: &mut Console) -> Result<Option<Kind>, Failure> {
+pub(super) async fn menu(console: &mut Console) -> Result<Option<Kind>, Error> {
     console.say("Tic-tac-toe")?;
     for (number, kind) in (1..).zip(Kind::ALL) {
         console.say(format!("  {number}. {}: {}", kind.title(), kind.summary()))?;
@@ -24,7 +24,7 @@ pub(super) async fn complete(
     console: &mut Console,
     mut setup: Setup,
     profile: &Profile,
-) -> Result<Option<Plan>, Failure> {
+) -> Result<Option<Plan>, Error> {
     for (field, offer) in &setup.fields {
         let accept =
             |line: &str| field.apply(if line.is_empty() { offer } else { line }, &mut setup.plan);
@@ -38,7 +38,7 @@ pub(super) async fn complete(
     Ok(Some(setup.plan))
 }
 
-pub(super) async fn trusts(console: &mut Console, changed: &ChangedKey) -> Result<bool, Failure> {
+pub(super) async fn trusts(console: &mut Console, changed: &ChangedKey) -> Result<bool, Error> {
     console.say(format!("{}\n{}", changed.explanation(), changed.key))?;
     let yes_or_no = |line: &str| match Reply::from(line) {
         reply @ (Reply::Yes | Reply::No) => Ok(reply == Reply::Yes),

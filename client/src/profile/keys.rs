@@ -8,7 +8,7 @@ use tictactoe_protocol::{
     tls::{Fingerprint, Identity},
 };
 
-use super::{Profile, text_file::Records};
+use super::{Profile, text_file::TextFile};
 
 const KEY_FILE: &str = "player.key";
 const SERVERS_FILE: &str = "servers.txt";
@@ -20,13 +20,13 @@ impl Profile {
 
     /// There can be several, since friends take turns hosting at one address.
     pub(crate) fn keys_at(&self, address: &Address) -> Result<Vec<Fingerprint>, FileError> {
-        keys_at(&Records::read(&self.dir, SERVERS_FILE)?, address)
+        keys_at(&TextFile::read(&self.dir, SERVERS_FILE)?, address)
     }
 
     pub(crate) fn trust(&self, address: &Address, key: Fingerprint) -> Result<(), FileError> {
-        Records::change(&self.dir, SERVERS_FILE, |records| {
-            if !keys_at(records, address)?.contains(&key) {
-                records.add(&address.to_string(), &key.to_string());
+        TextFile::change(&self.dir, SERVERS_FILE, |file| {
+            if !keys_at(file, address)?.contains(&key) {
+                file.add(&address.to_string(), &key.to_string());
             }
             Ok(())
         })
@@ -37,9 +37,9 @@ impl Profile {
     }
 }
 
-fn keys_at(records: &Records<'_>, address: &Address) -> Result<Vec<Fingerprint>, FileError> {
+fn keys_at(file: &TextFile<'_>, address: &Address) -> Result<Vec<Fingerprint>, FileError> {
     let mut keys = Vec::new();
-    records.each(|at, key| {
+    file.each(|at, key| {
         let at = at.parse::<Address>().map_err(|error| error.to_string())?;
         let key = key.parse::<Fingerprint>().map_err(|error| error.to_string())?;
         keys.extend((at.to_string().eq_ignore_ascii_case(&address.to_string())).then_some(key));

@@ -5,7 +5,7 @@ use tictactoe_protocol::{
     text::{Address, Name},
 };
 
-use super::{Profile, text_file::Records};
+use super::{Profile, text_file::TextFile};
 
 const FILE: &str = "settings.txt";
 const NAME: &str = "name";
@@ -19,7 +19,7 @@ pub(crate) struct Settings {
 
 impl Profile {
     pub(crate) fn settings(&self) -> Result<Settings, FileError> {
-        parse(&Records::read(&self.dir, FILE)?)
+        parse(&TextFile::read(&self.dir, FILE)?)
     }
 
     /// Stores what `new` has, and keeps the rest.
@@ -27,23 +27,23 @@ impl Profile {
         if new == Settings::default() {
             return Ok(());
         }
-        Records::change(&self.dir, FILE, |records| {
+        TextFile::change(&self.dir, FILE, |file| {
             // A damaged file is reported, never written over.
-            let old = parse(records)?;
+            let old = parse(file)?;
             if let Some(name) = new.name.as_ref().filter(|_| new.name != old.name) {
-                records.set(NAME, name.as_str());
+                file.set(NAME, name.as_str());
             }
             if let Some(address) = new.address.as_ref().filter(|_| new.address != old.address) {
-                records.set(ADDRESS, &address.to_string());
+                file.set(ADDRESS, &address.to_string());
             }
             Ok(())
         })
     }
 }
 
-fn parse(records: &Records<'_>) -> Result<Settings, FileError> {
+fn parse(file: &TextFile<'_>) -> Result<Settings, FileError> {
     let mut settings = Settings::default();
-    records.each(|key, value| {
+    file.each(|key, value| {
         match key {
             NAME | ADDRESS if value.is_empty() => {}
             NAME => settings.name = Some(value.parse().map_err(|error| format!("{error}"))?),

@@ -9,14 +9,14 @@ const FORMAT_KEY: &str = "format";
 const FORMAT: u32 = 1;
 
 /// One file, as it was read. Changes keep its other lines, comments included.
-pub(super) struct Records<'a> {
+pub(super) struct TextFile<'a> {
     dir: &'a DataDir,
     name: &'static str,
     text: String,
     changed: bool,
 }
 
-impl<'a> Records<'a> {
+impl<'a> TextFile<'a> {
     pub(super) fn read(dir: &'a DataDir, name: &'static str) -> Result<Self, FileError> {
         let text = match dir.read(name)? {
             Some(text) => text.replace("\r\n", "\n").replace('\r', "\n"),
@@ -32,8 +32,8 @@ impl<'a> Records<'a> {
         edit: impl Fn(&mut Self) -> Result<(), FileError>,
     ) -> Result<(), FileError> {
         let edited = || {
-            let mut records = Self::read(dir, name)?;
-            edit(&mut records).map(|()| records)
+            let mut file = Self::read(dir, name)?;
+            edit(&mut file).map(|()| file)
         };
         // Mostly there is nothing new, and then the folder need not be writable.
         if !edited()?.changed {

@@ -19,7 +19,7 @@ use std::io::{self, Write};
 use tokio::time::{Instant, sleep_until};
 
 use crate::{
-    error::Failure,
+    error::Error,
     platform::{Interrupt, Interrupts},
     profile::Profile,
     setup::Plan,
@@ -32,25 +32,25 @@ pub(crate) async fn run(
     mut interrupts: Interrupts,
     plan: Option<Plan>,
     profile: Profile,
-) -> Result<(), Failure> {
+) -> Result<(), Error> {
     let mut app = App::new(plan, profile).await?;
     let shown = show(&mut app, &mut interrupts).await;
-    let (farewell, outcome) = app.close().await;
-    for line in farewell.into_iter().flatten() {
+    let (final_lines, outcome) = app.close().await;
+    for line in final_lines.into_iter().flatten() {
         let _ = writeln!(io::stdout(), "{line}");
     }
     shown.and(outcome)
 }
 
 /// Returns with the terminal as it was.
-async fn show(app: &mut App, interrupts: &mut Interrupts) -> Result<(), Failure> {
+async fn show(app: &mut App, interrupts: &mut Interrupts) -> Result<(), Error> {
     let theme = Theme::from_environment();
-    let mut terminal = Terminal::take_over().map_err(Failure::Output)?;
+    let mut terminal = Terminal::take_over().map_err(Error::Output)?;
     let mut changed = true;
     while !app.is_done() {
         if changed {
             // Drawing fails only on a terminal that has gone.
-            terminal.draw(app, theme, Instant::now()).map_err(|_| Failure::OutputClosed)?;
+            terminal.draw(app, theme, Instant::now()).map_err(|_| Error::OutputClosed)?;
         }
         changed = true;
         let tick = app.next_second(Instant::now());
@@ -58,10 +58,10 @@ async fn show(app: &mut App, interrupts: &mut Interrupts) -> Result<(), Failure>
             biased;
             Some(interrupt) = interrupts.recv() => match interrupt {
                 Interrupt::Quit => app.act(keys::Action::Interrupt).await,
-                Interrupt::Hangup => return Err(Failure::OutputClosed),
+                Interrupt::Hangup => return Err(Error::OutputClosed),
             },
             event = terminal.events.recv(), if app.takes_input() => {
-                changed = app.handle(event.ok_or(Failure::OutputClosed)?).await;
+                changed = app.handle(event.ok_or(Error::OutputClosed)?).await;
             }
             news = app.next_news() => app.take_news(news).await,
             () = sleep_until(tick.unwrap_or_else(Instant::now)), if tick.is_some() => {}

@@ -10,8 +10,8 @@ use super::{
     keys::{Action, Binding},
 };
 use crate::{
-    error::Failure,
-    game::{Game, Venue},
+    error::Error,
+    game::{Game, Launcher},
     net::Invitation,
     state::{Answer, Mode, Notice, Question},
 };
@@ -22,7 +22,7 @@ const CENTRE: Square = Square::ALL[4];
 
 pub(super) struct Play {
     pub(super) game: Game,
-    pub(super) venue: Venue,
+    pub(super) launcher: Launcher,
     pub(super) invitation: Option<Invitation>,
     /// Where to return if the game fails.
     pub(super) form: Form,
@@ -34,23 +34,23 @@ pub(super) struct Play {
 }
 
 impl Play {
-    pub(super) fn start(venue: Venue, form: Form) -> Self {
-        Self::new(venue.start_game(COMPUTER_PAUSE), venue, form)
+    pub(super) fn start(launcher: Launcher, form: Form) -> Self {
+        Self::new(launcher.start_game(COMPUTER_PAUSE), launcher, form)
     }
 
-    pub(super) fn new(game: Game, venue: Venue, form: Form) -> Self {
-        let invitation = venue.invitation().cloned();
-        Self { game, venue, invitation, form, cursor: CENTRE, news: vec![], remark: None }
+    pub(super) fn new(game: Game, launcher: Launcher, form: Form) -> Self {
+        let invitation = launcher.invitation().cloned();
+        Self { game, launcher, invitation, form, cursor: CENTRE, news: vec![], remark: None }
     }
 
     pub(super) async fn start_another(&mut self) {
-        std::mem::replace(&mut self.game, self.venue.start_game(COMPUTER_PAUSE)).close().await;
+        std::mem::replace(&mut self.game, self.launcher.start_game(COMPUTER_PAUSE)).close().await;
         self.news.clear();
     }
 
-    pub(super) async fn close(self) -> (Form, Result<(), Failure>) {
+    pub(super) async fn close(self) -> (Form, Result<(), Error>) {
         self.game.close().await;
-        (self.form, self.venue.close().await)
+        (self.form, self.launcher.close().await)
     }
 
     /// Digits and Enter mean nothing after a round, so a late one cannot answer the next question.

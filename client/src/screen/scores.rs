@@ -7,31 +7,31 @@ use super::{
     form::Form,
     keys::{Action, Binding},
 };
-use crate::{error::Failure, game::Venue, state::Leaderboard};
+use crate::{error::Error, game::Launcher, state::Leaderboard};
 
 pub(super) struct Scores {
-    pub(super) venue: Venue,
+    pub(super) launcher: Launcher,
     /// Where to return if the server cannot be asked.
     pub(super) form: Form,
     pub(super) board: Option<Leaderboard>,
     /// The row that is kept in sight.
     pub(super) cursor: usize,
-    asking: Option<BoxFuture<'static, Result<Leaderboard, Failure>>>,
+    asking: Option<BoxFuture<'static, Result<Leaderboard, Error>>>,
 }
 
 impl Scores {
-    pub(super) fn start(venue: Venue, form: Form) -> Self {
-        let mut scores = Self { venue, form, board: None, cursor: 0, asking: None };
+    pub(super) fn start(launcher: Launcher, form: Form) -> Self {
+        let mut scores = Self { launcher, form, board: None, cursor: 0, asking: None };
         scores.refresh();
         scores
     }
 
     pub(super) fn refresh(&mut self) {
-        self.asking = Some(Box::pin(self.venue.leaderboard()));
+        self.asking = Some(Box::pin(self.launcher.leaderboard()));
     }
 
     /// Waits for the server's answer. Cancelling the wait loses nothing.
-    pub(super) async fn next(&mut self) -> Result<(), Failure> {
+    pub(super) async fn next(&mut self) -> Result<(), Error> {
         let Some(asking) = &mut self.asking else { return std::future::pending().await };
         let answer = asking.await;
         self.asking = None;

@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{network::Weather, operator::Report, player::Record};
-use crate::{error::Failure, state::Notice};
+use super::{network::Faults, operator::Report, player::Record};
+use crate::{error::Error, state::Notice};
 use tictactoe_protocol::{
     rules::{Board, Ending, Match, RoundResult, Score},
     wire::{Rejection, Standing},
 };
 
-pub(super) fn check(records: &[Record; 2], faults: [usize; 2], report: &Report, weather: Weather) {
+pub(super) fn check(records: &[Record; 2], faults: [usize; 2], report: &Report, severity: Faults) {
     // A crash can fall between saving a result and telling it.
     if report.crashes == 0 {
         report.history.values().for_each(|states| every_round_counts_once(states));
@@ -24,8 +24,8 @@ pub(super) fn check(records: &[Record; 2], faults: [usize; 2], report: &Report, 
             assert!(last.ending().is_none() || states.last() == Some(last), "the endings differ");
         }
         the_story_adds_up(record, last);
-        assert!(record.left || record.failure.is_some() || last.ending().is_some());
-        if weather == Weather::Mild {
+        assert!(record.left || record.error.is_some() || last.ending().is_some());
+        if severity == Faults::Mild {
             no_fault_cost_anything(record, states, faults, report.restarts);
         }
     }
@@ -72,12 +72,8 @@ fn no_fault_cost_anything(record: &Record, states: &[Match], faults: usize, rest
     assert!(reconnections.count() <= faults + restarts, "a sound connection was dropped");
     // A match that is over is not stored, so a restart can keep its end from a player who is away.
     let missed_the_end =
-        restarts > 0 && matches!(record.failure, Some(Failure::Rejected(Rejection::SeatGone)));
-    assert!(
-        record.failure.is_none() || missed_the_end,
-        "a mild fault ended in {:?}",
-        record.failure
-    );
+        restarts > 0 && matches!(record.error, Some(Error::Rejected(Rejection::SeatGone)));
+    assert!(record.error.is_none() || missed_the_end, "a mild fault ended in {:?}", record.error);
     let ending = states.last().and_then(Match::ending);
     assert!(ending.is_some() || !missed_the_end, "a restart lost a live match");
     assert!(record.left || ending != record.seat.map(Ending::Left), "a player lost their seat");
@@ -115,7 +111,7 @@ impl Coverage {
             Notice::NoAnswer => Some("silences at a rematch"),
             _ => None,
         });
-        for kind in kinds.chain(record.failure.as_ref().map(|_| "failures")) {
+        for kind in kinds.chain(record.error.as_ref().map(|_| "failures")) {
             *self.0.entry(kind).or_default() += 1;
         }
     }

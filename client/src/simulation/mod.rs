@@ -21,10 +21,10 @@ use tokio::{runtime, time::sleep};
 
 use crate::{
     game::Game,
-    net::{Link, Route, Trust},
+    net::{Dialer, Link, Trust},
     state::{Mode, Session},
 };
-use network::{Network, Weather};
+use network::{Faults, Network};
 use operator::Operator;
 use player::Record;
 
@@ -57,12 +57,12 @@ fn run(seed: u64, keys: &Keys) -> [Record; 2] {
 
 async fn simulate(seed: u64, keys: &Keys) -> [Record; 2] {
     let mut rng = Rng::with_seed(seed);
-    let weather = if rng.bool() { Weather::Mild } else { Weather::Harsh };
+    let severity = if rng.bool() { Faults::Mild } else { Faults::Harsh };
     let mut config = Config::default();
     config.first_move = if rng.bool() { FirstMove::Fixed } else { FirstMove::Alternate };
     config.terms = Terms {
         turn_seconds: rng.choice([0, 5, 40]).unwrap(),
-        grace_seconds: if weather == Weather::Mild { 90 } else { rng.choice([0, 4, 30]).unwrap() },
+        grace_seconds: if severity == Faults::Mild { 90 } else { rng.choice([0, 4, 30]).unwrap() },
     };
     let terms = config.terms;
     let mut operator = Operator::start(config, keys.server.0.clone());
@@ -70,31 +70,27 @@ async fn simulate(seed: u64, keys: &Keys) -> [Record; 2] {
 
     let [one, two] = [0, 1].map(|index| {
         let network = Network::new(operator.door(), rng.fork());
-        let faults = tokio::spawn(network.clone().misbehave(weather, rng.fork()));
+        let faults = tokio::spawn(network.clone().misbehave(severity, rng.fork()));
         let tls = keys.players[usize::from(index)].clone();
-        let route = Route {
-            address: Default::default(),
-            dialer: network,
-            tls,
-            trust: Trust::Only(keys.server.1),
-        };
+        let dialer =
+            Dialer { address: Default::default(), network, tls, trust: Trust::Only(keys.server.1) };
         let join = ClientMessage::Join {
             name: Default::default(),
             room: room.clone(),
             token: Token([index; 16]),
         };
-        let link = Link::new(route, join, rng.fork());
+        let link = Link::new(dialer, join, rng.fork());
         let game = Game::start(Session::new(Mode::Online), |line| link.run(line));
         (player::play(game, terms, rng.fork()), faults)
     });
     let (first, second, ()) =
-        tokio::join!(biased; one.0, two.0, operator.meddle(weather, rng.fork()));
+        tokio::join!(biased; one.0, two.0, operator.meddle(severity, rng.fork()));
     let (records, faults) = ([first, second], [one.1.await.unwrap(), two.1.await.unwrap()]);
 
     sleep(Duration::from_secs(u64::from(terms.grace_seconds) + 120)).await;
     let report = operator.finish().await;
     assert_eq!(runtime::Handle::current().metrics().num_alive_tasks(), 0, "tasks are left behind");
-    checks::check(&records, faults, &report, weather);
+    checks::check(&records, faults, &report, severity);
     records
 }
 
@@ -114,7 +110,7 @@ fn players_and_server_agree_whatever_the_network_does() {
 fn a_seed_always_plays_out_the_same_way() {
     let keys = Keys::new();
     for seed in 0..10 {
-        let story = || run(seed, &keys).map(|record| record.notices);
-        assert_eq!(story(), story(), "seed {seed}");
+        let notices = || run(seed, &keys).map(|record| record.notices);
+        assert_eq!(notices(), notices(), "seed {seed}");
     }
 }

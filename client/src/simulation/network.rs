@@ -17,7 +17,7 @@ use super::operator::Door;
 use crate::{error::ConnectError, net::Dial};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Weather {
+pub(super) enum Faults {
     /// The faults fit well within the grace time, so they must cost no one anything.
     Mild,
     Harsh,
@@ -44,8 +44,8 @@ impl Network {
     }
 
     /// Returns how many faults it caused.
-    pub(super) async fn misbehave(self, weather: Weather, mut rng: Rng) -> usize {
-        let (faults, longest) = if weather == Weather::Mild { (3, 12_000) } else { (7, 50_000) };
+    pub(super) async fn misbehave(self, severity: Faults, mut rng: Rng) -> usize {
+        let (faults, longest) = if severity == Faults::Mild { (3, 12_000) } else { (7, 50_000) };
         let faults = rng.usize(..=faults);
         for _ in 0..faults {
             let span = rng.choice([300, 3_000, 10_000]).unwrap();

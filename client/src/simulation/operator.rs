@@ -14,7 +14,7 @@ use tokio::{
     time::sleep,
 };
 
-use super::network::{Weather, millis};
+use super::network::{Faults, millis};
 
 /// The way in to whichever server is running.
 pub(super) type Door = watch::Receiver<mpsc::Sender<DuplexStream>>;
@@ -56,10 +56,10 @@ impl Operator {
         self.door.subscribe()
     }
 
-    pub(super) async fn meddle(&mut self, weather: Weather, mut rng: Rng) {
+    pub(super) async fn meddle(&mut self, severity: Faults, mut rng: Rng) {
         for _ in 0..rng.choice([0, 0, 1, 2]).unwrap() {
             sleep(millis(&mut rng, 12_000)).await;
-            if weather == Weather::Harsh && rng.bool() {
+            if severity == Faults::Harsh && rng.bool() {
                 self.report.crashes += 1;
                 self.server.crash().await;
             } else {

@@ -11,7 +11,7 @@ use tokio::time::{Instant, sleep_until};
 
 use super::network::millis;
 use crate::{
-    error::Failure,
+    error::Error,
     game::Game,
     state::{Answer, Notice, Question},
 };
@@ -24,7 +24,7 @@ pub(super) struct Record {
     /// Each state that the client held.
     pub(super) states: Vec<Match>,
     pub(super) left: bool,
-    pub(super) failure: Option<Failure>,
+    pub(super) error: Option<Error>,
 }
 
 pub(super) async fn play(mut game: Game, terms: Terms, mut rng: Rng) -> Record {
@@ -57,7 +57,7 @@ pub(super) async fn play(mut game: Game, terms: Terms, mut rng: Rng) -> Record {
     }
     record.seat = game.session.players().and_then(|players| players.you());
     record.left = game.session.is_leaving();
-    record.failure = game.session.take_failure();
+    record.error = game.session.take_error();
     game.close().await;
     record
 }

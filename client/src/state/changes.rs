@@ -8,12 +8,12 @@ use tictactoe_protocol::{
 use super::{Notice, Players};
 use crate::solver::TurningPoint;
 
-pub(super) fn tell(before: Option<&View>, now: &View, players: &Players) -> Vec<Notice> {
-    let mut story = Vec::new();
+pub(super) fn between(before: Option<&View>, now: &View, players: &Players) -> Vec<Notice> {
+    let mut notices = Vec::new();
     let mut absences = Vec::new();
     for seat in Seat::ALL.into_iter().filter(|_| now.game.ending().is_none()) {
         match (before.is_some_and(|before| before.away[seat]), now.away[seat]) {
-            (true, false) => story.push(Notice::Back(seat)),
+            (true, false) => notices.push(Notice::Back(seat)),
             (false, true) => {
                 absences.extend([
                     Notice::Away(seat),
@@ -23,20 +23,20 @@ pub(super) fn tell(before: Option<&View>, now: &View, players: &Players) -> Vec<
             _ => {}
         }
     }
-    story.extend(play(before.map(|before| &before.game), &now.game, players));
-    if story.iter().any(|notice| matches!(notice, Notice::Score(_))) {
+    notices.extend(play(before.map(|before| &before.game), &now.game, players));
+    if notices.iter().any(|notice| matches!(notice, Notice::Score(_))) {
         let was_unsaved = before.is_some_and(|before| before.unsaved);
-        story.extend(if now.unsaved {
+        notices.extend(if now.unsaved {
             Some(Notice::Unsaved)
         } else {
             was_unsaved.then_some(Notice::SavingAgain)
         });
     }
-    story.extend(absences);
+    notices.extend(absences);
     if now.held && before.is_none_or(|before| !before.held) {
-        story.extend(now.game.to_move().map(Notice::MoveHeld));
+        notices.extend(now.game.to_move().map(Notice::MoveHeld));
     }
-    story
+    notices
 }
 
 /// Whether one unbroken connection could show `now` after `before`.
@@ -52,33 +52,33 @@ fn is_same_round(before: &Match, now: &Match) -> bool {
 }
 
 fn play(before: Option<&Match>, now: &Match, players: &Players) -> Vec<Notice> {
-    let mut story = Vec::new();
+    let mut notices = Vec::new();
     let known = before.filter(|before| is_same_round(before, now));
     let comes_in_late = before.is_none() && players.here.0 == [false; 2];
     let mut board = known.or(comes_in_late.then_some(now)).map_or(Board::EMPTY, Match::board);
     if known.is_none() {
-        story.extend(before.into_iter().flat_map(|before| missed_rounds(before, now)));
-        story.push(Notice::RoundStarted(*now, board));
+        notices.extend(before.into_iter().flat_map(|before| missed_rounds(before, now)));
+        notices.push(Notice::RoundStarted(*now, board));
     }
     for &square in &now.board().moves()[board.moves().len()..] {
         if let (Some(mark), Ok(next)) = (board.to_move(), board.play(square)) {
             board = next;
-            story.push(Notice::Played(now.seat_of(mark), square, board));
+            notices.push(Notice::Played(now.seat_of(mark), square, board));
         }
     }
     if let Some(result) = now.result()
         && known.is_none_or(|before| before.result().is_none())
     {
         let point = TurningPoint::of(now.board());
-        story.push(Notice::RoundEnded(result, now.ending()));
-        story.extend(point.map(|point| Notice::TurningPoint(now.seat_of(point.loser), point)));
-        story.push(Notice::Score(now.score()));
-        story.extend(players.all_time(now.score()).map(Notice::AllTime));
+        notices.push(Notice::RoundEnded(result, now.ending()));
+        notices.extend(point.map(|point| Notice::TurningPoint(now.seat_of(point.loser), point)));
+        notices.push(Notice::Score(now.score()));
+        notices.extend(players.all_time(now.score()).map(Notice::AllTime));
     }
     if known.is_none_or(|before| before.phase() != now.phase()) {
-        story.extend(phase(now, players));
+        notices.extend(phase(now, players));
     }
-    story
+    notices
 }
 
 /// The boards of earlier rounds are gone, but the score tells how they went.
@@ -89,12 +89,13 @@ fn missed_rounds(before: &Match, now: &Match) -> Vec<Notice> {
         Some(None) => new.draws -= 1,
         None => {}
     }
-    let mut story = Vec::from_iter((now.round() <= before.round()).then_some(Notice::RoundVoided));
+    let mut notices =
+        Vec::from_iter((now.round() <= before.round()).then_some(Notice::RoundVoided));
     if new.rounds() == old.rounds() + 1 {
-        story.push(Notice::RoundEnded(one_round_between(old, new), None));
+        notices.push(Notice::RoundEnded(one_round_between(old, new), None));
     }
-    story.extend((new != old).then_some(Notice::Score(new)));
-    story
+    notices.extend((new != old).then_some(Notice::Score(new)));
+    notices
 }
 
 fn one_round_between(old: Score, new: Score) -> RoundResult {

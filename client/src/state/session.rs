@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 
 use super::{Answer, Clocks, Mode, Notice, Players, Question, changes, final_lines};
-use crate::{error::Failure, solver::Hint};
+use crate::{error::Error, solver::Hint};
 
 /// How long a player who leaves waits for the final score.
 const LEAVE_TIME: Duration = Duration::from_secs(2);
@@ -20,7 +20,7 @@ pub(crate) enum Event {
     Message(ServerMessage),
     /// The link is being restored. The next message shows that it has been.
     LinkLost,
-    Failed(Failure),
+    Failed(Error),
 }
 
 /// One client's part in one match, from asking for it to its end.
@@ -37,7 +37,7 @@ pub(crate) struct Session {
     answered: bool,
     leave_by: Option<Instant>,
     finished: bool,
-    failure: Option<Failure>,
+    error: Option<Error>,
 }
 
 impl Session {
@@ -53,7 +53,7 @@ impl Session {
                 vec![Notice::Connected(key)]
             }
             Event::Message(message) => self.hear(message, now).unwrap_or_else(|why| self.fail(why)),
-            Event::LinkLost if self.is_leaving() => self.fail(Failure::Lost),
+            Event::LinkLost if self.is_leaving() => self.fail(Error::Lost),
             Event::LinkLost if self.clocks.link.is_some() => vec![],
             Event::LinkLost => {
                 let own = self.view.zip(self.players().and_then(Players::you));
@@ -61,11 +61,11 @@ impl Session {
                 let left = self.clocks.link.map(|left| Notice::TimeToReturn(left.seconds(now)));
                 [Notice::Reconnecting].into_iter().chain(left).collect()
             }
-            Event::Failed(failure) => self.fail(failure),
+            Event::Failed(error) => self.fail(error),
         }
     }
 
-    fn hear(&mut self, message: ServerMessage, now: Instant) -> Result<Vec<Notice>, Failure> {
+    fn hear(&mut self, message: ServerMessage, now: Instant) -> Result<Vec<Notice>, Error> {
         let is_resuming = self.clocks.link.is_some();
         Ok(match (message, self.players.is_some()) {
             (ServerMessage::Waiting(terms), false) => {
@@ -87,13 +87,13 @@ impl Session {
                 self.answered &= refusal == Refusal::NotAsked;
                 vec![Notice::Refused(refusal)]
             }
-            (ServerMessage::Rejected(reason), _) => return Err(Failure::Rejected(reason)),
-            _ => return Err(Failure::BadServer(WireError::OutOfPlace)),
+            (ServerMessage::Rejected(reason), _) => return Err(Error::Rejected(reason)),
+            _ => return Err(Error::BadServer(WireError::OutOfPlace)),
         })
     }
 
-    fn see(&mut self, view: View, now: Instant) -> Result<Vec<Notice>, Failure> {
-        let out_of_place = || Failure::BadServer(WireError::OutOfPlace);
+    fn see(&mut self, view: View, now: Instant) -> Result<Vec<Notice>, Error> {
+        let out_of_place = || Error::BadServer(WireError::OutOfPlace);
         let players = self.players.as_ref().ok_or_else(out_of_place)?;
         let resumed = self.clocks.link.take().is_some();
         // Only a server that has crashed in between may go back on what it said.
@@ -107,7 +107,7 @@ impl Session {
             let seconds = self.clocks.terms.turn_seconds;
             notices.extend((seconds > 0).then_some(Notice::TurnTime(seconds)));
         }
-        notices.extend(changes::tell(self.view.as_ref(), &view, players));
+        notices.extend(changes::between(self.view.as_ref(), &view, players));
         // An answer that was lost on the way is not sent again: the question is asked again.
         let question = Question::of(&view.game, players);
         let is_same_question = question.is_some() && question == self.asking();
@@ -126,10 +126,10 @@ impl Session {
         Ok(notices)
     }
 
-    fn fail(&mut self, failure: Failure) -> Vec<Notice> {
+    fn fail(&mut self, error: Error) -> Vec<Notice> {
         self.finished = true;
         // Whoever was leaving anyway has lost nothing.
-        self.failure = (!self.is_leaving()).then_some(failure);
+        self.error = (!self.is_leaving()).then_some(error);
         vec![]
     }
 
@@ -234,8 +234,8 @@ impl Session {
     }
 
     /// Why the session finished early, if it did.
-    pub(crate) const fn take_failure(&mut self) -> Option<Failure> {
-        self.failure.take()
+    pub(crate) const fn take_error(&mut self) -> Option<Error> {
+        self.error.take()
     }
 
     /// The closing lines, with the last score known. There are none if no match began, or for a

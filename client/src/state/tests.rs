@@ -8,7 +8,7 @@ use tokio::time::Instant;
 
 use super::*;
 use crate::{
-    error::Failure,
+    error::Error,
     testing::{game, info, square},
 };
 
@@ -122,7 +122,7 @@ fn a_match_may_go_backwards_only_across_a_lost_connection() {
     let mut client = Client::at(0, game("14253 51"));
     assert!(client.resume(game("14253 "))[1].contains("starts again"));
     client.see(game(""));
-    assert!(matches!(client.session.take_failure(), Some(Failure::BadServer(_))));
+    assert!(matches!(client.session.take_error(), Some(Error::BadServer(_))));
     assert_eq!(client.session.final_lines().unwrap()[1], "Rounds played: 1");
 }
 
@@ -153,7 +153,7 @@ fn a_player_who_leaves_waits_briefly_and_not_at_all_without_a_link() {
     let mut cut_off = Client::at(0, game("51"));
     cut_off.session.handle(Event::LinkLost, cut_off.now);
     cut_off.session.leave(cut_off.now);
-    assert!(cut_off.session.is_finished() && cut_off.session.take_failure().is_none());
+    assert!(cut_off.session.is_finished() && cut_off.session.take_error().is_none());
 }
 
 #[test]

@@ -8,7 +8,7 @@ use ratatui::crossterm::event::{
 
 use super::{App, Exit, Page, Popup};
 use crate::{
-    error::Failure,
+    error::Error,
     screen::{
         form::{Form, wrap},
         keys::{self, Action, Binding},
@@ -95,7 +95,7 @@ impl App {
             (_, Action::Interrupt, _) => self.leave(Exit::ToShell).await,
             (Some(Popup::ConfirmForfeit(exit)), Action::Yes, _) => self.leave(exit).await,
             (Some(Popup::Trust(changed)), Action::Yes, _) => self.trust(&changed).await,
-            (Some(Popup::Trust(changed)), ..) => self.give_up(Failure::ChangedKey(changed)).await,
+            (Some(Popup::Trust(changed)), ..) => self.give_up(Error::ChangedKey(changed)).await,
             (Some(_), ..) => {}
             (_, Action::Help, _) => self.popup = Some(Popup::Help),
             (_, Action::Back, _) => self.ask_to_leave(Exit::ToMenu).await,

@@ -8,8 +8,8 @@ use tokio::time::Instant;
 
 use super::{draw::Drawn, form::Form, play::Play, scores::Scores};
 use crate::{
-    error::{ChangedKey, Failure, sentence},
-    game::Venue,
+    error::{ChangedKey, Error, sentence},
+    game::Launcher,
     profile::Profile,
     setup::{Kind, Plan, Setup},
     state::{Mode, Notice, Session},
@@ -21,12 +21,12 @@ pub(super) struct App {
     pub(super) drawn: Drawn,
     pub(super) bell: bool,
     /// The final lines of the last match. They stay in the shell.
-    pub(super) farewell: Option<[String; 3]>,
+    pub(super) final_lines: Option<[String; 3]>,
     profile: Profile,
     has_menu: bool,
     /// Where the player is going once the game has let them go.
     leaving: Option<Exit>,
-    outcome: Option<Result<(), Failure>>,
+    outcome: Option<Result<(), Error>>,
 }
 
 pub(super) enum Page {
@@ -52,13 +52,13 @@ pub(super) enum Exit {
 }
 
 impl App {
-    pub(super) async fn new(plan: Option<Plan>, profile: Profile) -> Result<Self, Failure> {
+    pub(super) async fn new(plan: Option<Plan>, profile: Profile) -> Result<Self, Error> {
         let mut app = Self {
             page: Page::Menu(0),
             popup: None,
             drawn: Drawn::default(),
             bell: false,
-            farewell: None,
+            final_lines: None,
             profile,
             has_menu: plan.is_none(),
             leaving: None,
@@ -76,7 +76,7 @@ impl App {
     }
 
     /// Waits for the page to change by itself. Cancelling the wait loses nothing.
-    pub(super) async fn next_news(&mut self) -> Result<Vec<Notice>, Failure> {
+    pub(super) async fn next_news(&mut self) -> Result<Vec<Notice>, Error> {
         match &mut self.page {
             Page::Play(play) => Ok(play.game.next().await),
             Page::Scores(scores) => scores.next().await.map(|()| vec![]),
@@ -84,18 +84,18 @@ impl App {
         }
     }
 
-    pub(super) async fn take_news(&mut self, news: Result<Vec<Notice>, Failure>) {
+    pub(super) async fn take_news(&mut self, news: Result<Vec<Notice>, Error>) {
         match (news.and_then(|notices| self.follow_game(notices)), self.leaving) {
             (_, Some(exit)) if self.session().is_some_and(Session::is_finished) => {
                 self.go(exit).await
             }
-            (Err(Failure::ChangedKey(changed)), _) => self.popup = Some(Popup::Trust(changed)),
-            (Err(failure), _) => self.give_up(failure).await,
+            (Err(Error::ChangedKey(changed)), _) => self.popup = Some(Popup::Trust(changed)),
+            (Err(error), _) => self.give_up(error).await,
             (Ok(()), _) => {}
         }
     }
 
-    fn follow_game(&mut self, notices: Vec<Notice>) -> Result<(), Failure> {
+    fn follow_game(&mut self, notices: Vec<Notice>) -> Result<(), Error> {
         let Page::Play(play) = &mut self.page else { return Ok(()) };
         self.bell |= notices.contains(&Notice::Seated) && play.game.session.mode() == Mode::Online;
         play.take(notices);
@@ -103,9 +103,9 @@ impl App {
         self.popup
             .take_if(|popup| matches!(popup, Popup::ConfirmForfeit(_)) && !session.would_forfeit());
         if session.is_finished() {
-            self.farewell = session.final_lines().or(self.farewell.take());
+            self.final_lines = session.final_lines().or(self.final_lines.take());
         }
-        session.take_failure().map_or(Ok(()), Err)
+        session.take_error().map_or(Ok(()), Err)
     }
 
     fn open(&mut self, kind: Kind) {
@@ -117,12 +117,12 @@ impl App {
 
     async fn start(&mut self, form: Form) {
         self.popup = form.setup.remember(&self.profile).map(Popup::Warning);
-        self.page = match Venue::open(form.setup.plan.clone(), self.profile.clone()).await {
-            Ok(venue) if venue.plan.kind == Kind::Scores => {
-                Page::Scores(Box::new(Scores::start(venue, form)))
+        self.page = match Launcher::open(form.setup.plan.clone(), self.profile.clone()).await {
+            Ok(launcher) if launcher.plan.kind == Kind::Scores => {
+                Page::Scores(Box::new(Scores::start(launcher, form)))
             }
-            Ok(venue) => Page::Play(Box::new(Play::start(venue, form))),
-            Err(failure) => return self.fail(form, failure),
+            Ok(launcher) => Page::Play(Box::new(Play::start(launcher, form))),
+            Err(error) => return self.fail(form, error),
         };
     }
 
@@ -141,17 +141,17 @@ impl App {
         }
     }
 
-    async fn give_up(&mut self, failure: Failure) {
+    async fn give_up(&mut self, error: Error) {
         if let Some(form) = self.close_page().await {
-            self.fail(form, failure);
+            self.fail(form, error);
         }
     }
 
-    fn fail(&mut self, form: Form, failure: Failure) {
+    fn fail(&mut self, form: Form, error: Error) {
         if self.has_menu {
-            self.page = Page::Form(Box::new(form.failed(sentence(&failure.to_string()))));
+            self.page = Page::Form(Box::new(form.failed(sentence(&error.to_string()))));
         } else {
-            self.outcome = Some(Err(failure));
+            self.outcome = Some(Err(error));
         }
     }
 
@@ -183,8 +183,8 @@ impl App {
                 let (form, closed) = play.close().await;
                 match (closed, &self.outcome) {
                     (Ok(()), _) => {}
-                    (Err(failure), None) if self.has_menu => {
-                        self.popup = Some(Popup::Warning(sentence(&failure.to_string())));
+                    (Err(error), None) if self.has_menu => {
+                        self.popup = Some(Popup::Warning(sentence(&error.to_string())));
                     }
                     (failed, _) => self.outcome = Some(failed),
                 }
@@ -198,9 +198,9 @@ impl App {
         Some(form)
     }
 
-    pub(super) async fn close(mut self) -> (Option<[String; 3]>, Result<(), Failure>) {
+    pub(super) async fn close(mut self) -> (Option<[String; 3]>, Result<(), Error>) {
         self.close_page().await;
-        (self.farewell, self.outcome.unwrap_or(Ok(())))
+        (self.final_lines, self.outcome.unwrap_or(Ok(())))
     }
 
     pub(super) const fn is_done(&self) -> bool {

@@ -27,7 +27,7 @@ const PANEL_MIN_HEIGHT: u16 = 5;
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, play: &Play) -> Result<(), TooSmall> {
     let session = &play.game.session;
     let title = session.game().map_or("Lobby".into(), |game| format!("Round {}", game.round()));
-    let body = bar::header(canvas, area, &title, &place(&play.venue.plan));
+    let body = bar::header(canvas, area, &title, &place(&play.launcher.plan));
     let (Some(game), Some(players)) = (session.game(), session.players()) else {
         lobby(canvas, body, play);
         return Ok(());

@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, scores: &Scores) {
-    let body = bar::header(canvas, area, "Leaderboard", &scores.venue.plan.server().to_string());
+    let body = bar::header(canvas, area, "Leaderboard", &scores.launcher.plan.server().to_string());
     let lines = match &scores.board {
         None => wrapped("Connecting…", canvas.theme.accent(), body.width),
         Some(board) if board.rows.is_empty() => {

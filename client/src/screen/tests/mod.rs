@@ -25,7 +25,7 @@ use super::{
     theme::Theme,
 };
 use crate::{
-    game::{Game, Venue},
+    game::{Game, Launcher},
     profile::{Profile, Settings},
     setup::{Kind, Plan, Setup},
     state::{self, Session},
@@ -61,7 +61,7 @@ impl Fixture {
         let game = Game::start(Session::new(kind.mode()), |_| async {});
         fixture.app.page = Page::Play(Box::new(Play::new(
             game,
-            Venue::open(plan, fixture.profile.clone()).await.unwrap(),
+            Launcher::open(plan, fixture.profile.clone()).await.unwrap(),
             form,
         )));
         fixture

@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 
 use super::*;
 use crate::{
-    error::{ChangedKey, ConnectError, Failure},
+    error::{ChangedKey, ConnectError, Error},
     net::Invitation,
     screen::app::Popup,
     testing::{TERMS, game},
@@ -22,7 +22,7 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
     hosting = hosting.hear(ServerMessage::Waiting(TERMS)).await;
     let changed =
         ChangedKey { address: "games.example".parse().unwrap(), key, file: "servers.txt".into() };
-    let changed = state::Event::Failed(Failure::ChangedKey(Box::new(changed)));
+    let changed = state::Event::Failed(Error::ChangedKey(Box::new(changed)));
     let timed = |moves, ms| View {
         clock_ms: Some(ms),
         grace_ms: BySeat([60_000, 42_000]),
@@ -33,10 +33,10 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         MatchInfo { rivalry: Some(Score { wins: BySeat([11, 14]), draws: 5 }), ..info(NAMES) };
     let watched = MatchInfo { seat: None, ..info(NAMES) };
     let own = ["192.168.1.5".parse().unwrap()];
-    hosting.play().venue.plan.kind = Kind::Host;
+    hosting.play().launcher.plan.kind = Kind::Host;
     hosting.play().invitation =
         Some(Invitation::among("[::]:7339".parse().unwrap(), "otter".parse().ok().as_ref(), own));
-    let refused = Failure::Connect("games.example".parse().unwrap(), ConnectError::Refused);
+    let refused = Error::Connect("games.example".parse().unwrap(), ConnectError::Refused);
     let (mut asked, mut left) = (game("14253"), game("51"));
     asked.rematch(Seat::Two).unwrap();
     left.forfeit(Ending::Left(Seat::Two));
