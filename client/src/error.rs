@@ -9,8 +9,10 @@ use tictactoe_protocol::{
     wire::{Rejection, WireError, preamble::VERSION},
 };
 
+/// Why the ui ends early.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum Error {
+#[allow(missing_docs, reason = "each message says what its variant means")]
+pub enum Error {
     #[error("cannot connect to {0}: {1}")]
     Connect(Address, ConnectError),
     #[error(
@@ -30,7 +32,7 @@ pub(crate) enum Error {
     #[error("{0}. {remedy}", remedy = remedy(*.0))]
     Rejected(Rejection),
     #[error(transparent)]
-    Host(#[from] tictactoe_server::Error),
+    Host(Box<dyn std::error::Error + Send + Sync>),
     #[error(transparent)]
     File(#[from] FileError),
     #[error("the system refused: {0}")]
@@ -50,10 +52,13 @@ pub(crate) enum Error {
      {address} = {key}",
     .file.display()
 )]
-pub(crate) struct ChangedKey {
-    pub(crate) address: Address,
-    pub(crate) key: Fingerprint,
-    pub(crate) file: PathBuf,
+pub struct ChangedKey {
+    /// Where the server is.
+    pub address: Address,
+    /// The key that it has now.
+    pub key: Fingerprint,
+    /// Where the trusted keys are kept.
+    pub file: PathBuf,
 }
 
 impl ChangedKey {
@@ -70,8 +75,10 @@ impl ChangedKey {
     }
 }
 
+/// Why a server cannot be reached.
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum ConnectError {
+#[allow(missing_docs, reason = "each message says what its variant means")]
+pub enum ConnectError {
     #[error("unknown host. Check the spelling, or use the IP address")]
     UnknownHost,
     #[error(
@@ -118,7 +125,7 @@ fn remedy(rejection: Rejection) -> &'static str {
 
 impl Error {
     /// What a failed write to stdout means.
-    pub(crate) fn of_output(error: io::Error) -> Self {
+    pub fn of_output(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::BrokenPipe => Self::OutputClosed,
             _ => Self::Output(error),

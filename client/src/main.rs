@@ -1,38 +1,27 @@
-//! The tictactoe client.
-//!
-//! - `setup` turns flags or answers into a plan, and `profile` remembers some of them.
-//! - `state` is what the player knows of a match: a plain value, the same in every mode.
-//! - `game` joins that state to an opponent: through `net`, at this keyboard, or the `solver`.
-//! - `plain` and `screen` are the front ends: input to actions, and state to output.
+//! The `tictactoe` program: a shell that hands the ui this process's `terminal`, the `net`work,
+//! and the `profile` in the data folder.
 
 mod cli;
-mod columns;
-mod error;
-mod game;
 mod net;
-mod plain;
-mod platform;
 mod profile;
-mod screen;
-mod setup;
-#[cfg(test)]
-mod simulation;
-mod solver;
-mod state;
-#[cfg(test)]
-mod testing;
+mod terminal;
 
 use std::{
     io::{self, Write},
     process::ExitCode,
+    sync::Arc,
 };
 
+use tictactoe_ui::{Error, Services};
+
 use cli::Cli;
-use error::Error;
+use net::Tcp;
+use profile::Profile;
 
 fn main() -> ExitCode {
     match run(Cli::read()) {
-        Ok(()) | Err(Error::OutputClosed) => ExitCode::SUCCESS,
+        Ok(status) => status.into(),
+        Err(Error::OutputClosed) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "error: {error}");
             ExitCode::FAILURE
@@ -40,27 +29,23 @@ fn main() -> ExitCode {
     }
 }
 
-fn run(cli: Cli) -> Result<(), Error> {
+fn run(cli: Cli) -> Result<u8, Error> {
     if let Some(script) = cli.completions() {
-        return io::stdout().write_all(&script).map_err(Error::of_output);
+        return io::stdout().write_all(&script).map(|()| 0).map_err(Error::of_output);
     }
-    // The front end has this thread. The connection and a hosted server run on the worker, so a
-    // terminal that is slow to take output holds up neither.
+    // The ui draws on this thread. The connection and a hosted server run on the worker.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)
         .enable_all()
         .build()
         .map_err(Error::System)?;
-    let outcome = runtime.block_on(async {
-        let interrupts = platform::interrupts().map_err(Error::System)?;
-        let profile = cli.profile();
-        if cli.wants_plain() {
-            plain::run(plain::Console::standard(interrupts), cli.plan(), &profile).await
-        } else {
-            screen::run(interrupts, cli.plan(), profile).await
-        }
+    let status = runtime.block_on(async {
+        let terminal = terminal::open(cli.wants_plain(), cli.ascii).map_err(Error::System)?;
+        let network = Arc::new(Tcp::new(cli.data_dir()));
+        let memory = Arc::new(Profile::new(cli.data_dir()));
+        Ok(tictactoe_ui::run(terminal, cli.plan(), Services { network, memory }).await)
     });
-    // A name lookup that hangs must not hold up the exit.
+    // A name lookup, a read or a write that hangs must not hold up the exit.
     runtime.shutdown_background();
-    outcome
+    status
 }

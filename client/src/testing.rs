@@ -1,12 +1,55 @@
 //! Shorthand for the unit tests. Moves are written as digits.
 
+use std::{
+    sync::{Arc, Mutex},
+    time::Duration,
+};
+
+use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
+    files::FileError,
     rules::{Board, BySeat, FirstMove, Match, Seat, Square},
+    text::{Address, Name},
     tls::Fingerprint,
     wire::{MatchInfo, Standing, Terms},
 };
 
-use crate::state::Leaderboard;
+use crate::{Error, Memory, Network, Secured, Services, Settings, state::Leaderboard};
+
+/// Flor's memory, and a network on which no server ever answers.
+pub(crate) fn services() -> Services {
+    let settings = Settings { name: "Flor".parse().ok(), ..Settings::default() };
+    let fake = Arc::new(Fake(Mutex::new(settings)));
+    Services { network: fake.clone(), memory: fake }
+}
+
+struct Fake(Mutex<Settings>);
+
+impl Network for Fake {
+    fn player_id(&self) -> Result<Fingerprint, Error> {
+        Ok(Fingerprint([0x22; 32]))
+    }
+
+    fn connect(&self, _: &Address, _: Duration) -> BoxFuture<'_, Result<Secured, Error>> {
+        Box::pin(std::future::pending())
+    }
+}
+
+impl Memory for Fake {
+    fn settings(&self) -> Result<Settings, FileError> {
+        Ok(self.0.lock().unwrap().clone())
+    }
+
+    fn remember(&self, new: Settings) -> Result<(), FileError> {
+        let mut settings = self.0.lock().unwrap();
+        settings.name = new.name.or(settings.name.take());
+        Ok(())
+    }
+
+    fn login_name(&self) -> Name {
+        Name::default()
+    }
+}
 
 pub(crate) fn square(digit: char) -> Square {
     (digit as u8 - b'0').try_into().unwrap()

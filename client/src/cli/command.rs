@@ -12,11 +12,9 @@ use tictactoe_protocol::{
 };
 use tictactoe_server::Config;
 
+use tictactoe_ui::{HostOptions, Level, Plan};
+
 use super::unechoed::unechoed;
-use crate::{
-    setup::{Kind, Plan},
-    solver::Level,
-};
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Command {
@@ -37,7 +35,7 @@ pub(super) enum Command {
         turn_time: u32,
         /// How long a seat waits for a player who lost the connection
         #[arg(long, value_name = "SECONDS", value_parser = seconds())]
-        #[arg(default_value_t = Config::default().terms.grace_seconds)]
+        #[arg(default_value_t = HostOptions::default().terms.grace_seconds)]
         grace: u32,
     },
     /// Play whoever waits on a server
@@ -128,39 +126,38 @@ fn seconds() -> RangedI64ValueParser<u32> {
     RangedI64ValueParser::new().range(0..=Config::MAX_SECONDS.into())
 }
 
-impl Player {
-    fn plan(self, kind: Kind) -> Plan {
-        Plan { names: BySeat([self.name, None]), ..Plan::new(kind) }
-    }
-}
-
 impl Command {
     pub(super) fn plan(self) -> Option<Plan> {
         Some(match self {
-            Self::Host { player, room: Room { room }, listen, first_move, turn_time, grace } => {
-                let mut plan = Plan { room, ..player.plan(Kind::Host) };
-                plan.host.terms = Terms { turn_seconds: turn_time, grace_seconds: grace };
-                plan.host.listen = listen.unwrap_or_default();
-                plan.host.first_move = first_move;
-                plan
+            Self::Host {
+                player: Player { name },
+                room: Room { room },
+                listen,
+                first_move,
+                turn_time,
+                grace,
+            } => {
+                let terms = Terms { turn_seconds: turn_time, grace_seconds: grace };
+                let listen = listen.unwrap_or_default();
+                Plan::Host { name, options: HostOptions { room, listen, first_move, terms } }
             }
-            Self::Join { server: Server { address }, player, room: Room { room } } => {
-                Plan { address, room, ..player.plan(Kind::Join) }
+            Self::Join { server, player, room } => {
+                Plan::Join { name: player.name, address: server.address, room: room.room }
             }
-            Self::Watch { server: Server { address }, room: Room { room } } => {
-                Plan { address, room, ..Plan::new(Kind::Watch) }
+            Self::Watch { server, room } => {
+                Plan::Watch { address: server.address, room: room.room }
             }
-            Self::Scores { server: Server { address }, top, json } => {
-                Plan { address, top, json, ..Plan::new(Kind::Scores) }
+            Self::Scores { server, top, json } => {
+                Plan::Scores { address: server.address, top, json }
+            }
+            Self::Local { names, offline } => Plan::Local {
+                names: BySeat([names.first().cloned(), names.get(1).cloned()]),
+                first_move: offline.first_move,
+            },
+            Self::Computer { player, level, seed, offline } => {
+                Plan::Computer { name: player.name, level, seed, first_move: offline.first_move }
             }
             Self::Completions { .. } => return None,
-            Self::Local { names, offline: Offline { first_move } } => {
-                let names = BySeat([0, 1].map(|index| names.get(index).cloned()));
-                Plan { names, first_move, ..Plan::new(Kind::Local) }
-            }
-            Self::Computer { player, level, seed, offline: Offline { first_move } } => {
-                Plan { level, seed, first_move, ..player.plan(Kind::Computer) }
-            }
         })
     }
 }

@@ -3,17 +3,13 @@
 mod command;
 mod unechoed;
 
-use std::{
-    env,
-    io::{self, IsTerminal},
-    path::PathBuf,
-};
+use std::path::PathBuf;
 
 use clap::{CommandFactory, Parser, builder::FalseyValueParser, error::ErrorKind};
 use tictactoe_protocol::files::DataDir;
 
-use crate::{profile::Profile, setup::Plan};
 use command::Command;
+use tictactoe_ui::Plan;
 
 /// Tic-tac-toe for the terminal: online, at one keyboard or against the computer.
 /// Without a command, it opens a menu.
@@ -27,6 +23,11 @@ pub(crate) struct Cli {
     #[arg(long, global = true, env = "TICTACTOE_PLAIN", value_parser = FalseyValueParser::new())]
     #[arg(display_order = 50)]
     plain: bool,
+
+    /// Draw with ASCII alone: the cure for a grid whose lines do not meet
+    #[arg(long, global = true, env = "TICTACTOE_ASCII", value_parser = FalseyValueParser::new())]
+    #[arg(display_order = 50)]
+    pub(crate) ascii: bool,
 
     /// Where to keep keys, settings and scores [default: the platform's data folder]
     #[arg(long, global = true, env = "TICTACTOE_DATA_DIR", value_name = "DIR", display_order = 50)]
@@ -52,16 +53,11 @@ impl Cli {
     }
 
     pub(crate) fn wants_plain(&self) -> bool {
-        let at_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
-        let only_prints = matches!(self.command, Some(Command::Scores { .. }));
-        self.plain
-            || only_prints
-            || !at_terminal
-            || env::var_os("TERM").is_some_and(|term| term == "dumb")
+        self.plain || matches!(self.command, Some(Command::Scores { .. }))
     }
 
-    pub(crate) fn profile(&self) -> Profile {
-        Profile::new(DataDir::new(self.data_dir.clone()))
+    pub(crate) fn data_dir(&self) -> DataDir {
+        DataDir::new(self.data_dir.clone())
     }
 
     /// There is none without a command.

@@ -2,39 +2,38 @@
 
 use std::time::Duration;
 
-use fastrand::Rng;
 use tictactoe_protocol::{
-    rules::{BySeat, Seat},
-    tls::{Connector, Identity},
+    rules::{BySeat, FirstMove},
+    text::Name,
     wire::{ClientMessage, Token},
 };
 
-use super::{Game, offline::Offline};
+use super::{handle::Game, offline::Offline};
 use crate::{
     error::Error,
-    net::{Dialer, Host, Invitation, Link, Trust, fetch_scores},
-    profile::Profile,
-    setup::{Kind, Plan},
+    invitation::Invitation,
+    link::{Dialer, Link, fetch_scores},
+    network::Host,
+    services::Services,
+    setup::Plan,
     solver::Computer,
-    state::{Event, Leaderboard, Mode, Session},
+    state::{Event, Leaderboard, Mode},
 };
 
-/// A plan that is ready to play, any number of times. It keeps a hosted server running.
+/// Starts a plan's game, any number of times. For a host, it keeps the server running in between.
 pub(crate) struct Launcher {
     pub(crate) plan: Plan,
-    profile: Profile,
+    services: Services,
     host: Option<Host>,
 }
 
 impl Launcher {
-    pub(crate) async fn open(plan: Plan, profile: Profile) -> Result<Self, Error> {
-        let mut host = None;
-        if plan.kind == Kind::Host {
-            let mut config = plan.host.clone();
-            config.data_dir = Some(profile.dir().create()?.to_owned());
-            host = Some(Host::start(config, plan.room.as_ref()).await?);
-        }
-        Ok(Self { plan, profile, host })
+    pub(crate) async fn open(plan: Plan, services: Services) -> Result<Self, Error> {
+        let host = match &plan {
+            Plan::Host { options, .. } => Some(services.network.host(options.clone()).await?),
+            _ => None,
+        };
+        Ok(Self { plan, services, host })
     }
 
     pub(crate) fn invitation(&self) -> Option<&Invitation> {
@@ -43,65 +42,73 @@ impl Launcher {
 
     /// The computer, if it plays, waits for `pause` before each move.
     pub(crate) fn start_game(&self, pause: Duration) -> Game {
-        let plan = &self.plan;
-        let mut names = BySeat::from_fn(|seat| plan.names[seat].clone().unwrap_or_default());
-        let session = Session::new(plan.kind.mode());
-        let computer = match session.mode() {
-            Mode::Online | Mode::Watch => {
-                let link = self.link();
-                return Game::start(session, |channels| async {
-                    match link {
-                        Ok(link) => link.run(channels).await,
-                        Err(error) => channels.report(Event::Failed(error)).await,
-                    }
-                });
+        let room = self.plan.room().cloned();
+        match self.plan.clone() {
+            Plan::Host { name, .. } | Plan::Join { name, .. } => {
+                let name = name.unwrap_or_default();
+                let join = Token::random().map(|token| ClientMessage::Join { name, room, token });
+                self.online(Mode::Online, join.map_err(Error::System))
             }
-            Mode::OneKeyboard => None,
-            Mode::Computer => {
-                names[Seat::Two] = "Computer".parse().unwrap_or_default();
-                Some(Computer::new(plan.level, plan.seed))
+            Plan::Watch { .. } | Plan::Scores { .. } => {
+                self.online(Mode::Watch, Ok(ClientMessage::Watch { room, id: None }))
             }
-        };
-        let offline = Offline { names, first_move: plan.first_move, computer, pause };
-        Game::start(session, |channels| offline.run(channels))
-    }
-
-    fn link(&self) -> Result<Link, Error> {
-        let room = self.plan.room.clone();
-        let opening = match self.plan.kind {
-            Kind::Watch => ClientMessage::Watch { room, id: None },
-            _ => {
-                let name = self.plan.names[Seat::One].clone().unwrap_or_default();
-                ClientMessage::Join { name, room, token: Token::random().map_err(Error::System)? }
-            }
-        };
-        Ok(Link::new(self.dialer(&self.profile.identity()?)?, opening, Rng::new()))
-    }
-
-    pub(crate) fn leaderboard(&self) -> impl Future<Output = Result<Leaderboard, Error>> + use<> {
-        let asker = self.profile.identity().map_err(Error::from);
-        let asker =
-            asker.and_then(|identity| Ok((identity.fingerprint(), self.dialer(&identity)?)));
-        let top = self.plan.top;
-        async move {
-            let (own, dialer) = asker?;
-            Ok(Leaderboard { own, rows: fetch_scores(dialer, top).await? })
+            Plan::Local { names, first_move } => offline(names.0, first_move, None, pause),
+            Plan::Computer { name, level, seed, first_move } => offline(
+                [name, "Computer".parse().ok()],
+                first_move,
+                Some(Computer::new(level, seed)),
+                pause,
+            ),
         }
     }
 
-    fn dialer(&self, identity: &Identity) -> Result<Dialer, Error> {
-        let tls = Connector::new(identity).map_err(Error::System)?;
-        Ok(match &self.host {
-            Some(host) => Dialer::new(host.address.clone(), tls, Trust::Only(host.key)),
-            None => Dialer::new(self.plan.server(), tls, Trust::Remembered(self.profile.clone())),
+    fn online(&self, mode: Mode, opening: Result<ClientMessage, Error>) -> Game {
+        let dialer = self.dialer();
+        Game::start(mode, |channels| async {
+            match opening {
+                Ok(opening) => Link::new(dialer, opening).run(channels).await,
+                Err(error) => channels.report(Event::Failed(error)).await,
+            }
         })
+    }
+
+    pub(crate) fn leaderboard(
+        &self,
+        top: u32,
+    ) -> impl Future<Output = Result<Leaderboard, Error>> + use<> {
+        let (own, dialer) = (self.services.network.player_id(), self.dialer());
+        async move { Ok(Leaderboard { own: own?, rows: fetch_scores(dialer, top).await? }) }
+    }
+
+    fn dialer(&self) -> Dialer {
+        let services = self.services.clone();
+        match &self.host {
+            Some(host) => Dialer::new(services, host.address.clone(), Some(host.key)),
+            None => Dialer::new(services, self.plan.server().unwrap_or_default(), None),
+        }
     }
 
     /// Fails if a hosted server could not save its last results.
     pub(crate) async fn close(self) -> Result<(), Error> {
         match self.host {
-            Some(host) => Ok(host.stop().await?),
+            Some(host) => host.stop().await,
             None => Ok(()),
         }
     }
+}
+
+fn offline(
+    names: [Option<Name>; 2],
+    first_move: FirstMove,
+    computer: Option<Computer>,
+    pause: Duration,
+) -> Game {
+    let mode = if computer.is_some() { Mode::Computer } else { Mode::OneKeyboard };
+    let offline = Offline {
+        names: BySeat(names.map(Option::unwrap_or_default)),
+        first_move,
+        computer,
+        pause,
+    };
+    Game::start(mode, |channels| offline.run(channels))
 }

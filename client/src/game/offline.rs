@@ -1,4 +1,4 @@
-//! A match on this machine. It speaks as a server does, so the rest of the client is none the wiser.
+//! An offline match. It sends the same messages as a server, so the rest of the ui needs no special case.
 
 use std::time::Duration;
 
@@ -9,8 +9,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::sleep;
 
-use super::Channels;
-use crate::{solver::Computer, state::Event};
+use crate::{channels::Channels, solver::Computer, state::Event};
 
 pub(super) struct Offline {
     pub(super) names: BySeat<Name>,
@@ -37,8 +36,12 @@ impl Offline {
             if game.ending().is_some() {
                 return;
             }
-            let computer = self.computer.as_mut().filter(|_| game.to_move() == Some(Seat::Two));
-            let reply = computer.and_then(|computer| computer.choose(game.board()));
+            let reply = match &mut self.computer {
+                Some(computer) if game.to_move() == Some(Seat::Two) => {
+                    computer.choose(game.board())
+                }
+                _ => None,
+            };
             let intent = tokio::select! {
                 biased;
                 intent = channels.intents.recv() => intent,
@@ -49,7 +52,7 @@ impl Offline {
             };
             let judged = match (intent, game.to_move()) {
                 (Some(ClientMessage::Move { square, .. }), Some(seat)) => game.play(seat, square),
-                // One yes stands for both.
+                // Offline, one yes answers for both seats.
                 (Some(ClientMessage::Rematch { .. }), _) => {
                     Seat::ALL.into_iter().try_for_each(|seat| game.rematch(seat))
                 }

@@ -1,51 +1,38 @@
 //! A server inside the client.
 
-use std::net::{IpAddr, Ipv4Addr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr};
 
-use tictactoe_protocol::{
-    text::{Address, RoomCode},
-    tls::Fingerprint,
-};
-use tictactoe_server::{Config, Error, Scope, Server};
-use tokio::{sync::oneshot, task::JoinHandle};
+use tictactoe_protocol::files::DataDir;
+use tictactoe_server::{Config, Scope, Server};
+use tictactoe_ui::{Error, Host, HostOptions, Invitation};
+use tokio::sync::oneshot;
 
-use super::Invitation;
+pub(super) async fn start(options: HostOptions, dir: &DataDir) -> Result<Host, Error> {
+    let HostOptions { room, listen, first_move, terms } = options;
+    let mut config = Config::default();
+    config.listen = listen;
+    config.data_dir = Some(dir.create()?.to_owned());
+    config.first_move = first_move;
+    config.terms = terms;
+    config.scope = Scope::Hosted(room.clone());
+    let server = Server::bind(config).await.map_err(|error| Error::Host(error.into()))?;
 
-pub(crate) struct Host {
-    /// Where this client reaches the server.
-    pub(crate) address: Address,
-    pub(crate) key: Fingerprint,
-    pub(crate) invitation: Invitation,
-    stop: oneshot::Sender<()>,
-    server: JoinHandle<Result<(), Error>>,
+    let mut address = server.local_addr();
+    let invitation = Invitation::new(address, room.as_ref(), own_addresses());
+    // A listener on every interface takes IPv4 loopback connections, even if it is an IPv6 one.
+    if address.ip().is_unspecified() {
+        address.set_ip(Ipv4Addr::LOCALHOST.into());
+    }
+    let (key, (stop, stopped)) = (server.fingerprint(), oneshot::channel());
+    let task = tokio::spawn(async {
+        let stopped = async { stopped.await.unwrap_or(()) };
+        server.run(stopped).await.map_err(|error| Error::Host(error.into()))
+    });
+    Ok(Host { address: address.into(), key, invitation, stop, task })
 }
 
-impl Host {
-    pub(crate) async fn start(mut config: Config, room: Option<&RoomCode>) -> Result<Self, Error> {
-        config.scope = Scope::Hosted(room.cloned());
-        let server = Server::bind(config).await?;
-        let listening = server.local_addr();
-        let (stop, stopped) = oneshot::channel();
-        Ok(Self {
-            address: reachable(listening).into(),
-            key: server.fingerprint(),
-            invitation: Invitation::new(listening, room),
-            stop,
-            server: tokio::spawn(server.run(async { stopped.await.unwrap_or(()) })),
-        })
-    }
-
-    /// Returns once the friend has been sent the end of the match.
-    pub(crate) async fn stop(self) -> Result<(), Error> {
-        drop(self.stop);
-        self.server.await.map_err(|error| Error::System(error.into()))?
-    }
-}
-
-/// "Every interface" is no place to connect to, but it includes IPv4 loopback in both families.
-pub(super) fn reachable(mut listening: SocketAddr) -> SocketAddr {
-    if listening.ip().is_unspecified() {
-        listening.set_ip(IpAddr::V4(Ipv4Addr::LOCALHOST));
-    }
-    listening
+fn own_addresses() -> Vec<IpAddr> {
+    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    let up = interfaces.iter().filter(|interface| interface.is_oper_up() || interface.is_p2p());
+    up.map(if_addrs::Interface::ip).collect()
 }

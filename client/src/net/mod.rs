@@ -1,16 +1,71 @@
-//! Reaching a server, and running one for a friend.
+//! The real network: reaching a server over TCP and TLS, and running one for a friend.
 
-mod dialer;
 mod host;
-mod invitation;
-mod link;
-mod scores;
 mod tcp;
 
-pub(crate) use dialer::{Dialer, Trust};
-pub(crate) use host::Host;
-pub(crate) use invitation::Invitation;
-pub(crate) use link::Link;
-pub(crate) use scores::fetch_scores;
-#[cfg(test)]
-pub(crate) use tcp::Dial;
+use std::{sync::OnceLock, time::Duration};
+
+use futures_util::future::BoxFuture;
+use tictactoe_protocol::{
+    files::DataDir,
+    text::Address,
+    tls::{Connector, Fingerprint, Identity},
+    wire::HANDSHAKE_TIME,
+};
+use tictactoe_ui::{ConnectError, Error, Host, HostOptions, Network, Secured};
+use tokio::time::timeout;
+
+const KEY_FILE: &str = "player.key";
+
+pub(crate) struct Tcp {
+    dir: DataDir,
+    /// Loaded on first use, so that offline play needs no data folder.
+    identity: OnceLock<Identity>,
+}
+
+impl Tcp {
+    pub(crate) const fn new(dir: DataDir) -> Self {
+        Self { dir, identity: OnceLock::new() }
+    }
+
+    fn identity(&self) -> Result<&Identity, Error> {
+        if let Some(identity) = self.identity.get() {
+            return Ok(identity);
+        }
+        let loaded = Identity::load_or_create(&self.dir, KEY_FILE)?;
+        Ok(self.identity.get_or_init(|| loaded))
+    }
+}
+
+impl Network for Tcp {
+    fn player_id(&self) -> Result<Fingerprint, Error> {
+        Ok(self.identity()?.fingerprint())
+    }
+
+    fn connect<'a>(
+        &'a self,
+        address: &'a Address,
+        dial_time: Duration,
+    ) -> BoxFuture<'a, Result<Secured, Error>> {
+        Box::pin(async move {
+            let tls = Connector::new(self.identity()?).map_err(Error::System)?;
+            secure(&tls, address, dial_time)
+                .await
+                .map_err(|error| Error::Connect(address.clone(), error))
+        })
+    }
+
+    fn host(&self, options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
+        Box::pin(host::start(options, &self.dir))
+    }
+}
+
+async fn secure(
+    tls: &Connector,
+    address: &Address,
+    dial_time: Duration,
+) -> Result<Secured, ConnectError> {
+    let stream =
+        timeout(dial_time, tcp::connect(address)).await.map_err(|_| ConnectError::TimedOut)??;
+    Ok(timeout(HANDSHAKE_TIME, tls.connect(stream)).await.map_err(|_| ConnectError::NoAnswer)??)
+}

@@ -7,38 +7,18 @@ use std::{
 };
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
-use tictactoe_protocol::{text::Address, wire::Transport};
+use tictactoe_protocol::text::Address;
+use tictactoe_ui::ConnectError;
 use tokio::{
     net::{TcpStream, lookup_host},
     time::timeout,
 };
 
-use crate::error::ConnectError;
-
 /// How long one of a host's addresses is tried alone before the next joins in, as in RFC 8305.
 const HEAD_START: Duration = Duration::from_millis(250);
 
-/// Where connections lead: over TCP, or through a simulated network.
-pub(crate) trait Dial: Send + Sync + 'static {
-    type Stream: Transport;
-
-    fn dial(
-        &self,
-        address: &Address,
-    ) -> impl Future<Output = Result<Self::Stream, ConnectError>> + Send;
-}
-
-pub(crate) struct Tcp;
-
-impl Dial for Tcp {
-    type Stream = TcpStream;
-
-    async fn dial(&self, address: &Address) -> Result<TcpStream, ConnectError> {
-        first_to_answer(address).await
-    }
-}
-
-async fn first_to_answer(address: &Address) -> Result<TcpStream, ConnectError> {
+/// Connects to the first of the host's addresses that answers.
+pub(super) async fn connect(address: &Address) -> Result<TcpStream, ConnectError> {
     let mut untried = resolve(address).await?.into_iter();
     let mut attempts = FuturesUnordered::new();
     let mut reason = ConnectError::UnknownHost;
@@ -50,7 +30,7 @@ async fn first_to_answer(address: &Address) -> Result<TcpStream, ConnectError> {
                 let _ = stream.set_nodelay(true);
                 return Ok(stream);
             }
-            // A refusal says more than a missing route in the other family.
+            // "Refused" over IPv4 is a more useful reason than "no route" over IPv6, so it is kept.
             Ok(Some(Err(_))) if matches!(reason, ConnectError::Refused) => {}
             Ok(Some(Err(error))) => reason = explain(error),
             Ok(None) => return Err(reason),
@@ -62,7 +42,7 @@ async fn first_to_answer(address: &Address) -> Result<TcpStream, ConnectError> {
 async fn resolve(address: &Address) -> Result<Vec<SocketAddr>, ConnectError> {
     let port = address.port();
     match address.host() {
-        // Many hosts files list only one of the two.
+        // Many hosts files list only one of the two loopback addresses.
         None | Some("localhost") => {
             Ok(vec![(Ipv4Addr::LOCALHOST, port).into(), (Ipv6Addr::LOCALHOST, port).into()])
         }

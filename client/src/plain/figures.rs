@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::{
     columns::fitted,
-    net::Invitation,
+    invitation::Invitation,
     state::{Mode, Players},
 };
 

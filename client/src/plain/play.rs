@@ -10,7 +10,7 @@ use crate::{
 };
 
 pub(super) async fn play(
-    console: &mut Console,
+    console: &mut Console<'_>,
     game: &mut Game,
     launcher: &Launcher,
 ) -> Result<(), Error> {
@@ -21,53 +21,57 @@ pub(super) async fn play(
         let question = game.session.question();
         if question != asked {
             asked = question;
-            ask(console, &game.session)?;
+            ask(console, &game.session);
         }
+        console.flush().await?;
         let wanted = asked.is_some() || (console.is_live() && !mode.is_offline());
         tokio::select! {
             biased;
             line = console.listen(wanted) => {
-                respond(console, game, line?.as_deref().map_or(Reply::Quit, Reply::from))?;
+                respond(console, game, line?.as_deref().map_or(Reply::Quit, Reply::from));
                 asked = None;
             }
             notices = game.next() => for notice in notices {
-                // Not before the server has answered: a failed join prints nothing but its reason.
-                if !std::mem::replace(&mut introduced, true) {
-                    introduce(console, launcher)?;
+                // The instructions wait for the server's answer, so that a failed join prints only its reason.
+                if !introduced {
+                    introduce(console, launcher);
+                    introduced = true;
                 }
-                announce(console, &game.session, notice)?;
+                announce(console, &game.session, notice);
             },
         }
     }
     if let (Mode::OneKeyboard, Some(players), Some(last)) =
         (mode, game.session.players(), game.session.game())
     {
-        console.say(figures::scoreboard(players, last.score()))?;
+        console.say(figures::scoreboard(players, last.score()));
     }
     for line in game.session.final_lines().into_iter().flatten() {
-        console.say(line)?;
+        console.say(line);
     }
     game.session.take_error().map_or(Ok(()), Err)
 }
 
-fn introduce(console: &mut Console, launcher: &Launcher) -> Result<(), Error> {
-    console.say(figures::instructions(launcher.plan.kind.mode()))?;
-    launcher.invitation().map_or(Ok(()), |invitation| console.say(figures::invitation(invitation)))
+fn introduce(console: &mut Console, launcher: &Launcher) {
+    console.say(figures::instructions(launcher.plan.kind().mode()));
+    if let Some(invitation) = launcher.invitation() {
+        console.say(figures::invitation(invitation));
+    }
 }
 
-fn ask(console: &mut Console, session: &Session) -> Result<(), Error> {
+fn ask(console: &mut Console, session: &Session) {
     match (session.question(), session.players(), session.game()) {
         (Some(Question::Square { seat, .. }), Some(players), Some(game)) => {
             console.say(format!("{}, choose a square (1-9):", players.with_mark(seat, game)))
         }
         (Some(Question::PlayAgain { .. }), ..) => console.say("Play again? (y/n)"),
-        _ => Ok(()),
+        _ => {}
     }
 }
 
-fn announce(console: &mut Console, session: &Session, notice: Notice) -> Result<(), Error> {
+fn announce(console: &mut Console, session: &Session, notice: Notice) {
     if let Some(line) = notice.line(session.players()) {
-        console.say(line)?;
+        console.say(line);
     }
     match (notice, session.players()) {
         (
@@ -75,11 +79,11 @@ fn announce(console: &mut Console, session: &Session, notice: Notice) -> Result<
             _,
         ) => console.say(figures::board(board)),
         (Notice::Score(score), Some(players)) => console.say(figures::scoreboard(players, score)),
-        _ => Ok(()),
+        _ => {}
     }
 }
 
-fn respond(console: &mut Console, game: &mut Game, reply: Reply) -> Result<(), Error> {
+fn respond(console: &mut Console, game: &mut Game, reply: Reply) {
     use Question::{PlayAgain, Square};
 
     let session = &game.session;
@@ -109,5 +113,7 @@ fn respond(console: &mut Console, game: &mut Game, reply: Reply) -> Result<(), E
         (_, Some(Square { .. }), _) => return console.say("Numbers only: type 1 to 9."),
         (_, None, _) => return console.say("Nothing is asked of you right now. Type q to leave."),
     };
-    notice.map_or(Ok(()), |notice| announce(console, &game.session, notice))
+    if let Some(notice) = notice {
+        announce(console, &game.session, notice);
+    }
 }

@@ -2,6 +2,8 @@
 
 use tictactoe_protocol::rules::Square;
 
+use crate::input::half_width;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reply {
     Square(Square),
@@ -19,6 +21,7 @@ pub(super) enum Reply {
 
 impl From<&str> for Reply {
     fn from(line: &str) -> Self {
+        let line: String = line.chars().map(half_width).collect();
         match line.to_ascii_lowercase().as_str() {
             "" => Self::Empty,
             "y" | "yes" => Self::Yes,

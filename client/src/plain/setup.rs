@@ -1,29 +1,35 @@
 //! The menu, and the questions before a match. `None` means that the player quit instead.
 
-use std::io::{self, Write};
-
 use super::{Console, reply::Reply};
 use crate::{
     error::{ChangedKey, Error},
-    profile::Profile,
+    input::half_width,
+    memory::Memory,
     setup::{Field, Kind, Plan, Setup},
 };
 
-pub(super) async fn menu(console: &mut Console) -> Result<Option<Kind>, Error> {
-    console.say("Tic-tac-toe")?;
+pub(super) async fn menu(console: &mut Console<'_>) -> Result<Option<Kind>, Error> {
+    console.say("Tic-tac-toe");
     for (number, kind) in (1..).zip(Kind::ALL) {
-        console.say(format!("  {number}. {}: {}", kind.title(), kind.summary()))?;
+        console.say(format!("  {number}. {}: {}", kind.title(), kind.summary()));
     }
     let last = Kind::ALL.len();
-    let chosen = |line: &str| Kind::ALL.get(line.parse::<usize>().ok()?.checked_sub(1)?).copied();
     let question = format!("Choose 1 to {last}, or q to quit:");
-    console.ask(&question, |line| chosen(line).ok_or(format!("Type 1 to {last}."))).await
+    console
+        .ask(&question, |line| choice(line, &Kind::ALL).ok_or(format!("Type 1 to {last}.")))
+        .await
+}
+
+/// The one of `choices`, numbered from 1, whose number is in `line`.
+fn choice<T: Clone>(line: &str, choices: &[T]) -> Option<T> {
+    let number: usize = line.chars().map(half_width).collect::<String>().parse().ok()?;
+    choices.get(number.checked_sub(1)?).cloned()
 }
 
 pub(super) async fn complete(
-    console: &mut Console,
+    console: &mut Console<'_>,
     mut setup: Setup,
-    profile: &Profile,
+    memory: &dyn Memory,
 ) -> Result<Option<Plan>, Error> {
     for (field, offer) in &setup.fields {
         let accept =
@@ -32,14 +38,14 @@ pub(super) async fn complete(
             return Ok(None);
         }
     }
-    if let Some(warning) = setup.remember(profile) {
-        let _ = writeln!(io::stderr(), "warning: {warning}");
+    if let Some(warning) = setup.remember(memory) {
+        console.warn(&format!("warning: {warning}"));
     }
     Ok(Some(setup.plan))
 }
 
-pub(super) async fn trusts(console: &mut Console, changed: &ChangedKey) -> Result<bool, Error> {
-    console.say(format!("{}\n{}", changed.explanation(), changed.key))?;
+pub(super) async fn trusts(console: &mut Console<'_>, changed: &ChangedKey) -> Result<bool, Error> {
+    console.say(format!("{}\n{}", changed.explanation(), changed.key));
     let yes_or_no = |line: &str| match Reply::from(line) {
         reply @ (Reply::Yes | Reply::No) => Ok(reply == Reply::Yes),
         _ => Err("Type y or n.".into()),
@@ -48,7 +54,7 @@ pub(super) async fn trusts(console: &mut Console, changed: &ChangedKey) -> Resul
 }
 
 fn question(field: Field, offer: &str) -> String {
-    let default = Some(offer).filter(|offer| !offer.is_empty()).or(field.when_empty());
+    let default = if offer.is_empty() { field.when_empty() } else { Some(offer) };
     match (field.options().join(", ").as_str(), default) {
         (_, None) => format!("{}:", field.label()),
         ("", Some(default)) => format!("{} (Enter for {default}):", field.label()),

@@ -1,14 +1,18 @@
 //! What the client remembers between runs, in text files that people may edit.
 
-mod keys;
+mod servers;
 mod settings;
 mod text_file;
 
-use tictactoe_protocol::{files::DataDir, text::Name};
+use std::env;
 
-pub(crate) use settings::Settings;
+use tictactoe_protocol::{
+    files::{DataDir, FileError},
+    text::{Address, Name},
+    tls::Fingerprint,
+};
+use tictactoe_ui::{Error, Memory, Settings};
 
-#[derive(Clone, Debug)]
 pub(crate) struct Profile {
     dir: DataDir,
 }
@@ -17,15 +21,28 @@ impl Profile {
     pub(crate) const fn new(dir: DataDir) -> Self {
         Self { dir }
     }
-
-    pub(crate) const fn dir(&self) -> &DataDir {
-        &self.dir
-    }
 }
 
-/// The name to offer someone who has not chosen one.
-pub(crate) fn login_name() -> Name {
-    let from_environment = ["USER", "USERNAME"].into_iter().flat_map(std::env::var);
-    let mut candidates = from_environment.chain(whoami::username());
-    candidates.find_map(|login| login.parse().ok()).unwrap_or_default()
+impl Memory for Profile {
+    fn settings(&self) -> Result<Settings, FileError> {
+        settings::read(&self.dir)
+    }
+
+    fn remember(&self, new: Settings) -> Result<(), FileError> {
+        settings::update(&self.dir, &new)
+    }
+
+    fn login_name(&self) -> Name {
+        let from_environment = ["USER", "USERNAME"].into_iter().flat_map(env::var);
+        let mut candidates = from_environment.chain(whoami::username());
+        candidates.find_map(|login| login.parse().ok()).unwrap_or_default()
+    }
+
+    fn check_key(&self, address: &Address, key: Fingerprint) -> Result<(), Error> {
+        servers::check(&self.dir, address, key)
+    }
+
+    fn trust(&self, address: &Address, key: Fingerprint) -> Result<(), FileError> {
+        servers::add(&self.dir, address, key)
+    }
 }

@@ -35,7 +35,7 @@ impl<'a> TextFile<'a> {
             let mut file = Self::read(dir, name)?;
             edit(&mut file).map(|()| file)
         };
-        // Mostly there is nothing new, and then the folder need not be writable.
+        // An edit that changes nothing takes no lock, so it works in a read-only folder.
         if !edited()?.changed {
             return Ok(());
         }
@@ -44,7 +44,7 @@ impl<'a> TextFile<'a> {
         dir.replace(name, &edited()?.text)
     }
 
-    /// Hands each record to `take`, whose refusal is reported with the file and line.
+    /// Calls `take` with each key and value. An error from it is reported with the file and line.
     pub(super) fn each(
         &self,
         mut take: impl FnMut(&str, &str) -> Result<(), String>,

@@ -1,10 +1,13 @@
 //! The page that asks a setup's questions.
 
-use ratatui::crossterm::event::{Event, KeyCode};
-use tui_input::{Input, InputRequest, backend::crossterm::to_input_request};
+use termina::event::{KeyCode, KeyEvent, Modifiers};
+use tui_input::{Input, InputRequest};
 
 use super::keys::{Action, Binding};
-use crate::setup::{Field, Setup};
+use crate::{
+    input::Event,
+    setup::{Field, Setup},
+};
 
 /// More than any answer needs. It bounds what a paste can add.
 const MAX_BYTES: usize = 1024;
@@ -21,7 +24,7 @@ pub(super) struct Form {
 pub(super) struct Entry {
     pub(super) field: Field,
     pub(super) input: Input,
-    /// The text is an offer, which typing replaces.
+    /// The text is still the suggested answer, so typing replaces it.
     pub(super) offered: bool,
 }
 
@@ -45,16 +48,17 @@ impl Form {
 
     /// Takes a key or a paste as text. Returns whether it was.
     pub(super) fn edit(&mut self, event: &Event) -> bool {
-        let is_text = self.options().is_empty();
-        let Some(entry) = self.entries.get_mut(self.focus).filter(|_| is_text) else {
-            return false;
+        let entry = match self.entries.get_mut(self.focus) {
+            Some(entry) if entry.field.options().is_empty() => entry,
+            _ => return false,
         };
         let requests: Vec<_> = match event {
             Event::Paste(text) => {
                 let line = text.trim().lines().next().unwrap_or_default();
                 line.chars().take(MAX_BYTES).map(InputRequest::InsertChar).collect()
             }
-            event => to_input_request(event).into_iter().collect(),
+            Event::Key(key) => editing_request(key).into_iter().collect(),
+            Event::Click(..) => vec![],
         };
         for &request in &requests {
             let inserts = matches!(request, InputRequest::InsertChar(_));
@@ -69,7 +73,9 @@ impl Form {
                 _ => drop(entry.input.handle(request)),
             }
         }
-        self.problem.take_if(|_| !requests.is_empty());
+        if !requests.is_empty() {
+            self.problem = None;
+        }
         !requests.is_empty()
     }
 
@@ -85,7 +91,12 @@ impl Form {
             Action::Step(0, rows) => self.focus = wrap(self.focus, rows, count),
             Action::Step(columns, _) => self.choose(|at, count| wrap(at, columns, count)),
             Action::Select if self.on_last_entry() => return (0..count).all(|i| self.accept(i)),
-            Action::Select => self.focus += usize::from(self.accept(self.focus)),
+            Action::Select => {
+                let is_accepted = self.accept(self.focus);
+                if is_accepted {
+                    self.focus += 1;
+                }
+            }
             _ => {}
         }
         false
@@ -127,7 +138,32 @@ impl Form {
     }
 }
 
-/// A step through `count` things in a ring.
+/// The editing keys of a shell's command line.
+fn editing_request(key: &KeyEvent) -> Option<InputRequest> {
+    use InputRequest::*;
+    use KeyCode::{Backspace, Char, Delete, End, Home, Left, Right};
+
+    let (ctrl, alt) = (Modifiers::CONTROL, Modifiers::ALT);
+    Some(match (key.code, key.modifiers.contains(ctrl), key.modifiers.contains(alt)) {
+        (Char(c), false, false) => InsertChar(c),
+        (Char('w'), true, _) | (Backspace, _, true) => DeletePrevWord,
+        (Backspace, ..) | (Char('h'), true, _) => DeletePrevChar,
+        (Delete, true, _) => DeleteNextWord,
+        (Delete, ..) => DeleteNextChar,
+        (Char('u'), true, _) => DeleteLine,
+        (Char('k'), true, _) => DeleteTillEnd,
+        (Char('y'), true, _) => Yank,
+        (Left, true, _) => GoToPrevWord,
+        (Right, true, _) => GoToNextWord,
+        (Left, ..) | (Char('b'), true, _) => GoToPrevChar,
+        (Right, ..) | (Char('f'), true, _) => GoToNextChar,
+        (Home, ..) | (Char('a'), true, _) => GoToStart,
+        (End, ..) | (Char('e'), true, _) => GoToEnd,
+        _ => return None,
+    })
+}
+
+/// Moves an index by one step among `count` things, and wraps around at the ends.
 pub(super) fn wrap(index: usize, by: i8, count: usize) -> usize {
     (index + count).wrapping_add_signed(by.into()) % count
 }

@@ -1,12 +1,48 @@
 //! The one source of key handling, the hint bar and the help.
 
-use ratatui::crossterm::event::{
-    KeyCode::{self, BackTab, Char, Down, Enter, Esc, Left, PageDown, PageUp, Right, Tab, Up},
-    KeyEvent, KeyModifiers,
+use ratatui::layout::Rect;
+use termina::event::{
+    KeyCode::{self, BackTab, Char, Down, Enter, Escape, Left, PageDown, PageUp, Right, Tab, Up},
+    KeyEvent, Modifiers,
 };
 use tictactoe_protocol::rules::Square;
 
-use crate::setup::Kind;
+use crate::{
+    input::{Event, half_width},
+    setup::Kind,
+};
+
+/// A key that works on every page, as in any terminal program.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Control {
+    Interrupt,
+    Redraw,
+    Suspend,
+}
+
+impl Control {
+    pub(super) fn of(event: &Event) -> Option<Self> {
+        let Event::Key(KeyEvent { code: Char(letter), modifiers: Modifiers::CONTROL, .. }) = event
+        else {
+            return None;
+        };
+        match letter {
+            'c' => Some(Self::Interrupt),
+            'l' => Some(Self::Redraw),
+            'z' => Some(Self::Suspend),
+            _ => None,
+        }
+    }
+}
+
+/// What the last frame lets the player act on.
+#[derive(Debug, Default)]
+pub(super) struct Targets {
+    /// What a click does where.
+    pub(super) hotspots: Vec<(Rect, Action)>,
+    /// The window is too small to show the page.
+    pub(super) is_page_hidden: bool,
+}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
@@ -57,8 +93,9 @@ impl Binding {
         full: &'static str,
     ) -> Self {
         let label = match code {
-            Enter => "Enter".into(),
-            code => code.to_string(),
+            Char(letter) => letter.to_string(),
+            Escape => "Esc".into(),
+            named => format!("{named:?}"),
         };
         Self::new(vec![(code, action)], &label, brief, full)
     }
@@ -120,7 +157,7 @@ impl Binding {
     }
 
     pub(super) fn menu() -> Self {
-        Self::key(Esc, Action::Back, "menu", "go back to the menu")
+        Self::key(Escape, Action::Back, "menu", "go back to the menu")
     }
 
     pub(super) fn quit() -> Self {
@@ -136,9 +173,8 @@ impl Binding {
 
 pub(super) fn action(bindings: &[Binding], key: KeyEvent) -> Option<Action> {
     let code = match key.code {
-        Char('c') if key.modifiers == KeyModifiers::CONTROL => return Some(Action::Interrupt),
-        _ if key.modifiers.intersects(KeyModifiers::CONTROL | KeyModifiers::ALT) => return None,
-        Char(letter) => Char(letter.to_ascii_lowercase()),
+        _ if key.modifiers.intersects(Modifiers::CONTROL | Modifiers::ALT) => return None,
+        Char(letter) => Char(half_width(letter).to_ascii_lowercase()),
         code => code,
     };
     let mut keys = bindings.iter().flat_map(|binding| &binding.keys);

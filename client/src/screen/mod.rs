@@ -1,71 +1,96 @@
 //! The full-screen front end: draw, wait for one event, update.
 //!
-//! `app` is the state, with a file for each page; `keys` maps keys to actions; `draw` paints the
-//! state; `terminal` takes over the terminal and gives it back.
+//! `app` is the state, with a file for each page; `keys` maps keys to actions; `draw` makes a frame
+//! of the state; `display` and `painter` put frames on the terminal.
 
 mod app;
+mod display;
 mod draw;
 mod form;
 mod keys;
+mod painter;
 mod play;
 mod scores;
-mod terminal;
 #[cfg(test)]
 mod tests;
 mod theme;
-
-use std::io::{self, Write};
 
 use tokio::time::{Instant, sleep_until};
 
 use crate::{
     error::Error,
-    platform::{Interrupt, Interrupts},
-    profile::Profile,
+    input::Events,
+    output::Output,
+    services::Services,
     setup::Plan,
+    terminal::{Signal, Window},
 };
 use app::App;
-use terminal::Terminal;
-use theme::Theme;
+use display::Display;
+use keys::{Action, Control};
+pub use painter::LEAVE;
+pub(crate) use theme::Theme;
 
+/// Leaves the terminal as it was, with the last match's final lines on it.
 pub(crate) async fn run(
-    mut interrupts: Interrupts,
+    events: Events,
+    output: &mut Output,
+    window: Box<dyn Window>,
+    theme: Theme,
     plan: Option<Plan>,
-    profile: Profile,
+    services: Services,
 ) -> Result<(), Error> {
-    let mut app = App::new(plan, profile).await?;
-    let shown = show(&mut app, &mut interrupts).await;
+    let mut app = App::new(plan, services).await?;
+    let mut display = Display::new(output, window, theme);
+    let shown = show(&mut app, &mut display, events).await;
+    display.leave();
     let (final_lines, outcome) = app.close().await;
     for line in final_lines.into_iter().flatten() {
-        let _ = writeln!(io::stdout(), "{line}");
+        output.write(&format!("{line}\n"));
     }
     shown.and(outcome)
 }
 
-/// Returns with the terminal as it was.
-async fn show(app: &mut App, interrupts: &mut Interrupts) -> Result<(), Error> {
-    let theme = Theme::from_environment();
-    let mut terminal = Terminal::take_over().map_err(Error::Output)?;
-    let mut changed = true;
+async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> Result<(), Error> {
+    display.enter()?;
+    display.draw(app);
+    let mut is_stale = false;
     while !app.is_done() {
-        if changed {
-            // Drawing fails only on a terminal that has gone.
-            terminal.draw(app, theme, Instant::now()).map_err(|_| Error::OutputClosed)?;
+        // A slow terminal skips frames, so output never piles up.
+        if is_stale && display.output.is_idle() {
+            display.draw(app);
+            is_stale = false;
         }
-        changed = true;
         let tick = app.next_second(Instant::now());
+        let mut control = None;
         tokio::select! {
             biased;
-            Some(interrupt) = interrupts.recv() => match interrupt {
-                Interrupt::Quit => app.act(keys::Action::Interrupt).await,
-                Interrupt::Hangup => return Err(Error::OutputClosed),
+            signal = display.output.next() => match signal? {
+                Some(Signal::Redraw) => control = Some(Control::Redraw),
+                Some(_) => control = Some(Control::Interrupt),
+                None => {}
             },
-            event = terminal.events.recv(), if app.takes_input() => {
-                changed = app.handle(event.ok_or(Error::OutputClosed)?).await;
+            event = events.next(), if app.takes_input() => {
+                let event = event.ok_or(Error::OutputClosed)?;
+                control = Control::of(&event);
+                is_stale |= control.is_none() && app.handle(event).await;
             }
-            news = app.next_news() => app.take_news(news).await,
-            () = sleep_until(tick.unwrap_or_else(Instant::now)), if tick.is_some() => {}
+            news = app.next_news() => {
+                app.take_news(news).await;
+                is_stale = true;
+            }
+            () = sleep_until(tick.unwrap_or_else(Instant::now)), if tick.is_some() => is_stale = true,
         }
+        match control {
+            Some(Control::Interrupt) => {
+                display.output.interrupt();
+                app.act(Action::Interrupt).await;
+            }
+            Some(Control::Redraw) => display.reset()?,
+            Some(Control::Suspend) => display.suspend().await?,
+            None => continue,
+        }
+        is_stale = true;
     }
     Ok(())
 }

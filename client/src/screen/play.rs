@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ratatui::crossterm::event::KeyCode::Char;
+use termina::event::KeyCode::Char;
 use tictactoe_protocol::rules::{Phase, RoundResult, Square};
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
 use crate::{
     error::Error,
     game::{Game, Launcher},
-    net::Invitation,
+    invitation::Invitation,
     state::{Answer, Mode, Notice, Question},
 };
 
@@ -108,7 +108,9 @@ impl Play {
     }
 
     pub(super) fn take(&mut self, notices: Vec<Notice>) {
-        self.remark.take_if(|_| !notices.is_empty());
+        if !notices.is_empty() {
+            self.remark = None;
+        }
         notices.into_iter().for_each(|notice| self.note(notice));
     }
 
@@ -119,7 +121,7 @@ impl Play {
                 self.news = vec![notice]
             }
             Notice::Refused(_) => self.remark = Some(notice),
-            // A forfeit has said so already.
+            // The line about the forfeit says already that they left.
             Notice::Left(_)
                 if matches!(
                     self.news[..],
@@ -141,7 +143,7 @@ impl Play {
             | Notice::SavingAgain => {
                 self.remark = Some(notice);
             }
-            // The rest is on the screen for as long as it holds.
+            // The other notices describe state that is drawn anyway.
             _ => {}
         }
     }

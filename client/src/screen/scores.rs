@@ -1,7 +1,7 @@
 //! The leaderboard's page.
 
 use futures_util::future::BoxFuture;
-use ratatui::crossterm::event::KeyCode::Char;
+use termina::event::KeyCode::Char;
 
 use super::{
     form::Form,
@@ -16,18 +16,19 @@ pub(super) struct Scores {
     pub(super) board: Option<Leaderboard>,
     /// The row that is kept in sight.
     pub(super) cursor: usize,
+    top: u32,
     asking: Option<BoxFuture<'static, Result<Leaderboard, Error>>>,
 }
 
 impl Scores {
-    pub(super) fn start(launcher: Launcher, form: Form) -> Self {
-        let mut scores = Self { launcher, form, board: None, cursor: 0, asking: None };
+    pub(super) fn start(launcher: Launcher, top: u32, form: Form) -> Self {
+        let mut scores = Self { launcher, top, form, board: None, cursor: 0, asking: None };
         scores.refresh();
         scores
     }
 
     pub(super) fn refresh(&mut self) {
-        self.asking = Some(Box::pin(self.launcher.leaderboard()));
+        self.asking = Some(Box::pin(self.launcher.leaderboard(self.top)));
     }
 
     /// Waits for the server's answer. Cancelling the wait loses nothing.

@@ -1,16 +1,12 @@
 //! Styles by role. Colour only ever repeats what the characters say.
 
-use std::env;
-
 use ratatui::style::{Color, Style};
 use tictactoe_protocol::rules::Mark;
 
-use crate::platform;
-
 #[derive(Clone, Copy, Debug)]
-pub(super) struct Theme {
-    pub(super) colour: bool,
-    pub(super) unicode: bool,
+pub(crate) struct Theme {
+    pub(crate) colour: bool,
+    pub(crate) unicode: bool,
 }
 
 impl Theme {
@@ -18,12 +14,6 @@ impl Theme {
     pub(super) const STRONG: Style = Style::new().bold();
     pub(super) const FAINT: Style = Style::new().dim();
     pub(super) const SELECTED: Style = Style::new().reversed();
-
-    pub(super) fn from_environment() -> Self {
-        // Left to crossterm, `NO_COLOR` would turn each colour into a reset that erases bold too.
-        let colour = env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
-        Self { colour, unicode: platform::has_unicode() }
-    }
 
     pub(super) const fn mark(self, mark: Mark) -> Style {
         self.strong(match mark {

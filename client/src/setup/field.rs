@@ -1,14 +1,13 @@
 use std::{fmt::Display, str::FromStr};
 
 use clap::ValueEnum;
-use tictactoe_protocol::rules::Seat;
-
-use super::{Kind, Plan};
-use crate::{
-    error::sentence,
-    profile::{Settings, login_name},
-    solver::Level,
+use tictactoe_protocol::{
+    rules::Seat,
+    text::{Address, RoomCode},
 };
+
+use super::Plan;
+use crate::{error::sentence, memory::Settings, solver::Level};
 
 /// One question before a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -51,7 +50,7 @@ impl Field {
 
     pub(super) fn offer(self, settings: &Settings) -> String {
         match self {
-            Self::Name => settings.name.clone().unwrap_or_else(login_name).to_string(),
+            Self::Name => settings.name.iter().map(ToString::to_string).collect(),
             Self::Address => settings.address.iter().map(ToString::to_string).collect(),
             Self::Level => Level::default().name().into(),
             Self::Player(_) | Self::Room => String::new(),
@@ -60,27 +59,41 @@ impl Field {
 
     /// Puts an answer into the plan, or returns the sentence that refuses it.
     pub(crate) fn apply(self, answer: &str, plan: &mut Plan) -> Result<(), String> {
-        match self {
-            Self::Name => plan.names[Seat::One] = Some(parse(answer)?),
-            Self::Player(seat) => plan.names[seat] = Some(parse(answer)?),
-            Self::Address => {
-                // People paste the whole command that the host was shown.
-                let command = answer.trim().trim_start_matches("tictactoe join ");
-                let (address, room) = command.split_once(" --room").unwrap_or((command, ""));
-                plan.address = optional(unquoted(address))?;
-                plan.room = optional(unquoted(room.trim_start_matches('=')))?;
+        match (self, plan) {
+            (Self::Name, plan) => {
+                if let Some(name) = plan.own_name_mut() {
+                    *name = Some(parse(answer)?);
+                }
             }
-            Self::Room => {
-                let pasted = plan.room.take().filter(|_| plan.kind != Kind::Host);
-                plan.room = optional(answer)?.or(pasted);
+            (Self::Player(seat), Plan::Local { names, .. }) => names[seat] = Some(parse(answer)?),
+            (
+                Self::Address,
+                Plan::Join { address, room, .. } | Plan::Watch { address, room, .. },
+            ) => {
+                (*address, *room) = address_and_room(answer)?;
             }
-            Self::Level => {
+            (Self::Address, Plan::Scores { address, .. }) => *address = address_and_room(answer)?.0,
+            (Self::Room, Plan::Host { options, .. }) => options.room = optional(answer)?,
+            // An empty answer keeps a room that came with the address.
+            (Self::Room, Plan::Join { room, .. } | Plan::Watch { room, .. }) => {
+                *room = optional(answer)?.or(room.take());
+            }
+            (Self::Level, Plan::Computer { level, .. }) => {
                 let refuse = |_| format!("Choose one of {}.", self.options().join(", "));
-                plan.level = Level::from_str(answer, true).map_err(refuse)?;
+                *level = Level::from_str(answer, true).map_err(refuse)?;
             }
+            // No plan is asked a question that it has no place for.
+            _ => {}
         }
         Ok(())
     }
+}
+
+/// People paste the whole command that the host was shown, which may name a room too.
+fn address_and_room(answer: &str) -> Result<(Option<Address>, Option<RoomCode>), String> {
+    let command = answer.trim().trim_start_matches("tictactoe join ");
+    let (address, room) = command.split_once(" --room").unwrap_or((command, ""));
+    Ok((optional(unquoted(address))?, optional(unquoted(room.trim_start_matches('=')))?))
 }
 
 fn unquoted(word: &str) -> &str {
@@ -92,7 +105,7 @@ fn unquoted(word: &str) -> &str {
 }
 
 fn optional<T: FromStr<Err: Display>>(answer: &str) -> Result<Option<T>, String> {
-    (!answer.trim().is_empty()).then(|| parse(answer)).transpose()
+    if answer.trim().is_empty() { Ok(None) } else { parse(answer).map(Some) }
 }
 
 fn parse<T: FromStr<Err: Display>>(answer: &str) -> Result<T, String> {

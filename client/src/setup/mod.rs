@@ -8,11 +8,11 @@ use tictactoe_protocol::{files::FileError, rules::Seat};
 
 use crate::{
     error::sentence,
-    profile::{Profile, Settings, login_name},
-    state::Mode,
+    memory::{Memory, Settings},
 };
 pub(crate) use field::Field;
-pub(crate) use plan::{Kind, Plan};
+pub(crate) use plan::Kind;
+pub use plan::{HostOptions, Plan};
 
 #[derive(Clone, Debug)]
 pub(crate) struct Setup {
@@ -23,7 +23,7 @@ pub(crate) struct Setup {
 
 impl Setup {
     /// The menu asks everything, and offers what it remembers.
-    pub(crate) fn from_menu(kind: Kind, profile: &Profile) -> Result<Self, FileError> {
+    pub(crate) fn from_menu(kind: Kind, memory: &dyn Memory) -> Result<Self, FileError> {
         let fields: &[Field] = match kind {
             Kind::Host => &[Field::Name, Field::Room],
             Kind::Join => &[Field::Name, Field::Address, Field::Room],
@@ -32,41 +32,49 @@ impl Setup {
             Kind::Local => &[Field::Player(Seat::One), Field::Player(Seat::Two)],
             Kind::Computer => &[Field::Name, Field::Level],
         };
-        let settings =
-            if kind == Kind::Local { Settings::default() } else { profile.settings()? };
+        let mut settings =
+            if kind == Kind::Local { Settings::default() } else { memory.settings()? };
+        settings.name.get_or_insert_with(|| memory.login_name());
         Ok(Self::asking(Plan::new(kind), fields, &settings))
     }
 
     /// A command asks only for missing names, and for the player's own only once, at a terminal.
     pub(crate) fn from_command(
         mut plan: Plan,
-        profile: &Profile,
+        memory: &dyn Memory,
         at_terminal: bool,
     ) -> Result<Self, FileError> {
-        let mut fields = Vec::new();
-        if plan.kind == Kind::Local {
-            let unnamed = Seat::ALL.into_iter().filter(|&seat| plan.names[seat].is_none());
-            fields.extend(unnamed.map(Field::Player));
-        } else if plan.kind.mode() != Mode::Watch && plan.names[Seat::One].is_none() {
-            plan.names[Seat::One] = profile.settings()?.name.or((!at_terminal).then(login_name));
-            fields.extend(plan.names[Seat::One].is_none().then_some(Field::Name));
+        let mut fields: Vec<_> = plan.unnamed_seats().into_iter().map(Field::Player).collect();
+        let mut offers = Settings::default();
+        if let Some(name @ None) = plan.own_name_mut() {
+            match memory.settings()?.name {
+                Some(remembered) => *name = Some(remembered),
+                None if !at_terminal => *name = Some(memory.login_name()),
+                None => {
+                    offers.name = Some(memory.login_name());
+                    fields.push(Field::Name);
+                }
+            }
         }
-        Ok(Self::asking(plan, &fields, &Settings::default()))
+        Ok(Self::asking(plan, &fields, &offers))
     }
 
     fn asking(plan: Plan, fields: &[Field], settings: &Settings) -> Self {
         Self { plan, fields: fields.iter().map(|&field| (field, field.offer(settings))).collect() }
     }
 
-    /// Keeps the name for next time. Failing to is worth a word, not the game.
-    pub(crate) fn remember(&self, profile: &Profile) -> Option<String> {
-        let asked = self.fields.iter().any(|(field, _)| *field == Field::Name);
-        let name = self.plan.names[Seat::One].clone().filter(|_| asked);
-        let remembered = profile.remember(Settings { name, address: None });
-        // The address is stored later, once it has been reached, and fails without a word there.
-        let has_address = self.plan.kind != Kind::Host && !self.plan.kind.mode().is_offline();
-        let error =
-            remembered.err().or_else(|| profile.settings().err().filter(|_| has_address))?;
+    /// Keeps the name for next time. A failure does not stop the game: it is returned as a warning.
+    pub(crate) fn remember(&mut self, memory: &dyn Memory) -> Option<String> {
+        let mut settings = Settings::default();
+        if self.fields.iter().any(|(field, _)| *field == Field::Name) {
+            settings.name = self.plan.own_name_mut().and_then(|name| name.clone());
+        }
+        let mut outcome = memory.remember(settings);
+        // The address is stored silently once it has been reached, so a damaged file is reported now.
+        if outcome.is_ok() && self.plan.server().is_some() {
+            outcome = memory.settings().map(drop);
+        }
+        let error = outcome.err()?;
         Some(sentence(&format!("nothing is remembered for next time: {error}")))
     }
 }

@@ -1,29 +1,47 @@
+//! What the player wants to do, with all its options.
+
 use tictactoe_protocol::{
-    rules::{BySeat, FirstMove},
+    rules::{BySeat, FirstMove, Seat},
     text::{Address, Name, RoomCode},
+    wire::Terms,
 };
-use tictactoe_server::Config;
 
 use crate::{solver::Level, state::Mode};
 
-/// Everything that the flags can say. Each kind reads its own part.
+/// What to do. A missing name is asked for, and a missing address means this machine.
 #[derive(Clone, Debug)]
-pub(crate) struct Plan {
-    pub(crate) kind: Kind,
-    /// The people at this keyboard.
-    pub(crate) names: BySeat<Option<Name>>,
-    pub(crate) address: Option<Address>,
-    pub(crate) room: Option<RoomCode>,
-    pub(crate) host: Config,
-    /// For offline play. Online, the server decides.
-    pub(crate) first_move: FirstMove,
-    pub(crate) level: Level,
-    pub(crate) seed: Option<u64>,
-    /// How many rows of the leaderboard to show, and whether as JSON.
-    pub(crate) top: u32,
-    pub(crate) json: bool,
+#[allow(missing_docs, reason = "the variants and fields are the commands and flags")]
+pub enum Plan {
+    Host { name: Option<Name>, options: HostOptions },
+    Join { name: Option<Name>, address: Option<Address>, room: Option<RoomCode> },
+    Local { names: BySeat<Option<Name>>, first_move: FirstMove },
+    Computer { name: Option<Name>, level: Level, seed: Option<u64>, first_move: FirstMove },
+    Watch { address: Option<Address>, room: Option<RoomCode> },
+    Scores { address: Option<Address>, top: u32, json: bool },
 }
 
+/// How a host's server runs.
+#[derive(Clone, Debug)]
+pub struct HostOptions {
+    /// The only room that it has. Without one, its match is public.
+    pub room: Option<RoomCode>,
+    /// Where it listens.
+    pub listen: Address,
+    /// Who opens each round.
+    pub first_move: FirstMove,
+    /// The turn clock and the grace time.
+    pub terms: Terms,
+}
+
+impl Default for HostOptions {
+    fn default() -> Self {
+        // Friends need no clock.
+        let terms = Terms { turn_seconds: 0, grace_seconds: 60 };
+        Self { room: None, listen: Address::default(), first_move: FirstMove::Alternate, terms }
+    }
+}
+
+/// An entry of the menu: a [`Plan`] without its options.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Kind {
     Host,
@@ -35,26 +53,67 @@ pub(crate) enum Kind {
 }
 
 impl Plan {
+    /// The plan that the menu starts from.
     pub(crate) fn new(kind: Kind) -> Self {
-        let mut host = Config::default();
-        // Friends need no clock.
-        host.terms.turn_seconds = 0;
-        Self {
-            kind,
-            names: BySeat::default(),
-            address: None,
-            room: None,
-            host,
-            first_move: FirstMove::Fixed,
-            level: Level::default(),
-            seed: None,
-            top: 100,
-            json: false,
+        let (name, address, room, first_move) = (None, None, None, FirstMove::Fixed);
+        match kind {
+            Kind::Host => Self::Host { name, options: HostOptions::default() },
+            Kind::Join => Self::Join { name, address, room },
+            Kind::Local => Self::Local { names: BySeat::default(), first_move },
+            Kind::Computer => {
+                Self::Computer { name, level: Level::default(), seed: None, first_move }
+            }
+            Kind::Watch => Self::Watch { address, room },
+            Kind::Scores => Self::Scores { address, top: 100, json: false },
         }
     }
 
-    pub(crate) fn server(&self) -> Address {
-        self.address.clone().unwrap_or_default().or_this_machine()
+    pub(crate) const fn kind(&self) -> Kind {
+        match self {
+            Self::Host { .. } => Kind::Host,
+            Self::Join { .. } => Kind::Join,
+            Self::Local { .. } => Kind::Local,
+            Self::Computer { .. } => Kind::Computer,
+            Self::Watch { .. } => Kind::Watch,
+            Self::Scores { .. } => Kind::Scores,
+        }
+    }
+
+    /// The server to connect to, unless the plan is to host or to play offline.
+    pub(crate) fn server(&self) -> Option<Address> {
+        match self {
+            Self::Join { address, .. }
+            | Self::Watch { address, .. }
+            | Self::Scores { address, .. } => {
+                Some(address.clone().unwrap_or_default().or_this_machine())
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) const fn room(&self) -> Option<&RoomCode> {
+        match self {
+            Self::Host { options: HostOptions { room, .. }, .. }
+            | Self::Join { room, .. }
+            | Self::Watch { room, .. } => room.as_ref(),
+            _ => None,
+        }
+    }
+
+    /// The name of the one player at this keyboard, if the plan has such a player.
+    pub(super) const fn own_name_mut(&mut self) -> Option<&mut Option<Name>> {
+        match self {
+            Self::Host { name, .. } | Self::Join { name, .. } | Self::Computer { name, .. } => {
+                Some(name)
+            }
+            _ => None,
+        }
+    }
+
+    /// The seats at one keyboard that have no name yet.
+    pub(super) fn unnamed_seats(&self) -> Vec<Seat> {
+        let Self::Local { names, .. } = self else { return vec![] };
+        Seat::ALL.into_iter().filter(|&seat| names[seat].is_none()).collect()
     }
 }
 

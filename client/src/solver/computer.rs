@@ -4,8 +4,9 @@ use tictactoe_protocol::rules::{Board, Mark, Square};
 
 use super::search::{best_moves, threats};
 
+/// How well the computer plays.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
-pub(crate) enum Level {
+pub enum Level {
     /// Plays at random
     Easy,
     /// Takes a win, or else blocks yours

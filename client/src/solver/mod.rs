@@ -6,4 +6,5 @@ mod computer;
 mod search;
 
 pub(crate) use advice::{Hint, TurningPoint};
-pub(crate) use computer::{Computer, Level};
+pub(crate) use computer::Computer;
+pub use computer::Level;

@@ -1,14 +1,11 @@
 //! What keys and clicks do, on each page and under each popup.
 
-use ratatui::crossterm::event::{
-    Event,
-    KeyCode::{Char, Enter, Esc},
-    KeyEventKind, MouseButton, MouseEventKind,
-};
+use termina::event::KeyCode::{Char, Enter, Escape};
 
 use super::{App, Exit, Page, Popup};
 use crate::{
     error::Error,
+    input::Event,
     screen::{
         form::{Form, wrap},
         keys::{self, Action, Binding},
@@ -24,7 +21,7 @@ impl App {
         let yes_or_no = |yes, no| {
             vec![
                 Binding::key(Char('y'), Action::Yes, yes, yes),
-                Binding::key(Char('n'), Action::No, no, no).or(&[Esc]),
+                Binding::key(Char('n'), Action::No, no, no).or(&[Escape]),
             ]
         };
         match self.popup {
@@ -32,7 +29,7 @@ impl App {
             Some(Popup::ConfirmForfeit(_)) => yes_or_no("leave", "stay"),
             Some(Popup::Trust(_)) => yes_or_no("trust it", "cancel"),
             Some(Popup::Help | Popup::Warning(_)) => {
-                vec![Binding::key(Esc, Action::No, "close", "close").or(&[
+                vec![Binding::key(Escape, Action::No, "close", "close").or(&[
                     Enter,
                     Char('?'),
                     Char('q'),
@@ -49,7 +46,7 @@ impl App {
                 ([&[digits], &Binding::cursor("open the entry at the cursor")[..]].concat(), false)
             }
             Page::Form(form) => {
-                let quit = Binding::key(Esc, Action::Quit, "quit", "quit");
+                let quit = Binding::key(Escape, Action::Quit, "quit", "quit");
                 let back = if self.has_menu { Binding::menu() } else { quit };
                 return [form.bindings(), vec![back]].concat();
             }
@@ -64,25 +61,19 @@ impl App {
     /// Returns whether the screen needs drawing again.
     pub(in crate::screen) async fn handle(&mut self, event: Event) -> bool {
         let action = match event {
-            Event::Resize(..) => return true,
-            // Windows reports releases too.
-            Event::Key(key) if key.kind != KeyEventKind::Press => return false,
             Event::Key(key) => keys::action(&self.bindings(), key),
-            Event::Mouse(mouse) if mouse.kind == MouseEventKind::Down(MouseButton::Left) => {
-                let at = (mouse.column, mouse.row).into();
-                self.drawn
-                    .hotspots
-                    .iter()
-                    .find(|(area, _)| area.contains(at))
+            Event::Click(column, row) => {
+                let mut hotspots = self.targets.hotspots.iter();
+                hotspots
+                    .find(|(area, _)| area.contains((column, row).into()))
                     .map(|&(_, action)| action)
             }
-            _ => None,
+            Event::Paste(_) => None,
         };
-        let just_quits = action == Some(Action::Interrupt)
-            || (action == Some(Action::Quit) && !self.would_forfeit());
+        let just_quits = action == Some(Action::Quit) && !self.would_forfeit();
         match (action, &mut self.page, &self.popup) {
-            // Nothing is done or asked unseen.
-            _ if self.drawn.too_small && !just_quits => return false,
+            // The player cannot see what a key would do.
+            _ if self.targets.is_page_hidden && !just_quits => return false,
             (Some(action), ..) => self.act(action).await,
             (None, Page::Form(form), None) => return form.edit(&event),
             (None, ..) => return false,
@@ -132,7 +123,7 @@ impl App {
         !self.session().is_some_and(Session::is_settling)
     }
 
-    /// Where there is something to copy, an invitation or an id, the mouse is left to the terminal.
+    /// Pages with something to copy, an invitation or an id, leave the mouse free for selecting text.
     pub(in crate::screen) fn wants_mouse(&self) -> bool {
         !matches!(self.page, Page::Scores(_))
             && self.session().is_none_or(|session| session.game().is_some())

@@ -6,11 +6,11 @@ use std::mem;
 
 use tokio::time::Instant;
 
-use super::{draw::Drawn, form::Form, play::Play, scores::Scores};
+use super::{form::Form, keys::Targets, play::Play, scores::Scores};
 use crate::{
     error::{ChangedKey, Error, sentence},
     game::Launcher,
-    profile::Profile,
+    services::Services,
     setup::{Kind, Plan, Setup},
     state::{Mode, Notice, Session},
 };
@@ -18,19 +18,19 @@ use crate::{
 pub(super) struct App {
     pub(super) page: Page,
     pub(super) popup: Option<Popup>,
-    pub(super) drawn: Drawn,
+    pub(super) targets: Targets,
     pub(super) bell: bool,
     /// The final lines of the last match. They stay in the shell.
     pub(super) final_lines: Option<[String; 3]>,
-    profile: Profile,
+    services: Services,
     has_menu: bool,
-    /// Where the player is going once the game has let them go.
+    /// Where the player goes once the match has confirmed that they left.
     leaving: Option<Exit>,
     outcome: Option<Result<(), Error>>,
 }
 
 pub(super) enum Page {
-    /// With the place of the cursor.
+    /// Holds the index of the selected entry.
     Menu(usize),
     Form(Box<Form>),
     Play(Box<Play>),
@@ -52,20 +52,20 @@ pub(super) enum Exit {
 }
 
 impl App {
-    pub(super) async fn new(plan: Option<Plan>, profile: Profile) -> Result<Self, Error> {
+    pub(super) async fn new(plan: Option<Plan>, services: Services) -> Result<Self, Error> {
         let mut app = Self {
             page: Page::Menu(0),
             popup: None,
-            drawn: Drawn::default(),
+            targets: Targets::default(),
             bell: false,
             final_lines: None,
-            profile,
+            services,
             has_menu: plan.is_none(),
             leaving: None,
             outcome: None,
         };
         if let Some(plan) = plan {
-            let form = Form::new(Setup::from_command(plan, &app.profile, true)?);
+            let form = Form::new(Setup::from_command(plan, &*app.services.memory, true)?);
             if form.entries.is_empty() {
                 app.start(form).await;
             } else {
@@ -109,17 +109,17 @@ impl App {
     }
 
     fn open(&mut self, kind: Kind) {
-        match Setup::from_menu(kind, &self.profile) {
+        match Setup::from_menu(kind, &*self.services.memory) {
             Ok(setup) => self.page = Page::Form(Box::new(Form::new(setup))),
             Err(error) => self.popup = Some(Popup::Warning(sentence(&error.to_string()))),
         }
     }
 
-    async fn start(&mut self, form: Form) {
-        self.popup = form.setup.remember(&self.profile).map(Popup::Warning);
-        self.page = match Launcher::open(form.setup.plan.clone(), self.profile.clone()).await {
-            Ok(launcher) if launcher.plan.kind == Kind::Scores => {
-                Page::Scores(Box::new(Scores::start(launcher, form)))
+    async fn start(&mut self, mut form: Form) {
+        self.popup = form.setup.remember(&*self.services.memory).map(Popup::Warning);
+        self.page = match Launcher::open(form.setup.plan.clone(), self.services.clone()).await {
+            Ok(launcher) if let Plan::Scores { top, .. } = launcher.plan => {
+                Page::Scores(Box::new(Scores::start(launcher, top, form)))
             }
             Ok(launcher) => Page::Play(Box::new(Play::start(launcher, form))),
             Err(error) => return self.fail(form, error),
@@ -135,7 +135,7 @@ impl App {
     }
 
     async fn trust(&mut self, changed: &ChangedKey) {
-        match self.profile.trust(&changed.address, changed.key) {
+        match self.services.memory.trust(&changed.address, changed.key) {
             Ok(()) => self.start_again().await,
             Err(error) => self.give_up(error.into()).await,
         }
@@ -192,7 +192,7 @@ impl App {
             }
             Page::Scores(scores) => scores.form,
         };
-        let entry = Kind::ALL.iter().position(|&kind| kind == form.setup.plan.kind);
+        let entry = Kind::ALL.iter().position(|&kind| kind == form.setup.plan.kind());
         self.page = Page::Menu(entry.unwrap_or(0));
         self.popup.take_if(|popup| *popup == Popup::Help);
         Some(form)

@@ -24,7 +24,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, form: &Form) {
         |gap: usize| 1 + gap + form.entries.len() * (2 + gap) + problem.height().max(PROBLEM_ROWS);
     let gap = usize::from(height(1) <= area.height.into());
     let block = middle(area, width.into(), height(gap));
-    canvas.put(row(block, 0), Line::styled(form.setup.plan.kind.title(), Theme::STRONG));
+    canvas.put(row(block, 0), Line::styled(form.setup.plan.kind().title(), Theme::STRONG));
     let mut top = 1 + gap;
     for (index, entry) in form.entries.iter().enumerate() {
         let focused = index == form.focus;

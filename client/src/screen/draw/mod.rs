@@ -11,12 +11,13 @@ mod popup;
 mod scoreboard;
 mod scores;
 
-use ratatui::{Frame, layout::Rect, widgets::Clear};
+use ratatui::{buffer::Buffer, layout::Rect, widgets::Clear};
 use tokio::time::Instant;
 
 use super::{
     app::{App, Page},
-    keys::Action,
+    keys::Targets,
+    painter::Frame,
     theme::Theme,
 };
 use canvas::{Canvas, wrapped};
@@ -27,17 +28,9 @@ const MIN_HEIGHT: u16 = 9;
 /// The page has no room in this window.
 struct TooSmall;
 
-/// What the player has in front of them.
-#[derive(Debug, Default)]
-pub(super) struct Drawn {
-    /// What a click does where.
-    pub(super) hotspots: Vec<(Rect, Action)>,
-    pub(super) too_small: bool,
-}
-
-pub(super) fn draw(frame: &mut Frame<'_>, app: &App, theme: Theme, now: Instant) -> Drawn {
-    let window = frame.area();
-    let mut canvas = Canvas::new(frame.buffer_mut(), theme, now);
+pub(super) fn draw(app: &App, window: Rect, theme: Theme, now: Instant) -> (Frame, Targets) {
+    let mut cells = Buffer::empty(window);
+    let mut canvas = Canvas::new(&mut cells, theme, now);
     let too_small = paint(&mut canvas, window, app).is_err();
     if too_small {
         canvas.put(window, Clear);
@@ -45,10 +38,10 @@ pub(super) fn draw(frame: &mut Frame<'_>, app: &App, theme: Theme, now: Instant)
         canvas.centred(window, wrapped(notice, Theme::STRONG, window.width));
     }
     let (hotspots, caret) = canvas.finish();
-    if let Some(caret) = caret {
-        frame.set_cursor_position(caret);
-    }
-    Drawn { hotspots, too_small }
+    (
+        Frame { cells, caret, takes_clicks: app.wants_mouse() },
+        Targets { hotspots, is_page_hidden: too_small },
+    )
 }
 
 fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmall> {

@@ -13,9 +13,9 @@ use super::{
     panel,
 };
 use crate::{
-    net::Invitation,
+    invitation::Invitation,
     screen::{play::Play, theme::Theme},
-    setup::{Kind, Plan},
+    setup::Plan,
 };
 
 const GAP: u16 = 3;
@@ -63,14 +63,15 @@ fn arrange(body: Rect) -> Option<(Size, Rect, Rect)> {
 }
 
 fn place(plan: &Plan) -> String {
-    let mut place = match plan.kind {
-        Kind::Watch => format!("watching {}", plan.server()),
-        Kind::Host => "hosting".into(),
-        Kind::Local => "one keyboard".into(),
-        Kind::Computer => format!("computer · {}", plan.level.name()),
-        _ => plan.server().to_string(),
+    let server = plan.server().unwrap_or_default();
+    let mut place = match plan {
+        Plan::Watch { .. } => format!("watching {server}"),
+        Plan::Host { .. } => "hosting".into(),
+        Plan::Local { .. } => "one keyboard".into(),
+        Plan::Computer { level, .. } => format!("computer · {}", level.name()),
+        _ => server.to_string(),
     };
-    place.extend(plan.room.iter().map(|room| format!(" · room {}", room.as_str())));
+    place.extend(plan.room().map(|room| format!(" · room {}", room.as_str())));
     place
 }
 

@@ -10,7 +10,12 @@ use crate::{
 };
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, scores: &Scores) {
-    let body = bar::header(canvas, area, "Leaderboard", &scores.launcher.plan.server().to_string());
+    let body = bar::header(
+        canvas,
+        area,
+        "Leaderboard",
+        &scores.launcher.plan.server().unwrap_or_default().to_string(),
+    );
     let lines = match &scores.board {
         None => wrapped("Connecting…", canvas.theme.accent(), body.width),
         Some(board) if board.rows.is_empty() => {

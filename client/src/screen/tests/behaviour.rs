@@ -1,13 +1,15 @@
 //! What keys and clicks do.
 
-use ratatui::crossterm::event::{KeyEvent, KeyEventKind};
-
 use super::*;
-use crate::{screen::app::Popup, testing::game};
+use crate::{
+    screen::{app::Popup, keys::Action},
+    testing::game,
+};
 
 #[tokio::test(start_paused = true)]
 async fn a_square_is_marked_by_digit_arrows_letters_or_click() {
     Fixture::local("3").await.shows("Flor plays 3.");
+    Fixture::local("５").await.shows("Flor plays 5.");
     Fixture::local("↓←←\n").await.shows("Flor plays 7.");
     Fixture::local("kL ").await.shows("Flor plays 3.");
     let mut clicked = Fixture::local("").await;
@@ -17,17 +19,11 @@ async fn a_square_is_marked_by_digit_arrows_letters_or_click() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_release_a_stray_key_or_a_mouse_move_changes_nothing_and_draws_nothing() {
+async fn a_stray_key_click_or_paste_changes_nothing_and_draws_nothing() {
     let mut screen = Fixture::local("5").await;
-    let release =
-        KeyEvent::new_with_kind(KeyCode::Char('1'), KeyModifiers::NONE, KeyEventKind::Release);
-    let moved = MouseEvent {
-        kind: MouseEventKind::Moved,
-        column: 5,
-        row: 5,
-        modifiers: KeyModifiers::NONE,
-    };
-    for event in [Event::Key(release), Event::Key(KeyCode::F(5).into()), Event::Mouse(moved)] {
+    for event in
+        [Event::Key(KeyCode::Function(5).into()), Event::Click(0, 0), Event::Paste("1".into())]
+    {
         assert!(!screen.send(event).await);
     }
     screen.shows("Karla, your turn.");
@@ -48,7 +44,7 @@ async fn quitting_asks_only_when_it_would_lose_a_round() {
     assert!(matches!(stays.app.popup, Some(Popup::ConfirmForfeit(_))));
     stays = stays.after("n").await;
     assert!(!stays.play().game.session.is_leaving());
-    stays.send(Event::Key(KeyEvent::new(KeyCode::Char('c'), KeyModifiers::CONTROL))).await;
+    stays.app.act(Action::Interrupt).await;
     assert!(stays.app.popup.is_none() && stays.play().game.session.is_leaving());
     assert!(Fixture::local("51q").await.app.is_done());
 }
@@ -59,7 +55,7 @@ async fn a_field_replaces_its_offer_edits_by_character_and_takes_a_paste() {
     screen.shows("› qx ");
     screen.send(Event::Paste(" u\x1b\u{202E}i\nsecond line".into())).await;
     screen = screen.after("\n\n").await;
-    assert_eq!(screen.profile.settings().unwrap().name, "quix".parse().ok());
+    assert_eq!(screen.services.memory.settings().unwrap().name, "quix".parse().ok());
 }
 
 #[tokio::test(start_paused = true)]

@@ -4,14 +4,12 @@ mod behaviour;
 mod pictures;
 
 use ratatui::{
-    Terminal,
-    backend::TestBackend,
+    backend::{Backend, TestBackend},
     buffer::Buffer,
-    crossterm::event::{Event, KeyCode, KeyModifiers, MouseButton, MouseEvent, MouseEventKind},
+    layout::Rect,
 };
-use tempfile::TempDir;
+use termina::event::KeyCode;
 use tictactoe_protocol::{
-    files::DataDir,
     rules::{BySeat, Seat},
     wire::{MatchInfo, ServerMessage, View},
 };
@@ -26,27 +24,25 @@ use super::{
 };
 use crate::{
     game::{Game, Launcher},
-    profile::{Profile, Settings},
-    setup::{Kind, Plan, Setup},
-    state::{self, Session},
-    testing::info,
+    input::Event,
+    services::Services,
+    setup::{Field, Kind, Plan, Setup},
+    state,
+    testing::{info, services},
 };
 
 const COLOUR: Theme = Theme { colour: true, unicode: true };
 
 struct Fixture {
     app: App,
-    profile: Profile,
-    _dir: TempDir,
+    services: Services,
 }
 
 impl Fixture {
     /// At the menu, with the name Flor remembered.
     async fn menu() -> Self {
-        let dir = TempDir::new().unwrap();
-        let profile = Profile::new(DataDir::new(Some(dir.path().into())));
-        profile.remember(Settings { name: "Flor".parse().ok(), address: None }).unwrap();
-        Self { app: App::new(None, profile.clone()).await.unwrap(), profile, _dir: dir }
+        let services = services();
+        Self { app: App::new(None, services.clone()).await.unwrap(), services }
     }
 
     async fn local(keys: &str) -> Self {
@@ -56,12 +52,13 @@ impl Fixture {
     /// Connecting to a server whose part the test plays through [`hear`](Self::hear).
     async fn online(kind: Kind) -> Self {
         let mut fixture = Self::menu().await;
-        let plan = Plan { address: "games.example".parse().ok(), ..Plan::new(kind) };
-        let form = Form::new(Setup::from_menu(kind, &fixture.profile).unwrap());
-        let game = Game::start(Session::new(kind.mode()), |_| async {});
+        let mut plan = Plan::new(kind);
+        Field::Address.apply("games.example", &mut plan).unwrap();
+        let form = Form::new(Setup::from_menu(kind, &*fixture.services.memory).unwrap());
+        let game = Game::start(kind.mode(), |_| async {});
         fixture.app.page = Page::Play(Box::new(Play::new(
             game,
-            Launcher::open(plan, fixture.profile.clone()).await.unwrap(),
+            Launcher::open(plan, fixture.services.clone()).await.unwrap(),
             form,
         )));
         fixture
@@ -105,7 +102,7 @@ impl Fixture {
             let code = match key {
                 '\n' => KeyCode::Enter,
                 '\t' => KeyCode::Tab,
-                '\x1b' => KeyCode::Esc,
+                '\x1b' => KeyCode::Escape,
                 '⌫' => KeyCode::Backspace,
                 '←' => KeyCode::Left,
                 '→' => KeyCode::Right,
@@ -129,20 +126,21 @@ impl Fixture {
     /// Clicks on the first character of `text`.
     async fn click(&mut self, text: &str) {
         let (column, row) = find(&self.buffer(80, 24, COLOUR), text);
-        let kind = MouseEventKind::Down(MouseButton::Left);
-        self.send(Event::Mouse(MouseEvent { kind, column, row, modifiers: KeyModifiers::NONE }))
-            .await;
+        self.send(Event::Click(column, row)).await;
     }
 
     fn backend(&mut self, width: u16, height: u16, theme: Theme) -> TestBackend {
-        let mut terminal = Terminal::new(TestBackend::new(width, height)).unwrap();
-        let app = &mut self.app;
-        terminal.draw(|frame| app.drawn = draw(frame, app, theme, Instant::now())).unwrap();
-        terminal.backend().clone()
+        let (mut backend, cells) =
+            (TestBackend::new(width, height), self.buffer(width, height, theme));
+        backend.draw(Buffer::empty(cells.area).diff_iter(&cells)).unwrap();
+        backend
     }
 
     fn buffer(&mut self, width: u16, height: u16, theme: Theme) -> Buffer {
-        self.backend(width, height, theme).buffer().clone()
+        let (frame, targets) =
+            draw(&self.app, Rect::new(0, 0, width, height), theme, Instant::now());
+        self.app.targets = targets;
+        frame.cells
     }
 
     #[track_caller]

@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 use super::*;
 use crate::{
     error::{ChangedKey, ConnectError, Error},
-    net::Invitation,
+    invitation::Invitation,
     screen::app::Popup,
     testing::{TERMS, game},
 };
@@ -33,9 +33,9 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         MatchInfo { rivalry: Some(Score { wins: BySeat([11, 14]), draws: 5 }), ..info(NAMES) };
     let watched = MatchInfo { seat: None, ..info(NAMES) };
     let own = ["192.168.1.5".parse().unwrap()];
-    hosting.play().launcher.plan.kind = Kind::Host;
+    hosting.play().launcher.plan = Plan::new(Kind::Host);
     hosting.play().invitation =
-        Some(Invitation::among("[::]:7339".parse().unwrap(), "otter".parse().ok().as_ref(), own));
+        Some(Invitation::new("[::]:7339".parse().unwrap(), "otter".parse().ok().as_ref(), own));
     let refused = Error::Connect("games.example".parse().unwrap(), ConnectError::Refused);
     let (mut asked, mut left) = (game("14253"), game("51"));
     asked.rematch(Seat::Two).unwrap();

@@ -8,46 +8,44 @@ use tictactoe_protocol::wire::{
 };
 use tokio::time::{Instant, sleep, sleep_until, timeout, timeout_at};
 
-use super::{
-    dialer::{DIAL_TIME, Dialer, Opened},
-    tcp::{Dial, Tcp},
-};
+use super::dialer::{DIAL_TIME, Dialer, Opened};
 use crate::{
+    channels::Channels,
     error::{ConnectError, Error},
-    game::Channels,
     state::Event,
 };
 
-/// Short, because the system's own retries soon grow further apart than a new attempt would be.
+/// Kept short, because TCP's own retries slow down, and a fresh attempt gets through sooner.
 const REDIAL_TIME: Duration = Duration::from_secs(3);
-/// A server that is besieged may cut a handshake short, and take the next.
+/// An overloaded server may drop a handshake and accept the next, so the first connection retries.
 const FIRST_ATTEMPTS: u32 = 7;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 /// A connection that lasts this long was a success, and the next loss is retried at once.
 const SETTLED: Duration = Duration::from_secs(1);
 
-pub(crate) struct Link<D = Tcp> {
-    dialer: Dialer<D>,
+pub(crate) struct Link {
+    dialer: Dialer,
     /// What the next connection opens with.
     opening: ClientMessage,
     grace: Duration,
-    /// Since the last connection that settled.
+    /// Attempts to connect since the last connection that lasted.
     attempts: u32,
     rng: Rng,
     ping_at: Instant,
-    /// The server calls time only on a player whom it hears, so one more ping goes out then.
+    /// When the turn clock reaches zero. The server only ends a turn when it hears from that
+    /// player, so an extra ping goes out then.
     time_up: Option<Instant>,
 }
 
-impl<D: Dial> Link<D> {
-    pub(crate) fn new(dialer: Dialer<D>, opening: ClientMessage, rng: Rng) -> Self {
+impl Link {
+    pub(crate) fn new(dialer: Dialer, opening: ClientMessage) -> Self {
         Self {
             dialer,
             opening,
             grace: Duration::ZERO,
             attempts: 0,
-            rng,
+            rng: Rng::new(),
             ping_at: Instant::now(),
             time_up: None,
         }
@@ -111,7 +109,7 @@ impl<D: Dial> Link<D> {
         }
     }
 
-    /// The first is made at once. The pauses are random, so that a crowd does not return in step.
+    /// Only the first attempt is made at once. Random pauses keep a crowd from returning all together.
     async fn attempt(&mut self, dial_time: Duration) -> Result<Opened, Error> {
         if self.attempts > 0 {
             let longest = LONGEST_PAUSE.min(SHORTEST_PAUSE * (1 << self.attempts.min(8)));
@@ -148,7 +146,7 @@ impl<D: Dial> Link<D> {
                 }
             }
         }
-        part(connection).await;
+        leave(connection).await;
         Ok(())
     }
 
@@ -156,7 +154,7 @@ impl<D: Dial> Link<D> {
         self.time_up.map_or(self.ping_at, |time_up| time_up.min(self.ping_at))
     }
 
-    /// Learns what a reconnection will need. Returns whether there is more to come.
+    /// Hands a message to the game, noting what a reconnection will need. Returns whether more will come.
     async fn pass_on(&mut self, message: ServerMessage, channels: &Channels) -> bool {
         let mut is_on = true;
         match &message {
@@ -175,9 +173,12 @@ impl<D: Dial> Link<D> {
             }
             ServerMessage::View(view) => {
                 is_on = view.game.ending().is_none();
-                let left = view.clock_ms.filter(|_| view.clock_runs());
-                self.time_up =
-                    left.map(|ms| Instant::now() + Duration::from_millis(u64::from(ms) + 1));
+                self.time_up = match view.clock_ms {
+                    Some(ms) if view.clock_runs() => {
+                        Some(Instant::now() + Duration::from_millis(u64::from(ms) + 1))
+                    }
+                    _ => None,
+                };
             }
             ServerMessage::Rejected(_) => is_on = false,
             _ => {}
@@ -187,7 +188,7 @@ impl<D: Dial> Link<D> {
     }
 }
 
-async fn part(mut connection: ToServer) {
+async fn leave(mut connection: ToServer) {
     connection.send(&ClientMessage::Leave);
     let _ = timeout(SETTLED, connection.close()).await;
 }

@@ -1,13 +1,12 @@
 //! What a friend must type to join a host.
 
-use std::net::{IpAddr, SocketAddr};
+use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use tictactoe_protocol::text::{Address, RoomCode};
 
-use super::host::reachable;
-
+/// The commands that lead to one host.
 #[derive(Clone, Debug)]
-pub(crate) struct Invitation {
+pub struct Invitation {
     pub(crate) listening: SocketAddr,
     /// Each command, with how far its address reaches.
     pub(crate) commands: Vec<(String, &'static str)>,
@@ -17,13 +16,8 @@ impl Invitation {
     pub(crate) const ELSEWHERE: &str =
         "Friends elsewhere need a shared server, a forwarded port or a VPN.";
 
-    pub(super) fn new(listening: SocketAddr, room: Option<&RoomCode>) -> Self {
-        let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
-        let up = interfaces.iter().filter(|interface| interface.is_oper_up() || interface.is_p2p());
-        Self::among(listening, room, up.map(if_addrs::Interface::ip))
-    }
-
-    pub(crate) fn among(
+    /// For a server that is `listening` on a machine with the addresses in `own`.
+    pub fn new(
         listening: SocketAddr,
         room: Option<&RoomCode>,
         own: impl IntoIterator<Item = IpAddr>,
@@ -41,10 +35,14 @@ impl Invitation {
             ips.dedup_by(|a, b| a.is_ipv6() && b.is_ipv6() && reach(*a) == reach(*b));
         }
         if ips.is_empty() {
-            ips.push(reachable(listening).ip());
+            ips.push(if listening.ip().is_unspecified() {
+                Ipv4Addr::LOCALHOST.into()
+            } else {
+                listening.ip()
+            });
         }
         let room = room.map_or(String::new(), |room| {
-            // Apart from its flag, a code that starts with a dash would be taken for another.
+            // As a word of its own, a code that starts with a dash would be read as a flag.
             let joint = if room.as_str().starts_with('-') { '=' } else { ' ' };
             format!(" --room{joint}{}", quoted(room.as_str()))
         });
@@ -73,7 +71,7 @@ fn reach(ip: IpAddr) -> &'static str {
     }
 }
 
-/// One word for a shell. Double quotes come first because Windows knows no others.
+/// One word for a shell. Double quotes are preferred, because Windows' cmd knows no others.
 fn quoted(word: &str) -> String {
     if word.chars().all(|c| c.is_alphanumeric() || "-_.:".contains(c)) {
         word.into()
@@ -91,7 +89,7 @@ mod tests {
     fn invite(listening: &str) -> Vec<String> {
         let own = ["127.0.0.1", "::1", "fe80::1", "fd00::2", "fd00::3", "10.0.0.5", "203.0.113.9"];
         let invitation =
-            Invitation::among(listening.parse().unwrap(), None, own.map(|ip| ip.parse().unwrap()));
+            Invitation::new(listening.parse().unwrap(), None, own.map(|ip| ip.parse().unwrap()));
         invitation.commands.iter().map(|(command, reach)| format!("{command} / {reach}")).collect()
     }
 

@@ -1,0 +1,83 @@
+//! The player's session, joined to the task that runs the match.
+
+use std::time::Duration;
+
+use tictactoe_protocol::wire::ClientMessage;
+use tokio::{
+    sync::mpsc,
+    task::JoinHandle,
+    time::{Instant, sleep_until, timeout},
+};
+
+use crate::{
+    channels::Channels,
+    error::Error,
+    state::{Answer, Event, Mode, Notice, Session},
+};
+
+/// More than a player can have on the way at once.
+const INTENTS: usize = 4;
+const EVENTS: usize = 32;
+/// How long the match's task gets to tell the server that the player has left.
+const CLOSE_TIME: Duration = Duration::from_millis(500);
+
+pub(crate) struct Game {
+    pub(crate) session: Session,
+    intents: mpsc::Sender<ClientMessage>,
+    events: mpsc::Receiver<Event>,
+    task: JoinHandle<()>,
+}
+
+impl Game {
+    pub(crate) fn start<F>(mode: Mode, run_match: impl FnOnce(Channels) -> F) -> Self
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let (intents, far_intents) = mpsc::channel(INTENTS);
+        let (far_events, events) = mpsc::channel(EVENTS);
+        let task = tokio::spawn(run_match(Channels { intents: far_intents, events: far_events }));
+        Self { session: Session::new(mode), intents, events, task }
+    }
+
+    /// Waits for the state to change. Cancelling the wait loses nothing.
+    pub(crate) async fn next(&mut self) -> Vec<Notice> {
+        if self.session.is_finished() {
+            return std::future::pending().await;
+        }
+        let deadline = self.session.deadline();
+        tokio::select! {
+            biased;
+            () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {
+                self.session.tick(Instant::now())
+            }
+            event = self.events.recv() => {
+                let event = event.unwrap_or(Event::Failed(Error::Lost));
+                self.session.handle(event, Instant::now())
+            }
+        }
+    }
+
+    /// Sends an answer, or returns why the rules refuse it.
+    pub(crate) fn answer(&mut self, answer: Answer) -> Option<Notice> {
+        match self.session.answer(answer) {
+            Ok(message) => {
+                let _ = self.intents.try_send(message);
+                None
+            }
+            Err(refusal) => Some(Notice::Refused(refusal)),
+        }
+    }
+
+    pub(crate) fn leave(&mut self) {
+        let _ = self.intents.try_send(self.session.leave(Instant::now()));
+    }
+
+    /// Leaves the match if that has not happened yet, and waits briefly for the server to be told.
+    pub(crate) async fn close(self) {
+        let Self { intents, events, mut task, .. } = self;
+        drop((intents, events));
+        if timeout(CLOSE_TIME, &mut task).await.is_err() {
+            task.abort();
+        }
+    }
+}

@@ -1,0 +1,67 @@
+//! The terminal as the ui is handed it: bytes in, bytes out, signals, and what it can show.
+
+use std::io;
+
+use tokio::{
+    io::{AsyncRead, AsyncWrite},
+    sync::mpsc,
+};
+
+/// Where the player types and reads. It may be a pair of pipes.
+pub struct Terminal {
+    /// It is only read when an answer is wanted, so `scores` leaves a script's input alone.
+    pub input: Box<dyn AsyncRead + Send + Unpin>,
+    /// Standard output.
+    pub output: Box<dyn AsyncWrite + Send + Unpin>,
+    /// Standard error.
+    pub errors: Box<dyn AsyncWrite + Send + Unpin>,
+    /// What happens to it besides typing.
+    pub signals: mpsc::Receiver<Signal>,
+    /// Which front end it gets.
+    pub front_end: FrontEnd,
+}
+
+/// An event that does not come through the player's input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Signal {
+    /// Ctrl-C or SIGTERM: leave, with the final score.
+    Quit,
+    /// The terminal or the pipe has closed: leave at once.
+    Hangup,
+    /// The window has a new size, or another program has had it for a while.
+    Redraw,
+}
+
+/// How the game is shown.
+pub enum FrontEnd {
+    /// The full screen.
+    Screen {
+        /// What it is drawn on.
+        window: Box<dyn Window>,
+        /// Whether it may use colours.
+        colour: bool,
+        /// Whether it may use more than ASCII.
+        unicode: bool,
+    },
+    /// Whole lines.
+    Plain {
+        /// Whether a person types the input, as opposed to a script having its answers ready.
+        input_is_terminal: bool,
+        /// Whether a person sees the output as it comes.
+        output_is_terminal: bool,
+    },
+}
+
+/// The controls of a terminal that shows the full screen.
+pub trait Window: Send {
+    /// Its columns and rows, or 0 for what it does not know.
+    fn size(&self) -> (u16, u16);
+
+    /// Turns off echo and line editing, or puts them back as they were.
+    fn set_raw(&mut self, _is_raw: bool) -> io::Result<()> {
+        Ok(())
+    }
+
+    /// Does what Ctrl-Z does in a shell, and returns when the player is back.
+    fn suspend(&mut self) {}
+}

@@ -1,0 +1,21 @@
+//! From the terminal's bytes to what the player did: `events` for the full screen, and `lines`
+//! for plain mode. Both take the bytes in any pieces, and hold a bounded amount.
+
+mod events;
+mod lines;
+mod parser;
+
+pub(crate) use events::Events;
+pub(crate) use lines::Lines;
+pub use parser::{Event, Parser};
+
+/// The ASCII form of a full-width character such as `５`, which East Asian input methods send.
+pub(crate) fn half_width(c: char) -> char {
+    match c {
+        '！'..='～' => {
+            char::from_u32(u32::from(c) - u32::from('！') + u32::from('!')).unwrap_or(c)
+        }
+        '\u{3000}' => ' ',
+        _ => c,
+    }
+}

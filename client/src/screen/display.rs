@@ -1,0 +1,73 @@
+//! Takes over the terminal, keeps it showing the app, and gives it back.
+
+use std::mem;
+
+use ratatui::layout::Rect;
+use tokio::time::Instant;
+
+use super::{
+    app::App,
+    draw::draw,
+    painter::{self, Frame},
+    theme::Theme,
+};
+use crate::{error::Error, output::Output, terminal::Window};
+
+/// The columns and rows of a terminal that does not say.
+const ASSUMED_SIZE: (u16, u16) = (80, 24);
+/// Each cell costs memory, so only this much of a larger window is used.
+const LARGEST_SIZE: (u16, u16) = (400, 150);
+
+pub(super) struct Display<'a> {
+    pub(super) output: &'a mut Output,
+    window: Box<dyn Window>,
+    theme: Theme,
+    /// What the terminal shows, if that is known.
+    shown: Option<Frame>,
+}
+
+impl<'a> Display<'a> {
+    pub(super) fn new(output: &'a mut Output, window: Box<dyn Window>, theme: Theme) -> Self {
+        Self { output, window, theme, shown: None }
+    }
+
+    pub(super) fn enter(&mut self) -> Result<(), Error> {
+        self.reset()?;
+        self.output.write(painter::ENTER);
+        Ok(())
+    }
+
+    /// Assumes that another program has had the terminal, so the next frame is drawn in full.
+    pub(super) fn reset(&mut self) -> Result<(), Error> {
+        self.shown = None;
+        // This fails only on a terminal that has closed.
+        self.window.set_raw(true).map_err(|_| Error::OutputClosed)
+    }
+
+    pub(super) fn draw(&mut self, app: &mut App) {
+        let (columns, rows) = match self.window.size() {
+            (0, _) | (_, 0) => ASSUMED_SIZE,
+            size => size,
+        };
+        let area = Rect::new(0, 0, columns.min(LARGEST_SIZE.0), rows.min(LARGEST_SIZE.1));
+        let (frame, targets) = draw(app, area, self.theme, Instant::now());
+        if mem::take(&mut app.bell) {
+            self.output.write(painter::BELL);
+        }
+        self.output.write(&painter::paint(self.shown.as_ref(), &frame));
+        (self.shown, app.targets) = (Some(frame), targets);
+    }
+
+    /// Gives the shell a normal terminal until the player comes back.
+    pub(super) async fn suspend(&mut self) -> Result<(), Error> {
+        self.leave();
+        self.output.finish().await?;
+        self.window.suspend();
+        self.enter()
+    }
+
+    pub(super) fn leave(&mut self) {
+        self.output.write(painter::LEAVE);
+        let _ = self.window.set_raw(false);
+    }
+}

@@ -1,0 +1,99 @@
+//! Turns frames into the escape sequences that bring a terminal from one to the next.
+//!
+//! ratatui's own backends query the process's terminal and read its environment, so they cannot
+//! serve several terminals at once.
+
+use std::fmt::Write;
+
+use anstyle::{AnsiColor, Effects};
+use ratatui::{
+    buffer::{Buffer, Cell},
+    layout::Position,
+    style::{Color, Modifier},
+};
+
+/// Switches to the alternate screen, which keeps the shell's contents.
+pub(super) const ENTER: &str = "\x1b[?1049h";
+/// Undoes all that the full screen changes: mouse reports, paste markers, style, screen and cursor.
+pub const LEAVE: &str = "\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[0m\x1b[?1049l\x1b[?25h";
+pub(super) const BELL: &str = "\x07";
+
+const MARK_PASTES: &str = "\x1b[?2004h";
+const CLEAR: &str = "\x1b[0m\x1b[2J";
+const PLAIN_STYLE: &str = "\x1b[0m";
+/// Presses only: reports of movement would be traffic for nothing.
+const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
+const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
+const SHOW_CURSOR: &str = "\x1b[?25h";
+const HIDE_CURSOR: &str = "\x1b[?25l";
+
+/// All that a terminal shows.
+pub(super) struct Frame {
+    pub(super) cells: Buffer,
+    /// Where text is being typed.
+    pub(super) caret: Option<Position>,
+    pub(super) takes_clicks: bool,
+}
+
+/// The output that turns `shown` into `next`. Without `shown`, nothing is assumed of the terminal.
+pub(super) fn paint(shown: Option<&Frame>, next: &Frame) -> String {
+    let mut out = String::new();
+    let shown = shown.filter(|shown| shown.cells.area == next.cells.area);
+    if shown.is_none_or(|shown| shown.takes_clicks != next.takes_clicks) {
+        out += if next.takes_clicks { MOUSE_ON } else { MOUSE_OFF };
+    }
+    match shown {
+        Some(shown) => paint_cells(&mut out, &shown.cells, &next.cells),
+        None => {
+            out.extend([MARK_PASTES, HIDE_CURSOR, CLEAR]);
+            paint_cells(&mut out, &Buffer::empty(next.cells.area), &next.cells);
+        }
+    }
+    let caret_before = shown.and_then(|shown| shown.caret);
+    match next.caret {
+        Some(caret) if !out.is_empty() || caret_before != next.caret => {
+            move_to(&mut out, caret);
+            out += SHOW_CURSOR;
+        }
+        None if caret_before.is_some() => out += HIDE_CURSOR,
+        _ => {}
+    }
+    out
+}
+
+fn paint_cells(out: &mut String, shown: &Buffer, next: &Buffer) {
+    let (mut cursor, mut style) = (None, anstyle::Style::new());
+    for (x, y, cell) in shown.diff_iter(next) {
+        if cursor != Some(Position { x, y }) {
+            move_to(out, Position { x, y });
+        }
+        if style != style_of(cell) {
+            style = style_of(cell);
+            let _ = write!(out, "{PLAIN_STYLE}{style}");
+        }
+        *out += cell.symbol();
+        cursor = Some(Position { x: x + 1, y });
+    }
+    if !style.is_plain() {
+        *out += PLAIN_STYLE;
+    }
+}
+
+fn move_to(out: &mut String, to: Position) {
+    let _ = write!(out, "\x1b[{};{}H", to.y + 1, to.x + 1);
+}
+
+/// Knows only what the theme uses.
+fn style_of(cell: &Cell) -> anstyle::Style {
+    let colour = match cell.fg {
+        Color::LightRed => Some(AnsiColor::BrightRed),
+        Color::LightBlue => Some(AnsiColor::BrightBlue),
+        Color::Magenta => Some(AnsiColor::Magenta),
+        _ => None,
+    };
+    let effects = Effects::new()
+        .set(Effects::BOLD, cell.modifier.contains(Modifier::BOLD))
+        .set(Effects::DIMMED, cell.modifier.contains(Modifier::DIM))
+        .set(Effects::INVERT, cell.modifier.contains(Modifier::REVERSED));
+    anstyle::Style::new().fg_color(colour.map(Into::into)).effects(effects)
+}

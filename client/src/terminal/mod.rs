@@ -1,0 +1,94 @@
+//! This process's terminal, in the form that the ui takes.
+
+#[cfg_attr(unix, path = "unix.rs")]
+#[cfg_attr(windows, path = "windows.rs")]
+mod platform;
+
+use std::{
+    env,
+    io::{self, IsTerminal, Write},
+    panic, process,
+};
+
+use tictactoe_ui::{FrontEnd, Terminal, Window};
+
+use platform::Tty;
+
+/// It gets plain mode if that is `wanted`, or if it cannot show the full screen.
+pub(crate) fn open(wants_plain: bool, wants_ascii: bool) -> io::Result<Terminal> {
+    let (input_is_terminal, output_is_terminal) =
+        (io::stdin().is_terminal(), io::stdout().is_terminal());
+    let is_dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
+    let front_end = if wants_plain || is_dumb || !input_is_terminal || !output_is_terminal {
+        FrontEnd::Plain { input_is_terminal, output_is_terminal }
+    } else {
+        let window = Tty::new()?;
+        restore_on_panic(window.clone());
+        FrontEnd::Screen {
+            window: Box::new(window),
+            colour: env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+            unicode: !wants_ascii && has_unicode(),
+        }
+    };
+    Ok(Terminal {
+        input: Box::new(tokio::io::stdin()),
+        output: Box::new(tokio::io::stdout()),
+        errors: Box::new(tokio::io::stderr()),
+        signals: platform::signals()?,
+        front_end,
+    })
+}
+
+/// Otherwise the message would vanish with the alternate screen, and the shell would get no echo.
+fn restore_on_panic(window: Tty) {
+    let report = panic::take_hook();
+    panic::set_hook(Box::new(move |panic| {
+        let _ = write!(io::stdout(), "{}", tictactoe_ui::LEAVE);
+        let _ = io::stdout().flush();
+        let _ = window.clone().set_raw(false);
+        report(panic);
+        // Whichever thread panicked, no other may go on drawing.
+        process::exit(1);
+    }));
+}
+
+fn has_unicode() -> bool {
+    let mut settings = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().flat_map(env::var);
+    let locale = settings.find(|value| !value.is_empty()).unwrap_or_default();
+    cfg!(windows) || locale.to_ascii_lowercase().replace('-', "").contains("utf8")
+}
+
+#[cfg(all(test, unix))]
+mod tests {
+    use std::{io::Read, thread};
+
+    use tictactoe_tests::terminal::{CommandBuilder, Terminal};
+
+    use super::*;
+
+    const IN_CHILD: &str = "TICTACTOE_TEST_PANIC";
+
+    /// The test runs itself again in a pseudo-terminal, where it panics on another thread.
+    #[test]
+    fn a_panic_restores_the_terminal_and_stays_visible() {
+        if env::var_os(IN_CHILD).is_some() {
+            let mut window = Tty::new().unwrap();
+            restore_on_panic(window.clone());
+            window.set_raw(true).unwrap();
+            println!("\x1b[?1049h\x1b[?1000hready");
+            io::stdin().read_exact(&mut [0]).unwrap();
+            let _ = thread::spawn(|| panic!("planted")).join();
+            return;
+        }
+        let mut command = CommandBuilder::new(env::current_exe().unwrap());
+        command.args(["a_panic_restores_the_terminal", "--nocapture"]);
+        command.env(IN_CHILD, "1");
+        command.env("RUST_BACKTRACE", "0");
+        let mut child = Terminal::start(command, 80, 24).unwrap();
+        child.wait_for("ready").unwrap();
+        assert!(!child.is_as_it_was());
+        child.press("x").unwrap();
+        assert_eq!(child.wait_for_exit().unwrap().exit_code(), 1);
+        assert!(child.is_as_it_was() && child.screen().contents().contains("planted"));
+    }
+}
