@@ -1,0 +1,42 @@
+//! All that a tictactoe player sees and types. It touches nothing of its process, so any number
+//! can [`run`] at once: a shell hands each one a [`Terminal`], a [`Network`] and a [`Memory`].
+//!
+//! This API is internal to tictactoe, and may change in any release.
+//!
+//! - `setup` turns flags or answers into a [`Plan`].
+//! - `state` is what the player knows of a match: a plain value, the same in every mode.
+//! - `game` joins that state to an opponent: through `link`, at this keyboard, or the `solver`.
+//! - `plain` and `screen` are the front ends, between `input` and `output`.
+
+mod channels;
+mod columns;
+mod error;
+mod game;
+mod input;
+mod invitation;
+mod link;
+mod memory;
+mod network;
+mod output;
+mod plain;
+mod run;
+mod screen;
+mod services;
+mod setup;
+mod solver;
+mod state;
+mod terminal;
+#[cfg(test)]
+mod testing;
+
+pub use error::{ChangedKey, ConnectError, Error};
+pub use input::{Event, Parser};
+pub use invitation::Invitation;
+pub use memory::{Memory, Settings};
+pub use network::{Host, Network, Secured};
+pub use run::run;
+pub use screen::LEAVE;
+pub use services::Services;
+pub use setup::{HostOptions, Plan};
+pub use solver::Level;
+pub use terminal::{FrontEnd, Signal, Terminal, Window};
