@@ -1,19 +1,18 @@
-//! A client that has said what it wants, on its way from the door to a table.
+//! A client that has said what it wants, on its way from the handshake to a match task.
 
 use tictactoe_protocol::{
     text::{Name, RoomCode},
     tls::Fingerprint,
-    wire::{ClientMessage, Token},
+    wire::ClientMessage,
 };
-use tokio::sync::OwnedSemaphorePermit;
 
-use crate::peer::Peer;
+use crate::{capacity::Permit, peer::Peer, player::Ticket};
 
 pub(crate) struct Arrival {
     pub(crate) peer: Peer,
     pub(crate) request: Request,
-    /// Given by the lobby to all but those who return to a seat.
-    pub(crate) place: Option<OwnedSemaphorePermit>,
+    /// The lobby gives one to everyone except a returning player, whose seat has kept its own.
+    pub(crate) place: Option<Permit>,
 }
 
 #[derive(Clone, Debug)]
@@ -24,22 +23,8 @@ pub(crate) enum Request {
     Scores { top: u32, asker: Fingerprint },
 }
 
-/// What a seat belongs to. Neither half gets it alone.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub(crate) struct Ticket {
-    pub(crate) key: Fingerprint,
-    pub(crate) token: Token,
-}
-
-/// Who has a seat.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) struct Player {
-    pub(crate) ticket: Ticket,
-    pub(crate) name: Name,
-}
-
 impl Request {
-    /// There is none in a message that does not open a connection.
+    /// Returns `None` for a message that cannot open a connection.
     pub(crate) fn new(key: Fingerprint, opening: ClientMessage) -> Option<Self> {
         Some(match opening {
             ClientMessage::Join { name, room, token } => {

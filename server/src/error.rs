@@ -2,7 +2,7 @@ use std::{io, path::PathBuf};
 
 use tictactoe_protocol::{files::FileError, text::Address};
 
-use crate::PlayerId;
+use crate::player_id::PlayerId;
 
 /// Why a server cannot start, save or forget. Each message names the cause and what to try.
 #[derive(Debug, thiserror::Error)]

@@ -1,8 +1,8 @@
 //! The tictactoe server. A connection is a value that moves through three stages:
 //!
-//! - `door` accepts it and runs the handshake, within the `limits`;
+//! - `accept` takes it and runs the handshake, within the `limits`;
 //! - `lobby` pairs players in order of arrival, and finds seats and matches to watch;
-//! - `table` is one task per match, which owns the board and the connections.
+//! - `match_task` is one task per match, which owns the board and the connections.
 //!
 //! Beside them, the `store` keeps scores and live matches on disk.
 //!
@@ -17,14 +17,17 @@
 
 mod accept;
 mod arrival;
+mod capacity;
 mod config;
 mod error;
 mod limits;
 mod lobby;
 mod match_task;
 mod peer;
+mod player;
+mod player_id;
+mod refusals;
 mod server;
-mod shared;
 #[cfg(feature = "simulation")]
 #[doc(hidden)]
 pub mod simulation;
@@ -32,5 +35,6 @@ mod store;
 
 pub use config::{Config, Scope};
 pub use error::Error;
+pub use player_id::{PlayerId, PlayerIdError};
 pub use server::Server;
-pub use store::{PlayerId, PlayerIdError, forget};
+pub use store::forget;

@@ -1,15 +1,16 @@
-//! The server's own limits; those that both ends know are in the protocol's `wire`. They fall on
-//! what gets nowhere, never on legal play, and none counts by address.
+//! The server's own limits; those that both ends know are in the protocol's `wire`. None of them
+//! slows legal play, and none counts by address, so a whole class can share one.
 
 use std::time::Duration;
 
 use tokio::time::Instant;
 
-/// Unfinished handshakes, on a server with files to spare for more.
+/// The most unfinished handshakes, however many files the system allows.
 pub(crate) const HANDSHAKES: usize = 20_000;
-/// Steps of handshakes that may run between two turns of the live matches.
+/// How many handshake steps may run before the live matches get the thread again.
 pub(crate) const HANDSHAKE_STEPS: usize = 16;
-/// Sockets beyond the connection limit, on which to resume a seat or hear that the server is full.
+/// Sockets beyond the connection limit, so that a full server can still take a returning player,
+/// and tell a new one that it is full.
 pub(crate) const SPARE_SOCKETS: usize = 12;
 /// The spare sockets, and the server's own files.
 const RESERVED_FILES: usize = 32;
@@ -36,7 +37,7 @@ pub(crate) fn connections_allowed() -> usize {
     (files.min(1 << 24) as usize).saturating_sub(RESERVED_FILES).max(2)
 }
 
-/// A burst, and after it a steady rate.
+/// A rate limit: `burst` at once, and then one per `interval`.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Allowance {
     burst: u32,

@@ -1,30 +1,33 @@
 //! A client's connection, from the end of its handshake until it closes.
 
-use std::task::{Context, Poll};
+use std::{
+    sync::Arc,
+    task::{Context, Poll},
+};
 
 use tictactoe_protocol::{
     rules::Refusal,
     wire::{ClientMessage, Rejection, SILENCE_LIMIT, ServerMessage, ToClient, WireError},
 };
-use tokio::{
-    sync::OwnedSemaphorePermit,
-    time::{Instant, timeout},
-};
+use tokio::time::{Instant, timeout};
 use tracing::{Span, info};
 
 use crate::{
+    capacity::Permit,
     limits::{self, Allowance},
-    shared::Shared,
+    refusals::Refusals,
 };
 
 pub(crate) struct Peer {
     pub(crate) id: u64,
     connection: ToClient,
     heard: Instant,
+    /// How many more pings and refused messages it may send.
     useless: Allowance,
     flooding: bool,
     span: Span,
-    _socket: OwnedSemaphorePermit,
+    refusals: Arc<Refusals>,
+    _socket: Permit,
 }
 
 /// What came of listening to a peer. A ping has been answered already.
@@ -37,9 +40,15 @@ pub(crate) enum Heard {
 }
 
 impl Peer {
-    pub(crate) fn new(id: u64, connection: ToClient, socket: OwnedSemaphorePermit) -> Self {
+    pub(crate) fn new(
+        id: u64,
+        connection: ToClient,
+        socket: Permit,
+        refusals: Arc<Refusals>,
+    ) -> Self {
         Self {
             id,
+            refusals,
             connection,
             heard: Instant::now(),
             useless: limits::USELESS_MESSAGES,
@@ -66,7 +75,7 @@ impl Peer {
         self.send(answer);
     }
 
-    /// When its silence becomes too long. The owner must poll again by then.
+    /// When the peer will have been silent for too long. No timer is set: the owner must poll again by then.
     pub(crate) fn deadline(&self) -> Instant {
         self.heard + SILENCE_LIMIT
     }
@@ -88,15 +97,16 @@ impl Peer {
             Poll::Pending => return Poll::Pending,
         };
         info!(parent: &self.span, %error, "connection ended");
-        Poll::Ready(match error.is_violation() {
-            true => Heard::Violation(Rejection::BadMessage),
-            false => Heard::Lost,
+        Poll::Ready(if error.is_violation() {
+            Heard::Violation(Rejection::BadMessage)
+        } else {
+            Heard::Lost
         })
     }
 
     /// Says why, and closes.
-    pub(crate) fn reject(mut self, reason: Rejection, shared: &Shared) {
-        if shared.note_refusal() {
+    pub(crate) fn reject(mut self, reason: Rejection) {
+        if self.refusals.note() {
             info!(parent: &self.span, %reason, "rejected");
         }
         self.send(&ServerMessage::Rejected(reason));

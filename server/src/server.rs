@@ -5,13 +5,16 @@ use tictactoe_protocol::{
     tls::{Acceptor, Fingerprint, Identity},
 };
 use tokio::{net::TcpListener, sync::mpsc};
+use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
-    Config, Error,
     accept::{self, Listener},
+    capacity::Capacity,
+    config::Config,
+    error::Error,
     limits,
     lobby::Lobby,
-    shared::Shared,
+    refusals::Refusals,
     store::{Opened, Store},
 };
 
@@ -25,10 +28,10 @@ pub struct Server {
     address: SocketAddr,
     fingerprint: Fingerprint,
     tls: Acceptor,
-    shared: Arc<Shared>,
+    config: Config,
+    capacity: Capacity,
     stored: Opened,
 }
-
 impl Server {
     /// Takes the port and the data folder, and makes a key on first use.
     pub async fn bind(config: Config) -> Result<Self, Error> {
@@ -44,9 +47,9 @@ impl Server {
 
         let identity = Identity::load_or_create(&dir, KEY_FILE)?;
         let tls = Acceptor::new(&identity).map_err(Error::System)?;
-        let (store, stored) = Store::open(&dir, &config.scope)?;
-        let shared = Arc::new(Shared::new(config, store, wanted.min(allowed)));
-        Ok(Self { listener, address, fingerprint: identity.fingerprint(), tls, shared, stored })
+        let stored = Store::open(&dir, &config.scope)?;
+        let (fingerprint, capacity) = (identity.fingerprint(), Capacity::new(wanted.min(allowed)));
+        Ok(Self { listener, address, fingerprint, tls, config, capacity, stored })
     }
 
     /// The address that it listens on, with the real port.
@@ -62,26 +65,33 @@ impl Server {
     /// Serves until `stop` resolves, then saves every live match to the move.
     /// It fails only if that last save does.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<(), Error> {
-        serve(self.listener, self.tls, self.shared, self.stored, stop).await
+        serve(self.listener, self.tls, self.config, self.capacity, self.stored, stop).await
     }
 }
 
 pub(crate) async fn serve(
     listener: impl Listener,
     tls: Acceptor,
-    shared: Arc<Shared>,
+    config: Config,
+    capacity: Capacity,
     stored: Opened,
     stop: impl Future<Output = ()>,
 ) -> Result<(), Error> {
+    let Opened { store, matches, last_id, closer } = stored;
     let (to_lobby, arrivals) = mpsc::channel(LOBBY_INBOX);
-    // A task of its own, so that a crowd at the door does not use up the lobby's turn.
-    let accepting = tokio::spawn(accept::run(listener, tls, to_lobby, Arc::clone(&shared)));
-    let stopping = async {
+    let (refusals, stopping) = (Arc::new(Refusals::new()), CancellationToken::new());
+    // Accepting has its own task, so that a crowd of connections cannot starve the lobby.
+    let accepting = accept::run(listener, tls, to_lobby, capacity.clone(), Arc::clone(&refusals));
+    let accepting = AbortOnDropHandle::new(tokio::spawn(accepting));
+    let mut lobby = Lobby::new(config, store, capacity, refusals, stopping.clone(), last_id);
+    lobby.restore(matches);
+    let wait_for_stop = async {
         stop.await;
-        shared.stop.cancel();
+        stopping.cancel();
+        accepting.abort();
+        // The port is free only once the task has gone.
         let _ = accepting.await;
     };
-    let lobby = Lobby::new(Arc::clone(&shared), stored.matches, stored.last_id);
-    tokio::join!(biased; stopping, lobby.run(arrivals));
-    Ok(stored.closer.close().await?)
+    tokio::join!(biased; wait_for_stop, lobby.run(arrivals));
+    Ok(closer.close().await?)
 }

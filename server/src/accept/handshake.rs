@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
-    sync::{OwnedSemaphorePermit, Semaphore, mpsc},
+    sync::{Semaphore, mpsc},
     time::{Instant, error::Elapsed, timeout, timeout_at},
 };
 use tracing::{debug, info};
@@ -16,9 +16,10 @@ use tracing::{debug, info};
 use super::pace::paced;
 use crate::{
     arrival::{Arrival, Request},
+    capacity::Permit,
     limits::{CLOSE_TIME, HANDSHAKE_STEPS},
     peer::Peer,
-    shared::Shared,
+    refusals::Refusals,
 };
 
 /// A browser shows this, and it reads well enough in any other tool.
@@ -45,31 +46,25 @@ pub(super) struct Handshaker {
     tls: Acceptor,
     turns: Semaphore,
     lobby: mpsc::Sender<Box<Arrival>>,
-    shared: Arc<Shared>,
+    refusals: Arc<Refusals>,
 }
-
 impl Handshaker {
     pub(super) fn new(
         tls: Acceptor,
         lobby: mpsc::Sender<Box<Arrival>>,
-        shared: Arc<Shared>,
+        refusals: Arc<Refusals>,
     ) -> Self {
-        Self { tls, turns: Semaphore::new(HANDSHAKE_STEPS), lobby, shared }
+        Self { tls, turns: Semaphore::new(HANDSHAKE_STEPS), lobby, refusals }
     }
 
-    pub(super) async fn run(
-        self: Arc<Self>,
-        id: u64,
-        stream: impl Transport,
-        socket: OwnedSemaphorePermit,
-    ) {
+    pub(super) async fn run(self: Arc<Self>, id: u64, stream: impl Transport, socket: Permit) {
         match self.handshake(stream).await {
             Ok((connection, request)) => {
-                let arrival =
-                    Arrival { peer: Peer::new(id, connection, socket), request, place: None };
+                let peer = Peer::new(id, connection, socket, Arc::clone(&self.refusals));
+                let arrival = Arrival { peer, request, place: None };
                 let _ = self.lobby.send(Box::new(arrival)).await;
             }
-            Err(reason) if self.shared.note_refusal() => info!(%reason, "handshake failed"),
+            Err(reason) if self.refusals.note() => info!(%reason, "handshake failed"),
             Err(_) => {}
         }
     }
@@ -120,6 +115,7 @@ impl Handshaker {
     }
 }
 
+/// Sends a last message, closes, and fails with `why`.
 async fn turn_away<T>(
     mut stream: Box<dyn Transport>,
     words: &[u8],

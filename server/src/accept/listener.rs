@@ -30,7 +30,7 @@ impl Listener for TcpListener {
     }
 }
 
-/// Listens on the first form of `address` that this machine has.
+/// Listens on the first IP address that `address` stands for and this machine has.
 pub(crate) async fn listen(address: &Address) -> io::Result<TcpListener> {
     let port = address.port();
     let candidates: Vec<SocketAddr> = match address.host() {
@@ -40,9 +40,11 @@ pub(crate) async fn listen(address: &Address) -> io::Result<TcpListener> {
     let mut outcome = Err(io::ErrorKind::AddrNotAvailable.into());
     for candidate in candidates {
         outcome = bind(candidate);
-        // With the port in use, taking the other family would split players between two servers.
-        if !outcome.as_ref().is_err_and(|error| error.kind() != io::ErrorKind::AddrInUse) {
-            break;
+        match &outcome {
+            Ok(_) => break,
+            // Trying the other IP family would split the players between two servers on one port.
+            Err(error) if error.kind() == io::ErrorKind::AddrInUse => break,
+            Err(_) => {}
         }
     }
     outcome

@@ -8,7 +8,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use tictactoe_protocol::tls::Acceptor;
 use tokio::{
-    sync::{OwnedSemaphorePermit, mpsc},
+    sync::mpsc,
     task::{AbortHandle, JoinSet},
     time::{Instant, sleep},
 };
@@ -16,55 +16,56 @@ use tracing::{Instrument, info, info_span, warn};
 
 use crate::{
     arrival::Arrival,
+    capacity::{Capacity, Permit},
     limits::{self, Allowance},
-    shared::Shared,
+    refusals::Refusals,
 };
 use handshake::Handshaker;
 pub(crate) use listener::{Listener, listen};
 
 const RETRY_ACCEPT: Duration = Duration::from_millis(50);
 
+/// Runs until it is dropped, which also drops the unfinished handshakes.
 pub(crate) async fn run(
     mut listener: impl Listener,
     tls: Acceptor,
     lobby: mpsc::Sender<Box<Arrival>>,
-    shared: Arc<Shared>,
+    capacity: Capacity,
+    refusals: Arc<Refusals>,
 ) {
-    let handshaker = Arc::new(Handshaker::new(tls, lobby, Arc::clone(&shared)));
-    let mut handshakes = Handshakes::default();
-    let mut complaints = Allowance::new(1, Duration::from_secs(60));
-    let accepting = async {
-        for id in 1_u64.. {
-            match handshakes.reap_during(listener.accept()).await {
-                Ok((stream, from)) => {
-                    let Some(socket) = handshakes.make_room(&shared).await else { break };
-                    let handshake = Arc::clone(&handshaker).run(id, stream, socket);
-                    handshakes.start(id, handshake.instrument(info_span!("connection", id, %from)));
+    let handshaker = Arc::new(Handshaker::new(tls, lobby, Arc::clone(&refusals)));
+    let mut handshakes = Handshakes { tasks: JoinSet::new(), by_age: BTreeMap::new(), refusals };
+    let mut warnings = Allowance::new(1, Duration::from_secs(60));
+    for id in 1_u64.. {
+        match handshakes.reap_during(listener.accept()).await {
+            Ok((stream, from)) => {
+                let Some(socket) = handshakes.make_room(&capacity).await else { break };
+                let handshake = Arc::clone(&handshaker).run(id, stream, socket);
+                handshakes.start(id, handshake.instrument(info_span!("connection", id, %from)));
+            }
+            // Most likely the process is out of files. The connection stays queued, so retrying
+            // at once would spin.
+            Err(error) => {
+                if warnings.spend(Instant::now()) {
+                    warn!(%error, "cannot accept connections; matches go on");
                 }
-                // Most likely the files have run out, and the waiting connection stays ready.
-                Err(error) => {
-                    if complaints.spend(Instant::now()) {
-                        warn!(%error, "cannot accept connections; matches go on");
-                    }
-                    handshakes.drop_oldest(&shared);
-                    sleep(RETRY_ACCEPT).await;
-                }
+                handshakes.drop_oldest();
+                sleep(RETRY_ACCEPT).await;
             }
         }
-    };
-    shared.stop.run_until_cancelled(accepting).await;
+    }
 }
 
 /// The unfinished handshakes, by age.
-#[derive(Default)]
 struct Handshakes {
     tasks: JoinSet<u64>,
     by_age: BTreeMap<u64, AbortHandle>,
+    refusals: Arc<Refusals>,
 }
 
 impl Handshakes {
     fn start(&mut self, id: u64, handshake: impl Future<Output = ()> + Send + 'static) {
-        // Boxed, or the task would hold the future twice.
+        // Unboxed, the task would have room for this future twice: as a capture, and while awaited.
         let handshake = Box::pin(handshake);
         let task = self.tasks.spawn(async move {
             handshake.await;
@@ -73,29 +74,35 @@ impl Handshakes {
         self.by_age.insert(id, task);
     }
 
+    /// Awaits `wait`, and meanwhile forgets the handshakes that finish.
     async fn reap_during<T>(&mut self, wait: impl Future<Output = T>) -> T {
         tokio::pin!(wait);
         loop {
             tokio::select! {
                 biased;
-                Some(done) = self.tasks.join_next() => drop(done.map(|id| self.by_age.remove(&id))),
+                Some(done) = self.tasks.join_next() => {
+                    if let Ok(id) = done {
+                        self.by_age.remove(&id);
+                    }
+                }
                 outcome = &mut wait => return outcome,
             }
         }
     }
 
-    /// At a limit, the oldest gives way: a real player needs moments, so it is the likeliest idler.
-    async fn make_room(&mut self, shared: &Shared) -> Option<OwnedSemaphorePermit> {
-        if self.by_age.len() >= limits::HANDSHAKES || shared.sockets.available_permits() == 0 {
-            self.drop_oldest(shared);
+    /// At a limit, the oldest handshake is dropped. Real players finish quickly, so it is the one
+    /// most likely to be idle.
+    async fn make_room(&mut self, capacity: &Capacity) -> Option<Permit> {
+        if self.by_age.len() >= limits::HANDSHAKES || !capacity.has_free_socket() {
+            self.drop_oldest();
         }
-        Arc::clone(&shared.sockets).acquire_owned().await.ok()
+        capacity.take_socket().await
     }
 
-    fn drop_oldest(&mut self, shared: &Shared) {
+    fn drop_oldest(&mut self) {
         if let Some((id, oldest)) = self.by_age.pop_first() {
             oldest.abort();
-            if shared.note_refusal() {
+            if self.refusals.note() {
                 info!(connection = id, "dropped the oldest unfinished handshake to make room");
             }
         }

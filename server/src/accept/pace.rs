@@ -5,10 +5,10 @@ use std::{pin::Pin, task::Poll};
 use futures_util::{pending, poll};
 use tokio::{sync::Semaphore, task::yield_now};
 
-/// Runs `work` one step at a time, and each step only after a turn of everything else that is ready.
+/// Runs `work`, but lets every other ready task go first each time that `work` is woken.
 ///
-/// `turns` bounds the steps between two such turns. A turn is held while yielding and never while
-/// waiting for the peer, so silent connections cannot use them up.
+/// `turns` limits how many handshakes can be lined up to run at once. A permit is held only while
+/// yielding, never while waiting for the peer, so silent connections cannot use them up.
 pub(super) async fn paced<F: Future>(turns: &Semaphore, mut work: Pin<&mut F>) -> F::Output {
     loop {
         let turn = turns.acquire().await;

@@ -4,10 +4,7 @@ use std::collections::{BTreeSet, HashMap};
 
 use tictactoe_protocol::{text::RoomCode, wire::Rejection};
 
-use crate::{
-    Scope,
-    arrival::{Request, Ticket},
-};
+use crate::{arrival::Request, config::Scope, player::Ticket};
 
 /// `T` is the way to reach a match task.
 pub(super) struct Directory<T> {
@@ -48,7 +45,7 @@ impl<T> Directory<T> {
     }
 
     pub(super) fn destination(&self, request: &Request) -> Result<Destination, Rejection> {
-        // One who still says Join never heard of a match, so one that has ended is nothing to them.
+        // A repeated Join skips finished matches: that client was never seated.
         let is_theirs = |id: &&u64| match (request, self.tasks.get(id)) {
             (Request::Resume(_), Some(entry)) => entry.second.is_some(),
             (_, entry) => entry.is_some_and(|entry| !entry.is_over),
@@ -126,7 +123,6 @@ impl<T> Directory<T> {
     }
 
     /// How many things it remembers, of any kind.
-    #[cfg(any(test, feature = "simulation"))]
     pub(super) fn size(&self) -> usize {
         self.tasks.len() + self.seats.len() + self.rooms.len() + self.public.len()
     }

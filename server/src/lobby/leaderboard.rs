@@ -6,28 +6,32 @@ use tictactoe_protocol::{
     tls::Fingerprint,
     wire::{MAX_STANDINGS, Rejection, ServerMessage},
 };
-use tokio::time::timeout;
+use tokio::{sync::Semaphore, time::timeout};
 
-use crate::{arrival::Arrival, limits::LEADERBOARD_TIME, peer::Peer, shared::Shared};
+use crate::{arrival::Arrival, limits::LEADERBOARD_TIME, peer::Peer, store::Store};
 
-/// As many of the longest rows as fit well within a connection's unsent output.
+/// Even with the longest names, this many rows stay below a connection's limit on unsent output.
 const ROWS_PER_WRITE: usize = 16;
 
 pub(super) async fn serve(
     mut arrival: Box<Arrival>,
     top: u32,
     asker: Fingerprint,
-    shared: Arc<Shared>,
+    store: Store,
+    turns: Arc<Semaphore>,
 ) {
-    match timeout(LEADERBOARD_TIME, send(&mut arrival.peer, top, asker, &shared)).await {
+    let sending = async {
+        let _turn = turns.acquire().await;
+        send(&mut arrival.peer, top, asker, &store).await
+    };
+    match timeout(LEADERBOARD_TIME, sending).await {
         Ok(Some(())) => arrival.peer.close().await,
-        _ => arrival.peer.reject(Rejection::NoScores, &shared),
+        _ => arrival.peer.reject(Rejection::NoScores),
     }
 }
 
-async fn send(peer: &mut Peer, top: u32, asker: Fingerprint, shared: &Shared) -> Option<()> {
-    let _turn = shared.leaderboards.acquire().await;
-    let standings = shared.store.leaderboard(top.min(MAX_STANDINGS), asker).await?;
+async fn send(peer: &mut Peer, top: u32, asker: Fingerprint, store: &Store) -> Option<()> {
+    let standings = store.leaderboard(top.min(MAX_STANDINGS), asker).await?;
     for rows in standings.chunks(ROWS_PER_WRITE) {
         rows.iter().for_each(|row| peer.send(&ServerMessage::Standing(row.clone())));
         peer.flush().await.ok()?;

@@ -3,25 +3,29 @@
 mod directory;
 mod leaderboard;
 
-use std::{
-    sync::{Arc, atomic::Ordering::Relaxed},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
-use tictactoe_protocol::{text::RoomCode, wire::Rejection};
+use tictactoe_protocol::{rules::BySeat, text::RoomCode, wire::Rejection};
 use tokio::{
-    sync::mpsc::{self, error::TrySendError},
+    sync::{
+        Semaphore,
+        mpsc::{self, error::TrySendError},
+    },
     task::JoinSet,
     time::{MissedTickBehavior, interval},
 };
-use tracing::{Instrument, error, info, info_span};
+use tokio_util::sync::CancellationToken;
+use tracing::{Instrument, debug, error, info, info_span};
 
 use crate::{
-    arrival::{Arrival, Request, Ticket},
+    arrival::{Arrival, Request},
+    capacity::Capacity,
+    config::Config,
     limits,
-    match_task::{Closed, MatchTask, Opening},
-    shared::Shared,
-    store::Restored,
+    match_task::{self, Closed, MatchTask, Opening},
+    player::Ticket,
+    refusals::Refusals,
+    store::{Restored, Store},
 };
 use directory::{Destination, Directory};
 
@@ -36,26 +40,51 @@ pub(crate) struct Lobby {
     last_id: u64,
     /// Match tasks say here that their match is over.
     endings: (mpsc::Sender<u64>, mpsc::Receiver<u64>),
-    shared: Arc<Shared>,
+    config: Config,
+    store: Store,
+    capacity: Capacity,
+    leaderboards: Arc<Semaphore>,
+    refusals: Arc<Refusals>,
+    stop: CancellationToken,
 }
 
 impl Lobby {
-    pub(crate) fn new(shared: Arc<Shared>, restored: Vec<Restored>, last_id: u64) -> Self {
-        let directory = Directory::new(shared.config.scope.clone());
-        let endings = mpsc::channel(ENDINGS);
-        let mut lobby = Self { directory, tasks: JoinSet::new(), last_id, endings, shared };
-        for restored in restored {
+    pub(crate) fn new(
+        config: Config,
+        store: Store,
+        capacity: Capacity,
+        refusals: Arc<Refusals>,
+        stop: CancellationToken,
+        last_id: u64,
+    ) -> Self {
+        Self {
+            directory: Directory::new(config.scope.clone()),
+            tasks: JoinSet::new(),
+            endings: mpsc::channel(ENDINGS),
+            leaderboards: Arc::new(Semaphore::new(limits::LEADERBOARDS)),
+            last_id,
+            config,
+            store,
+            capacity,
+            refusals,
+            stop,
+        }
+    }
+
+    /// Starts a task for each match from before a restart.
+    pub(crate) fn restore(&mut self, matches: Vec<Restored>) {
+        for restored in matches {
             let roster = Arc::clone(&restored.roster);
             let [first, second] = roster.players.0.each_ref().map(|player| player.ticket);
-            lobby.start_task(
+            let places = BySeat::from_fn(|_| self.capacity.take_place());
+            self.start_task(
                 roster.id,
                 roster.room.clone(),
                 first,
-                Opening::Restored(Box::new(restored)),
+                Opening::Restored(Box::new(restored), places),
             );
-            lobby.directory.pair(roster.id, second);
+            self.directory.pair(roster.id, second);
         }
-        lobby
     }
 
     pub(crate) async fn run(mut self, mut arrivals: mpsc::Receiver<Box<Arrival>>) {
@@ -65,7 +94,7 @@ impl Lobby {
             // Departures come first, so that a room that is free is never reported full.
             tokio::select! {
                 biased;
-                () = self.shared.stop.cancelled() => break,
+                () = self.stop.cancelled() => break,
                 _ = status.tick() => self.log_status(),
                 Some(id) = self.endings.1.recv() => self.directory.end(id),
                 Some(closed) = self.tasks.join_next() => match closed {
@@ -77,8 +106,6 @@ impl Lobby {
                 },
                 Some(arrival) = arrivals.recv() => self.admit(arrival),
             }
-            #[cfg(feature = "simulation")]
-            self.shared.witness.note_directory(self.directory.size());
         }
         self.log_status();
         self.endings.1.close();
@@ -88,12 +115,12 @@ impl Lobby {
     fn admit(&mut self, mut arrival: Box<Arrival>) {
         let destination = match self.directory.destination(&arrival.request) {
             Ok(destination) => destination,
-            Err(reason) => return arrival.peer.reject(reason, &self.shared),
+            Err(reason) => return arrival.peer.reject(reason),
         };
         if !matches!(destination, Destination::Return(_)) && arrival.place.is_none() {
-            arrival.place = self.shared.take_place();
+            arrival.place = self.capacity.take_place();
             if arrival.place.is_none() {
-                return arrival.peer.reject(Rejection::ServerFull, &self.shared);
+                return arrival.peer.reject(Rejection::ServerFull);
             }
         }
         match (destination, &arrival.request) {
@@ -106,7 +133,8 @@ impl Lobby {
                 self.start_task(self.last_id, room, ticket, Opening::Player(arrival));
             }
             (_, &Request::Scores { top, asker }) => {
-                tokio::spawn(leaderboard::serve(arrival, top, asker, Arc::clone(&self.shared)));
+                let (store, turns) = (self.store.clone(), Arc::clone(&self.leaderboards));
+                tokio::spawn(leaderboard::serve(arrival, top, asker, store, turns));
             }
             _ => {}
         }
@@ -119,9 +147,7 @@ impl Lobby {
         match (inbox.try_send(arrival), destination, ticket) {
             (Ok(()), Destination::Pair(_), Some(ticket)) => self.directory.pair(id, ticket),
             (Ok(()), ..) => {}
-            (Err(TrySendError::Full(arrival)), ..) => {
-                arrival.peer.reject(Rejection::ServerFull, &self.shared)
-            }
+            (Err(TrySendError::Full(arrival)), ..) => arrival.peer.reject(Rejection::ServerFull),
             (Err(TrySendError::Closed(arrival)), ..) => {
                 self.directory.remove(id);
                 self.admit(arrival);
@@ -132,18 +158,26 @@ impl Lobby {
     fn start_task(&mut self, id: u64, room: Option<RoomCode>, first: Ticket, opening: Opening) {
         let (sender, inbox) = mpsc::channel(MATCH_INBOX);
         self.directory.open(id, sender, room, first);
-        let entry = MatchTask {
+        let task = MatchTask {
             id,
             inbox,
             endings: self.endings.0.clone(),
-            shared: Arc::clone(&self.shared),
+            first_move: self.config.first_move,
+            terms: self.config.terms,
+            store: self.store.clone(),
+            // Each task polls a token of its own, because polling a shared one takes a shared lock.
+            stop: self.stop.child_token(),
         };
-        self.tasks.spawn(entry.run(opening).instrument(info_span!(parent: None, "match", id)));
+        self.tasks.spawn(
+            match_task::run(task, opening).instrument(info_span!(parent: None, "match", id)),
+        );
     }
 
     fn log_status(&self) {
         let (waiting, matches) = self.directory.census();
-        let refusals = self.shared.refusals.swap(0, Relaxed);
+        let refusals = self.refusals.take_count();
+        let (sockets, places) = self.capacity.in_use();
+        debug!(sockets, places, entries = self.directory.size(), "in use");
         info!(players = waiting + 2 * matches, waiting, matches, refusals, "status");
     }
 }

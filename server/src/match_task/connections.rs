@@ -12,12 +12,11 @@ use tokio::time::Instant;
 use crate::{
     arrival::Arrival,
     peer::{Heard, Peer},
-    shared::Shared,
 };
 
 #[derive(Default)]
 pub(super) struct Connections {
-    /// Putting a connection here drops the one before, which then cannot touch the seat.
+    /// A player's new connection replaces their old one, which is dropped and can do no more.
     pub(super) players: BySeat<Option<Peer>>,
     pub(super) watchers: Vec<Arrival>,
     /// The seats take turns to be heard first, so that neither can crowd out the other.
@@ -25,13 +24,8 @@ pub(super) struct Connections {
 }
 
 impl Connections {
-    /// Waits for a player. Watchers can change nothing, so all that they say is dealt with here.
-    pub(super) fn poll(
-        &mut self,
-        cx: &mut Context<'_>,
-        now: Instant,
-        shared: &Shared,
-    ) -> Poll<(Seat, Heard)> {
+    /// Polls for what a player says. Watchers cannot affect the match, so their messages are handled here.
+    pub(super) fn poll(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<(Seat, Heard)> {
         let last = self.last_heard.unwrap_or(Seat::Two);
         for seat in [last.other(), last] {
             if let Some(Poll::Ready(heard)) =
@@ -51,14 +45,14 @@ impl Connections {
                 Poll::Ready(Heard::Message(ClientMessage::Ping)) => {}
                 Poll::Ready(Heard::Message(_)) => peer.refuse(Refusal::NotAsked),
                 Poll::Ready(Heard::Violation(reason)) => {
-                    self.watchers.swap_remove(index).peer.reject(reason, shared)
+                    self.watchers.swap_remove(index).peer.reject(reason)
                 }
             }
         }
         Poll::Pending
     }
 
-    /// When the first connection's silence becomes too long.
+    /// The earliest time at which a connection will have been silent for too long.
     pub(super) fn deadline(&self) -> Option<Instant> {
         let watchers = self.watchers.iter().map(|watcher| &watcher.peer);
         self.players.0.iter().flatten().chain(watchers).map(Peer::deadline).min()
@@ -69,7 +63,7 @@ impl Connections {
         self.players.0.iter_mut().flatten().chain(watchers).for_each(|peer| peer.send(message));
     }
 
-    /// Lets everyone take their last messages.
+    /// Sends what is queued for everyone, and closes.
     pub(super) async fn close(self) {
         let watchers = self.watchers.into_iter().map(|watcher| watcher.peer);
         join_all(self.players.0.into_iter().flatten().chain(watchers).map(Peer::close)).await;

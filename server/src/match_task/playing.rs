@@ -15,10 +15,7 @@ use tictactoe_protocol::{
     rules::{BySeat, Match, Score, Seat},
     wire::{MatchInfo, Rejection, ServerMessage},
 };
-use tokio::{
-    sync::OwnedSemaphorePermit,
-    time::{Instant, timeout},
-};
+use tokio::time::{Instant, timeout};
 use tracing::{info, warn};
 
 use super::{
@@ -28,13 +25,15 @@ use super::{
     timer::Timer,
 };
 use crate::{
-    arrival::{Arrival, Player, Request},
+    arrival::{Arrival, Request},
+    capacity::Permit,
     limits,
     peer::{Heard, Peer},
-    store::{Receipt, Restored, Roster},
+    player::{Player, Roster},
+    store::{Receipt, Restored},
 };
 
-/// A match starts without the rivalry sooner than wait longer for it.
+/// If the store takes longer than this to find the players' rivalry, the match starts without it.
 const RIVALRY_TIME: Duration = Duration::from_secs(1);
 
 pub(super) struct Playing {
@@ -44,7 +43,7 @@ pub(super) struct Playing {
     connections: Connections,
     receipt: Option<Receipt>,
     timer: Timer,
-    places: BySeat<Option<OwnedSemaphorePermit>>,
+    places: BySeat<Option<Permit>>,
 }
 
 enum Input {
@@ -64,12 +63,11 @@ impl Playing {
         };
         let ((first, room), (second, _)) = (player(one.request)?, player(two.request)?);
         let roster = Arc::new(Roster { id: task.id, room, players: BySeat([first, second]) });
-        let (config, store) = (&task.shared.config, &task.shared.store);
-        let rivalry = timeout(RIVALRY_TIME, store.rivalry(roster.keys())).await.ok().flatten();
-        let game = Match::new(config.first_move);
-        store.save(&roster, game);
+        let rivalry = timeout(RIVALRY_TIME, task.store.rivalry(roster.keys())).await.ok().flatten();
+        let game = Match::new(task.first_move);
+        task.store.save(&roster, game);
         info!(connections = ?[one.peer.id, two.peer.id], "match started");
-        let referee = Referee::new(game, config.terms, Instant::now());
+        let referee = Referee::new(game, task.terms, Instant::now());
         let mut playing = Self::new(referee, roster, rivalry, BySeat([one.place, two.place]));
         playing.seat(Seat::One, one.peer, task);
         playing.seat(Seat::Two, two.peer, task);
@@ -78,10 +76,10 @@ impl Playing {
 
     pub(super) fn restore(
         Restored { roster, game, rivalry }: Restored,
+        places: BySeat<Option<Permit>>,
         task: &MatchTask,
     ) -> Box<Self> {
-        let referee = Referee::restored(game, task.shared.config.terms, Instant::now());
-        let places = BySeat::from_fn(|_| task.shared.take_place());
+        let referee = Referee::restored(game, task.terms, Instant::now());
         Self::new(referee, roster, rivalry, places)
     }
 
@@ -89,15 +87,14 @@ impl Playing {
         referee: Referee,
         roster: Arc<Roster>,
         rivalry: Option<Score>,
-        places: BySeat<Option<OwnedSemaphorePermit>>,
+        places: BySeat<Option<Permit>>,
     ) -> Box<Self> {
         let (connections, timer) = (Connections::default(), Timer::new());
         Box::new(Self { referee, roster, rivalry, connections, receipt: None, timer, places })
     }
 
     pub(super) async fn run(&mut self, task: &mut MatchTask) {
-        // A token of its own: polling the server's would take one lock for all tasks.
-        let mut stop = pin!(task.shared.stop.child_token().cancelled_owned().fuse());
+        let mut stop = pin!(task.stop.clone().cancelled_owned().fuse());
         let mut is_stopping = false;
         while self.referee.is_saving() || !(self.referee.is_done() || is_stopping) {
             let (input, now) = poll_fn(|cx| {
@@ -113,7 +110,7 @@ impl Playing {
             .await;
             self.referee.advance(now);
             match input {
-                Input::Player(seat, heard) => self.hear(seat, heard, task),
+                Input::Player(seat, heard) => self.hear(seat, heard),
                 Input::Arrival(arrival) => self.receive(*arrival, task),
                 Input::Saved(is_saved) => self.referee.saved(is_saved),
                 Input::Timer => {}
@@ -125,7 +122,7 @@ impl Playing {
         }
         let game = self.referee.game();
         if game.ending().is_none() {
-            return task.shared.store.suspend(&self.roster, game);
+            return task.store.suspend(&self.roster, game);
         }
         task.inbox.close();
         Box::pin(mem::take(&mut self.connections).close()).await;
@@ -143,7 +140,7 @@ impl Playing {
             self.receipt = None;
             return Poll::Ready(Input::Saved(saved == Ok(true)));
         }
-        if let Poll::Ready((seat, heard)) = self.connections.poll(cx, now, &task.shared) {
+        if let Poll::Ready((seat, heard)) = self.connections.poll(cx, now) {
             return Poll::Ready(Input::Player(seat, heard));
         }
         if let Poll::Ready(Some(arrival)) = task.inbox.poll_recv(cx) {
@@ -154,7 +151,7 @@ impl Playing {
             .map_or(Poll::Pending, |deadline| self.timer.poll(cx, deadline).map(|()| Input::Timer))
     }
 
-    fn hear(&mut self, seat: Seat, heard: Heard, task: &MatchTask) {
+    fn hear(&mut self, seat: Seat, heard: Heard) {
         let Some(peer) = &mut self.connections.players[seat] else { return };
         match heard {
             Heard::Message(message) => {
@@ -167,7 +164,7 @@ impl Playing {
             Heard::Violation(reason) => {
                 self.referee.leave(seat);
                 if let Some(peer) = self.connections.players[seat].take() {
-                    peer.reject(reason, &task.shared);
+                    peer.reject(reason);
                 }
             }
         }
@@ -177,9 +174,9 @@ impl Playing {
         let ticket = arrival.request.ticket();
         match Seat::ALL.into_iter().find(|&seat| Some(self.roster.players[seat].ticket) == ticket) {
             Some(seat) if self.referee.reconnect(seat) => self.seat(seat, arrival.peer, task),
-            _ if ticket.is_some() => arrival.peer.reject(Rejection::SeatGone, &task.shared),
+            _ if ticket.is_some() => arrival.peer.reject(Rejection::SeatGone),
             _ if self.connections.watchers.len() >= limits::WATCHERS => {
-                arrival.peer.reject(Rejection::TooManyWatchers, &task.shared);
+                arrival.peer.reject(Rejection::TooManyWatchers);
             }
             _ => {
                 self.introduce(&mut arrival.peer, None, task);
@@ -195,15 +192,15 @@ impl Playing {
 
     fn introduce(&self, peer: &mut Peer, seat: Option<Seat>, task: &MatchTask) {
         let names = BySeat::from_fn(|seat| self.roster.players[seat].name.clone());
-        let (terms, rivalry) = (task.shared.config.terms, self.rivalry);
+        let (terms, rivalry) = (task.terms, self.rivalry);
         peer.send(&ServerMessage::Seated(MatchInfo { id: task.id, names, seat, terms, rivalry }));
         if !self.referee.has_news() {
-            peer.send(&self.view(task));
+            peer.send(&self.view());
         }
     }
 
     fn save(&mut self, task: &MatchTask) {
-        let (store, game) = (&task.shared.store, self.referee.game());
+        let (store, game) = (&task.store, self.referee.game());
         match self.referee.take_write() {
             Some(Write::Awaited) => self.receipt = Some(store.commit(&self.roster, game)),
             Some(Write::Unawaited) => store.save(&self.roster, game),
@@ -221,13 +218,13 @@ impl Playing {
         let game = self.referee.game();
         if let Some(ending) = game.ending() {
             info!(?ending, rounds = game.score().rounds(), "match ended");
-            // The room is free before anyone is told, so that they can meet there again.
+            // The lobby frees the room before the players hear of the end, so they can rejoin it at once.
             let _ = task.endings.send(task.id).await;
         }
-        self.connections.tell(&self.view(task));
+        self.connections.tell(&self.view());
     }
 
-    /// Frees what a player who has gone for good still holds, once they have been told the end.
+    /// Frees the place and the connection of each player who has gone for good and been sent the last view.
     fn release_departed(&mut self) {
         for seat in Seat::ALL.into_iter().filter(|&seat| self.referee.has_departed(seat)) {
             self.places[seat] = None;
@@ -239,9 +236,7 @@ impl Playing {
         }
     }
 
-    fn view(&self, _task: &MatchTask) -> ServerMessage {
-        #[cfg(feature = "simulation")]
-        _task.shared.witness.note_view(_task.id, self.referee.game());
+    fn view(&self) -> ServerMessage {
         ServerMessage::View(self.referee.view())
     }
 }

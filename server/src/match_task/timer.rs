@@ -6,11 +6,11 @@ use std::{
 
 use tokio::time::{Instant, Sleep, sleep};
 
-/// Later than this, the process was not running: its machine slept, or it was stopped.
+/// If the timer fires this late, the process was not running: it was stopped, or its machine slept.
 const OVERSLEPT: Duration = Duration::from_secs(2);
 
-/// A timer that is cheap to set after every message, because it only ever moves earlier. Ringing
-/// too early costs one look at the deadlines.
+/// Deadlines move later with every message, and resetting a timer each time would be costly. So
+/// this is only reset to an earlier time. If it fires too soon, the task just sets it again.
 pub(super) struct Timer(Pin<Box<Sleep>>);
 
 impl Timer {

@@ -14,14 +14,14 @@ use crate::{arrival::Arrival, peer::Heard};
 
 /// Returns both players, unless the first goes before the second comes.
 pub(super) async fn wait(task: &mut MatchTask, mut first: Box<Arrival>) -> Option<BySeat<Arrival>> {
-    let waiting = ServerMessage::Waiting(task.shared.config.terms);
+    let waiting = ServerMessage::Waiting(task.terms);
     first.peer.send(&waiting);
     loop {
         let silent = sleep_until(first.peer.deadline());
-        // The player comes before the inbox, so that one who has died is not paired.
+        // The player's connection is polled before the inbox, so a closed one is never paired.
         tokio::select! {
             biased;
-            () = task.shared.stop.cancelled() => return None,
+            () = task.stop.cancelled() => return None,
             heard = poll_fn(|cx| first.peer.poll(cx, Instant::now())) => match heard {
                 Heard::Message(ClientMessage::Leave) | Heard::Lost => {
                     info!(connection = first.peer.id, "left the queue");
@@ -30,7 +30,7 @@ pub(super) async fn wait(task: &mut MatchTask, mut first: Box<Arrival>) -> Optio
                 Heard::Message(ClientMessage::Ping) => {}
                 Heard::Message(_) => first.peer.refuse(Refusal::NotAsked),
                 Heard::Violation(reason) => {
-                    first.peer.reject(reason, &task.shared);
+                    first.peer.reject(reason);
                     return None;
                 }
             },

@@ -10,7 +10,7 @@ use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, config::DbConfig};
 use tictactoe_protocol::files::{DataDir, FileError};
 
 use super::{matches, totals};
-use crate::{Error, limits::SAVE_TIME};
+use crate::{error::Error, limits::SAVE_TIME};
 
 pub(super) const NAME: &str = "scores.db";
 const JOURNAL: &str = "scores.db-wal";
@@ -30,10 +30,10 @@ pub(super) fn lock(dir: &DataDir) -> Result<File, Error> {
     }
 }
 
-/// A new file gets its name only once it is whole, so an empty one is always damage.
+/// A new store is built under another name and then renamed, so an empty `scores.db` always means damage.
 pub(super) fn create_if_missing(dir: &DataDir) -> Result<PathBuf, FileError> {
     let (path, journal, draft) = (dir.path(NAME)?, dir.path(JOURNAL)?, dir.path(DRAFT)?);
-    // A link to a volume that is not mounted is no missing file.
+    // A dead link may point into an unmounted volume, so it must not lead to a fresh store.
     match path.symlink_metadata() {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {}
         found => return found.map_err(FileError::access(&path)).map(|_| path.clone()),
@@ -54,7 +54,8 @@ pub(super) fn create_if_missing(dir: &DataDir) -> Result<PathBuf, FileError> {
     Ok(path)
 }
 
-pub(crate) fn create_schema(db: &Connection) -> rusqlite::Result<()> {
+/// Makes an empty database a store.
+pub fn create_schema(db: &Connection) -> rusqlite::Result<()> {
     db.execute_batch(include_str!("schema.sql"))?;
     db.pragma_update(None, "application_id", APPLICATION_ID)?;
     db.pragma_update(None, "user_version", VERSION)
@@ -83,6 +84,7 @@ pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
         return Err(FileError::access(path)(io::ErrorKind::PermissionDenied.into()));
     }
     let hold_journal = |hold| db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, hold);
+    // Until the checks have passed, closing must not fold the journal into a file that may be damaged.
     hold_journal(true).map_err(&explain)?;
     let number =
         |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0)).map_err(&explain);
@@ -133,13 +135,13 @@ pub(super) fn empty_journal(db: &Connection) -> rusqlite::Result<()> {
     if is_blocked { Err(blocked) } else { Ok(()) }
 }
 
-/// A journal that stays behind would be replayed onto whatever file takes this one's place.
+/// The message names the journal too, since SQLite would replay it onto any file put in this one's place.
 fn damaged(path: &Path, problem: &str) -> FileError {
     let problem = format!("{problem} (any {JOURNAL} beside it is part of it, and must go with it)");
     FileError::Damaged { path: path.into(), problem }
 }
 
-/// Sorts SQLite's errors into the file's fault and the system's.
+/// Turns an error of SQLite's into "damaged" if the content is at fault, and else into "cannot use".
 pub(super) fn explain(path: &Path) -> impl Fn(rusqlite::Error) -> FileError {
     move |error| match error.sqlite_error_code() {
         None | Some(ErrorCode::NotADatabase | ErrorCode::DatabaseCorrupt | ErrorCode::Unknown) => {

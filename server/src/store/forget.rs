@@ -1,37 +1,12 @@
 //! Removing a player from a stopped server's store.
 
-use std::{fmt, path::PathBuf, str::FromStr};
+use std::path::PathBuf;
 
 use rusqlite::Connection;
 use tictactoe_protocol::{files::DataDir, tls::Fingerprint};
 
 use super::file;
-use crate::Error;
-
-/// A player's id, or at least as much of its start as the leaderboard shows.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct PlayerId(String);
-
-/// Text that is no [`PlayerId`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("an id is 8 to 64 hexadecimal digits, as `tictactoe scores` shows it")]
-pub struct PlayerIdError;
-
-impl FromStr for PlayerId {
-    type Err = PlayerIdError;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let is_valid =
-            (8..=64).contains(&text.len()) && text.bytes().all(|b| b.is_ascii_hexdigit());
-        is_valid.then(|| Self(text.to_ascii_lowercase())).ok_or(PlayerIdError)
-    }
-}
-
-impl fmt::Display for PlayerId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
+use crate::{error::Error, player_id::PlayerId};
 
 /// Removes a player's record, rivalries and live matches, down to the bytes in the file, and
 /// returns their whole id. Their opponents keep their own totals.
@@ -66,7 +41,7 @@ fn find(db: &Connection, id: &PlayerId) -> rusqlite::Result<Vec<Fingerprint>> {
                          UNION SELECT player_1 FROM matches UNION SELECT player_2 FROM matches)
          WHERE hex(id) LIKE ? || '%' LIMIT 2",
     )?;
-    select.query_map([&id.0], |row| row.get(0).map(Fingerprint))?.collect()
+    select.query_map([id.to_string()], |row| row.get(0).map(Fingerprint))?.collect()
 }
 
 fn erase(db: &mut Connection, key: Fingerprint) -> rusqlite::Result<()> {

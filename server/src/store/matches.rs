@@ -1,10 +1,8 @@
 //! The table of live matches.
 
-use std::{fmt::Display, str::FromStr, sync::Arc};
+use std::sync::Arc;
 
-use rusqlite::{
-    Connection, OptionalExtension, Row, TransactionBehavior, params, types::FromSqlError,
-};
+use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 use tictactoe_protocol::{
     rules::{Board, BySeat, Match, Phase, Score, Seat, Square},
     text::RoomCode,
@@ -12,21 +10,18 @@ use tictactoe_protocol::{
     wire::Token,
 };
 
-use super::totals;
-use crate::arrival::{Player, Ticket};
+use super::{
+    row::{invalid, parse, score},
+    totals,
+};
+use crate::player::{Player, Roster, Ticket};
 
-/// What stays the same throughout a match.
-#[derive(Debug, PartialEq, Eq)]
-pub(crate) struct Roster {
-    pub(crate) id: u64,
-    pub(crate) room: Option<RoomCode>,
-    pub(crate) players: BySeat<Player>,
-}
-
-/// A match as it stands. It carries the whole score, so writing it late or twice counts once.
+/// A match as it stands. It carries the whole score, so no round is counted twice if it is
+/// written late or again.
 pub(super) struct Write {
     pub(super) roster: Arc<Roster>,
     pub(super) game: Match,
+    /// Whether to store the open round's moves too, which only a clean stop does.
     pub(super) to_the_move: bool,
 }
 
@@ -37,18 +32,12 @@ pub(crate) struct Restored {
     pub(crate) rivalry: Option<Score>,
 }
 
-impl Roster {
-    pub(crate) fn keys(&self) -> BySeat<Fingerprint> {
-        BySeat::from_fn(|seat| self.players[seat].ticket.key)
-    }
-}
-
 pub(super) fn write(
     db: &Connection,
     Write { roster, game, to_the_move }: &Write,
 ) -> rusqlite::Result<()> {
     let mut select = db.prepare_cached("SELECT wins_1, wins_2, draws FROM matches WHERE id = ?")?;
-    let stored = select.query_row([roster.id], |row| totals::score(row, 0)).optional()?;
+    let stored = select.query_row([roster.id], |row| score(row, 0)).optional()?;
     if stored.is_none() {
         insert(db, roster, game)?;
         totals::rename(db, roster)?;
@@ -94,7 +83,7 @@ fn insert(db: &Connection, roster: &Roster, game: &Match) -> rusqlite::Result<()
     insert.execute(values).map(drop)
 }
 
-/// The matches to go on with.
+/// Reads the matches to resume, and clears their stored boards.
 pub(super) fn take(db: &mut Connection) -> rusqlite::Result<Vec<Restored>> {
     let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     let matches = read_all(&db)?;
@@ -139,18 +128,9 @@ fn game(row: &Row<'_>) -> rusqlite::Result<Match> {
     let moves = row.get::<_, Option<Vec<u8>>>(12)?.unwrap_or_default();
     let moves = moves.into_iter().map(Square::try_from).collect::<Result<Vec<_>, _>>();
     let board = Board::try_from(moves.map_err(invalid)?).map_err(invalid)?;
-    let mut game =
-        Match::resume(parse(row.get(2)?)?, totals::score(row, 9)?, board).map_err(invalid)?;
+    let mut game = Match::resume(parse(row.get(2)?)?, score(row, 9)?, board).map_err(invalid)?;
     if let Some(ready) = row.get::<_, Option<u8>>(13)? {
         game.rematch(if ready == 1 { Seat::One } else { Seat::Two }).map_err(invalid)?;
     }
     Ok(game)
-}
-
-pub(super) fn parse<T: FromStr<Err: Display>>(text: String) -> rusqlite::Result<T> {
-    text.parse().map_err(invalid)
-}
-
-fn invalid(problem: impl Display) -> rusqlite::Error {
-    FromSqlError::Other(problem.to_string().into()).into()
 }

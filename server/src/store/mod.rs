@@ -7,6 +7,7 @@ mod file;
 mod forget;
 mod matches;
 mod reader;
+mod row;
 #[cfg(test)]
 mod tests;
 mod totals;
@@ -24,25 +25,27 @@ use tictactoe_protocol::{
 };
 use tokio::{runtime, sync::oneshot};
 
-use crate::{Error, Scope};
+use crate::{config::Scope, error::Error, player::Roster};
 #[cfg(feature = "simulation")]
-pub(crate) use file::create_schema;
-pub use forget::{PlayerId, PlayerIdError, forget};
+pub use file::create_schema;
+pub use forget::forget;
+pub(crate) use matches::Restored;
 use matches::Write;
-pub(crate) use matches::{Restored, Roster};
 use reader::Reader;
 use writer::Queue;
 
 /// Resolves to whether a write is on disk.
 pub(crate) type Receipt = oneshot::Receiver<bool>;
 
+#[derive(Clone)]
 pub(crate) struct Store {
     queue: Arc<Queue>,
     reader: Reader,
 }
 
-/// What a store held when it was opened, and the means to close it.
+/// A store, what it held when it was opened, and the means to close it.
 pub(crate) struct Opened {
+    pub(crate) store: Store,
     pub(crate) matches: Vec<Restored>,
     pub(crate) last_id: u64,
     pub(crate) closer: Closer,
@@ -60,18 +63,18 @@ type Job = BoxFuture<'static, ()>;
 
 impl Store {
     /// Takes the folder for this process, checks the file, and starts the threads.
-    pub(crate) fn open(dir: &DataDir, scope: &Scope) -> Result<(Self, Opened), Error> {
+    pub(crate) fn open(dir: &DataDir, scope: &Scope) -> Result<Opened, Error> {
         let lock = file::lock(dir)?;
         let path = file::create_if_missing(dir)?;
         let explain = file::explain(&path);
         let writer = file::open(&path)?;
         let reader = file::connect(&path).map_err(&explain)?;
-        let (store, mut opened, [writer, reader]) =
+        let (mut opened, [writer, reader]) =
             Self::over(writer, reader, path.clone(), scope).map_err(&explain)?;
         opened.closer.lock = Some(lock);
         on_own_thread("store-writer", writer).map_err(Error::System)?;
         on_own_thread("store-reader", reader).map_err(Error::System)?;
-        Ok((store, opened))
+        Ok(opened)
     }
 
     /// A store over two open connections, and the work that must be run for it.
@@ -80,7 +83,7 @@ impl Store {
         reader: Connection,
         path: PathBuf,
         scope: &Scope,
-    ) -> rusqlite::Result<(Self, Opened, [Job; 2])> {
+    ) -> rusqlite::Result<(Opened, [Job; 2])> {
         // A host's own seat dies with its process, so any matches here are a dedicated server's to resume.
         let matches = if *scope == Scope::Dedicated { matches::take(&mut writer)? } else { vec![] };
         let last_id = matches::last_id(&writer)?;
@@ -96,7 +99,7 @@ impl Store {
             let _ = done.send(outcome);
         };
         let work: [Job; 2] = [Box::pin(writing), Box::pin(reading)];
-        Ok((Self { queue, reader: handle }, Opened { matches, last_id, closer }, work))
+        Ok((Opened { store: Self { queue, reader: handle }, matches, last_id, closer }, work))
     }
 
     /// Saves a match's score and adds what is new in it to the totals. A match that is over is
@@ -105,7 +108,7 @@ impl Store {
         self.queue.push(Write { roster: Arc::clone(roster), game, to_the_move: false }, None);
     }
 
-    /// The same, for a result that waits to be announced.
+    /// Like [`save`](Self::save), for a result that is not announced until it is on disk.
     pub(crate) fn commit(&self, roster: &Arc<Roster>, game: Match) -> Receipt {
         let (waiter, receipt) = oneshot::channel();
         self.queue
@@ -113,7 +116,7 @@ impl Store {
         receipt
     }
 
-    /// The same with the board too, as the server stops.
+    /// Like [`save`](Self::save), but with the open round's moves, for when the server stops.
     pub(crate) fn suspend(&self, roster: &Arc<Roster>, game: Match) {
         self.queue.push(Write { roster: Arc::clone(roster), game, to_the_move: true }, None);
     }
@@ -140,7 +143,7 @@ impl Closer {
     }
 }
 
-/// A server that never runs must not leave its threads behind.
+/// Ends the store's threads even if the server is dropped without having run.
 impl Drop for Closer {
     fn drop(&mut self) {
         self.queue.close();

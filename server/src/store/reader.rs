@@ -15,14 +15,14 @@ enum Message {
 pub(super) struct Reader(mpsc::Sender<Message>);
 
 impl Reader {
-    /// The handle, and the work that answers it.
+    /// Returns the reader, and the future that must be run to answer its questions.
     pub(super) fn new(db: Connection) -> (Self, impl Future<Output = ()> + Send) {
         let (sender, mut messages) = mpsc::channel(QUESTIONS);
         let work = async move {
             while let Some(Message::Ask(question)) = messages.recv().await {
                 question(&db);
             }
-            // Before `messages`, whose end is what `close` waits for.
+            // `close` returns when `messages` is dropped, so the connection must be gone by then.
             drop(db);
         };
         (Self(sender), work)

@@ -4,7 +4,7 @@ use tictactoe_protocol::{
 };
 
 use super::*;
-use crate::arrival::{Player, Ticket};
+use crate::player::{Player, Ticket};
 
 fn database() -> Connection {
     let db = Connection::open_in_memory().unwrap();
@@ -100,7 +100,7 @@ fn a_suspended_match_returns_to_the_move_once_and_then_to_a_fresh_round() {
 #[tokio::test]
 async fn a_leaderboard_that_is_slow_to_read_holds_up_no_result() {
     let dir = tempfile::tempdir().unwrap();
-    let (store, opened) =
+    let Opened { store, closer, .. } =
         Store::open(&DataDir::new(Some(dir.path().into())), &Scope::Dedicated).unwrap();
     let ((release, released), (began, has_begun)) =
         (std::sync::mpsc::sync_channel::<()>(0), oneshot::channel());
@@ -116,5 +116,5 @@ async fn a_leaderboard_that_is_slow_to_read_holds_up_no_result() {
         drop(release);
     };
     assert!(tokio::join!(stuck, save).0.is_some());
-    opened.closer.close().await.unwrap();
+    closer.close().await.unwrap();
 }

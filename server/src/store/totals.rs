@@ -7,15 +7,19 @@ use tictactoe_protocol::{
     wire::Standing,
 };
 
-use super::{Roster, matches::parse};
+use super::row::{parse, score};
+use crate::player::Roster;
 
 pub(super) const TOP: &str =
     "SELECT id, name, wins, draws, losses FROM players ORDER BY wins DESC, losses, id LIMIT ?";
 
-/// Counts more rounds, unless both seats have one key.
+/// Adds rounds to both players' totals and to their rivalry. Rounds against oneself do not count.
 pub(super) fn add(db: &Connection, roster: &Roster, more: Score) -> rusqlite::Result<()> {
     let keys = roster.keys();
-    let Some([low, high]) = by_key(keys).filter(|_| more.rounds() > 0) else { return Ok(()) };
+    let Some([low, high]) = by_key(keys) else { return Ok(()) };
+    if more.rounds() == 0 {
+        return Ok(());
+    }
     let mut player = db.prepare_cached(
         "INSERT INTO players (id, name, wins, draws, losses) VALUES (?1, ?2, ?3, ?4, ?5)
          ON CONFLICT DO UPDATE SET wins = wins + ?3, draws = draws + ?4, losses = losses + ?5",
@@ -58,7 +62,9 @@ pub(super) fn rivalry(
     let select = "SELECT low_wins, high_wins, draws FROM rivalries WHERE low = ? AND high = ?";
     let by_seat = |row: &Row<'_>| {
         let mut score = score(row, 0)?;
-        score.wins.0.swap(0, low as usize);
+        if low == Seat::Two {
+            score.wins.0.reverse();
+        }
         Ok(score)
     };
     db.prepare_cached(select)?.query_row([keys[low].0, keys[high].0], by_seat).optional()
@@ -69,7 +75,7 @@ pub(super) fn leaderboard(
     top: u32,
     asker: Fingerprint,
 ) -> rusqlite::Result<Vec<Standing>> {
-    // One snapshot for both questions.
+    // Both queries must see the same state.
     let db = db.unchecked_transaction()?;
     let mut ranks = 1..;
     let mut select = db.prepare_cached(TOP)?;
@@ -92,11 +98,6 @@ pub(super) fn leaderboard(
 pub(super) fn check(db: &Connection) -> rusqlite::Result<()> {
     db.prepare(TOP)?.query_map([-1], |row| standing(row, 0))?.try_for_each(|row| row.map(drop))?;
     db.prepare("SELECT low, high, low_wins, high_wins, draws FROM rivalries").map(drop)
-}
-
-/// Two counts of wins and one of draws, from column `at` on.
-pub(super) fn score(row: &Row<'_>, at: usize) -> rusqlite::Result<Score> {
-    Ok(Score { wins: BySeat([row.get(at)?, row.get(at + 1)?]), draws: row.get(at + 2)? })
 }
 
 fn standing(row: &Row<'_>, rank: u64) -> rusqlite::Result<Standing> {

@@ -20,11 +20,11 @@ use super::{
 };
 use crate::limits::SAVE_TIME;
 
-/// The least time from one commit to the next. A lone result never waits for it.
+/// The least time between two commits. The first result after a pause is committed at once.
 const GATHER_TIME: Duration = Duration::from_millis(5);
 /// After this long without a write, a failed one is tried again, or else the journal is emptied.
 const IDLE_TIME: Duration = Duration::from_secs(1);
-/// A live match has one entry at most, so only those that end while the disk is failing add up.
+/// Bounds the queue. Each match has one entry at most, so it grows only while the disk is failing.
 const MAX_MATCHES: usize = 200_000;
 
 #[derive(Default)]
@@ -42,7 +42,7 @@ struct Pending {
 }
 
 impl Queue {
-    /// A write that finds no room is dropped with its waiter, who takes that for a failure.
+    /// If the queue is full, the write is dropped, and `waiter` sees that as a failed save.
     pub(super) fn push(&self, write: Write, waiter: Option<oneshot::Sender<bool>>) {
         let (id, mut pending) = (write.roster.id, self.lock());
         if pending.writes.len() < MAX_MATCHES || pending.writes.contains_key(&id) {
@@ -82,6 +82,7 @@ pub(super) async fn run(db: &mut Connection, queue: &Queue) -> rusqlite::Result<
             _ => {}
         }
         if is_failing {
+            // The failed writes go back, and any that came meanwhile replace them.
             let newer = &mut queue.lock().writes;
             writes.append(newer);
             *newer = writes;
@@ -96,7 +97,7 @@ pub(super) async fn run(db: &mut Connection, queue: &Queue) -> rusqlite::Result<
     }
 }
 
-/// Leaves a quiet server's whole store in one file, unless that would mean waiting for a reader.
+/// Empties the journal, so that a quiet server's store is one file. It never waits for a reader.
 fn tidy(db: &Connection) {
     let _ = db.busy_timeout(Duration::ZERO).and_then(|()| file::empty_journal(db));
     let _ = db.busy_timeout(SAVE_TIME);

@@ -6,26 +6,41 @@ use std::{
 };
 
 use fastrand::Rng;
-use tictactoe_protocol::text::Address;
+use futures_util::future::BoxFuture;
+use tictactoe_protocol::{
+    text::Address,
+    tls::{Connector, Fingerprint},
+    wire::HANDSHAKE_TIME,
+};
+use tictactoe_ui::{ConnectError, Error, Network, Secured};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, duplex, split},
-    sync::oneshot,
-    time::{Instant, sleep, sleep_until},
+    sync::{mpsc, oneshot, watch},
+    time::{Instant, sleep, sleep_until, timeout},
 };
 
-use super::operator::Door;
-use crate::{error::ConnectError, net::Dial};
+use crate::tap::Traffic;
+
+/// Takes the server's end of each new connection.
+pub(crate) type Listener = mpsc::Sender<DuplexStream>;
+/// Leads to whichever server is running.
+pub(crate) type Port = watch::Receiver<Listener>;
+
+const PIPE_SIZE: usize = 1 << 16;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Faults {
+pub(crate) enum Faults {
     /// The faults fit well within the grace time, so they must cost no one anything.
     Mild,
     Harsh,
 }
 
 #[derive(Clone)]
-pub(super) struct Network {
-    door: Door,
+pub(crate) struct Link {
+    player: usize,
+    tls: Connector,
+    port: Port,
+    traffic: Traffic,
     state: Arc<Mutex<State>>,
 }
 
@@ -37,15 +52,21 @@ struct State {
     cuts: Vec<oneshot::Sender<[Duration; 2]>>,
 }
 
-impl Network {
-    pub(super) fn new(door: Door, rng: Rng) -> Self {
+impl Link {
+    pub(crate) fn new(
+        player: usize,
+        tls: Connector,
+        port: Port,
+        traffic: Traffic,
+        rng: Rng,
+    ) -> Self {
         let state = State { rng, stalled_until: Instant::now(), cuts: vec![] };
-        Self { door, state: Arc::new(Mutex::new(state)) }
+        Self { player, tls, port, traffic, state: Arc::new(Mutex::new(state)) }
     }
 
     /// Returns how many faults it caused.
-    pub(super) async fn misbehave(self, severity: Faults, mut rng: Rng) -> usize {
-        let (faults, longest) = if severity == Faults::Mild { (3, 12_000) } else { (7, 50_000) };
+    pub(crate) async fn misbehave(self, kind: Faults, mut rng: Rng) -> usize {
+        let (faults, longest) = if kind == Faults::Mild { (3, 12_000) } else { (7, 50_000) };
         let faults = rng.usize(..=faults);
         for _ in 0..faults {
             let span = rng.choice([300, 3_000, 10_000]).unwrap();
@@ -109,20 +130,36 @@ impl Network {
         };
         tokio::join!(biased; close(near, unnoticed[0]), close(far, unnoticed[1]));
     }
-}
-
-impl Dial for Network {
-    type Stream = DuplexStream;
-
-    async fn dial(&self, _: &Address) -> Result<DuplexStream, ConnectError> {
-        self.travel().await;
-        let ((client, near), (far, server)) = (duplex(1 << 16), duplex(1 << 16));
-        self.door.borrow().try_send(server).map_err(|_| ConnectError::Refused)?;
+    /// TLS ends at the server's side of the link, so that the tap sees even what the link loses.
+    async fn dial(&self, dial_time: Duration) -> Result<Secured, ConnectError> {
+        timeout(dial_time, self.travel()).await.map_err(|_| ConnectError::TimedOut)?;
+        let (socket, accepted) = duplex(PIPE_SIZE);
+        self.port.borrow().try_send(accepted).map_err(|_| ConnectError::Refused)?;
+        timeout(HANDSHAKE_TIME, self.travel()).await.map_err(|_| ConnectError::NoAnswer)?;
+        let (server, _) = self.tls.connect(socket).await?;
+        let ((client, near), (far, tapped)) = (duplex(PIPE_SIZE), duplex(PIPE_SIZE));
         tokio::spawn(self.clone().carry(near, far));
-        Ok(client)
+        tokio::spawn(self.traffic.clone().tap(self.player, tapped, server));
+        Ok((Box::new(client), Fingerprint([0; 32])))
     }
 }
 
-pub(super) fn millis(rng: &mut Rng, at_most: u64) -> Duration {
+impl Network for Link {
+    fn player_id(&self) -> Result<Fingerprint, Error> {
+        Ok(Fingerprint([0; 32]))
+    }
+
+    fn connect<'a>(
+        &'a self,
+        address: &'a Address,
+        dial_time: Duration,
+    ) -> BoxFuture<'a, Result<Secured, Error>> {
+        Box::pin(async move {
+            self.dial(dial_time).await.map_err(|error| Error::Connect(address.clone(), error))
+        })
+    }
+}
+
+pub(crate) fn millis(rng: &mut Rng, at_most: u64) -> Duration {
     Duration::from_millis(rng.u64(..=at_most))
 }

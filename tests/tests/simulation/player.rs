@@ -1,73 +1,105 @@
-//! Someone at a real client, who dawdles, sleeps and quits at random.
+//! Someone at a real client in plain mode, who dawdles, sleeps and quits at random.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
 use fastrand::Rng;
-use tictactoe_protocol::{
-    rules::{Match, Seat},
-    wire::Terms,
+use tictactoe_protocol::{files::FileError, text::Name, wire::Terms};
+use tictactoe_ui::{FrontEnd, Memory, Plan, Services, Settings, Terminal};
+use tokio::{
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, duplex},
+    sync::mpsc,
+    time::{Instant, sleep_until},
 };
-use tokio::time::{Instant, sleep_until};
 
-use super::network::millis;
 use crate::{
-    error::Error,
-    game::Game,
-    state::{Answer, Notice, Question},
+    network::{Link, millis},
+    transcript::Transcript,
 };
 
-/// What a player was told and did.
-#[derive(Debug, Default)]
-pub(super) struct Record {
-    pub(super) seat: Option<Seat>,
-    pub(super) notices: Vec<Notice>,
-    /// Each state that the client held.
-    pub(super) states: Vec<Match>,
-    pub(super) left: bool,
-    pub(super) error: Option<Error>,
+pub(crate) fn name(player: usize) -> Name {
+    format!("P{player}").parse().unwrap()
 }
 
-pub(super) async fn play(mut game: Game, terms: Terms, mut rng: Rng) -> Record {
-    let mut record = Record::default();
+pub(crate) async fn play(
+    player: usize,
+    plan: Plan,
+    link: Link,
+    terms: Terms,
+    mut rng: Rng,
+) -> Transcript {
+    let [(mut keyboard, input), (screen, output), (mut complaints, errors)] =
+        [(); 3].map(|()| duplex(1 << 16));
+    let terminal = Terminal {
+        input: Box::new(input),
+        output: Box::new(output),
+        errors: Box::new(errors),
+        signals: mpsc::channel(1).1,
+        front_end: FrontEnd::Plain { input_is_terminal: true, output_is_terminal: false },
+    };
+    let services = Services { network: Arc::new(link), memory: Arc::new(NoMemory) };
+    let client = tokio::spawn(tictactoe_ui::run(terminal, Some(plan), services));
+
+    let (mut lines, mut transcript) = (BufReader::new(screen).lines(), Transcript::new(player));
     let patience =
         if rng.u8(..5) == 0 { millis(&mut rng, 30_000) } else { Duration::from_secs(400) };
     let quit_at = Instant::now() + patience;
-    let (mut asked, mut answer_at) = (None, quit_at);
-    while !game.session.is_finished() {
-        if asked != game.session.question() {
-            asked = game.session.question();
-            answer_at = Instant::now() + thinking_time(terms, &mut rng);
-        }
-        tokio::select! {
+    let (mut answer, mut answer_at) = (None, quit_at);
+    loop {
+        let typed = tokio::select! {
             biased;
-            notices = game.next() => {
-                record.notices.extend(notices);
-                record.states.extend(game.session.game());
-            }
-            () = sleep_until(quit_at), if !game.session.is_leaving() => game.leave(),
-            () = sleep_until(answer_at), if asked.is_some() => match asked.take() {
-                Some(Question::PlayAgain { .. }) if rng.u8(..4) == 0 => game.leave(),
-                Some(Question::PlayAgain { .. }) => assert_eq!(game.answer(Answer::PlayAgain), None),
-                _ => {
-                    let free: Vec<_> = game.session.game().unwrap().board().successors().collect();
-                    assert_eq!(game.answer(Answer::Square(rng.choice(free).unwrap().0)), None);
+            line = lines.next_line() => {
+                let Some(line) = line.unwrap() else { break };
+                if line == "Reconnecting." {
+                    answer = None;
+                } else if let Some(reply) = reply_to(&line, &transcript, &mut rng) {
+                    (answer, answer_at) = (Some(reply), Instant::now() + thinking_time(terms, &mut rng));
                 }
-            },
-        }
+                transcript.read(line);
+                continue;
+            }
+            () = sleep_until(quit_at), if !transcript.left => "q".into(),
+            () = sleep_until(answer_at), if answer.is_some() && !transcript.left => answer.take().unwrap(),
+        };
+        transcript.left |= typed == "q" || typed == "n";
+        let _ = keyboard.write_all(format!("{typed}\n").as_bytes()).await;
     }
-    record.seat = game.session.players().and_then(|players| players.you());
-    record.left = game.session.is_leaving();
-    record.error = game.session.take_error();
-    game.close().await;
-    record
+    complaints.read_to_string(&mut transcript.error).await.unwrap();
+    assert_eq!(client.await.unwrap(), u8::from(!transcript.error.is_empty()));
+    transcript
+}
+
+fn reply_to(line: &str, transcript: &Transcript, rng: &mut Rng) -> Option<String> {
+    if line == "Play again? (y/n)" {
+        Some(if rng.u8(..4) == 0 { "n" } else { "y" }.into())
+    } else if line.ends_with("choose a square (1-9):") {
+        let free: Vec<_> = transcript.positions.last()?.1.successors().collect();
+        Some(rng.choice(free)?.0.to_string())
+    } else {
+        None
+    }
 }
 
 fn thinking_time(terms: Terms, rng: &mut Rng) -> Duration {
-    let turn = Duration::from_secs(terms.turn_seconds.into());
     match rng.u8(..40) {
         // Give or take the network, this lands on the deadline.
-        0 | 1 => turn.saturating_sub(millis(rng, 130)),
-        2 => turn * 2,
+        0 | 1 => terms.turn().saturating_sub(millis(rng, 130)),
+        2 => terms.turn() * 2,
         _ => millis(rng, 1_000),
+    }
+}
+
+struct NoMemory;
+
+impl Memory for NoMemory {
+    fn settings(&self) -> Result<Settings, FileError> {
+        Ok(Settings::default())
+    }
+
+    fn remember(&self, _: Settings) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    fn login_name(&self) -> Name {
+        Name::default()
     }
 }

@@ -59,7 +59,8 @@ fn completions(shell: Shell) -> Result<(), Box<dyn Error>> {
     // Into memory first, because the generator panics on a closed stdout.
     let mut script = Vec::new();
     clap_complete::generate(shell, &mut Cli::command(), "tictactoe-server", &mut script);
-    // For bash, it spells a name with a hyphen in two ways, and then no subcommand completes.
+    // clap_complete spells a hyphenated program name in two ways in its bash script, which breaks
+    // the completion of subcommands.
     let script =
         String::from_utf8(script)?.replace("tictactoe__subcmd__server", "tictactoe__server");
     Ok(io::stdout().write_all(script.as_bytes())?)

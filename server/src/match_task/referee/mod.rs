@@ -22,12 +22,12 @@ pub(super) struct Referee {
     presence: BySeat<Presence>,
     has_news: bool,
     write: Option<Write>,
-    /// While a result is on its way to the disk, no one is told of it and nothing is asked.
+    /// Set while a result is being saved. Until then it is not announced, and no move is taken.
     saving_until: Option<Instant>,
     unsaved: bool,
     /// Who has not been back since the server restarted. Until both have, no round is counted.
     missing: BySeat<bool>,
-    /// A move that would finish the round, and so waits for them.
+    /// The match after a move that would finish the round. It is held until no one is `missing`.
     held: Option<Match>,
 }
 
@@ -69,7 +69,7 @@ impl Referee {
         Self { presence, missing, ..Self::new(game, terms, now) }
     }
 
-    /// Lets time pass. It comes before every event.
+    /// Lets time pass. The caller does this before reporting any event.
     pub(super) fn advance(&mut self, now: Instant) {
         while let Some(deadline) = self.deadline().filter(|&deadline| deadline <= now) {
             self.time.charge(deadline, self.clock_runs(), self.grace_runs());
@@ -93,7 +93,8 @@ impl Referee {
 
     pub(super) fn hear(&mut self, seat: Seat, message: &ClientMessage) -> Result<(), Refusal> {
         self.time.hear(seat);
-        // Time is called only on a player who is known to be there, and before their message counts.
+        // A turn only times out when its player is heard from, so a dead link is never taken for
+        // slowness. The message that shows them to be there is then too late.
         if self.is_on_the_clock(seat) && self.time.is_turn_over() {
             let both = self.game.awaits(seat.other());
             self.end(if both { Ending::Abandoned } else { Ending::OutOfTime(seat) });
@@ -134,7 +135,7 @@ impl Referee {
         }
     }
 
-    /// Returns whether the seat is still theirs.
+    /// A player has a new connection. Returns whether the seat is still theirs.
     pub(super) fn reconnect(&mut self, seat: Seat) -> bool {
         if self.presence[seat] == Presence::Gone {
             return false;
@@ -142,7 +143,7 @@ impl Referee {
         let was_missing = mem::take(&mut self.missing[seat]);
         match self.held.take() {
             Some(game) if was_missing => self.go_to(game),
-            // Its own player has a new connection, and is simply asked again.
+            // The player who made the held move has reconnected, and is asked for it again.
             Some(_) => self.has_news = true,
             None => {}
         }
@@ -164,8 +165,8 @@ impl Referee {
         self.has_news |= self.is_on_the_clock(seat) && self.time.refund(seat);
     }
 
-    /// One who is gone loses only to one who is here. If both stay away, the fault may have been
-    /// the server's network, and the round is not counted.
+    /// A player who does not return forfeits only if the opponent is connected. If both stay away,
+    /// the server's own network may be at fault, so the round does not count.
     fn set_presence(&mut self, seat: Seat, presence: Presence) {
         use Presence::{Gone, Here};
 
@@ -222,7 +223,7 @@ impl Referee {
         let is_on = self.game.ending().is_none();
         View {
             game: self.game,
-            clock_ms: self.time.turn_ms().filter(|_| is_on),
+            clock_ms: if is_on { self.time.turn_ms() } else { None },
             grace_ms: self.time.grace_ms(),
             away: BySeat::from_fn(|seat| is_on && self.presence[seat] != Presence::Here),
             unsaved: self.unsaved,
@@ -230,12 +231,12 @@ impl Referee {
         }
     }
 
-    /// Whether everyone is going to get a view, now or once it is saved.
+    /// Whether a view is due to everyone, now or as soon as the result is saved.
     pub(super) const fn has_news(&self) -> bool {
         self.has_news
     }
 
-    /// Whether everyone should get the view now. The one that ends the match is the last.
+    /// Whether to send everyone the view now. After the view that ends the match, there is no more news.
     pub(super) fn take_news(&mut self) -> bool {
         !self.is_saving() && mem::take(&mut self.has_news)
     }
@@ -253,7 +254,7 @@ impl Referee {
         self.presence[seat] == Presence::Gone && !self.has_news
     }
 
-    /// Whether no one is left who could still ask how the match ended.
+    /// Whether both players have gone for good, so that the task can end.
     pub(super) fn is_done(&self) -> bool {
         self.presence == BySeat([Presence::Gone; 2])
     }
@@ -271,8 +272,8 @@ impl Referee {
         self.game.awaits(seat) && self.clock_runs()
     }
 
-    /// After the end, a seat is kept until its player confirms it: the last view may have gone
-    /// into a dead link.
+    /// Whose grace is running down. After the match ends, it runs for connected players too: their
+    /// seat is kept until they confirm the last view, which may have been sent into a dead link.
     fn grace_runs(&self) -> BySeat<bool> {
         BySeat(self.presence.0.map(|presence| match presence {
             Presence::Here => self.game.ending().is_some(),

@@ -18,7 +18,7 @@ pub(super) struct Timekeeper {
     grace: BySeat<Duration>,
     /// When each player last showed that their link works.
     heard: BySeat<Instant>,
-    /// Time is given back once a turn, or dropping the link would be a way to stop the clock.
+    /// Time is given back only once a turn. Otherwise a player could stop the clock by dropping the link.
     may_refund: bool,
 }
 
@@ -42,15 +42,17 @@ impl Timekeeper {
         self.heard[seat] = self.now;
     }
 
-    /// Gives back the turn's time that ran while a link was dead and no one knew. Returns whether it did.
+    /// Gives back the turn time that passed between a link dying and the server noticing. Returns
+    /// whether any was given back.
     pub(super) fn refund(&mut self, seat: Seat) -> bool {
         let quiet = self.now - self.heard[seat];
-        let is_due =
-            (quiet > PING_OVERDUE || self.is_turn_over()) && mem::take(&mut self.may_refund);
-        if is_due {
-            self.turn = self.terms.turn().min(self.turn + quiet);
+        let was_dead = quiet > PING_OVERDUE || self.is_turn_over();
+        if !was_dead || !self.may_refund {
+            return false;
         }
-        is_due
+        self.may_refund = false;
+        self.turn = self.terms.turn().min(self.turn + quiet);
+        true
     }
 
     pub(super) fn start_turn(&mut self) {
@@ -61,7 +63,8 @@ impl Timekeeper {
         self.grace = BySeat([self.terms.grace(); 2]);
     }
 
-    /// A client starts its own count only once it has noticed a dead link, so the end is kept longer.
+    /// Sets how long the result is kept for the players. A client may need `SILENCE_LIMIT` to
+    /// notice a dead link, and then retries for the grace time.
     pub(super) fn end_match(&mut self) {
         self.grace = BySeat([self.terms.grace() + SILENCE_LIMIT; 2]);
     }
@@ -75,7 +78,7 @@ impl Timekeeper {
         self.now + self.grace[seat]
     }
 
-    /// There is none without a clock.
+    /// The time left for the turn, if the match has a clock.
     pub(super) fn turn_ms(&self) -> Option<u32> {
         (self.terms.turn_seconds > 0).then(|| millis(self.turn))
     }
