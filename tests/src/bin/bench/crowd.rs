@@ -75,7 +75,7 @@ pub(crate) async fn run(matches: u32) -> Result<Report> {
     let pairs = pairs.join_all().await.into_iter().collect::<Result<Vec<_>>>()?;
     report.add("matches_resumed_and_finished", pairs.len() as f64);
     seen = pairs.iter().map(|pair| pair.game.score()).fold(seen, Score::saturating_add);
-    target.finish(seen).await.map(|()| report)
+    target.finish(seen).await.map(|_| report)
 }
 
 /// Reports when it is seated, when it is two moves in, and when it has resumed and finished the round.

@@ -81,7 +81,7 @@ pub(crate) async fn run(subject: Subject, load: Load) -> Result<Report> {
                 .iter()
                 .map(|pair| pair.game.score())
                 .fold(Score::default(), Score::saturating_add);
-            target.finish(seen).await.map(|()| report)
+            target.finish(seen).await.map(|_| report)
         }
         Subject::Floor => {
             let log = tempfile::NamedTempFile::new()?;

@@ -54,6 +54,12 @@ impl Process {
         Ok(fs::read_dir(format!("/proc/{}/fd", self.id()))?.count() as f64)
     }
 
+    pub(crate) fn open_sockets(&self) -> Result<f64> {
+        let files = fs::read_dir(format!("/proc/{}/fd", self.id()))?.flatten();
+        let targets = files.flat_map(|file| fs::read_link(file.path()));
+        Ok(targets.filter(|target| target.to_string_lossy().starts_with("socket:")).count() as f64)
+    }
+
     /// Sends SIGTERM, and waits for a clean exit without holding up the driver.
     pub(crate) async fn stop(&mut self) -> Result<()> {
         Command::new("sh").args(["-c", &format!("kill {}", self.id())]).status()?;

@@ -28,14 +28,15 @@ impl Target {
     }
 
     /// Stops the server, and checks that its store has just the results that were `seen`.
-    pub(crate) async fn finish(mut self, seen: Score) -> Result<()> {
+    /// Returns how many live matches it holds.
+    pub(crate) async fn finish(mut self, seen: Score) -> Result<f64> {
         self.process.stop().await?;
         let db = rusqlite::Connection::open(self.dir.path().join("scores.db"))?;
         let totals = "SELECT total(wins), total(losses), total(draws) / 2 FROM players";
         let stored: (f64, f64, f64) = db.query_row(totals, [], |row| row.try_into())?;
         let wins = f64::from(seen.wins[Seat::One] + seen.wins[Seat::Two]);
         ensure!(stored == (wins, wins, seen.draws.into()), "saw {seen:?}, but stored {stored:?}");
-        Ok(())
+        Ok(db.query_row("SELECT count(*) FROM matches", [], |row| row.get(0))?)
     }
 }
 

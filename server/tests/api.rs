@@ -1,0 +1,127 @@
+//! The library's public API, with the server in this process.
+#![cfg(test)]
+
+use std::{io::ErrorKind, net::SocketAddr, path::Path};
+
+use tempfile::TempDir;
+use tictactoe_protocol::{
+    rules::{Match, Seat},
+    tls::{Connector, Fingerprint, Identity},
+    wire::{ClientMessage, Rejection, ServerMessage, ToServer, Token, preamble},
+};
+use tictactoe_server::{Config, Error, Scope, Server, forget};
+use tokio::{net::TcpStream, sync::oneshot, task::JoinHandle};
+
+fn config(dir: &Path) -> Config {
+    let mut config = Config::default();
+    config.listen = "127.0.0.1:0".parse().unwrap();
+    config.data_dir = Some(dir.into());
+    config
+}
+
+struct Running {
+    address: SocketAddr,
+    key: Fingerprint,
+    stop: oneshot::Sender<()>,
+    task: JoinHandle<Result<(), Error>>,
+}
+
+impl Running {
+    async fn start(config: Config) -> Self {
+        let (server, (stop, stopped)) = (Server::bind(config).await.unwrap(), oneshot::channel());
+        let (address, key) = (server.local_addr(), server.fingerprint());
+        Self {
+            address,
+            key,
+            stop,
+            task: tokio::spawn(server.run(async { stopped.await.unwrap_or(()) })),
+        }
+    }
+
+    /// Returns the connection, and the server's first answer.
+    async fn open(&self, player: &Identity, opening: ClientMessage) -> (ToServer, ServerMessage) {
+        let socket = TcpStream::connect(self.address).await.unwrap();
+        let (mut stream, key) = Connector::new(player).unwrap().connect(socket).await.unwrap();
+        assert_eq!(key, self.key);
+        preamble::write(&mut stream).await.unwrap();
+        assert_eq!(preamble::read(&mut stream).await.unwrap(), preamble::VERSION);
+        let mut connection = ToServer::new(stream);
+        connection.send(&opening);
+        let answer = connection.receive().await.unwrap();
+        (connection, answer)
+    }
+
+    async fn stop(self) {
+        drop(self.stop);
+        self.task.await.unwrap().unwrap();
+    }
+}
+
+const TOKEN: Token = Token([1; 16]);
+
+fn join(room: &str) -> ClientMessage {
+    ClientMessage::Join { name: Default::default(), room: room.parse().ok(), token: TOKEN }
+}
+
+async fn next_game(connection: &mut ToServer) -> Match {
+    loop {
+        if let ServerMessage::View(view) = connection.receive().await.unwrap() {
+            return view.game;
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_stopped_server_frees_its_folder_and_the_next_resumes_its_match_with_the_same_key() {
+    let (dir, [flor, karla]) =
+        (TempDir::new().unwrap(), [(); 2].map(|()| Identity::generate().unwrap()));
+    let first = Running::start(config(dir.path())).await;
+    let (mut one, _) = first.open(&flor, join("")).await;
+    let _two = first.open(&karla, join("")).await;
+    next_game(&mut one).await;
+    one.send(&ClientMessage::Move { round: 1, number: 1, square: 5.try_into().unwrap() });
+    let (game, key) = (next_game(&mut one).await, first.key);
+    assert_eq!(game.to_move(), Some(Seat::Two));
+    first.stop().await;
+
+    let second = Running::start(config(dir.path())).await;
+    let (mut one, _) = second.open(&flor, ClientMessage::Resume(TOKEN)).await;
+    assert_eq!((next_game(&mut one).await, second.key), (game, key));
+    second.stop().await;
+
+    let id = format!("{:.8}", flor.fingerprint()).parse().unwrap();
+    assert_eq!(forget(Some(dir.path().into()), &id).unwrap(), flor.fingerprint());
+    assert!(matches!(forget(Some(dir.path().into()), &id), Err(Error::NoSuchPlayer { .. })));
+}
+
+#[tokio::test]
+async fn a_port_or_a_folder_in_use_is_its_own_error_until_that_server_is_dropped() {
+    let (dir, other) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+    let server = Server::bind(config(dir.path())).await.unwrap();
+    assert!(matches!(Server::bind(config(dir.path())).await, Err(Error::FolderInUse(_))));
+    let mut same_port = config(other.path());
+    same_port.listen = server.local_addr().into();
+    let Err(Error::Listen { source, .. }) = Server::bind(same_port).await else {
+        panic!("it bound")
+    };
+    assert_eq!(source.kind(), ErrorKind::AddrInUse);
+    drop(server);
+    assert!(Server::bind(config(dir.path())).await.is_ok());
+}
+
+#[tokio::test]
+async fn the_scope_the_terms_and_the_connection_limit_are_obeyed() {
+    let (dir, [flor, karla]) =
+        (TempDir::new().unwrap(), [(); 2].map(|()| Identity::generate().unwrap()));
+    let mut config = config(dir.path());
+    config.scope = Scope::Hosted("otter".parse().ok());
+    config.terms.turn_seconds = 7;
+    config.max_connections = Some(1);
+    let (terms, server) = (config.terms, Running::start(config).await);
+    let rejected = ServerMessage::Rejected;
+    assert_eq!(server.open(&flor, join("")).await.1, rejected(Rejection::WrongRoom));
+    let waiting = server.open(&flor, join("otter")).await;
+    assert_eq!(waiting.1, ServerMessage::Waiting(terms));
+    assert_eq!(server.open(&karla, join("otter")).await.1, rejected(Rejection::ServerFull));
+    server.stop().await;
+}
