@@ -34,6 +34,7 @@ pub(super) fn threats(board: Board, mark: Mark) -> Vec<Square> {
 
 fn solve(board: Board, values: &mut [Option<i8>]) -> i8 {
     let value = values[index(board)].unwrap_or_else(|| match board.outcome() {
+        // The side to move has lost: -5 after the quickest win, down to -1 on a full board.
         Some(Outcome::Won(_)) => board.move_number().cast_signed() - 11,
         _ => board.successors().map(|(_, next)| -solve(next, values)).max().unwrap_or(0),
     });

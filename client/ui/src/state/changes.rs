@@ -11,8 +11,10 @@ use crate::solver::TurningPoint;
 pub(super) fn between(before: Option<&View>, now: &View, players: &Players) -> Vec<Notice> {
     let mut notices = Vec::new();
     let mut absences = Vec::new();
-    for seat in Seat::ALL.into_iter().filter(|_| now.game.ending().is_none()) {
+    for seat in Seat::ALL {
         match (before.is_some_and(|before| before.away[seat]), now.away[seat]) {
+            // No one is shown as away once the match is over, which does not mean that they came back.
+            _ if now.game.ending().is_some() => {}
             (true, false) => notices.push(Notice::Back(seat)),
             (false, true) => {
                 absences.extend([
@@ -26,11 +28,11 @@ pub(super) fn between(before: Option<&View>, now: &View, players: &Players) -> V
     notices.extend(play(before.map(|before| &before.game), &now.game, players));
     if notices.iter().any(|notice| matches!(notice, Notice::Score(_))) {
         let was_unsaved = before.is_some_and(|before| before.unsaved);
-        notices.extend(if now.unsaved {
-            Some(Notice::Unsaved)
-        } else {
-            was_unsaved.then_some(Notice::SavingAgain)
-        });
+        if now.unsaved {
+            notices.push(Notice::Unsaved);
+        } else if was_unsaved {
+            notices.push(Notice::SavingAgain);
+        }
     }
     notices.extend(absences);
     if now.held && before.is_none_or(|before| !before.held) {
@@ -39,7 +41,7 @@ pub(super) fn between(before: Option<&View>, now: &View, players: &Players) -> V
     notices
 }
 
-/// Whether one unbroken connection could show `now` after `before`.
+/// Whether `now` can be the next view after `before`, with no view missed in between.
 pub(super) fn follows(before: &Match, now: &Match) -> bool {
     let (old, new) = (before.score(), now.score());
     let keeps_score =
@@ -55,7 +57,12 @@ fn play(before: Option<&Match>, now: &Match, players: &Players) -> Vec<Notice> {
     let mut notices = Vec::new();
     let known = before.filter(|before| is_same_round(before, now));
     let comes_in_late = before.is_none() && players.here.0 == [false; 2];
-    let mut board = known.or(comes_in_late.then_some(now)).map_or(Board::EMPTY, Match::board);
+    let mut board = match known {
+        Some(known) => known.board(),
+        // A watcher is shown the board as it stands, without the moves that led to it.
+        None if comes_in_late => now.board(),
+        None => Board::EMPTY,
+    };
     if known.is_none() {
         notices.extend(before.into_iter().flat_map(|before| missed_rounds(before, now)));
         notices.push(Notice::RoundStarted(*now, board));
@@ -81,7 +88,7 @@ fn play(before: Option<&Match>, now: &Match, players: &Players) -> Vec<Notice> {
     notices
 }
 
-/// The boards of earlier rounds are gone, but the score tells how they went.
+/// Rounds that ended while the link was down. Their boards are unknown, but the score tells who won.
 fn missed_rounds(before: &Match, now: &Match) -> Vec<Notice> {
     let (old, mut new) = (before.score(), now.score());
     match now.result().map(RoundResult::winner) {

@@ -43,7 +43,7 @@ impl Countdown {
     /// When it comes down to `seconds`, if it is going to.
     fn reaches(self, seconds: u32) -> Option<Instant> {
         let to_go = self.left.checked_sub(Duration::from_secs(seconds.into()))?;
-        Some(self.since? + to_go).filter(|_| !to_go.is_zero())
+        if to_go.is_zero() { None } else { Some(self.since? + to_go) }
     }
 }
 
@@ -71,14 +71,16 @@ impl Clocks {
         if turn > LOW_ON_TIME { LOW_ON_TIME } else { (turn / 2).min(10) }
     }
 
-    /// What there is to say, and when, if nothing else happens.
+    /// The warnings that will fall due if nothing else happens, each with its time.
     pub(super) fn warnings(&self, match_up: Option<(&View, &Players)>) -> Vec<(Instant, Notice)> {
         let mut warnings = Vec::new();
         let mut warn = |countdown: Option<Countdown>, mark, notice| {
             warnings.extend(countdown.and_then(|c| c.reaches(mark)).map(|at| (at, notice)));
         };
         let low = self.low_mark();
-        if let Some((view, players)) = match_up.filter(|_| low > 0) {
+        if let Some((view, players)) = match_up
+            && low > 0
+        {
             let awaited = || Seat::ALL.into_iter().filter(|&seat| view.game.awaits(seat));
             match (awaited().any(|seat| players.here[seat]), awaited().next()) {
                 (true, _) => warn(self.turn, low, Notice::TimeLeft(low)),

@@ -3,7 +3,7 @@ use tictactoe_protocol::{
     wire::MatchInfo,
 };
 
-/// Whom this keyboard plays.
+/// The kind of match, as this player takes part in it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Mode {
     #[default]

@@ -5,7 +5,7 @@ use tictactoe_protocol::{
 
 use super::Players;
 
-/// What the player is being asked. Two questions are equal only if they are the same asking.
+/// What the player is being asked. The round and move number tell one question from the next.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Question {
     Square { seat: Seat, round: u32, number: u8 },

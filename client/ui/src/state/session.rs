@@ -70,11 +70,11 @@ impl Session {
         Ok(match (message, self.players.is_some()) {
             (ServerMessage::Waiting(terms), false) => {
                 self.clocks = Clocks { terms, ..Clocks::default() };
-                is_resuming
-                    .then_some(Notice::Reconnected)
-                    .into_iter()
-                    .chain([Notice::Waiting])
-                    .collect()
+                if is_resuming {
+                    vec![Notice::Reconnected, Notice::Waiting]
+                } else {
+                    vec![Notice::Waiting]
+                }
             }
             (ServerMessage::Seated(info), seated) if is_resuming || !seated => {
                 self.clocks.terms = info.terms;
@@ -83,8 +83,10 @@ impl Session {
             }
             (ServerMessage::View(view), true) => self.see(view, now)?,
             (ServerMessage::Refused(refusal), true) => {
-                // The question has gone, and the view that says why is on its way.
-                self.answered &= refusal == Refusal::NotAsked;
+                // A refused answer reopens the question, unless the question itself has lapsed.
+                if refusal != Refusal::NotAsked {
+                    self.answered = false;
+                }
                 vec![Notice::Refused(refusal)]
             }
             (ServerMessage::Rejected(reason), _) => return Err(Error::Rejected(reason)),
@@ -96,7 +98,7 @@ impl Session {
         let out_of_place = || Error::BadServer(WireError::OutOfPlace);
         let players = self.players.as_ref().ok_or_else(out_of_place)?;
         let resumed = self.clocks.link.take().is_some();
-        // Only a server that has crashed in between may go back on what it said.
+        // A match can only go backwards across a lost connection, if the server crashed meanwhile.
         if !resumed && self.game().is_some_and(|before| !changes::follows(before, &view.game)) {
             return Err(out_of_place());
         }
@@ -128,14 +130,18 @@ impl Session {
 
     fn fail(&mut self, error: Error) -> Vec<Notice> {
         self.finished = true;
-        // Whoever was leaving anyway has lost nothing.
-        self.error = (!self.is_leaving()).then_some(error);
+        // For a player who was leaving anyway, this is a normal end.
+        if !self.is_leaving() {
+            self.error = Some(error);
+        }
         vec![]
     }
 
     /// Checks an answer against the rules, and returns the message that carries it.
     pub(crate) fn answer(&mut self, answer: Answer) -> Result<ClientMessage, Refusal> {
-        let game = self.game().filter(|_| self.clocks.link.is_none()).ok_or(Refusal::NotAsked)?;
+        let (Some(game), None) = (self.game(), self.clocks.link) else {
+            return Err(Refusal::NotAsked);
+        };
         let refusal =
             if game.to_move().is_some() { Refusal::NotYourTurn } else { Refusal::NotAsked };
         let message =
@@ -147,7 +153,8 @@ impl Session {
         Ok(message)
     }
 
-    /// Starts to leave, and returns the message that says so. A second call stops waiting.
+    /// Starts to leave, and returns the message that says so. The session then waits briefly for
+    /// the final score, unless this is called again.
     pub(crate) fn leave(&mut self, now: Instant) -> ClientMessage {
         let no_answer_is_due =
             self.view.is_none() || self.mode == Mode::Watch || self.clocks.link.is_some();
@@ -177,7 +184,7 @@ impl Session {
     pub(crate) fn question(&self) -> Option<Question> {
         let is_closed =
             self.finished || self.is_leaving() || self.answered || self.clocks.link.is_some();
-        self.asking().filter(|_| !is_closed)
+        if is_closed { None } else { self.asking() }
     }
 
     fn asking(&self) -> Option<Question> {
@@ -186,18 +193,20 @@ impl Session {
 
     /// Advice on the open question. There is none online, where it would be cheating.
     pub(crate) fn hint(&self) -> Option<Hint> {
-        self.question().filter(|_| self.mode.is_offline())?;
+        if self.question().is_none() || !self.mode.is_offline() {
+            return None;
+        }
         Hint::on(self.game()?.board())
     }
 
     /// Whether leaving now would lose a round.
     pub(crate) fn would_forfeit(&self) -> bool {
-        let playing = self.game().zip(self.players().and_then(Players::you));
-        playing.filter(|_| !self.mode.is_offline() && !self.finished).is_some_and(|(game, you)| {
-            let mut left = *game;
-            left.forfeit(Ending::Left(you));
-            left.score() != game.score()
-        })
+        let (Some(game), Some(you)) = (self.game(), self.players().and_then(Players::you)) else {
+            return false;
+        };
+        let mut left = *game;
+        left.forfeit(Ending::Left(you));
+        self.mode == Mode::Online && !self.finished && left.score() != game.score()
     }
 
     /// Whether an offline match is about to ask something. Keys typed ahead should wait for that.

@@ -38,9 +38,10 @@ pub(super) fn hints(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding
     let mut hints: Vec<_> = bindings.iter().filter_map(hint).collect();
     let width =
         |hints: &[(Line<'_>, _)]| hints.iter().map(|(line, _)| line.width() + GAP).sum::<usize>();
-    // The first hint is the main one and the last leads out. Only help matters more than the first.
+    // Hints are dropped from the second onwards, since the first is the main one and the last leads out.
     while hints.len() > 2 && width(&hints) > usize::from(area.width) + GAP {
-        hints.remove(usize::from(hints[1].1 != Some(Action::Help)));
+        let second_is_help = hints[1].1 == Some(Action::Help);
+        hints.remove(if second_is_help { 0 } else { 1 });
     }
     for (line, click) in hints {
         let own = Rect { width: cells(line.width()), ..area }.intersection(area);

@@ -41,7 +41,7 @@ impl<'a> Canvas<'a> {
         block
     }
 
-    /// Fades all that was drawn so far, and takes the mouse and the caret away from it.
+    /// Turns what has been drawn into a backdrop: faint, with nothing to click or type in.
     pub(super) fn recede(&mut self) {
         self.buffer.set_style(self.buffer.area, Theme::FAINT.not_bold());
         self.hotspots.clear();

@@ -35,7 +35,7 @@ pub(super) fn lines(
     let mut news: Vec<_> = play.news.iter().map(told).collect();
     let (heading, mut score) = scoreboard::lines(canvas, area.width.into(), session, game, players);
 
-    // A small window keeps the question, then a round's result, then the score, then other news.
+    // In a small window, the question has first claim on the space, then the result, the score and other news.
     now.drain(..now.len().saturating_sub(height));
     let result = usize::from(matches!(play.news.first(), Some(Notice::RoundEnded(..))));
     if now.len() + news[..result].concat().len() + score.len() > height {
@@ -81,7 +81,8 @@ fn status(
     players: &Players,
 ) -> Vec<(String, Style)> {
     let theme = canvas.theme;
-    if let Some([score, rounds, champion]) = session.final_lines().filter(|_| session.is_finished())
+    if session.is_finished()
+        && let Some([score, rounds, champion]) = session.final_lines()
     {
         return vec![(score, Theme::PLAIN), (rounds, Theme::PLAIN), (champion, theme.accent())];
     }

@@ -32,14 +32,17 @@ pub(super) fn lines(
     let widest = players.names.0.iter().map(|name| name.width()).max().unwrap_or(0);
     let spare = width.saturating_sub(FIGURES + clock_width);
     let all_time =
-        players.all_time(game.score()).filter(|_| spare >= ALL_TIME.len() + "Draws".len());
+        if spare >= ALL_TIME.len() + "Draws".len() { players.all_time(game.score()) } else { None };
     let column = widest.max("Draws".len()).min(spare - all_time.map_or(0, |_| ALL_TIME.len()));
     let counts = |count: &dyn Fn(Score) -> u32| {
         let all_time = all_time.map(|all| format!("{:>1$}", count(all), ALL_TIME.len()));
         format!(" {:>3}{}", count(game.score()), all_time.unwrap_or_default())
     };
     let clock = |seat| {
-        let seconds = clocks.turn.filter(|_| game.awaits(seat))?.seconds(canvas.now);
+        if !game.awaits(seat) {
+            return None;
+        }
+        let seconds = clocks.turn?.seconds(canvas.now);
         let style = if seconds <= clocks.low_mark() { theme.warning() } else { Theme::PLAIN };
         Some(Span::styled(format!("{:>clock_width$}", minutes(seconds)), style))
     };
