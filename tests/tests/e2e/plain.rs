@@ -110,3 +110,36 @@ fn a_closed_stdout_ends_the_client_quietly() -> Result<()> {
     assert_eq!((output.status.code(), output.stderr), (Some(0), vec![]));
     Ok(())
 }
+
+#[cfg(unix)]
+#[test]
+fn a_host_whose_output_is_blocked_still_leaves_the_match_on_sigterm() -> Result<()> {
+    use std::{
+        io::Write,
+        os::{fd::OwnedFd, unix::net::UnixStream},
+    };
+
+    use rustix::process::{Pid, Signal, kill_process};
+
+    use crate::support::Person;
+
+    let (flor, karla, (reader, mut stdout)) =
+        (Person::new("Flor"), Person::new("Karla"), UnixStream::pair()?);
+    let mut command = flor.command(&["host", "--listen", "127.0.0.1:0", "--name", "Flor"]);
+    let mut host =
+        command.stdin(Stdio::piped()).stdout(OwnedFd::from(stdout.try_clone()?)).spawn()?;
+    let mut lines = BufReader::new(&reader).lines().map(Result::unwrap);
+    let address =
+        lines.find_map(|line| line.strip_prefix("Listening on ").map(String::from)).unwrap();
+    lines.find(|line| line == "Waiting for an opponent.");
+    // The flag is shared with the host's end, which has nothing to write until Karla comes.
+    stdout.set_nonblocking(true)?;
+    while stdout.write(&[0]).is_ok() {}
+    stdout.set_nonblocking(false)?;
+    let mut friend = karla.join(&address);
+    friend.expect(&["You are Karla."]);
+    kill_process(Pid::from_child(&host), Signal::TERM)?;
+    friend.expect(&["Flor left."]).wait().ends_with(&["Champion: none"]);
+    assert!(host.wait()?.success());
+    Ok(())
+}

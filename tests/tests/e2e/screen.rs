@@ -113,7 +113,7 @@ fn the_client_ends_when_its_terminal_closes_even_without_sighup() -> Result<()> 
 fn a_game_survives_any_resize() -> Result<()> {
     let flor = Person::new("Flor");
     let mut terminal = Terminal::start(flor.terminal_command(LOCAL), 0, 0)?;
-    terminal.wait_for_bytes(b"\x1b[?25l")?;
+    terminal.wait_for_bytes(b"turn.")?;
     terminal.resize(80, 24)?;
     terminal.wait_for("Flor, your turn.")?;
     terminal.press("5")?;
@@ -127,17 +127,56 @@ fn a_game_survives_any_resize() -> Result<()> {
 #[test]
 fn without_colour_or_utf_8_neither_is_sent() -> Result<()> {
     let flor = Person::new("Flor");
-    let mut command = flor.terminal_command(&["local", "--name", "José", "--name", "Karla"]);
-    command.env("NO_COLOR", "1");
-    command.env("LC_ALL", "C");
-    let mut terminal = Terminal::start(command, 80, 24)?;
-    terminal.wait_for("your turn")?;
-    terminal.press("14253")?;
-    terminal.wait_for("Play again?")?;
-    assert!(terminal.written.is_ascii());
-    assert!(!String::from_utf8(terminal.written.clone())?.contains("38;5;"));
-    assert!(terminal.screen().cell(0, 1).unwrap().bold());
+    for (flags, variable, value) in [
+        (&[][..], "LC_ALL", "C"),
+        (&[], "TICTACTOE_ASCII", "1"),
+        (&["--ascii"], "LC_ALL", "C.UTF-8"),
+    ] {
+        let mut command = flor
+            .terminal_command(&[&["local", "--name", "José", "--name", "Karla"], flags].concat());
+        command.env("NO_COLOR", "1");
+        command.env(variable, value);
+        let mut terminal = Terminal::start(command, 80, 24)?;
+        terminal.wait_for("your turn")?;
+        terminal.press("14253")?;
+        terminal.wait_for("Play again?")?;
+        assert!(terminal.written.is_ascii());
+        let mut cells = (0..24).flat_map(|row| (0..80).map(move |column| (row, column)));
+        assert!(cells.all(|(row, column)| terminal.screen().cell(row, column).unwrap().fgcolor()
+            == vt100::Color::Default));
+        assert!(terminal.screen().cell(0, 1).unwrap().bold());
+    }
     Ok(())
+}
+
+#[test]
+fn ctrl_z_gives_the_shell_a_normal_terminal_and_fg_goes_on() -> Result<()> {
+    let flor = Person::new("Flor");
+    let mut shell = CommandBuilder::new("bash");
+    shell.args(["-mc", r#""$@"; echo "shell: $?"; read -r; fg"#, "bash"]);
+    shell.args(flor.terminal_command(LOCAL).get_argv());
+    shell.env("TICTACTOE_DATA_DIR", flor.dir());
+    let mut terminal = Terminal::start(shell, 80, 24)?;
+    terminal.wait_for("your turn")?;
+    terminal.press("5\x1a")?;
+    terminal.wait_for("shell: 14")?;
+    assert!(terminal.is_as_it_was());
+    terminal.press("\n")?;
+    terminal.wait_for("Flor plays 5.")?;
+    terminal.press("1")?;
+    terminal.wait_for("Karla plays 1.")?;
+    terminal.press("q")?;
+    assert!(terminal.wait_for_exit()?.success() && terminal.is_as_it_was());
+    Ok(())
+}
+
+#[test]
+fn ctrl_z_with_no_shell_to_return_to_does_not_hang() -> Result<()> {
+    let flor = Person::new("Flor");
+    let mut terminal = flor.at_terminal(LOCAL);
+    terminal.wait_for("your turn")?;
+    terminal.press("\x1a5")?;
+    terminal.wait_for("Flor plays 5.")
 }
 
 /// The other half, that it draws only on change, is tested on the state itself.
