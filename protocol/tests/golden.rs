@@ -32,6 +32,7 @@ fn after(moves: &[u8], then: impl FnOnce(&mut Match)) -> Match {
 #[test]
 fn the_preamble() {
     assert_eq!(preamble::encode(preamble::VERSION), b"TICTACTOE\n\x00\x01");
+    assert_eq!(preamble::encode(preamble::LATEST), b"TICTACTOE\n\x00\x02");
 }
 
 #[test]
@@ -109,4 +110,66 @@ fn server_messages() {
         &format!("002a 06 01 {} 04466c6f72 030102", "cd".repeat(32)),
     );
     pin(EndOfScores, "0001 07");
+}
+
+#[test]
+fn client_messages_of_version_2() {
+    use ClientMessage::*;
+
+    let seek =
+        |wish| Seek { name: "Flor".parse().unwrap(), room: None, token: Token([0xAB; 16]), wish };
+    let start = format!("08 04466c6f72 00 {}", "ab".repeat(16));
+    let key = tictactoe_protocol::tls::Fingerprint([0xCD; 32]);
+    pin(seek(Wish::Anyone), &format!("0018 {start} 00"));
+    pin(seek(Wish::Wait), &format!("0018 {start} 01"));
+    pin(seek(Wish::Seat(7)), &format!("0019 {start} 02 07"));
+    pin(seek(Wish::Avoid(key)), &format!("0038 {start} 03 {}", "cd".repeat(32)));
+    pin(Lobby { room: None }, "0002 09 00");
+    pin(Present, "0001 0a");
+    for (number, phrase) in Phrase::ALL.into_iter().enumerate() {
+        pin(Say(phrase), &format!("0002 0b 0{number}"));
+    }
+}
+
+#[test]
+fn server_messages_of_version_2_and_what_version_1_gets_of_them() {
+    use ServerMessage as Server;
+
+    let [flor, karla] =
+        ["Flor", "Karla"].map(|name| name.parse::<tictactoe_protocol::text::Name>().unwrap());
+    let (names, score) =
+        (BySeat([flor.clone(), karla.clone()]), Score { wins: BySeat([1, 0]), draws: 2 });
+    let opponent = format!("0021 09 {}", "cd".repeat(32));
+    for (message, hex) in [
+        (Server::Probe, "0001 08"),
+        (Server::Opponent(tictactoe_protocol::tls::Fingerprint([0xCD; 32])), &opponent),
+        (Server::Said(Seat::Two, Phrase::GoodGame), "0003 0a 01 04"),
+        (Server::Unheard(Unheard::TooOften), "0002 0b 00"),
+        (Server::Unheard(Unheard::Away), "0002 0b 01"),
+        (Server::Unheard(Unheard::OldClient), "0002 0b 02"),
+        (
+            Server::OwnSeat(OwnSeat { id: 6, name: flor.clone(), opponent: karla }),
+            "000d 0c 06 04466c6f72 054b61726c61",
+        ),
+        (
+            Server::OpenSeat(OpenSeat { id: 7, name: flor, wins: Some(3), seconds: 12 }),
+            "000a 0d 07 04466c6f72 0103 0c",
+        ),
+        (
+            Server::LiveMatch(LiveMatch { id: 6, names, score }),
+            "0010 0e 06 04466c6f72 054b61726c61 010002",
+        ),
+        (Server::Status(Status { players: 3, is_host: false, has_ssh: true }), "0004 0f 03 00 01"),
+    ] {
+        assert_eq!((message.for_version(1), message.for_version(2)), (None, Some(&message)));
+        pin(message, hex);
+    }
+    for (reason, hex) in [(Rejection::SeatTaken, "0002 04 0a"), (Rejection::Removed, "0002 04 0b")]
+    {
+        assert_eq!(
+            Server::Rejected(reason).for_version(1),
+            Some(&Server::Rejected(Rejection::SeatGone))
+        );
+        pin(Server::Rejected(reason), hex);
+    }
 }

@@ -13,3 +13,5 @@ pub const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
 pub const PING_INTERVAL: Duration = Duration::from_secs(4);
 /// How long either end hears nothing before it takes the connection for dead.
 pub const SILENCE_LIMIT: Duration = Duration::from_secs(9);
+/// How long a client has to answer a [probe](super::ServerMessage::Probe).
+pub const PROBE_TIME: Duration = Duration::from_secs(2);

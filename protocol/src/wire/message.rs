@@ -3,9 +3,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{MatchInfo, Standing, Terms, Token, View};
+use super::{
+    LiveMatch, MatchInfo, OpenSeat, OwnSeat, Phrase, Standing, Status, Terms, Token, Unheard, View,
+    Wish,
+};
 use crate::{
-    rules::{Refusal, Square},
+    fingerprint::Fingerprint,
+    rules::{Refusal, Seat, Square},
     text::{Name, RoomCode},
 };
 
@@ -46,7 +50,7 @@ pub enum ClientMessage {
     Watch {
         /// Whose match to watch. Without it, a public one.
         room: Option<RoomCode>,
-        /// The match that was being watched when a connection dropped. Without it, the newest.
+        /// Which match. Without it, the room's, or the newest public one.
         id: Option<u64>,
     },
     /// Opens a connection: asks for the leaderboard.
@@ -54,6 +58,44 @@ pub enum ClientMessage {
         /// How many rows, from the top.
         top: u32,
     },
+    /// Opens a connection: version 2's [`Join`](Self::Join). It also takes back a seat with the
+    /// same key, name and room, if that seat's player is away.
+    Seek {
+        /// What the opponent sees.
+        name: Name,
+        /// Where to look for one. Without it, among the public seats.
+        room: Option<RoomCode>,
+        /// New for each match.
+        token: Token,
+        /// Which opponent.
+        wish: Wish,
+    },
+    /// Opens a connection: asks for the lobby's list, now and whenever it changes.
+    Lobby {
+        /// Lists only this room. Without it, all that is public.
+        room: Option<RoomCode>,
+    },
+    /// The answer to a [`Probe`](ServerMessage::Probe).
+    Present,
+    /// Says a phrase to the opponent and the watchers.
+    Say(Phrase),
+}
+
+impl ClientMessage {
+    /// The first version of the protocol that has this message.
+    pub const fn version(&self) -> u16 {
+        match self {
+            Self::Join { .. }
+            | Self::Move { .. }
+            | Self::Rematch { .. }
+            | Self::Leave
+            | Self::Ping
+            | Self::Resume(_)
+            | Self::Watch { .. }
+            | Self::Scores { .. } => 1,
+            Self::Seek { .. } | Self::Lobby { .. } | Self::Present | Self::Say(_) => 2,
+        }
+    }
 }
 
 /// What a server says.
@@ -76,6 +118,45 @@ pub enum ServerMessage {
     Standing(Standing),
     /// The leaderboard is complete, and the server is closing this connection.
     EndOfScores,
+    /// Asks whether the player is there. [`Present`](ClientMessage::Present) must follow within
+    /// [`PROBE_TIME`](super::PROBE_TIME).
+    Probe,
+    /// The other player's key. A player gets it right after [`Seated`](Self::Seated).
+    Opponent(Fingerprint),
+    /// A player has said a phrase.
+    Said(Seat, Phrase),
+    /// The client's last phrase did not reach the opponent.
+    Unheard(Unheard),
+    /// A row of the lobby's list.
+    OwnSeat(OwnSeat),
+    /// A row of the lobby's list.
+    OpenSeat(OpenSeat),
+    /// A row of the lobby's list.
+    LiveMatch(LiveMatch),
+    /// Ends the lobby's list. A waiting player gets it too, whenever it changes.
+    Status(Status),
+}
+
+impl ServerMessage {
+    /// What a client that speaks `version` gets in place of this message, if anything.
+    pub const fn for_version(&self, version: u16) -> Option<&Self> {
+        match self {
+            _ if version >= 2 => Some(self),
+            // Version 1 clients do not retry this reason either.
+            Self::Rejected(Rejection::SeatTaken | Rejection::Removed) => {
+                Some(&Self::Rejected(Rejection::SeatGone))
+            }
+            Self::Waiting(_)
+            | Self::Seated(_)
+            | Self::View(_)
+            | Self::Refused(_)
+            | Self::Rejected(_)
+            | Self::Pong
+            | Self::Standing(_)
+            | Self::EndOfScores => Some(self),
+            _ => None,
+        }
+    }
 }
 
 /// Why a server closes a connection.
@@ -112,4 +193,10 @@ pub enum Rejection {
     /// The store cannot be read just now.
     #[error("the server cannot read its scores")]
     NoScores,
+    /// The seat that was asked for by its id is not open.
+    #[error("that seat is gone")]
+    SeatTaken,
+    /// The operator has had the server forget this player.
+    #[error("the server's operator has removed you")]
+    Removed,
 }

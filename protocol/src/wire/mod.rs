@@ -5,7 +5,9 @@ mod codec;
 mod connection;
 mod error;
 mod limits;
+mod lobby;
 mod message;
+mod phrase;
 pub mod preamble;
 mod token;
 mod view;
@@ -13,7 +15,11 @@ mod view;
 pub use codec::Codec;
 pub use connection::{Connection, ToClient, ToServer, Transport};
 pub use error::WireError;
-pub use limits::{HANDSHAKE_TIME, MAX_FRAME, MAX_STANDINGS, PING_INTERVAL, SILENCE_LIMIT};
+pub use limits::{
+    HANDSHAKE_TIME, MAX_FRAME, MAX_STANDINGS, PING_INTERVAL, PROBE_TIME, SILENCE_LIMIT,
+};
+pub use lobby::{LiveMatch, MAX_LISTED, OpenSeat, OwnSeat, Status, Wish};
 pub use message::{ClientMessage, Rejection, ServerMessage};
+pub use phrase::{Phrase, Unheard};
 pub use token::Token;
 pub use view::{MatchInfo, Standing, Terms, View};

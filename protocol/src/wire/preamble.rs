@@ -5,8 +5,10 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 use super::WireError;
 
-/// The protocol version that this crate speaks.
+/// The first version of the protocol, which every server speaks and [`write()`] announces.
 pub const VERSION: u16 = 1;
+/// The newest version that this crate speaks.
+pub const LATEST: u16 = 2;
 
 const MAGIC: &[u8] = b"TICTACTOE\n";
 
@@ -15,9 +17,17 @@ pub fn encode(version: u16) -> Vec<u8> {
     [MAGIC, &version.to_be_bytes()].concat()
 }
 
-/// Sends this crate's preamble.
+/// Sends the preamble of version 1.
 pub async fn write(stream: &mut (impl AsyncWrite + Unpin)) -> Result<(), WireError> {
-    stream.write_all(&encode(VERSION)).await?;
+    write_version(stream, VERSION).await
+}
+
+/// Sends the preamble of `version`.
+pub async fn write_version(
+    stream: &mut (impl AsyncWrite + Unpin),
+    version: u16,
+) -> Result<(), WireError> {
+    stream.write_all(&encode(version)).await?;
     Ok(stream.flush().await?)
 }
 

@@ -1,0 +1,73 @@
+//! Asking for an opponent, and what a server tells about its lobby. All of it is version 2.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{
+    fingerprint::Fingerprint,
+    rules::{BySeat, Score},
+    text::Name,
+};
+
+/// The most open seats, and the most matches, that a lobby lists.
+pub const MAX_LISTED: usize = 20;
+
+/// Which opponent a player wants. In a room, and on a host, there is only one to be had.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Wish {
+    /// Whoever has waited longest, or else whoever comes next.
+    #[default]
+    Anyone,
+    /// Whoever comes next. No open seat is taken.
+    Wait,
+    /// The seat with this id, and no other.
+    Seat(u64),
+    /// Anyone, but this player only if nobody else comes within 10 s.
+    Avoid(Fingerprint),
+}
+
+/// A player who waits for anyone to sit down.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OpenSeat {
+    /// The id that the match will have.
+    pub id: u64,
+    /// Who waits.
+    pub name: Name,
+    /// Their all-time wins, unless they have no record.
+    pub wins: Option<u64>,
+    /// How long they have waited.
+    pub seconds: u32,
+}
+
+/// A match that can be watched.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct LiveMatch {
+    /// Its id.
+    pub id: u64,
+    /// The players.
+    pub names: BySeat<Name>,
+    /// The rounds that have counted.
+    pub score: Score,
+}
+
+/// A seat that waits for the viewer's own key to come back.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct OwnSeat {
+    /// The match's id.
+    pub id: u64,
+    /// The name that it was taken under, and must be asked for under.
+    pub name: Name,
+    /// Who is in the other seat.
+    pub opponent: Name,
+}
+
+/// A server at a glance.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Status {
+    /// All who wait or play, in rooms too.
+    pub players: u32,
+    /// Whether it runs one match at a time, inside a player's client.
+    pub is_host: bool,
+    /// Whether `ssh` can play on the same port.
+    pub has_ssh: bool,
+}
