@@ -14,7 +14,7 @@ use tictactoe_ui::{FrontEnd, Terminal, Window};
 
 use platform::Tty;
 
-/// It gets plain mode if that is `wanted`, or if it cannot show the full screen.
+/// Uses plain mode if asked to, or if the terminal cannot show the full screen.
 pub(crate) fn open(wants_plain: bool, wants_ascii: bool) -> io::Result<Terminal> {
     let (input_is_terminal, output_is_terminal) =
         (io::stdin().is_terminal(), io::stdout().is_terminal());

@@ -9,7 +9,7 @@ use std::{
 use rustix::{
     event::{PollFd, PollFlags, Timespec, poll},
     process::{self, kill_current_process_group},
-    termios::{OptionalActions, Termios, tcgetattr, tcgetwinsize, tcsetattr},
+    termios::{OptionalActions, Termios, tcgetattr, tcgetpgrp, tcgetwinsize, tcsetattr},
 };
 use tictactoe_ui::{Signal, Window};
 use tokio::{
@@ -43,8 +43,9 @@ impl Window for Tty {
 
     /// The whole group stops, as it would in a normal terminal, so this works inside a script too.
     /// Where no shell could bring it back, the system ignores the signal.
-    fn suspend(&mut self) {
+    fn suspend(&mut self) -> bool {
         let _ = kill_current_process_group(process::Signal::TSTP);
+        !tcgetpgrp(io::stdin()).is_ok_and(|foreground| foreground != process::getpgrp())
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{error::Error, terminal::Signal};
 
 /// How long the last output may take, counted from an interrupt.
 const TIME_AFTER_INTERRUPT: Duration = Duration::from_millis(1500);
-/// The least that it gets, if leaving the match has used that up.
+/// The last output always gets this long, even if leaving the match was slow.
 const LEAST_TIME: Duration = Duration::from_millis(300);
 /// After an interrupt the ui no longer waits for its output, so this bounds the queue.
 const MAX_UNSENT_AFTER_INTERRUPT: usize = 64 * 1024;
@@ -66,8 +66,8 @@ impl Output {
         self.interrupted_at.is_some()
     }
 
-    /// Writes what is queued, and returns `None` when that is done. A signal is returned at once,
-    /// and is all that an idle output waits for. Cancelling the wait loses nothing.
+    /// Writes what is queued, and returns `None` when that is done. A signal is returned at once.
+    /// With nothing queued, it waits only for a signal. Cancelling the wait loses nothing.
     pub(crate) async fn next(&mut self) -> Result<Option<Signal>, Error> {
         let is_idle = self.is_idle();
         let flush = async {

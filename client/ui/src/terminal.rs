@@ -62,6 +62,9 @@ pub trait Window: Send {
         Ok(())
     }
 
-    /// Does what Ctrl-Z does in a shell, and returns when the player is back.
-    fn suspend(&mut self) {}
+    /// Does what Ctrl-Z does in a shell. It returns when the process runs again, with whether the
+    /// terminal is the ui's again, which it is not after `bg` or `kill`.
+    fn suspend(&mut self) -> bool {
+        true
+    }
 }

@@ -2,23 +2,29 @@
 
 use tictactoe_ui::{Event, Parser};
 
-fn events(parser: &mut Parser) -> Vec<Event> {
+fn events(parser: &mut Parser, bytes: &[u8]) -> Vec<Event> {
+    parser.feed(bytes);
     std::iter::from_fn(|| parser.pop()).collect()
 }
 
-// Each piece is followed by a pause.
-libfuzzer_sys::fuzz_target!(|pieces: Vec<&[u8]>| {
-    let (mut whole, mut bytewise) = (Parser::default(), Parser::default());
+/// A parser that has had these pieces, with a pause between each two.
+fn after(pieces: &[&[u8]]) -> Parser {
+    let mut parser = Parser::default();
     for piece in pieces {
-        whole.feed(piece);
-        piece.chunks(1).for_each(|byte| bytewise.feed(byte));
-        whole.time_out();
-        bytewise.time_out();
-        assert_eq!(events(&mut whole), events(&mut bytewise));
+        parser.time_out();
+        events(&mut parser, piece);
     }
-    // Whatever came before, Ctrl-C gets through at once, and any key does after a pause.
-    let mut fresh = Parser::default();
-    fresh.feed(b"\x035");
-    whole.feed(b"\x035");
-    assert_eq!(events(&mut whole), events(&mut fresh));
+    parser
+}
+
+libfuzzer_sys::fuzz_target!(|pieces: Vec<&[u8]>| {
+    // Whatever came before, Ctrl-C gets through at once, and a digit does after a pause.
+    assert_eq!(events(&mut after(&pieces), b"\x03"), events(&mut Parser::default(), b"\x03"));
+    let paused = [&pieces[..], &[b""]].concat();
+    assert_eq!(events(&mut after(&paused), b"5"), events(&mut Parser::default(), b"5"));
+
+    // Nothing inside a paste becomes a key, however long it is.
+    let text: Vec<_> = pieces.concat().into_iter().filter(|byte| !b"\x03~".contains(byte)).collect();
+    let paste = [b"\x1b[200~", &text.repeat(4)[..], b"\x1b[201~"].concat();
+    assert!(matches!(events(&mut Parser::default(), &paste)[..], [Event::Paste(_)]));
 });

@@ -14,9 +14,11 @@ const PASTE_START: &[u8] = b"\x1b[200~";
 const PASTE_END: &[u8] = b"\x1b[201~";
 
 /// The Esc key is the first byte of every sequence, so it counts only if nothing follows this soon.
-const ESC_TIME: Duration = Duration::from_millis(100);
-/// A sequence or a paste that pauses for this long is not going to be finished.
-const SEQUENCE_TIME: Duration = Duration::from_secs(1);
+const ESC_TIME: Duration = Duration::from_millis(50);
+/// A sequence or a paste that pauses for this long has stalled, or may never be finished.
+const STALL_TIME: Duration = Duration::from_millis(500);
+/// After this long, the connection would have been taken for dead, so nothing more will come of it.
+const GIVE_UP_TIME: Duration = Duration::from_secs(10);
 
 /// What the player did.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,13 +31,13 @@ pub enum Event {
     Paste(String),
 }
 
-/// Turns bytes into [`Event`]s, the same however the bytes are split.
+/// Turns bytes into [`Event`]s. How the bytes are split matters only after a pause.
 #[derive(Debug, Default)]
 pub struct Parser {
     /// The character or sequence that has begun.
     pending: Vec<u8>,
-    /// The pending Esc has been reported as a key. Over a slow link, a sequence may still follow it.
-    is_esc_reported: bool,
+    /// There has been a pause in it. If it is a lone Esc, that has been reported as a key.
+    is_stalled: bool,
     events: VecDeque<Event>,
 }
 
@@ -45,6 +47,9 @@ impl Parser {
 
     /// Takes more bytes. The caller bounds the events by popping them all before the next call.
     pub fn feed(&mut self, bytes: &[u8]) {
+        if !bytes.is_empty() && mem::take(&mut self.is_stalled) && !resumes(&self.pending, bytes) {
+            self.pending.clear();
+        }
         for &byte in bytes {
             self.push(byte);
         }
@@ -59,28 +64,29 @@ impl Parser {
     pub fn patience(&self) -> Option<Duration> {
         match self.pending[..] {
             [] => None,
-            [ESC] if !self.is_esc_reported => Some(ESC_TIME),
-            _ => Some(SEQUENCE_TIME),
+            _ if self.is_stalled => Some(GIVE_UP_TIME),
+            // A lone Esc, or Alt with a key that also starts a sequence.
+            [ESC] | [ESC, _] => Some(ESC_TIME),
+            _ => Some(STALL_TIME),
         }
     }
 
-    /// Reports a lone Esc, or else drops what is unfinished.
+    /// The first call reports a lone Esc. The second drops what is unfinished.
     pub fn time_out(&mut self) {
-        if self.pending == [ESC] && !self.is_esc_reported {
-            self.events.push_back(Event::Key(KeyCode::Escape.into()));
-            self.is_esc_reported = true;
-        } else {
+        if self.is_stalled {
             self.pending.clear();
-            self.is_esc_reported = false;
+        } else if self.pending == [ESC] {
+            self.events.push_back(Event::Key(KeyCode::Escape.into()));
         }
+        self.is_stalled = !self.pending.is_empty();
     }
 
     fn push(&mut self, byte: u8) {
         if self.pending == [ESC] && byte == ESC {
-            self.time_out();
+            self.events.push_back(Event::Key(KeyCode::Escape.into()));
+            return;
         }
-        let is_new_key = mem::take(&mut self.is_esc_reported) && !matches!(byte, b'[' | b'O');
-        if is_new_key || breaks_off(&self.pending, byte) {
+        if breaks_off(&self.pending, byte) {
             self.pending.clear();
         }
         if self.pending.len() == Self::MAX_PENDING {
@@ -92,6 +98,24 @@ impl Parser {
             self.events.extend(decode(&mem::take(&mut self.pending)));
         }
     }
+}
+
+/// Whether the bytes that come after a pause are the rest of what had begun. A stalled link delivers
+/// the rest in one piece, while a person presses one key at a time.
+fn resumes(begun: &[u8], bytes: &[u8]) -> bool {
+    match (begun, bytes) {
+        ([ESC], [b'[' | b'O', ..] | [b']' | b'P' | b'_', _, ..]) => true,
+        ([ESC], _) => false,
+        // The rest of a character, a parameter's separator or a final letter is no key of this game's.
+        (_, [0x80..=0xBF, ..]) | ([ESC, b'[' | b'O', ..], [b';' | b'<' | b'A'..=b'Z' | b'~']) => {
+            true
+        }
+        _ => bytes.starts_with(PASTE_END) || !is_complete(bytes) || is_several_keys(bytes),
+    }
+}
+
+fn is_several_keys(bytes: &[u8]) -> bool {
+    (1..bytes.len()).any(|length| is_complete(&bytes[..length]))
 }
 
 /// Whether `byte` cannot belong to what has begun, and so starts something new.
@@ -116,6 +140,8 @@ fn is_complete(bytes: &[u8]) -> bool {
         [ESC, b'[', b'[', rest @ ..] => rest.len() == 1,
         // A mouse report in the old encoding has three more.
         [ESC, b'[', b'M', rest @ ..] => rest.len() == 3,
+        // rxvt ends some keys with a character that is not a final one elsewhere.
+        [ESC, b'[', b'0'..=b'9', b'$'] => true,
         [ESC, b'[' | b'O', .., last] => matches!(last, b'@'..=b'~'),
         // A terminal's reply to another program's question.
         [ESC, b']' | b'P' | b'_', ..] => matches!(bytes, [.., BELL] | [.., ESC, b'\\']),
@@ -137,16 +163,14 @@ fn decode(sequence: &[u8]) -> Option<Event> {
         [ESC, b'O', b'M'] => return key(KeyCode::Enter),
         // Keys that were typed before the terminal was in raw mode have Enter as a line feed.
         [b'\n'] => return key(KeyCode::Enter),
-        [ESC, b']' | b'P' | b'_', ..] => return None,
+        // termina would turn the tail of these sequences, which it does not know, into keys.
+        [ESC, b']' | b'P' | b'_', ..] | [ESC, b'O', _, _, ..] => return None,
+        [ESC, b'[', first, _, ..] if !matches!(first, b'0'..=b'9' | b'<' | b'M') => return None,
         _ => {}
     }
     let mut decoder = termina::Parser::default();
     decoder.parse(sequence, false);
-    // It gives up on an unknown sequence after three bytes at the earliest, and reads the rest as keys.
-    let is_unknown = matches!(sequence, [ESC, b'O', _, _, ..])
-        || matches!(sequence, [ESC, b'[', first, _, ..] if !matches!(first, b'0'..=b'9' | b'<' | b'M'));
     match decoder.pop()? {
-        _ if is_unknown => None,
         termina::Event::Key(key) if key.kind != KeyEventKind::Release => Some(Event::Key(key)),
         termina::Event::Mouse(mouse) if mouse.kind == MouseEventKind::Down(MouseButton::Left) => {
             Some(Event::Click(mouse.column, mouse.row))
@@ -217,6 +241,7 @@ mod tests {
             "\x1bP1$r5m\x1b\\",
             "\x1b_Gi=1\x1b\\",
             "\x1b[8;24;80t",
+            "\x1b[3$",
         ] {
             assert_eq!(events(&[unknown.as_bytes(), b"7"]), [typed('7')], "{unknown:?}");
         }
@@ -239,6 +264,21 @@ mod tests {
         {
             assert_eq!(events(&[begun, b"\x03"]), std::slice::from_ref(&ctrl_c), "{begun:?}");
             assert_eq!(events(&[begun, b"", b"5"]), [typed('5')], "{begun:?}");
+        }
+    }
+
+    #[test]
+    fn a_link_that_stalls_anywhere_inside_a_sequence_plays_no_square() {
+        for bytes in
+            [&b"\x1b[<35;40;12M"[..], b"\x1b[200~call 555\x1b[201~", b"\x1b]11;rgb:1/2/3\x07"]
+        {
+            for at in 1..bytes.len() {
+                let events = events(&[&bytes[..at], b"", &bytes[at..]]);
+                assert!(
+                    ('1'..='9').all(|digit| !events.contains(&typed(digit))),
+                    "{bytes:?} at {at}"
+                );
+            }
         }
     }
 

@@ -1,9 +1,9 @@
 //! Takes over the terminal, keeps it showing the app, and gives it back.
 
-use std::mem;
+use std::{mem, time::Duration};
 
 use ratatui::layout::Rect;
-use tokio::time::Instant;
+use tokio::time::{Instant, timeout};
 
 use super::{
     app::App,
@@ -18,22 +18,26 @@ const ASSUMED_SIZE: (u16, u16) = (80, 24);
 /// Each cell costs memory, so only this much of a larger window is used.
 const LARGEST_SIZE: (u16, u16) = (400, 150);
 
+const SIGNAL_TIME: Duration = Duration::from_millis(100);
+
 pub(super) struct Display<'a> {
     pub(super) output: &'a mut Output,
     window: Box<dyn Window>,
     theme: Theme,
     /// What the terminal shows, if that is known.
     shown: Option<Frame>,
+    has_terminal: bool,
 }
 
 impl<'a> Display<'a> {
     pub(super) fn new(output: &'a mut Output, window: Box<dyn Window>, theme: Theme) -> Self {
-        Self { output, window, theme, shown: None }
+        Self { output, window, theme, shown: None, has_terminal: false }
     }
 
     pub(super) fn enter(&mut self) -> Result<(), Error> {
         self.reset()?;
         self.output.write(painter::ENTER);
+        self.has_terminal = true;
         Ok(())
     }
 
@@ -58,16 +62,30 @@ impl<'a> Display<'a> {
         (self.shown, app.targets) = (Some(frame), targets);
     }
 
-    /// Gives the shell a normal terminal until the player comes back.
+    /// Gives the shell a normal terminal until the player comes back, or until an interrupt.
     pub(super) async fn suspend(&mut self) -> Result<(), Error> {
         self.leave();
         self.output.finish().await?;
-        self.window.suspend();
-        self.enter()
+        while !self.output.was_interrupted() {
+            if self.window.suspend() {
+                return self.enter();
+            }
+            // Woken in the background. If that was to end it, the signal is on its way.
+            while let Ok(signal) = timeout(SIGNAL_TIME, self.output.next()).await {
+                signal?;
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) const fn has_terminal(&self) -> bool {
+        self.has_terminal
     }
 
     pub(super) fn leave(&mut self) {
-        self.output.write(painter::LEAVE);
-        let _ = self.window.set_raw(false);
+        if mem::take(&mut self.has_terminal) {
+            self.output.write(painter::LEAVE);
+            let _ = self.window.set_raw(false);
+        }
     }
 }

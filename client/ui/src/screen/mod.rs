@@ -55,7 +55,8 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
     display.enter()?;
     display.draw(app);
     let mut is_stale = false;
-    while !app.is_done() {
+    // Without the terminal, the ui was ended while suspended. Closing the app leaves the match.
+    while !app.is_done() && display.has_terminal() {
         // A slow terminal skips frames, so output never piles up.
         if is_stale && display.output.is_idle() {
             display.draw(app);
@@ -73,7 +74,9 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
             event = events.next(), if app.takes_input() => {
                 let event = event.ok_or(Error::OutputClosed)?;
                 control = Control::of(&event);
-                is_stale |= control.is_none() && app.handle(event).await;
+                if control.is_none() {
+                    is_stale |= app.handle(event).await;
+                }
             }
             news = app.next_news() => {
                 app.take_news(news).await;

@@ -82,7 +82,7 @@ impl Field {
                 let refuse = |_| format!("Choose one of {}.", self.options().join(", "));
                 *level = Level::from_str(answer, true).map_err(refuse)?;
             }
-            // No plan is asked a question that it has no place for.
+            // Cannot happen: a plan is asked only for its own fields.
             _ => {}
         }
         Ok(())

@@ -19,7 +19,7 @@ impl Mode {
     }
 }
 
-/// Who is at the match, under the names to show.
+/// The players, with the names to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Players {
     pub(crate) names: BySeat<String>,

@@ -47,6 +47,6 @@ pub(crate) async fn run(matches: u32) -> Result<Report> {
     }
     report.add("sockets_left_open", target.process.open_sockets()? - idle_sockets);
     report.add("matches_left_in_store", target.finish(seen).await?);
-    report.add("rounds_stored", seen.rounds() as f64);
+    report.add("rounds_played", seen.rounds() as f64);
     Ok(report)
 }
