@@ -1,12 +1,18 @@
 //! A client that has said what it wants, on its way from the handshake to a match task.
 
 use tictactoe_protocol::{
-    text::{Name, RoomCode},
+    rules::Seat,
+    text::RoomCode,
     tls::Fingerprint,
-    wire::ClientMessage,
+    wire::{ClientMessage, Wish},
 };
+use tokio::time::Instant;
 
-use crate::{capacity::Permit, peer::Peer, player::Ticket};
+use crate::{
+    capacity::Permit,
+    peer::Peer,
+    player::{Player, Ticket},
+};
 
 pub(crate) struct Arrival {
     pub(crate) peer: Peer,
@@ -17,29 +23,52 @@ pub(crate) struct Arrival {
 
 #[derive(Clone, Debug)]
 pub(crate) enum Request {
-    Join { ticket: Ticket, name: Name, room: Option<RoomCode> },
+    Join(Join),
     Resume(Ticket),
     Watch { room: Option<RoomCode>, id: Option<u64> },
-    Scores { top: u32, asker: Fingerprint },
+    Scores { top: u32 },
+    Lobby { room: Option<RoomCode> },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Join {
+    pub(crate) player: Player,
+    pub(crate) room: Option<RoomCode>,
+    pub(crate) wish: Wish,
+    /// The seats with this player's key, name and room that have been tried, the current one last.
+    /// It is `None` in version 1, which takes no seat back.
+    pub(crate) tried: Option<Vec<(u64, Seat)>>,
+    /// The id and starting time of an open seat that they had already, and keep if they wait on.
+    pub(crate) listed: Option<(u64, Instant)>,
 }
 
 impl Request {
     /// Returns `None` for a message that cannot open a connection.
     pub(crate) fn new(key: Fingerprint, opening: ClientMessage) -> Option<Self> {
+        let join = |name, room, token, wish, tried| {
+            let player = Player { ticket: Ticket { key, token }, name };
+            Self::Join(Join { player, room, wish, tried, listed: None })
+        };
         Some(match opening {
             ClientMessage::Join { name, room, token } => {
-                Self::Join { ticket: Ticket { key, token }, name, room }
+                join(name, room, token, Wish::Anyone, None)
+            }
+            ClientMessage::Seek { name, room, token, wish } => {
+                join(name, room, token, wish, Some(vec![]))
             }
             ClientMessage::Resume(token) => Self::Resume(Ticket { key, token }),
             ClientMessage::Watch { room, id } => Self::Watch { room, id },
-            ClientMessage::Scores { top } => Self::Scores { top, asker: key },
+            ClientMessage::Scores { top } => Self::Scores { top },
+            ClientMessage::Lobby { room } => Self::Lobby { room },
             _ => return None,
         })
     }
 
     pub(crate) const fn ticket(&self) -> Option<Ticket> {
         match self {
-            Self::Join { ticket, .. } | Self::Resume(ticket) => Some(*ticket),
+            Self::Join(Join { player: Player { ticket, .. }, .. }) | Self::Resume(ticket) => {
+                Some(*ticket)
+            }
             _ => None,
         }
     }

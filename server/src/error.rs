@@ -37,6 +37,9 @@ pub enum Error {
     /// Several players' ids start like this.
     #[error("several ids start with {0}. Give all of it, from `tictactoe scores --json`")]
     AmbiguousPlayer(PlayerId),
+    /// The running server has tried to forget a player, and failed.
+    #[error("the running server could not finish: {0}. Run this again, or with the server stopped")]
+    NotForgotten(String),
     /// The system denies something basic, such as a thread or random numbers.
     #[error("the system refused: {0}")]
     System(io::Error),

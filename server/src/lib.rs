@@ -20,6 +20,7 @@ mod arrival;
 mod capacity;
 mod config;
 mod error;
+mod forget;
 mod limits;
 mod lobby;
 mod match_task;
@@ -35,6 +36,6 @@ mod store;
 
 pub use config::{Config, Scope};
 pub use error::Error;
+pub use forget::forget;
 pub use player_id::{PlayerId, PlayerIdError};
 pub use server::Server;
-pub use store::forget;

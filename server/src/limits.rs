@@ -18,6 +18,8 @@ pub(crate) const WATCHERS: usize = 64;
 /// Leaderboards that are held in memory at once. Other requests wait.
 pub(crate) const LEADERBOARDS: usize = 16;
 pub(crate) const LEADERBOARD_TIME: Duration = Duration::from_secs(10);
+/// How long a viewer of the lobby may leave its list unread.
+pub(crate) const VIEWER_TIME: Duration = Duration::from_secs(5);
 /// How long a result waits for the disk before it is told anyway.
 pub(crate) const SAVE_TIME: Duration = Duration::from_secs(5);
 /// How long a client has to take its last messages.
@@ -25,6 +27,8 @@ pub(crate) const CLOSE_TIME: Duration = Duration::from_secs(1);
 
 /// Pings and refused messages, for each connection.
 pub(crate) const USELESS_MESSAGES: Allowance = Allowance::new(100, Duration::from_millis(250));
+/// Phrases, for each seat.
+pub(crate) const PHRASES: Allowance = Allowance::new(5, Duration::from_secs(3));
 /// Log lines that strangers can cause, for the whole server.
 pub(crate) const STRANGER_LOGS: Allowance = Allowance::new(30, Duration::from_secs(1));
 

@@ -1,15 +1,20 @@
 //! A client's connection, from the end of its handshake until it closes.
 
 use std::{
+    future::poll_fn,
     sync::Arc,
     task::{Context, Poll},
 };
 
 use tictactoe_protocol::{
     rules::Refusal,
+    tls::Fingerprint,
     wire::{ClientMessage, Rejection, SILENCE_LIMIT, ServerMessage, ToClient, WireError},
 };
-use tokio::time::{Instant, timeout};
+use tokio::{
+    task::yield_now,
+    time::{Instant, timeout, timeout_at},
+};
 use tracing::{Span, info};
 
 use crate::{
@@ -20,6 +25,9 @@ use crate::{
 
 pub(crate) struct Peer {
     pub(crate) id: u64,
+    pub(crate) key: Fingerprint,
+    /// The version of the protocol that it speaks.
+    pub(crate) version: u16,
     connection: ToClient,
     heard: Instant,
     /// How many more pings and refused messages it may send.
@@ -42,12 +50,16 @@ pub(crate) enum Heard {
 impl Peer {
     pub(crate) fn new(
         id: u64,
+        key: Fingerprint,
+        version: u16,
         connection: ToClient,
         socket: Permit,
         refusals: Arc<Refusals>,
     ) -> Self {
         Self {
             id,
+            key,
+            version,
             refusals,
             connection,
             heard: Instant::now(),
@@ -58,11 +70,33 @@ impl Peer {
         }
     }
 
+    /// All output passes through here, so no client gets a message that is too new for it.
     pub(crate) fn send(&mut self, message: &ServerMessage) {
-        self.connection.send(message);
+        if let Some(message) = message.for_version(self.version) {
+            self.connection.send(message);
+        }
     }
 
-    pub(crate) async fn flush(&mut self) -> Result<(), WireError> {
+    /// Whether it would be sent `message`.
+    pub(crate) const fn understands(&self, message: &ServerMessage) -> bool {
+        message.for_version(self.version).is_some()
+    }
+
+    /// Starts counting its silence. A client does not ping before it has had its first answer.
+    pub(crate) fn expect_pings(&mut self) {
+        self.heard = Instant::now();
+    }
+
+    /// Sends more than the queue holds, by waiting for the peer whenever it is half full.
+    pub(crate) async fn send_all(&mut self, messages: &[ServerMessage]) -> Result<(), WireError> {
+        for message in messages {
+            self.send(message);
+            if self.connection.is_half_full() {
+                self.connection.flush().await?;
+                // A long list must not keep the thread from the matches.
+                yield_now().await;
+            }
+        }
         self.connection.flush().await
     }
 
@@ -70,7 +104,8 @@ impl Peer {
         self.answer_useless(&ServerMessage::Refused(refusal));
     }
 
-    fn answer_useless(&mut self, answer: &ServerMessage) {
+    /// Answers a message that changed nothing. Too many of those end the connection.
+    pub(crate) fn answer_useless(&mut self, answer: &ServerMessage) {
         self.flooding |= !self.useless.spend(self.heard);
         self.send(answer);
     }
@@ -85,6 +120,7 @@ impl Peer {
             return Poll::Ready(Heard::Violation(Rejection::TooManyRefusals));
         }
         let error = match self.connection.poll_receive(cx) {
+            Poll::Ready(Ok(message)) if message.version() > self.version => WireError::OutOfPlace,
             Poll::Ready(Ok(message)) => {
                 self.heard = now;
                 if message == ClientMessage::Ping {
@@ -102,6 +138,18 @@ impl Peer {
         } else {
             Heard::Lost
         })
+    }
+
+    /// Waits for a message or for the end, where the owner has no timer of its own.
+    pub(crate) async fn listen(&mut self) -> Heard {
+        loop {
+            let deadline = self.deadline();
+            if let Ok(heard) =
+                timeout_at(deadline, poll_fn(|cx| self.poll(cx, Instant::now()))).await
+            {
+                return heard;
+            }
+        }
     }
 
     /// Says why, and closes.

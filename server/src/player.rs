@@ -29,6 +29,9 @@ pub(crate) struct Roster {
 }
 
 impl Roster {
+    pub(crate) fn names(&self) -> BySeat<Name> {
+        BySeat::from_fn(|seat| self.players[seat].name.clone())
+    }
     pub(crate) fn keys(&self) -> BySeat<Fingerprint> {
         BySeat::from_fn(|seat| self.players[seat].ticket.key)
     }

@@ -1,6 +1,8 @@
 //! A player's id as an operator types it.
 
-use std::{fmt, str::FromStr};
+use std::{fmt, ops::RangeInclusive, str::FromStr};
+
+use tictactoe_protocol::tls::Fingerprint;
 
 /// A player's id, or at least as much of its start as the leaderboard shows.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -10,6 +12,14 @@ pub struct PlayerId(String);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("an id is 8 to 64 hexadecimal digits, as `tictactoe scores` shows it")]
 pub struct PlayerIdError;
+
+impl PlayerId {
+    /// The keys that start with it.
+    pub(crate) fn keys(&self) -> RangeInclusive<Fingerprint> {
+        let padded = |text: String| text.parse().unwrap_or(Fingerprint([0; 32]));
+        padded(format!("{:0<64}", self.0))..=padded(format!("{:f<64}", self.0))
+    }
+}
 
 impl FromStr for PlayerId {
     type Err = PlayerIdError;

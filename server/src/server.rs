@@ -12,6 +12,7 @@ use crate::{
     capacity::Capacity,
     config::Config,
     error::Error,
+    forget::Requests,
     limits,
     lobby::Lobby,
     refusals::Refusals,
@@ -65,7 +66,17 @@ impl Server {
     /// Serves until `stop` resolves, then saves every live match to the move.
     /// It fails only if that last save does.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<(), Error> {
-        serve(self.listener, self.tls, self.config, self.capacity, self.stored, stop).await
+        let requests = Requests(DataDir::new(self.config.data_dir.clone()));
+        serve(
+            self.listener,
+            self.tls,
+            self.config,
+            self.capacity,
+            self.stored,
+            Some(requests),
+            stop,
+        )
+        .await
     }
 }
 
@@ -75,6 +86,7 @@ pub(crate) async fn serve(
     config: Config,
     capacity: Capacity,
     stored: Opened,
+    requests: Option<Requests>,
     stop: impl Future<Output = ()>,
 ) -> Result<(), Error> {
     let Opened { store, matches, last_id, closer } = stored;
@@ -92,6 +104,6 @@ pub(crate) async fn serve(
         // The port is free only once the task has gone.
         let _ = accepting.await;
     };
-    tokio::join!(biased; wait_for_stop, lobby.run(arrivals));
+    tokio::join!(biased; wait_for_stop, lobby.run(arrivals, requests));
     Ok(closer.close().await?)
 }

@@ -25,7 +25,7 @@ pub async fn serve(
     let (writer, reader) = (Connection::open(&uri)?, Connection::open(&uri)?);
     let (stored, [writing, reading]) = Store::over(writer, reader, uri.into(), &config.scope)?;
     let capacity = Capacity::new(config.max_connections.unwrap_or(64));
-    let serving = server::serve(incoming, tls, config, capacity, stored, stop);
+    let serving = server::serve(incoming, tls, config, capacity, stored, None, stop);
     Ok(tokio::join!(biased; serving, writing, reading).0?)
 }
 

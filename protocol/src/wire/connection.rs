@@ -54,6 +54,11 @@ impl<In: DeserializeOwned, Out: Serialize> Connection<In, Out> {
         }
     }
 
+    /// Whether so much is queued that a sender with more to say should [flush](Self::flush) first.
+    pub fn is_half_full(&self) -> bool {
+        self.framed.write_buffer().len() > MAX_UNSENT / 2
+    }
+
     /// Waits for the next message. Cancelling the wait loses nothing.
     pub async fn receive(&mut self) -> Result<In, WireError> {
         poll_fn(|cx| self.poll_receive(cx)).await

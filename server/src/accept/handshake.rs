@@ -1,10 +1,13 @@
-//! From a new socket to an arrival who has said what they want.
+//! Runs the TLS handshake on a new socket, and reads the client's first request.
 
 use std::{io, sync::Arc};
 
 use tictactoe_protocol::{
-    tls::{self, Acceptor},
-    wire::{HANDSHAKE_TIME, Rejection, ServerMessage, ToClient, Transport, WireError, preamble},
+    tls::{self, Acceptor, Fingerprint},
+    wire::{
+        ClientMessage, HANDSHAKE_TIME, Rejection, ServerMessage, ToClient, Transport, WireError,
+        preamble,
+    },
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -30,7 +33,7 @@ const NOTICE_TO_STRANGERS: &[u8] = b"HTTP/1.0 400 Bad Request\r\nContent-Type: t
 enum HandshakeError {
     #[error("no handshake within {HANDSHAKE_TIME:?}")]
     Slow(#[from] Elapsed),
-    #[error("the client speaks protocol version {0} and this server {v}", v = preamble::VERSION)]
+    #[error("the client speaks protocol version {0} and this server {v}", v = preamble::LATEST)]
     Version(u16),
     #[error(transparent)]
     Wire(#[from] WireError),
@@ -40,6 +43,14 @@ impl From<io::Error> for HandshakeError {
     fn from(error: io::Error) -> Self {
         Self::Wire(error.into())
     }
+}
+
+/// What a handshake has found out.
+struct Opened {
+    key: Fingerprint,
+    version: u16,
+    connection: ToClient,
+    request: Request,
 }
 
 pub(super) struct Handshaker {
@@ -59,8 +70,9 @@ impl Handshaker {
 
     pub(super) async fn run(self: Arc<Self>, id: u64, stream: impl Transport, socket: Permit) {
         match self.handshake(stream).await {
-            Ok((connection, request)) => {
-                let peer = Peer::new(id, connection, socket, Arc::clone(&self.refusals));
+            Ok(Opened { key, version, connection, request }) => {
+                let peer =
+                    Peer::new(id, key, version, connection, socket, Arc::clone(&self.refusals));
                 let arrival = Arrival { peer, request, place: None };
                 let _ = self.lobby.send(Box::new(arrival)).await;
             }
@@ -69,10 +81,7 @@ impl Handshaker {
         }
     }
 
-    async fn handshake(
-        &self,
-        mut stream: impl Transport,
-    ) -> Result<(ToClient, Request), HandshakeError> {
+    async fn handshake(&self, mut stream: impl Transport) -> Result<Opened, HandshakeError> {
         let deadline = Instant::now() + HANDSHAKE_TIME;
         // Until its first byte, a connection costs no TLS state.
         if timeout_at(deadline, stream.read_u8()).await?? != tls::FIRST_BYTE {
@@ -86,25 +95,29 @@ impl Handshaker {
         &self,
         stream: impl Transport,
         deadline: Instant,
-    ) -> Result<(ToClient, Request), HandshakeError> {
+    ) -> Result<Opened, HandshakeError> {
         let (mut stream, key) = timeout_at(deadline, self.tls.accept(stream)).await??;
 
-        match timeout_at(deadline, preamble::read(&mut stream)).await? {
-            Ok(preamble::VERSION) => timeout_at(deadline, preamble::write(&mut stream)).await??,
+        let version = match timeout_at(deadline, preamble::read(&mut stream)).await? {
+            Ok(version @ preamble::VERSION..=preamble::LATEST) => version,
             Ok(other) => {
-                let ours = preamble::encode(preamble::VERSION);
+                let ours = preamble::encode(preamble::LATEST);
                 return turn_away(stream, &ours, HandshakeError::Version(other)).await;
             }
             Err(error) => return turn_away(stream, NOTICE_TO_STRANGERS, error.into()).await,
-        }
+        };
+        timeout_at(deadline, preamble::write_version(&mut stream, version)).await??;
 
         let mut connection = ToClient::new(stream);
         let opening = timeout_at(deadline, connection.receive()).await;
-        let request = |opening| Request::new(key, opening).ok_or(WireError::OutOfPlace);
+        let request = |opening: ClientMessage| match opening.version() {
+            newer if newer > version => Err(WireError::OutOfPlace),
+            _ => Request::new(key, opening).ok_or(WireError::OutOfPlace),
+        };
         let (rejection, failure) = match opening.map(|opening| opening.and_then(request)) {
             Ok(Ok(request)) => {
                 log(&request, key);
-                return Ok((connection, request));
+                return Ok(Opened { key, version, connection, request });
             }
             Ok(Err(error)) => (Rejection::BadMessage, error.into()),
             Err(elapsed) => (Rejection::TooSlow, elapsed.into()),
@@ -131,10 +144,11 @@ async fn turn_away<T>(
 }
 
 /// Room codes and tokens stay out of the log.
-fn log(request: &Request, key: tls::Fingerprint) {
+fn log(request: &Request, key: Fingerprint) {
     let player = format_args!("{key:.8}");
     match request {
-        Request::Join { name, .. } => info!(player, name = name.as_str(), "joining"),
+        Request::Join(join) => info!(player, name = join.player.name.as_str(), "joining"),
+        Request::Lobby { .. } => debug!(player, "viewing the lobby"),
         Request::Resume(_) => info!(player, "resuming"),
         Request::Watch { .. } => info!(player, "watching"),
         Request::Scores { .. } => debug!(player, "reading the scores"),

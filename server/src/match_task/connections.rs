@@ -1,4 +1,4 @@
-//! The connections at one task: the players' and the watchers'.
+//! One match's connections: the players' and the watchers'.
 
 use std::task::{Context, Poll};
 
@@ -56,6 +56,13 @@ impl Connections {
     pub(super) fn deadline(&self) -> Option<Instant> {
         let watchers = self.watchers.iter().map(|watcher| &watcher.peer);
         self.players.0.iter().flatten().chain(watchers).map(Peer::deadline).min()
+    }
+
+    /// Answers a player's message that changed nothing.
+    pub(super) fn answer_useless(&mut self, seat: Seat, answer: &ServerMessage) {
+        if let Some(peer) = &mut self.players[seat] {
+            peer.answer_useless(answer);
+        }
     }
 
     pub(super) fn tell(&mut self, message: &ServerMessage) {

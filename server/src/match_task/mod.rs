@@ -3,9 +3,11 @@
 //! A task starts when its first player arrives. It is `waiting` until the second comes, then
 //! `playing`: the `referee` makes every decision, and the `connections` are told of them.
 
+mod claims;
 mod connections;
 mod playing;
 mod referee;
+mod seating;
 mod task;
 mod timer;
 mod waiting;
@@ -14,35 +16,45 @@ use tictactoe_protocol::rules::BySeat;
 
 use crate::{arrival::Arrival, capacity::Permit, store::Restored};
 use playing::Playing;
-pub(crate) use task::MatchTask;
+pub(crate) use task::{Delivery, MatchTask, Progress, Removal, Report};
+use waiting::Outcome;
 
 /// How a task begins.
 pub(crate) enum Opening {
     Player(Box<Arrival>),
-    /// With a place for each player, as far as the server has them.
+    /// From before a restart. A player has no place if the server is full.
     Restored(Box<Restored>, BySeat<Option<Permit>>),
 }
 
-/// What a task's task leaves behind.
-pub(crate) struct Closed {
-    pub(crate) id: u64,
-    /// Arrivals who were sent here too late. The lobby finds them another answer.
-    pub(crate) unserved: Vec<Arrival>,
-}
-
-pub(crate) async fn run(mut task: MatchTask, opening: Opening) -> Closed {
+/// Returns those who have not been served. The lobby looks again for each.
+pub(crate) async fn run(mut task: MatchTask, opening: Opening) -> Vec<Arrival> {
+    let mut unserved = Vec::new();
     // Boxed, so that the memory used while waiting is freed once the match starts.
-    if let Some(mut playing) = Box::pin(begin(&mut task, opening)).await {
+    if let Some(mut playing) = Box::pin(begin(&mut task, opening, &mut unserved)).await {
         playing.run(&mut task).await;
     }
     task.inbox.close();
-    let unserved = std::iter::from_fn(|| task.inbox.try_recv().ok()).map(|arrival| *arrival);
-    Closed { unserved: unserved.collect(), id: task.id }
+    while let Ok(delivery) = task.inbox.try_recv() {
+        if let Delivery::Arrival(arrival) = delivery {
+            unserved.push(*arrival);
+        }
+    }
+    unserved
 }
 
-async fn begin(task: &mut MatchTask, opening: Opening) -> Option<Box<Playing>> {
+async fn begin(
+    task: &mut MatchTask,
+    opening: Opening,
+    unserved: &mut Vec<Arrival>,
+) -> Option<Box<Playing>> {
     match opening {
-        Opening::Player(first) => Playing::start(waiting::wait(task, first).await?, task).await,
         Opening::Restored(restored, places) => Some(Playing::restore(*restored, places, task)),
+        Opening::Player(first) => match waiting::wait(task, first).await {
+            Outcome::Paired(first, second) => Playing::start(BySeat([*first, *second]), task).await,
+            Outcome::Unpaired(left_over) => {
+                unserved.extend(left_over.map(|arrival| *arrival));
+                None
+            }
+        },
     }
 }

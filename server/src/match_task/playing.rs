@@ -1,5 +1,5 @@
-//! A task with a match. It carries what is heard to the referee, and what the referee decides to
-//! the store and the connections.
+//! A match task with two players. It carries what is heard to the referee, and what the referee
+//! decides to the store, the lobby and the connections.
 
 use std::{
     future::poll_fn,
@@ -12,24 +12,24 @@ use std::{
 
 use futures_util::FutureExt;
 use tictactoe_protocol::{
-    rules::{BySeat, Match, Score, Seat},
-    wire::{MatchInfo, Rejection, ServerMessage},
+    rules::{BySeat, Match, Seat},
+    wire::{ClientMessage, Phrase, ServerMessage, Unheard},
 };
 use tokio::time::{Instant, timeout};
 use tracing::{info, warn};
 
 use super::{
-    MatchTask,
-    connections::Connections,
     referee::{Referee, Write},
+    seating::Seating,
+    task::{Delivery, MatchTask, Progress, Report},
     timer::Timer,
 };
 use crate::{
     arrival::{Arrival, Request},
     capacity::Permit,
-    limits,
-    peer::{Heard, Peer},
-    player::{Player, Roster},
+    limits::{self, Allowance},
+    peer::Heard,
+    player::Roster,
     store::{Receipt, Restored},
 };
 
@@ -38,17 +38,17 @@ const RIVALRY_TIME: Duration = Duration::from_secs(1);
 
 pub(super) struct Playing {
     referee: Referee,
-    roster: Arc<Roster>,
-    rivalry: Option<Score>,
-    connections: Connections,
+    seating: Seating,
     receipt: Option<Receipt>,
     timer: Timer,
-    places: BySeat<Option<Permit>>,
+    phrases: BySeat<Allowance>,
+    /// What the lobby knows of the match.
+    reported: Progress,
 }
 
 enum Input {
     Player(Seat, Heard),
-    Arrival(Box<Arrival>),
+    Delivery(Delivery),
     Saved(bool),
     Timer,
     Stop,
@@ -57,40 +57,38 @@ enum Input {
 impl Playing {
     pub(super) async fn start(arrivals: BySeat<Arrival>, task: &MatchTask) -> Option<Box<Self>> {
         let [one, two] = arrivals.0;
-        let player = |request| match request {
-            Request::Join { ticket, name, room } => Some((Player { ticket, name }, room)),
-            _ => None,
+        let (Request::Join(first), Request::Join(second)) = (one.request, two.request) else {
+            return None;
         };
-        let ((first, room), (second, _)) = (player(one.request)?, player(two.request)?);
-        let roster = Arc::new(Roster { id: task.id, room, players: BySeat([first, second]) });
+        let roster = Arc::new(Roster {
+            id: task.id,
+            room: first.room,
+            players: BySeat([first.player, second.player]),
+        });
         let rivalry = timeout(RIVALRY_TIME, task.store.rivalry(roster.keys())).await.ok().flatten();
         let game = Match::new(task.first_move);
         task.store.save(&roster, game);
+        task.report(Report::Progress(Progress::default())).await;
         info!(connections = ?[one.peer.id, two.peer.id], "match started");
         let referee = Referee::new(game, task.terms, Instant::now());
-        let mut playing = Self::new(referee, roster, rivalry, BySeat([one.place, two.place]));
-        playing.seat(Seat::One, one.peer, task);
-        playing.seat(Seat::Two, two.peer, task);
-        Some(playing)
+        let mut seating = Seating::new(roster, rivalry, task.terms, BySeat([one.place, two.place]));
+        seating.seat(Seat::One, one.peer, &referee);
+        seating.seat(Seat::Two, two.peer, &referee);
+        Some(Self::new(referee, seating))
     }
 
     pub(super) fn restore(
-        Restored { roster, game, rivalry }: Restored,
+        restored: Restored,
         places: BySeat<Option<Permit>>,
         task: &MatchTask,
     ) -> Box<Self> {
-        let referee = Referee::restored(game, task.terms, Instant::now());
-        Self::new(referee, roster, rivalry, places)
+        let referee = Referee::restored(restored.game, task.terms, Instant::now());
+        Self::new(referee, Seating::new(restored.roster, restored.rivalry, task.terms, places))
     }
 
-    fn new(
-        referee: Referee,
-        roster: Arc<Roster>,
-        rivalry: Option<Score>,
-        places: BySeat<Option<Permit>>,
-    ) -> Box<Self> {
-        let (connections, timer) = (Connections::default(), Timer::new());
-        Box::new(Self { referee, roster, rivalry, connections, receipt: None, timer, places })
+    fn new(referee: Referee, seating: Seating) -> Box<Self> {
+        let (reported, phrases) = (progress(&referee), BySeat([limits::PHRASES; 2]));
+        Box::new(Self { referee, seating, receipt: None, timer: Timer::new(), phrases, reported })
     }
 
     pub(super) async fn run(&mut self, task: &mut MatchTask) {
@@ -108,24 +106,17 @@ impl Playing {
                 }
             })
             .await;
-            self.referee.advance(now);
-            match input {
-                Input::Player(seat, heard) => self.hear(seat, heard),
-                Input::Arrival(arrival) => self.receive(*arrival, task),
-                Input::Saved(is_saved) => self.referee.saved(is_saved),
-                Input::Timer => {}
-                Input::Stop => is_stopping = true,
-            }
-            self.save(task);
+            is_stopping |= matches!(input, Input::Stop);
+            self.handle(input, now, task);
             self.announce(task).await;
-            self.release_departed();
+            self.seating.release_departed(&self.referee);
         }
         let game = self.referee.game();
         if game.ending().is_none() {
-            return task.store.suspend(&self.roster, game);
+            return task.store.suspend(&self.seating.roster, game);
         }
         task.inbox.close();
-        Box::pin(mem::take(&mut self.connections).close()).await;
+        Box::pin(mem::take(&mut self.seating.connections).close()).await;
     }
 
     fn poll_input(
@@ -140,70 +131,93 @@ impl Playing {
             self.receipt = None;
             return Poll::Ready(Input::Saved(saved == Ok(true)));
         }
-        if let Poll::Ready((seat, heard)) = self.connections.poll(cx, now) {
+        if let Poll::Ready((seat, heard)) = self.seating.connections.poll(cx, now) {
             return Poll::Ready(Input::Player(seat, heard));
         }
-        if let Poll::Ready(Some(arrival)) = task.inbox.poll_recv(cx) {
-            return Poll::Ready(Input::Arrival(arrival));
+        if let Poll::Ready(Some(delivery)) = task.inbox.poll_recv(cx) {
+            return Poll::Ready(Input::Delivery(delivery));
         }
-        let deadline = self.connections.deadline().into_iter().chain(self.referee.deadline()).min();
-        deadline
-            .map_or(Poll::Pending, |deadline| self.timer.poll(cx, deadline).map(|()| Input::Timer))
+        match self.seating.deadline().into_iter().chain(self.referee.deadline()).min() {
+            Some(deadline) => self.timer.poll(cx, deadline).map(|()| Input::Timer),
+            None => Poll::Pending,
+        }
     }
 
-    fn hear(&mut self, seat: Seat, heard: Heard) {
-        let Some(peer) = &mut self.connections.players[seat] else { return };
-        match heard {
-            Heard::Message(message) => {
-                self.referee.hear(seat, &message).unwrap_or_else(|refusal| peer.refuse(refusal))
+    fn handle(&mut self, input: Input, now: Instant, task: &MatchTask) {
+        self.referee.advance(now);
+        match input {
+            Input::Player(seat, heard) => self.hear(seat, heard, now),
+            Input::Delivery(Delivery::Arrival(arrival)) => {
+                self.seating.receive(arrival, &mut self.referee, now)
             }
+            Input::Delivery(Delivery::Removal(removal)) => {
+                self.seating.remove(removal.key, &mut self.referee);
+                // Before `removal` is dropped, which lets the store erase the player.
+                self.save(task);
+            }
+            Input::Saved(is_saved) => self.referee.saved(is_saved),
+            Input::Timer | Input::Stop => {}
+        }
+        if self.seating.settle_claims(&mut self.referee, now) {
+            self.referee.request_write();
+        }
+        if self.referee.game().ending().is_some() {
+            for seat in Seat::ALL {
+                self.seating.refuse_claims(seat);
+            }
+        }
+        self.save(task);
+    }
+
+    fn hear(&mut self, seat: Seat, heard: Heard, now: Instant) {
+        let verdict = match heard {
+            Heard::Message(ClientMessage::Say(phrase)) => return self.pass_on(seat, phrase, now),
+            Heard::Message(ClientMessage::Present) => {
+                // One answer can settle several probes, so a spare one is no fault. It costs what a ping does.
+                if !self.seating.refuse_claims(seat) {
+                    self.seating.connections.answer_useless(seat, &ServerMessage::Pong);
+                }
+                self.referee.hear(seat, &ClientMessage::Ping)
+            }
+            Heard::Message(message) => self.referee.hear(seat, &message),
             Heard::Lost => {
-                self.connections.players[seat] = None;
-                self.referee.disconnect(seat);
+                self.seating.connections.players[seat] = None;
+                return self.referee.disconnect(seat);
             }
             Heard::Violation(reason) => {
-                self.referee.leave(seat);
-                if let Some(peer) = self.connections.players[seat].take() {
+                if let Some(peer) = self.seating.connections.players[seat].take() {
                     peer.reject(reason);
                 }
+                return self.referee.leave(seat);
             }
+        };
+        if let Err(refusal) = verdict {
+            self.seating.connections.answer_useless(seat, &ServerMessage::Refused(refusal));
         }
     }
 
-    fn receive(&mut self, mut arrival: Arrival, task: &MatchTask) {
-        let ticket = arrival.request.ticket();
-        match Seat::ALL.into_iter().find(|&seat| Some(self.roster.players[seat].ticket) == ticket) {
-            Some(seat) if self.referee.reconnect(seat) => self.seat(seat, arrival.peer, task),
-            _ if ticket.is_some() => arrival.peer.reject(Rejection::SeatGone),
-            _ if self.connections.watchers.len() >= limits::WATCHERS => {
-                arrival.peer.reject(Rejection::TooManyWatchers);
-            }
-            _ => {
-                self.introduce(&mut arrival.peer, None, task);
-                self.connections.watchers.push(arrival);
-            }
+    fn pass_on(&mut self, seat: Seat, phrase: Phrase, now: Instant) {
+        // To the referee, a phrase shows only that the link works.
+        let _ = self.referee.hear(seat, &ClientMessage::Ping);
+        let (connections, said) =
+            (&mut self.seating.connections, ServerMessage::Said(seat, phrase));
+        if !self.phrases[seat].spend(now) {
+            return connections.answer_useless(seat, &ServerMessage::Unheard(Unheard::TooOften));
         }
-    }
-
-    fn seat(&mut self, seat: Seat, mut peer: Peer, task: &MatchTask) {
-        self.introduce(&mut peer, Some(seat), task);
-        self.connections.players[seat] = Some(peer);
-    }
-
-    fn introduce(&self, peer: &mut Peer, seat: Option<Seat>, task: &MatchTask) {
-        let names = BySeat::from_fn(|seat| self.roster.players[seat].name.clone());
-        let (terms, rivalry) = (task.terms, self.rivalry);
-        peer.send(&ServerMessage::Seated(MatchInfo { id: task.id, names, seat, terms, rivalry }));
-        if !self.referee.has_news() {
-            peer.send(&self.view());
-        }
+        connections.tell(&said);
+        let why = match &connections.players[seat.other()] {
+            Some(opponent) if opponent.understands(&said) => return,
+            Some(_) => Unheard::OldClient,
+            None => Unheard::Away,
+        };
+        connections.answer_useless(seat, &ServerMessage::Unheard(why));
     }
 
     fn save(&mut self, task: &MatchTask) {
-        let (store, game) = (&task.store, self.referee.game());
+        let (roster, game) = (&self.seating.roster, self.referee.game());
         match self.referee.take_write() {
-            Some(Write::Awaited) => self.receipt = Some(store.commit(&self.roster, game)),
-            Some(Write::Unawaited) => store.save(&self.roster, game),
+            Some(Write::Awaited) => self.receipt = Some(task.store.commit(roster, game)),
+            Some(Write::Unawaited) => task.store.save(roster, game),
             None => {}
         }
         if !self.referee.is_saving() && self.receipt.take().is_some() {
@@ -211,32 +225,26 @@ impl Playing {
         }
     }
 
+    /// The lobby hears first, so that players who learn of the end can rejoin their room at once.
     async fn announce(&mut self, task: &MatchTask) {
-        if !self.referee.take_news() {
-            return;
-        }
-        let game = self.referee.game();
-        if let Some(ending) = game.ending() {
+        let (has_news, game) = (self.referee.take_news(), self.referee.game());
+        if has_news && let Some(ending) = game.ending() {
             info!(?ending, rounds = game.score().rounds(), "match ended");
-            // The lobby frees the room before the players hear of the end, so they can rejoin it at once.
-            let _ = task.endings.send(task.id).await;
+            task.report(Report::Ended).await;
+        } else if has_news && self.reported != progress(&self.referee) {
+            self.reported = progress(&self.referee);
+            task.report(Report::Progress(self.reported)).await;
         }
-        self.connections.tell(&self.view());
-    }
-
-    /// Frees the place and the connection of each player who has gone for good and been sent the last view.
-    fn release_departed(&mut self) {
-        for seat in Seat::ALL.into_iter().filter(|&seat| self.referee.has_departed(seat)) {
-            self.places[seat] = None;
-            if !self.referee.is_done()
-                && let Some(peer) = self.connections.players[seat].take()
-            {
-                tokio::spawn(peer.close());
-            }
+        for report in mem::take(&mut self.seating.reports) {
+            task.report(report).await;
+        }
+        if has_news {
+            self.seating.connections.tell(&ServerMessage::View(self.referee.view()));
         }
     }
+}
 
-    fn view(&self) -> ServerMessage {
-        ServerMessage::View(self.referee.view())
-    }
+fn progress(referee: &Referee) -> Progress {
+    let view = referee.view();
+    Progress { score: view.game.score(), away: view.away }
 }

@@ -20,6 +20,11 @@ const LOCK: &str = "server.lock";
 const APPLICATION_ID: i32 = 0x5454_5431;
 const VERSION: i32 = 1;
 
+/// Where the store is, or would be.
+pub(crate) fn path(dir: &DataDir) -> Result<PathBuf, FileError> {
+    dir.path(NAME)
+}
+
 /// The system releases the lock when the process ends, however it ends.
 pub(super) fn lock(dir: &DataDir) -> Result<File, Error> {
     let lock = dir.open(LOCK)?;
@@ -106,6 +111,10 @@ pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
         db.pragma_update(None, "journal_mode", "WAL")?;
         // In KiB. A commit that outgrows the cache writes its pages to the journal several times.
         db.pragma_update(None, "cache_size", -16_384)?;
+        // Always on, so that a player's earlier names and matches are gone when they are forgotten.
+        db.pragma_update(None, "secure_delete", "ON")?;
+        // On macOS, a plain fsync stops at the drive's cache. Other systems ignore this.
+        db.pragma_update(None, "fullfsync", "ON")?;
         db.pragma_update(None, "synchronous", "FULL")
     };
     finish().map_err(&explain)?;

@@ -1,51 +1,54 @@
-//! Removing a player from a stopped server's store.
+//! Erasing a player, down to the bytes in the file.
 
-use std::path::PathBuf;
+use std::ops::RangeInclusive;
 
-use rusqlite::Connection;
+use rusqlite::{Connection, TransactionBehavior};
 use tictactoe_protocol::{files::DataDir, tls::Fingerprint};
 
 use super::file;
-use crate::{error::Error, player_id::PlayerId};
+use crate::error::Error;
 
-/// Removes a player's record, rivalries and live matches, down to the bytes in the file, and
-/// returns their whole id. Their opponents keep their own totals.
-pub fn forget(data_dir: Option<PathBuf>, id: &PlayerId) -> Result<Fingerprint, Error> {
-    let dir = DataDir::new(data_dir);
+/// Returns the stored keys in the range, and erases the player if there is exactly one.
+pub(crate) fn erase_while_stopped(
+    dir: &DataDir,
+    keys: RangeInclusive<Fingerprint>,
+) -> Result<Vec<Fingerprint>, Error> {
     let path = dir.path(file::NAME)?;
-    let unknown = || Error::NoSuchPlayer { id: id.clone(), path: path.clone() };
     if path.try_exists().is_ok_and(|exists| !exists) {
-        return Err(unknown());
+        return Ok(vec![]);
     }
-    let _lock = file::lock(&dir)?;
+    let _lock = file::lock(dir)?;
     let mut db = file::open(&path)?;
-    let found = find(&db, id).map_err(file::explain(&path))?;
-    if let [key] = found[..] {
-        erase(&mut db, key).map_err(file::explain(&path))?;
-    }
-    // Deleted rows and earlier names linger in free pages and in the journal. This runs even if no
-    // one was found, so that asking again finishes a run that failed here.
-    db.execute_batch("VACUUM")
-        .and_then(|()| file::empty_journal(&db))
-        .map_err(file::explain(&path))?;
-    match found[..] {
-        [] => Err(unknown()),
-        [key] => Ok(key),
-        _ => Err(Error::AmbiguousPlayer(id.clone())),
-    }
+    let mut work = || {
+        let found = find(&db, &keys)?;
+        if let [key] = found[..] {
+            erase(&mut db, key)?;
+        }
+        // Earlier releases left deleted rows in free pages. This runs even if no one was found, so
+        // that asking again finishes a run that failed here.
+        db.execute_batch("VACUUM")?;
+        file::empty_journal(&db).map(|()| found)
+    };
+    Ok(work().map_err(file::explain(&path))?)
 }
 
-fn find(db: &Connection, id: &PlayerId) -> rusqlite::Result<Vec<Fingerprint>> {
+/// At most two, which is enough to tell whether there is exactly one.
+pub(super) fn find(
+    db: &Connection,
+    keys: &RangeInclusive<Fingerprint>,
+) -> rusqlite::Result<Vec<Fingerprint>> {
     let mut select = db.prepare(
-        "SELECT id FROM (SELECT id FROM players
-                         UNION SELECT player_1 FROM matches UNION SELECT player_2 FROM matches)
-         WHERE hex(id) LIKE ? || '%' LIMIT 2",
+        "SELECT id FROM players WHERE id BETWEEN ?1 AND ?2
+         UNION SELECT player_1 FROM matches WHERE player_1 BETWEEN ?1 AND ?2
+         UNION SELECT player_2 FROM matches WHERE player_2 BETWEEN ?1 AND ?2
+         LIMIT 2",
     )?;
-    select.query_map([id.to_string()], |row| row.get(0).map(Fingerprint))?.collect()
+    select.query_map([keys.start().0, keys.end().0], |row| row.get(0).map(Fingerprint))?.collect()
 }
 
-fn erase(db: &mut Connection, key: Fingerprint) -> rusqlite::Result<()> {
-    let transaction = db.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+/// The rows are overwritten in the file, but stay in the journal until that is emptied.
+pub(super) fn erase(db: &mut Connection, key: Fingerprint) -> rusqlite::Result<()> {
+    let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     transaction.execute("DELETE FROM players WHERE id = ?", [key.0])?;
     transaction.execute("DELETE FROM rivalries WHERE ? IN (low, high)", [key.0])?;
     transaction.execute("DELETE FROM matches WHERE ? IN (player_1, player_2)", [key.0])?;

@@ -56,10 +56,13 @@ pub(super) fn write(
         Phase::Asking { ready: Some(seat) } if *to_the_move => Some(seat as u8 + 1),
         _ => None,
     };
-    let update =
-        "UPDATE matches SET wins_1 = ?, wins_2 = ?, draws = ?, moves = ?, ready = ? WHERE id = ?";
+    // A token changes when its seat is taken back.
+    let [token_1, token_2] = roster.players.0.each_ref().map(|player| player.ticket.token.0);
+    let update = "UPDATE matches
+                  SET wins_1 = ?, wins_2 = ?, draws = ?, moves = ?, ready = ?, token_1 = ?, token_2 = ?
+                  WHERE id = ?";
     db.prepare_cached(update)?
-        .execute(params![wins_1, wins_2, draws, moves, ready, roster.id])
+        .execute(params![wins_1, wins_2, draws, moves, ready, token_1, token_2, roster.id])
         .map(drop)
 }
 

@@ -13,7 +13,9 @@ mod tests;
 mod totals;
 mod writer;
 
-use std::{fs::File, io, path::PathBuf, sync::Arc, thread};
+use std::{
+    collections::HashMap, fs::File, io, ops::RangeInclusive, path::PathBuf, sync::Arc, thread,
+};
 
 use futures_util::future::BoxFuture;
 use rusqlite::Connection;
@@ -28,7 +30,8 @@ use tokio::{runtime, sync::oneshot};
 use crate::{config::Scope, error::Error, player::Roster};
 #[cfg(feature = "simulation")]
 pub use file::create_schema;
-pub use forget::forget;
+pub(crate) use file::path;
+pub(crate) use forget::erase_while_stopped;
 pub(crate) use matches::Restored;
 use matches::Write;
 use reader::Reader;
@@ -124,6 +127,30 @@ impl Store {
     /// The rounds that two players have had, if any, and if the store can tell.
     pub(crate) async fn rivalry(&self, keys: BySeat<Fingerprint>) -> Option<Score> {
         self.reader.ask(move |db| totals::rivalry(db, keys)).await.flatten()
+    }
+
+    /// The first `top` players, and the wins of those among `keys` who have a record.
+    pub(crate) async fn top_and_wins(
+        &self,
+        top: u32,
+        keys: Vec<Fingerprint>,
+    ) -> Option<(Vec<Standing>, HashMap<Fingerprint, u64>)> {
+        self.reader.ask(move |db| Ok((totals::top(db, top)?, totals::wins(db, keys)?))).await
+    }
+
+    /// Up to two of the stored keys in this range.
+    pub(crate) async fn find(&self, keys: RangeInclusive<Fingerprint>) -> Option<Vec<Fingerprint>> {
+        self.reader.ask(move |db| forget::find(db, &keys)).await
+    }
+
+    /// Erases a player, after all the writes that are queued. The error is the reason, in words.
+    pub(crate) async fn erase(&self, key: Fingerprint) -> Result<(), String> {
+        let (done, erased) = oneshot::channel();
+        self.queue.push_erasure(key, done);
+        match erased.await {
+            Ok(outcome) => outcome.map_err(|error| error.to_string()),
+            Err(_) => Err("the scores cannot be saved".into()),
+        }
     }
 
     /// The first `top` players, then `asker` if they come later.

@@ -1,5 +1,7 @@
 //! The totals by player and by pair of players.
 
+use std::collections::HashMap;
+
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use tictactoe_protocol::{
     rules::{BySeat, Score, Seat},
@@ -77,10 +79,7 @@ pub(super) fn leaderboard(
 ) -> rusqlite::Result<Vec<Standing>> {
     // Both queries must see the same state.
     let db = db.unchecked_transaction()?;
-    let mut ranks = 1..;
-    let mut select = db.prepare_cached(TOP)?;
-    let rows = select.query_map([top], |row| standing(row, ranks.next().unwrap_or(0)))?;
-    let mut standings = rows.collect::<rusqlite::Result<Vec<_>>>()?;
+    let mut standings = self::top(&db, top)?;
     if standings.iter().all(|standing| standing.id != asker) {
         let mut own = db.prepare_cached(
             "SELECT id, name, wins, draws, losses,
@@ -92,6 +91,28 @@ pub(super) fn leaderboard(
         standings.extend(own.query_row([asker.0], |row| standing(row, row.get(5)?)).optional()?);
     }
     Ok(standings)
+}
+
+pub(super) fn top(db: &Connection, count: u32) -> rusqlite::Result<Vec<Standing>> {
+    let mut ranks = 1..;
+    db.prepare_cached(TOP)?
+        .query_map([count], |row| standing(row, ranks.next().unwrap_or(0)))?
+        .collect()
+}
+
+/// The wins of those among `keys` who have a record.
+pub(super) fn wins(
+    db: &Connection,
+    keys: Vec<Fingerprint>,
+) -> rusqlite::Result<HashMap<Fingerprint, u64>> {
+    let (mut select, mut found) =
+        (db.prepare_cached("SELECT wins FROM players WHERE id = ?")?, HashMap::new());
+    for key in keys {
+        if let Some(wins) = select.query_row([key.0], |row| row.get(0)).optional()? {
+            found.insert(key, wins);
+        }
+    }
+    Ok(found)
 }
 
 /// Fails if a table is missing, or holds a row that could not be shown.

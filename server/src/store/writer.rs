@@ -8,6 +8,7 @@ use std::{
 };
 
 use rusqlite::{Connection, TransactionBehavior};
+use tictactoe_protocol::tls::Fingerprint;
 use tokio::{
     sync::{Notify, oneshot},
     time::{Instant, sleep_until, timeout},
@@ -15,7 +16,7 @@ use tokio::{
 use tracing::{error, info};
 
 use super::{
-    file,
+    file, forget,
     matches::{self, Write},
 };
 use crate::limits::SAVE_TIME;
@@ -24,6 +25,8 @@ use crate::limits::SAVE_TIME;
 const GATHER_TIME: Duration = Duration::from_millis(5);
 /// After this long without a write, a failed one is tried again, or else the journal is emptied.
 const IDLE_TIME: Duration = Duration::from_secs(1);
+/// How long results may wait while the journal is emptied of a forgotten player.
+const ERASE_TIME: Duration = Duration::from_millis(250);
 /// Bounds the queue. Each match has one entry at most, so it grows only while the disk is failing.
 const MAX_MATCHES: usize = 200_000;
 
@@ -38,6 +41,8 @@ struct Pending {
     /// By match id. A later write replaces an earlier, whose score it includes.
     writes: BTreeMap<u64, Write>,
     waiters: BTreeMap<u64, oneshot::Sender<bool>>,
+    /// Players are forgotten one at a time.
+    erasure: Option<(Fingerprint, oneshot::Sender<rusqlite::Result<()>>)>,
     is_closed: bool,
 }
 
@@ -51,6 +56,15 @@ impl Queue {
             drop(pending);
             self.changed.notify_one();
         }
+    }
+
+    pub(super) fn push_erasure(
+        &self,
+        key: Fingerprint,
+        done: oneshot::Sender<rusqlite::Result<()>>,
+    ) {
+        self.lock().erasure = Some((key, done));
+        self.changed.notify_one();
     }
 
     pub(super) fn close(&self) {
@@ -68,11 +82,12 @@ pub(super) async fn run(db: &mut Connection, queue: &Queue) -> rusqlite::Result<
     let mut is_failing = false;
     loop {
         if timeout(IDLE_TIME, queue.changed.notified()).await.is_err() && !is_failing {
-            tidy(db);
+            // A quiet server's store is one file, unless that would mean waiting for a reader.
+            let _ = empty_journal_within(db, Duration::ZERO);
             queue.changed.notified().await;
         }
         let began = Instant::now();
-        let Pending { mut writes, waiters, is_closed } = mem::take(&mut *queue.lock());
+        let Pending { mut writes, waiters, erasure, is_closed } = mem::take(&mut *queue.lock());
         let outcome = commit(db, &writes);
         match (&outcome, mem::replace(&mut is_failing, outcome.is_err())) {
             (Err(error), false) => {
@@ -90,6 +105,13 @@ pub(super) async fn run(db: &mut Connection, queue: &Queue) -> rusqlite::Result<
         for waiter in waiters.into_values() {
             let _ = waiter.send(!is_failing);
         }
+        // While writes are failing, a later retry could store the player again.
+        if let Some((key, done)) = erasure
+            && !is_failing
+        {
+            let _ = done
+                .send(forget::erase(db, key).and_then(|()| empty_journal_within(db, ERASE_TIME)));
+        }
         if is_closed {
             return outcome;
         }
@@ -97,10 +119,10 @@ pub(super) async fn run(db: &mut Connection, queue: &Queue) -> rusqlite::Result<
     }
 }
 
-/// Empties the journal, so that a quiet server's store is one file. It never waits for a reader.
-fn tidy(db: &Connection) {
-    let _ = db.busy_timeout(Duration::ZERO).and_then(|()| file::empty_journal(db));
-    let _ = db.busy_timeout(SAVE_TIME);
+fn empty_journal_within(db: &Connection, patience: Duration) -> rusqlite::Result<()> {
+    db.busy_timeout(patience)?;
+    let emptied = file::empty_journal(db);
+    db.busy_timeout(SAVE_TIME).and(emptied)
 }
 
 fn commit(db: &mut Connection, writes: &BTreeMap<u64, Write>) -> rusqlite::Result<()> {

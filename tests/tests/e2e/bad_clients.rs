@@ -71,12 +71,12 @@ fn a_cut_off_frame_seats_no_one() {
 #[test]
 fn another_version_is_told_the_servers() {
     unnoticed(|server| {
-        for version in [0, 2] {
+        for version in [0, 3] {
             let mut other = Raw::connect_as(&server.address, Some(&Key::new()));
-            assert_eq!(other.swap_preambles(version), preamble::encode(1));
+            assert_eq!(other.swap_preambles(version), preamble::encode(2));
             assert_eq!(other.receive(), None);
             drop(other);
-            server.logs(&format!("protocol version {version} and this server 1"));
+            server.logs(&format!("protocol version {version} and this server 2"));
         }
     });
 }

@@ -110,7 +110,6 @@ fn forgetting_a_player_leaves_no_trace_of_them_and_the_others_whole() {
     }
     let _live = server.pair();
     let id = server.scores_json()[0]["id"].as_str().unwrap().to_owned();
-    forget(&server, &id).wait().fails_with(&["in use"]);
     server.crash(&[]);
     forget(&server, "00000000").wait().fails_with(&["no player"]);
     assert_eq!(forget(&server, "Flor").wait().code, Some(2));

@@ -174,7 +174,11 @@ fn ctrl_z_gives_the_shell_a_normal_terminal_and_fg_goes_on() -> Result<()> {
 fn a_suspended_game_can_be_killed() -> Result<()> {
     let flor = Person::new("Flor");
     let mut shell = CommandBuilder::new("bash");
-    shell.args(["-mc", r#""$@"; kill %1; while kill -0 %1; do wait -f %1; done; echo "it has gone""#, "bash"]);
+    shell.args([
+        "-mc",
+        r#""$@"; kill %1; while kill -0 %1; do wait -f %1; done; echo "it has gone""#,
+        "bash",
+    ]);
     shell.args(flor.terminal_command(LOCAL).get_argv());
     shell.env("TICTACTOE_DATA_DIR", flor.dir());
     let mut terminal = Terminal::start(shell, 80, 24)?;
@@ -183,7 +187,8 @@ fn a_suspended_game_can_be_killed() -> Result<()> {
     terminal.wait_for("it has gone")
 }
 
-#[test] fn ctrl_z_with_no_shell_to_return_to_does_not_hang() -> Result<()> {
+#[test]
+fn ctrl_z_with_no_shell_to_return_to_does_not_hang() -> Result<()> {
     let flor = Person::new("Flor");
     let mut terminal = flor.at_terminal(LOCAL);
     terminal.wait_for("your turn")?;

@@ -1,226 +1,227 @@
-//! Who belongs at which match task. A plain value: it decides, and the lobby delivers.
+//! Who waits and who plays where. A plain value: this file keeps it up to date, `matchmaking`
+//! decides where an arrival goes, and `listing` says what the lobby shows.
 
-use std::collections::{BTreeSet, HashMap};
+mod listing;
+mod matchmaking;
+#[cfg(test)]
+mod tests;
 
-use tictactoe_protocol::{text::RoomCode, wire::Rejection};
+use std::{
+    collections::{BTreeSet, HashMap},
+    ops::RangeInclusive,
+};
 
-use crate::{arrival::Request, config::Scope, player::Ticket};
+use tictactoe_protocol::{rules::Seat, text::RoomCode, tls::Fingerprint};
+use tokio::time::Instant;
+
+use crate::{
+    config::Scope,
+    match_task::Progress,
+    player::{Player, Ticket},
+};
+
+pub(super) use listing::Listing;
+pub(super) use matchmaking::Destination;
+
+/// One key can sit in any number of matches. Only this many of its newest are searched.
+const MATCHES_SEARCHED: usize = 64;
 
 /// `T` is the way to reach a match task.
 pub(super) struct Directory<T> {
     scope: Scope,
-    tasks: HashMap<u64, Entry<T>>,
-    seats: HashMap<Ticket, u64>,
-    /// Each room's match task until its match is over. `None` is the public queue, until it is paired.
+    entries: HashMap<u64, Entry<T>>,
+    by_ticket: HashMap<Ticket, u64>,
+    by_key: BTreeSet<(Fingerprint, u64)>,
+    /// Each room's entry, until its match is over. A host's public match is the room `None`.
     rooms: HashMap<Option<RoomCode>, u64>,
-    /// Public matches in play. Ids grow, so the last is the newest.
-    public: BTreeSet<u64>,
+    /// Public seats that are open. Ids grow, so the first is the oldest.
+    open: BTreeSet<u64>,
+    /// Public matches in play.
+    live: BTreeSet<u64>,
+    /// Waiting players and matches in play, in rooms too.
+    census: Census,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(super) struct Census {
+    pub(super) waiting: u32,
+    pub(super) matches: u32,
+}
+
+impl Census {
+    pub(super) const fn players(self) -> u32 {
+        self.waiting + 2 * self.matches
+    }
 }
 
 struct Entry<T> {
     inbox: T,
     room: Option<RoomCode>,
-    first: Ticket,
-    second: Option<Ticket>,
-    is_over: bool,
+    /// One player while the seat is open, and then two.
+    players: Vec<Player>,
+    stage: Stage,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Destination {
-    /// To a new match task, to wait.
-    Open,
-    /// To this match task, as its second player.
-    Pair(u64),
-    /// Back to this match task.
-    Return(u64),
-    Watch(u64),
-    /// To no match task: the arrival only wants the leaderboard.
-    Scores,
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Stage {
+    Open {
+        since: Instant,
+        avoids: Option<Fingerprint>,
+    },
+    /// A second player has been sent, and the first is being asked whether they are there.
+    Starting,
+    Playing(Progress),
+    /// The players can still come back for the result.
+    Over,
 }
 
 impl<T> Directory<T> {
     pub(super) fn new(scope: Scope) -> Self {
-        let (tasks, seats, rooms, public) = Default::default();
-        Self { scope, tasks, seats, rooms, public }
+        let (entries, by_ticket, by_key, rooms, open, live, census) = Default::default();
+        Self { scope, entries, by_ticket, by_key, rooms, open, live, census }
     }
 
-    pub(super) fn destination(&self, request: &Request) -> Result<Destination, Rejection> {
-        // A repeated Join skips finished matches: that client was never seated.
-        let is_theirs = |id: &&u64| match (request, self.tasks.get(id)) {
-            (Request::Resume(_), Some(entry)) => entry.second.is_some(),
-            (_, entry) => entry.is_some_and(|entry| !entry.is_over),
-        };
-        if let Some(&id) =
-            request.ticket().and_then(|ticket| self.seats.get(&ticket)).filter(is_theirs)
-        {
-            return Ok(Destination::Return(id));
+    pub(super) fn insert(
+        &mut self,
+        id: u64,
+        inbox: T,
+        room: Option<RoomCode>,
+        first: Player,
+        stage: Stage,
+    ) {
+        if self.holds_one_match(room.as_ref()) {
+            self.rooms.insert(room.clone(), id);
         }
-        let is_paired = |id: &u64| self.tasks.get(id).is_some_and(|entry| entry.second.is_some());
-        match request {
-            Request::Resume(_) => Err(Rejection::SeatGone),
-            Request::Scores { .. } => Ok(Destination::Scores),
-            Request::Join { room, .. } => match (&self.scope, self.rooms.get(room)) {
-                (Scope::Hosted(only), _) if only != room => Err(Rejection::WrongRoom),
-                (Scope::Hosted(_), _) if !self.public.is_empty() => Err(Rejection::RoomFull),
-                (_, Some(id)) if is_paired(id) => Err(Rejection::RoomFull),
-                (_, Some(&id)) => Ok(Destination::Pair(id)),
-                (_, None) => Ok(Destination::Open),
-            },
-            Request::Watch { room, id } => {
-                let is_in_room = |id: &u64| self.tasks.get(id).is_some_and(|t| t.room == *room);
-                let newest = if room.is_some() { self.rooms.get(room) } else { self.public.last() };
-                let wanted = id.or(newest.copied()).filter(is_in_room).filter(is_paired);
-                wanted.map(Destination::Watch).ok_or(Rejection::NoMatch)
+        self.entries
+            .insert(id, Entry { inbox, room, players: Vec::with_capacity(2), stage: Stage::Over });
+        self.add_player(id, first);
+        self.set_stage(id, stage);
+    }
+
+    pub(super) fn add_player(&mut self, id: u64, player: Player) {
+        let Some(entry) = self.entries.get_mut(&id) else { return };
+        self.by_ticket.insert(player.ticket, id);
+        self.by_key.insert((player.ticket.key, id));
+        entry.players.push(player);
+    }
+
+    pub(super) fn replace_ticket(&mut self, id: u64, seat: Seat, ticket: Ticket) {
+        if let Some(player) =
+            self.entries.get_mut(&id).and_then(|entry| entry.players.get_mut(seat as usize))
+        {
+            self.by_ticket.remove(&player.ticket);
+            self.by_ticket.insert(ticket, id);
+            player.ticket = ticket;
+        }
+    }
+
+    pub(super) fn set_stage(&mut self, id: u64, stage: Stage) {
+        let Some(entry) = self.entries.get_mut(&id) else { return };
+        match std::mem::replace(&mut entry.stage, stage) {
+            Stage::Open { .. } => {
+                self.census.waiting -= 1;
+                self.open.remove(&id);
+            }
+            Stage::Starting | Stage::Playing(_) => {
+                self.census.matches -= 1;
+                self.live.remove(&id);
+            }
+            Stage::Over => {}
+        }
+        let id_if_public = entry.room.is_none().then_some(id);
+        match stage {
+            Stage::Open { .. } => {
+                self.census.waiting += 1;
+                self.open.extend(id_if_public);
+            }
+            Stage::Starting => self.census.matches += 1,
+            Stage::Playing(_) => {
+                self.census.matches += 1;
+                self.live.extend(id_if_public);
+            }
+            // The room may have gone to a newer entry already.
+            Stage::Over if self.rooms.get(&entry.room) == Some(&id) => {
+                self.rooms.remove(&entry.room);
+            }
+            Stage::Over => {}
+        }
+    }
+
+    pub(super) fn remove(&mut self, id: u64) {
+        self.set_stage(id, Stage::Over);
+        for Player { ticket, .. } in
+            self.entries.remove(&id).into_iter().flat_map(|entry| entry.players)
+        {
+            self.by_key.remove(&(ticket.key, id));
+            if self.by_ticket.get(&ticket) == Some(&id) {
+                self.by_ticket.remove(&ticket);
             }
         }
     }
 
     pub(super) fn inbox(&self, id: u64) -> Option<&T> {
-        self.tasks.get(&id).map(|entry| &entry.inbox)
+        self.entries.get(&id).map(|entry| &entry.inbox)
     }
 
-    pub(super) fn open(&mut self, id: u64, inbox: T, room: Option<RoomCode>, first: Ticket) {
-        self.rooms.insert(room.clone(), id);
-        self.seats.insert(first, id);
-        self.tasks.insert(id, Entry { inbox, room, first, second: None, is_over: false });
+    pub(super) fn inboxes(&self) -> impl Iterator<Item = &T> {
+        self.entries.values().map(|entry| &entry.inbox)
     }
 
-    pub(super) fn pair(&mut self, id: u64, second: Ticket) {
-        let Some(entry) = self.tasks.get_mut(&id) else { return };
-        entry.second = Some(second);
-        self.seats.insert(second, id);
-        if entry.room.is_none() {
-            self.rooms.remove(&None);
-            self.public.insert(id);
-        }
+    /// The keys in this range that have a seat. One that has several is repeated.
+    pub(super) fn keys_in(
+        &self,
+        keys: &RangeInclusive<Fingerprint>,
+    ) -> impl Iterator<Item = Fingerprint> {
+        self.by_key.range((*keys.start(), 0)..=(*keys.end(), u64::MAX)).map(|&(key, _)| key)
     }
 
-    /// Frees the room of a match that is over. Its players can still come back for the result.
-    pub(super) fn end(&mut self, id: u64) {
-        self.public.remove(&id);
-        let Some(entry) = self.tasks.get_mut(&id) else { return };
-        entry.is_over = true;
-        if self.rooms.get(&entry.room) == Some(&id) {
-            self.rooms.remove(&entry.room);
-        }
-    }
-
-    pub(super) fn remove(&mut self, id: u64) {
-        self.end(id);
-        if let Some(entry) = self.tasks.remove(&id) {
-            for ticket in [Some(entry.first), entry.second].iter().flatten() {
-                if self.seats.get(ticket) == Some(&id) {
-                    self.seats.remove(ticket);
-                }
-            }
-        }
-    }
-
-    /// How many players are waiting, and how many matches are in play.
-    pub(super) fn census(&self) -> (usize, usize) {
-        let waiting = self.tasks.values().filter(|entry| entry.second.is_none()).count();
-        (waiting, self.public.len() + self.rooms.len().saturating_sub(waiting))
+    pub(super) const fn census(&self) -> Census {
+        self.census
     }
 
     /// How many things it remembers, of any kind.
     pub(super) fn size(&self) -> usize {
-        self.tasks.len() + self.seats.len() + self.rooms.len() + self.public.len()
+        let indexed = self.by_ticket.len()
+            + self.by_key.len()
+            + self.rooms.len()
+            + self.open.len()
+            + self.live.len();
+        self.entries.len() + indexed + self.census.players() as usize
+    }
+
+    /// A room has one match at a time, and so has a host. Otherwise there can be any number.
+    fn holds_one_match(&self, room: Option<&RoomCode>) -> bool {
+        room.is_some() || self.scope != Scope::Dedicated
+    }
+
+    /// The seats that `key` has in the live matches of `room`, newest first.
+    fn seats_of(&self, key: Fingerprint, room: Option<&RoomCode>) -> Vec<HeldSeat<'_>> {
+        let mut seats = Vec::new();
+        for &(_, id) in self.by_key.range((key, 0)..=(key, u64::MAX)).rev().take(MATCHES_SEARCHED) {
+            let Some(entry) = self.entries.get(&id) else { continue };
+            let (Stage::Playing(progress), [one, two]) = (entry.stage, &entry.players[..]) else {
+                continue;
+            };
+            for (seat, player, opponent) in [(Seat::One, one, two), (Seat::Two, two, one)] {
+                if player.ticket.key == key && entry.room.as_ref() == room {
+                    seats.push(HeldSeat {
+                        id,
+                        seat,
+                        player,
+                        opponent,
+                        is_away: progress.away[seat],
+                    });
+                }
+            }
+        }
+        seats
     }
 }
 
-#[cfg(test)]
-mod tests {
-    use tictactoe_protocol::{tls::Fingerprint, wire::Token};
-
-    use super::*;
-
-    fn ticket(key: u8, token: u8) -> Ticket {
-        Ticket { key: Fingerprint([key; 32]), token: Token([token; 16]) }
-    }
-
-    fn join(who: u8, room: &str) -> Request {
-        Request::Join {
-            ticket: ticket(who, who),
-            name: Default::default(),
-            room: room.parse().ok(),
-        }
-    }
-
-    fn watch(room: &str, id: Option<u64>) -> Request {
-        Request::Watch { room: room.parse().ok(), id }
-    }
-
-    /// MatchTask `n` seats players `2n` and `2n + 1`.
-    fn playing(scope: Scope, rooms: &[&str]) -> Directory<()> {
-        let mut directory = Directory::new(scope);
-        for (id, room) in (1..).zip(rooms) {
-            directory.open(id.into(), (), room.parse().ok(), ticket(2 * id, 2 * id));
-            directory.pair(id.into(), ticket(2 * id + 1, 2 * id + 1));
-        }
-        directory
-    }
-
-    #[test]
-    fn a_waiting_player_meets_only_their_own_room_and_never_themselves() {
-        let mut directory = Directory::new(Scope::Dedicated);
-        directory.open(1, (), "otter".parse().ok(), ticket(1, 1));
-        assert_eq!(directory.destination(&join(2, " OTTER ")), Ok(Destination::Pair(1)));
-        assert_eq!(directory.destination(&join(2, "")), Ok(Destination::Open));
-        assert_eq!(directory.destination(&join(1, "otter")), Ok(Destination::Return(1)));
-        assert_eq!(directory.destination(&watch("otter", None)), Err(Rejection::NoMatch));
-    }
-
-    #[test]
-    fn a_seat_needs_both_its_key_and_its_token() {
-        let directory = playing(Scope::Dedicated, &[""]);
-        assert_eq!(
-            directory.destination(&Request::Resume(ticket(2, 2))),
-            Ok(Destination::Return(1))
-        );
-        for wrong in [ticket(2, 3), ticket(3, 2)] {
-            assert_eq!(directory.destination(&Request::Resume(wrong)), Err(Rejection::SeatGone));
-        }
-    }
-
-    #[test]
-    fn a_watcher_gets_the_newest_public_match_and_a_private_one_only_by_its_code() {
-        let directory = playing(Scope::Dedicated, &["", "", "otter"]);
-        assert_eq!(directory.destination(&watch("", None)), Ok(Destination::Watch(2)));
-        assert_eq!(directory.destination(&watch("", Some(1))), Ok(Destination::Watch(1)));
-        assert_eq!(directory.destination(&watch("otter", None)), Ok(Destination::Watch(3)));
-        assert_eq!(directory.destination(&watch("", Some(3))), Err(Rejection::NoMatch));
-    }
-
-    #[test]
-    fn a_room_is_free_once_its_match_is_over_and_the_old_task_cannot_take_it_back() {
-        let mut directory = playing(Scope::Dedicated, &["otter"]);
-        assert_eq!(directory.destination(&join(8, "otter")), Err(Rejection::RoomFull));
-        directory.end(1);
-        directory.open(2, (), "otter".parse().ok(), ticket(8, 8));
-        directory.remove(1);
-        assert_eq!(directory.destination(&join(9, "otter")), Ok(Destination::Pair(2)));
-        directory.remove(2);
-        assert_eq!(directory.size(), 0);
-    }
-
-    #[test]
-    fn one_whose_match_ended_before_they_heard_of_it_is_queued_again() {
-        let mut directory = playing(Scope::Dedicated, &[""]);
-        directory.end(1);
-        assert_eq!(
-            directory.destination(&Request::Resume(ticket(3, 3))),
-            Ok(Destination::Return(1))
-        );
-        assert_eq!(directory.destination(&join(2, "")), Ok(Destination::Open));
-        directory.open(2, (), None, ticket(2, 2));
-        directory.remove(1);
-        assert_eq!(directory.destination(&join(2, "")), Ok(Destination::Return(2)));
-    }
-
-    #[test]
-    fn a_host_runs_one_match_in_one_room() {
-        let directory = playing(Scope::Hosted(None), &[""]);
-        assert_eq!(directory.destination(&join(8, "")), Err(Rejection::RoomFull));
-        assert_eq!(directory.destination(&join(8, "otter")), Err(Rejection::WrongRoom));
-    }
+struct HeldSeat<'a> {
+    id: u64,
+    seat: Seat,
+    player: &'a Player,
+    opponent: &'a Player,
+    is_away: bool,
 }

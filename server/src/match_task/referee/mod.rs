@@ -123,9 +123,25 @@ impl Referee {
         Ok(())
     }
 
+    /// Giving up on an opponent who is away costs nothing, so that round does not count.
     pub(super) fn leave(&mut self, seat: Seat) {
         self.presence[seat] = Presence::Gone;
-        self.end(Ending::Left(seat));
+        if self.presence[seat.other()] == Presence::Here {
+            self.end(Ending::Left(seat));
+        } else {
+            self.call_off(Ending::Left(seat));
+        }
+    }
+
+    /// The operator has removed a player. The open round does not count.
+    pub(super) fn remove(&mut self, seat: Seat) {
+        self.presence[seat] = Presence::Gone;
+        self.call_off(Ending::Left(seat));
+    }
+
+    /// The match must be stored again, though it has not changed.
+    pub(super) fn request_write(&mut self) {
+        self.write.get_or_insert(Write::Unawaited);
     }
 
     pub(super) fn disconnect(&mut self, seat: Seat) {
@@ -180,14 +196,22 @@ impl Referee {
         }
     }
 
+    /// Ends the match. Whoever caused that loses the open round, if it can count.
     fn end(&mut self, ending: Ending) {
-        let mut game = self.game;
         if self.is_anyone_missing() {
-            game.end(ending);
-        } else {
+            self.call_off(ending);
+        } else if self.game.ending().is_none() {
+            let mut game = self.game;
             game.forfeit(ending);
+            self.go_to(game);
         }
-        if game != self.game {
+    }
+
+    /// Ends the match without counting the open round.
+    fn call_off(&mut self, ending: Ending) {
+        if self.game.ending().is_none() {
+            let mut game = self.game;
+            game.end(ending);
             self.held = None;
             self.go_to(game);
         }
@@ -207,7 +231,7 @@ impl Referee {
             self.write = Some(Write::Awaited);
             self.saving_until = Some(self.time.now + SAVE_TIME);
         } else if game.ending().is_some() {
-            self.write = self.write.or(Some(Write::Unawaited));
+            self.request_write();
         }
         (self.game, self.has_news) = (game, true);
     }

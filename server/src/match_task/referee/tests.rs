@@ -95,6 +95,18 @@ fn one_who_stays_away_loses_to_one_who_is_here_and_gets_no_seat() {
 }
 
 #[test]
+fn leaving_loses_the_round_only_to_an_opponent_who_is_there() {
+    for (is_away, wins) in [(false, [0, 1]), (true, [0, 0])] {
+        let mut referee = after(&[5, 1]);
+        if is_away {
+            referee.disconnect(Two);
+        }
+        referee.leave(One);
+        assert_eq!(referee.told(), (Some(Ending::Left(One)), wins));
+    }
+}
+
+#[test]
 fn if_neither_returns_the_round_is_not_counted() {
     let mut referee = after(&[5, 1]);
     referee.disconnect(One);
@@ -131,7 +143,7 @@ fn the_end_is_kept_for_a_player_until_they_confirm_it_or_their_grace_runs_out() 
         } else {
             referee.wait(1_000)
         }
-        assert_eq!((referee.told(), referee.is_done()), ((Some(Ending::Left(One)), [0, 1]), true));
+        assert_eq!((referee.told(), referee.is_done()), ((Some(Ending::Left(One)), [0, 0]), true));
     }
 }
 

@@ -1,0 +1,63 @@
+//! What the lobby shows. It takes the same time however many matches there are.
+
+use tictactoe_protocol::{
+    rules::BySeat,
+    text::RoomCode,
+    tls::Fingerprint,
+    wire::{LiveMatch, MAX_LISTED, OwnSeat},
+};
+use tokio::time::Instant;
+
+use super::{Directory, Stage};
+use crate::player::Player;
+
+/// The seats that have been open longest, and the newest matches. Both are in order of id.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub(in crate::lobby) struct Listing {
+    pub(in crate::lobby) open: Vec<(u64, Player, Instant)>,
+    pub(in crate::lobby) live: Vec<LiveMatch>,
+}
+
+impl<T> Directory<T> {
+    /// What is in `room`, or without one, what is public.
+    pub(in crate::lobby) fn listing(&self, room: &Option<RoomCode>) -> Listing {
+        let mut ids: Vec<_> = match room {
+            Some(_) => self.rooms.get(room).into_iter().collect(),
+            None => self
+                .open
+                .iter()
+                .take(MAX_LISTED)
+                .chain(self.live.iter().rev().take(MAX_LISTED))
+                .collect(),
+        };
+        ids.sort();
+        let mut listing = Listing::default();
+        for (&id, entry) in ids.into_iter().filter_map(|id| self.entries.get_key_value(id)) {
+            match (entry.stage, &entry.players[..]) {
+                (Stage::Open { since, .. }, [waiter]) => {
+                    listing.open.push((id, waiter.clone(), since))
+                }
+                (Stage::Playing(progress), [one, two]) => {
+                    let names = BySeat([one.name.clone(), two.name.clone()]);
+                    listing.live.push(LiveMatch { id, names, score: progress.score });
+                }
+                _ => {}
+            }
+        }
+        listing
+    }
+
+    /// A seat in `room` that waits for `key` to come back.
+    pub(in crate::lobby) fn own_seat(
+        &self,
+        key: Fingerprint,
+        room: Option<&RoomCode>,
+    ) -> Option<OwnSeat> {
+        let held = self.seats_of(key, room).into_iter().find(|held| held.is_away)?;
+        Some(OwnSeat {
+            id: held.id,
+            name: held.player.name.clone(),
+            opponent: held.opponent.name.clone(),
+        })
+    }
+}

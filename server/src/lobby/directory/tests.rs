@@ -1,0 +1,175 @@
+use tictactoe_protocol::{
+    rules::BySeat,
+    wire::{MAX_LISTED, Rejection, Token, Wish},
+};
+
+use super::{Destination::*, *};
+use crate::arrival::Join;
+
+fn key(number: u8) -> Fingerprint {
+    Fingerprint([number; 32])
+}
+
+fn player(key_number: u8, token: u8) -> Player {
+    Player {
+        ticket: Ticket { key: key(key_number), token: Token([token; 16]) },
+        name: Default::default(),
+    }
+}
+
+fn join(who: u8, room: &str) -> Join {
+    Join {
+        player: player(who, who),
+        room: room.parse().ok(),
+        wish: Wish::Anyone,
+        tried: Some(vec![]),
+        listed: None,
+    }
+}
+
+fn wishing(who: u8, wish: Wish) -> Join {
+    Join { wish, ..join(who, "") }
+}
+
+impl Directory<()> {
+    fn wait(&mut self, id: u64, who: u8, room: &str, avoids: Option<Fingerprint>) {
+        self.insert(
+            id,
+            (),
+            room.parse().ok(),
+            player(who, who),
+            Stage::Open { since: Instant::now(), avoids },
+        );
+    }
+}
+
+/// Match `n` seats players `2n` and `2n + 1`.
+fn playing(scope: Scope, rooms: &[&str]) -> Directory<()> {
+    let mut directory = Directory::new(scope);
+    for (id, room) in (1..).zip(rooms) {
+        directory.wait(id.into(), 2 * id, room, None);
+        directory.add_player(id.into(), player(2 * id + 1, 2 * id + 1));
+        directory.set_stage(id.into(), Stage::Playing(Progress::default()));
+    }
+    directory
+}
+
+#[test]
+fn a_waiting_player_meets_only_their_own_room_and_never_themselves() {
+    let mut directory = Directory::new(Scope::Dedicated);
+    directory.wait(1, 1, "otter", None);
+    assert_eq!(directory.join(&join(2, " OTTER ")), Ok(Pair(1)));
+    assert_eq!(directory.join(&join(2, "")), Ok(Open));
+    assert_eq!(directory.join(&join(1, "otter")), Ok(Return(1)));
+    assert_eq!(directory.watch(&"otter".parse().ok(), None), Err(Rejection::NoMatch));
+}
+
+#[test]
+fn a_wish_takes_the_oldest_seat_that_one_seat_or_none() {
+    let mut directory = Directory::new(Scope::Dedicated);
+    directory.wait(1, 1, "", Some(key(8)));
+    directory.wait(2, 2, "", None);
+    for (who, wish, expected) in [
+        (9, Wish::Anyone, Ok(Pair(1))),
+        (9, Wish::Wait, Ok(Open)),
+        (9, Wish::Seat(2), Ok(Pair(2))),
+        (9, Wish::Seat(3), Err(Rejection::SeatTaken)),
+        (9, Wish::Avoid(key(1)), Ok(Pair(2))),
+        (8, Wish::Anyone, Ok(Pair(2))),
+        (8, Wish::Avoid(key(2)), Ok(Open)),
+        (8, Wish::Seat(1), Ok(Pair(1))),
+    ] {
+        assert_eq!(directory.join(&wishing(who, wish)), expected, "{who} {wish:?}");
+    }
+}
+
+#[test]
+fn a_room_is_counted_but_never_listed_entered_or_watched_without_its_code() {
+    let mut directory = playing(Scope::Dedicated, &["otter"]);
+    directory
+        .set_stage(1, Stage::Playing(Progress { away: BySeat([true; 2]), ..Progress::default() }));
+    directory.wait(2, 9, "seal", None);
+    assert_eq!((directory.census().players(), directory.listing(&None)), (3, Listing::default()));
+    assert_eq!(directory.own_seat(key(2), None), None);
+    for id in [1, 2] {
+        let stranger = Join { player: player(2, 99), ..wishing(2, Wish::Seat(id)) };
+        assert_eq!(directory.join(&stranger), Err(Rejection::SeatTaken));
+        assert_eq!(directory.watch(&None, Some(id)), Err(Rejection::NoMatch));
+    }
+    assert_eq!(directory.listing(&"seal".parse().ok()).open.len(), 1);
+}
+
+#[test]
+fn the_list_keeps_to_the_newest_matches() {
+    let listed = playing(Scope::Dedicated, &[""; 50]).listing(&None).live;
+    assert_eq!((listed.len(), listed[0].id), (MAX_LISTED, 31));
+}
+
+#[test]
+fn resuming_needs_both_the_key_and_the_current_token() {
+    let mut directory = playing(Scope::Dedicated, &[""]);
+    assert_eq!(directory.resume(player(2, 2).ticket), Ok(1));
+    directory.replace_ticket(1, Seat::One, player(2, 7).ticket);
+    assert_eq!(directory.resume(player(2, 7).ticket), Ok(1));
+    for wrong in [player(2, 2), player(2, 3), player(3, 7)] {
+        assert_eq!(directory.resume(wrong.ticket), Err(Rejection::SeatGone));
+    }
+    directory.remove(1);
+    assert_eq!(directory.size(), 0);
+}
+
+#[test]
+fn a_seat_is_tried_once_and_only_in_version_2_with_its_key_name_and_room() {
+    let directory = playing(Scope::Dedicated, &["otter"]);
+    let again = Join { player: player(3, 99), ..join(3, "otter") };
+    assert_eq!(directory.join(&again), Ok(Reclaim(1, Seat::Two)));
+    let renamed = Player { name: "Other".parse().unwrap(), ..player(3, 99) };
+    for other in [
+        Join { tried: Some(vec![(1, Seat::Two)]), ..again.clone() },
+        Join { tried: None, ..again.clone() },
+        Join { player: renamed, ..again.clone() },
+    ] {
+        assert_eq!(directory.join(&other), Err(Rejection::RoomFull));
+    }
+    assert_eq!(directory.join(&Join { room: None, ..again }), Ok(Open));
+}
+
+#[test]
+fn a_watcher_gets_the_newest_public_match_and_a_private_one_by_its_code() {
+    let directory = playing(Scope::Dedicated, &["", "", "otter"]);
+    assert_eq!(directory.watch(&None, None), Ok(2));
+    assert_eq!(directory.watch(&None, Some(1)), Ok(1));
+    assert_eq!(directory.watch(&"otter".parse().ok(), None), Ok(3));
+}
+
+#[test]
+fn a_room_is_free_once_its_match_is_over_and_the_old_task_cannot_take_it_back() {
+    let mut directory = playing(Scope::Dedicated, &["otter"]);
+    assert_eq!(directory.join(&join(8, "otter")), Err(Rejection::RoomFull));
+    directory.set_stage(1, Stage::Over);
+    directory.wait(2, 8, "otter", None);
+    directory.remove(1);
+    assert_eq!(directory.join(&join(9, "otter")), Ok(Pair(2)));
+    directory.set_stage(2, Stage::Starting);
+    assert_eq!(directory.join(&join(7, "otter")), Ok(Behind(2)));
+    directory.remove(2);
+    assert_eq!(directory.size(), 0);
+}
+
+#[test]
+fn one_whose_match_ended_before_they_heard_of_it_is_queued_again() {
+    let mut directory = playing(Scope::Dedicated, &[""]);
+    directory.set_stage(1, Stage::Over);
+    assert_eq!(directory.resume(player(3, 3).ticket), Ok(1));
+    assert_eq!(directory.join(&join(2, "")), Ok(Open));
+    directory.wait(2, 2, "", None);
+    directory.remove(1);
+    assert_eq!(directory.join(&join(2, "")), Ok(Return(2)));
+}
+
+#[test]
+fn a_host_runs_one_match_in_one_room() {
+    let directory = playing(Scope::Hosted(None), &[""]);
+    assert_eq!(directory.join(&join(8, "")), Err(Rejection::RoomFull));
+    assert_eq!(directory.join(&join(8, "otter")), Err(Rejection::WrongRoom));
+}
