@@ -8,7 +8,7 @@ use clap_complete::Shell;
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
     text::{Address, Name, RoomCode},
-    wire::Terms,
+    wire::{Terms, Wish},
 };
 use tictactoe_server::Config;
 
@@ -46,6 +46,22 @@ pub(super) enum Command {
         player: Player,
         #[command(flatten)]
         room: Room,
+        /// Take nobody's open seat, and wait in the lobby's list
+        #[arg(long, conflicts_with_all = ["room", "id"])]
+        wait: bool,
+        /// Take the open seat that has this id in `lobby --json`
+        #[arg(long = "match", value_name = "ID")]
+        id: Option<u64>,
+    },
+    /// See who waits and who plays on a server, and play or watch them
+    Lobby {
+        #[command(flatten)]
+        server: Server,
+        #[command(flatten)]
+        player: Player,
+        /// Print the list once as JSON, for programs
+        #[arg(long)]
+        json: bool,
     },
     /// Two people at one keyboard
     Local {
@@ -74,6 +90,9 @@ pub(super) enum Command {
         server: Server,
         #[command(flatten)]
         room: Room,
+        /// Watch the match that has this id in `lobby --json`
+        #[arg(long = "match", value_name = "ID")]
+        id: Option<u64>,
     },
     /// Print a server's leaderboard
     Scores {
@@ -141,11 +160,19 @@ impl Command {
                 let listen = listen.unwrap_or_default();
                 Plan::Host { name, options: HostOptions { room, listen, first_move, terms } }
             }
-            Self::Join { server, player, room } => {
-                Plan::Join { name: player.name, address: server.address, room: room.room }
+            Self::Join { server, player, room, wait, id } => {
+                let wish = match id {
+                    Some(id) => Wish::Seat(id),
+                    None if wait => Wish::Wait,
+                    None => Wish::Anyone,
+                };
+                Plan::Join { name: player.name, address: server.address, room: room.room, wish }
             }
-            Self::Watch { server, room } => {
-                Plan::Watch { address: server.address, room: room.room }
+            Self::Lobby { server, player, json } => {
+                Plan::Lobby { name: player.name, address: server.address, json }
+            }
+            Self::Watch { server, room, id } => {
+                Plan::Watch { address: server.address, room: room.room, id }
             }
             Self::Scores { server, top, json } => {
                 Plan::Scores { address: server.address, top, json }

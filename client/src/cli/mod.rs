@@ -53,7 +53,11 @@ impl Cli {
     }
 
     pub(crate) fn wants_plain(&self) -> bool {
-        self.plain || matches!(self.command, Some(Command::Scores { .. }))
+        self.plain
+            || matches!(
+                self.command,
+                Some(Command::Scores { .. } | Command::Lobby { json: true, .. })
+            )
     }
 
     pub(crate) fn data_dir(&self) -> DataDir {

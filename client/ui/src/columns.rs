@@ -17,3 +17,8 @@ pub(crate) fn fitted(text: &str, width: usize) -> String {
     let padding = " ".repeat(width.saturating_sub(fitted.width()));
     fitted + &padding
 }
+
+/// `text` in at most `width` columns.
+pub(crate) fn cut(text: &str, width: usize) -> String {
+    fitted(text, width).trim_end().into()
+}

@@ -6,7 +6,7 @@ use tictactoe_protocol::{
     files::FileError,
     text::Address,
     tls::Fingerprint,
-    wire::{Rejection, WireError, preamble::VERSION},
+    wire::{Rejection, WireError, preamble::LATEST},
 };
 
 /// Why the ui ends early.
@@ -29,6 +29,8 @@ pub enum Error {
     AnotherServer(Address),
     #[error("the server sent something that makes no sense: {0}. Tell whoever runs it")]
     BadServer(WireError),
+    #[error("{0} a newer server. Ask its operator to upgrade, or use a plain `join`")]
+    OldServer(&'static str),
     #[error("{0}. {remedy}", remedy = remedy(*.0))]
     Rejected(Rejection),
     #[error(transparent)]
@@ -99,8 +101,7 @@ pub enum ConnectError {
     #[error("{0}. Check the address and port; if they are right, the server may be busy")]
     Handshake(#[from] WireError),
     #[error(
-        "the server speaks protocol version {0} and this client version {VERSION}. {who}",
-        who = if *.0 > VERSION { "Upgrade this client" } else { "Ask its operator to upgrade the server" }
+        "the server speaks protocol version {0} and this client version {LATEST}. {who}", who = if *.0 > LATEST { "Upgrade this client" } else { "Ask its operator to upgrade the server" }
     )]
     Version(u16),
 }
@@ -114,7 +115,11 @@ fn remedy(rejection: Rejection) -> &'static str {
         | Rejection::TooManyWatchers
         | Rejection::TooSlow
         | Rejection::NoScores => "Try again later",
-        Rejection::SeatGone => "The match has ended without you; join again for a new one",
+        Rejection::SeatGone => {
+            "The match has ended, or goes on from another terminal; join again for a new one"
+        }
+        Rejection::SeatTaken => "Someone was quicker, or its player has left; choose another",
+        Rejection::Removed => "Your record there is gone; ask them why",
         Rejection::NoMatch => {
             "Try again once two people are playing, with --room CODE for a private match"
         }
@@ -124,6 +129,11 @@ fn remedy(rejection: Rejection) -> &'static str {
 }
 
 impl Error {
+    /// Whether a player who came from the lobby is done, rather than going back there.
+    pub(crate) const fn ends_the_visit(&self) -> bool {
+        matches!(self, Self::Rejected(Rejection::Removed) | Self::Output(_) | Self::OutputClosed)
+    }
+
     /// What a failed write to stdout means.
     pub fn of_output(error: io::Error) -> Self {
         match error.kind() {

@@ -4,12 +4,13 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use tictactoe_protocol::text::{Address, RoomCode};
 
-/// The commands that lead to one host.
+/// The commands that lead to one host, or to one room.
 #[derive(Clone, Debug)]
 pub struct Invitation {
-    pub(crate) listening: SocketAddr,
-    /// Each command, with how far its address reaches.
-    pub(crate) commands: Vec<(String, &'static str)>,
+    /// Where the server listens, if it is this player's own.
+    pub(crate) listening: Option<SocketAddr>,
+    addresses: Vec<Address>,
+    room: Option<RoomCode>,
 }
 
 impl Invitation {
@@ -41,18 +42,38 @@ impl Invitation {
                 listening.ip()
             });
         }
-        let room = room.map_or(String::new(), |room| {
+        let addresses =
+            ips.into_iter().map(|ip| SocketAddr::new(ip, listening.port()).into()).collect();
+        Self { listening: Some(listening), addresses, room: room.cloned() }
+    }
+
+    /// For a room on the server that this player has reached at `address`.
+    pub(crate) fn to_room(address: Address, room: RoomCode) -> Self {
+        Self { listening: None, addresses: vec![address], room: Some(room) }
+    }
+
+    /// Each command, and how far its address reaches if that is known.
+    pub(crate) fn commands(&self) -> Vec<(String, Option<&'static str>)> {
+        let room = self.room.as_ref().map_or(String::new(), |room| {
             // As a word of its own, a code that starts with a dash would be read as a flag.
             let joint = if room.as_str().starts_with('-') { '=' } else { ' ' };
             format!(" --room{joint}{}", quoted(room.as_str()))
         });
-        let command = |ip| match listening.port() {
-            Address::DEFAULT_PORT => format!("tictactoe join {ip}{room}"),
-            port => {
-                format!("tictactoe join {}{room}", quoted(&SocketAddr::new(ip, port).to_string()))
-            }
+        let command = |address: &Address| {
+            let host = address.host().unwrap_or_default();
+            let target = if address.port() == Address::DEFAULT_PORT {
+                host.into()
+            } else {
+                address.to_string()
+            };
+            let ip = if host == "localhost" {
+                Some(Ipv4Addr::LOCALHOST.into())
+            } else {
+                host.parse().ok()
+            };
+            (format!("tictactoe join {}{room}", quoted(&target)), ip.map(reach))
         };
-        Self { listening, commands: ips.into_iter().map(|ip| (command(ip), reach(ip))).collect() }
+        self.addresses.iter().map(command).collect()
     }
 }
 
@@ -90,7 +111,11 @@ mod tests {
         let own = ["127.0.0.1", "::1", "fe80::1", "fd00::2", "fd00::3", "10.0.0.5", "203.0.113.9"];
         let invitation =
             Invitation::new(listening.parse().unwrap(), None, own.map(|ip| ip.parse().unwrap()));
-        invitation.commands.iter().map(|(command, reach)| format!("{command} / {reach}")).collect()
+        invitation
+            .commands()
+            .iter()
+            .map(|(command, reach)| format!("{command} / {}", reach.unwrap()))
+            .collect()
     }
 
     #[test]

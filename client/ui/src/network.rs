@@ -23,6 +23,12 @@ pub trait Network: Send + Sync {
         dial_time: Duration,
     ) -> BoxFuture<'a, Result<Secured, Error>>;
 
+    /// Resolves once the player's own machine is known to be awake. That takes asking only where the
+    /// ui runs on another.
+    fn confirm_presence(&self) -> BoxFuture<'_, ()> {
+        Box::pin(async {})
+    }
+
     /// Starts a server for the player and one friend.
     fn host(&self, _options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
         Box::pin(async { Err(Error::Host("a match cannot be hosted from here".into())) })

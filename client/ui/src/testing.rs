@@ -11,10 +11,14 @@ use tictactoe_protocol::{
     rules::{Board, BySeat, FirstMove, Match, Seat, Square},
     text::{Address, Name},
     tls::Fingerprint,
-    wire::{MatchInfo, Standing, Terms},
+    wire::{LiveMatch, MatchInfo, OpenSeat, Standing, Status, Terms},
 };
+use tokio::time::Instant;
 
-use crate::{Error, Memory, Network, Secured, Services, Settings, state::Leaderboard};
+use crate::{
+    Error, Memory, Network, Secured, Services, Settings,
+    state::{Leaderboard, Listing, Row},
+};
 
 /// Flor's memory, and a network on which no server ever answers.
 pub(crate) fn services() -> Services {
@@ -90,4 +94,26 @@ pub(crate) fn leaderboard(names: &[&str]) -> Leaderboard {
         losses: 3 * (rank - 1),
     };
     Leaderboard { rows: (1..).zip(names).map(row).collect(), own: Fingerprint([0x22; 32]) }
+}
+
+/// A lobby with these rows: a name waits, and two names with a space between them play.
+pub(crate) fn listing(rows: &[(u64, &str)]) -> Listing {
+    let row = |&(id, names): &(u64, &str)| match names.split_once(' ') {
+        Some(names) => {
+            let names = BySeat(<[&str; 2]>::from(names).map(|name| name.parse().unwrap()));
+            Row::Live(LiveMatch { id, names, score: game("14253 ").score() })
+        }
+        None => {
+            let wins = id.is_multiple_of(2).then_some(id);
+            Row::Open(
+                OpenSeat { id, name: names.parse().unwrap(), wins, seconds: 12 },
+                Instant::now(),
+            )
+        }
+    };
+    Listing {
+        status: Status { players: 7, is_host: false, has_ssh: true },
+        rows: rows.iter().map(row).collect(),
+        top: leaderboard(&["Karla", "Flor", "Ana"]).rows,
+    }
 }

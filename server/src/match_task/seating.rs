@@ -122,12 +122,17 @@ impl Seating {
                 self.reports.push(Report::Redirect(arrival));
                 continue;
             };
+            if let Some(old) = self.connections.players[seat].take() {
+                old.reject(Rejection::SeatGone);
+                referee.disconnect(seat);
+            }
+            // The others see the player go and come back, even if both happen in this one step.
+            if referee.has_news() && !referee.is_saving() {
+                self.connections.tell(&ServerMessage::View(referee.view()));
+            }
             if !referee.reconnect(seat) {
                 self.reports.push(Report::Redirect(arrival));
                 continue;
-            }
-            if let Some(old) = self.connections.players[seat].take() {
-                old.reject(Rejection::SeatGone);
             }
             info!(connection = arrival.peer.id, "a seat was taken back");
             Arc::make_mut(&mut self.roster).players[seat].ticket = ticket;

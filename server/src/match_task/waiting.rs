@@ -34,7 +34,10 @@ enum Gone {
 
 pub(super) async fn wait(task: &mut MatchTask, mut first: Box<Arrival>) -> Outcome {
     let (second, outcome) = match listen(task, &mut first).await {
-        Ok(second) => (second, probe(&mut first.peer).await),
+        Ok(second) => (
+            second,
+            task.stop.run_until_cancelled(probe(&mut first.peer)).await.unwrap_or(Err(Gone::Left)),
+        ),
         Err(gone) => (None, Err(gone)),
     };
     match (outcome, second) {

@@ -40,12 +40,12 @@ fn a_port_in_use_is_named_by_server_and_host() {
 
 #[test]
 fn another_version_gives_both_and_says_who_should_upgrade() {
-    for (version, advice) in [(2, "Upgrade this client"), (0, "upgrade the server")] {
+    for (version, advice) in [(3, "Upgrade this client"), (0, "upgrade the server")] {
         let (mock, flor) = (Mock::new(), Person::new("Flor"));
         let mut client = flor.join(&mock.address);
         let mut server = mock.accept();
         server.swap_preambles(version);
-        client.wait().fails_with(&[&format!("version {version}"), "client version 1", advice]);
+        client.wait().fails_with(&[&format!("version {version}"), "client version 2", advice]);
     }
 }
 
@@ -63,7 +63,7 @@ fn the_client_is_as_careful_as_the_server() {
         let (mock, flor) = (Mock::new(), Person::new("Flor"));
         let mut client = flor.join(&mock.address);
         let mut server = mock.accept();
-        server.swap_preambles(preamble::VERSION);
+        server.swap_preambles(preamble::LATEST);
         server.write(frame);
         let exit = client.wait();
         exit.fails_with(&[reason]);

@@ -8,6 +8,7 @@ mod bench;
 mod crowds;
 mod files;
 mod keys;
+mod lobby;
 mod offline;
 mod online;
 mod plain;
@@ -19,5 +20,8 @@ mod scores;
 #[cfg(unix)]
 mod screen;
 #[cfg(unix)]
+mod seats;
+#[cfg(unix)]
 mod store_faults;
 mod support;
+mod versions;

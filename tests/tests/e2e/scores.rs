@@ -114,12 +114,67 @@ fn forgetting_a_player_leaves_no_trace_of_them_and_the_others_whole() {
     forget(&server, "00000000").wait().fails_with(&["no player"]);
     assert_eq!(forget(&server, "Flor").wait().code, Some(2));
     forget(&server, &id[..8].to_uppercase()).wait().ends_with(&[&format!("Forgot {id}.")]);
-    let key: tictactoe_protocol::tls::Fingerprint = id.parse().unwrap();
-    for file in fs::read_dir(server.dir.path()).unwrap() {
-        let bytes = fs::read(file.unwrap().path()).unwrap();
-        let holds = |trace: &[u8]| bytes.windows(trace.len()).any(|window| window == trace);
-        assert!(!holds(b"Rude the") && !holds(&key.0));
-    }
+    assert_no_trace(&server, &id);
     server.start_again(&[], &[]);
     assert_eq!(server.scores(), ["Karla 0-0-2"]);
+}
+
+#[test]
+fn forgetting_on_a_running_server_ends_their_connections_leaves_no_trace_and_spares_the_rest() {
+    let (mut server, rude) = (Server::start(&[]), Person::new("Rude the last"));
+    beat(&server.address, &rude, "Rude the first", &server.karla);
+    let (mut flor, mut karla) = server.pair();
+    let mut playing = rude.join(&server.address);
+    playing.expect(&["Waiting for an opponent."]);
+    let ana = Person::new("Ana");
+    let mut opponent = ana.join(&server.address);
+    play(&mut playing, &mut opponent, "51");
+    let mut others = [
+        (rude.play(&["join", &server.address, "--room", "a"]), "Waiting"),
+        (rude.run(&["watch", &server.address, "--match", "2"]), "Round 1"),
+        (rude.run(&["lobby", &server.address]), "Lobby:"),
+    ];
+    for (program, ready) in &mut others {
+        program.out.containing(ready);
+    }
+    let id = server.scores_json()[0]["id"].as_str().unwrap().to_owned();
+    forget(&server, "00000000").wait().fails_with(&["no player"]);
+    forget(&server, &id[..8]).wait().ends_with(&[&format!("Forgot {id}.")]);
+
+    for mut program in others.map(|(program, _)| program).into_iter().chain([playing]) {
+        let exit = program.wait();
+        exit.fails_with(&["has removed you"]);
+        assert_eq!(exit.count("Reconnecting."), 0);
+    }
+    opponent.wait().ends_with(&["Rounds played: 0", "Champion: none"]);
+    assert_no_trace(&server, &id);
+    play(&mut flor, &mut karla, X_WINS);
+    assert_eq!(server.scores(), ["Flor 1-0-0", "Karla 0-0-2"]);
+    assert!(!flor.out.seen.contains(&"Reconnecting.".into()));
+    server.logs("forgot a player");
+}
+
+#[test]
+fn a_player_with_no_record_yet_is_forgotten_by_the_id_in_the_log() {
+    let mut server = Server::start(&[]);
+    let mut flor = server.flor.join(&server.address);
+    flor.expect(&["Waiting for an opponent."]);
+    let id = server.logs("joining").split("player=").nth(1).unwrap()[..8].to_owned();
+    assert_eq!(forget(&server, &id).wait().code, Some(0));
+    flor.wait().fails_with(&["has removed you"]);
+    assert_eq!(server.lobby_json()["players"], 0);
+}
+
+#[track_caller]
+fn assert_no_trace(server: &Server, id: &str) {
+    let key: tictactoe_protocol::tls::Fingerprint = id.parse().unwrap();
+    for file in fs::read_dir(server.dir.path()).unwrap().map(|file| file.unwrap().path()) {
+        // Windows does not let a locked file be read, and these two hold no data.
+        if file.ends_with("server.lock") || file.ends_with("scores.db-shm") {
+            continue;
+        }
+        let bytes = fs::read(&file).unwrap();
+        let holds = |trace: &[u8]| bytes.windows(trace.len()).any(|window| window == trace);
+        assert!(!holds(b"Rude the") && !holds(&key.0) && !holds(id.as_bytes()), "{file:?}");
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tictactoe_protocol::wire::ClientMessage;
+use tictactoe_protocol::wire::{ClientMessage, Phrase, Unheard};
 use tokio::{
     sync::mpsc,
     task::JoinHandle,
@@ -15,8 +15,9 @@ use crate::{
     state::{Answer, Event, Mode, Notice, Session},
 };
 
-/// More than a player can have on the way at once.
-const INTENTS: usize = 4;
+const INTENTS: usize = 8;
+/// Phrases leave this much of the queue free, so an answer and a goodbye always fit.
+const RESERVED_INTENTS: usize = 4;
 const EVENTS: usize = 32;
 /// How long the match's task gets to tell the server that the player has left.
 const CLOSE_TIME: Duration = Duration::from_millis(500);
@@ -65,6 +66,20 @@ impl Game {
                 None
             }
             Err(refusal) => Some(Notice::Refused(refusal)),
+        }
+    }
+
+    /// Sends a phrase, or returns why it cannot be sent.
+    pub(crate) fn say(&mut self, phrase: Phrase) -> Option<Notice> {
+        match self.session.say(phrase) {
+            Ok(_) if self.intents.capacity() <= RESERVED_INTENTS => {
+                Some(Notice::Unheard(Unheard::TooOften))
+            }
+            Ok(message) => {
+                let _ = self.intents.try_send(message);
+                None
+            }
+            Err(notice) => Some(notice),
         }
     }
 

@@ -5,18 +5,18 @@ use std::time::Duration;
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
     text::Name,
-    wire::{ClientMessage, Token},
+    wire::{ClientMessage, Rejection, Token, Wish},
 };
 
 use super::{handle::Game, offline::Offline};
 use crate::{
     error::Error,
     invitation::Invitation,
-    link::{Dialer, Link, fetch_scores},
+    link::{Dialer, Link, LobbyLink, fetch_scores},
     network::Host,
     services::Services,
     setup::Plan,
-    solver::Computer,
+    solver::{Computer, Level},
     state::{Event, Leaderboard, Mode},
 };
 
@@ -36,21 +36,49 @@ impl Launcher {
         Ok(Self { plan, services, host })
     }
 
-    pub(crate) fn invitation(&self) -> Option<&Invitation> {
-        self.host.as_ref().map(|host| &host.invitation)
+    /// What a friend must type, for a host or for a player in a room.
+    pub(crate) fn invitation(&self) -> Option<Invitation> {
+        match (&self.host, &self.plan) {
+            (Some(host), _) => Some(host.invitation.clone()),
+            (None, Plan::Join { room: Some(room), .. }) => {
+                Some(Invitation::to_room(self.plan.server()?, room.clone()))
+            }
+            _ => None,
+        }
+    }
+
+    /// Follows the lobby, or the plan's room in it.
+    pub(crate) fn follow_lobby(&self) -> LobbyLink {
+        LobbyLink::start(self.dialer(), self.plan.room().cloned())
+    }
+
+    /// A game against the computer, for a player who is waiting for an opponent.
+    pub(crate) fn start_practice(&self, pause: Duration) -> Game {
+        let names = [self.plan.own_name().cloned(), "Computer".parse().ok()];
+        offline(names, FirstMove::Alternate, Some(Computer::new(Level::default(), None)), pause)
     }
 
     /// The computer, if it plays, waits for `pause` before each move.
     pub(crate) fn start_game(&self, pause: Duration) -> Game {
         let room = self.plan.room().cloned();
+        let seek = |name: Option<Name>, wish| {
+            let token = Token::random().map_err(Error::System)?;
+            Ok(ClientMessage::Seek {
+                name: name.unwrap_or_default(),
+                room: room.clone(),
+                token,
+                wish,
+            })
+        };
         match self.plan.clone() {
-            Plan::Host { name, .. } | Plan::Join { name, .. } => {
-                let name = name.unwrap_or_default();
-                let join = Token::random().map(|token| ClientMessage::Join { name, room, token });
-                self.online(Mode::Online, join.map_err(Error::System))
+            Plan::Host { name, .. } => self.online(Mode::Online, seek(name, Wish::Anyone)),
+            Plan::Join { name, wish, .. } => self.online(Mode::Online, seek(name, wish)),
+            Plan::Watch { id, .. } => {
+                self.online(Mode::Watch, Ok(ClientMessage::Watch { room, id }))
             }
-            Plan::Watch { .. } | Plan::Scores { .. } => {
-                self.online(Mode::Watch, Ok(ClientMessage::Watch { room, id: None }))
+            // The front ends show these themselves.
+            Plan::Scores { .. } | Plan::Lobby { .. } => {
+                self.online(Mode::Watch, Err(Error::Rejected(Rejection::NoMatch)))
             }
             Plan::Local { names, first_move } => offline(names.0, first_move, None, pause),
             Plan::Computer { name, level, seed, first_move } => offline(

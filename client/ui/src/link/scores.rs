@@ -5,12 +5,12 @@ use tictactoe_protocol::wire::{
 };
 use tokio::time::timeout;
 
-use super::{Dialer, dialer::DIAL_TIME};
+use super::Dialer;
 use crate::error::Error;
 
 /// The first `top` rows, and after them the player's own if it comes later.
 pub(crate) async fn fetch_scores(mut dialer: Dialer, top: u32) -> Result<Vec<Standing>, Error> {
-    let mut opened = dialer.open(&ClientMessage::Scores { top }, DIAL_TIME).await?;
+    let mut opened = dialer.connect(&ClientMessage::Scores { top }).await?;
     let (mut rows, mut message) = (Vec::new(), opened.answer);
     loop {
         match message {

@@ -12,6 +12,10 @@ pub(crate) struct Console<'a> {
     pub(super) input_is_terminal: bool,
     output_is_terminal: bool,
     input_has_ended: bool,
+    /// Whether the other players' phrases are left out.
+    pub(super) is_muted: bool,
+    /// Whether the player has asked to quit, in any way.
+    pub(super) has_quit: bool,
     /// An interrupt came while output was being written, and [`listen`](Self::listen) must report it.
     must_quit: bool,
 }
@@ -30,11 +34,20 @@ impl<'a> Console<'a> {
             output_is_terminal,
             input_has_ended: false,
             must_quit: false,
+            is_muted: false,
+            has_quit: false,
         }
     }
 
     pub(super) fn say(&mut self, text: impl Display) {
         self.output.write(&format!("{text}\n"));
+    }
+
+    /// The bell has a line to itself, so that every fixed line still stands alone.
+    pub(super) fn ring(&mut self) {
+        if self.output_is_terminal {
+            self.say("\x07");
+        }
     }
 
     /// Says something on standard error.
@@ -60,7 +73,9 @@ impl<'a> Console<'a> {
                 signal = self.output.next() => self.must_quit = signal? == Some(Signal::Quit),
                 line = self.lines.next(), if wanted => {
                     self.input_has_ended = line.is_none();
-                    return Ok(line.filter(|line| Reply::from(line.as_str()) != Reply::Quit));
+                    let line = line.filter(|line| Reply::from(line.as_str()) != Reply::Quit);
+                    self.has_quit |= line.is_none();
+                    return Ok(line);
                 }
             }
         }
@@ -68,6 +83,7 @@ impl<'a> Console<'a> {
             // The terminal has echoed `^C`, and the next line must stand alone.
             self.say("");
         }
+        self.has_quit = true;
         Ok(None)
     }
 

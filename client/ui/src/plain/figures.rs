@@ -12,13 +12,21 @@ use crate::{
 
 pub(super) fn instructions(mode: Mode) -> String {
     if mode == Mode::Watch {
-        return "You are watching. At a terminal you can type score, board or q to quit.".into();
+        return "You are watching. At a terminal you can type score, board, mute or q to quit."
+            .into();
     }
-    let hint = if mode.is_offline() { "hint, " } else { "" };
+    let (hint, phrases) = if mode.is_offline() {
+        ("hint, ", "")
+    } else {
+        (
+            "",
+            "\nTo say something, type hi, nice, oops, thanks or gg. Type mute to hear no more, or unmute.",
+        )
+    };
     format!(
         "Tic-tac-toe: get three of your marks in a row, a column or a diagonal. X opens.\n\
          To mark a square, type its number and press Enter.\n\
-         During a round you can also type {hint}help, score, board (the position in words) or q to quit."
+         During a round you can also type {hint}help, score, board (the position in words) or q to quit.{phrases}"
     )
 }
 
@@ -64,10 +72,16 @@ pub(super) fn scoreboard(players: &Players, score: Score) -> String {
 }
 
 pub(super) fn invitation(invitation: &Invitation) -> String {
-    let mut text = format!("Listening on {}\nTo join you, a friend types:\n", invitation.listening);
-    for (command, reach) in &invitation.commands {
+    let mut lines =
+        Vec::from_iter(invitation.listening.map(|address| format!("Listening on {address}")));
+    lines.push("To join you, a friend types:".into());
+    for (command, reach) in invitation.commands() {
+        lines.push(format!("  {command}"));
         // The note has its own line, so that the command can be copied whole.
-        text += &format!("  {command}\n    ({reach})\n");
+        lines.extend(reach.map(|reach| format!("    ({reach})")));
     }
-    text + Invitation::ELSEWHERE
+    if invitation.listening.is_some() {
+        lines.push(Invitation::ELSEWHERE.into());
+    }
+    lines.join("\n")
 }

@@ -2,6 +2,7 @@
 
 mod console;
 mod figures;
+mod lobby;
 mod play;
 mod reply;
 mod scores;
@@ -10,10 +11,10 @@ mod setup;
 use std::time::Duration;
 
 use crate::{
-    error::Error,
+    error::{Error, sentence},
     game::Launcher,
     services::Services,
-    setup::{Plan, Setup},
+    setup::{Kind, Plan, Setup},
 };
 pub(crate) use console::Console;
 
@@ -31,19 +32,44 @@ pub(crate) async fn run(
             None => return Ok(()),
         },
     };
-    let mode = setup.plan.kind().mode();
-    if mode.is_offline() {
-        console.say(figures::instructions(mode));
+    if setup.plan.kind() != Kind::Lobby {
+        return carry_out(&mut console, setup, &services).await;
     }
     let Some(plan) = setup::complete(&mut console, setup, memory).await? else { return Ok(()) };
     let launcher = Launcher::open(plan, services.clone()).await?;
+    while !console.has_quit {
+        let chosen = match lobby::choose(&mut console, &launcher, memory).await {
+            Err(Error::ChangedKey(changed)) => {
+                setup::ask_to_trust(&mut console, changed, memory).await?;
+                continue;
+            }
+            chosen => chosen?,
+        };
+        let Some(setup) = chosen else { break };
+        match carry_out(&mut console, setup, &services).await {
+            Err(error) if !error.ends_the_visit() => console.say(sentence(&error.to_string())),
+            outcome => outcome?,
+        }
+    }
+    Ok(())
+}
+
+/// Asks what is missing from a plan, and then does it.
+async fn carry_out(
+    console: &mut Console<'_>,
+    setup: Setup,
+    services: &Services,
+) -> Result<(), Error> {
+    let (mode, memory) = (setup.plan.kind().mode(), &*services.memory);
+    if mode.is_offline() {
+        console.say(figures::instructions(mode));
+    }
+    let Some(plan) = setup::complete(console, setup, memory).await? else { return Ok(()) };
+    let launcher = Launcher::open(plan, services.clone()).await?;
     let outcome = loop {
-        match run_once(&mut console, &launcher).await {
-            Err(Error::ChangedKey(changed)) if console.can_converse() => {
-                if !setup::trusts(&mut console, &changed).await? {
-                    break Err(Error::ChangedKey(changed));
-                }
-                memory.trust(&changed.address, changed.key)?;
+        match run_once(console, &launcher).await {
+            Err(Error::ChangedKey(changed)) => {
+                setup::ask_to_trust(console, changed, memory).await?
             }
             outcome => break outcome,
         }

@@ -17,6 +17,9 @@ pub(super) async fn play(
     let mode = game.session.mode();
     let mut introduced = mode.is_offline();
     let mut asked = None;
+    // A host's is part of the introduction. In a room, only the one who waits needs it.
+    let mut room_invitation =
+        launcher.invitation().filter(|invitation| invitation.listening.is_none());
     while !game.session.is_finished() {
         let question = game.session.question();
         if question != asked {
@@ -37,6 +40,9 @@ pub(super) async fn play(
                     introduce(console, launcher);
                     introduced = true;
                 }
+                if notice == Notice::Waiting && let Some(invitation) = room_invitation.take() {
+                    console.say(figures::invitation(&invitation));
+                }
                 announce(console, &game.session, notice);
             },
         }
@@ -54,8 +60,10 @@ pub(super) async fn play(
 
 fn introduce(console: &mut Console, launcher: &Launcher) {
     console.say(figures::instructions(launcher.plan.kind().mode()));
-    if let Some(invitation) = launcher.invitation() {
-        console.say(figures::invitation(invitation));
+    if let Some(invitation) = launcher.invitation()
+        && invitation.listening.is_some()
+    {
+        console.say(figures::invitation(&invitation));
     }
 }
 
@@ -70,6 +78,15 @@ fn ask(console: &mut Console, session: &Session) {
 }
 
 fn announce(console: &mut Console, session: &Session, notice: Notice) {
+    if let (Notice::Said(seat, _), Some(players)) = (notice, session.players())
+        && console.is_muted
+        && !players.here[seat]
+    {
+        return;
+    }
+    if session.rings_for(notice) {
+        console.ring();
+    }
     if let Some(line) = notice.line(session.players()) {
         console.say(line);
     }
@@ -95,6 +112,14 @@ fn respond(console: &mut Console, game: &mut Game, reply: Reply) {
         }
         (Reply::Empty, ..) => None,
         (Reply::Help, ..) => return console.say(figures::instructions(session.mode())),
+        (Reply::Mute(is_muted), ..) if !session.mode().is_offline() => {
+            console.is_muted = is_muted;
+            return console.say(if is_muted {
+                "Phrases are muted."
+            } else {
+                "Phrases are shown again."
+            });
+        }
         (_, _, None) => return console.say("The match has not started. Type q to leave."),
         (Reply::Score, _, Some(game)) => Some(Notice::Score(game.score())),
         (Reply::Board, _, Some(game)) => return console.say(figures::board_in_words(game.board())),
@@ -102,6 +127,7 @@ fn respond(console: &mut Console, game: &mut Game, reply: Reply) {
             return console.say("Hints are for offline games.");
         }
         (Reply::Hint, ..) => session.hint().map(Notice::Hint),
+        (Reply::Say(phrase), ..) if session.mode() == Mode::Online => game.say(phrase),
         (Reply::Yes, Some(PlayAgain { .. }), _) => game.answer(Answer::PlayAgain),
         (_, Some(PlayAgain { .. }), _) => None,
         (Reply::Square(square), ..) if session.mode() != Mode::Watch => {

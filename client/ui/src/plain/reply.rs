@@ -1,6 +1,6 @@
 //! What a typed line means during a match.
 
-use tictactoe_protocol::rules::Square;
+use tictactoe_protocol::{rules::Square, wire::Phrase};
 
 use crate::input::half_width;
 
@@ -15,6 +15,8 @@ pub(super) enum Reply {
     Hint,
     Score,
     Board,
+    Say(Phrase),
+    Mute(bool),
     Empty,
     Other,
 }
@@ -31,6 +33,13 @@ impl From<&str> for Reply {
             "hint" => Self::Hint,
             "score" => Self::Score,
             "board" => Self::Board,
+            "hi" => Self::Say(Phrase::Hello),
+            "nice" => Self::Say(Phrase::NiceMove),
+            "oops" => Self::Say(Phrase::Oops),
+            "thanks" => Self::Say(Phrase::Thanks),
+            "gg" => Self::Say(Phrase::GoodGame),
+            "mute" => Self::Mute(true),
+            "unmute" => Self::Mute(false),
             digits if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
                 let square = digits.parse::<u8>().ok().and_then(|number| number.try_into().ok());
                 square.map_or(Self::OutOfRange, Self::Square)

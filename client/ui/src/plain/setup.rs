@@ -44,13 +44,24 @@ pub(super) async fn complete(
     Ok(Some(setup.plan))
 }
 
-pub(super) async fn trusts(console: &mut Console<'_>, changed: &ChangedKey) -> Result<bool, Error> {
+/// Fails unless a person is there, and says yes.
+pub(super) async fn ask_to_trust(
+    console: &mut Console<'_>,
+    changed: Box<ChangedKey>,
+    memory: &dyn Memory,
+) -> Result<(), Error> {
+    if !console.can_converse() {
+        return Err(Error::ChangedKey(changed));
+    }
     console.say(format!("{}\n{}", changed.explanation(), changed.key));
     let yes_or_no = |line: &str| match Reply::from(line) {
         reply @ (Reply::Yes | Reply::No) => Ok(reply == Reply::Yes),
         _ => Err("Type y or n.".into()),
     };
-    Ok(console.ask(ChangedKey::QUESTION, yes_or_no).await? == Some(true))
+    match console.ask(ChangedKey::QUESTION, yes_or_no).await? {
+        Some(true) => Ok(memory.trust(&changed.address, changed.key)?),
+        _ => Err(Error::ChangedKey(changed)),
+    }
 }
 
 fn question(field: Field, offer: &str) -> String {

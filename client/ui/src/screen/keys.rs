@@ -5,7 +5,7 @@ use termina::event::{
     KeyCode::{self, BackTab, Char, Down, Enter, Escape, Left, PageDown, PageUp, Right, Tab, Up},
     KeyEvent, Modifiers,
 };
-use tictactoe_protocol::rules::Square;
+use tictactoe_protocol::{rules::Square, wire::Phrase};
 
 use crate::{
     input::{Event, half_width},
@@ -57,6 +57,14 @@ pub(super) enum Action {
     Open(Kind),
     Select,
     Hint,
+    /// Chooses the lobby's row with this id.
+    Pick(u64),
+    Wait,
+    /// Plays the computer while waiting, or stops doing so.
+    Practise(bool),
+    Phrases,
+    Say(Phrase),
+    Mute,
     Yes,
     No,
     Another,
@@ -73,31 +81,26 @@ pub(super) struct Binding {
     /// The keys and a phrase, for the help.
     pub(super) help: (String, &'static str),
     /// The keys and a word, for the hint bar, unless another binding's hint covers this one.
-    pub(super) hint: Option<(String, &'static str)>,
+    pub(super) hint: Option<(String, String)>,
 }
 
 impl Binding {
-    fn new(
-        keys: Vec<(KeyCode, Action)>,
-        label: &str,
-        brief: &'static str,
-        full: &'static str,
-    ) -> Self {
-        Self { keys, help: (label.into(), full), hint: Some((label.into(), brief)) }
+    fn new(keys: Vec<(KeyCode, Action)>, label: &str, brief: &str, full: &'static str) -> Self {
+        Self { keys, help: (label.into(), full), hint: Some((label.into(), brief.into())) }
     }
 
-    pub(super) fn key(
-        code: KeyCode,
-        action: Action,
-        brief: &'static str,
-        full: &'static str,
-    ) -> Self {
+    pub(super) fn key(code: KeyCode, action: Action, brief: &str, full: &'static str) -> Self {
         let label = match code {
             Char(letter) => letter.to_string(),
             Escape => "Esc".into(),
             named => format!("{named:?}"),
         };
         Self::new(vec![(code, action)], &label, brief, full)
+    }
+
+    /// Leaves it out of the hint bar. The help still has it.
+    pub(super) fn unhinted(self) -> Self {
+        Self { hint: None, ..self }
     }
 
     /// Lets more keys do the same.
@@ -122,10 +125,7 @@ impl Binding {
         let arrows = Self::new(keys, "arrows, h j k l", "", "move the cursor");
         let keys = vec![(Enter, Action::Select), (Char(' '), Action::Select)];
         let enter = Self::new(keys, "Enter, Space", "", pick);
-        [
-            Self { hint: Some(("arrows+Enter".into(), "pick")), ..arrows },
-            Self { hint: None, ..enter },
-        ]
+        [Self { hint: Some(("arrows+Enter".into(), "pick".into())), ..arrows }, enter.unhinted()]
     }
 
     /// Moving between text fields, where letters are text.
@@ -139,7 +139,7 @@ impl Binding {
         let keys =
             [(Up, -1), (Char('k'), -1), (Down, 1), (Char('j'), 1), (PageUp, -10), (PageDown, 10)];
         let keys = keys.map(|(key, rows)| (key, Action::Step(0, rows))).into();
-        Self::new(keys, "arrows", "scroll", "scroll (or j, k, Page Up, Page Down)")
+        Self::new(keys, "arrows", "scroll", "move up and down (or j, k, Page Up, Page Down)")
     }
 
     pub(super) fn options() -> Self {
@@ -156,8 +156,8 @@ impl Binding {
         Self::key(Char('?'), Action::Help, "help", "show this help")
     }
 
-    pub(super) fn menu() -> Self {
-        Self::key(Escape, Action::Back, "menu", "go back to the menu")
+    pub(super) fn back(to: &str) -> Self {
+        Self::key(Escape, Action::Back, to, "go back")
     }
 
     pub(super) fn quit() -> Self {

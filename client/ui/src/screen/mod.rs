@@ -8,9 +8,11 @@ mod display;
 mod draw;
 mod form;
 mod keys;
+mod lobby;
 mod painter;
 mod play;
 mod scores;
+mod sequel;
 #[cfg(test)]
 mod tests;
 mod theme;

@@ -1,23 +1,35 @@
-//! The page of one game, from the lobby to the final score.
+//! The page of one game, from waiting for an opponent to the final score.
 
-use std::time::Duration;
+use std::{mem, time::Duration};
 
-use termina::event::KeyCode::Char;
-use tictactoe_protocol::rules::{Phase, RoundResult, Square};
+use futures_util::future::OptionFuture;
+use termina::event::KeyCode::{Char, Enter, Escape};
+use tictactoe_protocol::{
+    rules::{BySeat, Phase, RoundResult, Square},
+    wire::Phrase,
+};
+use tokio::time::{Instant, sleep_until};
 
 use super::{
     form::Form,
     keys::{Action, Binding},
+    sequel::{Outlook, Sequel},
 };
 use crate::{
     error::Error,
     game::{Game, Launcher},
     invitation::Invitation,
-    state::{Answer, Mode, Notice, Question},
+    setup::Kind,
+    state::{Answer, Mode, Notice, Question, Session},
 };
 
 /// Long enough to see one's own mark land before the computer's.
 const COMPUTER_PAUSE: Duration = Duration::from_millis(350);
+/// When an opponent interrupts a practice round, keys that were meant for it are dropped this long.
+const SWITCH_TIME: Duration = Duration::from_millis(500);
+/// How long the final score stays up for someone who came from the lobby.
+const PLAYERS_PAUSE: Duration = Duration::from_secs(10);
+const WATCHERS_PAUSE: Duration = Duration::from_secs(4);
 const CENTRE: Square = Square::ALL[4];
 
 pub(super) struct Play {
@@ -26,11 +38,32 @@ pub(super) struct Play {
     pub(super) invitation: Option<Invitation>,
     /// Where to return if the game fails.
     pub(super) form: Form,
+    pub(super) is_from_lobby: bool,
+    /// Whether the server has given the player an open seat, and no opponent has come yet.
+    pub(super) is_waiting: bool,
     pub(super) cursor: Square,
     /// What has happened since the last move.
     pub(super) news: Vec<Notice>,
     /// The answer to the player's last key: a refusal or a hint.
     pub(super) remark: Option<Notice>,
+    /// What each player has said since their last move.
+    pub(super) phrases: BySeat<Option<Phrase>>,
+    /// A game against the computer, which is shown while the player waits.
+    practice: Option<Game>,
+    ignore_keys_until: Option<Instant>,
+    sequel: Option<Sequel>,
+    move_on_at: Option<Instant>,
+}
+
+/// What has happened to the page.
+pub(super) enum Update {
+    Game(Vec<Notice>),
+    /// It has dealt with the change itself.
+    Other {
+        rings: bool,
+    },
+    /// The final score has been up for long enough.
+    MoveOn,
 }
 
 impl Play {
@@ -39,12 +72,30 @@ impl Play {
     }
 
     pub(super) fn new(game: Game, launcher: Launcher, form: Form) -> Self {
-        let invitation = launcher.invitation().cloned();
-        Self { game, launcher, invitation, form, cursor: CENTRE, news: vec![], remark: None }
+        Self {
+            invitation: launcher.invitation(),
+            game,
+            launcher,
+            form,
+            is_from_lobby: false,
+            is_waiting: false,
+            cursor: CENTRE,
+            news: vec![],
+            remark: None,
+            phrases: BySeat::default(),
+            practice: None,
+            ignore_keys_until: None,
+            sequel: None,
+            move_on_at: None,
+        }
     }
 
     pub(super) async fn start_another(&mut self) {
-        std::mem::replace(&mut self.game, self.launcher.start_game(COMPUTER_PAUSE)).close().await;
+        if let Some(players) = self.game.session.players() {
+            self.launcher.plan.move_on(players.opponent_key);
+        }
+        (self.sequel, self.move_on_at) = (None, None);
+        mem::replace(&mut self.game, self.launcher.start_game(COMPUTER_PAUSE)).close().await;
         self.news.clear();
     }
 
@@ -53,61 +104,177 @@ impl Play {
         (self.form, self.launcher.close().await)
     }
 
-    /// Digits and Enter mean nothing after a round, so a late one cannot answer the next question.
-    pub(super) fn bindings(&self) -> Vec<Binding> {
-        let session = &self.game.session;
-        let offline = session.mode().is_offline();
-        match (session.question(), session.game().map(|game| game.phase())) {
-            _ if session.is_finished() => {
-                let brief = if session.mode() == Mode::Online {
-                    "another opponent"
-                } else {
-                    "another match"
-                };
-                vec![Binding::key(Char('a'), Action::Another, brief, "start a new match")]
+    /// The session that is on the screen.
+    pub(super) fn session(&self) -> &Session {
+        &self.practice.as_ref().unwrap_or(&self.game).session
+    }
+
+    pub(super) const fn is_practising(&self) -> bool {
+        self.practice.is_some()
+    }
+
+    pub(super) fn is_ignoring_keys(&self) -> bool {
+        self.ignore_keys_until.is_some_and(|until| Instant::now() < until)
+    }
+
+    /// What comes after the match, if there is something to say about that.
+    pub(super) fn outlook(&self) -> Option<String> {
+        match self.sequel.as_ref().map(|sequel| &sequel.outlook) {
+            Some(Outlook::FriendWaits(name)) => {
+                Some(format!("{name} is waiting for another match."))
             }
+            Some(Outlook::ServerGone) => Some("The host or server has closed.".into()),
+            _ if self.move_on_at.is_none() => None,
+            _ if self.game.session.mode() == Mode::Watch => {
+                Some("The next match is coming up.".into())
+            }
+            _ => Some("Back to the lobby in a moment.".into()),
+        }
+    }
+
+    /// Digits mean nothing after a round, so a late one cannot answer the next question.
+    pub(super) fn bindings(&self) -> Vec<Binding> {
+        let session = self.session();
+        let mut bindings = match (session.question(), session.game().map(|game| game.phase())) {
+            _ if session.is_finished() => return self.final_bindings(),
             (Some(Question::PlayAgain { .. }), _) => vec![
                 Binding::key(Char('y'), Action::Yes, "play again", "play another round"),
                 Binding::key(Char('n'), Action::No, "stop", "end the match"),
             ],
             (_, Some(Phase::Playing)) if session.mode() != Mode::Watch => {
-                let squares = Square::ALL.map(Action::Mark);
-                let mut bindings = vec![Binding::digits(&squares, "mark", "mark that square")];
+                let mut bindings = vec![Binding::digits(
+                    &Square::ALL.map(Action::Mark),
+                    "mark",
+                    "mark that square",
+                )];
                 bindings.extend(Binding::cursor("mark the square at the cursor"));
-                let hint =
-                    Binding::key(Char('t'), Action::Hint, "hint", "suggest a square, and why");
-                bindings.extend(offline.then_some(hint));
+                if session.mode().is_offline() {
+                    bindings.push(Binding::key(
+                        Char('t'),
+                        Action::Hint,
+                        "hint",
+                        "suggest a square, and why",
+                    ));
+                }
                 bindings
             }
+            (_, None) if self.is_waiting => {
+                vec![Binding::key(
+                    Char('c'),
+                    Action::Practise(true),
+                    "play the computer meanwhile",
+                    "play the computer, and keep your place",
+                )]
+            }
             _ => vec![],
+        };
+        if session.mode() == Mode::Online && session.game().is_some() {
+            bindings.push(Binding::key(
+                Char('s'),
+                Action::Phrases,
+                "say",
+                "say one of five phrases",
+            ));
         }
+        if self.is_practising() {
+            bindings.push(Binding::key(
+                Escape,
+                Action::Practise(false),
+                "back",
+                "stop, and go on waiting",
+            ));
+        }
+        bindings
+    }
+
+    fn final_bindings(&self) -> Vec<Binding> {
+        let is_public =
+            self.launcher.plan.kind() == Kind::Join && self.launcher.plan.room().is_none();
+        let another =
+            |brief: &str| Binding::key(Char('a'), Action::Another, brief, "start a new match");
+        let mut bindings = match self.sequel.as_ref().map(|sequel| &sequel.outlook) {
+            Some(Outlook::ServerGone) => vec![],
+            Some(Outlook::FriendWaits(_)) => vec![another("play")],
+            _ if is_public => vec![another("another opponent")],
+            _ => vec![another("another match")],
+        };
+        if self.is_from_lobby {
+            bindings.push(Binding::key(Enter, Action::Back, "", "go back now").unhinted());
+        }
+        bindings
     }
 
     pub(super) fn act(&mut self, action: Action) {
         self.remark = None;
+        let game = self.practice.as_mut().unwrap_or(&mut self.game);
         match action {
             Action::Mark(square) => {
                 self.cursor = square;
                 self.act(Action::Select);
             }
-            Action::Select => self.remark = self.game.answer(Answer::Square(self.cursor)),
+            Action::Select => self.remark = game.answer(Answer::Square(self.cursor)),
             Action::Step(columns, rows) => {
                 let step = |at: usize, by: i8| at.saturating_add_signed(by.into()).min(2);
                 let at = self.cursor.index();
                 self.cursor = Square::ALL[step(at / 3, rows) * 3 + step(at % 3, columns)];
             }
             Action::Hint => {
-                let hint = self.game.session.hint();
+                let hint = game.session.hint();
                 self.cursor = hint.map_or(self.cursor, |hint| hint.square);
                 self.remark = hint.map(Notice::Hint);
             }
-            Action::Yes => self.remark = self.game.answer(Answer::PlayAgain),
-            Action::No => self.game.leave(),
+            Action::Say(phrase) => self.remark = game.say(phrase),
+            Action::Yes => self.remark = game.answer(Answer::PlayAgain),
+            Action::No if self.is_waiting => self.practice = None,
+            Action::No => game.leave(),
+            Action::Practise(true) if self.is_waiting => {
+                self.practice = Some(self.launcher.start_practice(COMPUTER_PAUSE))
+            }
+            Action::Practise(_) => self.practice = None,
             _ => {}
         }
     }
 
+    /// Waits for the page to change by itself. Cancelling the wait loses nothing.
+    pub(super) async fn next(&mut self) -> Update {
+        let practice = OptionFuture::from(self.practice.as_mut().map(Game::next));
+        let sequel = OptionFuture::from(self.sequel.as_mut().map(Sequel::next));
+        tokio::select! {
+            biased;
+            notices = self.game.next() => Update::Game(notices),
+            Some(notices) = practice => {
+                self.show(notices);
+                Update::Other { rings: false }
+            }
+            Some(rings) = sequel => Update::Other { rings },
+            Some(()) = OptionFuture::from(self.move_on_at.map(sleep_until)) => Update::MoveOn,
+        }
+    }
+
+    /// Takes in what has happened in the real game.
     pub(super) fn take(&mut self, notices: Vec<Notice>) {
+        let (session, now) = (&self.game.session, Instant::now());
+        self.is_waiting |= notices.contains(&Notice::Waiting);
+        if session.game().is_some() || session.is_finished() {
+            self.is_waiting = false;
+            if self.practice.take().is_some() {
+                self.ignore_keys_until = Some(now + SWITCH_TIME);
+            }
+        }
+        if session.game().is_some_and(|game| game.ending().is_some()) {
+            match (self.is_from_lobby, session.mode()) {
+                (true, Mode::Watch) => self.move_on_at = Some(now + WATCHERS_PAUSE),
+                (true, _) => self.move_on_at = Some(now + PLAYERS_PAUSE),
+                (false, Mode::Online) => self.sequel = Some(Sequel::start(&self.launcher)),
+                (false, _) => {}
+            }
+        }
+        if !self.is_practising() {
+            self.show(notices);
+        }
+    }
+
+    fn show(&mut self, notices: Vec<Notice>) {
         if !notices.is_empty() {
             self.remark = None;
         }
@@ -116,11 +283,12 @@ impl Play {
 
     fn note(&mut self, notice: Notice) {
         match notice {
-            Notice::RoundStarted(..) => (self.news, self.cursor) = (vec![], CENTRE),
-            Notice::Waiting | Notice::Played(..) | Notice::RoundEnded(..) => {
-                self.news = vec![notice]
+            Notice::RoundStarted(..) => {
+                (self.news, self.cursor, self.phrases) = (vec![], CENTRE, BySeat::default())
             }
-            Notice::Refused(_) => self.remark = Some(notice),
+            Notice::Played(seat, ..) => (self.news, self.phrases[seat]) = (vec![notice], None),
+            Notice::RoundEnded(..) => self.news = vec![notice],
+            Notice::Said(seat, phrase) => self.phrases[seat] = Some(phrase),
             // The line about the forfeit says already that they left.
             Notice::Left(_)
                 if matches!(
@@ -130,19 +298,17 @@ impl Play {
             Notice::TurningPoint(..)
             | Notice::Left(_)
             | Notice::OutOfTime(_)
-            | Notice::NoAnswer => {
-                self.news.push(notice);
-            }
+            | Notice::NoAnswer => self.news.push(notice),
             Notice::Back(_) | Notice::Reconnected => {
                 self.remark.get_or_insert(notice);
             }
-            Notice::AnswerLost
+            Notice::Refused(_)
+            | Notice::Unheard(_)
+            | Notice::AnswerLost
             | Notice::MoveHeld(_)
             | Notice::RoundVoided
             | Notice::Unsaved
-            | Notice::SavingAgain => {
-                self.remark = Some(notice);
-            }
+            | Notice::SavingAgain => self.remark = Some(notice),
             // The other notices describe state that is drawn anyway.
             _ => {}
         }

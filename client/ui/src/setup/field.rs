@@ -72,7 +72,9 @@ impl Field {
             ) => {
                 (*address, *room) = address_and_room(answer)?;
             }
-            (Self::Address, Plan::Scores { address, .. }) => *address = address_and_room(answer)?.0,
+            (Self::Address, Plan::Scores { address, .. } | Plan::Lobby { address, .. }) => {
+                *address = address_and_room(answer)?.0
+            }
             (Self::Room, Plan::Host { options, .. }) => options.room = optional(answer)?,
             // An empty answer keeps a room that came with the address.
             (Self::Room, Plan::Join { room, .. } | Plan::Watch { room, .. }) => {

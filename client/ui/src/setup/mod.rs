@@ -27,7 +27,7 @@ impl Setup {
         let fields: &[Field] = match kind {
             Kind::Host => &[Field::Name, Field::Room],
             Kind::Join => &[Field::Name, Field::Address, Field::Room],
-            Kind::Scores => &[Field::Address],
+            Kind::Scores | Kind::Lobby => &[Field::Address],
             Kind::Watch => &[Field::Address, Field::Room],
             Kind::Local => &[Field::Player(Seat::One), Field::Player(Seat::Two)],
             Kind::Computer => &[Field::Name, Field::Level],
@@ -59,15 +59,31 @@ impl Setup {
         Ok(Self::asking(plan, &fields, &offers))
     }
 
+    /// Like a command, but a room is asked for its code, and the computer for its level.
+    pub(crate) fn from_lobby(
+        plan: Plan,
+        asks_room: bool,
+        memory: &dyn Memory,
+        at_terminal: bool,
+    ) -> Result<Self, FileError> {
+        let mut setup = Self::from_command(plan, memory, at_terminal)?;
+        let more = match setup.plan {
+            Plan::Computer { .. } => Some(Field::Level),
+            _ => asks_room.then_some(Field::Room),
+        };
+        setup.fields.extend(more.map(|field| (field, field.offer(&Settings::default()))));
+        Ok(setup)
+    }
+
     fn asking(plan: Plan, fields: &[Field], settings: &Settings) -> Self {
         Self { plan, fields: fields.iter().map(|&field| (field, field.offer(settings))).collect() }
     }
 
     /// Keeps the name for next time. A failure does not stop the game: it is returned as a warning.
-    pub(crate) fn remember(&mut self, memory: &dyn Memory) -> Option<String> {
+    pub(crate) fn remember(&self, memory: &dyn Memory) -> Option<String> {
         let mut settings = Settings::default();
         if self.fields.iter().any(|(field, _)| *field == Field::Name) {
-            settings.name = self.plan.own_name_mut().and_then(|name| name.clone());
+            settings.name = self.plan.own_name().cloned();
         }
         let mut outcome = memory.remember(settings);
         // The address is stored silently once it has been reached, so a damaged file is reported now.

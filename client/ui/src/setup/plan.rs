@@ -3,21 +3,26 @@
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove, Seat},
     text::{Address, Name, RoomCode},
-    wire::Terms,
+    tls::Fingerprint,
+    wire::{Terms, Wish},
 };
 
-use crate::{solver::Level, state::Mode};
+use crate::{
+    solver::Level,
+    state::{Mode, Row},
+};
 
 /// What to do. A missing name is asked for, and a missing address means this machine.
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "the variants and fields are the commands and flags")]
 pub enum Plan {
     Host { name: Option<Name>, options: HostOptions },
-    Join { name: Option<Name>, address: Option<Address>, room: Option<RoomCode> },
+    Join { name: Option<Name>, address: Option<Address>, room: Option<RoomCode>, wish: Wish },
     Local { names: BySeat<Option<Name>>, first_move: FirstMove },
     Computer { name: Option<Name>, level: Level, seed: Option<u64>, first_move: FirstMove },
-    Watch { address: Option<Address>, room: Option<RoomCode> },
+    Watch { address: Option<Address>, room: Option<RoomCode>, id: Option<u64> },
     Scores { address: Option<Address>, top: u32, json: bool },
+    Lobby { name: Option<Name>, address: Option<Address>, json: bool },
 }
 
 /// How a host's server runs.
@@ -50,20 +55,21 @@ pub(crate) enum Kind {
     Computer,
     Watch,
     Scores,
+    Lobby,
 }
-
 impl Plan {
     /// The plan that the menu starts from.
     pub(crate) fn new(kind: Kind) -> Self {
         let (name, address, room, first_move) = (None, None, None, FirstMove::Fixed);
         match kind {
             Kind::Host => Self::Host { name, options: HostOptions::default() },
-            Kind::Join => Self::Join { name, address, room },
+            Kind::Join => Self::Join { name, address, room, wish: Wish::Anyone },
+            Kind::Lobby => Self::Lobby { name, address, json: false },
             Kind::Local => Self::Local { names: BySeat::default(), first_move },
             Kind::Computer => {
                 Self::Computer { name, level: Level::default(), seed: None, first_move }
             }
-            Kind::Watch => Self::Watch { address, room },
+            Kind::Watch => Self::Watch { address, room, id: None },
             Kind::Scores => Self::Scores { address, top: 100, json: false },
         }
     }
@@ -76,6 +82,44 @@ impl Plan {
             Self::Computer { .. } => Kind::Computer,
             Self::Watch { .. } => Kind::Watch,
             Self::Scores { .. } => Kind::Scores,
+            Self::Lobby { .. } => Kind::Lobby,
+        }
+    }
+
+    /// What a player in this plan's lobby does by choosing `kind`: it keeps their name and their server.
+    pub(crate) fn for_lobby_choice(&self, kind: Kind) -> Self {
+        let mut plan = Self::new(kind);
+        if let Some(name) = plan.own_name_mut() {
+            *name = self.own_name().cloned();
+        }
+        if let Some(address) = plan.address_mut() {
+            *address = self.server();
+        }
+        plan
+    }
+
+    /// The same, for choosing a row of the list.
+    pub(crate) fn for_lobby_row(&self, row: &Row) -> Self {
+        let (address, room, wish) = (self.server(), None, Wish::Seat(row.id()));
+        match row {
+            Row::Own(seat) => Self::Join { name: Some(seat.name.clone()), address, room, wish },
+            Row::Open(..) => Self::Join { name: self.own_name().cloned(), address, room, wish },
+            Row::Live(_) => Self::Watch { address, room, id: Some(row.id()) },
+        }
+    }
+
+    /// The same, for choosing to wait or to play anyone.
+    pub(crate) fn for_lobby_wish(&self, wish: Wish) -> Self {
+        Self::Join { name: self.own_name().cloned(), address: self.server(), room: None, wish }
+    }
+
+    /// Changes it to what follows a match: another opponent than the `last`, or the next match to watch.
+    pub(crate) fn move_on(&mut self, last: Option<Fingerprint>) {
+        match self {
+            Self::Join { wish, room: None, .. } => *wish = last.map_or(Wish::Anyone, Wish::Avoid),
+            Self::Join { wish, .. } => *wish = Wish::Anyone,
+            Self::Watch { id, .. } => *id = None,
+            _ => {}
         }
     }
 
@@ -84,9 +128,30 @@ impl Plan {
         match self {
             Self::Join { address, .. }
             | Self::Watch { address, .. }
-            | Self::Scores { address, .. } => {
+            | Self::Scores { address, .. }
+            | Self::Lobby { address, .. } => {
                 Some(address.clone().unwrap_or_default().or_this_machine())
             }
+            _ => None,
+        }
+    }
+
+    pub(super) const fn address_mut(&mut self) -> Option<&mut Option<Address>> {
+        match self {
+            Self::Join { address, .. }
+            | Self::Watch { address, .. }
+            | Self::Scores { address, .. }
+            | Self::Lobby { address, .. } => Some(address),
+            _ => None,
+        }
+    }
+
+    pub(crate) const fn own_name(&self) -> Option<&Name> {
+        match self {
+            Self::Host { name, .. }
+            | Self::Join { name, .. }
+            | Self::Computer { name, .. }
+            | Self::Lobby { name, .. } => name.as_ref(),
             _ => None,
         }
     }
@@ -100,7 +165,7 @@ impl Plan {
         }
     }
 
-    /// The name of the one player at this keyboard, if the plan has such a player.
+    /// The player's name, if the plan needs one. The lobby does not, until they choose to play.
     pub(super) const fn own_name_mut(&mut self) -> Option<&mut Option<Name>> {
         match self {
             Self::Host { name, .. } | Self::Join { name, .. } | Self::Computer { name, .. } => {
@@ -119,15 +184,22 @@ impl Plan {
 
 impl Kind {
     /// In the order of the menu.
-    pub(crate) const ALL: [Self; 6] =
-        [Self::Host, Self::Join, Self::Local, Self::Computer, Self::Watch, Self::Scores];
+    pub(crate) const ALL: [Self; 7] = [
+        Self::Host,
+        Self::Join,
+        Self::Local,
+        Self::Computer,
+        Self::Watch,
+        Self::Scores,
+        Self::Lobby,
+    ];
 
     pub(crate) const fn mode(self) -> Mode {
         match self {
             Self::Host | Self::Join => Mode::Online,
             Self::Local => Mode::OneKeyboard,
             Self::Computer => Mode::Computer,
-            Self::Watch | Self::Scores => Mode::Watch,
+            Self::Watch | Self::Scores | Self::Lobby => Mode::Watch,
         }
     }
 
@@ -139,6 +211,7 @@ impl Kind {
             Self::Computer => "Play the computer",
             Self::Watch => "Watch a match",
             Self::Scores => "Leaderboard",
+            Self::Lobby => "Lobby",
         }
     }
 
@@ -150,6 +223,7 @@ impl Kind {
             Self::Computer => "easy, medium or perfect",
             Self::Watch => "follow two others as they play",
             Self::Scores => "a server's all-time scores",
+            Self::Lobby => "who waits and plays on a server",
         }
     }
 }

@@ -4,6 +4,7 @@
 mod changes;
 mod clocks;
 mod leaderboard;
+mod listing;
 mod notice;
 mod players;
 mod question;
@@ -13,7 +14,8 @@ mod tests;
 
 pub(crate) use clocks::{Clocks, Countdown};
 pub(crate) use leaderboard::Leaderboard;
+pub(crate) use listing::{Listing, Row};
 pub(crate) use notice::{Notice, final_lines};
-pub(crate) use players::{Mode, Players};
+pub(crate) use players::{Mode, Players, distinct};
 pub(crate) use question::{Answer, Question};
 pub(crate) use session::{Event, Session};

@@ -3,6 +3,7 @@
 use tictactoe_protocol::{
     rules::{Board, Ending, Mark, Match, Refusal, RoundResult, Score, Seat, Square},
     tls::Fingerprint,
+    wire::{Phrase, Unheard},
 };
 
 use super::Players;
@@ -12,7 +13,12 @@ use crate::solver::{Hint, TurningPoint};
 pub(crate) enum Notice {
     Connected(Fingerprint),
     Waiting,
+    /// How many wait or play on the server, this player among them.
+    Headcount(u32),
     Seated,
+    Said(Seat, Phrase),
+    Unheard(Unheard),
+    NoPhrases,
     TurnTime(u32),
     /// The board is what to show: empty, unless a watcher comes in late.
     RoundStarted(Match, Board),
@@ -54,6 +60,21 @@ impl Notice {
             Self::Connected(key) => format!("Server fingerprint: {key}"),
             Self::TurnTime(seconds) => format!("Each turn may take {seconds} s."),
             Self::Waiting => "Waiting for an opponent.".into(),
+            Self::Headcount(0 | 1) => "You are the only one here so far.".into(),
+            Self::Headcount(players) => format!("{players} players are here."),
+            Self::Said(seat, phrase) if players?.here[seat] => format!("You say: {phrase}"),
+            Self::Said(seat, phrase) => format!("{} says: {phrase}", name(seat)?),
+            Self::Unheard(Unheard::TooOften) => {
+                "Not sent: wait a moment before you say more.".into()
+            }
+            Self::Unheard(Unheard::OldClient) => format!(
+                "That was not shown to {}, whose tictactoe is too old.",
+                name(players?.you()?.other())?
+            ),
+            Self::Unheard(_) => {
+                format!("That was not shown to {}, who is away.", name(players?.you()?.other())?)
+            }
+            Self::NoPhrases => "Phrases need a newer server.".into(),
             Self::Seated => format!("You are {}.", name(players?.you()?)?),
             Self::RoundStarted(game, _) => {
                 let side = |mark| Some(players?.with_mark(game.seat_of(mark), &game));

@@ -1,5 +1,7 @@
 use tictactoe_protocol::{
     rules::{BySeat, Match, Score, Seat},
+    text::Name,
+    tls::Fingerprint,
     wire::MatchInfo,
 };
 
@@ -25,18 +27,26 @@ pub(crate) struct Players {
     pub(crate) names: BySeat<String>,
     /// The seats that this keyboard plays.
     pub(crate) here: BySeat<bool>,
+    /// A server of version 2 tells a player this.
+    pub(crate) opponent_key: Option<Fingerprint>,
     rivalry: Option<Score>,
+}
+
+/// The names to show: the second of two equal ones gets a number.
+pub(crate) fn distinct(names: &BySeat<Name>) -> BySeat<String> {
+    let mut shown = BySeat::from_fn(|seat| names[seat].to_string());
+    if names[Seat::One] == names[Seat::Two] {
+        shown[Seat::Two].push_str(" (2)");
+    }
+    shown
 }
 
 impl Players {
     pub(crate) fn new(info: &MatchInfo, mode: Mode) -> Self {
-        let mut names = BySeat::from_fn(|seat| info.names[seat].to_string());
-        if names[Seat::One] == names[Seat::Two] {
-            names[Seat::Two].push_str(" (2)");
-        }
         Self {
             rivalry: info.rivalry,
-            names,
+            opponent_key: None,
+            names: distinct(&info.names),
             here: BySeat::from_fn(|seat| info.seat == Some(seat) || mode == Mode::OneKeyboard),
         }
     }

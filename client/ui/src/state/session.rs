@@ -1,9 +1,9 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::{Ending, Match, Refusal},
+    rules::{Ending, Match, Refusal, Seat},
     tls::Fingerprint,
-    wire::{ClientMessage, ServerMessage, View, WireError},
+    wire::{ClientMessage, Phrase, ServerMessage, Status, View, WireError},
 };
 use tokio::time::Instant;
 
@@ -28,6 +28,8 @@ pub(crate) enum Event {
 pub(crate) struct Session {
     mode: Mode,
     server_key: Option<Fingerprint>,
+    /// What the server last said of itself while the player waited.
+    status: Option<Status>,
     players: Option<Players>,
     view: Option<View>,
     clocks: Clocks,
@@ -81,6 +83,23 @@ impl Session {
                 self.players = Some(Players::new(&info, self.mode));
                 vec![]
             }
+            (ServerMessage::Status(status), false) => {
+                // Only the first count is said. The screen shows the later ones.
+                let is_first = self.status.replace(status).is_none();
+                if is_first && !status.is_host {
+                    vec![Notice::Headcount(status.players)]
+                } else {
+                    vec![]
+                }
+            }
+            (ServerMessage::Opponent(key), true) => {
+                if let Some(players) = &mut self.players {
+                    players.opponent_key = Some(key);
+                }
+                vec![]
+            }
+            (ServerMessage::Said(seat, phrase), true) => vec![Notice::Said(seat, phrase)],
+            (ServerMessage::Unheard(why), true) => vec![Notice::Unheard(why)],
             (ServerMessage::View(view), true) => self.see(view, now)?,
             (ServerMessage::Refused(refusal), true) => {
                 // A refused answer reopens the question, unless the question itself has lapsed.
@@ -105,6 +124,10 @@ impl Session {
         let mut notices = Vec::from_iter(resumed.then_some(Notice::Reconnected));
         if self.view.is_none() && !self.mode.is_offline() {
             notices.push(Notice::Seated);
+            // Someone who takes a seat back needs the score, which otherwise comes only with a result.
+            if self.mode == Mode::Online && view.game.round() > 1 && view.game.result().is_none() {
+                notices.push(Notice::Score(view.game.score()));
+            }
             notices.extend(players.all_time(view.game.score()).map(Notice::AllTime));
             let seconds = self.clocks.terms.turn_seconds;
             notices.extend((seconds > 0).then_some(Notice::TurnTime(seconds)));
@@ -151,6 +174,30 @@ impl Session {
         }
         self.answered = true;
         Ok(message)
+    }
+
+    /// The message that carries a phrase, or why there is none.
+    pub(crate) fn say(&self, phrase: Phrase) -> Result<ClientMessage, Notice> {
+        match self.players() {
+            _ if self.clocks.link.is_some() => Err(Notice::Reconnecting),
+            Some(Players { opponent_key: Some(_), .. }) => Ok(ClientMessage::Say(phrase)),
+            _ => Err(Notice::NoPhrases),
+        }
+    }
+
+    /// Whether `notice` is worth the bell: an opponent has come, dropped or left.
+    pub(crate) fn rings_for(&self, notice: Notice) -> bool {
+        let opponent = self.players().and_then(Players::you).map(Seat::other);
+        self.mode == Mode::Online
+            && match notice {
+                Notice::Seated => true,
+                Notice::Away(seat) | Notice::Left(seat) => Some(seat) == opponent,
+                _ => false,
+            }
+    }
+
+    pub(crate) const fn status(&self) -> Option<Status> {
+        self.status
     }
 
     /// Starts to leave, and returns the message that says so. The session then waits briefly for
@@ -206,7 +253,10 @@ impl Session {
         };
         let mut left = *game;
         left.forfeit(Ending::Left(you));
-        self.mode == Mode::Online && !self.finished && left.score() != game.score()
+        // A server of version 2 does not count a round that is left while the opponent is away.
+        let is_excused = self.clocks.away[you.other()].is_some()
+            && self.players().is_some_and(|players| players.opponent_key.is_some());
+        self.mode == Mode::Online && !self.finished && !is_excused && left.score() != game.score()
     }
 
     /// Whether an offline match is about to ask something. Keys typed ahead should wait for that.

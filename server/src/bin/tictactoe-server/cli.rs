@@ -50,9 +50,9 @@ pub(crate) struct Cli {
 
 #[derive(Clone, Debug, Subcommand)]
 pub(crate) enum Command {
-    /// Remove all that is stored of a player, while the server is stopped
+    /// Remove all that is stored of a player, and end their connections if the server is running
     Forget {
-        /// The player's id, as `tictactoe scores` shows it
+        /// The player's id, as `tictactoe scores` or the log shows it
         id: PlayerId,
     },
     /// Print a completion script for a shell

@@ -54,6 +54,14 @@ impl Raw {
         raw
     }
 
+    /// A client of version 2.
+    pub(crate) fn newer(address: &str, key: &Key, opening: ClientMessage) -> Self {
+        let mut raw = Self::connect_as(address, Some(key));
+        assert_eq!(raw.swap_preambles(2), preamble::encode(2));
+        raw.send(&[opening]);
+        raw
+    }
+
     pub(crate) fn join(address: &str, name: &str) -> Self {
         let mut raw = Self::greeted(address, &Key::new());
         raw.token = Token::random().unwrap();

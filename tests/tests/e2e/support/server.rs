@@ -74,6 +74,11 @@ impl Server {
         serde_json::from_str(&exit.out.concat()).unwrap()
     }
 
+    pub(crate) fn lobby_json(&self) -> Value {
+        let exit = Person::new("Reader").run(&["lobby", &self.address, "--json"]).wait();
+        serde_json::from_str(&exit.out.concat()).unwrap()
+    }
+
     pub(crate) fn store(&self) -> PathBuf {
         self.dir.path().join("scores.db")
     }

@@ -2,6 +2,8 @@
 
 use termina::event::KeyCode::{Char, Enter, Escape};
 
+use tictactoe_protocol::wire::Phrase;
+
 use super::{App, Exit, Page, Popup};
 use crate::{
     error::Error,
@@ -28,6 +30,11 @@ impl App {
             None => self.page_bindings(),
             Some(Popup::ConfirmForfeit(_)) => yes_or_no("leave", "stay"),
             Some(Popup::Trust(_)) => yes_or_no("trust it", "cancel"),
+            Some(Popup::Phrases) => vec![
+                Binding::digits(&Phrase::ALL.map(Action::Say), "say", "say that"),
+                self.mute_binding(),
+                Binding::key(Escape, Action::No, "close", "close").or(&[Char('s'), Char('q')]),
+            ],
             Some(Popup::Help | Popup::Warning(_)) => {
                 vec![Binding::key(Escape, Action::No, "close", "close").or(&[
                     Enter,
@@ -39,23 +46,47 @@ impl App {
     }
 
     pub(in crate::screen) fn page_bindings(&self) -> Vec<Binding> {
-        let (mut bindings, menu) = match &self.page {
+        let back = match (&self.lobby, self.has_menu) {
+            (Some(_), _) => Some(Binding::back("lobby")),
+            (None, true) => Some(Binding::back("menu")),
+            (None, false) => None,
+        };
+        let mut bindings = match &self.page {
             Page::Menu(_) => {
                 let digits =
                     Binding::digits(&Kind::ALL.map(Action::Open), "open", "open that entry");
-                ([&[digits], &Binding::cursor("open the entry at the cursor")[..]].concat(), false)
+                let [arrows, enter] = Binding::cursor("open the entry at the cursor");
+                return vec![digits, arrows, enter, Binding::help(), Binding::quit()];
             }
             Page::Form(form) => {
                 let quit = Binding::key(Escape, Action::Quit, "quit", "quit");
-                let back = if self.has_menu { Binding::menu() } else { quit };
-                return [form.bindings(), vec![back]].concat();
+                return [form.bindings(), vec![back.unwrap_or(quit)]].concat();
             }
-            Page::Play(play) => (play.bindings(), self.has_menu),
-            Page::Scores(_) => (Scores::bindings(), self.has_menu),
+            Page::Play(play) => play.bindings(),
+            Page::Scores(_) => Scores::bindings(),
+            Page::Lobby(lobby) => lobby.bindings(),
         };
-        bindings.extend(menu.then(Binding::menu));
+        if self
+            .session()
+            .is_some_and(|session| !session.mode().is_offline() && session.game().is_some())
+        {
+            bindings.push(if self.is_muted {
+                self.mute_binding()
+            } else {
+                self.mute_binding().unhinted()
+            });
+        }
+        // In a practice round, Esc has a meaning already.
+        if !matches!(&self.page, Page::Play(play) if play.is_practising()) {
+            bindings.extend(back);
+        }
         bindings.extend([Binding::help(), Binding::quit()]);
         bindings
+    }
+
+    fn mute_binding(&self) -> Binding {
+        let brief = if self.is_muted { "unmute" } else { "mute" };
+        Binding::key(Char('m'), Action::Mute, brief, "hide or show what others say")
     }
 
     /// Returns whether the screen needs drawing again.
@@ -74,6 +105,7 @@ impl App {
         match (action, &mut self.page, &self.popup) {
             // The player cannot see what a key would do.
             _ if self.targets.is_page_hidden && !just_quits => return false,
+            (_, Page::Play(play), _) if play.is_ignoring_keys() => return false,
             (Some(action), ..) => self.act(action).await,
             (None, Page::Form(form), None) => return form.edit(&event),
             (None, ..) => return false,
@@ -87,11 +119,22 @@ impl App {
             (Some(Popup::ConfirmForfeit(exit)), Action::Yes, _) => self.leave(exit).await,
             (Some(Popup::Trust(changed)), Action::Yes, _) => self.trust(&changed).await,
             (Some(Popup::Trust(changed)), ..) => self.give_up(Error::ChangedKey(changed)).await,
+            (_, Action::Say(_), Page::Play(play)) => play.act(action),
+            (_, Action::Mute, Page::Play(play)) => {
+                self.is_muted = !self.is_muted;
+                play.phrases = Default::default();
+            }
             (Some(_), ..) => {}
+            (_, Action::Phrases, _) => self.popup = Some(Popup::Phrases),
             (_, Action::Help, _) => self.popup = Some(Popup::Help),
-            (_, Action::Back, _) => self.ask_to_leave(Exit::ToMenu).await,
+            (_, Action::Back, _) => self.ask_to_leave(Exit::Back).await,
             (_, Action::Quit, _) => self.ask_to_leave(Exit::ToShell).await,
             (_, Action::Another, _) => self.start_again().await,
+            (_, _, Page::Lobby(lobby)) => {
+                if let Some(plan) = lobby.act(action) {
+                    self.open_from_lobby(plan, action == Action::Open(Kind::Join)).await;
+                }
+            }
             (_, Action::Open(kind), _) => self.open(kind),
             (_, Action::Select, &mut Page::Menu(at)) => self.open(Kind::ALL[at]),
             (_, Action::Step(_, rows), Page::Menu(at)) => *at = wrap(*at, rows, Kind::ALL.len()),

@@ -4,9 +4,16 @@ mod input;
 
 use std::mem;
 
+use tictactoe_protocol::wire::Rejection;
 use tokio::time::Instant;
 
-use super::{form::Form, keys::Targets, play::Play, scores::Scores};
+use super::{
+    form::Form,
+    keys::Targets,
+    lobby::Lobby,
+    play::{Play, Update},
+    scores::Scores,
+};
 use crate::{
     error::{ChangedKey, Error, sentence},
     game::Launcher,
@@ -24,6 +31,9 @@ pub(super) struct App {
     pub(super) final_lines: Option<[String; 3]>,
     services: Services,
     has_menu: bool,
+    /// The form of the lobby that the player has come from, and goes back to.
+    lobby: Option<Form>,
+    is_muted: bool,
     /// Where the player goes once the match has confirmed that they left.
     leaving: Option<Exit>,
     outcome: Option<Result<(), Error>>,
@@ -35,11 +45,13 @@ pub(super) enum Page {
     Form(Box<Form>),
     Play(Box<Play>),
     Scores(Box<Scores>),
+    Lobby(Box<Lobby>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) enum Popup {
     Help,
+    Phrases,
     ConfirmForfeit(Exit),
     Trust(Box<ChangedKey>),
     Warning(String),
@@ -47,7 +59,8 @@ pub(super) enum Popup {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Exit {
-    ToMenu,
+    /// To the lobby or the menu, whichever the player came from.
+    Back,
     ToShell,
 }
 
@@ -61,31 +74,39 @@ impl App {
             final_lines: None,
             services,
             has_menu: plan.is_none(),
+            lobby: None,
+            is_muted: false,
             leaving: None,
             outcome: None,
         };
         if let Some(plan) = plan {
-            let form = Form::new(Setup::from_command(plan, &*app.services.memory, true)?);
-            if form.entries.is_empty() {
-                app.start(form).await;
-            } else {
-                app.page = Page::Form(Box::new(form));
-            }
+            app.ask_or_start(Setup::from_command(plan, &*app.services.memory, true)?).await;
         }
         app.outcome.take().unwrap_or(Ok(())).map(|()| app)
     }
 
     /// Waits for the page to change by itself. Cancelling the wait loses nothing.
-    pub(super) async fn next_news(&mut self) -> Result<Vec<Notice>, Error> {
+    pub(super) async fn next_news(&mut self) -> Result<Update, Error> {
         match &mut self.page {
-            Page::Play(play) => Ok(play.game.next().await),
-            Page::Scores(scores) => scores.next().await.map(|()| vec![]),
-            _ => std::future::pending().await,
+            Page::Play(play) => return Ok(play.next().await),
+            Page::Scores(scores) => scores.next().await?,
+            Page::Lobby(lobby) => lobby.next().await?,
+            Page::Menu(_) | Page::Form(_) => std::future::pending().await,
         }
+        Ok(Update::Other { rings: false })
     }
 
-    pub(super) async fn take_news(&mut self, news: Result<Vec<Notice>, Error>) {
-        match (news.and_then(|notices| self.follow_game(notices)), self.leaving) {
+    pub(super) async fn take_news(&mut self, news: Result<Update, Error>) {
+        let outcome = match news {
+            Ok(Update::Game(notices)) => self.follow_game(notices),
+            Ok(Update::Other { rings }) => return self.bell |= rings,
+            Ok(Update::MoveOn) if self.session().map(Session::mode) == Some(Mode::Watch) => {
+                return self.start_again().await;
+            }
+            Ok(Update::MoveOn) => return self.go(Exit::Back).await,
+            Err(error) => Err(error),
+        };
+        match (outcome, self.leaving) {
             (_, Some(exit)) if self.session().is_some_and(Session::is_finished) => {
                 self.go(exit).await
             }
@@ -95,13 +116,22 @@ impl App {
         }
     }
 
-    fn follow_game(&mut self, notices: Vec<Notice>) -> Result<(), Error> {
+    fn follow_game(&mut self, mut notices: Vec<Notice>) -> Result<(), Error> {
         let Page::Play(play) = &mut self.page else { return Ok(()) };
-        self.bell |= notices.contains(&Notice::Seated) && play.game.session.mode() == Mode::Online;
+        self.bell |= notices.iter().any(|&notice| play.game.session.rings_for(notice));
+        if self.is_muted
+            && let Some(players) = play.game.session.players()
+        {
+            notices
+                .retain(|notice| !matches!(notice, Notice::Said(seat, _) if !players.here[*seat]));
+        }
         play.take(notices);
         let session = &mut play.game.session;
-        self.popup
-            .take_if(|popup| matches!(popup, Popup::ConfirmForfeit(_)) && !session.would_forfeit());
+        self.popup.take_if(|popup| match popup {
+            Popup::ConfirmForfeit(_) => !session.would_forfeit(),
+            Popup::Phrases => session.is_finished(),
+            _ => false,
+        });
         if session.is_finished() {
             self.final_lines = session.final_lines().or(self.final_lines.take());
         }
@@ -115,13 +145,39 @@ impl App {
         }
     }
 
-    async fn start(&mut self, mut form: Form) {
+    async fn open_from_lobby(&mut self, plan: Plan, asks_room: bool) {
+        match Setup::from_lobby(plan, asks_room, &*self.services.memory, true) {
+            Ok(setup) => {
+                self.lobby = self.close_page().await;
+                self.ask_or_start(setup).await;
+            }
+            Err(error) => self.popup = Some(Popup::Warning(sentence(&error.to_string()))),
+        }
+    }
+
+    async fn ask_or_start(&mut self, setup: Setup) {
+        let form = Form::new(setup);
+        if form.entries.is_empty() {
+            self.start(form).await;
+        } else {
+            self.page = Page::Form(Box::new(form));
+        }
+    }
+
+    async fn start(&mut self, form: Form) {
         self.popup = form.setup.remember(&*self.services.memory).map(Popup::Warning);
         self.page = match Launcher::open(form.setup.plan.clone(), self.services.clone()).await {
             Ok(launcher) if let Plan::Scores { top, .. } = launcher.plan => {
                 Page::Scores(Box::new(Scores::start(launcher, top, form)))
             }
-            Ok(launcher) => Page::Play(Box::new(Play::start(launcher, form))),
+            Ok(launcher) if launcher.plan.kind() == Kind::Lobby => {
+                Page::Lobby(Box::new(Lobby::start(launcher, form)))
+            }
+            Ok(launcher) => {
+                let mut play = Box::new(Play::start(launcher, form));
+                play.is_from_lobby = self.lobby.is_some();
+                Page::Play(play)
+            }
             Err(error) => return self.fail(form, error),
         };
     }
@@ -130,6 +186,7 @@ impl App {
         match &mut self.page {
             Page::Play(play) => play.start_another().await,
             Page::Scores(scores) => scores.refresh(),
+            Page::Lobby(lobby) => lobby.reconnect(),
             _ => {}
         }
     }
@@ -142,8 +199,18 @@ impl App {
     }
 
     async fn give_up(&mut self, error: Error) {
-        if let Some(form) = self.close_page().await {
-            self.fail(form, error);
+        let Some(form) = self.close_page().await else { return };
+        match self.lobby.take() {
+            Some(lobby) if !error.ends_the_visit() => {
+                self.start(lobby).await;
+                // That there is nothing to watch shows in the list.
+                if let Page::Lobby(lobby) = &mut self.page
+                    && !matches!(error, Error::Rejected(Rejection::NoMatch))
+                {
+                    lobby.note = Some(sentence(&error.to_string()));
+                }
+            }
+            lobby => self.fail(lobby.unwrap_or(form), error),
         }
     }
 
@@ -160,7 +227,7 @@ impl App {
             Page::Play(play) if !play.game.session.is_finished() => {
                 play.game.leave();
                 self.leaving = Some(exit);
-                self.take_news(Ok(vec![])).await;
+                self.take_news(Ok(Update::Game(vec![]))).await;
             }
             _ => self.go(exit).await,
         }
@@ -169,7 +236,12 @@ impl App {
     async fn go(&mut self, exit: Exit) {
         self.leaving = None;
         match exit {
-            Exit::ToMenu => drop(self.close_page().await),
+            Exit::Back => {
+                self.close_page().await;
+                if let Some(lobby) = self.lobby.take() {
+                    self.start(lobby).await;
+                }
+            }
             Exit::ToShell => self.outcome = Some(Ok(())),
         }
     }
@@ -191,6 +263,7 @@ impl App {
                 form
             }
             Page::Scores(scores) => scores.form,
+            Page::Lobby(lobby) => lobby.form,
         };
         let entry = Kind::ALL.iter().position(|&kind| kind == form.setup.plan.kind());
         self.page = Page::Menu(entry.unwrap_or(0));
@@ -209,13 +282,19 @@ impl App {
 
     pub(super) fn session(&self) -> Option<&Session> {
         match &self.page {
-            Page::Play(play) => Some(&play.game.session),
+            Page::Play(play) => Some(play.session()),
             _ => None,
         }
     }
 
     /// When a countdown on the screen next changes. Without one, only events cause a redraw.
     pub(super) fn next_second(&self, now: Instant) -> Option<Instant> {
-        self.session().filter(|session| !session.is_finished())?.clocks().next_second(now)
+        match &self.page {
+            Page::Play(play) if !play.session().is_finished() => {
+                play.session().clocks().next_second(now)
+            }
+            Page::Lobby(lobby) => lobby.next_second(now),
+            _ => None,
+        }
     }
 }

@@ -6,7 +6,7 @@ use ratatui::{
 };
 
 use super::canvas::{Canvas, cells, row};
-use crate::columns::fitted;
+use crate::columns::cut;
 use crate::screen::{
     keys::{Action, Binding},
     theme::Theme,
@@ -17,10 +17,7 @@ const GAP: usize = 2;
 /// Returns the rest of `area`.
 pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect, title: &str, place: &str) -> Rect {
     let space = usize::from(area.width).saturating_sub(title.len() + 2);
-    canvas.put(
-        row(area, 0),
-        Line::styled(fitted(place, space).trim_end(), Theme::FAINT).right_aligned(),
-    );
+    canvas.put(row(area, 0), Line::styled(cut(place, space), Theme::FAINT).right_aligned());
     canvas.put(
         Rect { width: cells(title.len()), ..row(area, 0) },
         Line::styled(title, Theme::STRONG),
@@ -38,10 +35,12 @@ pub(super) fn hints(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding
     let mut hints: Vec<_> = bindings.iter().filter_map(hint).collect();
     let width =
         |hints: &[(Line<'_>, _)]| hints.iter().map(|(line, _)| line.width() + GAP).sum::<usize>();
-    // Hints are dropped from the second onwards, since the first is the main one and the last leads out.
+    // The first hint is the main one, the last leads out, and help has all the rest. So the others go first.
     while hints.len() > 2 && width(&hints) > usize::from(area.width) + GAP {
-        let second_is_help = hints[1].1 == Some(Action::Help);
-        hints.remove(if second_is_help { 0 } else { 1 });
+        let others = &hints[..hints.len() - 1];
+        hints.remove(
+            others.iter().rposition(|(_, click)| *click != Some(Action::Help)).unwrap_or(0),
+        );
     }
     for (line, click) in hints {
         let own = Rect { width: cells(line.width()), ..area }.intersection(area);

@@ -4,6 +4,7 @@ mod bar;
 mod board;
 mod canvas;
 mod form;
+mod lobby;
 mod menu;
 mod panel;
 mod play;
@@ -53,6 +54,7 @@ fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmal
         Page::Menu(at) => menu::draw(canvas, page, *at, app.final_lines.as_ref()),
         Page::Form(form) => form::draw(canvas, page, form),
         Page::Scores(scores) => scores::draw(canvas, page, scores),
+        Page::Lobby(lobby) => lobby::draw(canvas, page, lobby),
         Page::Play(play) => play::draw(canvas, page, play)?,
     }
     if let Some(popup) = &app.popup {

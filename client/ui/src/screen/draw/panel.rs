@@ -25,14 +25,18 @@ pub(super) fn lines(
     game: &Match,
     players: &Players,
 ) -> Vec<Line<'static>> {
-    let (session, height) = (&play.game.session, usize::from(area.height));
+    let (session, height) = (play.session(), usize::from(area.height));
     let text = |(text, style): (String, Style)| wrapped(&text, style, area.width);
     let told = |notice: &Notice| {
         text((notice.line(Some(players)).unwrap_or_default(), tone(notice, canvas.theme)))
     };
     let status = status(canvas, session, game, players).into_iter().flat_map(text);
     let mut now: Vec<_> = play.remark.iter().flat_map(told).chain(status).collect();
-    let mut news: Vec<_> = play.news.iter().map(told).collect();
+    now.extend(play.outlook().into_iter().flat_map(|outlook| text((outlook, Theme::STRONG))));
+    let said =
+        Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.phrases[seat]?)));
+    let mut news: Vec<_> =
+        play.news.iter().copied().chain(said).map(|notice| told(&notice)).collect();
     let (heading, mut score) = scoreboard::lines(canvas, area.width.into(), session, game, players);
 
     // In a small window, the question has first claim on the space, then the result, the score and other news.
@@ -65,7 +69,7 @@ pub(super) fn reconnecting(session: &Session, now: Instant) -> Option<String> {
 
 const fn tone(notice: &Notice, theme: Theme) -> Style {
     match notice {
-        Notice::RoundEnded(..) | Notice::Hint(_) => Theme::STRONG,
+        Notice::RoundEnded(..) | Notice::Hint(_) | Notice::Said(..) => Theme::STRONG,
         Notice::Refused(_) | Notice::AnswerLost | Notice::RoundVoided | Notice::Unsaved => {
             theme.warning()
         }

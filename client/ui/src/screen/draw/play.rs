@@ -1,4 +1,4 @@
-//! The game's page: a header, then the lobby, or the largest board that fits with its panel.
+//! The game's page: a header, then the wait for an opponent, or the largest board that fits with its panel.
 
 use ratatui::{
     layout::Rect,
@@ -16,6 +16,7 @@ use crate::{
     invitation::Invitation,
     screen::{play::Play, theme::Theme},
     setup::Plan,
+    state::Notice,
 };
 
 const GAP: u16 = 3;
@@ -25,11 +26,16 @@ const PANEL_MAX_WIDTH: u16 = 42;
 const PANEL_MIN_HEIGHT: u16 = 5;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, play: &Play) -> Result<(), TooSmall> {
-    let session = &play.game.session;
-    let title = session.game().map_or("Lobby".into(), |game| format!("Round {}", game.round()));
-    let body = bar::header(canvas, area, &title, &place(&play.launcher.plan));
+    let session = play.session();
+    let title = session.game().map_or("Waiting".into(), |game| format!("Round {}", game.round()));
+    let place = if play.is_practising() {
+        "still waiting for an opponent".into()
+    } else {
+        place(&play.launcher.plan)
+    };
+    let body = bar::header(canvas, area, &title, &place);
     let (Some(game), Some(players)) = (session.game(), session.players()) else {
-        lobby(canvas, body, play);
+        waiting(canvas, body, play);
         return Ok(());
     };
     let (size, board, panel) = arrange(body).ok_or(TooSmall)?;
@@ -75,22 +81,38 @@ fn place(plan: &Plan) -> String {
     place
 }
 
-fn lobby(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
-    let session = &play.game.session;
-    let waiting = play.news.last().and_then(|notice| notice.line(None));
-    let status =
-        panel::reconnecting(session, canvas.now).or(waiting).unwrap_or("Connecting…".into());
-    let mut lines = wrapped(&status, canvas.theme.accent(), area.width);
-    if let Some(invitation) = &play.invitation {
+fn waiting(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
+    let session = play.session();
+    let said = |notice: Notice| notice.line(None).unwrap_or_default();
+    let status = if play.is_waiting { said(Notice::Waiting) } else { "Connecting…".into() };
+    let mut lines = wrapped(
+        &panel::reconnecting(session, canvas.now).unwrap_or(status),
+        canvas.theme.accent(),
+        area.width,
+    );
+    if let Some(status) = session.status()
+        && !status.is_host
+    {
+        lines.extend(wrapped(&said(Notice::Headcount(status.players)), Theme::PLAIN, area.width));
+    }
+    if let Some(invitation) = &play.invitation
+        && play.is_waiting
+    {
         lines.push(Line::default());
         lines.extend(wrapped("To join you, a friend types:", Theme::PLAIN, area.width));
-        for (command, reach) in &invitation.commands {
+        for (command, reach) in invitation.commands() {
             lines.push(Line::default());
             lines.extend(wrapped(&format!("  {command}"), Theme::STRONG, area.width));
-            lines.extend(wrapped(&format!("  {reach}"), Theme::FAINT, area.width));
+            lines.extend(
+                reach
+                    .iter()
+                    .flat_map(|reach| wrapped(&format!("  {reach}"), Theme::FAINT, area.width)),
+            );
         }
-        lines.push(Line::default());
-        lines.extend(wrapped(Invitation::ELSEWHERE, Theme::PLAIN, area.width));
+        if invitation.listening.is_some() {
+            lines.push(Line::default());
+            lines.extend(wrapped(Invitation::ELSEWHERE, Theme::PLAIN, area.width));
+        }
     }
     if let Some(key) = session.server_key() {
         lines.push(Line::default());

@@ -4,12 +4,14 @@ use ratatui::{
     widgets::{Block, BorderType, Clear, Padding, Paragraph},
 };
 
-use super::canvas::{Canvas, grouped, middle, server_fingerprint, squeeze, wrapped};
+use tictactoe_protocol::wire::Phrase;
+
+use super::canvas::{Canvas, grouped, middle, row, server_fingerprint, squeeze, wrapped};
 use crate::{
     error::ChangedKey,
     screen::{
         app::{App, Popup},
-        keys::Binding,
+        keys::{Action, Binding},
         theme::Theme,
     },
     state::Session,
@@ -17,6 +19,7 @@ use crate::{
 
 /// Room for a fingerprint on one line.
 const WIDTH: u16 = 67;
+const PHRASES_WIDTH: u16 = 18;
 /// The border and the padding, on both sides.
 const FRAME: u16 = 4;
 
@@ -24,7 +27,8 @@ const RULES: &str = "Take turns to mark a free square. Three in a row, a column 
     the round. X opens. ( ) marks the last move, and * * a winning line.";
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App) {
-    let width = WIDTH.min(area.width - FRAME);
+    let width =
+        if *popup == Popup::Phrases { PHRASES_WIDTH } else { WIDTH }.min(area.width - FRAME);
     let (title, mut lines) = match popup {
         Popup::Help => (" Help ", help(app, width)),
         Popup::Trust(changed) => {
@@ -40,6 +44,15 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
             " Leave? ",
             wrapped("If you leave now, you lose this round. Leave? (y/n)", Theme::PLAIN, width),
         ),
+        Popup::Phrases => {
+            let line = |(number, phrase)| {
+                Line::from(vec![
+                    Span::styled(format!("{number}  "), Theme::STRONG),
+                    format!("{phrase}").into(),
+                ])
+            };
+            (" Say ", (1..).zip(Phrase::ALL).map(line).collect())
+        }
         Popup::Warning(text) => (" Note ", wrapped(text, Theme::PLAIN, width)),
     };
     lines.insert(0, Line::default());
@@ -53,7 +66,15 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
     canvas.recede();
     // A short question leaves the page in sight. Its margin keeps a double-width character of the
     // page from covering the border.
-    let is_short = matches!(popup, Popup::ConfirmForfeit(_));
+    let is_short = matches!(popup, Popup::ConfirmForfeit(_) | Popup::Phrases);
+    if *popup == Popup::Phrases {
+        let first = 1 + lines.iter().take_while(|line| line.width() == 0).count();
+        canvas.hotspots.extend(
+            (first..)
+                .zip(Phrase::ALL)
+                .map(|(index, phrase)| (row(outer, index), Action::Say(phrase))),
+        );
+    }
     canvas.put(if is_short { outer.outer(Margin::new(1, 0)) } else { area }, Clear);
     canvas.put(outer, Paragraph::new(lines).block(block));
 }
@@ -62,8 +83,8 @@ fn help(app: &App, width: u16) -> Vec<Line<'static>> {
     let bindings = app.page_bindings();
     let column = bindings.iter().map(|binding| binding.help.0.len()).max().unwrap_or(0) + 2;
     let is_roomy = bindings.iter().all(|binding| column + binding.help.1.len() <= width.into());
-    let line = |keys: String, text: &'static str| {
-        Line::from(vec![Span::styled(keys, Theme::STRONG), text.into()])
+    let line = |keys: String, text: &str| {
+        Line::from(vec![Span::styled(keys, Theme::STRONG), text.to_owned().into()])
     };
     let entry = |binding: &Binding| match (&binding.help, &binding.hint) {
         ((keys, full), _) if is_roomy => Some(line(format!("{keys:column$}"), full)),

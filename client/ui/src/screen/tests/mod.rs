@@ -1,6 +1,7 @@
 //! The full screen, driven by keys and drawn into memory.
 
 mod behaviour;
+mod lobby;
 mod pictures;
 
 use ratatui::{
@@ -19,7 +20,7 @@ use super::{
     app::{App, Page},
     draw::draw,
     form::Form,
-    play::Play,
+    play::{Play, Update},
     theme::Theme,
 };
 use crate::{
@@ -72,6 +73,19 @@ impl Fixture {
         fixture
     }
 
+    /// In a lobby with these rows: a name waits, and two names with a space between them play.
+    async fn lobby(rows: &[(u64, &str)]) -> Self {
+        let mut fixture = Self::menu().await.after("7games.example\n").await;
+        fixture.list(rows);
+        fixture
+    }
+
+    fn list(&mut self, rows: &[(u64, &str)]) -> &mut Self {
+        let Page::Lobby(lobby) = &mut self.app.page else { panic!("no lobby is up") };
+        lobby.show(crate::testing::listing(rows));
+        self
+    }
+
     async fn seated(names: [&str; 2], view: impl Into<View>) -> Self {
         Self::at(Kind::Join, info(names), view).await
     }
@@ -87,7 +101,7 @@ impl Fixture {
 
     async fn learn(mut self, event: state::Event) -> Self {
         let notices = self.play().game.session.handle(event, Instant::now());
-        self.app.take_news(Ok(notices)).await;
+        self.app.take_news(Ok(Update::Game(notices))).await;
         self
     }
 

@@ -55,6 +55,12 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         ),
         ("connecting", Fixture::online(Kind::Join).await),
         ("hosting", hosting),
+        (
+            "lobby",
+            Fixture::lobby(&[(8, "Ana"), (9, "Sam"), (5, "Flor Karla"), (6, "Jo Kim")]).await,
+        ),
+        ("lobby_empty", Fixture::lobby(&[]).await),
+        ("phrases", Fixture::seated(NAMES, game("51")).await.after("s").await),
         ("your_turn", Fixture::seated(NAMES, timed("13", 112_000)).await),
         ("opponent_away", Fixture::seated(NAMES, away).await),
         (

@@ -1,0 +1,104 @@
+//! The lobby's page, waiting, and what players say.
+
+use std::time::Duration;
+
+use tictactoe_protocol::{
+    rules::Ending,
+    wire::{Phrase, Rejection, Status, Wish},
+};
+use tokio::time::sleep;
+
+use super::*;
+use crate::{
+    error::Error,
+    testing::{TERMS, game},
+};
+
+const NAMES: [&str; 2] = ["Flor", "Karla"];
+
+#[tokio::test(start_paused = true)]
+async fn the_selection_stays_on_its_row_as_others_come_and_go() {
+    let mut screen =
+        Fixture::lobby(&[(1, "Ana"), (2, "Sam"), (3, "Jo Kim")]).await.after("↓").await;
+    screen.shows("› Sam").list(&[(2, "Sam"), (4, "Lee"), (1, "Ana Bo")]).shows("› Sam");
+    screen.list(&[(4, "Lee"), (1, "Ana Bo"), (2, "Sam Cy")]).shows("Enter: watch Sam and Cy");
+    screen.list(&[(4, "Lee")]).shows("Enter: play Lee");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_click_takes_that_seat_and_one_who_comes_second_is_told_so_in_the_lobby() {
+    let mut screen = Fixture::lobby(&[(1, "Ana"), (2, "Sam")]).await;
+    screen.click("Sam").await;
+    assert!(matches!(screen.play().launcher.plan, Plan::Join { wish: Wish::Seat(2), .. }));
+    let mut screen =
+        screen.learn(state::Event::Failed(Error::Rejected(Rejection::SeatTaken))).await;
+    screen.list(&[(1, "Ana")]).shows("That seat is gone").shows("› Ana");
+}
+
+#[tokio::test(start_paused = true)]
+async fn after_a_match_a_player_goes_back_to_the_lobby_and_a_watcher_on_to_the_next() {
+    let mut over = game("14253");
+    over.end(Ending::Left(Seat::Two));
+    for (row, seat) in [("Karla", Some(Seat::One)), ("Flor Karla", None)] {
+        let screen = Fixture::lobby(&[(1, row)]).await.after("\n").await;
+        let screen = screen.hear(ServerMessage::Seated(MatchInfo { seat, ..info(NAMES) })).await;
+        let mut screen = screen.hear(ServerMessage::View(over.into())).await;
+        screen.shows("Champion: Flor");
+        let news = screen.app.next_news().await;
+        screen.app.take_news(news).await;
+        if seat.is_none() {
+            assert!(matches!(screen.play().launcher.plan, Plan::Watch { id: None, .. }));
+            screen = screen.learn(state::Event::Failed(Error::Rejected(Rejection::NoMatch))).await;
+        }
+        assert!(matches!(&screen.app.page, Page::Lobby(lobby) if lobby.note.is_none()));
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_opponent_ends_the_practice_round_and_no_key_lands_on_the_new_board_at_first() {
+    let status = ServerMessage::Status(Status { players: 4, ..Status::default() });
+    let mut screen = Fixture::lobby(&[])
+        .await
+        .after("w")
+        .await
+        .hear(ServerMessage::Waiting(TERMS))
+        .await
+        .hear(status)
+        .await;
+    screen.shows("4 players are here.");
+    screen = screen.after("c5").await;
+    screen.shows("Computer plays").shows("still waiting");
+    screen = screen
+        .hear(ServerMessage::Seated(info(NAMES)))
+        .await
+        .hear(ServerMessage::View(game("").into()))
+        .await;
+    assert!(screen.app.bell);
+    for (pause, is_asked) in [(499, true), (1, false)] {
+        sleep(Duration::from_millis(pause)).await;
+        screen = screen.after("1").await;
+        assert_eq!(screen.shows("Karla").play().session().question().is_some(), is_asked);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_phrase_is_shown_unless_muted_and_an_old_server_is_named() {
+    let nice = || ServerMessage::Said(Seat::Two, Phrase::NiceMove);
+    let mut screen = Fixture::seated(NAMES, game("51")).await.hear(nice()).await;
+    screen.shows("Karla says: Nice move.");
+    screen = screen.after("m").await.hear(nice()).await;
+    assert_eq!(screen.shows("m: unmute").play().phrases, BySeat([None; 2]));
+    screen.after("s1").await.shows("Phrases need a newer server.").shows("Your turn.");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_bell_rings_when_the_opponent_drops_or_leaves() {
+    let mut left = game("51");
+    left.forfeit(Ending::Left(Seat::Two));
+    let away = View { away: BySeat([false, true]), ..game("51").into() };
+    for (view, rings) in [(game("512").into(), false), (away, true), (left.into(), true)] {
+        let mut screen = Fixture::seated(NAMES, game("51")).await;
+        screen.app.bell = false;
+        assert_eq!(screen.hear(ServerMessage::View(view)).await.app.bell, rings);
+    }
+}

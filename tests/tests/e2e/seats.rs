@@ -1,0 +1,110 @@
+//! Seats that are taken back, and players who are not really there.
+
+use rustix::process::Signal;
+use tictactoe_protocol::wire::{ClientMessage, Rejection, ServerMessage, Token, Wish};
+
+use crate::support::{Key, Person, Program, Proxy, Raw, Server, X_WINS, play};
+
+const WAITING: &str = "Waiting for an opponent.";
+
+fn in_room(server: &Server, person: &Person) -> Program {
+    person.play(&["join", &server.address, "--room", "otter"])
+}
+
+#[test]
+fn the_same_command_takes_the_seat_back_after_a_crash_or_a_freeze() {
+    for signal in [Signal::KILL, Signal::STOP] {
+        let server = Server::start(&[]);
+        let mut flor = in_room(&server, &server.flor);
+        flor.expect(&[WAITING]);
+        let mut old = in_room(&server, &server.karla);
+        play(&mut flor, &mut old, X_WINS);
+        flor.feed("y\n");
+        old.feed("y\n");
+        play(&mut old, &mut flor, "14");
+        old.signal(signal);
+        let mut karla = in_room(&server, &server.karla);
+        karla.expect(&[
+            "You are Karla.",
+            "Score: Flor 1, Karla 0, draws 0",
+            "Round 2: Karla [X] vs Flor [O]",
+            "Flor plays 4.",
+        ]);
+        flor.expect(&["Karla is back."]);
+        play(&mut karla, &mut flor, "253");
+        flor.expect(&["Score: Flor 1, Karla 1, draws 0"]);
+        if signal == Signal::STOP {
+            old.signal(Signal::CONT);
+            old.wait().fails_with(&["the seat is gone"]);
+        }
+    }
+}
+
+#[test]
+fn a_seat_whose_player_is_there_is_never_taken() {
+    let server = Server::start(&[]);
+    let (mut flor, mut karla) = server.pair();
+    server.karla.join(&server.address).expect(&[WAITING]);
+    play(&mut flor, &mut karla, X_WINS);
+    assert!(!flor.out.seen.iter().any(|line| line.contains("onnect")));
+}
+
+#[test]
+fn the_new_token_replaces_the_old_across_a_restart() {
+    let (mut server, key) = (Server::start(&[]), Key::new());
+    let seek = |token| ClientMessage::Seek {
+        name: Default::default(),
+        room: None,
+        token: Token([token; 16]),
+        wish: Wish::Anyone,
+    };
+    let mut one = Raw::join(&server.address, "One");
+    one.receive();
+    for token in [1, 2] {
+        Raw::newer(&server.address, &key, seek(token)).game();
+    }
+    server.stop(&[]);
+    server.start_again(&[], &[]);
+    let resume = |token| {
+        Raw::newer(&server.address, &key, ClientMessage::Resume(Token([token; 16]))).receive()
+    };
+    assert_eq!(resume(1), Some(ServerMessage::Rejected(Rejection::SeatGone)));
+    assert!(matches!(resume(2), Some(ServerMessage::Seated(info)) if info.id == 1));
+}
+
+#[test]
+fn the_lobby_offers_a_players_own_seat_first() {
+    let server = Server::start(&[]);
+    let (mut flor, mut karla) = server.pair();
+    karla.kill();
+    flor.expect(&["Karla lost the connection."]);
+    let mut lobby = server.karla.run(&["lobby", &server.address]);
+    lobby.expect(&["  1. return to Flor (as Karla)"]).feed("1\n").expect(&["You are Karla."]);
+}
+
+#[test]
+fn a_sleeping_player_is_passed_over_and_waits_again_on_waking() {
+    let (server, ana) = (Server::start(&[]), Person::new("Ana"));
+    let mut asleep = ana.join(&server.address);
+    asleep.expect(&[WAITING]).signal(Signal::STOP);
+    for player in &mut [server.flor.join(&server.address), server.karla.join(&server.address)] {
+        let round = player.out.containing("Round 1");
+        assert!(round.contains("Flor") && round.contains("Karla"), "{round}");
+    }
+    asleep.signal(Signal::CONT);
+    asleep.expect(&["Reconnected.", WAITING]);
+    assert_eq!(server.scores(), [""; 0]);
+}
+
+#[test]
+fn giving_up_on_an_opponent_who_is_away_loses_no_round() {
+    let server = Server::start(&[]);
+    let link = Proxy::to(&server.address);
+    let (mut flor, mut karla) = server.pair_at([&server.address, &link.address]);
+    play(&mut flor, &mut karla, "51");
+    link.cut();
+    flor.expect(&["Karla lost the connection."])
+        .finish()
+        .ends_with(&["Rounds played: 0", "Champion: none"]);
+    assert_eq!(server.scores(), [""; 0]);
+}
