@@ -35,3 +35,17 @@ fn short_matches_come_and_go() {
     let counts = ["rounds_played", "matches_left_in_store", "sockets_left_open"];
     assert_eq!(counts.map(|name| figures[name].as_f64().unwrap()), [30.0, 0.0, 0.0]);
 }
+
+#[test]
+fn viewers_of_the_lobby_are_sent_lists_while_matches_play() {
+    let figures = figures(&[
+        "lobby",
+        "--viewers=3",
+        "--passes=1",
+        "--matches=2",
+        "--seconds=2",
+        "--warmup=0",
+        "--pace=20",
+    ]);
+    assert!(figures["lists_per_viewer_per_s"].as_f64().unwrap() > 0.0);
+}

@@ -23,8 +23,8 @@ pub(crate) struct Options {
     load: Load,
     #[arg(long, default_value_t = 5, value_parser = value_parser!(u32).range(1..=25))]
     passes: u32,
-    /// A shell command that takes --matches, --seconds and --warmup, and prints these figures as JSON
-    #[arg(long, value_name = "NAME=COMMAND", conflicts_with = "pace")]
+    /// A shell command that takes --matches, --seconds, --warmup and --pace, and prints these figures as JSON
+    #[arg(long, value_name = "NAME=COMMAND")]
     peer: Vec<String>,
 }
 
@@ -48,12 +48,10 @@ pub(crate) async fn run(Options { load, passes, peer }: Options) -> Result<Repor
         }
     }
     let median = |name, figure: &str| {
-        let mut values = samples
+        let values = samples
             .get(&(name, figure.into()))
-            .with_context(|| format!("{name} has no {figure}"))?
-            .clone();
-        values.sort_by(f64::total_cmp);
-        anyhow::Ok(values[values.len() / 2].midpoint(values[(values.len() - 1) / 2]))
+            .with_context(|| format!("{name} has no {figure}"))?;
+        anyhow::Ok(median(values.clone()))
     };
     let mut report = Report::default();
     for name in ["ours", "floor"].into_iter().chain(peers.iter().map(|peer| peer.0)) {
@@ -65,11 +63,35 @@ pub(crate) async fn run(Options { load, passes, peer }: Options) -> Result<Repor
     Ok(report)
 }
 
+/// Public matches, with and without `viewers` in turn.
+pub(crate) async fn lobby(load: Load, viewers: u32, passes: u32) -> Result<Report> {
+    let (mut without, mut with, mut lists) = (vec![], vec![], vec![]);
+    for _ in 0..passes {
+        without.push(play::run(Subject::Lobby(0), load).await?.get("server_busy")?);
+        let figures = play::run(Subject::Lobby(viewers), load).await?;
+        with.push(figures.get("server_busy")?);
+        lists.push(figures.get("lists_per_s")?);
+    }
+    let ([without, with, lists], mut report) =
+        ([without, with, lists].map(median), Report::default());
+    report.add("cpu_ms_per_s_without_viewers", without * 1e3);
+    report.add("cpu_ms_per_s_added", (with - without) * 1e3);
+    report.add("cpu_added_percent", (with / without - 1.0) * 100.0);
+    report.add("lists_per_viewer_per_s", lists / f64::from(viewers));
+    Ok(report)
+}
+
+pub(crate) fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2].midpoint(values[(values.len() - 1) / 2])
+}
+
 fn run_peer(
     command: &str,
-    Load { matches, seconds, warmup, .. }: Load,
+    Load { matches, seconds, warmup, pace }: Load,
 ) -> Result<Vec<(String, f64)>> {
-    let line = format!("{command} --matches {matches} --seconds {seconds} --warmup {warmup}");
+    let pace = pace.map_or(String::new(), |pace| format!(" --pace {pace}"));
+    let line = format!("{command} --matches {matches} --seconds {seconds} --warmup {warmup}{pace}");
     let limit = (PEER_SETUP_SECONDS + warmup + seconds).to_string();
     let output = Command::new("timeout").args([&limit, "sh", "-c", &line]).output()?;
     ensure!(output.status.success(), "{line} failed: {}", String::from_utf8_lossy(&output.stderr));

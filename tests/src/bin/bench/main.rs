@@ -10,6 +10,7 @@ mod play;
 mod process;
 mod report;
 mod target;
+mod viewers;
 
 use std::time::Duration;
 
@@ -40,6 +41,15 @@ enum Scenario {
     Floor(Load),
     /// Ours, the floor and any peers in turn, with medians and ratios
     Compare(compare::Options),
+    /// What people who look at the lobby add to the server's CPU
+    Lobby {
+        #[command(flatten)]
+        load: Load,
+        #[arg(long, default_value_t = 1000, value_parser = value_parser!(u32).range(1..=100_000))]
+        viewers: u32,
+        #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..=25))]
+        passes: u32,
+    },
     /// Everyone joins at once beside a live match, and then the server restarts under them
     Crowd {
         #[arg(long, default_value_t = 18_000, value_parser = value_parser!(u32).range(2..=200_000))]
@@ -65,6 +75,9 @@ async fn main() -> Result<()> {
             Scenario::Compare(options) => compare::run(options).await,
             Scenario::Crowd { players } => crowd::run(players / 2).await,
             Scenario::Churn { matches } => churn::run(matches).await,
+            Scenario::Lobby { load, viewers, passes } => {
+                compare::lobby(load, viewers, passes).await
+            }
             Scenario::Relay => floor::relay().await,
         }
     };

@@ -1,4 +1,4 @@
-//! Two players with a key each, who meet in a room of their own and check all that they are told.
+//! Two players with a key each, who check all that they are told.
 
 use std::{net::SocketAddr, time::Duration};
 
@@ -8,11 +8,13 @@ use tictactoe_protocol::{
     rules::{BySeat, FirstMove, Match, RoundResult, Seat},
     tls::{Connector, Identity},
     wire::{
-        ClientMessage, HANDSHAKE_TIME, PING_INTERVAL, ServerMessage, ToServer, Token, preamble,
+        ClientMessage, HANDSHAKE_TIME, PING_INTERVAL, ServerMessage, ToServer, Token, Wish,
+        preamble,
     },
 };
 use tokio::{
     net::{TcpSocket, TcpStream},
+    sync::Mutex,
     time::{Instant, sleep, timeout, timeout_at},
 };
 
@@ -47,28 +49,53 @@ pub(crate) struct Pair {
     index: u32,
 }
 
-struct Player {
+/// A connection that behaves as the real client's does.
+pub(crate) struct Player {
     tls: Connector,
     token: Token,
     connection: ToServer,
-    ping_at: Instant,
+    sent: Instant,
+    /// When the server was last heard or pinged.
+    heard: Instant,
 }
 
 impl Pair {
+    /// They meet in a room of their own.
     pub(crate) async fn join(server: SocketAddr, index: u32, [one, two]: Keys) -> Result<Self> {
-        let game = Match::new(FirstMove::Fixed);
         let join = async |tls| {
-            let (token, room) = (Token::random()?, Some(format!("room {index}").parse()?));
-            let join =
-                ClientMessage::Join { name: format!("Player {index}").parse()?, room, token };
-            let mut player = Player::connect(server, tls, token, &join).await?;
-            let seat = player.seat().await?;
-            player.expect(&game).await?;
-            anyhow::Ok((player, seat))
+            let mut player = Player::connect(server, tls).await?;
+            player.seek(index, Some(format!("room {index}"))).await?;
+            anyhow::Ok((player.seat().await?, player))
         };
-        let ((one, seat), (two, _)) = Box::pin(try_join(join(one), join(two))).await?;
-        let players = BySeat(if seat == Seat::One { [one, two] } else { [two, one] });
-        Ok(Self { players, game, index })
+        let ((seat, one), (_, two)) = Box::pin(try_join(join(one), join(two))).await?;
+        Self::begin(index, if seat == Seat::One { [one, two] } else { [two, one] }).await
+    }
+
+    /// They meet in public, while no other pair is looking for a seat.
+    pub(crate) async fn join_in_public(
+        server: SocketAddr,
+        index: u32,
+        [one, two]: Keys,
+    ) -> Result<Self> {
+        static SEEKING: Mutex<()> = Mutex::const_new(());
+
+        let (mut one, mut two) =
+            Box::pin(try_join(Player::connect(server, one), Player::connect(server, two))).await?;
+        let turn = SEEKING.lock().await;
+        one.seek(index, None).await?;
+        ensure!(matches!(one.receive().await?, ServerMessage::Waiting(_)));
+        two.seek(index, None).await?;
+        ensure!(try_join(one.seat(), two.seat()).await? == (Seat::One, Seat::Two));
+        drop(turn);
+        Self::begin(index, [one, two]).await
+    }
+
+    async fn begin(index: u32, mut players: [Player; 2]) -> Result<Self> {
+        let game = Match::new(FirstMove::Fixed);
+        for player in &mut players {
+            player.expect(&game).await?;
+        }
+        Ok(Self { players: BySeat(players), game, index })
     }
 
     /// Plays a move, after a rematch if one is due. Returns how long the opponent took to see it.
@@ -148,36 +175,36 @@ impl Pair {
 
 impl Player {
     /// Retries as a real client does.
-    async fn connect(
-        server: SocketAddr,
-        tls: Connector,
-        token: Token,
-        opening: &ClientMessage,
-    ) -> Result<Self> {
+    pub(crate) async fn connect(server: SocketAddr, tls: Connector) -> Result<Self> {
         let attempt = async || {
             let (mut stream, _) = tls.connect(dial(server).await?).await?;
-            preamble::write(&mut stream).await?;
-            ensure!(preamble::read(&mut stream).await? == preamble::VERSION);
+            preamble::write_version(&mut stream, preamble::LATEST).await?;
+            ensure!(preamble::read(&mut stream).await? == preamble::LATEST);
             Ok(ToServer::new(stream))
         };
         let deadline = Instant::now() + PATIENCE;
-        let mut connection = loop {
+        let connection = loop {
             match timeout(HANDSHAKE_TIME, attempt()).await.unwrap_or_else(|late| Err(late.into())) {
                 Ok(connection) => break connection,
                 Err(error) if Instant::now() > deadline => return Err(error),
                 Err(_) => sleep(Duration::from_millis(fastrand::u64(..2000))).await,
             }
         };
-        connection.send(opening);
-        Ok(Self { tls, token, connection, ping_at: Instant::now() + PING_INTERVAL })
+        let now = Instant::now();
+        Ok(Self { tls, token: Token::random()?, connection, sent: now, heard: now })
+    }
+
+    async fn seek(&mut self, index: u32, room: Option<String>) -> Result<()> {
+        let (name, room) =
+            (format!("Player {index}").parse()?, room.map(|room| room.parse()).transpose()?);
+        self.send(&ClientMessage::Seek { name, room, token: self.token, wish: Wish::Anyone }).await
     }
 
     async fn resume(&mut self, server: SocketAddr, game: &Match) -> Result<()> {
         // The old socket goes first, or the driver would need twice the files.
         self.connection = ToServer::new(Box::new(tokio::io::empty()));
-        *self =
-            Self::connect(server, self.tls.clone(), self.token, &ClientMessage::Resume(self.token))
-                .await?;
+        *self = Self { token: self.token, ..Self::connect(server, self.tls.clone()).await? };
+        self.send(&ClientMessage::Resume(self.token)).await?;
         self.seat().await?;
         // Until both are back, views come that differ only in who is away.
         loop {
@@ -191,28 +218,32 @@ impl Player {
         }
     }
 
-    async fn send(&mut self, message: &ClientMessage) -> Result<()> {
+    pub(crate) async fn send(&mut self, message: &ClientMessage) -> Result<()> {
+        self.sent = Instant::now();
         self.connection.send(message);
         Ok(self.connection.flush().await?)
     }
 
-    async fn receive(&mut self) -> Result<ServerMessage> {
+    pub(crate) async fn receive(&mut self) -> Result<ServerMessage> {
         loop {
-            if Instant::now() >= self.ping_at {
-                self.connection.send(&ClientMessage::Ping);
-                self.ping_at = Instant::now() + PING_INTERVAL;
-            }
-            match timeout_at(self.ping_at, self.connection.receive()).await {
-                Err(_) | Ok(Ok(ServerMessage::Pong)) => {}
+            let ping_at = self.sent.min(self.heard) + PING_INTERVAL;
+            let received = timeout_at(ping_at, self.connection.receive()).await;
+            self.heard = Instant::now();
+            let reply = match received {
+                Err(_) => ClientMessage::Ping,
+                Ok(Ok(ServerMessage::Probe)) => ClientMessage::Present,
+                Ok(Ok(ServerMessage::Pong | ServerMessage::Opponent(_))) => continue,
                 Ok(message) => return Ok(message?),
-            }
+            };
+            self.connection.send(&reply);
+            self.sent = self.heard;
         }
     }
 
     async fn seat(&mut self) -> Result<Seat> {
         loop {
             match timeout(PATIENCE, self.receive()).await?? {
-                ServerMessage::Waiting(_) => {}
+                ServerMessage::Waiting(_) | ServerMessage::Status(_) => {}
                 ServerMessage::Seated(info) if let Some(seat) = info.seat => return Ok(seat),
                 other => bail!("expected a seat, got {other:?}"),
             }

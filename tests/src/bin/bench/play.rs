@@ -27,6 +27,7 @@ use crate::{
     process::{Process, cpu_time},
     report::{Report, progress},
     target::Target,
+    viewers::Viewers,
 };
 
 const JOINING_AT_ONCE: usize = 50;
@@ -42,22 +43,34 @@ pub(crate) struct Load {
     #[arg(long, default_value_t = 3, value_parser = value_parser!(u64).range(0..=600))]
     pub(crate) warmup: u64,
     /// Milliseconds from one move of a match to its next [default: as fast as possible]
-    #[arg(long, value_parser = value_parser!(u64).range(1..=2000))]
+    #[arg(long, value_parser = value_parser!(u64).range(1..=60_000))]
     pub(crate) pace: Option<u64>,
 }
 
 #[derive(Clone, Copy)]
 pub(crate) enum Subject {
+    /// With each match in a room.
     Ours,
+    /// With public matches, and this many people looking at the lobby.
+    Lobby(u32),
     Floor,
 }
 
 trait Step: 'static {
     /// Plays one move, and returns how long the opponent took to see it.
     async fn step(&mut self) -> Result<Duration>;
+
+    /// Waits for the time of the next move.
+    async fn rest(&mut self, until: Instant) -> Result<()> {
+        sleep_until(until).await;
+        Ok(())
+    }
 }
 
 impl Step for Pair {
+    async fn rest(&mut self, until: Instant) -> Result<()> {
+        self.idle_until(sleep_until(until)).await
+    }
     async fn step(&mut self) -> Result<Duration> {
         Self::step(self).await
     }
@@ -72,11 +85,18 @@ impl Step for BarePair {
 pub(crate) async fn run(subject: Subject, load: Load) -> Result<Report> {
     progress(format_args!("joining {} matches", load.matches));
     match subject {
-        Subject::Ours => {
+        Subject::Ours | Subject::Lobby(_) => {
             let (target, keys) = (Target::start()?, pair::keys(load.matches)?);
             let (idle_kib, address) = (target.process.rss_kib()?, target.process.address);
-            let pairs = join_all(address, keys).await?;
-            let (report, pairs) = measure(&target.process, idle_kib, pairs, load).await?;
+            let (is_public, viewers) = match subject {
+                Subject::Lobby(viewers) => (true, viewers),
+                _ => (false, 0),
+            };
+            let mut viewers = Viewers::connect(address, viewers).await?;
+            let pairs = join_all(address, keys, is_public).await?;
+            let (began, lists) = (Instant::now(), viewers.lists()?);
+            let (mut report, pairs) = measure(&target.process, idle_kib, pairs, load).await?;
+            report.add("lists_per_s", (viewers.lists()? - lists) / began.elapsed().as_secs_f64());
             let seen = pairs
                 .iter()
                 .map(|pair| pair.game.score())
@@ -97,9 +117,15 @@ pub(crate) async fn run(subject: Subject, load: Load) -> Result<Report> {
 }
 
 /// Those who are in keep their connections alive until the last has joined.
-async fn join_all(address: SocketAddr, keys: Vec<Keys>) -> Result<Vec<Pair>> {
+async fn join_all(address: SocketAddr, keys: Vec<Keys>, is_public: bool) -> Result<Vec<Pair>> {
     let (mut pairs, all_in) = (JoinSet::new(), CancellationToken::new());
-    let joins = (0..).zip(keys).map(|(index, keys)| Pair::join(address, index, keys));
+    let joins = (0..).zip(keys).map(async |(index, keys)| {
+        if is_public {
+            Pair::join_in_public(address, index, keys).await
+        } else {
+            Pair::join(address, index, keys).await
+        }
+    });
     let mut joins = stream::iter(joins).buffer_unordered(JOINING_AT_ONCE);
     while let Some(mut pair) = joins.try_next().await? {
         let all_in = all_in.clone();
@@ -173,7 +199,7 @@ async fn keep_playing<P: Step>(mut pair: P, pace: Option<u64>, meter: Rc<Meter>)
         let mut held_up = Duration::ZERO;
         if let Some(pace) = pace {
             held_up = due.elapsed();
-            sleep_until(due).await;
+            pair.rest(due).await?;
             due += pace;
         }
         let latency = held_up + pair.step().await?;

@@ -5,7 +5,7 @@ use std::{
     io::{self, Write},
 };
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use serde_json::{Map, Value};
 
 #[derive(Default)]
@@ -14,6 +14,10 @@ pub(crate) struct Report(Vec<(String, f64)>);
 impl Report {
     pub(crate) fn add(&mut self, name: impl Into<String>, figure: f64) {
         self.0.push((name.into(), figure));
+    }
+
+    pub(crate) fn get(&self, name: &str) -> Result<f64> {
+        Ok(self.0.iter().find(|(known, _)| known == name).with_context(|| format!("no {name}"))?.1)
     }
 
     pub(crate) fn figures(self) -> Vec<(String, f64)> {
