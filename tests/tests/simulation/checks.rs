@@ -2,9 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use tictactoe_protocol::rules::{Ending, Match, Score};
+use tictactoe_protocol::{
+    rules::{Ending, Match, Score},
+    wire::{ClientMessage, MatchInfo, ServerMessage, Wish},
+};
+use tokio::time::Instant;
 
-use crate::{network::Faults, operator::Report, tap::Connection, transcript::Transcript};
+use crate::{
+    network::Faults,
+    operator::Report,
+    tap::Connection,
+    transcript::{Run, Transcript},
+};
 
 /// Every state that the server sent, by match id.
 type History = BTreeMap<u64, Vec<Match>>;
@@ -17,9 +26,14 @@ pub(crate) fn check(
 ) {
     let mut history = History::new();
     for connection in traffic {
-        every_request_is_answered(connection, report);
-        if let Some(info) = connection.seatings().next() {
-            history.entry(info.id).or_default().extend(connection.states());
+        every_request_is_answered(connection, traffic, report);
+        assert!(connection.seatings().count() <= 1, "one connection had two seats");
+        let is_known = |(_, message): &(_, ServerMessage)| {
+            message.for_version(connection.run.version) == Some(message)
+        };
+        assert!(connection.from_server.iter().all(is_known), "an old client got a new message");
+        if let Some((_, info)) = connection.seatings().next() {
+            history.entry(info.id).or_default().extend(connection.states().map(|(_, state)| state));
         }
     }
     for states in history.values_mut() {
@@ -31,20 +45,61 @@ pub(crate) fn check(
         }
     }
     the_store_has_what_was_told(&history, report);
-    for transcript in transcripts.iter().filter(|transcript| !transcript.positions.is_empty()) {
-        let own = traffic.iter().filter(|connection| connection.player == transcript.player);
-        let info = own.flat_map(Connection::seatings).max_by_key(|info| info.id).unwrap();
+    let in_vain = transcripts.iter().filter(|transcript| transcript.waited_in_vain);
+    assert!(in_vain.count() <= 1, "two players waited for each other");
+    for transcript in transcripts {
+        if faults == Faults::Mild && transcript.run.is_second {
+            the_seat_was_given_back(transcript.run, traffic);
+        }
+        if transcript.positions.is_empty() {
+            continue;
+        }
+        let (_, info) = last_seating(transcript.run, traffic).unwrap();
         let states = &history[&info.id];
         the_player_saw_the_servers_match(transcript, states, report);
-        if faults == Faults::Mild {
+        if faults == Faults::Mild && !transcript.was_killed {
             no_fault_cost_anything(transcript, info.seat.map(Ending::Left), states, report);
         }
     }
 }
 
-fn every_request_is_answered(connection: &Connection, report: &Report) {
-    let was_cut_short =
-        connection.client_closed_first || report.stops.contains(&connection.closed_at);
+fn last_seating(run: Run, traffic: &[Connection]) -> Option<(Instant, &MatchInfo)> {
+    let own = traffic.iter().filter(|connection| connection.run == run);
+    own.flat_map(Connection::seatings).max_by_key(|(at, _)| *at)
+}
+
+/// A client that is run again with the same command gets its seat, unless that match has ended.
+fn the_seat_was_given_back(run: Run, traffic: &[Connection]) {
+    let Some((seated_at, before)) = last_seating(Run { is_second: false, ..run }, traffic) else {
+        return;
+    };
+    for connection in traffic.iter().filter(|connection| connection.run == run) {
+        let (Some((asked_at, ClientMessage::Seek { wish, .. })), Some((answered_at, answer))) =
+            (connection.from_client.first(), connection.from_server.first())
+        else {
+            continue;
+        };
+        if *asked_at <= seated_at || matches!(wish, Wish::Seat(id) if *id != before.id) {
+            continue;
+        }
+        let of_that_match =
+            traffic.iter().filter(|other| other.seatings().any(|(_, info)| info.id == before.id));
+        let has_ended = of_that_match
+            .flat_map(Connection::states)
+            .any(|(at, state)| at <= *answered_at && state.ending().is_some());
+        let is_back = matches!(answer, ServerMessage::Seated(info) if (info.id, info.seat) == (before.id, before.seat));
+        return assert!(is_back || has_ended, "a seat was not given back: {connection:?}");
+    }
+}
+
+fn every_request_is_answered(connection: &Connection, traffic: &[Connection], report: &Report) {
+    let replaces_it = |other: &Connection| {
+        let has_come = other.from_client.first().is_some_and(|(at, _)| *at == connection.closed_at);
+        other.run == connection.run && has_come && !std::ptr::eq(other, connection)
+    };
+    let was_cut_short = traffic.iter().any(replaces_it)
+        || connection.client_closed_first
+        || report.stops.contains(&connection.closed_at);
     let is_unanswered = !connection.from_client.is_empty() && connection.from_server.is_empty();
     assert!(was_cut_short || !is_unanswered, "the server closed without a word: {connection:?}");
 }
@@ -86,12 +141,15 @@ fn the_player_saw_the_servers_match(transcript: &Transcript, states: &[Match], r
         };
         assert!(states.iter().any(leads_on), "a player saw a board that the server never had");
     }
-    assert_eq!(transcript.count("Final score:"), 1);
-    assert!(states.iter().any(|state| state.score() == transcript.announced));
+    if transcript.was_killed {
+        return;
+    }
+    let final_score = transcript.final_score.expect("no final score");
+    assert!(states.iter().any(|state| state.score() == final_score));
     if !transcript.left && transcript.error.is_empty() {
         let is_what_they_saw = |state: &Match| {
             (state.score(), Some(&(state.round(), state.board())))
-                == (transcript.announced, transcript.positions.last())
+                == (final_score, transcript.positions.last())
         };
         let mut endings = states.iter().filter(|state| state.ending().is_some());
         assert!(
@@ -114,7 +172,7 @@ fn no_fault_cost_anything(
         "a sound connection was dropped"
     );
     // A match that is over is not stored, so a restart can keep its end from a player who is away.
-    let missed_the_end = report.restarts > 0 && error.contains("the seat is gone");
+    let missed_the_end = report.restarts > 0 && error.contains("he seat is gone");
     assert!(error.is_empty() || missed_the_end, "a mild fault ended in {error}");
     let ending = states.last().and_then(Match::ending);
     assert!(ending.is_some() || !missed_the_end, "a restart lost a live match");

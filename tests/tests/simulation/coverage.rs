@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::transcript::Transcript;
+use crate::transcript::{Run, Transcript};
 
 /// Each kind, and the text that shows it to a player.
 const KINDS: &[(&str, &str)] = &[
@@ -15,6 +15,9 @@ const KINDS: &[(&str, &str)] = &[
     ("opponents back", " is back."),
     ("silences at a rematch", "counts as a no"),
     ("failures", "error: "),
+    ("full rooms", "the room is full"),
+    ("races for a seat", "That seat is gone"),
+    ("own seats in the lobby", ". return to "),
 ];
 
 #[derive(Debug, Default)]
@@ -22,6 +25,12 @@ pub(crate) struct Coverage(BTreeMap<&'static str, usize>);
 
 impl Coverage {
     pub(crate) fn add(&mut self, transcript: &Transcript) {
+        let Run { is_second, version, .. } = transcript.run;
+        let first_round = transcript.positions.first().map(|&(round, _)| round);
+        *self.0.entry("seats taken back").or_default() +=
+            usize::from(is_second && first_round > Some(1));
+        *self.0.entry("matches of old clients").or_default() +=
+            usize::from(version == 1 && first_round.is_some());
         for (kind, text) in KINDS {
             *self.0.entry(kind).or_default() +=
                 transcript.count(text) + transcript.error.matches(text).count();

@@ -1,14 +1,15 @@
 //! The real server and real clients in plain mode, TLS included, on a simulated network and clock.
 //! It is watched from outside only: through the wire, the store, the log and the players' lines.
 //!
-//! Each seed picks the time limits, the faults, the restarts and how the players behave, and
-//! always plays out the same way. `SEEDS=0..100000` runs more seeds, and `SEEDS=17..18` repeats one.
+//! Each seed picks the time limits, the faults, the restarts, who comes with which client and how
+//! they behave, and always plays out the same way. `SEEDS=0..100000` runs more seeds, and `SEEDS=17..18` repeats one.
 #![cfg(test)]
 
 mod checks;
 mod coverage;
 mod network;
 mod operator;
+mod person;
 mod player;
 mod tap;
 mod transcript;
@@ -24,20 +25,20 @@ use tictactoe_protocol::{
     wire::Terms,
 };
 use tictactoe_server::Config;
-use tictactoe_ui::Plan;
 use tokio::{runtime, time::sleep};
 
 use coverage::Coverage;
-use network::{Faults, Link};
+use network::Faults;
 use operator::Operator;
+use person::Person;
 use tap::Traffic;
 use transcript::Transcript;
 
 /// Made once, because making keys would be most of the work.
 static SERVER_KEY: LazyLock<Acceptor> =
     LazyLock::new(|| Acceptor::new(&Identity::generate().unwrap()).unwrap());
-static PLAYER_KEYS: LazyLock<[Connector; 2]> =
-    LazyLock::new(|| [(); 2].map(|()| Connector::new(&Identity::generate().unwrap()).unwrap()));
+static PLAYER_KEYS: LazyLock<[Connector; 5]> =
+    LazyLock::new(|| [(); 5].map(|()| Connector::new(&Identity::generate().unwrap()).unwrap()));
 
 fn seeds() -> Range<u64> {
     let seeds = env::var("SEEDS").unwrap_or("0..300".into());
@@ -65,22 +66,17 @@ async fn simulate(seed: u64) -> Vec<Transcript> {
     config.first_move = if rng.bool() { FirstMove::Fixed } else { FirstMove::Alternate };
     config.terms = terms;
     let (mut operator, traffic) = (Operator::start(config, SERVER_KEY.clone()), Traffic::default());
-    let room = rng.bool().then(|| "otter".parse().unwrap());
+    let room: Option<_> = rng.bool().then(|| "otter".parse().unwrap());
 
-    let people = PLAYER_KEYS.iter().enumerate().map(|(index, key)| {
-        let link = Link::new(index, key.clone(), operator.port(), traffic.clone(), rng.fork());
-        let plan =
-            Plan::Join { name: Some(player::name(index)), address: None, room: room.clone() };
-        let playing = player::play(index, plan, link.clone(), terms, rng.fork());
-        let breaking = link.misbehave(faults, rng.fork());
-        async {
-            let (mut transcript, faults) = tokio::join!(biased; playing, breaking);
-            transcript.faults = faults;
-            transcript
-        }
+    let count = rng.choice([2, 2, 3, 5]).unwrap();
+    let people = PLAYER_KEYS.iter().take(count).enumerate().map(|(index, key)| {
+        let person = Person::new(index, key.clone(), room.clone(), &mut rng);
+        person.live(operator.port(), traffic.clone(), faults, terms, rng.fork())
     });
-    let (transcripts, ()) =
-        tokio::join!(biased; join_all(people), operator.meddle(faults, rng.fork()));
+    let people = join_all(people);
+    let (transcripts, ()) = tokio::join!(biased; people, operator.meddle(faults, rng.fork()));
+
+    let transcripts: Vec<_> = transcripts.into_iter().flatten().collect();
 
     sleep(Duration::from_secs(u64::from(terms.grace_seconds) + 120)).await;
     let report = operator.finish().await;

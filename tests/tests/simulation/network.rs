@@ -19,7 +19,7 @@ use tokio::{
     time::{Instant, sleep, sleep_until, timeout},
 };
 
-use crate::tap::Traffic;
+use crate::{tap::Traffic, transcript::Run};
 
 /// Takes the server's end of each new connection.
 pub(crate) type Listener = mpsc::Sender<DuplexStream>;
@@ -37,7 +37,7 @@ pub(crate) enum Faults {
 
 #[derive(Clone)]
 pub(crate) struct Link {
-    player: usize,
+    run: Run,
     tls: Connector,
     port: Port,
     traffic: Traffic,
@@ -53,15 +53,18 @@ struct State {
 }
 
 impl Link {
-    pub(crate) fn new(
-        player: usize,
-        tls: Connector,
-        port: Port,
-        traffic: Traffic,
-        rng: Rng,
-    ) -> Self {
+    pub(crate) fn new(run: Run, tls: Connector, port: Port, traffic: Traffic, rng: Rng) -> Self {
         let state = State { rng, stalled_until: Instant::now(), cuts: vec![] };
-        Self { player, tls, port, traffic, state: Arc::new(Mutex::new(state)) }
+        Self { run, tls, port, traffic, state: Arc::new(Mutex::new(state)) }
+    }
+
+    /// The client's process has died, so nothing more comes from it. The server may not notice at once.
+    pub(crate) fn kill(&self) {
+        let state = &mut *self.state.lock().unwrap();
+        let unnoticed = millis(&mut state.rng, 12_000) * state.rng.u32(..2);
+        for cut in state.cuts.drain(..) {
+            let _ = cut.send([Duration::ZERO, unnoticed]);
+        }
     }
 
     /// Returns how many faults it caused.
@@ -139,7 +142,7 @@ impl Link {
         let (server, _) = self.tls.connect(socket).await?;
         let ((client, near), (far, tapped)) = (duplex(PIPE_SIZE), duplex(PIPE_SIZE));
         tokio::spawn(self.clone().carry(near, far));
-        tokio::spawn(self.traffic.clone().tap(self.player, tapped, server));
+        tokio::spawn(self.traffic.clone().tap(self.run, tapped, server));
         Ok((Box::new(client), Fingerprint([0; 32])))
     }
 }

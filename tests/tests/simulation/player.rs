@@ -3,7 +3,11 @@
 use std::{sync::Arc, time::Duration};
 
 use fastrand::Rng;
-use tictactoe_protocol::{files::FileError, text::Name, wire::Terms};
+use tictactoe_protocol::{
+    files::FileError,
+    text::Name,
+    wire::{Terms, Wish},
+};
 use tictactoe_ui::{FrontEnd, Memory, Plan, Services, Settings, Terminal};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, duplex},
@@ -13,20 +17,23 @@ use tokio::{
 
 use crate::{
     network::{Link, millis},
-    transcript::Transcript,
+    transcript::{Run, Transcript},
 };
 
-pub(crate) fn name(player: usize) -> Name {
-    format!("P{player}").parse().unwrap()
-}
+/// How long most people stay. Everyone else has come and gone long before.
+const PATIENCE: Duration = Duration::from_secs(400);
 
+/// Plays one match at most. After `lifetime`, the client is killed.
 pub(crate) async fn play(
-    player: usize,
+    run: Run,
     plan: Plan,
     link: Link,
     terms: Terms,
+    lifetime: Option<Duration>,
     mut rng: Rng,
 ) -> Transcript {
+    let (wants_anyone, is_in_lobby) =
+        (matches!(plan, Plan::Join { wish: Wish::Anyone, .. }), matches!(plan, Plan::Lobby { .. }));
     let [(mut keyboard, input), (screen, output), (mut complaints, errors)] =
         [(); 3].map(|()| duplex(1 << 16));
     let terminal = Terminal {
@@ -36,35 +43,59 @@ pub(crate) async fn play(
         signals: mpsc::channel(1).1,
         front_end: FrontEnd::Plain { input_is_terminal: true, output_is_terminal: false },
     };
-    let services = Services { network: Arc::new(link), memory: Arc::new(NoMemory) };
+    let services = Services { network: Arc::new(link.clone()), memory: Arc::new(NoMemory) };
     let client = tokio::spawn(tictactoe_ui::run(terminal, Some(plan), services));
 
-    let (mut lines, mut transcript) = (BufReader::new(screen).lines(), Transcript::new(player));
-    let patience =
-        if rng.u8(..5) == 0 { millis(&mut rng, 30_000) } else { Duration::from_secs(400) };
-    let quit_at = Instant::now() + patience;
-    let (mut answer, mut answer_at) = (None, quit_at);
+    let (mut lines, mut transcript) = (BufReader::new(screen).lines(), Transcript::new(run));
+    let patience = if rng.u8(..5) == 0 { millis(&mut rng, 30_000) } else { PATIENCE };
+    let (quit_at, dies_at) =
+        (Instant::now() + patience, Instant::now() + lifetime.unwrap_or(10 * PATIENCE));
+    let (mut answer, mut answer_at, mut is_over) = (None, quit_at, false);
     loop {
         let typed = tokio::select! {
             biased;
             line = lines.next_line() => {
                 let Some(line) = line.unwrap() else { break };
-                if line == "Reconnecting." {
+                if is_over {
+                    // Someone who came from the lobby is told there what went wrong.
+                    if transcript.lines.last().unwrap().starts_with("Champion") && !line.starts_with("Lobby") {
+                        transcript.error.clone_from(&line);
+                    }
+                } else if line == "Reconnecting." && !transcript.positions.is_empty() {
                     answer = None;
                 } else if let Some(reply) = reply_to(&line, &transcript, &mut rng) {
                     (answer, answer_at) = (Some(reply), Instant::now() + thinking_time(terms, &mut rng));
                 }
+                let has_ended = line.starts_with("Champion");
                 transcript.read(line);
-                continue;
+                if !has_ended {
+                    continue;
+                }
+                is_over = true;
+                "q".into()
             }
-            () = sleep_until(quit_at), if !transcript.left => "q".into(),
-            () = sleep_until(answer_at), if answer.is_some() && !transcript.left => answer.take().unwrap(),
+            () = sleep_until(dies_at), if !is_over => {
+                assert!(lifetime.is_some(), "a client hangs: {:#?}", transcript.lines);
+                link.kill();
+                client.abort();
+                transcript.was_killed = true;
+                return transcript;
+            }
+            () = sleep_until(quit_at), if !transcript.left && !is_over => {
+                transcript.waited_in_vain = wants_anyone && patience == PATIENCE && transcript.positions.is_empty();
+                "q".into()
+            }
+            () = sleep_until(answer_at), if answer.is_some() && !transcript.left && !is_over => answer.take().unwrap(),
         };
-        transcript.left |= typed == "q" || typed == "n";
+        transcript.left |= !is_over && (typed == "q" || typed == "n");
         let _ = keyboard.write_all(format!("{typed}\n").as_bytes()).await;
     }
-    complaints.read_to_string(&mut transcript.error).await.unwrap();
-    assert_eq!(client.await.unwrap(), u8::from(!transcript.error.is_empty()));
+    let mut error = String::new();
+    complaints.read_to_string(&mut error).await.unwrap();
+    assert_eq!(client.await.unwrap(), u8::from(!error.is_empty()));
+    if !is_in_lobby {
+        transcript.error = error;
+    }
     transcript
 }
 
@@ -74,9 +105,18 @@ fn reply_to(line: &str, transcript: &Transcript, rng: &mut Rng) -> Option<String
     } else if line.ends_with("choose a square (1-9):") {
         let free: Vec<_> = transcript.positions.last()?.1.successors().collect();
         Some(rng.choice(free)?.0.to_string())
+    } else if line.starts_with("Type a number") || is_seat(line) {
+        // The newest seat that has been shown, which others may be picking too.
+        let shown = transcript.lines.iter().rev().take_while(|line| !line.starts_with("Lobby:"));
+        let seat = [line].into_iter().chain(shown.map(String::as_str)).find(|line| is_seat(line));
+        Some(seat.map_or("w", |seat| seat.trim().split('.').next().unwrap()).into())
     } else {
         None
     }
+}
+
+fn is_seat(line: &str) -> bool {
+    line.contains(". play ") || line.contains(". return to ")
 }
 
 fn thinking_time(terms: Terms, rng: &mut Rng) -> Duration {

@@ -17,27 +17,29 @@ use tokio::{
 };
 use tokio_util::codec::Decoder;
 
+use crate::transcript::Run;
+
 /// One connection, from the handshake until the server closed it.
 #[derive(Debug)]
 pub(crate) struct Connection {
-    pub(crate) player: usize,
-    pub(crate) from_client: Vec<ClientMessage>,
-    pub(crate) from_server: Vec<ServerMessage>,
+    pub(crate) run: Run,
+    pub(crate) from_client: Vec<(Instant, ClientMessage)>,
+    pub(crate) from_server: Vec<(Instant, ServerMessage)>,
     pub(crate) client_closed_first: bool,
     pub(crate) closed_at: Instant,
 }
 
 impl Connection {
-    pub(crate) fn seatings(&self) -> impl Iterator<Item = &MatchInfo> {
-        self.from_server.iter().filter_map(|message| match message {
-            ServerMessage::Seated(info) => Some(info),
+    pub(crate) fn seatings(&self) -> impl Iterator<Item = (Instant, &MatchInfo)> {
+        self.from_server.iter().filter_map(|(at, message)| match message {
+            ServerMessage::Seated(info) => Some((*at, info)),
             _ => None,
         })
     }
 
-    pub(crate) fn states(&self) -> impl Iterator<Item = Match> {
-        self.from_server.iter().filter_map(|message| match message {
-            ServerMessage::View(view) => Some(view.game),
+    pub(crate) fn states(&self) -> impl Iterator<Item = (Instant, Match)> {
+        self.from_server.iter().filter_map(|(at, message)| match message {
+            ServerMessage::View(view) => Some((*at, view.game)),
             _ => None,
         })
     }
@@ -54,42 +56,65 @@ impl Traffic {
     /// Passes bytes both ways without delay, until the server closes.
     pub(crate) async fn tap(
         self,
-        player: usize,
+        run: Run,
         mut client: DuplexStream,
         mut server: Box<dyn Transport>,
     ) {
-        let (mut up, mut down, mut client_closed_first) = (BytesMut::new(), BytesMut::new(), false);
+        // A client is made to speak version 1 by answering as an old server would.
+        match preamble::read(&mut client).await {
+            Ok(version) if version == run.version => {
+                drop(preamble::write_version(&mut server, version).await)
+            }
+            _ => return drop(preamble::write(&mut client).await),
+        }
+        let (mut up, mut down, mut client_closed_first) =
+            (Side::new(0), Side::new(preamble::encode(1).len()), false);
+        let (mut from_server, mut from_client) = ([0; 512], [0; 512]);
         loop {
-            let (sent_up, sent_down) = (up.len(), down.len());
             tokio::select! {
                 biased;
-                read = server.read_buf(&mut down) => match read {
-                    Ok(1..) => drop(client.write_all(&down[sent_down..]).await),
-                    _ => break,
-                },
-                read = client.read_buf(&mut up), if !client_closed_first => {
-                    client_closed_first = !matches!(read, Ok(1..));
-                    let _ = server.write_all(&up[sent_up..]).await;
+                read = server.read(&mut from_server) => {
+                    let Ok(count @ 1..) = read else { break };
+                    down.record(&from_server[..count]);
+                    let _ = client.write_all(&from_server[..count]).await;
+                }
+                read = client.read(&mut from_client), if !client_closed_first => {
+                    let bytes = &from_client[..read.unwrap_or(0)];
+                    up.record(bytes);
+                    client_closed_first = bytes.is_empty();
+                    let _ = server.write_all(bytes).await;
                     let _ = if client_closed_first { server.shutdown().await } else { server.flush().await };
                 }
             }
         }
         self.0.lock().unwrap().push(Connection {
-            player,
-            from_client: messages(up),
-            from_server: messages(down),
+            run,
+            from_client: up.messages,
+            from_server: down.messages,
             client_closed_first,
             closed_at: Instant::now(),
         });
     }
 }
 
-fn messages<T: DeserializeOwned>(mut bytes: BytesMut) -> Vec<T> {
-    // A client that never sent its preamble gets a notice in words.
-    if !bytes.starts_with(b"TICTACTOE") {
-        return vec![];
+/// One direction of a connection.
+struct Side<T> {
+    to_skip: usize,
+    bytes: BytesMut,
+    codec: Codec<T, ()>,
+    messages: Vec<(Instant, T)>,
+}
+
+impl<T: DeserializeOwned> Side<T> {
+    fn new(to_skip: usize) -> Self {
+        Self { to_skip, bytes: BytesMut::new(), codec: Codec::default(), messages: vec![] }
     }
-    bytes.advance(preamble::encode(1).len());
-    let mut codec = Codec::<T, ()>::default();
-    std::iter::from_fn(|| codec.decode(&mut bytes).unwrap()).collect()
+
+    fn record(&mut self, bytes: &[u8]) {
+        self.bytes.extend_from_slice(bytes);
+        self.bytes.advance(mem::take(&mut self.to_skip));
+        while let Some(message) = self.codec.decode(&mut self.bytes).unwrap() {
+            self.messages.push((Instant::now(), message));
+        }
+    }
 }

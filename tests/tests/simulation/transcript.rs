@@ -1,37 +1,51 @@
 //! What one run of a client printed, and the match as those lines tell it.
 
-use tictactoe_protocol::rules::{Board, Score, Seat};
+use std::collections::BTreeMap;
+
+use tictactoe_protocol::rules::{Board, BySeat, Score};
+
+/// One run of one player's client.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Run {
+    pub(crate) player: usize,
+    /// Whether it follows one that was killed.
+    pub(crate) is_second: bool,
+    pub(crate) version: u16,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Transcript {
-    pub(crate) player: usize,
+    pub(crate) run: Run,
     pub(crate) lines: Vec<String>,
-    /// Standard error, which is empty after a normal end.
+    /// Why its match ended early, if it did.
     pub(crate) error: String,
     /// Whether the player asked to leave.
     pub(crate) left: bool,
+    pub(crate) was_killed: bool,
+    /// Whether they asked for anyone, and waited in vain for as long as anyone does.
+    pub(crate) waited_in_vain: bool,
     /// How many faults their link had.
     pub(crate) faults: usize,
 
     /// Each round and board that was shown.
     pub(crate) positions: Vec<(u32, Board)>,
-    /// The sum of the results that were announced.
-    pub(crate) announced: Score,
-    /// The match's players, by seat.
-    names: Option<[String; 2]>,
+    pub(crate) final_score: Option<Score>,
+    /// The results that were announced: wins by name, and draws as `draws`.
+    announced: BTreeMap<String, u32>,
+    has_seen_score: bool,
 }
 
 impl Transcript {
-    pub(crate) fn new(player: usize) -> Self {
-        Self { player, ..Self::default() }
+    pub(crate) fn new(run: Run) -> Self {
+        Self { run, ..Self::default() }
     }
 
     pub(crate) fn read(&mut self, line: String) {
-        let words: Vec<_> = line.trim_end_matches('.').split(' ').collect();
+        // An old client that is run again can meet its own dead self, as `P0 (2)`.
+        let spaceless_names = line.replace(" (2)", "(2)");
+        let words: Vec<_> = spaceless_names.trim_end_matches('.').split(' ').collect();
         match words[..] {
-            ["Round", round, x, "[X]", "vs", o, "[O]"] => {
-                // Player 1 is X in round 1, and no later round starts without a player's yes.
-                self.names.get_or_insert([x, o].map(String::from));
+            ["Round", round, _, "[X]", "vs", _, "[O]"] => {
                 self.positions.push((round.trim_end_matches(':').parse().unwrap(), Board::EMPTY));
             }
             [_, "plays", square] => {
@@ -40,21 +54,33 @@ impl Transcript {
                 self.positions.push((round, board.play(square).expect("a move told twice")));
             }
             [name, "wins"] | [name, "wins:", ..] => {
-                let seat =
-                    if self.names.as_ref().unwrap()[0] == name { Seat::One } else { Seat::Two };
-                self.announced.wins[seat] += 1;
+                *self.announced.entry(name.into()).or_default() += 1
             }
-            ["Draw"] => self.announced.draws += 1,
-            ["Final", "score:", _, one, _, two, "draws", draws] => {
-                let shown = [one, two, draws]
-                    .map(|count| count.trim_end_matches(',').parse::<u32>().unwrap());
-                let Score { wins, draws } = self.announced;
-                assert_eq!(shown, [wins[Seat::One], wins[Seat::Two], draws], "{:#?}", self.lines);
-            }
+            ["Draw"] => *self.announced.entry("draws".into()).or_default() += 1,
+            ["Score:", ref tally @ ..] => drop(self.check(tally)),
+            ["Final", "score:", ref tally @ ..] => self.final_score = Some(self.check(tally)),
             ["Square", _, "is", "taken"] => panic!("the board that was shown is wrong"),
             _ => {}
         }
         self.lines.push(line);
+    }
+
+    /// A score must be the sum of what was announced. Only a seat that is taken back starts with more.
+    fn check(&mut self, tally: &[&str]) -> Score {
+        let may_start_higher =
+            self.run.is_second && !std::mem::replace(&mut self.has_seen_score, true);
+        let [one, two, draws] = [0, 2, 4].map(|at| {
+            let shown = tally[at + 1].trim_end_matches(',').parse().unwrap();
+            let announced =
+                std::mem::replace(self.announced.entry(tally[at].into()).or_default(), shown);
+            assert!(
+                shown == announced || (may_start_higher && shown > announced),
+                "{:#?}",
+                self.lines
+            );
+            shown
+        });
+        Score { wins: BySeat([one, two]), draws }
     }
 
     pub(crate) fn count(&self, text: &str) -> usize {

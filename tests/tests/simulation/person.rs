@@ -1,0 +1,70 @@
+//! Someone with a key and a command, who runs it once, and again if their client is killed.
+
+use fastrand::Rng;
+use tictactoe_protocol::{
+    text::RoomCode,
+    tls::Connector,
+    wire::{Terms, Wish},
+};
+use tictactoe_ui::Plan;
+use tokio::time::sleep;
+
+use crate::{
+    network::{Faults, Link, Port, millis},
+    player,
+    tap::Traffic,
+    transcript::{Run, Transcript},
+};
+
+pub(crate) struct Person {
+    run: Run,
+    key: Connector,
+    plan: Plan,
+}
+
+impl Person {
+    pub(crate) fn new(
+        player: usize,
+        key: Connector,
+        room: Option<RoomCode>,
+        rng: &mut Rng,
+    ) -> Self {
+        let name = format!("P{player}").parse().ok();
+        let (plan, version) = match (rng.u8(..6), room) {
+            (0, room) => (Plan::Join { name, address: None, room, wish: Wish::Anyone }, 1),
+            (1, None) => (Plan::Join { name, address: None, room: None, wish: Wish::Wait }, 2),
+            (2 | 3, None) => (Plan::Lobby { name, address: None, json: false }, 2),
+            (_, room) => (Plan::Join { name, address: None, room, wish: Wish::Anyone }, 2),
+        };
+        Self { run: Run { player, is_second: false, version }, key, plan }
+    }
+
+    pub(crate) async fn live(
+        self,
+        port: Port,
+        traffic: Traffic,
+        faults: Faults,
+        terms: Terms,
+        mut rng: Rng,
+    ) -> Vec<Transcript> {
+        let Self { run, key, plan } = self;
+        sleep(millis(&mut rng, 2_000) * rng.u32(..2)).await;
+        let link = Link::new(run, key.clone(), port.clone(), traffic.clone(), rng.fork());
+        let lifetime = (rng.u8(..5) == 0).then(|| millis(&mut rng, 10_000));
+        let playing = player::play(run, plan.clone(), link.clone(), terms, lifetime, rng.fork());
+        let breaking = link.misbehave(faults, rng.fork());
+        let again = async {
+            let mut transcripts = vec![playing.await];
+            if transcripts[0].was_killed {
+                sleep(millis(&mut rng, 3_000)).await;
+                let run = Run { is_second: true, ..run };
+                let link = Link::new(run, key, port, traffic, rng.fork());
+                transcripts.push(player::play(run, plan, link, terms, None, rng).await);
+            }
+            transcripts
+        };
+        let (mut transcripts, faults) = tokio::join!(biased; again, breaking);
+        transcripts[0].faults = faults;
+        transcripts
+    }
+}
