@@ -1,4 +1,4 @@
-use std::{fmt, str::FromStr};
+use std::{fmt, io, str::FromStr};
 
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,17 @@ pub struct Fingerprint(pub [u8; 32]);
 pub struct FingerprintError;
 
 impl Fingerprint {
+    /// A new id for a player who has no key. It ends in 16 zero bytes, which no real key's does.
+    pub fn guest() -> io::Result<Self> {
+        let mut bytes = [0; 32];
+        getrandom::fill(&mut bytes[..16]).map_err(io::Error::other)?;
+        Ok(Self(bytes))
+    }
+
+    /// Whether it is a [guest's](Self::guest), of whom nothing is kept.
+    pub fn is_guest(&self) -> bool {
+        self.0[16..] == [0; 16]
+    }
     pub(crate) fn of(public_key_info: &[u8]) -> Self {
         let mut bytes = [0; 32];
         bytes.copy_from_slice(digest(&SHA256, public_key_info).as_ref());

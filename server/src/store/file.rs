@@ -18,7 +18,7 @@ const DRAFT: &str = "scores.db.new";
 const LOCK: &str = "server.lock";
 /// "TTT1", which tells this file from other programs' databases.
 const APPLICATION_ID: i32 = 0x5454_5431;
-const VERSION: i32 = 1;
+const VERSION: i32 = 2;
 
 /// Where the store is, or would be.
 pub(crate) fn path(dir: &DataDir) -> Result<PathBuf, FileError> {
@@ -63,7 +63,15 @@ pub(super) fn create_if_missing(dir: &DataDir) -> Result<PathBuf, FileError> {
 pub fn create_schema(db: &Connection) -> rusqlite::Result<()> {
     db.execute_batch(include_str!("schema.sql"))?;
     db.pragma_update(None, "application_id", APPLICATION_ID)?;
-    db.pragma_update(None, "user_version", VERSION)
+    migrate_from_version_1(db)
+}
+
+/// All or nothing, so a crash leaves a whole store of one version or the other.
+fn migrate_from_version_1(db: &Connection) -> rusqlite::Result<()> {
+    let transaction = db.unchecked_transaction()?;
+    transaction.execute_batch(include_str!("version_2.sql"))?;
+    transaction.pragma_update(None, "user_version", VERSION)?;
+    transaction.commit()
 }
 
 pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
@@ -93,9 +101,10 @@ pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
     hold_journal(true).map_err(&explain)?;
     let number =
         |name| db.pragma_query_value(None, name, |row| row.get::<_, i32>(0)).map_err(&explain);
-    match (number("application_id")?, number("user_version")?) {
-        (APPLICATION_ID, VERSION) => {}
-        (APPLICATION_ID, version) if version > VERSION => {
+    let version = number("user_version")?;
+    match (number("application_id")?, version) {
+        (APPLICATION_ID, 1..=VERSION) => {}
+        (APPLICATION_ID, _) if version > VERSION => {
             return Err(FileError::Newer(path.into()));
         }
         _ => return Err(damaged("it is no tictactoe store")),
@@ -107,6 +116,10 @@ pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
     let finish = || {
         totals::check(&db)?;
         matches::read_all(&db)?;
+        if version == 1 {
+            migrate_from_version_1(&db)?;
+        }
+        db.prepare("SELECT id, name FROM ssh_names")?;
         hold_journal(false)?;
         db.pragma_update(None, "journal_mode", "WAL")?;
         // In KiB. A commit that outgrows the cache writes its pages to the journal several times.

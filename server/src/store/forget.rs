@@ -39,6 +39,7 @@ pub(super) fn find(
 ) -> rusqlite::Result<Vec<Fingerprint>> {
     let mut select = db.prepare(
         "SELECT id FROM players WHERE id BETWEEN ?1 AND ?2
+         UNION SELECT id FROM ssh_names WHERE id BETWEEN ?1 AND ?2
          UNION SELECT player_1 FROM matches WHERE player_1 BETWEEN ?1 AND ?2
          UNION SELECT player_2 FROM matches WHERE player_2 BETWEEN ?1 AND ?2
          LIMIT 2",
@@ -52,5 +53,6 @@ pub(super) fn erase(db: &mut Connection, key: Fingerprint) -> rusqlite::Result<(
     transaction.execute("DELETE FROM players WHERE id = ?", [key.0])?;
     transaction.execute("DELETE FROM rivalries WHERE ? IN (low, high)", [key.0])?;
     transaction.execute("DELETE FROM matches WHERE ? IN (player_1, player_2)", [key.0])?;
+    transaction.execute("DELETE FROM ssh_names WHERE id = ?", [key.0])?;
     transaction.commit()
 }

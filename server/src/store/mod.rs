@@ -6,6 +6,7 @@
 mod file;
 mod forget;
 mod matches;
+mod names;
 mod reader;
 mod row;
 #[cfg(test)]
@@ -22,6 +23,7 @@ use rusqlite::Connection;
 use tictactoe_protocol::{
     files::{DataDir, FileError},
     rules::{BySeat, Match, Score},
+    text::Name,
     tls::Fingerprint,
     wire::Standing,
 };
@@ -136,6 +138,15 @@ impl Store {
         keys: Vec<Fingerprint>,
     ) -> Option<(Vec<Standing>, HashMap<Fingerprint, u64>)> {
         self.reader.ask(move |db| Ok((totals::top(db, top)?, totals::wins(db, keys)?))).await
+    }
+
+    /// The name that an SSH key last used, if any, and if the store can tell.
+    pub(crate) async fn ssh_name(&self, key: Fingerprint) -> Option<Name> {
+        self.reader.ask(move |db| names::read(db, key)).await.flatten()
+    }
+
+    pub(crate) fn save_ssh_name(&self, key: Fingerprint, name: Name) {
+        self.queue.push_name(key, name);
     }
 
     /// Up to two of the stored keys in this range.

@@ -15,7 +15,8 @@ use crate::player::Roster;
 pub(super) const TOP: &str =
     "SELECT id, name, wins, draws, losses FROM players ORDER BY wins DESC, losses, id LIMIT ?";
 
-/// Adds rounds to both players' totals and to their rivalry. Rounds against oneself do not count.
+/// Adds rounds to both players' totals and to their rivalry. Rounds against oneself do not
+/// count, and nothing is kept of a guest.
 pub(super) fn add(db: &Connection, roster: &Roster, more: Score) -> rusqlite::Result<()> {
     let keys = roster.keys();
     let Some([low, high]) = by_key(keys) else { return Ok(()) };
@@ -26,7 +27,7 @@ pub(super) fn add(db: &Connection, roster: &Roster, more: Score) -> rusqlite::Re
         "INSERT INTO players (id, name, wins, draws, losses) VALUES (?1, ?2, ?3, ?4, ?5)
          ON CONFLICT DO UPDATE SET wins = wins + ?3, draws = draws + ?4, losses = losses + ?5",
     )?;
-    for seat in Seat::ALL {
+    for seat in Seat::ALL.into_iter().filter(|&seat| !keys[seat].is_guest()) {
         let name = roster.players[seat].name.as_str();
         player.execute(params![
             keys[seat].0,
@@ -35,6 +36,9 @@ pub(super) fn add(db: &Connection, roster: &Roster, more: Score) -> rusqlite::Re
             more.draws,
             more.wins[seat.other()]
         ])?;
+    }
+    if keys.0.iter().any(Fingerprint::is_guest) {
+        return Ok(());
     }
     let mut pair = db.prepare_cached(
         "INSERT INTO rivalries (low, high, low_wins, high_wins, draws) VALUES (?1, ?2, ?3, ?4, ?5)

@@ -8,7 +8,7 @@ use std::{
 };
 
 use rusqlite::{Connection, TransactionBehavior};
-use tictactoe_protocol::tls::Fingerprint;
+use tictactoe_protocol::{text::Name, tls::Fingerprint};
 use tokio::{
     sync::{Notify, oneshot},
     time::{Instant, sleep_until, timeout},
@@ -18,6 +18,7 @@ use tracing::{error, info};
 use super::{
     file, forget,
     matches::{self, Write},
+    names,
 };
 use crate::limits::SAVE_TIME;
 
@@ -41,6 +42,7 @@ struct Pending {
     /// By match id. A later write replaces an earlier, whose score it includes.
     writes: BTreeMap<u64, Write>,
     waiters: BTreeMap<u64, oneshot::Sender<bool>>,
+    names: BTreeMap<Fingerprint, Name>,
     /// Players are forgotten one at a time.
     erasure: Option<(Fingerprint, oneshot::Sender<rusqlite::Result<()>>)>,
     is_closed: bool,
@@ -54,6 +56,14 @@ impl Queue {
             pending.writes.insert(id, write);
             pending.waiters.extend(waiter.map(|waiter| (id, waiter)));
             drop(pending);
+            self.changed.notify_one();
+        }
+    }
+
+    pub(super) fn push_name(&self, key: Fingerprint, name: Name) {
+        let mut pending = self.lock();
+        if pending.names.len() < MAX_MATCHES {
+            pending.names.insert(key, name);
             self.changed.notify_one();
         }
     }
@@ -87,8 +97,9 @@ pub(super) async fn run(db: &mut Connection, queue: &Queue) -> rusqlite::Result<
             queue.changed.notified().await;
         }
         let began = Instant::now();
-        let Pending { mut writes, waiters, erasure, is_closed } = mem::take(&mut *queue.lock());
-        let outcome = commit(db, &writes);
+        let Pending { mut writes, waiters, names, erasure, is_closed } =
+            mem::take(&mut *queue.lock());
+        let outcome = commit(db, &writes, &names);
         match (&outcome, mem::replace(&mut is_failing, outcome.is_err())) {
             (Err(error), false) => {
                 error!(%error, "cannot save scores; play goes on, and saving is retried")
@@ -97,7 +108,7 @@ pub(super) async fn run(db: &mut Connection, queue: &Queue) -> rusqlite::Result<
             _ => {}
         }
         if is_failing {
-            // The failed writes go back, and any that came meanwhile replace them.
+            // The failed writes go back, and any that came meanwhile replace them. A name is not worth a retry.
             let newer = &mut queue.lock().writes;
             writes.append(newer);
             *newer = writes;
@@ -125,11 +136,16 @@ fn empty_journal_within(db: &Connection, patience: Duration) -> rusqlite::Result
     db.busy_timeout(SAVE_TIME).and(emptied)
 }
 
-fn commit(db: &mut Connection, writes: &BTreeMap<u64, Write>) -> rusqlite::Result<()> {
-    if writes.is_empty() {
+fn commit(
+    db: &mut Connection,
+    writes: &BTreeMap<u64, Write>,
+    names: &BTreeMap<Fingerprint, Name>,
+) -> rusqlite::Result<()> {
+    if writes.is_empty() && names.is_empty() {
         return Ok(());
     }
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     writes.values().try_for_each(|write| matches::write(&transaction, write))?;
+    names.iter().try_for_each(|(key, name)| names::write(&transaction, *key, name))?;
     transaction.commit()
 }

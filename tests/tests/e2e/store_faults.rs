@@ -84,7 +84,7 @@ fn a_damaged_or_newer_store_is_named_and_left_untouched() {
         assert_refused(server.dir.path(), &["scores.db is damaged", "backup"]);
     }
     for (change, reason) in [
-        ("PRAGMA user_version = 2", "newer version"),
+        ("PRAGMA user_version = 3", "newer version"),
         ("PRAGMA application_id = 7", "no tictactoe store"),
         ("DROP TABLE rivalries", "damaged"),
         ("UPDATE players SET name = char(27)", "control"),
