@@ -42,6 +42,11 @@ impl Capacity {
         Arc::clone(&self.places).try_acquire_owned().ok()
     }
 
+    /// A permit that takes nothing, for what an SSH connection's own permits cover already.
+    pub(crate) fn nothing(&self) -> Option<Permit> {
+        Arc::clone(&self.places).try_acquire_many_owned(0).ok()
+    }
+
     /// How many sockets, and how many places, are taken.
     pub(crate) fn in_use(&self) -> (usize, usize) {
         let sockets = self.max_connections + SPARE_SOCKETS - self.sockets.available_permits();

@@ -22,6 +22,8 @@ pub struct Config {
     pub max_connections: Option<usize>,
     /// Which matches to run.
     pub scope: Scope,
+    /// Whether `ssh` can play on the same port.
+    pub ssh: bool,
 }
 
 /// Which matches a server runs.
@@ -48,6 +50,7 @@ impl Default for Config {
             terms: Terms { turn_seconds: 120, grace_seconds: 60 },
             max_connections: None,
             scope: Scope::Dedicated,
+            ssh: true,
         }
     }
 }

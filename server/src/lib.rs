@@ -4,7 +4,8 @@
 //! - `lobby` pairs players in order of arrival, and finds seats and matches to watch;
 //! - `match_task` is one task per match, which owns the board and the connections.
 //!
-//! Beside them, the `store` keeps scores and live matches on disk.
+//! Beside them, the `store` keeps scores and live matches on disk, and `ssh` runs the ui for
+//! players who have only that.
 //!
 //! ```no_run
 //! # async fn serve() -> Result<(), tictactoe_server::Error> {
@@ -16,11 +17,13 @@
 //! ```
 
 mod accept;
+mod addresses;
 mod arrival;
 mod capacity;
 mod config;
 mod error;
 mod forget;
+mod greeting;
 mod limits;
 mod lobby;
 mod match_task;
@@ -32,10 +35,13 @@ mod server;
 #[cfg(feature = "simulation")]
 #[doc(hidden)]
 pub mod simulation;
+mod ssh;
 mod store;
 
+pub use addresses::own_addresses;
 pub use config::{Config, Scope};
 pub use error::Error;
 pub use forget::forget;
 pub use player_id::{PlayerId, PlayerIdError};
 pub use server::Server;
+pub use ssh::SSH_THREAD;

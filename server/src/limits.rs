@@ -32,6 +32,30 @@ pub(crate) const PHRASES: Allowance = Allowance::new(5, Duration::from_secs(3));
 /// Log lines that strangers can cause, for the whole server.
 pub(crate) const STRANGER_LOGS: Allowance = Allowance::new(30, Duration::from_secs(1));
 
+/// The limits of the SSH endpoint.
+pub(crate) mod ssh {
+    use super::{Allowance, Duration};
+
+    pub(crate) const CONNECTIONS: usize = 1000;
+    /// Connections that have not yet asked for a shell or a command.
+    pub(crate) const LOGINS: usize = 200;
+    /// A newcomer may need two minutes for ssh's question about the host key, or for a passphrase.
+    pub(crate) const LOGIN_TIME: Duration = Duration::from_secs(150);
+    pub(crate) const COMMAND_BYTES: usize = 2048;
+    /// Input that the game has not asked for yet.
+    pub(crate) const UNREAD_INPUT: usize = 64 * 1024;
+    /// Bytes of input.
+    pub(crate) const INPUT: Allowance = Allowance::new(64 * 1024, Duration::from_millis(1));
+    /// Resizes, and all other requests.
+    pub(crate) const REQUESTS: Allowance = Allowance::new(500, Duration::from_millis(20));
+    /// How long a piece of output may stay unread.
+    pub(crate) const OUTPUT_TIME: Duration = Duration::from_secs(10);
+    /// How long a player who is neither waiting, playing online nor watching may press no key.
+    pub(crate) const IDLE_TIME: Duration = Duration::from_secs(15 * 60);
+    /// Columns and rows. A screen costs memory for each cell.
+    pub(crate) const WINDOW: (u16, u16) = (250, 80);
+}
+
 /// The most connections that the open-file limit allows.
 pub(crate) fn connections_allowed() -> usize {
     #[cfg(unix)]
@@ -57,7 +81,11 @@ impl Allowance {
 
     /// Returns whether there was one to spend.
     pub(crate) fn spend(&mut self, now: Instant) -> bool {
-        let even_at = self.even_at.map_or(now, |at| at.max(now)) + self.interval;
+        self.spend_many(1, now)
+    }
+
+    pub(crate) fn spend_many(&mut self, count: u32, now: Instant) -> bool {
+        let even_at = self.even_at.map_or(now, |at| at.max(now)) + self.interval * count;
         let allowed = even_at - now <= self.interval * self.burst;
         if allowed {
             self.even_at = Some(even_at);

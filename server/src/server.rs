@@ -8,7 +8,7 @@ use tokio::{net::TcpListener, sync::mpsc};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 
 use crate::{
-    accept::{self, Listener},
+    accept::{self, Handshaker, Listener},
     capacity::Capacity,
     config::Config,
     error::Error,
@@ -16,6 +16,7 @@ use crate::{
     limits,
     lobby::Lobby,
     refusals::Refusals,
+    ssh,
     store::{Opened, Store},
 };
 
@@ -28,11 +29,19 @@ pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
     fingerprint: Fingerprint,
-    tls: Acceptor,
-    config: Config,
-    capacity: Capacity,
-    stored: Opened,
+    parts: Parts,
 }
+
+/// All that a server runs on, besides its listener.
+pub(crate) struct Parts {
+    pub(crate) tls: Acceptor,
+    pub(crate) ssh: Option<(ssh::HostKey, Fingerprint)>,
+    pub(crate) config: Config,
+    pub(crate) capacity: Capacity,
+    pub(crate) stored: Opened,
+    pub(crate) requests: Option<Requests>,
+}
+
 impl Server {
     /// Takes the port and the data folder, and makes a key on first use.
     pub async fn bind(config: Config) -> Result<Self, Error> {
@@ -50,7 +59,13 @@ impl Server {
         let tls = Acceptor::new(&identity).map_err(Error::System)?;
         let stored = Store::open(&dir, &config.scope)?;
         let (fingerprint, capacity) = (identity.fingerprint(), Capacity::new(wanted.min(allowed)));
-        Ok(Self { listener, address, fingerprint, tls, config, capacity, stored })
+        let ssh = if config.ssh {
+            Some((ssh::HostKey::of(&identity).map_err(Error::System)?, fingerprint))
+        } else {
+            None
+        };
+        let parts = Parts { tls, ssh, config, capacity, stored, requests: Some(Requests(dir)) };
+        Ok(Self { listener, address, fingerprint, parts })
     }
 
     /// The address that it listens on, with the real port.
@@ -63,47 +78,62 @@ impl Server {
         self.fingerprint
     }
 
+    /// Its SSH host key's fingerprint as `ssh` shows it, unless SSH is turned off.
+    pub fn ssh_fingerprint(&self) -> Option<String> {
+        self.parts.ssh.as_ref().map(|(key, _)| key.fingerprint())
+    }
+
     /// Serves until `stop` resolves, then saves every live match to the move.
     /// It fails only if that last save does.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<(), Error> {
-        let requests = Requests(DataDir::new(self.config.data_dir.clone()));
-        serve(
-            self.listener,
-            self.tls,
-            self.config,
-            self.capacity,
-            self.stored,
-            Some(requests),
-            stop,
-        )
-        .await
+        self.parts.serve(self.listener, stop).await
     }
 }
 
-pub(crate) async fn serve(
-    listener: impl Listener,
-    tls: Acceptor,
-    config: Config,
-    capacity: Capacity,
-    stored: Opened,
-    requests: Option<Requests>,
-    stop: impl Future<Output = ()>,
-) -> Result<(), Error> {
-    let Opened { store, matches, last_id, closer } = stored;
-    let (to_lobby, arrivals) = mpsc::channel(LOBBY_INBOX);
-    let (refusals, stopping) = (Arc::new(Refusals::new()), CancellationToken::new());
-    // Accepting has its own task, so that a crowd of connections cannot starve the lobby.
-    let accepting = accept::run(listener, tls, to_lobby, capacity.clone(), Arc::clone(&refusals));
-    let accepting = AbortOnDropHandle::new(tokio::spawn(accepting));
-    let mut lobby = Lobby::new(config, store, capacity, refusals, stopping.clone(), last_id);
-    lobby.restore(matches);
-    let wait_for_stop = async {
-        stop.await;
-        stopping.cancel();
-        accepting.abort();
-        // The port is free only once the task has gone.
-        let _ = accepting.await;
-    };
-    tokio::join!(biased; wait_for_stop, lobby.run(arrivals, requests));
-    Ok(closer.close().await?)
+impl Parts {
+    pub(crate) async fn serve(
+        self,
+        listener: impl Listener,
+        stop: impl Future<Output = ()>,
+    ) -> Result<(), Error> {
+        let Self { tls, ssh, config, capacity, stored, requests } = self;
+        let Opened { store, matches, last_id, closer } = stored;
+        let (to_lobby, arrivals) = mpsc::channel(LOBBY_INBOX);
+        let (refusals, stopping) = (Arc::new(Refusals::new()), CancellationToken::new());
+        let ssh = ssh.map(|(key, fingerprint)| {
+            let scope = config.scope.clone();
+            ssh::start(
+                key,
+                ssh::Game {
+                    scope,
+                    fingerprint,
+                    lobby: to_lobby.clone(),
+                    store: store.clone(),
+                    capacity: capacity.clone(),
+                    refusals: Arc::clone(&refusals),
+                },
+            )
+        });
+        let (endpoint, ssh_thread) = ssh.transpose().map_err(Error::System)?.unzip();
+
+        // Accepting has its own task, so that a crowd of connections cannot starve the lobby.
+        let handshaker = Handshaker::new(tls, endpoint, to_lobby, Arc::clone(&refusals));
+        let accepting = accept::run(listener, handshaker, capacity.clone(), Arc::clone(&refusals));
+        let accepting = AbortOnDropHandle::new(tokio::spawn(accepting));
+        let mut lobby = Lobby::new(config, store, capacity, refusals, stopping.clone(), last_id);
+        lobby.restore(matches);
+        let wait_for_stop = async {
+            stop.await;
+            stopping.cancel();
+            accepting.abort();
+            // The port is free only once the task has gone.
+            let _ = accepting.await;
+        };
+        tokio::join!(biased; wait_for_stop, lobby.run(arrivals, requests));
+        // The matches have been put away first, so an SSH player who is sent home does not leave theirs.
+        if let Some(ssh_thread) = ssh_thread {
+            ssh_thread.stop().await;
+        }
+        Ok(closer.close().await?)
+    }
 }

@@ -11,7 +11,13 @@ use tictactoe_protocol::tls::Acceptor;
 use tokio::{io::DuplexStream, sync::mpsc};
 
 pub use crate::store::create_schema;
-use crate::{accept::Listener, capacity::Capacity, config::Config, server, store::Store};
+use crate::{
+    accept::{Accepted, Listener},
+    capacity::Capacity,
+    config::Config,
+    server::Parts,
+    store::Store,
+};
 
 /// Serves the `incoming` streams, with its store in the SQLite database at `uri`, until `stop`
 /// resolves. Dropping the future is a crash.
@@ -25,15 +31,17 @@ pub async fn serve(
     let (writer, reader) = (Connection::open(&uri)?, Connection::open(&uri)?);
     let (stored, [writing, reading]) = Store::over(writer, reader, uri.into(), &config.scope)?;
     let capacity = Capacity::new(config.max_connections.unwrap_or(64));
-    let serving = server::serve(incoming, tls, config, capacity, stored, None, stop);
+    let serving =
+        Parts { tls, ssh: None, config, capacity, stored, requests: None }.serve(incoming, stop);
     Ok(tokio::join!(biased; serving, writing, reading).0?)
 }
 
 impl Listener for mpsc::Receiver<DuplexStream> {
     type Stream = DuplexStream;
 
-    async fn accept(&mut self) -> io::Result<(DuplexStream, SocketAddr)> {
+    async fn accept(&mut self) -> io::Result<Accepted<DuplexStream>> {
         let stream = self.recv().await.ok_or(io::ErrorKind::NotConnected)?;
-        Ok((stream, (Ipv4Addr::LOCALHOST, 0).into()))
+        let nowhere = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
+        Ok(Accepted { stream, from: nowhere, local: nowhere })
     }
 }

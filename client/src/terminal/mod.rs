@@ -7,10 +7,10 @@ mod platform;
 use std::{
     env,
     io::{self, IsTerminal, Write},
-    panic, process,
+    panic, process, thread,
 };
 
-use tictactoe_ui::{FrontEnd, Terminal, Window};
+use tictactoe_ui::{FrontEnd, Terminal, Window, is_utf8_locale};
 
 use platform::Tty;
 
@@ -43,24 +43,26 @@ pub(crate) fn open(wants_plain: bool, wants_ascii: bool) -> io::Result<Terminal>
 fn restore_on_panic(window: Tty) {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
+        // A hosted server ends only that one SSH connection, and the host plays on.
+        if thread::current().name() == Some(tictactoe_server::SSH_THREAD) {
+            return;
+        }
         let _ = write!(io::stdout(), "{}", tictactoe_ui::LEAVE);
         let _ = io::stdout().flush();
         let _ = window.clone().set_raw(false);
         report(panic);
-        // Whichever thread panicked, no other may go on drawing.
+        // No other thread may go on drawing.
         process::exit(1);
     }));
 }
 
 fn has_unicode() -> bool {
-    let mut settings = ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().flat_map(env::var);
-    let locale = settings.find(|value| !value.is_empty()).unwrap_or_default();
-    cfg!(windows) || locale.to_ascii_lowercase().replace('-', "").contains("utf8")
+    cfg!(windows) || is_utf8_locale(|name| env::var(name).ok()) == Some(true)
 }
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::{io::Read, thread};
+    use std::io::Read;
 
     use tictactoe_tests::terminal::{CommandBuilder, Terminal};
 
@@ -70,11 +72,13 @@ mod tests {
 
     /// The test runs itself again in a pseudo-terminal, where it panics on another thread.
     #[test]
-    fn a_panic_restores_the_terminal_and_stays_visible() {
+    fn a_panic_restores_the_terminal_and_stays_visible_unless_it_is_an_ssh_connections() {
         if env::var_os(IN_CHILD).is_some() {
             let mut window = Tty::new().unwrap();
             restore_on_panic(window.clone());
             window.set_raw(true).unwrap();
+            let ssh = thread::Builder::new().name(tictactoe_server::SSH_THREAD.into());
+            assert!(ssh.spawn(|| panic!("survived")).unwrap().join().is_err());
             println!("\x1b[?1049h\x1b[?1000hready");
             io::stdin().read_exact(&mut [0]).unwrap();
             let _ = thread::spawn(|| panic!("planted")).join();

@@ -10,6 +10,7 @@
 
 mod channels;
 mod columns;
+pub mod command;
 mod error;
 mod game;
 mod input;
@@ -31,7 +32,7 @@ mod testing;
 
 pub use error::{ChangedKey, ConnectError, Error};
 pub use input::{Event, Parser};
-pub use invitation::Invitation;
+pub use invitation::{Commands, Invitation};
 pub use memory::{Memory, Settings};
 pub use network::{Host, Network, Secured};
 pub use run::run;
@@ -39,4 +40,4 @@ pub use screen::LEAVE;
 pub use services::Services;
 pub use setup::{HostOptions, Plan};
 pub use solver::Level;
-pub use terminal::{FrontEnd, Signal, Terminal, Window};
+pub use terminal::{FrontEnd, Signal, Terminal, Window, is_utf8_locale};

@@ -68,3 +68,12 @@ pub trait Window: Send {
         true
     }
 }
+
+/// Whether the locale in a terminal's variables is a UTF-8 one. `None` if they name no locale.
+pub fn is_utf8_locale(variable: impl Fn(&str) -> Option<String>) -> Option<bool> {
+    let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+        .into_iter()
+        .filter_map(variable)
+        .find(|value| !value.is_empty())?;
+    Some(locale.to_ascii_lowercase().replace('-', "").contains("utf8"))
+}

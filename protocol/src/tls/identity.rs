@@ -3,6 +3,7 @@ use std::{error::Error, fmt, io, sync::Arc};
 use rcgen::{
     CertificateParams, DistinguishedName, DnType, KeyPair, PKCS_ECDSA_P256_SHA256, PublicKeyData,
 };
+use ring::hkdf::{HKDF_SHA256, Prk, Salt};
 use rustls::{pki_types::PrivatePkcs8KeyDer, sign::CertifiedKey};
 
 use super::provider::provider;
@@ -16,8 +17,9 @@ use crate::{
 pub struct Identity {
     certified: Arc<CertifiedKey>,
     fingerprint: Fingerprint,
+    /// What other keys are derived from.
+    root: Arc<Prk>,
 }
-
 impl Identity {
     /// A new key that lasts as long as the value.
     pub fn generate() -> io::Result<Self> {
@@ -48,6 +50,7 @@ impl Identity {
         let private = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
         Ok(Self {
             certified: Arc::new(CertifiedKey::from_der(chain, private, &provider())?),
+            root: Arc::new(Salt::new(HKDF_SHA256, b"tictactoe").extract(key.serialized_der())),
             fingerprint: Fingerprint::of(&key.subject_public_key_info()),
         })
     }
@@ -55,6 +58,14 @@ impl Identity {
     /// What the other end of a handshake learns.
     pub const fn fingerprint(&self) -> Fingerprint {
         self.fingerprint
+    }
+
+    /// A secret for another `purpose`, by HKDF. It lasts as long as this key, and reveals nothing of it.
+    pub fn derive_secret(&self, purpose: &str) -> io::Result<[u8; 32]> {
+        let (mut secret, info) = ([0; 32], [purpose.as_bytes()]);
+        let derived =
+            self.root.expand(&info, HKDF_SHA256).and_then(|output| output.fill(&mut secret));
+        derived.map(|()| secret).map_err(|_| io::Error::other("cannot derive a key"))
     }
 
     pub(super) fn certified(&self) -> Arc<CertifiedKey> {

@@ -16,17 +16,26 @@ const SEND_BUFFER: usize = 16 * 1024;
 pub(crate) trait Listener: Send + 'static {
     type Stream: Transport;
 
-    fn accept(&mut self) -> impl Future<Output = io::Result<(Self::Stream, SocketAddr)>> + Send;
+    fn accept(&mut self) -> impl Future<Output = io::Result<Accepted<Self::Stream>>> + Send;
+}
+
+pub(crate) struct Accepted<S> {
+    pub(crate) stream: S,
+    pub(crate) from: SocketAddr,
+    pub(crate) local: SocketAddr,
 }
 
 impl Listener for TcpListener {
     type Stream = TcpStream;
 
-    async fn accept(&mut self) -> io::Result<(TcpStream, SocketAddr)> {
+    async fn accept(&mut self) -> io::Result<Accepted<TcpStream>> {
         let (stream, from) = Self::accept(self).await?;
         // Without this, a move waits 40 ms for the acknowledgement of the one before.
         let _ = stream.set_nodelay(true);
-        Ok((stream, (from.ip().to_canonical(), from.port()).into()))
+        // On an IPv6 listener, IPv4 addresses come in IPv6 form.
+        let [from, local] =
+            [from, stream.local_addr()?].map(|end| (end.ip().to_canonical(), end.port()).into());
+        Ok(Accepted { stream, from, local })
     }
 }
 

@@ -6,41 +6,37 @@ mod pace;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
-use tictactoe_protocol::tls::Acceptor;
 use tokio::{
-    sync::mpsc,
     task::{AbortHandle, JoinSet},
     time::{Instant, sleep},
 };
 use tracing::{Instrument, info, info_span, warn};
 
 use crate::{
-    arrival::Arrival,
     capacity::{Capacity, Permit},
     limits::{self, Allowance},
     refusals::Refusals,
 };
-use handshake::Handshaker;
-pub(crate) use listener::{Listener, listen};
+pub(crate) use handshake::Handshaker;
+pub(crate) use listener::{Accepted, Listener, listen};
 
 const RETRY_ACCEPT: Duration = Duration::from_millis(50);
 
 /// Runs until it is dropped, which also drops the unfinished handshakes.
 pub(crate) async fn run(
     mut listener: impl Listener,
-    tls: Acceptor,
-    lobby: mpsc::Sender<Box<Arrival>>,
+    handshaker: Handshaker,
     capacity: Capacity,
     refusals: Arc<Refusals>,
 ) {
-    let handshaker = Arc::new(Handshaker::new(tls, lobby, Arc::clone(&refusals)));
+    let handshaker = Arc::new(handshaker);
     let mut handshakes = Handshakes { tasks: JoinSet::new(), by_age: BTreeMap::new(), refusals };
     let mut warnings = Allowance::new(1, Duration::from_secs(60));
     for id in 1_u64.. {
         match handshakes.reap_during(listener.accept()).await {
-            Ok((stream, from)) => {
+            Ok(Accepted { stream, from, local }) => {
                 let Some(socket) = handshakes.make_room(&capacity).await else { break };
-                let handshake = Arc::clone(&handshaker).run(id, stream, socket);
+                let handshake = Arc::clone(&handshaker).run(id, stream, local, socket);
                 handshakes.start(id, handshake.instrument(info_span!("connection", id, %from)));
             }
             // Most likely the process is out of files. The connection stays queued, so retrying

@@ -84,7 +84,7 @@ impl Lobby {
         let is_host = config.scope != Scope::Dedicated;
         Self {
             directory: watch::Sender::new(Directory::new(config.scope.clone())),
-            status: watch::Sender::new(Status { players: 0, is_host, has_ssh: false }),
+            status: watch::Sender::new(Status { players: 0, is_host, has_ssh: config.ssh }),
             editions: watch::Sender::default(),
             removals: broadcast::Sender::new(REMOVALS),
             reporter,

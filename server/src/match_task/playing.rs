@@ -82,7 +82,11 @@ impl Playing {
         places: BySeat<Option<Permit>>,
         task: &MatchTask,
     ) -> Box<Self> {
-        let referee = Referee::restored(restored.game, task.terms, Instant::now());
+        let mut referee = Referee::restored(restored.game, task.terms, Instant::now());
+        // A guest was one connection, which has not outlived the restart.
+        for seat in Seat::ALL.into_iter().filter(|&seat| restored.roster.keys()[seat].is_guest()) {
+            referee.remove(seat);
+        }
         Self::new(referee, Seating::new(restored.roster, restored.rivalry, task.terms, places))
     }
 
@@ -94,6 +98,9 @@ impl Playing {
     pub(super) async fn run(&mut self, task: &mut MatchTask) {
         let mut stop = pin!(task.stop.clone().cancelled_owned().fuse());
         let mut is_stopping = false;
+        // A restored match may have ended already.
+        self.save(task);
+        self.announce(task).await;
         while self.referee.is_saving() || !(self.referee.is_done() || is_stopping) {
             let (input, now) = poll_fn(|cx| {
                 let now = Instant::now();

@@ -21,8 +21,10 @@ fn main() -> Result<()> {
         client(&data.path().join("flor"), &["host", "--listen", "127.0.0.1:0", "--name", "Flor"])?;
     flor.wait_for("this machine only")?;
     let lobby = flor.screen().contents();
-    let address =
-        lobby.split_whitespace().find(|word| word.starts_with("127.")).context("no address")?;
+    let address = lobby
+        .split_whitespace()
+        .find(|word| word.starts_with("127.0.0.1:"))
+        .context("no address")?;
     let mut karla = client(&data.path().join("karla"), &["join", address, "--name", "Karla"])?;
     let mut players = [&mut flor, &mut karla];
     for (round, moves) in (1..).zip(["14253", "5193"]) {

@@ -16,7 +16,7 @@ fn the_json_lists_who_waits_and_plays_and_only_counts_rooms() {
     let mut waiting = ana.play(&["join", &server.address, "--wait"]);
     waiting.expect(&[WAITING, "3 players are here."]);
     let mut hidden = server.flor.play(&["join", &server.address, "--room", "otter"]);
-    hidden.expect(&[&format!("  tictactoe join {} --room otter", server.address), WAITING]);
+    hidden.expect(&[WAITING, &format!("  tictactoe join {} --room otter", server.address)]);
     let matches = json!([{"id": 1, "names": ["Flor", "Karla"], "wins": [1, 0], "draws": 0}]);
     assert_eq!(
         server.lobby_json(),

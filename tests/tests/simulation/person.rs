@@ -31,10 +31,17 @@ impl Person {
     ) -> Self {
         let name = format!("P{player}").parse().ok();
         let (plan, version) = match (rng.u8(..6), room) {
-            (0, room) => (Plan::Join { name, address: None, room, wish: Wish::Anyone }, 1),
-            (1, None) => (Plan::Join { name, address: None, room: None, wish: Wish::Wait }, 2),
+            (0, room) => {
+                (Plan::Join { name, address: None, room, wish: Wish::Anyone, asks_room: false }, 1)
+            }
+            (1, None) => (
+                Plan::Join { name, address: None, room: None, wish: Wish::Wait, asks_room: false },
+                2,
+            ),
             (2 | 3, None) => (Plan::Lobby { name, address: None, json: false }, 2),
-            (_, room) => (Plan::Join { name, address: None, room, wish: Wish::Anyone }, 2),
+            (_, room) => {
+                (Plan::Join { name, address: None, room, wish: Wish::Anyone, asks_room: false }, 2)
+            }
         };
         Self { run: Run { player, is_second: false, version }, key, plan }
     }

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::{
     columns::fitted,
-    invitation::Invitation,
+    invitation::{Commands, Invitation},
     state::{Mode, Players},
 };
 
@@ -74,9 +74,9 @@ pub(super) fn scoreboard(players: &Players, score: Score) -> String {
 pub(super) fn invitation(invitation: &Invitation) -> String {
     let mut lines =
         Vec::from_iter(invitation.listening.map(|address| format!("Listening on {address}")));
-    lines.push("To join you, a friend types:".into());
-    for (command, reach) in invitation.commands() {
-        lines.push(format!("  {command}"));
+    lines.push(invitation.heading().into());
+    for Commands { ssh, join, reach } in invitation.commands() {
+        lines.extend(ssh.into_iter().chain([join]).map(|command| format!("  {command}")));
         // The note has its own line, so that the command can be copied whole.
         lines.extend(reach.map(|reach| format!("    ({reach})")));
     }

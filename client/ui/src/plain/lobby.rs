@@ -32,8 +32,8 @@ pub(super) async fn choose(
             biased;
             line = console.listen(shown.is_some()) => {
                 let (Some(line), Some(shown)) = (line?, &shown) else { return Ok(None) };
-                if let Some((plan, asks_room)) = shown.interpret(console, &line, lobby) {
-                    return Ok(Some(Setup::from_lobby(plan, asks_room, memory, console.input_is_terminal)?));
+                if let Some(plan) = shown.interpret(console, &line, lobby) {
+                    return Ok(Some(Setup::from_lobby(plan, memory, console.input_is_terminal)?));
                 }
                 console.say(QUESTION);
             }
@@ -120,22 +120,17 @@ impl Numbered {
         lines.join("\n")
     }
 
-    /// The plan that `typed` chooses, and whether to ask for a room. Anything else is answered here.
-    fn interpret(
-        &self,
-        console: &mut Console<'_>,
-        typed: &str,
-        lobby: &Plan,
-    ) -> Option<(Plan, bool)> {
+    /// The plan that `typed` chooses. Anything else is answered here.
+    fn interpret(&self, console: &mut Console<'_>, typed: &str, lobby: &Plan) -> Option<Plan> {
         let typed = typed.chars().map(half_width).collect::<String>().to_ascii_lowercase();
         match (typed.as_str(), typed.parse::<u64>()) {
-            ("w" | "wait", _) => return Some((lobby.for_lobby_wish(Wish::Wait), false)),
-            ("r" | "room", _) => return Some((lobby.for_lobby_choice(Kind::Join), true)),
-            ("c" | "computer", _) => return Some((lobby.for_lobby_choice(Kind::Computer), false)),
+            ("w" | "wait", _) => return Some(lobby.for_lobby_wish(Wish::Wait)),
+            ("r" | "room", _) => return Some(lobby.for_lobby_choice(Kind::Join)),
+            ("c" | "computer", _) => return Some(lobby.for_lobby_choice(Kind::Computer)),
             ("" | "help" | "?", _) => console.say(self.whole()),
             (_, Ok(number)) => match self.numbers.iter().position(|&known| known == number) {
                 Some(index) => {
-                    return Some((lobby.for_lobby_row(&self.listing.rows[index]), false));
+                    return Some(lobby.for_lobby_row(&self.listing.rows[index]));
                 }
                 None if (1..=self.last_number).contains(&number) => {
                     console.say(format!("Number {number} is gone."))

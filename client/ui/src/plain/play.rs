@@ -40,7 +40,8 @@ pub(super) async fn play(
                     introduce(console, launcher);
                     introduced = true;
                 }
-                if notice == Notice::Waiting && let Some(invitation) = room_invitation.take() {
+                if let Some(status) = game.session.status() && let Some(mut invitation) = room_invitation.take() {
+                    invitation.has_ssh = status.has_ssh;
                     console.say(figures::invitation(&invitation));
                 }
                 announce(console, &game.session, notice);

@@ -17,6 +17,8 @@ mod sequel;
 mod tests;
 mod theme;
 
+use std::time::Duration;
+
 use tokio::time::{Instant, sleep_until};
 
 use crate::{
@@ -32,6 +34,9 @@ use display::Display;
 use keys::{Action, Control};
 pub use painter::LEAVE;
 pub(crate) use theme::Theme;
+
+/// The least time between two frames.
+const FRAME_TIME: Duration = Duration::from_millis(10);
 
 /// Leaves the terminal as it was, with the last match's final lines on it.
 pub(crate) async fn run(
@@ -56,15 +61,20 @@ pub(crate) async fn run(
 async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> Result<(), Error> {
     display.enter()?;
     display.draw(app);
-    let mut is_stale = false;
+    let (mut is_stale, mut next_frame) = (false, Instant::now());
     // Without the terminal, the ui was ended while suspended. Closing the app leaves the match.
     while !app.is_done() && display.has_terminal() {
-        // A slow terminal skips frames, so output never piles up.
-        if is_stale && display.output.is_idle() {
+        // Frames are skipped for a slow terminal or a flood of keys, so neither output nor work piles up.
+        let wants_frame = is_stale && display.output.is_idle();
+        if wants_frame && Instant::now() >= next_frame {
             display.draw(app);
-            is_stale = false;
+            (is_stale, next_frame) = (false, Instant::now() + FRAME_TIME);
         }
-        let tick = app.next_second(Instant::now());
+        let tick = if wants_frame && is_stale {
+            Some(next_frame)
+        } else {
+            app.next_second(Instant::now())
+        };
         let mut control = None;
         tokio::select! {
             biased;

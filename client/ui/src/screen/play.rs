@@ -255,6 +255,9 @@ impl Play {
     pub(super) fn take(&mut self, notices: Vec<Notice>) {
         let (session, now) = (&self.game.session, Instant::now());
         self.is_waiting |= notices.contains(&Notice::Waiting);
+        if let (Some(invitation), Some(status)) = (&mut self.invitation, session.status()) {
+            invitation.has_ssh = status.has_ssh;
+        }
         if session.game().is_some() || session.is_finished() {
             self.is_waiting = false;
             if self.practice.take().is_some() {

@@ -7,7 +7,7 @@ use tictactoe_protocol::{
 };
 
 use super::Plan;
-use crate::{error::sentence, memory::Settings, solver::Level};
+use crate::{error::sentence, invitation, memory::Settings, solver::Level};
 
 /// One question before a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -93,17 +93,8 @@ impl Field {
 
 /// People paste the whole command that the host was shown, which may name a room too.
 fn address_and_room(answer: &str) -> Result<(Option<Address>, Option<RoomCode>), String> {
-    let command = answer.trim().trim_start_matches("tictactoe join ");
-    let (address, room) = command.split_once(" --room").unwrap_or((command, ""));
-    Ok((optional(unquoted(address))?, optional(unquoted(room.trim_start_matches('=')))?))
-}
-
-fn unquoted(word: &str) -> &str {
-    let word = word.trim();
-    ['"', '\'']
-        .iter()
-        .find_map(|&quote| word.strip_prefix(quote)?.strip_suffix(quote))
-        .unwrap_or(word)
+    let (address, room) = invitation::read_pasted(answer);
+    Ok((optional(&address)?, optional(&room)?))
 }
 
 fn optional<T: FromStr<Err: Display>>(answer: &str) -> Result<Option<T>, String> {

@@ -56,22 +56,22 @@ impl Setup {
                 }
             }
         }
+        if matches!(plan, Plan::Join { asks_room: true, .. }) {
+            fields.push(Field::Room);
+        }
         Ok(Self::asking(plan, &fields, &offers))
     }
 
-    /// Like a command, but a room is asked for its code, and the computer for its level.
+    /// Like a command, but the computer's level is asked for too.
     pub(crate) fn from_lobby(
         plan: Plan,
-        asks_room: bool,
         memory: &dyn Memory,
         at_terminal: bool,
     ) -> Result<Self, FileError> {
         let mut setup = Self::from_command(plan, memory, at_terminal)?;
-        let more = match setup.plan {
-            Plan::Computer { .. } => Some(Field::Level),
-            _ => asks_room.then_some(Field::Room),
-        };
-        setup.fields.extend(more.map(|field| (field, field.offer(&Settings::default()))));
+        if setup.plan.kind() == Kind::Computer {
+            setup.fields.push((Field::Level, Field::Level.offer(&Settings::default())));
+        }
         Ok(setup)
     }
 

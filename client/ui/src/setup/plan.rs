@@ -16,13 +16,43 @@ use crate::{
 #[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "the variants and fields are the commands and flags")]
 pub enum Plan {
-    Host { name: Option<Name>, options: HostOptions },
-    Join { name: Option<Name>, address: Option<Address>, room: Option<RoomCode>, wish: Wish },
-    Local { names: BySeat<Option<Name>>, first_move: FirstMove },
-    Computer { name: Option<Name>, level: Level, seed: Option<u64>, first_move: FirstMove },
-    Watch { address: Option<Address>, room: Option<RoomCode>, id: Option<u64> },
-    Scores { address: Option<Address>, top: u32, json: bool },
-    Lobby { name: Option<Name>, address: Option<Address>, json: bool },
+    Host {
+        name: Option<Name>,
+        options: HostOptions,
+    },
+    Join {
+        name: Option<Name>,
+        address: Option<Address>,
+        room: Option<RoomCode>,
+        wish: Wish,
+        /// Whether the room's code is still to be asked for.
+        asks_room: bool,
+    },
+    Local {
+        names: BySeat<Option<Name>>,
+        first_move: FirstMove,
+    },
+    Computer {
+        name: Option<Name>,
+        level: Level,
+        seed: Option<u64>,
+        first_move: FirstMove,
+    },
+    Watch {
+        address: Option<Address>,
+        room: Option<RoomCode>,
+        id: Option<u64>,
+    },
+    Scores {
+        address: Option<Address>,
+        top: u32,
+        json: bool,
+    },
+    Lobby {
+        name: Option<Name>,
+        address: Option<Address>,
+        json: bool,
+    },
 }
 
 /// How a host's server runs.
@@ -36,13 +66,21 @@ pub struct HostOptions {
     pub first_move: FirstMove,
     /// The turn clock and the grace time.
     pub terms: Terms,
+    /// Whether the friend may come with `ssh`.
+    pub ssh: bool,
 }
 
 impl Default for HostOptions {
     fn default() -> Self {
         // Friends need no clock.
         let terms = Terms { turn_seconds: 0, grace_seconds: 60 };
-        Self { room: None, listen: Address::default(), first_move: FirstMove::Alternate, terms }
+        Self {
+            room: None,
+            listen: Address::default(),
+            first_move: FirstMove::Alternate,
+            terms,
+            ssh: true,
+        }
     }
 }
 
@@ -63,7 +101,7 @@ impl Plan {
         let (name, address, room, first_move) = (None, None, None, FirstMove::Fixed);
         match kind {
             Kind::Host => Self::Host { name, options: HostOptions::default() },
-            Kind::Join => Self::Join { name, address, room, wish: Wish::Anyone },
+            Kind::Join => Self::Join { name, address, room, wish: Wish::Anyone, asks_room: false },
             Kind::Lobby => Self::Lobby { name, address, json: false },
             Kind::Local => Self::Local { names: BySeat::default(), first_move },
             Kind::Computer => {
@@ -95,6 +133,9 @@ impl Plan {
         if let Some(address) = plan.address_mut() {
             *address = self.server();
         }
+        if let Self::Join { asks_room, .. } = &mut plan {
+            *asks_room = true;
+        }
         plan
     }
 
@@ -102,15 +143,25 @@ impl Plan {
     pub(crate) fn for_lobby_row(&self, row: &Row) -> Self {
         let (address, room, wish) = (self.server(), None, Wish::Seat(row.id()));
         match row {
-            Row::Own(seat) => Self::Join { name: Some(seat.name.clone()), address, room, wish },
-            Row::Open(..) => Self::Join { name: self.own_name().cloned(), address, room, wish },
+            Row::Own(seat) => {
+                Self::Join { name: Some(seat.name.clone()), address, room, wish, asks_room: false }
+            }
+            Row::Open(..) => {
+                Self::Join { name: self.own_name().cloned(), address, room, wish, asks_room: false }
+            }
             Row::Live(_) => Self::Watch { address, room, id: Some(row.id()) },
         }
     }
 
     /// The same, for choosing to wait or to play anyone.
     pub(crate) fn for_lobby_wish(&self, wish: Wish) -> Self {
-        Self::Join { name: self.own_name().cloned(), address: self.server(), room: None, wish }
+        Self::Join {
+            name: self.own_name().cloned(),
+            address: self.server(),
+            room: None,
+            wish,
+            asks_room: false,
+        }
     }
 
     /// Changes it to what follows a match: another opponent than the `last`, or the next match to watch.
@@ -136,7 +187,8 @@ impl Plan {
         }
     }
 
-    pub(super) const fn address_mut(&mut self) -> Option<&mut Option<Address>> {
+    /// The address of the server to connect to, if the plan has one.
+    pub const fn address_mut(&mut self) -> Option<&mut Option<Address>> {
         match self {
             Self::Join { address, .. }
             | Self::Watch { address, .. }

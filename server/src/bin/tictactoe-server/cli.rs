@@ -9,7 +9,7 @@ use clap_complete::Shell;
 use tictactoe_protocol::{rules::FirstMove, text::Address, wire::Terms};
 use tictactoe_server::{Config, PlayerId};
 
-/// The dedicated server for tictactoe. Players connect with `tictactoe join ADDRESS`.
+/// The dedicated server for tictactoe. Players connect with `ssh -p 7339 HOST` or `tictactoe join HOST`.
 #[derive(Debug, Parser)]
 #[command(version, after_help = "Logs go to stderr. RUST_LOG sets their level.")]
 pub(crate) struct Cli {
@@ -38,6 +38,10 @@ pub(crate) struct Cli {
     /// How many players and watchers to take [default: the open-file limit, less 32]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
     max_connections: Option<usize>,
+
+    /// Let players in with tictactoe only, and not with ssh
+    #[arg(long)]
+    no_ssh: bool,
 
     /// Where to keep the key and the scores [default: the platform's data folder]
     #[arg(long, global = true, env = "TICTACTOE_DATA_DIR", value_name = "DIR")]
@@ -73,6 +77,7 @@ impl Cli {
         config.data_dir = self.data_dir;
         config.first_move = self.first_move;
         config.terms = Terms { turn_seconds: self.turn_time, grace_seconds: self.grace };
+        config.ssh = !self.no_ssh;
         config.max_connections = self.max_connections;
         config
     }

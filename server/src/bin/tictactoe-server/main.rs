@@ -12,7 +12,8 @@ use std::{
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
-use tictactoe_server::{PlayerId, Server};
+use tictactoe_server::{PlayerId, Server, own_addresses};
+use tictactoe_ui::Invitation;
 use tracing::info;
 
 use cli::{Cli, Command};
@@ -44,6 +45,16 @@ async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
     // A closed stdout is no reason to stop serving.
     let (address, key) = (server.local_addr(), server.fingerprint());
     let _ = writeln!(io::stdout(), "Listening on {address}\nServer fingerprint: {key}");
+    if let Some(key) = server.ssh_fingerprint() {
+        let mut invitation = Invitation::new(address, None, own_addresses());
+        invitation.has_ssh = true;
+        let command =
+            invitation.commands().into_iter().find_map(|commands| commands.ssh).unwrap_or_default();
+        let _ = writeln!(
+            io::stdout(),
+            "To play with nothing installed: {command}\nSSH fingerprint: {key}"
+        );
+    }
     server.run(stop).await?;
     info!("stopped");
     Ok(())

@@ -132,7 +132,7 @@ impl App {
             (_, Action::Another, _) => self.start_again().await,
             (_, _, Page::Lobby(lobby)) => {
                 if let Some(plan) = lobby.act(action) {
-                    self.open_from_lobby(plan, action == Action::Open(Kind::Join)).await;
+                    self.open_from_lobby(plan).await;
                 }
             }
             (_, Action::Open(kind), _) => self.open(kind),

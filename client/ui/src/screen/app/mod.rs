@@ -145,8 +145,8 @@ impl App {
         }
     }
 
-    async fn open_from_lobby(&mut self, plan: Plan, asks_room: bool) {
-        match Setup::from_lobby(plan, asks_room, &*self.services.memory, true) {
+    async fn open_from_lobby(&mut self, plan: Plan) {
+        match Setup::from_lobby(plan, &*self.services.memory, true) {
             Ok(setup) => {
                 self.lobby = self.close_page().await;
                 self.ask_or_start(setup).await;

@@ -13,7 +13,7 @@ use super::{
     panel,
 };
 use crate::{
-    invitation::Invitation,
+    invitation::{Commands, Invitation},
     screen::{play::Play, theme::Theme},
     setup::Plan,
     state::Notice,
@@ -99,10 +99,12 @@ fn waiting(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
         && play.is_waiting
     {
         lines.push(Line::default());
-        lines.extend(wrapped("To join you, a friend types:", Theme::PLAIN, area.width));
-        for (command, reach) in invitation.commands() {
+        lines.extend(wrapped(invitation.heading(), Theme::PLAIN, area.width));
+        for Commands { ssh, join, reach } in invitation.commands() {
             lines.push(Line::default());
-            lines.extend(wrapped(&format!("  {command}"), Theme::STRONG, area.width));
+            for command in ssh.into_iter().chain([join]) {
+                lines.extend(wrapped(&format!("  {command}"), Theme::STRONG, area.width));
+            }
             lines.extend(
                 reach
                     .iter()

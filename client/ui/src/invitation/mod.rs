@@ -1,8 +1,12 @@
 //! What a friend must type to join a host.
 
+mod pasted;
+
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use tictactoe_protocol::text::{Address, RoomCode};
+
+pub(crate) use pasted::read_pasted;
 
 /// The commands that lead to one host, or to one room.
 #[derive(Clone, Debug)]
@@ -11,13 +15,25 @@ pub struct Invitation {
     pub(crate) listening: Option<SocketAddr>,
     addresses: Vec<Address>,
     room: Option<RoomCode>,
+    /// Whether the server takes `ssh`.
+    pub has_ssh: bool,
+}
+
+/// The ways to one of a server's addresses.
+pub struct Commands {
+    /// For a friend who has nothing installed.
+    pub ssh: Option<String>,
+    /// For one who has tictactoe.
+    pub join: String,
+    /// From where the address can be reached, if that is known.
+    pub reach: Option<&'static str>,
 }
 
 impl Invitation {
     pub(crate) const ELSEWHERE: &str =
         "Friends elsewhere need a shared server, a forwarded port or a VPN.";
 
-    /// For a server that is `listening` on a machine with the addresses in `own`.
+    /// For a server that is `listening` on a machine with the addresses in `own`, the best first.
     pub fn new(
         listening: SocketAddr,
         room: Option<&RoomCode>,
@@ -31,7 +47,8 @@ impl Invitation {
                     listening.is_ipv6() && !ip.is_loopback() && !ip.is_unicast_link_local()
                 }
             }));
-            ips.sort_by_key(|&ip| (ip.is_ipv6(), reach(ip)));
+            let best = ips.first().copied();
+            ips.sort_by_key(|&ip| (ip.is_ipv6(), Some(ip) != best, reach(ip)));
             // A machine has many IPv6 addresses, all as good as each other.
             ips.dedup_by(|a, b| a.is_ipv6() && b.is_ipv6() && reach(*a) == reach(*b));
         }
@@ -44,21 +61,16 @@ impl Invitation {
         }
         let addresses =
             ips.into_iter().map(|ip| SocketAddr::new(ip, listening.port()).into()).collect();
-        Self { listening: Some(listening), addresses, room: room.cloned() }
+        Self { listening: Some(listening), addresses, room: room.cloned(), has_ssh: false }
     }
 
     /// For a room on the server that this player has reached at `address`.
     pub(crate) fn to_room(address: Address, room: RoomCode) -> Self {
-        Self { listening: None, addresses: vec![address], room: Some(room) }
+        Self { listening: None, addresses: vec![address], room: Some(room), has_ssh: false }
     }
 
-    /// Each command, and how far its address reaches if that is known.
-    pub(crate) fn commands(&self) -> Vec<(String, Option<&'static str>)> {
-        let room = self.room.as_ref().map_or(String::new(), |room| {
-            // As a word of its own, a code that starts with a dash would be read as a flag.
-            let joint = if room.as_str().starts_with('-') { '=' } else { ' ' };
-            format!(" --room{joint}{}", quoted(room.as_str()))
-        });
+    /// The commands for each address, ready to paste into a shell.
+    pub fn commands(&self) -> Vec<Commands> {
         let command = |address: &Address| {
             let host = address.host().unwrap_or_default();
             let target = if address.port() == Address::DEFAULT_PORT {
@@ -71,9 +83,35 @@ impl Invitation {
             } else {
                 host.parse().ok()
             };
-            (format!("tictactoe join {}{room}", quoted(&target)), ip.map(reach))
+            let join = format!("tictactoe join {}{}", quoted(&target), self.room_flag(quoted));
+            let (host, port) = (quoted(host), address.port());
+            let ssh = match &self.room {
+                None => format!("ssh -p {port} {host}"),
+                // With a command, ssh asks for a terminal only if told to. The code is quoted twice:
+                // for the server, and then for the friend's own shell.
+                Some(_) => format!(
+                    "ssh -tp {port} {host} join{}",
+                    self.room_flag(|code| quoted(&quoted_for_server(code)))
+                ),
+            };
+            Commands { ssh: self.has_ssh.then_some(ssh), join, reach: ip.map(reach) }
         };
         self.addresses.iter().map(command).collect()
+    }
+
+    pub(crate) const fn heading(&self) -> &'static str {
+        if self.has_ssh {
+            "To join you, a friend types one of these. ssh needs nothing installed."
+        } else {
+            "To join you, a friend types:"
+        }
+    }
+
+    fn room_flag(&self, quote: impl Fn(&str) -> String) -> String {
+        let Some(room) = &self.room else { return String::new() };
+        // As a word of its own, a code that starts with a dash would be read as a flag.
+        let joint = if room.as_str().starts_with('-') { '=' } else { ' ' };
+        format!(" --room{joint}{}", quote(room.as_str()))
     }
 }
 
@@ -89,6 +127,15 @@ fn reach(ip: IpAddr) -> &'static str {
         (true, _) => "this machine only",
         (_, true) => "same network only",
         _ => "if the firewall allows it",
+    }
+}
+
+/// Only a NUL cannot be quoted, and no room code has one.
+fn quoted_for_server(word: &str) -> String {
+    if word.chars().all(char::is_alphanumeric) {
+        word.into()
+    } else {
+        shlex::try_quote(word).unwrap_or_default().into()
     }
 }
 
@@ -114,7 +161,7 @@ mod tests {
         invitation
             .commands()
             .iter()
-            .map(|(command, reach)| format!("{command} / {}", reach.unwrap()))
+            .map(|Commands { join, reach, .. }| format!("{join} / {}", reach.unwrap()))
             .collect()
     }
 
@@ -128,6 +175,48 @@ mod tests {
                 "tictactoe join fd00::2 / same network only",
             ]
         );
+    }
+
+    #[test]
+    fn the_machines_best_address_comes_first() {
+        let own = ["192.168.1.5", "172.17.0.1", "203.0.113.9"].map(|ip| ip.parse().unwrap());
+        let invitation = Invitation::new("[::]:7339".parse().unwrap(), None, own);
+        assert_eq!(invitation.commands()[0].join, "tictactoe join 192.168.1.5");
+    }
+
+    #[test]
+    fn either_command_can_be_pasted_back_whatever_the_room() {
+        for room in [
+            "",
+            "otter",
+            "blue otter",
+            "it's on!",
+            "-x",
+            "a\"b\\c $d `e` #f",
+            "#1",
+            "~ *",
+            "a --room b",
+            "李 ü",
+        ] {
+            for address in ["games.example:7339", "[fd00::2]:80"] {
+                let invitation = Invitation {
+                    listening: None,
+                    addresses: vec![address.parse().unwrap()],
+                    room: room.parse().ok(),
+                    has_ssh: true,
+                };
+                let Commands { ssh, join, .. } = invitation.commands().remove(0);
+                for command in [ssh.unwrap(), join] {
+                    let (pasted_address, pasted_room) = read_pasted(&command);
+                    assert_eq!(
+                        (pasted_address.parse::<Address>(), &*pasted_room),
+                        (address.parse(), room),
+                        "{command}"
+                    );
+                }
+            }
+        }
+        assert_eq!(read_pasted("host --room it's on"), ("host".into(), "it's on".into()));
     }
 
     #[test]

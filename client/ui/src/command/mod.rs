@@ -1,43 +1,23 @@
-//! The commands with their flags, and the plan that each stands for.
+//! The commands that both shells have, with their flags, and the plan that each stands for.
+
+mod unechoed;
 
 use clap::{
     Args, Subcommand,
-    builder::{PossibleValuesParser, RangedI64ValueParser, TypedValueParser},
+    builder::{PossibleValuesParser, TypedValueParser},
 };
-use clap_complete::Shell;
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
     text::{Address, Name, RoomCode},
-    wire::{Terms, Wish},
+    wire::Wish,
 };
-use tictactoe_server::Config;
 
-use tictactoe_ui::{HostOptions, Level, Plan};
-
-use super::unechoed::unechoed;
+use crate::{setup::Plan, solver::Level};
+pub use unechoed::unechoed;
 
 #[derive(Debug, Subcommand)]
-pub(super) enum Command {
-    /// Start a match here, and show what a friend must type to join it
-    Host {
-        #[command(flatten)]
-        player: Player,
-        #[command(flatten)]
-        room: Room,
-        /// Where to listen; port 0 picks a free one [default: every interface, port 7339]
-        #[arg(long, value_name = "ADDRESS", value_parser = unechoed::<Address>())]
-        listen: Option<Address>,
-        /// Whether the players take turns to open a round, or player 1 always does
-        #[arg(long, value_name = "RULE", default_value = "alternate", value_parser = first_move())]
-        first_move: FirstMove,
-        /// How long a move may take; 0 turns the clock off
-        #[arg(long, value_name = "SECONDS", default_value_t = 0, value_parser = seconds())]
-        turn_time: u32,
-        /// How long a seat waits for a player who lost the connection
-        #[arg(long, value_name = "SECONDS", value_parser = seconds())]
-        #[arg(default_value_t = HostOptions::default().terms.grace_seconds)]
-        grace: u32,
-    },
+#[allow(missing_docs, reason = "clap would show a comment here as help")]
+pub enum Command {
     /// Play whoever waits on a server
     Join {
         #[command(flatten)]
@@ -105,60 +85,56 @@ pub(super) enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Print a completion script for a shell
-    Completions { shell: Shell },
 }
 
 #[derive(Debug, Args)]
-pub(super) struct Room {
+#[allow(missing_docs, reason = "clap would show a comment here as help")]
+pub struct Room {
     /// A private room, for those who give the same code [default: the public queue]
     #[arg(long, value_name = "CODE", value_parser = unechoed::<RoomCode>())]
-    room: Option<RoomCode>,
+    pub room: Option<RoomCode>,
 }
 
 #[derive(Debug, Args)]
-pub(super) struct Offline {
+#[allow(missing_docs, reason = "clap would show a comment here as help")]
+pub struct Offline {
     /// Whether the players take turns to open a round, or player 1 always does
     #[arg(long, value_name = "RULE", default_value = "fixed", value_parser = first_move())]
     first_move: FirstMove,
 }
 
 #[derive(Debug, Args)]
-pub(super) struct Player {
+#[allow(missing_docs, reason = "clap would show a comment here as help")]
+pub struct Player {
     /// Your name, 1 to 20 characters [default: asked once, then remembered]
     #[arg(long, value_parser = unechoed::<Name>())]
-    name: Option<Name>,
+    pub name: Option<Name>,
 }
 
 #[derive(Debug, Args)]
-pub(super) struct Server {
+#[allow(missing_docs, reason = "clap would show a comment here as help")]
+pub struct Server {
     /// A host name, IPv4 or IPv6 address, with or without a port [default: this machine]
     #[arg(value_parser = unechoed::<Address>())]
     address: Option<Address>,
 }
 
-fn first_move() -> impl TypedValueParser<Value = FirstMove> {
+/// Parses `--first-move`.
+pub fn first_move() -> impl TypedValueParser<Value = FirstMove> {
     PossibleValuesParser::new(FirstMove::NAMES).try_map(|name| name.parse::<FirstMove>())
 }
 
-fn seconds() -> RangedI64ValueParser<u32> {
-    RangedI64ValueParser::new().range(0..=Config::MAX_SECONDS.into())
-}
-
 impl Command {
-    pub(super) fn plan(self) -> Option<Plan> {
-        Some(match self {
-            Self::Host {
-                player: Player { name },
-                room: Room { room },
-                listen,
-                first_move,
-                turn_time,
-                grace,
-            } => {
-                let terms = Terms { turn_seconds: turn_time, grace_seconds: grace };
-                let listen = listen.unwrap_or_default();
-                Plan::Host { name, options: HostOptions { room, listen, first_move, terms } }
+    /// Whether it only prints, and so never takes the full screen.
+    pub const fn only_prints(&self) -> bool {
+        matches!(self, Self::Scores { .. } | Self::Lobby { json: true, .. })
+    }
+
+    /// The error is for bad usage that clap cannot check.
+    pub fn plan(self) -> Result<Plan, &'static str> {
+        Ok(match self {
+            Self::Local { names, .. } if names.len() > 2 => {
+                return Err("give --name at most twice");
             }
             Self::Join { server, player, room, wait, id } => {
                 let wish = match id {
@@ -166,7 +142,13 @@ impl Command {
                     None if wait => Wish::Wait,
                     None => Wish::Anyone,
                 };
-                Plan::Join { name: player.name, address: server.address, room: room.room, wish }
+                Plan::Join {
+                    name: player.name,
+                    address: server.address,
+                    room: room.room,
+                    wish,
+                    asks_room: false,
+                }
             }
             Self::Lobby { server, player, json } => {
                 Plan::Lobby { name: player.name, address: server.address, json }
@@ -184,7 +166,6 @@ impl Command {
             Self::Computer { player, level, seed, offline } => {
                 Plan::Computer { name: player.name, level, seed, first_move: offline.first_move }
             }
-            Self::Completions { .. } => return None,
         })
     }
 }

@@ -4,12 +4,13 @@ use clap::{Arg, builder::TypedValueParser, error::ErrorKind};
 
 /// Parses with `FromStr`. Unlike clap's own parser it does not repeat a refused value, which
 /// may have been refused for its control characters.
-#[derive(Clone)]
-pub(super) struct Unechoed<T>(PhantomData<T>);
-
-pub(super) fn unechoed<T>() -> Unechoed<T> {
+pub fn unechoed<T: FromStr<Err: Display> + Clone + Send + Sync + 'static>()
+-> impl TypedValueParser<Value = T> {
     Unechoed(PhantomData)
 }
+
+#[derive(Clone)]
+struct Unechoed<T>(PhantomData<T>);
 
 impl<T: FromStr<Err: Display> + Clone + Send + Sync + 'static> TypedValueParser for Unechoed<T> {
     type Value = T;

@@ -1,0 +1,120 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{
+    CommandFactory, Parser, Subcommand,
+    builder::{FalseyValueParser, RangedI64ValueParser},
+    error::ErrorKind,
+};
+use clap_complete::Shell;
+use tictactoe_protocol::{files::DataDir, rules::FirstMove, text::Address, wire::Terms};
+use tictactoe_server::Config;
+use tictactoe_ui::{
+    HostOptions, Plan,
+    command::{self, Player, Room, first_move, unechoed},
+};
+
+/// Tic-tac-toe for the terminal: online, at one keyboard or against the computer.
+/// Without a command, it opens a menu.
+#[derive(Debug, Parser)]
+#[command(name = "tictactoe", version)]
+pub(crate) struct Cli {
+    #[command(subcommand)]
+    command: Option<Command>,
+
+    /// Write whole lines instead of drawing a screen: for screen readers, pipes and bots
+    #[arg(long, global = true, env = "TICTACTOE_PLAIN", value_parser = FalseyValueParser::new())]
+    #[arg(display_order = 50)]
+    plain: bool,
+
+    /// Draw with ASCII alone: the cure for a grid whose lines do not meet
+    #[arg(long, global = true, env = "TICTACTOE_ASCII", value_parser = FalseyValueParser::new())]
+    #[arg(display_order = 50)]
+    pub(crate) ascii: bool,
+
+    /// Where to keep keys, settings and scores [default: the platform's data folder]
+    #[arg(long, global = true, env = "TICTACTOE_DATA_DIR", value_name = "DIR", display_order = 50)]
+    data_dir: Option<PathBuf>,
+}
+
+#[derive(Debug, Subcommand)]
+enum Command {
+    /// Start a match here, and show what a friend must type to join it
+    Host {
+        #[command(flatten)]
+        player: Player,
+        #[command(flatten)]
+        room: Room,
+        /// Where to listen; port 0 picks a free one [default: every interface, port 7339]
+        #[arg(long, value_name = "ADDRESS", value_parser = unechoed::<Address>())]
+        listen: Option<Address>,
+        /// Whether the players take turns to open a round, or player 1 always does
+        #[arg(long, value_name = "RULE", default_value = "alternate", value_parser = first_move())]
+        first_move: FirstMove,
+        /// How long a move may take; 0 turns the clock off
+        #[arg(long, value_name = "SECONDS", default_value_t = 0, value_parser = seconds())]
+        turn_time: u32,
+        /// How long a seat waits for a player who lost the connection
+        #[arg(long, value_name = "SECONDS", value_parser = seconds())]
+        #[arg(default_value_t = HostOptions::default().terms.grace_seconds)]
+        grace: u32,
+        /// Let a friend in with tictactoe only, and not with ssh
+        #[arg(long)]
+        no_ssh: bool,
+    },
+    #[command(flatten)]
+    Common(command::Command),
+    /// Print a completion script for a shell
+    Completions { shell: Shell },
+}
+
+fn seconds() -> RangedI64ValueParser<u32> {
+    RangedI64ValueParser::new().range(0..=Config::MAX_SECONDS.into())
+}
+
+impl Cli {
+    /// Exits with status 2 on bad usage.
+    pub(crate) fn read() -> Self {
+        Self::parse()
+    }
+
+    /// The script, if that is all that was asked for.
+    pub(crate) fn completions(&self) -> Option<Vec<u8>> {
+        let Some(Command::Completions { shell }) = self.command else { return None };
+        let mut script = Vec::new();
+        clap_complete::generate(shell, &mut Self::command(), "tictactoe", &mut script);
+        Some(script)
+    }
+
+    pub(crate) fn wants_plain(&self) -> bool {
+        self.plain
+            || matches!(&self.command, Some(Command::Common(command)) if command.only_prints())
+    }
+
+    pub(crate) fn data_dir(&self) -> DataDir {
+        DataDir::new(self.data_dir.clone())
+    }
+
+    /// There is none without a command. Exits with status 2 on bad usage.
+    pub(crate) fn plan(self) -> Option<Plan> {
+        match self.command? {
+            Command::Host { player, room, listen, first_move, turn_time, grace, no_ssh } => {
+                let terms = Terms { turn_seconds: turn_time, grace_seconds: grace };
+                let options = HostOptions {
+                    room: room.room,
+                    listen: listen.unwrap_or_default(),
+                    first_move,
+                    terms,
+                    ssh: !no_ssh,
+                };
+                Some(Plan::Host { name: player.name, options })
+            }
+            Command::Common(command) => match command.plan() {
+                Ok(plan) => Some(plan),
+                Err(problem) => Self::command().error(ErrorKind::TooManyValues, problem).exit(),
+            },
+            Command::Completions { .. } => None,
+        }
+    }
+}

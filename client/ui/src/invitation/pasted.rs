@@ -1,0 +1,51 @@
+//! Reads an invitation that has been pasted where an address is asked for.
+
+/// The address and the room code in `text`, which is either command of an invitation, or an address
+/// alone. What is missing is empty.
+pub(crate) fn read_pasted(text: &str) -> (String, String) {
+    let all = words(text);
+    let all: Vec<_> = all.iter().map(String::as_str).collect();
+    match &all[..] {
+        ["ssh", rest @ ..] => read_ssh(rest),
+        ["tictactoe", "join", rest @ ..] | rest => split_room(rest),
+    }
+}
+
+fn read_ssh(mut rest: &[&str]) -> (String, String) {
+    let mut port = "";
+    loop {
+        rest = match rest {
+            ["-p" | "-tp", given, rest @ ..] => {
+                port = given;
+                rest
+            }
+            ["-t", rest @ ..] => rest,
+            _ => break,
+        };
+    }
+    let Some((target, command)) = rest.split_first() else {
+        return ("ssh ?".into(), String::new());
+    };
+    let host = target.rsplit('@').next().unwrap_or(target);
+    let address = match port {
+        "" => host.into(),
+        _ if host.contains(':') => format!("[{host}]:{port}"),
+        _ => format!("{host}:{port}"),
+    };
+    // ssh joins the words of its command, and the server splits them again.
+    let command = words(&command.join(" "));
+    (address, split_room(&Vec::from_iter(command.iter().map(String::as_str))).1)
+}
+
+/// What comes before `--room`, and what comes after it.
+fn split_room(words: &[&str]) -> (String, String) {
+    let at = words.iter().position(|word| word.starts_with("--room")).unwrap_or(words.len());
+    let room = words[at..].join(" ");
+    let room = room.strip_prefix("--room").and_then(|room| room.get(1..)).unwrap_or_default();
+    (words[..at].join(" "), room.into())
+}
+
+/// As a shell splits them. Text with a stray quote was typed by hand, and is taken as it stands.
+fn words(text: &str) -> Vec<String> {
+    shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(String::from).collect())
+}

@@ -1,0 +1,135 @@
+//! From a private stream and a proved key to a request: the preambles, and the opening message.
+
+use std::{io, sync::Arc};
+
+use tictactoe_protocol::{
+    tls::Fingerprint,
+    wire::{
+        ClientMessage, HANDSHAKE_TIME, Rejection, ServerMessage, ToClient, Transport, WireError,
+        preamble,
+    },
+};
+use tokio::{
+    io::AsyncWriteExt,
+    time::{Instant, error::Elapsed, timeout, timeout_at},
+};
+use tracing::{debug, info};
+
+use crate::{
+    arrival::{Arrival, Request},
+    capacity::Permit,
+    limits::CLOSE_TIME,
+    peer::Peer,
+    refusals::Refusals,
+};
+
+/// A browser shows this, and it reads well enough in any other tool.
+pub(crate) const NOTICE_TO_STRANGERS: &[u8] = b"HTTP/1.0 400 Bad Request\r\nContent-Type: text/plain\r\n\r\n\
+    This is a tictactoe server. Apart from SSH, it speaks only TLS. To play, run: tictactoe join ADDRESS\r\n";
+
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum HandshakeError {
+    #[error("no handshake within {HANDSHAKE_TIME:?}")]
+    Slow(#[from] Elapsed),
+    #[error("the client speaks protocol version {0} and this server {v}", v = preamble::LATEST)]
+    Version(u16),
+    #[error("{0}")]
+    Ssh(&'static str),
+    #[error(transparent)]
+    Wire(#[from] WireError),
+}
+
+impl From<io::Error> for HandshakeError {
+    fn from(error: io::Error) -> Self {
+        Self::Wire(error.into())
+    }
+}
+
+/// A client that has said what it wants.
+pub(crate) struct Greeted {
+    key: Fingerprint,
+    version: u16,
+    connection: ToClient,
+    pub(crate) request: Request,
+}
+
+impl Greeted {
+    pub(crate) fn into_arrival(
+        self,
+        id: u64,
+        socket: Permit,
+        refusals: Arc<Refusals>,
+    ) -> Box<Arrival> {
+        let Self { key, version, connection, request } = self;
+        Box::new(Arrival {
+            peer: Peer::new(id, key, version, connection, socket, refusals),
+            request,
+            place: None,
+        })
+    }
+}
+
+pub(crate) async fn greet(
+    mut stream: Box<dyn Transport>,
+    key: Fingerprint,
+    deadline: Instant,
+) -> Result<Greeted, HandshakeError> {
+    let version = match timeout_at(deadline, preamble::read(&mut stream)).await? {
+        Ok(version @ preamble::VERSION..=preamble::LATEST) => version,
+        Ok(other) => {
+            return turn_away(
+                stream,
+                &preamble::encode(preamble::LATEST),
+                HandshakeError::Version(other),
+            )
+            .await;
+        }
+        Err(error) => return turn_away(stream, NOTICE_TO_STRANGERS, error.into()).await,
+    };
+    timeout_at(deadline, preamble::write_version(&mut stream, version)).await??;
+
+    let mut connection = ToClient::new(stream);
+    let opening = timeout_at(deadline, connection.receive()).await;
+    let request = |opening: ClientMessage| {
+        if opening.version() > version { None } else { Request::new(key, opening) }
+            .ok_or(WireError::OutOfPlace)
+    };
+    let (rejection, error) = match opening.map(|opening| opening.and_then(request)) {
+        Ok(Ok(request)) => {
+            log(&request, key);
+            return Ok(Greeted { key, version, connection, request });
+        }
+        Ok(Err(error)) => (Rejection::BadMessage, error.into()),
+        Err(elapsed) => (Rejection::TooSlow, elapsed.into()),
+    };
+    connection.send(&ServerMessage::Rejected(rejection));
+    let _ = timeout(CLOSE_TIME, connection.close()).await;
+    Err(error)
+}
+
+/// Sends a last message, closes, and fails with `why`.
+pub(crate) async fn turn_away<T>(
+    mut stream: Box<dyn Transport>,
+    message: &[u8],
+    why: HandshakeError,
+) -> Result<T, HandshakeError> {
+    let closing = async {
+        if stream.write_all(message).await.is_ok() {
+            ToClient::new(stream).close().await;
+        }
+    };
+    let _ = timeout(CLOSE_TIME, closing).await;
+    Err(why)
+}
+
+/// Room codes and tokens stay out of the log.
+fn log(request: &Request, key: Fingerprint) {
+    let player = format_args!("{key:.8}");
+    match request {
+        Request::Join(join) => info!(player, name = join.player.name.as_str(), "joining"),
+        Request::Resume(_) => info!(player, "resuming"),
+        Request::Watch { .. } => info!(player, "watching"),
+        Request::Scores { .. } => debug!(player, "reading the scores"),
+        Request::Lobby { .. } => debug!(player, "viewing the lobby"),
+    }
+}
