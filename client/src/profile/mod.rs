@@ -34,7 +34,7 @@ impl Memory for Profile {
 
     fn login_name(&self) -> Name {
         let from_environment = ["USER", "USERNAME"].into_iter().flat_map(env::var);
-        let mut candidates = from_environment.chain(whoami::username());
+        let mut candidates = from_environment.chain(account_name());
         candidates.find_map(|login| login.parse().ok()).unwrap_or_default()
     }
 
@@ -45,4 +45,17 @@ impl Memory for Profile {
     fn trust(&self, address: &Address, key: Fingerprint) -> Result<(), FileError> {
         servers::add(&self.dir, address, key)
     }
+}
+
+/// `whoami` would do here too, but on macOS it links only with Apple's own frameworks.
+#[cfg(unix)]
+fn account_name() -> Option<String> {
+    use nix::unistd::{Uid, User};
+
+    Some(User::from_uid(Uid::effective()).ok()??.name)
+}
+
+#[cfg(windows)]
+fn account_name() -> Option<String> {
+    whoami::username().ok()
 }
