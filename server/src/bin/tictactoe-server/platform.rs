@@ -29,11 +29,38 @@ pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
     })
 }
 
-/// Resolves on Ctrl-C. The handler is in place as soon as this returns.
+/// Resolves on Ctrl-C, on Ctrl-Break, or when the console is closed, after which Windows allows a
+/// few seconds. The handlers are in place as soon as this returns.
 #[cfg(windows)]
 pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
-    let mut interrupt = tokio::signal::windows::ctrl_c()?;
+    use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
+
+    let (mut interrupt, mut broken_off, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
     Ok(async move {
-        interrupt.recv().await;
+        tokio::select! {
+            _ = interrupt.recv() => {}
+            _ = broken_off.recv() => {}
+            _ = close.recv() => {}
+        }
     })
+}
+
+/// Whether the console will close with this program. It must be asked before anything is written:
+/// a double click gives no arguments and an empty console, where a shell has left its prompt.
+#[cfg(windows)]
+pub(crate) fn was_double_clicked() -> bool {
+    use std::{env, io::IsTerminal};
+
+    let screen = winapi_util::console::screen_buffer_info(io::stdout());
+    let is_empty = screen.is_ok_and(|screen| screen.cursor_position() == (0, 0));
+    env::args_os().len() == 1 && io::stdin().is_terminal() && is_empty
+}
+
+/// Keeps the console open for as long as it takes to read what is on it.
+#[cfg(windows)]
+pub(crate) fn wait_for_enter() {
+    use std::io::Write;
+
+    let _ = writeln!(io::stderr(), "Press Enter to close this window.");
+    let _ = io::stdin().read_line(&mut String::new());
 }
