@@ -19,14 +19,21 @@ use net::Tcp;
 use profile::Profile;
 
 fn main() -> ExitCode {
-    match run(Cli::read()) {
+    #[cfg(windows)]
+    let was_double_clicked = terminal::was_double_clicked();
+    let status = match run(Cli::read()) {
         Ok(status) => status.into(),
         Err(Error::OutputClosed) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "error: {error}");
             ExitCode::FAILURE
         }
+    };
+    #[cfg(windows)]
+    if was_double_clicked {
+        let _ = terminal::wait_for_enter();
     }
+    status
 }
 
 fn run(cli: Cli) -> Result<u8, Error> {

@@ -1,29 +1,56 @@
-//! Console modes and signals on Windows.
+//! Console modes, input and signals on Windows.
 
 use std::{
-    io,
-    sync::{Arc, Mutex, PoisonError},
+    env,
+    io::{self, IsTerminal, Write},
+    pin::Pin,
+    sync::{
+        LazyLock, Mutex, PoisonError,
+        atomic::{AtomicBool, Ordering},
+    },
+    task::{Context, Poll, ready},
+    thread,
     time::Duration,
 };
 
-use termina::{PlatformTerminal, Terminal};
 use tictactoe_ui::{Signal, Window};
 use tokio::{
-    signal::windows::{ctrl_c, ctrl_close},
+    io::{AsyncRead, AsyncReadExt, ReadBuf, Stdin},
+    signal::windows::{ctrl_break, ctrl_c, ctrl_close},
     sync::mpsc,
     time::sleep,
 };
+use winapi_util::{HandleRef, console, file};
 
-/// A console that is read as bytes does not report a resize, so its size is looked up this often.
-const SIZE_INTERVAL: Duration = Duration::from_millis(200);
+// Console modes, under the names that Windows gives them.
+const ENABLE_MOUSE_INPUT: u32 = 0x10;
+const ENABLE_EXTENDED_FLAGS: u32 = 0x80;
+const ENABLE_VIRTUAL_TERMINAL_INPUT: u32 = 0x200;
+const ENABLE_VIRTUAL_TERMINAL_PROCESSING: u32 = 0x4;
+/// The extended flags are all off, or a click would select text.
+const RAW_INPUT: u32 = ENABLE_VIRTUAL_TERMINAL_INPUT | ENABLE_MOUSE_INPUT | ENABLE_EXTENDED_FLAGS;
 
-/// While it lives, the console speaks in escape sequences both ways, as a Unix terminal does.
+const CTRL_Z: u8 = 0x1A;
+/// Nothing reports a resized console or a closed pipe, so they are looked at this often.
+const LOOK_INTERVAL: Duration = Duration::from_millis(200);
+
+/// A read of the console cannot be cancelled. Sharing it lets [`wait_for_enter`] take over the one
+/// that the ui left behind, which would otherwise swallow the key.
+static STDIN: LazyLock<Mutex<Stdin>> = LazyLock::new(|| Mutex::new(tokio::io::stdin()));
+static IS_CLOSING: AtomicBool = AtomicBool::new(false);
+
+/// Makes the console speak in escape sequences both ways, as a Unix terminal does.
 #[derive(Clone)]
-pub(super) struct Tty(Arc<Mutex<PlatformTerminal>>);
+pub(super) struct Tty {
+    original_input: u32,
+}
 
 impl Tty {
     pub(super) fn new() -> io::Result<Self> {
-        Ok(Self(Arc::new(Mutex::new(PlatformTerminal::new()?))))
+        // This stays on, because the sequences that leave the screen are written after raw mode ends.
+        let output = console::mode(io::stdout())? | ENABLE_VIRTUAL_TERMINAL_PROCESSING;
+        console::set_mode(io::stdout(), output)?;
+        Ok(Self { original_input: console::mode(io::stdin())? })
     }
 }
 
@@ -33,25 +60,63 @@ impl Window for Tty {
     }
 
     fn set_raw(&mut self, is_raw: bool) -> io::Result<()> {
-        let mut console = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if is_raw { console.enter_raw_mode() } else { console.enter_cooked_mode() }
+        console::set_mode(io::stdin(), if is_raw { RAW_INPUT } else { self.original_input })
     }
 }
 
 fn size() -> (u16, u16) {
-    terminal_size::terminal_size().map_or((0, 0), |(width, height)| (width.0, height.0))
+    console::screen_buffer_info(io::stdout()).map_or((0, 0), |info| {
+        let window = info.window_rect();
+        (window.right.abs_diff(window.left) + 1, window.bottom.abs_diff(window.top) + 1)
+    })
+}
+
+/// Standard input.
+pub(super) fn stdin() -> impl AsyncRead + Send + Unpin {
+    Input
+}
+
+struct Input;
+
+impl AsyncRead for Input {
+    fn poll_read(
+        self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        let room = buffer.remaining();
+        let mut stdin = STDIN.lock().unwrap_or_else(PoisonError::into_inner);
+        ready!(Pin::new(&mut *stdin).poll_read(context, buffer))?;
+        // The standard library reports Ctrl-Z as the end of the input, which would end the match.
+        let has_ended = room > 0 && buffer.remaining() == room;
+        if has_ended && console::mode(io::stdin()).is_ok_and(|mode| mode == RAW_INPUT) {
+            buffer.put_slice(&[CTRL_Z]);
+        }
+        Poll::Ready(Ok(()))
+    }
 }
 
 pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
     let (sender, signals) = mpsc::channel(1);
-    let (mut quit, mut close) = (ctrl_c()?, ctrl_close()?);
+    if file::typ(io::stdout()).is_ok_and(|kind| kind.is_pipe()) {
+        let sender = sender.clone();
+        thread::Builder::new().spawn(move || {
+            wait_for_hangup();
+            let _ = sender.blocking_send(Signal::Hangup);
+        })?;
+    }
+    let (mut interrupt, mut broken_off, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
     tokio::spawn(async move {
         let mut known_size = size();
         loop {
             let signal = tokio::select! {
-                _ = quit.recv() => Signal::Quit,
-                _ = close.recv() => Signal::Hangup,
-                () = sleep(SIZE_INTERVAL) => {
+                _ = interrupt.recv() => Signal::Quit,
+                _ = broken_off.recv() => Signal::Quit,
+                _ = close.recv() => {
+                    IS_CLOSING.store(true, Ordering::Relaxed);
+                    Signal::Hangup
+                }
+                () = sleep(LOOK_INTERVAL) => {
                     if size() == known_size {
                         continue;
                     }
@@ -65,4 +130,36 @@ pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
         }
     });
     Ok(signals)
+}
+
+/// Waits until the pipe on standard output has closed. Only a write shows that, and an empty one
+/// never reaches the reader of a byte pipe.
+fn wait_for_hangup() {
+    let stdout = HandleRef::stdout();
+    while !stdout.as_file().write(&[]).is_err_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+    {
+        thread::sleep(LOOK_INTERVAL);
+    }
+}
+
+/// Whether the console will close with this program. It must be asked before anything is written:
+/// a double click gives no arguments and an empty console, where a shell has left its prompt.
+pub(crate) fn was_double_clicked() -> bool {
+    env::args_os().len() == 1 && io::stdin().is_terminal() && is_console_empty()
+}
+
+fn is_console_empty() -> bool {
+    console::screen_buffer_info(io::stdout()).is_ok_and(|info| info.cursor_position() == (0, 0))
+}
+
+/// Keeps the console open for as long as it takes to read what is on it.
+pub(crate) fn wait_for_enter() -> io::Result<()> {
+    if is_console_empty() || IS_CLOSING.load(Ordering::Relaxed) {
+        return Ok(());
+    }
+    writeln!(io::stderr(), "Press Enter to close this window.")?;
+    tokio::runtime::Builder::new_current_thread().build()?.block_on(async {
+        while !matches!(Input.read_u8().await?, b'\r' | b'\n') {}
+        Ok(())
+    })
 }
