@@ -13,8 +13,8 @@ jobs:
   checks:
     runs-on: ubuntu-latest
     steps:
-      - uses: actions/checkout@v4
-      - uses: mamba-org/setup-micromamba@v2
+      - uses: actions/checkout@v7
+      - uses: mamba-org/setup-micromamba@v3
       - run: rustup toolchain install 1.95 --component rustfmt,clippy && rustup default 1.95
       - run: .ci/run
 
@@ -28,37 +28,71 @@ jobs:
       run:
         shell: bash
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - run: rustup update stable
       - run: |
           if [ "$RUNNER_OS" = macOS ]; then ulimit -n 10240; fi
           cargo test --locked
-      - name: Pack the programs
-        if: github.ref_type == 'tag'
+
+  pack:
+    if: github.ref_type == 'tag'
+    strategy:
+      matrix:
+        include:
+          - { os: ubuntu-24.04, target: x86_64-unknown-linux-musl }
+          - { os: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
+          - { os: macos-latest, target: aarch64-apple-darwin }
+          - { os: windows-latest, target: x86_64-pc-windows-msvc }
+    runs-on: ${{ matrix.os }}
+    defaults:
+      run:
+        shell: bash
+    env:
+      TARGET: ${{ matrix.target }}
+      CC_x86_64_unknown_linux_musl: musl-gcc
+      CC_aarch64_unknown_linux_musl: musl-gcc
+      # Otherwise a player would have to install the Visual C++ runtime.
+      CARGO_TARGET_X86_64_PC_WINDOWS_MSVC_RUSTFLAGS: -Ctarget-feature=+crt-static
+    steps:
+      - uses: actions/checkout@v7
+      - if: runner.os == 'Linux'
+        run: sudo apt-get update && sudo apt-get install -y musl-tools
+      - run: rustup toolchain install 1.95 --target "$TARGET" && rustup default 1.95
+      - run: cargo build --release --locked --target "$TARGET" -p tictactoe-client -p tictactoe-server
+      - name: Try the programs and pack them
         run: |
-          cargo build --release --locked -p tictactoe-client -p tictactoe-server
-          name="tictactoe-$GITHUB_REF_NAME-$(rustc --print host-tuple)"
+          name="tictactoe-$GITHUB_REF_NAME-$TARGET"
           suffix=""
           if [ "$RUNNER_OS" = Windows ]; then suffix=.exe; fi
-          mkdir "$name"
-          cp -R LICENSE ./*.md docs examples packaging target/release/tictactoe{,-server}"$suffix" "$name"
-          tar -czf "$name.tar.gz" "$name"
-      - uses: actions/upload-artifact@v4
-        if: github.ref_type == 'tag'
+          mkdir "$name" archives
+          cp -R LICENSE ./*.md docs examples packaging "$name"
+          for program in "target/$TARGET"/release/tictactoe{,-server}"$suffix"; do
+            "$program" --version
+            if [ "$RUNNER_OS" = Linux ]; then file "$program" | grep -E 'static(ally|-pie) linked'; fi
+            cp "$program" "$name"
+          done
+          if [ "$RUNNER_OS" = Windows ]; then
+            7z a "archives/$name.zip" "$name"
+          else
+            tar -czf "archives/$name.tar.gz" "$name"
+          fi
+      - uses: actions/upload-artifact@v7
         with:
-          name: ${{ matrix.os }}
-          path: "*.tar.gz"
+          name: ${{ matrix.target }}
+          path: archives
+          if-no-files-found: error
 
   release:
     if: github.ref_type == 'tag'
-    needs: [checks, test]
+    needs: [checks, test, pack]
     runs-on: ubuntu-latest
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/download-artifact@v8
         with:
           merge-multiple: true
-      - run: gh release create "$GITHUB_REF_NAME" ./*.tar.gz --repo "$GITHUB_REPOSITORY" --generate-notes
+      - run: sha256sum tictactoe-* >SHA256SUMS
+      - run: gh release create "$GITHUB_REF_NAME" tictactoe-* SHA256SUMS --repo "$GITHUB_REPOSITORY" --generate-notes
         env:
           GH_TOKEN: ${{ github.token }}
