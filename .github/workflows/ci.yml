@@ -15,7 +15,8 @@ jobs:
     steps:
       - uses: actions/checkout@v7
       - uses: mamba-org/setup-micromamba@v3
-      - run: rustup toolchain install 1.95 --component rustfmt,clippy && rustup default 1.95
+      - run: sudo apt-get update && sudo apt-get install -y gcc-mingw-w64-x86-64-win32
+      - run: rustup toolchain install 1.95 --component rustfmt,clippy,rust-src && rustup default 1.95
       - run: .ci/run
 
   test:
