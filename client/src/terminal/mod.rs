@@ -13,6 +13,8 @@ use std::{
 use tictactoe_ui::{FrontEnd, Terminal, Window, is_utf8_locale};
 
 use platform::Tty;
+#[cfg(windows)]
+pub(crate) use platform::{wait_for_enter, was_double_clicked};
 
 /// Uses plain mode if asked to, or if the terminal cannot show the full screen.
 pub(crate) fn open(wants_plain: bool, wants_ascii: bool) -> io::Result<Terminal> {
@@ -31,7 +33,7 @@ pub(crate) fn open(wants_plain: bool, wants_ascii: bool) -> io::Result<Terminal>
         }
     };
     Ok(Terminal {
-        input: Box::new(tokio::io::stdin()),
+        input: Box::new(platform::stdin()),
         output: Box::new(tokio::io::stdout()),
         errors: Box::new(tokio::io::stderr()),
         signals: platform::signals()?,

@@ -12,6 +12,7 @@ use rustix::{
     termios::{OptionalActions, Termios, tcgetattr, tcgetpgrp, tcgetwinsize, tcsetattr},
 };
 use tictactoe_ui::{Signal, Window};
+pub(super) use tokio::io::stdin;
 use tokio::{
     signal::unix::{SignalKind, signal},
     sync::mpsc,

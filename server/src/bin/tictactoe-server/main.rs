@@ -21,6 +21,8 @@ use cli::{Cli, Command};
 // One thread answers sooner under load than a pool does, and needs no hand-over between cores.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
+    #[cfg(windows)]
+    let was_double_clicked = platform::was_double_clicked();
     let cli = Cli::parse();
     platform::make_room_for_files();
     let logs = logs::Logs::start(cli.log_format);
@@ -34,6 +36,10 @@ async fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) => {
             let _ = writeln!(io::stderr(), "error: {error}");
+            #[cfg(windows)]
+            if was_double_clicked {
+                platform::wait_for_enter();
+            }
             ExitCode::FAILURE
         }
     }
