@@ -49,3 +49,10 @@ fn viewers_of_the_lobby_are_sent_lists_while_matches_play() {
     ]);
     assert!(figures["lists_per_viewer_per_s"].as_f64().unwrap() > 0.0);
 }
+
+#[test]
+fn idle_ssh_players_are_drawn_nothing() {
+    let figures =
+        figures(&["ssh", "--players=4", "--matches=1", "--seconds=1", "--warmup=0", "--pace=20"]);
+    assert_eq!(figures["bytes_drawn_while_idle"], 0.0);
+}

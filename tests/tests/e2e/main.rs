@@ -11,6 +11,8 @@ mod keys;
 mod lobby;
 mod offline;
 mod online;
+#[cfg(unix)]
+mod openssh;
 mod plain;
 #[cfg(unix)]
 mod restarts;
@@ -21,6 +23,7 @@ mod scores;
 mod screen;
 #[cfg(unix)]
 mod seats;
+mod ssh;
 #[cfg(unix)]
 mod store_faults;
 mod support;

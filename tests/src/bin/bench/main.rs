@@ -9,6 +9,7 @@ mod pair;
 mod play;
 mod process;
 mod report;
+mod ssh;
 mod target;
 mod viewers;
 
@@ -50,6 +51,15 @@ enum Scenario {
         #[arg(long, default_value_t = 3, value_parser = value_parser!(u32).range(1..=25))]
         passes: u32,
     },
+    /// What SSH players cost in memory, and in the latency of the installed clients in MATCHES
+    Ssh {
+        #[command(flatten)]
+        load: Load,
+        #[arg(long, default_value_t = 500, value_parser = value_parser!(u32).range(2..=1000))]
+        players: u32,
+    },
+    /// The time from starting `ssh` to its first screen
+    FirstScreen,
     /// Everyone joins at once beside a live match, and then the server restarts under them
     Crowd {
         #[arg(long, default_value_t = 18_000, value_parser = value_parser!(u32).range(2..=200_000))]
@@ -78,6 +88,8 @@ async fn main() -> Result<()> {
             Scenario::Lobby { load, viewers, passes } => {
                 compare::lobby(load, viewers, passes).await
             }
+            Scenario::Ssh { load, players } => ssh::run(load, players).await,
+            Scenario::FirstScreen => ssh::first_screen(),
             Scenario::Relay => floor::relay().await,
         }
     };

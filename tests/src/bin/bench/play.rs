@@ -56,7 +56,7 @@ pub(crate) enum Subject {
     Floor,
 }
 
-trait Step: 'static {
+pub(crate) trait Step: 'static {
     /// Plays one move, and returns how long the opponent took to see it.
     async fn step(&mut self) -> Result<Duration>;
 
@@ -117,7 +117,11 @@ pub(crate) async fn run(subject: Subject, load: Load) -> Result<Report> {
 }
 
 /// Those who are in keep their connections alive until the last has joined.
-async fn join_all(address: SocketAddr, keys: Vec<Keys>, is_public: bool) -> Result<Vec<Pair>> {
+pub(crate) async fn join_all(
+    address: SocketAddr,
+    keys: Vec<Keys>,
+    is_public: bool,
+) -> Result<Vec<Pair>> {
     let (mut pairs, all_in) = (JoinSet::new(), CancellationToken::new());
     let joins = (0..).zip(keys).map(async |(index, keys)| {
         if is_public {
@@ -142,7 +146,7 @@ struct Meter {
     is_over: Cell<bool>,
 }
 
-async fn measure<P: Step>(
+pub(crate) async fn measure<P: Step>(
     server: &Process,
     idle_kib: f64,
     pairs: Vec<P>,

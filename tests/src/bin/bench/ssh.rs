@@ -1,0 +1,153 @@
+//! What SSH players cost the server, and the installed clients beside them.
+
+use std::{
+    io::Read,
+    net::{SocketAddr, TcpListener},
+    process::{Command, Stdio},
+    time::Duration,
+};
+
+use anyhow::{Context, Result, ensure};
+use futures_util::{
+    StreamExt, TryStreamExt,
+    future::{join_all, try_join_all},
+    stream,
+};
+use tempfile::TempDir;
+use tictactoe_tests::ssh::{Session, Ssh};
+use tokio::time::{Instant, interval_at, timeout};
+
+use crate::{
+    compare::median,
+    pair,
+    play::{self, Load},
+    process::cpu_time,
+    report::{Report, progress},
+    target::Target,
+};
+
+const SECOND: Duration = Duration::from_secs(1);
+const IDLE_TIME: Duration = Duration::from_secs(4);
+const JOINING_AT_ONCE: usize = 10;
+const STARTS: usize = 21;
+
+pub(crate) async fn run(load: Load, players: u32) -> Result<Report> {
+    let (target, mut report) = (Target::start()?, Report::default());
+    let (server, address) = (&target.process, target.process.address);
+
+    progress(format_args!("joining {players} SSH players"));
+    let before_kib = server.rss_kib()?;
+    let joins = stream::iter(0..players / 2).map(|room| join(address, room));
+    let mut pairs: Vec<_> = joins.buffer_unordered(JOINING_AT_ONCE).try_collect().await?;
+    // The first wait takes in the rest of the first screens.
+    bytes_within(SECOND, &mut pairs).await;
+    let cpu = cpu_time(server.id())?;
+    report.add("bytes_drawn_while_idle", bytes_within(IDLE_TIME, &mut pairs).await as f64);
+    report
+        .add("server_busy_while_idle", (cpu_time(server.id())? - cpu).div_duration_f64(IDLE_TIME));
+
+    let installed = play::join_all(address, pair::keys(load.matches)?, false).await?;
+    let (beside, installed) = tokio::select! {
+        measured = play::measure(server, before_kib, installed, load) => measured?,
+        Err(error) = try_join_all(pairs.iter_mut().map(keep_playing)) => return Err(error),
+    };
+    report.add("kib_per_ssh_player", (server.rss_kib()? - before_kib) / f64::from(players));
+    drop(pairs);
+    let (alone, _) = play::measure(server, before_kib, installed, load).await?;
+    let (alone, beside) = (alone.get("p50_ms")?, beside.get("p50_ms")?);
+    report.add("installed_p50_us_alone", alone * 1e3);
+    report.add("installed_p50_us_beside_ssh", beside * 1e3);
+    report.add("installed_p50_ratio", beside / alone);
+    Ok(report)
+}
+
+/// Times OpenSSH's `ssh` to its first screen, and to its error at a port that refuses.
+pub(crate) fn first_screen() -> Result<Report> {
+    let (target, dir, mut report) = (Target::start()?, TempDir::new()?, Report::default());
+    let closed = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
+    let time = |address: SocketAddr| {
+        let (began, known) =
+            (Instant::now(), format!("UserKnownHostsFile={}/hosts", dir.path().display()));
+        let mut ssh = Command::new("ssh")
+            .args([
+                "-F",
+                "/dev/null",
+                "-o",
+                "IdentityAgent=none",
+                "-o",
+                "IdentityFile=none",
+                "-o",
+                &known,
+            ])
+            .args([
+                "-o",
+                "StrictHostKeyChecking=accept-new",
+                "-ttp",
+                &address.port().to_string(),
+                "127.0.0.1",
+            ])
+            .env("TERM", "xterm")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .context("cannot run ssh")?;
+        let (mut out, mut drawn, mut piece) =
+            (ssh.stdout.take().context("no stdout")?, String::new(), [0; 4096]);
+        while !drawn.contains("Nobody")
+            && let count @ 1.. = out.read(&mut piece)?
+        {
+            drawn += &String::from_utf8_lossy(&piece[..count]);
+        }
+        let elapsed = began.elapsed();
+        ssh.kill()?;
+        ssh.wait()?;
+        ensure!(drawn.contains("Nobody") == (address != closed), "ssh showed {drawn:?}");
+        Ok(elapsed.as_secs_f64() * 1e3)
+    };
+    for (name, address) in [("first_screen_ms", target.process.address), ("refused_ms", closed)] {
+        report.add(name, median((0..STARTS).map(|_| time(address)).collect::<Result<_>>()?));
+    }
+    Ok(report)
+}
+
+async fn join(server: SocketAddr, room: u32) -> Result<[Session; 2]> {
+    let enter = async |name: &str, seen: &str| {
+        let session = Ssh::connect(&server.to_string()).await?.log_in(name, None).await?;
+        let mut session =
+            session.run_at_terminal(&format!("join --name {name} --room ssh{room}")).await?;
+        session.wait_for(seen).await.map(|()| session)
+    };
+    Ok([enter("Flor", "Waiting").await?, enter("Karla", "Round 1").await?])
+}
+
+async fn bytes_within(time: Duration, pairs: &mut [[Session; 2]]) -> usize {
+    let reading = pairs.iter_mut().flatten().map(async |session| {
+        session.out.clear();
+        let _ = timeout(time, async { while session.next().await.is_some() {} }).await;
+        session.out.len()
+    });
+    join_all(reading).await.into_iter().sum()
+}
+
+/// Flor wins every round, at a move a second.
+async fn keep_playing(pair: &mut [Session; 2]) -> Result<()> {
+    let mut due = interval_at(Instant::now() + SECOND.mul_f64(fastrand::f64()), SECOND);
+    for round in 2.. {
+        for (turn, square) in ["1", "4", "2", "5", "3"].into_iter().enumerate() {
+            due.tick().await;
+            pair[turn % 2].press(square).await?;
+            for player in &mut *pair {
+                player.wait_for(&format!("plays {square}")).await?;
+            }
+        }
+        for player in &mut *pair {
+            player.press("y").await?;
+        }
+        for player in &mut *pair {
+            player.wait_for(&format!("Round {round}")).await?;
+            player.out.clear();
+        }
+    }
+    Ok(())
+}

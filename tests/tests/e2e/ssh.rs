@@ -1,0 +1,331 @@
+//! Playing over SSH, through a client that needs no system package.
+
+use std::{fs, future::pending, path::Path, sync::LazyLock, thread};
+
+use anyhow::Result;
+use russh::{
+    ChannelMsg,
+    keys::{PrivateKey, load_secret_key},
+};
+use tempfile::TempDir;
+use tictactoe_tests::ssh::{Session, Ssh};
+use tokio::runtime::{Builder, Handle};
+
+use crate::support::{Person, Program, Proxy, Server};
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
+const WAITING: &str = "Waiting for an opponent.";
+
+/// The connections live on a thread of their own, so they still answer while a test waits for a program.
+fn run(test: impl Future<Output = Result<()>>) {
+    static RUNTIME: LazyLock<Handle> = LazyLock::new(|| {
+        let runtime = Builder::new_current_thread().enable_all().build().unwrap();
+        let handle = runtime.handle().clone();
+        thread::spawn(move || runtime.block_on(pending::<()>()));
+        handle
+    });
+    RUNTIME.block_on(test).unwrap();
+}
+
+fn key(kind: &str) -> PrivateKey {
+    load_secret_key(Path::new(FIXTURES).join("ssh").join(kind), None).unwrap()
+}
+
+async fn log_in(address: &str, user: &str, kind: Option<&str>) -> Result<Session> {
+    Ssh::connect(address).await?.log_in(user, kind.map(key).as_ref()).await
+}
+
+fn text(bytes: &[u8]) -> String {
+    String::from_utf8_lossy(bytes).into()
+}
+
+fn assert_restored(session: &Session) {
+    let screen = session.screen();
+    assert!(!(screen.alternate_screen() || screen.hide_cursor() || screen.bracketed_paste()));
+    assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+}
+
+/// Flor, installed, who waits on `server`.
+fn waiting_flor(server: &Server) -> Program {
+    let mut flor = server.flor.join(&server.address);
+    flor.expect(&[WAITING]);
+    flor
+}
+
+#[test]
+fn each_type_of_key_keeps_its_name_and_record_and_a_guest_keeps_none() {
+    run(async {
+        let server = Server::start(&[]);
+        for kind in [Some("ed25519"), Some("ecdsa"), Some("rsa"), None] {
+            let name = kind.unwrap_or("Visitor");
+            for (wins, command) in [(1, format!("join --name {name}")), (2, "join".into())] {
+                let mut flor = waiting_flor(&server);
+                flor.feed("1\n2\n3\nn\n");
+                let mut karla =
+                    log_in(&server.address, "DOMAIN\\karla", kind).await?.run(&command).await?;
+                karla.press("4\n5\n").await?;
+                assert_eq!(karla.wait_for_exit().await?, 0);
+                let (name, wins) =
+                    if kind.is_none() && wins == 2 { ("karla", 1) } else { (name, wins) };
+                assert!(
+                    text(&karla.out).contains(&format!("Final score: Flor 1, {name} 0, draws 0\n"))
+                );
+                assert_eq!(
+                    text(&karla.err).matches("ssh-keygen").count(),
+                    usize::from(kind.is_none())
+                );
+                if wins == 2 {
+                    flor.expect(&[&format!("All time: Flor 1, {name} 0, draws 0")]);
+                }
+            }
+        }
+        let mut scores = server.scores();
+        scores.sort();
+        assert_eq!(scores, ["Flor 8-0-0", "ecdsa 0-0-2", "ed25519 0-0-2", "rsa 0-0-2"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_hosts_friend_is_asked_a_name_and_plays_on_the_full_screen() {
+    run(async {
+        let flor = Person::new("Flor");
+        let mut host = flor.play(&["host", "--listen", "127.0.0.1:0"]);
+        let address = Server::address_of(&mut host);
+        host.out.containing(&format!("ssh -p {} 127.0.0.1", address.rsplit(':').next().unwrap()));
+        host.expect(&[WAITING]).feed("1\n2\n3\n");
+        let mut karla = log_in(&address, "karla", None).await?.run_at_terminal("").await?;
+        karla.wait_for("Your name").await?;
+        karla.press("\r").await?;
+        for (seen, key) in [("Flor plays 1", "4"), ("Flor plays 2", "5"), ("Flor wins", "q")] {
+            karla.wait_for(seen).await?;
+            assert!(!karla.screen().contents().is_ascii(), "no locale means Unicode");
+            karla.press(key).await?;
+        }
+        assert_eq!(karla.wait_for_exit().await?, 0);
+        assert_restored(&karla);
+        assert!(karla.screen().contents().contains("Final score: Flor 1, karla 0, draws 0"));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_hosts_room_needs_its_code_which_may_hold_a_quote() {
+    run(async {
+        let flor = Person::new("Flor");
+        let mut host = flor.play(&["host", "--listen", "127.0.0.1:0", "--room", "it's on!"]);
+        let address = Server::address_of(&mut host);
+        host.expect(&[WAITING]);
+        let mut piped = log_in(&address, "karla", None).await?.run("").await?;
+        assert_eq!(piped.wait_for_exit().await?, 1);
+        assert!(text(&piped.err).contains("--room"));
+        let mut asked = log_in(&address, "karla", None).await?.run_at_terminal("").await?;
+        asked.wait_for("Room code").await?;
+        let _karla = log_in(&address, "karla", None).await?.run("join --room \"it's on!\"").await?;
+        host.expect(&["Round 1: Flor [X] vs karla [O]"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn colour_and_unicode_follow_the_players_terminal() {
+    run(async {
+        let server = Server::start(&[]);
+        for (variable, value, has_colour, is_ascii) in [
+            ("LANG", "de_DE.UTF-8", true, false),
+            ("LANG", "C", true, true),
+            ("NO_COLOR", "1", false, false),
+        ] {
+            let session = log_in(&server.address, "karla", None).await?;
+            session.channel.set_env(false, variable, value).await?;
+            let mut karla = session.run_at_terminal("computer --name K").await?;
+            karla.press("5").await?;
+            karla.wait_for("K plays 5").await?;
+            let cells = (0..24).flat_map(|row| (0..80).map(move |column| (row, column)));
+            let mut colours =
+                cells.filter_map(|(row, column)| Some(karla.screen().cell(row, column)?.fgcolor()));
+            assert_eq!(colours.any(|colour| colour != vt100::Color::Default), has_colour);
+            assert_eq!(karla.out.is_ascii(), is_ascii);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn anything_but_the_game_gets_a_usage_message_in_which_it_stays_text() {
+    run(async {
+        let (server, long) = (Server::start(&[]), "x".repeat(2049));
+        for command in [
+            "host",
+            "join 127.0.0.1:1",
+            "scores --data-dir x",
+            "ls; id",
+            "record",
+            "join 'open",
+            "\x1b[2J",
+            &long,
+        ] {
+            let mut session =
+                log_in(&server.address, "\x1b\u{202e}", None).await?.run(command).await?;
+            assert_eq!(session.wait_for_exit().await?, 2, "{command}");
+            let error = text(&session.err);
+            assert!(error.contains("Usage:") && !error.contains('\x1b'), "{error}");
+        }
+        let mut flor = waiting_flor(&server);
+        let _nameless = log_in(&server.address, "\x1b\u{202e}", None).await?.run("join").await?;
+        flor.expect(&["Round 1: Flor [X] vs Player [O]"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn every_other_request_is_answered_with_a_no() {
+    run(async {
+        let server = Server::start(&[]);
+        let mut session = log_in(&server.address, "karla", None).await?;
+        session.channel.request_subsystem(true, "sftp").await?;
+        session.channel.request_x11(true, false, "", "", 0).await?;
+        session.channel.set_env(true, "PATH", "/").await?;
+        session.channel.agent_forward(true).await?;
+        for request in 0..4 {
+            assert!(matches!(session.next().await, Some(ChannelMsg::Failure)), "{request}");
+        }
+        let (connection, port) =
+            (&session.connection, server.address.rsplit(':').next().unwrap().parse()?);
+        assert!(connection.channel_open_session().await.is_err());
+        assert!(connection.channel_open_direct_tcpip("127.0.0.1", port, "", 0).await.is_err());
+        assert!(connection.tcpip_forward("127.0.0.1", 0).await.is_err());
+        assert_eq!(session.run("scores").await?.wait_for_exit().await?, 0);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_flood_of_input_or_resizes_ends_that_session_alone() {
+    run(async {
+        let server = Server::start(&[]);
+        let (mut flor, mut karla) = server.pair();
+        for excess in ["too much input", "too many resizes"] {
+            let mut session = log_in(&server.address, "k", None)
+                .await?
+                .run_at_terminal("computer --name K")
+                .await?;
+            session.wait_for("Round 1").await?;
+            // Sending fails once the server has had enough.
+            if excess.contains("input") {
+                let _ = session.press(&"z".repeat(200_000)).await;
+            } else {
+                for size in 0..1000 {
+                    let _ = session.channel.window_change(80 + size % 2, 24, 0, 0).await;
+                }
+            }
+            assert_eq!(session.wait_for_exit().await?, 1);
+            assert!(session.screen().contents().contains(excess));
+            assert_restored(&session);
+        }
+        crate::support::play(&mut flor, &mut karla, "14");
+        Ok(())
+    });
+}
+
+#[test]
+fn a_window_is_clamped_and_one_of_no_size_is_80_by_24() {
+    run(async {
+        let server = Server::start(&[]);
+        let mut drawn = Vec::new();
+        for (columns, rows) in [(0, 0), (80, 24), (u32::MAX, u32::MAX), (250, 80)] {
+            let session = log_in(&server.address, "k", None).await?;
+            session.channel.request_pty(false, "xterm", columns, rows, 0, 0, &[]).await?;
+            let mut session = session.run("computer --name K").await?;
+            session.press("q").await?;
+            assert_eq!(session.wait_for_exit().await?, 0);
+            drawn.push(session.out);
+        }
+        assert!(drawn[0] == drawn[1] && drawn[1] != drawn[2] && drawn[2] == drawn[3]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_key_takes_its_seat_back_from_a_dead_connection() {
+    run(async {
+        let server = Server::start(&[]);
+        let (mut flor, link) = (waiting_flor(&server), Proxy::to(&server.address));
+        let mut old = log_in(&link.address, "karla", Some("ed25519")).await?.run("join").await?;
+        flor.feed("1\n2\n3\n");
+        old.press("4\n").await?;
+        old.wait_for_line("Flor plays 2.").await?;
+        link.go_dead();
+        let karla = log_in(&server.address, "karla", Some("ed25519")).await?.run("join").await?;
+        karla.press("5\n").await?;
+        flor.expect(&["karla plays 5.", "Flor wins."]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_guest_whose_connection_closes_has_left() {
+    run(async {
+        let server = Server::start(&[]);
+        let (mut flor, link) = (waiting_flor(&server), Proxy::to(&server.address));
+        let mut karla = log_in(&link.address, "karla", None).await?.run("join").await?;
+        karla.wait_for_line("You are karla.").await?;
+        link.cut();
+        flor.expect(&["karla left."]);
+        Ok(())
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn a_stopping_server_restores_the_terminal_and_the_match_goes_on_after_the_restart() {
+    run(async {
+        let mut server = Server::start(&[]);
+        let link = Proxy::to(&server.address);
+        let mut flor = server.flor.join(&link.address);
+        flor.expect(&[WAITING]).feed("1\n2\n3\n");
+        for (seen, square) in [("Flor plays 1", "4"), ("Flor plays 2", "5")] {
+            let session = log_in(&server.address, "karla", Some("ed25519")).await?;
+            let mut karla = session.run_at_terminal("join --name Karla").await?;
+            karla.wait_for(seen).await?;
+            karla.press(square).await?;
+            flor.expect(&[&format!("Karla plays {square}.")]);
+            karla.wait_for(if square == "4" { "Flor plays 2" } else { "Flor wins" }).await?;
+            server.stop(&[&link]);
+            assert_eq!(karla.wait_for_exit().await?, 1);
+            assert_restored(&karla);
+            assert!(karla.screen().contents().contains("Run the same command once it is back"));
+            server.start_again(&[], &[&link]);
+        }
+        assert_eq!(server.scores(), ["Flor 1-0-0", "Karla 0-0-1"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn no_ssh_turns_it_off() {
+    run(async {
+        let server = Server::start(&["--no-ssh"]);
+        assert!(log_in(&server.address, "karla", None).await.is_err());
+        server.assert_playable();
+        Ok(())
+    });
+}
+
+#[test]
+fn a_version_2_store_opens_whole_and_a_stored_key_gives_the_same_host_key() {
+    run(async {
+        let dir = TempDir::new()?;
+        for (version, name) in [("v2", "scores.db"), ("v1", "server.key")] {
+            fs::copy(Path::new(FIXTURES).join(version).join(name), dir.path().join(name))?;
+        }
+        let mut server = Server::in_folder(dir, "127.0.0.1:0", &[]);
+        server
+            .program
+            .expect(&["SSH fingerprint: SHA256:YXnFDuYIHwnGK06LpHfEoiwSznZAiDX/JOhB809GWnk"]);
+        assert_eq!(server.scores(), ["ana 1-0-0"]);
+        let _flor = waiting_flor(&server);
+        let mut ana = log_in(&server.address, "other", Some("ed25519")).await?.run("join").await?;
+        ana.wait_for_line("You are ana.").await
+    });
+}
