@@ -119,9 +119,9 @@ fn remedy(rejection: Rejection) -> &'static str {
             "The match has ended, or goes on from another terminal; join again for a new one"
         }
         Rejection::SeatTaken => "Someone was quicker, or its player has left; choose another",
-        Rejection::Removed => "Your record there is gone; ask them why",
+        Rejection::Removed => "Any record that you had there is gone; ask them why",
         Rejection::NoMatch => {
-            "Try again once two people are playing, with --room CODE for a private match"
+            "It may have ended. Try again once two people are playing, with --room CODE for a private match"
         }
         Rejection::WrongRoom => "Ask for the exact command, with or without --room CODE",
         _ => "Try again, and upgrade this client if it keeps happening",

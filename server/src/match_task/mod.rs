@@ -35,8 +35,13 @@ pub(crate) async fn run(mut task: MatchTask, opening: Opening) -> Vec<Arrival> {
     }
     task.inbox.close();
     while let Ok(delivery) = task.inbox.try_recv() {
-        if let Delivery::Arrival(arrival) = delivery {
-            unserved.push(*arrival);
+        match delivery {
+            Delivery::Arrival(arrival) => unserved.push(*arrival),
+            Delivery::Removal(removal) => {
+                for removed in unserved.extract_if(.., |arrival| arrival.peer.key == removal.key) {
+                    removed.peer.reject(tictactoe_protocol::wire::Rejection::Removed);
+                }
+            }
         }
     }
     unserved

@@ -108,3 +108,22 @@ fn giving_up_on_an_opponent_who_is_away_loses_no_round() {
         .ends_with(&["Rounds played: 0", "Champion: none"]);
     assert_eq!(server.scores(), [""; 0]);
 }
+
+#[test]
+fn a_player_who_is_forgotten_during_a_probe_does_not_stay() {
+    let mut server = Server::start(&[]);
+    let seek = |token| ClientMessage::Seek {
+        name: Default::default(),
+        room: None,
+        token: Token([token; 16]),
+        wish: Wish::Anyone,
+    };
+    let mut asleep = Raw::newer(&server.address, &Key::new(), seek(1));
+    assert!(matches!(asleep.receive(), Some(ServerMessage::Waiting(_))));
+    let mut karla = server.karla.join(&server.address);
+    while asleep.receive().unwrap() != ServerMessage::Probe {}
+    let joined = server.logs("name=\"Karla\"");
+    let id = &joined.split("player=").nth(1).unwrap()[..8];
+    assert_eq!(Server::run_in(server.dir.path(), &["forget", id]).wait().code, Some(0));
+    karla.wait().fails_with(&["ask them why"]);
+}

@@ -91,6 +91,9 @@ impl Numbered {
         if listing.status.players != self.listing.status.players {
             lines.push(format!("Lobby: {} here.", listing.status.players));
         }
+        if listing.top != self.listing.top {
+            lines.extend(leaderboard(&listing));
+        }
         (self.listing, self.numbers) = (listing, numbers);
         lines
     }
@@ -108,15 +111,7 @@ impl Numbered {
             }
             lines.push(line(number, row));
         }
-        if !self.listing.top.is_empty() {
-            lines.push("Leaderboard:".into());
-        }
-        for top in &self.listing.top {
-            lines.push(format!(
-                "  {}: won {}, drawn {}, lost {}",
-                top.name, top.wins, top.draws, top.losses
-            ));
-        }
+        lines.extend(leaderboard(&self.listing));
         lines.join("\n")
     }
 
@@ -141,6 +136,13 @@ impl Numbered {
         }
         None
     }
+}
+
+fn leaderboard(listing: &Listing) -> impl Iterator<Item = String> {
+    let rows = listing.top.iter().map(|top| {
+        format!("  {}: won {}, drawn {}, lost {}", top.name, top.wins, top.draws, top.losses)
+    });
+    listing.top.first().map(|_| "Leaderboard:".into()).into_iter().chain(rows)
 }
 
 fn line(number: u64, row: &Row) -> String {

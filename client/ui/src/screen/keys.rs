@@ -57,8 +57,8 @@ pub(super) enum Action {
     Open(Kind),
     Select,
     Hint,
-    /// Chooses the lobby's row with this id.
-    Pick(u64),
+    /// Chooses the lobby's row with this key.
+    Pick((u64, bool)),
     Wait,
     /// Plays the computer while waiting, or stops doing so.
     Practise(bool),

@@ -21,6 +21,8 @@ use crate::{
 
 /// The most columns that the hint for Enter takes, so that the other hints stay in sight.
 const HINT_WIDTH: usize = 18;
+/// When the selected seat goes, an Enter within this time was still meant for it.
+const REACTION_TIME: Duration = Duration::from_millis(1500);
 
 pub(super) struct Lobby {
     pub(super) launcher: Launcher,
@@ -33,6 +35,8 @@ pub(super) struct Lobby {
     /// Why the player is back here.
     pub(super) note: Option<String>,
     link: LobbyLink,
+    /// The open seat that was selected when it went, and when that was.
+    gone: Option<(Row, Instant)>,
 }
 
 impl Lobby {
@@ -45,6 +49,7 @@ impl Lobby {
             selected: 0,
             is_reconnecting: false,
             note: None,
+            gone: None,
             link,
         }
     }
@@ -65,13 +70,32 @@ impl Lobby {
     /// The selection follows its row. Only the player's own seat, when it appears, takes it away.
     pub(super) fn show(&mut self, listing: Listing) {
         let has_own = |rows: &[Row]| matches!(rows.first(), Some(Row::Own(_)));
-        let selected = self.rows().get(self.selected).map(Row::id);
-        self.selected = match listing.rows.iter().position(|row| Some(row.id()) == selected) {
+        let meant = self.meant().cloned();
+        let found =
+            listing.rows.iter().position(|row| Some(row.key()) == meant.as_ref().map(Row::key));
+        self.gone = match (meant, found.map(|index| &listing.rows[index])) {
+            (Some(seat @ Row::Open(..)), None | Some(Row::Live(_))) => Some(
+                self.gone
+                    .take()
+                    .filter(|(gone, _)| *gone == seat)
+                    .unwrap_or((seat, Instant::now())),
+            ),
+            _ => None,
+        };
+        self.selected = match found {
             _ if has_own(&listing.rows) && !has_own(self.rows()) => 0,
             Some(index) => index,
             None => self.selected.min(listing.rows.len().saturating_sub(1)),
         };
         (self.listing, self.is_reconnecting) = (Some(listing), false);
+    }
+
+    /// The row that Enter would choose.
+    fn meant(&self) -> Option<&Row> {
+        match &self.gone {
+            Some((seat, at)) if at.elapsed() < REACTION_TIME => Some(seat),
+            _ => self.rows().get(self.selected),
+        }
     }
 
     fn rows(&self) -> &[Row] {
@@ -118,18 +142,19 @@ impl Lobby {
         let lobby = &self.launcher.plan;
         match action {
             Action::Step(_, rows) => {
+                self.gone = None;
                 self.selected = self
                     .selected
                     .saturating_add_signed(rows.into())
                     .min(self.rows().len().saturating_sub(1));
                 None
             }
-            Action::Select => Some(match self.rows().get(self.selected) {
+            Action::Select => Some(match self.meant() {
                 Some(row) => lobby.for_lobby_row(row),
                 None => lobby.for_lobby_wish(Wish::Anyone),
             }),
-            Action::Pick(id) => {
-                self.rows().iter().find(|row| row.id() == id).map(|row| lobby.for_lobby_row(row))
+            Action::Pick(key) => {
+                self.rows().iter().find(|row| row.key() == key).map(|row| lobby.for_lobby_row(row))
             }
             Action::Wait => Some(lobby.for_lobby_wish(Wish::Wait)),
             Action::Open(kind) => Some(lobby.for_lobby_choice(kind)),

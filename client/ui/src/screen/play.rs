@@ -117,6 +117,10 @@ impl Play {
         self.ignore_keys_until.is_some_and(|until| Instant::now() < until)
     }
 
+    fn is_server_gone(&self) -> bool {
+        self.sequel.as_ref().is_some_and(|sequel| sequel.outlook == Outlook::ServerGone)
+    }
+
     /// What comes after the match, if there is something to say about that.
     pub(super) fn outlook(&self) -> Option<String> {
         match self.sequel.as_ref().map(|sequel| &sequel.outlook) {
@@ -162,7 +166,7 @@ impl Play {
                 vec![Binding::key(
                     Char('c'),
                     Action::Practise(true),
-                    "play the computer meanwhile",
+                    "play the computer",
                     "play the computer, and keep your place",
                 )]
             }
@@ -198,7 +202,7 @@ impl Play {
             _ if is_public => vec![another("another opponent")],
             _ => vec![another("another match")],
         };
-        if self.is_from_lobby {
+        if self.is_from_lobby && !self.is_server_gone() {
             bindings.push(Binding::key(Enter, Action::Back, "", "go back now").unhinted());
         }
         bindings
@@ -246,7 +250,12 @@ impl Play {
                 self.show(notices);
                 Update::Other { rings: false }
             }
-            Some(rings) = sequel => Update::Other { rings },
+            Some(rings) = sequel => {
+                if self.is_server_gone() {
+                    self.move_on_at = None;
+                }
+                Update::Other { rings }
+            }
             Some(()) = OptionFuture::from(self.move_on_at.map(sleep_until)) => Update::MoveOn,
         }
     }
@@ -265,12 +274,9 @@ impl Play {
             }
         }
         if session.game().is_some_and(|game| game.ending().is_some()) {
-            match (self.is_from_lobby, session.mode()) {
-                (true, Mode::Watch) => self.move_on_at = Some(now + WATCHERS_PAUSE),
-                (true, _) => self.move_on_at = Some(now + PLAYERS_PAUSE),
-                (false, Mode::Online) => self.sequel = Some(Sequel::start(&self.launcher)),
-                (false, _) => {}
-            }
+            let pause = if session.mode() == Mode::Watch { WATCHERS_PAUSE } else { PLAYERS_PAUSE };
+            self.move_on_at = self.is_from_lobby.then_some(now + pause);
+            self.sequel = (session.mode() == Mode::Online).then(|| Sequel::start(&self.launcher));
         }
         if !self.is_practising() {
             self.show(notices);

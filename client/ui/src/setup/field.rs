@@ -16,6 +16,8 @@ pub(crate) enum Field {
     Player(Seat),
     Address,
     Room,
+    /// The same, where going on without one would be a surprise.
+    RequiredRoom,
     Level,
 }
 
@@ -26,7 +28,7 @@ impl Field {
             Self::Player(Seat::One) => "Name of player 1",
             Self::Player(Seat::Two) => "Name of player 2",
             Self::Address => "Address",
-            Self::Room => "Room code",
+            Self::Room | Self::RequiredRoom => "Room code",
             Self::Level => "Level",
         }
     }
@@ -53,7 +55,7 @@ impl Field {
             Self::Name => settings.name.iter().map(ToString::to_string).collect(),
             Self::Address => settings.address.iter().map(ToString::to_string).collect(),
             Self::Level => Level::default().name().into(),
-            Self::Player(_) | Self::Room => String::new(),
+            Self::Player(_) | Self::Room | Self::RequiredRoom => String::new(),
         }
     }
 
@@ -80,6 +82,7 @@ impl Field {
             (Self::Room, Plan::Join { room, .. } | Plan::Watch { room, .. }) => {
                 *room = optional(answer)?.or(room.take());
             }
+            (Self::RequiredRoom, Plan::Join { room, .. }) => *room = Some(parse(answer)?),
             (Self::Level, Plan::Computer { level, .. }) => {
                 let refuse = |_| format!("Choose one of {}.", self.options().join(", "));
                 *level = Level::from_str(answer, true).map_err(refuse)?;

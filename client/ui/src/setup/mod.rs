@@ -57,7 +57,7 @@ impl Setup {
             }
         }
         if matches!(plan, Plan::Join { asks_room: true, .. }) {
-            fields.push(Field::Room);
+            fields.push(Field::RequiredRoom);
         }
         Ok(Self::asking(plan, &fields, &offers))
     }

@@ -51,6 +51,21 @@ impl Listing {
         })
     }
 
+    /// What to say, and what to do, if no seat can be taken.
+    pub(crate) fn vacancy(&self) -> Option<[&'static str; 2]> {
+        match self.rows[..] {
+            [] if self.status.is_host && self.status.players > 0 => {
+                Some(["This host is in a room.", "Press r and give its code."])
+            }
+            // Enter takes whoever comes next, so a class that follows this advice is paired off.
+            [] => Some(["Nobody is waiting.", "Press Enter to be first."]),
+            _ if self.rows.iter().all(|row| matches!(row, Row::Live(_))) => {
+                Some(["Nobody is waiting.", "Press w to be first."])
+            }
+            _ => None,
+        }
+    }
+
     pub(crate) fn json(&self) -> serde_json::Result<String> {
         #[derive(Serialize)]
         struct Lobby<'a> {
@@ -97,6 +112,11 @@ impl Row {
             | Self::Open(OpenSeat { id, .. }, _)
             | Self::Live(LiveMatch { id, .. }) => *id,
         }
+    }
+
+    /// Tells it from every other row, since the player's own seat has the id of its match.
+    pub(crate) const fn key(&self) -> (u64, bool) {
+        (self.id(), matches!(self, Self::Own(_)))
     }
 
     pub(crate) const fn heading(&self) -> &'static str {

@@ -54,15 +54,17 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, lobby: &Lobby) {
     } else {
         Rect { y: body.y + used, width: TOP_WIDTH, ..body }.intersection(body)
     };
-    canvas.put(top, leaderboard(&listing.top, top.width.into()));
+    if top.height > 1 {
+        canvas.put(top, leaderboard(&listing.top, top.width.into()));
+    }
 }
 
 /// Scrolls to keep the selected row in sight. Returns how many lines the whole list has.
 fn draw_list(canvas: &mut Canvas<'_>, area: Rect, listing: &Listing, selected: usize) -> usize {
     let mut lines: Vec<(Line<'_>, Option<usize>)> = Vec::new();
-    if listing.rows.iter().all(|row| matches!(row, Row::Live(_))) {
-        lines.push((Line::styled("Nobody is waiting.", Theme::STRONG), None));
-        lines.push((Line::styled("Press w to be first.", Theme::FAINT), None));
+    if let Some([state, advice]) = listing.vacancy() {
+        lines.push((Line::styled(state, Theme::STRONG), None));
+        lines.push((Line::styled(advice, Theme::FAINT), None));
     }
     for (index, entry) in listing.rows.iter().enumerate() {
         if index == 0 || listing.rows[index - 1].heading() != entry.heading() {
@@ -83,7 +85,12 @@ fn draw_list(canvas: &mut Canvas<'_>, area: Rect, listing: &Listing, selected: u
         canvas.put(row(area, y), line);
         canvas
             .hotspots
-            .extend(index.map(|index| (row(area, y), Action::Pick(listing.rows[index].id()))));
+            .extend(index.map(|index| (row(area, y), Action::Pick(listing.rows[index].key()))));
+    }
+    if count > first + height && height > 2 {
+        let last = row(area, height - 1);
+        canvas.hotspots.retain(|(spot, _)| *spot != last);
+        canvas.put(last, Line::styled("  … more below", Theme::FAINT));
     }
     count
 }

@@ -102,3 +102,17 @@ async fn the_bell_rings_when_the_opponent_drops_or_leaves() {
         assert_eq!(screen.hear(ServerMessage::View(view)).await.app.bell, rings);
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn enter_just_after_the_selected_seat_went_does_not_choose_another() {
+    let mut screen = Fixture::lobby(&[(1, "Ana"), (2, "Sam")]).await;
+    screen.list(&[(2, "Sam")]);
+    let mut screen = screen.after("\n").await;
+    assert!(matches!(screen.play().launcher.plan, Plan::Join { wish: Wish::Seat(1), .. }));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_room_from_the_lobby_needs_a_code() {
+    let screen = Fixture::lobby(&[(1, "Ana")]).await.after("r\n").await;
+    assert!(matches!(&screen.app.page, Page::Form(form) if form.problem.is_some()));
+}
