@@ -3,13 +3,17 @@
 use std::{fs, future::pending, path::Path, sync::LazyLock, thread};
 
 use anyhow::Result;
+use futures_util::FutureExt;
 use russh::{
     ChannelMsg,
     keys::{PrivateKey, load_secret_key},
 };
 use tempfile::TempDir;
 use tictactoe_tests::ssh::{Session, Ssh};
-use tokio::runtime::{Builder, Handle};
+use tokio::{
+    io::AsyncWriteExt,
+    runtime::{Builder, Handle},
+};
 
 use crate::support::{Person, Program, Proxy, Server};
 
@@ -211,12 +215,14 @@ fn a_flood_of_input_or_resizes_ends_that_session_alone() {
                 .run_at_terminal("computer --name K")
                 .await?;
             session.wait_for("Round 1").await?;
-            // Sending fails once the server has had enough.
+            // Sending stalls or fails once the server has had enough.
             if excess.contains("input") {
-                let _ = session.press(&"z".repeat(200_000)).await;
+                let mut keyboard = session.channel.make_writer();
+                tokio::spawn(async move { keyboard.write_all(&vec![b'z'; 200_000]).await });
             } else {
                 for size in 0..1000 {
                     let _ = session.channel.window_change(80 + size % 2, 24, 0, 0).await;
+                    session.next().now_or_never();
                 }
             }
             assert_eq!(session.wait_for_exit().await?, 1);

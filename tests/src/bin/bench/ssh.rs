@@ -27,7 +27,7 @@ use crate::{
 };
 
 const SECOND: Duration = Duration::from_secs(1);
-const IDLE_TIME: Duration = Duration::from_secs(4);
+const IDLE_TIME: Duration = Duration::from_secs(3);
 const JOINING_AT_ONCE: usize = 10;
 const STARTS: usize = 21;
 
@@ -37,15 +37,19 @@ pub(crate) async fn run(load: Load, players: u32) -> Result<Report> {
 
     progress(format_args!("joining {players} SSH players"));
     let before_kib = server.rss_kib()?;
-    let joins = stream::iter(0..players / 2).map(|room| join(address, room));
-    let mut pairs: Vec<_> = joins.buffer_unordered(JOINING_AT_ONCE).try_collect().await?;
-    // The first wait takes in the rest of the first screens.
-    bytes_within(SECOND, &mut pairs).await;
+    let rooms = || stream::iter(0..players / 2);
+    let joins = rooms().map(|room| join(address, room, "Flor", "Waiting"));
+    let mut waiting: Vec<_> = joins.buffered(JOINING_AT_ONCE).try_collect().await?;
+    // Until then, their screens follow the number of players.
+    bytes_within(2 * SECOND, &mut waiting).await;
     let cpu = cpu_time(server.id())?;
-    report.add("bytes_drawn_while_idle", bytes_within(IDLE_TIME, &mut pairs).await as f64);
+    report.add("bytes_drawn_while_idle", bytes_within(IDLE_TIME, &mut waiting).await as f64);
     report
         .add("server_busy_while_idle", (cpu_time(server.id())? - cpu).div_duration_f64(IDLE_TIME));
 
+    let joins = rooms().map(|room| join(address, room, "Karla", "Round 1"));
+    let seconds: Vec<_> = joins.buffered(JOINING_AT_ONCE).try_collect().await?;
+    let mut pairs: Vec<_> = waiting.into_iter().zip(seconds).map(<[Session; 2]>::from).collect();
     let installed = play::join_all(address, pair::keys(load.matches)?, false).await?;
     let (beside, installed) = tokio::select! {
         measured = play::measure(server, before_kib, installed, load) => measured?,
@@ -111,18 +115,15 @@ pub(crate) fn first_screen() -> Result<Report> {
     Ok(report)
 }
 
-async fn join(server: SocketAddr, room: u32) -> Result<[Session; 2]> {
-    let enter = async |name: &str, seen: &str| {
-        let session = Ssh::connect(&server.to_string()).await?.log_in(name, None).await?;
-        let mut session =
-            session.run_at_terminal(&format!("join --name {name} --room ssh{room}")).await?;
-        session.wait_for(seen).await.map(|()| session)
-    };
-    Ok([enter("Flor", "Waiting").await?, enter("Karla", "Round 1").await?])
+async fn join(server: SocketAddr, room: u32, name: &str, seen: &str) -> Result<Session> {
+    let session = Ssh::connect(&server.to_string()).await?.log_in(name, None).await?;
+    let mut session =
+        session.run_at_terminal(&format!("join --name {name} --room ssh{room}")).await?;
+    session.wait_for(seen).await.map(|()| session)
 }
 
-async fn bytes_within(time: Duration, pairs: &mut [[Session; 2]]) -> usize {
-    let reading = pairs.iter_mut().flatten().map(async |session| {
+async fn bytes_within(time: Duration, sessions: &mut [Session]) -> usize {
+    let reading = sessions.iter_mut().map(async |session| {
         session.out.clear();
         let _ = timeout(time, async { while session.next().await.is_some() {} }).await;
         session.out.len()
