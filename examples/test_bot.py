@@ -1,6 +1,7 @@
 """Plays the bot on a real server. Both programs must be on PATH."""
 
 import contextlib
+import os
 import subprocess
 import sys
 import tempfile
@@ -18,7 +19,10 @@ class BotTest(unittest.TestCase):
     def start(self, *command):
         folder = self.stack.enter_context(tempfile.TemporaryDirectory())
         process = subprocess.Popen(
-            [*command, "--data-dir", folder], stdout=subprocess.PIPE, encoding="utf-8"
+            [*command, "--data-dir", folder],
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            env=os.environ | {"TICTACTOE_NEARBY": "off"},
         )
         self.stack.enter_context(process)
         self.stack.callback(process.kill)

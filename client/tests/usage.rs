@@ -2,10 +2,10 @@
 //! end-to-end tests.
 #![cfg(test)]
 
-use std::process::Command;
+use tictactoe_tests::programs;
 
 fn refusal(args: &[&str]) -> String {
-    let output = Command::new(env!("CARGO_BIN_EXE_tictactoe")).args(args).output().unwrap();
+    let output = programs::command(env!("CARGO_BIN_EXE_tictactoe")).args(args).output().unwrap();
     assert_eq!(output.status.code(), Some(2), "{args:?}");
     String::from_utf8(output.stderr).unwrap()
 }
@@ -29,7 +29,7 @@ fn a_name_with_control_characters_is_never_echoed() {
 fn completions_know_the_commands_and_flags() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
         let output =
-            Command::new(env!("CARGO_BIN_EXE_tictactoe")).args(["completions", shell]).output();
+            programs::command(env!("CARGO_BIN_EXE_tictactoe")).args(["completions", shell]).output();
         let script = String::from_utf8(output.unwrap().stdout).unwrap();
         assert!(script.contains("computer") && script.contains("turn-time"), "{shell}");
     }

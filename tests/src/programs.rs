@@ -1,11 +1,18 @@
 //! Where the built programs are.
 
-use std::{env, path::PathBuf, process::Command, time::Duration};
+use std::{env, ffi::OsStr, path::PathBuf, process::Command, time::Duration};
 
 use anyhow::{Context, Result, ensure};
 
 /// How long to wait for something that should happen. Only a failure takes this long.
 pub const PATIENCE: Duration = Duration::from_secs(40);
+
+/// A command for `program` that neither announces a game on this machine's network nor looks for one.
+pub fn command(program: impl AsRef<OsStr>) -> Command {
+    let mut command = Command::new(program);
+    command.env("TICTACTOE_NEARBY", "off");
+    command
+}
 
 /// The program `name`, from the same build as the caller. Cargo names only a package's own
 /// programs, so this looks beside the running one, and above it for a test.

@@ -28,6 +28,7 @@ pub struct Terminal {
 
 impl Terminal {
     /// Runs `command` in a UTF-8 colour terminal of this size, unless it sets those variables.
+    /// Nearby games are off, so that nothing is sent to this machine's network.
     pub fn start(mut command: CommandBuilder, columns: u16, rows: u16) -> Result<Self> {
         let own: Vec<String> = command.iter_extra_env_as_str().map(|(k, _)| k.into()).collect();
         for (key, value) in [("TERM", "xterm"), ("LC_ALL", "C.UTF-8"), ("NO_COLOR", "")] {
@@ -36,6 +37,7 @@ impl Terminal {
             }
         }
         command.env_remove("TICTACTOE_PLAIN");
+        command.env("TICTACTOE_NEARBY", "off");
         let pair = native_pty_system().openpty(size(columns, rows))?;
         let settings_at_start = settings(&*pair.master);
         let child = pair.slave.spawn_command(command)?;

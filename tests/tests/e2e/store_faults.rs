@@ -126,7 +126,7 @@ fn a_folder_or_a_store_that_cannot_be_written_is_named() {
         allow(dir, folder_mode);
         ["server.key", "server.lock"].iter().for_each(|name| allow(&dir.join(name), 0o666));
         allow(&server.store(), file_mode);
-        let mut command = Command::new(&program);
+        let mut command = tictactoe_tests::programs::command(&program);
         command.args(["--listen", "127.0.0.1:0", "--data-dir"]).arg(dir);
         if rustix::process::geteuid().is_root() {
             command.uid(65_534);

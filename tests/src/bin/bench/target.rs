@@ -1,6 +1,6 @@
 //! The real server, with its default settings and a data folder of its own.
 
-use std::{path::PathBuf, process::Command};
+use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use tempfile::TempDir;
@@ -41,7 +41,7 @@ impl Target {
 }
 
 fn launch(program: &PathBuf, dir: &TempDir, listen: &str) -> Result<Process> {
-    let mut command = Command::new(program);
+    let mut command = programs::command(program);
     // The peers' workload has player 1 open every round.
     command.args(["--listen", listen, "--first-move", "fixed", "--data-dir"]).arg(dir.path());
     Process::start(command.env_remove("RUST_LOG"), &dir.path().join("log"))

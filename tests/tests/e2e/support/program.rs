@@ -29,7 +29,7 @@ pub(crate) struct Exit {
 
 impl Program {
     pub(crate) fn command(name: &str, data_dir: &Path, args: &[&str]) -> Command {
-        let mut command = Command::new(programs::path(name).unwrap());
+        let mut command = programs::command(programs::path(name).unwrap());
         command.args(args).env("TICTACTOE_DATA_DIR", data_dir).env_remove("RUST_LOG");
         command
     }
