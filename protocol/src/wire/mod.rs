@@ -1,6 +1,7 @@
 //! The bytes inside TLS: a [`preamble`], then [messages](ClientMessage) in
 //! [frames](Codec), carried by a [`Connection`].
 
+mod announcement;
 mod codec;
 mod connection;
 mod error;
@@ -12,6 +13,7 @@ pub mod preamble;
 mod token;
 mod view;
 
+pub use announcement::Announcement;
 pub use codec::Codec;
 pub use connection::{Connection, ToClient, ToServer, Transport};
 pub use error::WireError;
