@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use tictactoe_protocol::{
     rules::FirstMove,
-    text::{Address, RoomCode},
+    text::{Address, Name, RoomCode},
     wire::Terms,
 };
 
@@ -24,6 +24,8 @@ pub struct Config {
     pub scope: Scope,
     /// Whether `ssh` can play on the same port.
     pub ssh: bool,
+    /// The name to announce on the local network, if any. `TICTACTOE_NEARBY=off` overrules it.
+    pub announce: Option<Name>,
 }
 
 /// Which matches a server runs.
@@ -51,6 +53,7 @@ impl Default for Config {
             max_connections: None,
             scope: Scope::Dedicated,
             ssh: true,
+            announce: None,
         }
     }
 }

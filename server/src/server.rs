@@ -15,6 +15,7 @@ use crate::{
     forget::Requests,
     limits,
     lobby::Lobby,
+    nearby::Announcer,
     refusals::Refusals,
     ssh,
     store::{Opened, Store},
@@ -40,6 +41,7 @@ pub(crate) struct Parts {
     pub(crate) capacity: Capacity,
     pub(crate) stored: Opened,
     pub(crate) requests: Option<Requests>,
+    pub(crate) announcer: Option<Announcer>,
 }
 
 impl Server {
@@ -64,7 +66,8 @@ impl Server {
         } else {
             None
         };
-        let parts = Parts { tls, ssh, config, capacity, stored, requests: Some(Requests(dir)) };
+        let (requests, announcer) = (Some(Requests(dir)), Announcer::new(&config, address));
+        let parts = Parts { tls, ssh, config, capacity, stored, requests, announcer };
         Ok(Self { listener, address, fingerprint, parts })
     }
 
@@ -96,7 +99,7 @@ impl Parts {
         listener: impl Listener,
         stop: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        let Self { tls, ssh, config, capacity, stored, requests } = self;
+        let Self { tls, ssh, config, capacity, stored, requests, announcer } = self;
         let Opened { store, matches, last_id, closer } = stored;
         let (to_lobby, arrivals) = mpsc::channel(LOBBY_INBOX);
         let (refusals, stopping) = (Arc::new(Refusals::new()), CancellationToken::new());
@@ -122,6 +125,12 @@ impl Parts {
         let accepting = AbortOnDropHandle::new(tokio::spawn(accepting));
         let mut lobby = Lobby::new(config, store, capacity, refusals, stopping.clone(), last_id);
         lobby.restore(matches);
+        let status = lobby.status();
+        let announcing = async {
+            if let Some(announcer) = announcer {
+                announcer.run(status, stopping.clone()).await;
+            }
+        };
         let wait_for_stop = async {
             stop.await;
             stopping.cancel();
@@ -129,7 +138,7 @@ impl Parts {
             // The port is free only once the task has gone.
             let _ = accepting.await;
         };
-        tokio::join!(biased; wait_for_stop, lobby.run(arrivals, requests));
+        tokio::join!(biased; wait_for_stop, lobby.run(arrivals, requests), announcing);
         // The matches have been put away first, so an SSH player who is sent home does not leave theirs.
         if let Some(ssh_thread) = ssh_thread {
             ssh_thread.stop().await;

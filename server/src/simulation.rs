@@ -32,7 +32,8 @@ pub async fn serve(
     let (stored, [writing, reading]) = Store::over(writer, reader, uri.into(), &config.scope)?;
     let capacity = Capacity::new(config.max_connections.unwrap_or(64));
     let serving =
-        Parts { tls, ssh: None, config, capacity, stored, requests: None }.serve(incoming, stop);
+        Parts { tls, ssh: None, config, capacity, stored, requests: None, announcer: None }
+            .serve(incoming, stop);
     Ok(tokio::join!(biased; serving, writing, reading).0?)
 }
 

@@ -100,6 +100,10 @@ impl Lobby {
         }
     }
 
+    pub(crate) fn status(&self) -> watch::Receiver<Status> {
+        self.status.subscribe()
+    }
+
     /// Starts a task for each match from before a restart.
     pub(crate) fn restore(&mut self, matches: Vec<Restored>) {
         for restored in matches {

@@ -1,0 +1,133 @@
+//! Announces a server on its local network, with DNS-SD over multicast DNS.
+
+use std::{env, net::SocketAddr, time::Duration};
+
+use mdns_sd::{DaemonEvent, IfKind, ServiceDaemon, ServiceInfo};
+use tictactoe_protocol::wire::{Announcement, Status};
+use tokio::{
+    sync::watch,
+    time::{sleep, timeout},
+};
+use tokio_util::sync::CancellationToken;
+use tracing::warn;
+
+use crate::config::{Config, Scope};
+
+/// The name that the mDNS library gives its thread. A panic there ends nothing else.
+pub const NEARBY_THREAD: &str = "mDNS_daemon";
+
+const RETRY_PAUSE: Duration = Duration::from_secs(10);
+const GOODBYE_TIME: Duration = Duration::from_millis(500);
+
+/// Whether games may be announced and looked for. `TICTACTOE_NEARBY=off` forbids both.
+pub fn nearby_is_on() -> bool {
+    let value = env::var("TICTACTOE_NEARBY").unwrap_or_default().to_ascii_lowercase();
+    !matches!(value.trim(), "off" | "0" | "no" | "false")
+}
+
+pub(crate) struct Announcer {
+    announcement: Announcement,
+    listening: SocketAddr,
+    /// Stands for both the service and the machine. It is random, so it tells nothing and is unique.
+    label: String,
+}
+
+impl Announcer {
+    /// There is none unless it was asked for, and other machines can reach the server.
+    pub(crate) fn new(config: &Config, listening: SocketAddr) -> Option<Self> {
+        let mut announcement = Announcement::new(config.announce.clone()?);
+        if !nearby_is_on() || listening.ip().to_canonical().is_loopback() {
+            return None;
+        }
+        if let Scope::Hosted(room) = &config.scope {
+            announcement.is_host = true;
+            announcement.needs_room = room.is_some();
+        }
+        Some(Self {
+            announcement,
+            listening,
+            label: format!("tictactoe-{:016x}", fastrand::u64(..)),
+        })
+    }
+
+    /// Announces until `stop`, and then says goodbye. No failure here stops the server.
+    pub(crate) async fn run(
+        mut self,
+        mut status: watch::Receiver<Status>,
+        stop: CancellationToken,
+    ) {
+        while !stop.is_cancelled() {
+            if let Err(error) = self.run_daemon(&mut status, &stop).await {
+                warn!(%error, "cannot announce the server on its network");
+            }
+            stop.run_until_cancelled(sleep(RETRY_PAUSE)).await;
+        }
+    }
+
+    async fn run_daemon(
+        &mut self,
+        status: &mut watch::Receiver<Status>,
+        stop: &CancellationToken,
+    ) -> mdns_sd::Result<()> {
+        let daemon = ServiceDaemon::new()?;
+        let outcome = stop.run_until_cancelled(self.keep_up_to_date(&daemon, status)).await;
+        // The goodbye has been sent only once the daemon answers.
+        if let Ok(answer) = daemon.shutdown() {
+            let _ = timeout(GOODBYE_TIME, answer.recv_async()).await;
+        }
+        outcome.unwrap_or(Ok(()))
+    }
+
+    async fn keep_up_to_date(
+        &mut self,
+        daemon: &ServiceDaemon,
+        status: &mut watch::Receiver<Status>,
+    ) -> mdns_sd::Result<()> {
+        let events = daemon.monitor()?;
+        self.choose_interfaces(daemon)?;
+        daemon.register(self.service()?)?;
+        loop {
+            tokio::select! {
+                Ok(()) = status.changed(), if self.announcement.is_host => {
+                    let is_full = status.borrow_and_update().players >= 2;
+                    if is_full != self.announcement.is_full {
+                        self.announcement.is_full = is_full;
+                        daemon.register(self.service()?)?;
+                    }
+                }
+                event = events.recv_async() => match event {
+                    Ok(DaemonEvent::Error(error)) => warn!(%error, "the announcement may not be heard"),
+                    Ok(_) => {}
+                    Err(_) => return Err(mdns_sd::Error::Msg("its thread has ended".into())),
+                },
+            }
+        }
+    }
+
+    /// Leaves on only those where the server listens.
+    fn choose_interfaces(&self, daemon: &ServiceDaemon) -> mdns_sd::Result<()> {
+        let ip = self.listening.ip().to_canonical();
+        if !ip.is_unspecified() {
+            daemon.disable_interface(IfKind::All)?;
+            return daemon.enable_interface(IfKind::Addr(ip));
+        }
+        if ip.is_ipv4() {
+            daemon.disable_interface(IfKind::IPv6)?;
+        }
+        daemon.disable_interface(vec![IfKind::LoopbackV4, IfKind::LoopbackV6])
+    }
+
+    fn service(&self) -> mdns_sd::Result<ServiceInfo> {
+        let (ip, port) = (self.listening.ip().to_canonical(), self.listening.port());
+        let (host, txt) = (format!("{}.local.", self.label), self.announcement.to_txt());
+        let ips = if ip.is_unspecified() { vec![] } else { vec![ip] };
+        let mut service =
+            ServiceInfo::new(Announcement::SERVICE, &self.label, &host, &ips[..], port, &txt[..])?;
+        if ips.is_empty() {
+            service = service.enable_addr_auto();
+        }
+        // Asking whether a random label is taken would only delay the announcement.
+        service.set_requires_probe(false);
+        Ok(service)
+    }
+}
