@@ -6,8 +6,13 @@ use clap::{
     value_parser,
 };
 use clap_complete::Shell;
-use tictactoe_protocol::{rules::FirstMove, text::Address, wire::Terms};
+use tictactoe_protocol::{
+    rules::FirstMove,
+    text::{Address, Name},
+    wire::Terms,
+};
 use tictactoe_server::{Config, PlayerId};
+use tictactoe_ui::command::unechoed;
 
 /// The dedicated server for tictactoe. Players connect with `ssh -p 7339 HOST` or `tictactoe join HOST`.
 #[derive(Debug, Parser)]
@@ -42,6 +47,10 @@ pub(crate) struct Cli {
     /// Let players in with tictactoe only, and not with ssh
     #[arg(long)]
     no_ssh: bool,
+
+    /// List the server under this name in the menus of players on its network
+    #[arg(long, value_name = "NAME", value_parser = unechoed::<Name>())]
+    announce: Option<Name>,
 
     /// Where to keep the key and the scores [default: the platform's data folder]
     #[arg(long, global = true, env = "TICTACTOE_DATA_DIR", value_name = "DIR")]
@@ -78,6 +87,7 @@ impl Cli {
         config.first_move = self.first_move;
         config.terms = Terms { turn_seconds: self.turn_time, grace_seconds: self.grace };
         config.ssh = !self.no_ssh;
+        config.announce = self.announce;
         config.max_connections = self.max_connections;
         config
     }
