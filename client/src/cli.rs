@@ -65,6 +65,12 @@ enum Command {
     },
     #[command(flatten)]
     Common(command::Command),
+    /// List the games on this network
+    Nearby {
+        /// Print JSON, for programs
+        #[arg(long)]
+        json: bool,
+    },
     /// Print a completion script for a shell
     Completions { shell: Shell },
 }
@@ -85,6 +91,12 @@ impl Cli {
         let mut script = Vec::new();
         clap_complete::generate(shell, &mut Self::command(), "tictactoe", &mut script);
         Some(script)
+    }
+
+    /// Whether JSON is wanted, if the list of nearby games is all that was asked for.
+    pub(crate) const fn nearby(&self) -> Option<bool> {
+        let Some(Command::Nearby { json }) = self.command else { return None };
+        Some(json)
     }
 
     pub(crate) fn wants_plain(&self) -> bool {
@@ -114,7 +126,7 @@ impl Cli {
                 Ok(plan) => Some(plan),
                 Err(problem) => Self::command().error(ErrorKind::TooManyValues, problem).exit(),
             },
-            Command::Completions { .. } => None,
+            Command::Nearby { .. } | Command::Completions { .. } => None,
         }
     }
 }

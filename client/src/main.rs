@@ -47,6 +47,10 @@ fn run(cli: Cli) -> Result<u8, Error> {
         .build()
         .map_err(Error::System)?;
     let status = runtime.block_on(async {
+        if let Some(json) = cli.nearby() {
+            let report = net::nearby::report(json).await?;
+            return io::stdout().write_all(report.as_bytes()).map(|()| 0).map_err(Error::of_output);
+        }
         let terminal = terminal::open(cli.wants_plain(), cli.ascii).map_err(Error::System)?;
         let network = Arc::new(Tcp::new(cli.data_dir()));
         let memory = Arc::new(Profile::new(cli.data_dir()));

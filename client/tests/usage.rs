@@ -28,8 +28,9 @@ fn a_name_with_control_characters_is_never_echoed() {
 #[test]
 fn completions_know_the_commands_and_flags() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        let output =
-            programs::command(env!("CARGO_BIN_EXE_tictactoe")).args(["completions", shell]).output();
+        let output = programs::command(env!("CARGO_BIN_EXE_tictactoe"))
+            .args(["completions", shell])
+            .output();
         let script = String::from_utf8(output.unwrap().stdout).unwrap();
         assert!(script.contains("computer") && script.contains("turn-time"), "{shell}");
     }

@@ -1,6 +1,8 @@
-//! The real network: reaching a server over TCP and TLS, and running one for a friend.
+//! The real network: reaching a server over TCP and TLS, running one for a friend, and finding
+//! those that are nearby.
 
 mod host;
+pub(crate) mod nearby;
 mod tcp;
 
 use std::{sync::OnceLock, time::Duration};
@@ -8,12 +10,12 @@ use std::{sync::OnceLock, time::Duration};
 use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
     files::DataDir,
-    text::Address,
+    text::{Address, Name},
     tls::{Connector, Fingerprint, Identity},
     wire::HANDSHAKE_TIME,
 };
-use tictactoe_ui::{ConnectError, Error, Host, HostOptions, Network, Secured};
-use tokio::time::timeout;
+use tictactoe_ui::{ConnectError, Error, Host, HostOptions, NearbyGame, Network, Secured};
+use tokio::{sync::watch, time::timeout};
 
 const KEY_FILE: &str = "player.key";
 
@@ -55,8 +57,12 @@ impl Network for Tcp {
         })
     }
 
-    fn host(&self, options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
-        Box::pin(host::start(options, &self.dir))
+    fn nearby(&self) -> Option<watch::Receiver<Vec<NearbyGame>>> {
+        nearby::search()
+    }
+
+    fn host(&self, name: Name, options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
+        Box::pin(host::start(name, options, &self.dir))
     }
 }
 

@@ -10,6 +10,7 @@ use std::{
     panic, process, thread,
 };
 
+use tictactoe_server::{NEARBY_THREAD, SSH_THREAD};
 use tictactoe_ui::{FrontEnd, Terminal, Window, is_utf8_locale};
 
 use platform::Tty;
@@ -45,8 +46,8 @@ pub(crate) fn open(wants_plain: bool, wants_ascii: bool) -> io::Result<Terminal>
 fn restore_on_panic(window: Tty) {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        // A hosted server ends only that one SSH connection, and the host plays on.
-        if thread::current().name() == Some(tictactoe_server::SSH_THREAD) {
+        // That ends only one SSH connection or one search for nearby games, and the player plays on.
+        if matches!(thread::current().name(), Some(SSH_THREAD | NEARBY_THREAD)) {
             return;
         }
         let _ = write!(io::stdout(), "{}", tictactoe_ui::LEAVE);
@@ -74,13 +75,15 @@ mod tests {
 
     /// The test runs itself again in a pseudo-terminal, where it panics on another thread.
     #[test]
-    fn a_panic_restores_the_terminal_and_stays_visible_unless_it_is_an_ssh_connections() {
+    fn a_panic_restores_the_terminal_and_stays_visible_unless_the_game_can_go_on() {
         if env::var_os(IN_CHILD).is_some() {
             let mut window = Tty::new().unwrap();
             restore_on_panic(window.clone());
             window.set_raw(true).unwrap();
-            let ssh = thread::Builder::new().name(tictactoe_server::SSH_THREAD.into());
-            assert!(ssh.spawn(|| panic!("survived")).unwrap().join().is_err());
+            for name in [SSH_THREAD, NEARBY_THREAD] {
+                let helper = thread::Builder::new().name(name.into());
+                assert!(helper.spawn(|| panic!("survived")).unwrap().join().is_err());
+            }
             println!("\x1b[?1049h\x1b[?1000hready");
             io::stdin().read_exact(&mut [0]).unwrap();
             let _ = thread::spawn(|| panic!("planted")).join();

@@ -3,10 +3,17 @@
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
-use tictactoe_protocol::{text::Address, tls::Fingerprint, wire::Transport};
-use tokio::{sync::oneshot, task::JoinHandle};
+use tictactoe_protocol::{
+    text::{Address, Name},
+    tls::Fingerprint,
+    wire::Transport,
+};
+use tokio::{
+    sync::{oneshot, watch},
+    task::JoinHandle,
+};
 
-use crate::{error::Error, invitation::Invitation, setup::HostOptions};
+use crate::{error::Error, invitation::Invitation, nearby::NearbyGame, setup::HostOptions};
 
 /// A private stream to a server, ready for the preamble, and the key that the server has proved.
 pub type Secured = (Box<dyn Transport>, Fingerprint);
@@ -29,8 +36,14 @@ pub trait Network: Send + Sync {
         Box::pin(async {})
     }
 
-    /// Starts a server for the player and one friend.
-    fn host(&self, _options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
+    /// The games on the player's own network as they come and go, unless it cannot be searched.
+    /// The search ends when the receiver is dropped.
+    fn nearby(&self) -> Option<watch::Receiver<Vec<NearbyGame>>> {
+        None
+    }
+
+    /// Starts a server for the player and one friend, and announces it under the player's name.
+    fn host(&self, _name: Name, _options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
         Box::pin(async { Err(Error::Host("a match cannot be hosted from here".into())) })
     }
 }

@@ -30,7 +30,9 @@ pub(crate) struct Launcher {
 impl Launcher {
     pub(crate) async fn open(plan: Plan, services: Services) -> Result<Self, Error> {
         let host = match &plan {
-            Plan::Host { options, .. } => Some(services.network.host(options.clone()).await?),
+            Plan::Host { name, options } => Some(
+                services.network.host(name.clone().unwrap_or_default(), options.clone()).await?,
+            ),
             _ => None,
         };
         Ok(Self { plan, services, host })

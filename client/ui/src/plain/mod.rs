@@ -3,6 +3,7 @@
 mod console;
 mod figures;
 mod lobby;
+mod menu;
 mod play;
 mod reply;
 mod scores;
@@ -27,8 +28,8 @@ pub(crate) async fn run(
     let memory = &*services.memory;
     let setup = match plan {
         Some(plan) => Setup::from_command(plan, memory, console.input_is_terminal)?,
-        None => match setup::menu(&mut console).await? {
-            Some(kind) => Setup::from_menu(kind, memory)?,
+        None => match menu::choose(&mut console, &services).await? {
+            Some(setup) => setup,
             None => return Ok(()),
         },
     };
@@ -74,7 +75,12 @@ async fn carry_out(
             outcome => break outcome,
         }
     };
-    outcome.and(launcher.close().await)
+    let plan = launcher.plan.clone();
+    let Err(error) = outcome.and(launcher.close().await) else { return Ok(()) };
+    match menu::instead_of(console, &plan, error, services).await? {
+        Some(nearby) => Box::pin(carry_out(console, nearby, services)).await,
+        None => Ok(()),
+    }
 }
 
 async fn run_once(console: &mut Console<'_>, launcher: &Launcher) -> Result<(), Error> {

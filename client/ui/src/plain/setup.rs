@@ -1,30 +1,11 @@
-//! The menu, and the questions before a match. `None` means that the player quit instead.
+//! The questions before a match. `None` means that the player quit instead.
 
 use super::{Console, reply::Reply};
 use crate::{
     error::{ChangedKey, Error},
-    input::half_width,
     memory::Memory,
-    setup::{Field, Kind, Plan, Setup},
+    setup::{Field, Plan, Setup},
 };
-
-pub(super) async fn menu(console: &mut Console<'_>) -> Result<Option<Kind>, Error> {
-    console.say("Tic-tac-toe");
-    for (number, kind) in (1..).zip(Kind::ALL) {
-        console.say(format!("  {number}. {}: {}", kind.title(), kind.summary()));
-    }
-    let last = Kind::ALL.len();
-    let question = format!("Choose 1 to {last}, or q to quit:");
-    console
-        .ask(&question, |line| choice(line, &Kind::ALL).ok_or(format!("Type 1 to {last}.")))
-        .await
-}
-
-/// The one of `choices`, numbered from 1, whose number is in `line`.
-fn choice<T: Clone>(line: &str, choices: &[T]) -> Option<T> {
-    let number: usize = line.chars().map(half_width).collect::<String>().parse().ok()?;
-    choices.get(number.checked_sub(1)?).cloned()
-}
 
 pub(super) async fn complete(
     console: &mut Console<'_>,

@@ -9,6 +9,7 @@ mod draw;
 mod form;
 mod keys;
 mod lobby;
+mod menu;
 mod painter;
 mod play;
 mod scores;

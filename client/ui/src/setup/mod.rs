@@ -75,6 +75,19 @@ impl Setup {
         Ok(setup)
     }
 
+    /// Like a command at a terminal, but a room code is asked for if the game needs one.
+    pub(crate) fn from_nearby(
+        plan: Plan,
+        needs_room: bool,
+        memory: &dyn Memory,
+    ) -> Result<Self, FileError> {
+        let mut setup = Self::from_command(plan, memory, true)?;
+        if needs_room && setup.plan.room().is_none() {
+            setup.fields.push((Field::Room, String::new()));
+        }
+        Ok(setup)
+    }
+
     fn asking(plan: Plan, fields: &[Field], settings: &Settings) -> Self {
         Self { plan, fields: fields.iter().map(|&field| (field, field.offer(settings))).collect() }
     }

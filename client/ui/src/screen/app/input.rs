@@ -9,11 +9,10 @@ use crate::{
     error::Error,
     input::Event,
     screen::{
-        form::{Form, wrap},
+        form::Form,
         keys::{self, Action, Binding},
         scores::Scores,
     },
-    setup::Kind,
     state::Session,
 };
 
@@ -52,12 +51,7 @@ impl App {
             (None, false) => None,
         };
         let mut bindings = match &self.page {
-            Page::Menu(_) => {
-                let digits =
-                    Binding::digits(&Kind::ALL.map(Action::Open), "open", "open that entry");
-                let [arrows, enter] = Binding::cursor("open the entry at the cursor");
-                return vec![digits, arrows, enter, Binding::help(), Binding::quit()];
-            }
+            Page::Menu(menu) => return menu.bindings(),
             Page::Form(form) => {
                 let quit = Binding::key(Escape, Action::Quit, "quit", "quit");
                 return [form.bindings(), vec![back.unwrap_or(quit)]].concat();
@@ -135,10 +129,11 @@ impl App {
                     self.open_from_lobby(plan).await;
                 }
             }
-            (_, Action::Open(kind), _) => self.open(kind),
-            (_, Action::Select, &mut Page::Menu(at)) => self.open(Kind::ALL[at]),
-            (_, Action::Step(_, rows), Page::Menu(at)) => *at = wrap(*at, rows, Kind::ALL.len()),
-            (_, _, Page::Menu(_)) => {}
+            (_, _, Page::Menu(menu)) => {
+                if let Some(setup) = menu.act(action, &*self.services.memory) {
+                    self.open(setup).await;
+                }
+            }
             (_, _, Page::Form(form)) => {
                 if form.act(action) {
                     let form = Form::clone(form);

@@ -4,19 +4,21 @@ mod input;
 
 use std::mem;
 
-use tictactoe_protocol::wire::Rejection;
+use tictactoe_protocol::{files::FileError, wire::Rejection};
 use tokio::time::Instant;
 
 use super::{
     form::Form,
     keys::Targets,
     lobby::Lobby,
+    menu::Menu,
     play::{Play, Update},
     scores::Scores,
 };
 use crate::{
     error::{ChangedKey, Error, sentence},
     game::Launcher,
+    nearby::Search,
     services::Services,
     setup::{Kind, Plan, Setup},
     state::{Mode, Notice, Session},
@@ -40,8 +42,7 @@ pub(super) struct App {
 }
 
 pub(super) enum Page {
-    /// Holds the index of the selected entry.
-    Menu(usize),
+    Menu(Box<Menu>),
     Form(Box<Form>),
     Play(Box<Play>),
     Scores(Box<Scores>),
@@ -67,7 +68,7 @@ pub(super) enum Exit {
 impl App {
     pub(super) async fn new(plan: Option<Plan>, services: Services) -> Result<Self, Error> {
         let mut app = Self {
-            page: Page::Menu(0),
+            page: Page::Menu(Box::new(Menu::new(None))),
             popup: None,
             targets: Targets::default(),
             bell: false,
@@ -91,7 +92,8 @@ impl App {
             Page::Play(play) => return Ok(play.next().await),
             Page::Scores(scores) => scores.next().await?,
             Page::Lobby(lobby) => lobby.next().await?,
-            Page::Menu(_) | Page::Form(_) => std::future::pending().await,
+            Page::Menu(menu) => menu.next(&*self.services.network).await?,
+            Page::Form(_) => std::future::pending().await,
         }
         Ok(Update::Other { rings: false })
     }
@@ -138,9 +140,9 @@ impl App {
         session.take_error().map_or(Ok(()), Err)
     }
 
-    fn open(&mut self, kind: Kind) {
-        match Setup::from_menu(kind, &*self.services.memory) {
-            Ok(setup) => self.page = Page::Form(Box::new(Form::new(setup))),
+    async fn open(&mut self, setup: Result<Setup, FileError>) {
+        match setup {
+            Ok(setup) => self.ask_or_start(setup).await,
             Err(error) => self.popup = Some(Popup::Warning(sentence(&error.to_string()))),
         }
     }
@@ -199,8 +201,15 @@ impl App {
     }
 
     async fn give_up(&mut self, error: Error) {
+        let may_look_nearby = !self.has_menu && matches!(self.page, Page::Play(_));
         let Some(form) = self.close_page().await else { return };
         match self.lobby.take() {
+            None if may_look_nearby
+                && let Some(search) =
+                    Search::after(&form.setup.plan, &error, &*self.services.network) =>
+            {
+                self.page = Page::Menu(Box::new(Menu::instead_of(form, error, search)));
+            }
             Some(lobby) if !error.ends_the_visit() => {
                 self.start(lobby).await;
                 // That there is nothing to watch shows in the list.
@@ -248,8 +257,8 @@ impl App {
 
     /// Goes to the menu's entry for the page, and returns the page's form.
     async fn close_page(&mut self) -> Option<Form> {
-        let form = match mem::replace(&mut self.page, Page::Menu(0)) {
-            Page::Menu(_) => return None,
+        let form = match mem::replace(&mut self.page, Page::Menu(Box::new(Menu::new(None)))) {
+            Page::Menu(menu) => menu.refused?,
             Page::Form(form) => *form,
             Page::Play(play) => {
                 let (form, closed) = play.close().await;
@@ -265,8 +274,7 @@ impl App {
             Page::Scores(scores) => scores.form,
             Page::Lobby(lobby) => lobby.form,
         };
-        let entry = Kind::ALL.iter().position(|&kind| kind == form.setup.plan.kind());
-        self.page = Page::Menu(entry.unwrap_or(0));
+        self.page = Page::Menu(Box::new(Menu::new(Some(form.setup.plan.kind()))));
         self.popup.take_if(|popup| *popup == Popup::Help);
         Some(form)
     }

@@ -51,7 +51,7 @@ fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmal
     }
     let page = Rect { x: 1, width: window.width - 2, height: window.height - 1, ..window };
     match &app.page {
-        Page::Menu(at) => menu::draw(canvas, page, *at, app.final_lines.as_ref()),
+        Page::Menu(menu) => menu::draw(canvas, page, menu, app.final_lines.as_ref()),
         Page::Form(form) => form::draw(canvas, page, form),
         Page::Scores(scores) => scores::draw(canvas, page, scores),
         Page::Lobby(lobby) => lobby::draw(canvas, page, lobby),

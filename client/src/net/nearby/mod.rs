@@ -1,0 +1,112 @@
+//! Looks for the games that are announced on the local network.
+
+mod heard;
+
+use std::{
+    net::{SocketAddr, SocketAddrV6},
+    time::Duration,
+};
+
+use mdns_sd::{ResolvedService, ScopedIp, ServiceDaemon, ServiceEvent};
+use tictactoe_protocol::wire::Announcement;
+use tictactoe_server::nearby_is_on;
+use tictactoe_ui::{Error, NearbyGame};
+use tokio::{
+    sync::watch,
+    time::{Instant, MissedTickBehavior, interval, sleep},
+};
+
+use heard::Heard;
+
+/// Each round has a new daemon, which asks afresh. One that was kept would list a crashed host for
+/// two minutes, and would stay dead after a failure.
+const ROUND: Duration = Duration::from_secs(10);
+/// The least time between two lists. It lets the parts of an answer arrive, and tames a flood.
+const PAUSE: Duration = Duration::from_millis(200);
+
+const NONE_FOUND: &str = "\
+No games were found on this network. A friend starts one with `tictactoe host`.
+Guest Wi-Fi, a VPN or a firewall that blocks UDP port 5353 can hide games. If so, type the command
+that the host is shown.
+";
+const TURNED_OFF: &str = "Nearby games are turned off by TICTACTOE_NEARBY.\n";
+
+/// Keeps a list up to date until its receiver is dropped. There is none if that is turned off.
+pub(super) fn search() -> Option<watch::Receiver<Vec<NearbyGame>>> {
+    if !nearby_is_on() {
+        return None;
+    }
+    let (list, receiver) = watch::channel(Vec::new());
+    tokio::spawn(async move {
+        let mut heard = Heard::default();
+        while !list.is_closed() {
+            round(&mut heard, &list).await;
+        }
+    });
+    Some(receiver)
+}
+
+/// What `tictactoe nearby` prints.
+pub(crate) async fn report(json: bool) -> Result<String, Error> {
+    let mut games = Vec::new();
+    if let Some(list) = search() {
+        sleep(NearbyGame::SEARCH_TIME).await;
+        games.clone_from(&list.borrow());
+    }
+    Ok(if json {
+        NearbyGame::json(&games).map_err(|error| Error::Output(error.into()))? + "\n"
+    } else if !nearby_is_on() {
+        TURNED_OFF.into()
+    } else if games.is_empty() {
+        NONE_FOUND.into()
+    } else {
+        games.iter().map(|game| format!("{}: {}\n", game.title(), game.summary())).collect()
+    })
+}
+
+/// Where multicast fails, a round hears nothing.
+async fn round(heard: &mut Heard, list: &watch::Sender<Vec<NearbyGame>>) {
+    let daemon = ServiceDaemon::new().ok();
+    let events = daemon.as_ref().and_then(|daemon| daemon.browse(Announcement::SERVICE).ok());
+    let (end, mut ticks) = (Instant::now() + ROUND, interval(PAUSE));
+    ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+    while Instant::now() < end && !list.is_closed() {
+        tokio::select! {
+            biased;
+            _ = ticks.tick() => {
+                let games = heard.games(Instant::now());
+                if games != *list.borrow() {
+                    list.send_replace(games);
+                }
+            }
+            Some(event) = async { events.as_ref()?.recv_async().await.ok() } => take(event, heard),
+        }
+    }
+    if let Some(daemon) = daemon {
+        let _ = daemon.shutdown();
+    }
+}
+
+fn take(event: ServiceEvent, heard: &mut Heard) {
+    match event {
+        ServiceEvent::ServiceResolved(service) => {
+            if let Some(announcement) =
+                Announcement::from_txt(|key| service.get_property_val_str(key))
+            {
+                heard.add(&service.fullname, announcement, addresses(&service), Instant::now());
+            }
+        }
+        ServiceEvent::ServiceRemoved(_, instance) => heard.remove(&instance),
+        _ => {}
+    }
+}
+
+fn addresses(service: &ResolvedService) -> impl Iterator<Item = SocketAddr> {
+    service.addresses.iter().map(|ip| match ip {
+        // Such an address can be dialled only with the interface that it was heard on.
+        ScopedIp::V6(ip) if ip.addr().is_unicast_link_local() => {
+            SocketAddrV6::new(*ip.addr(), service.port, 0, ip.scope_id().index).into()
+        }
+        ip => SocketAddr::new(ip.to_ip_addr(), service.port),
+    })
+}
