@@ -9,6 +9,7 @@ mod crowds;
 mod files;
 mod keys;
 mod lobby;
+mod nearby;
 mod offline;
 mod online;
 #[cfg(unix)]

@@ -2,6 +2,7 @@
 
 mod behaviour;
 mod lobby;
+mod nearby;
 mod pictures;
 
 use ratatui::{
