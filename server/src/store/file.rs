@@ -60,6 +60,10 @@ pub(super) fn create_if_missing(dir: &DataDir) -> Result<PathBuf, FileError> {
 }
 
 /// Makes an empty database a store.
+#[cfg_attr(
+    not(feature = "simulation"),
+    expect(unreachable_pub, reason = "the simulation exports it")
+)]
 pub fn create_schema(db: &Connection) -> rusqlite::Result<()> {
     db.execute_batch(include_str!("schema.sql"))?;
     db.pragma_update(None, "application_id", APPLICATION_ID)?;
