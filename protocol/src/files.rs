@@ -9,6 +9,9 @@ use std::{
 use etcetera::BaseStrategy;
 use tempfile::NamedTempFile;
 
+/// As many as Linux follows.
+const MAX_LINKS: usize = 40;
+
 /// Where a program keeps its files. The folder is made when it is first written to.
 #[derive(Clone, Debug)]
 pub struct DataDir(Option<PathBuf>);
@@ -101,23 +104,34 @@ impl DataDir {
 
     /// Writes a file, in place of any earlier one.
     pub fn replace(&self, name: &str, text: &str) -> Result<(), FileError> {
-        let path = self.path(name)?;
-        // A file that is a link, say into someone's dotfiles, stays one.
-        if path.is_symlink() {
-            return fs::write(&path, text).map_err(FileError::access(&path));
-        }
-        let written = self.draft(text)?.persist(&path);
-        written.map(drop).map_err(|failed| FileError::Access { path, source: failed.error })
+        let path = self.create()?.join(name);
+        let write = || {
+            // A file that is a link, say into someone's dotfiles, stays one, and keeps its mode.
+            let target = follow_links(&path)?;
+            let draft = draft(&target, text)?;
+            if target != path
+                && let Ok(old) = target.metadata()
+            {
+                draft.as_file().set_permissions(old.permissions())?;
+            }
+            draft.persist(&target)?;
+            sync_folder_of(&target);
+            Ok(())
+        };
+        write().map_err(FileError::access(&path))
     }
 
     /// Writes a file, unless there is one already.
     pub(crate) fn create_new(&self, name: &str, text: &str) -> Result<(), FileError> {
-        let path = self.path(name)?;
-        match self.draft(text)?.persist_noclobber(&path) {
+        let path = self.create()?.join(name);
+        match draft(&path, text).map_err(FileError::access(&path))?.persist_noclobber(&path) {
             Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => {
                 Err(FileError::Access { path, source: failed.error })
             }
-            _ => Ok(()),
+            _ => {
+                sync_folder_of(&path);
+                Ok(())
+            }
         }
     }
 
@@ -130,19 +144,37 @@ impl DataDir {
         options.read(true).write(true).create(true).open(&path).map_err(FileError::access(&path))
     }
 
-    /// A complete file under a temporary name. `tempfile` makes it private.
-    fn draft(&self, text: &str) -> Result<NamedTempFile, FileError> {
-        let folder = self.create()?;
-        let write = || {
-            let mut file = NamedTempFile::new_in(folder)?;
-            file.write_all(text.as_bytes())?;
-            file.as_file().sync_all()?;
-            Ok(file)
-        };
-        write().map_err(FileError::access(folder))
-    }
-
     fn folder(&self) -> Result<&Path, FileError> {
         self.0.as_deref().ok_or(FileError::NoHome)
     }
+}
+
+/// The file that `path` leads to if it is a link, whether or not that file exists.
+pub fn follow_links(path: &Path) -> io::Result<PathBuf> {
+    let mut path = path.to_owned();
+    for _ in 0..MAX_LINKS {
+        if !path.is_symlink() {
+            return Ok(path);
+        }
+        path = folder_of(&path).join(path.read_link()?);
+    }
+    Err(io::Error::other("its links form a loop"))
+}
+
+/// Makes a rename to `path` outlast a power cut. Windows and some file systems cannot sync a
+/// folder, and the file is in place either way, so a failure is ignored.
+pub fn sync_folder_of(path: &Path) {
+    let _ = fs::File::open(folder_of(path)).and_then(|folder| folder.sync_all());
+}
+
+/// A complete file beside `path`, under a temporary name. `tempfile` makes it private.
+fn draft(path: &Path, text: &str) -> io::Result<NamedTempFile> {
+    let mut file = NamedTempFile::new_in(folder_of(path))?;
+    file.as_file_mut().write_all(text.as_bytes())?;
+    file.as_file().sync_all()?;
+    Ok(file)
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }

@@ -51,6 +51,8 @@ impl Window for Tty {
 }
 
 pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
+    // With a handler, a file-size limit fails the write instead of killing the program.
+    drop(signal(SignalKind::from_raw(process::Signal::XFSZ.as_raw()))?);
     let (sender, signals) = mpsc::channel(1);
     for (kind, meaning) in [
         (SignalKind::interrupt(), Signal::Quit),

@@ -7,7 +7,7 @@ use std::{
 };
 
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, config::DbConfig};
-use tictactoe_protocol::files::{DataDir, FileError};
+use tictactoe_protocol::files::{DataDir, FileError, sync_folder_of};
 
 use super::{matches, totals};
 use crate::{error::Error, limits::SAVE_TIME};
@@ -56,6 +56,7 @@ pub(super) fn create_if_missing(dir: &DataDir) -> Result<PathBuf, FileError> {
     };
     fill().map_err(explain(&draft))?;
     file.sync_all().and_then(|()| fs::rename(&draft, &path)).map_err(FileError::access(&path))?;
+    sync_folder_of(&path);
     Ok(path)
 }
 

@@ -115,3 +115,41 @@ fn remembering_something_keeps_the_rest_of_an_edited_file() {
         format!("# Mine\nName=A = #1\naddress = {}\n", server.address)
     );
 }
+
+/// Runs a command for which every write to a file fails.
+#[cfg(unix)]
+fn without_space(person: &Person, args: &[&str]) -> crate::support::Program {
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", r#"ulimit -f 0; exec "$@""#, "sh"]).arg(person.command(&[]).get_program());
+    crate::support::Program::start(shell.args(args).env("TICTACTOE_DATA_DIR", person.dir()))
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_is_replaced_whole_or_not_at_all_and_stays_a_link() {
+    let (known, new) = (Server::start(&[]), Server::start(&[]));
+    let (flor, dir) = (&known.flor, known.flor.dir());
+    let (link, target) = (dir.join("servers.txt"), dir.join("dotfiles/servers"));
+    fs::create_dir(dir.join("dotfiles")).unwrap();
+    std::os::unix::fs::symlink("dotfiles/servers", &link).unwrap();
+    flor.run(&["scores", &known.address]).wait();
+    let before = fs::read_to_string(&target).unwrap();
+    assert!(before.contains(&known.address));
+
+    let exit = without_space(flor, &["scores", &new.address]).wait();
+    assert!(exit.code.is_some() && exit.err.contains("servers.txt"), "{}", exit.err);
+    assert_eq!(fs::read_to_string(&target).unwrap(), before);
+    assert_eq!(fs::read_dir(dir.join("dotfiles")).unwrap().count(), 1);
+
+    flor.run(&["scores", &new.address]).wait();
+    let after = fs::read_to_string(&target).unwrap();
+    assert!(link.is_symlink() && after.starts_with(&before) && after.contains(&new.address));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_host_under_a_file_size_limit_ends_with_a_message() {
+    without_space(&Person::new("Flor"), &["host", "--listen", "127.0.0.1:0", "--name", "Flor"])
+        .wait()
+        .fails_with(&["cannot use", "too large"]);
+}
