@@ -3,9 +3,14 @@
 use std::{env, thread};
 
 use fastrand::Rng;
+use rustix::process::{Pid, Signal, kill_process};
 use tictactoe_protocol::{
     rules::Seat,
     wire::{ClientMessage, ServerMessage},
+};
+use tictactoe_tests::{
+    programs,
+    terminal::{CommandBuilder, Terminal},
 };
 
 use crate::support::{Proxy, Raw, Server, X_WINS, play};
@@ -81,6 +86,40 @@ fn a_server_that_has_lost_its_store_tells_the_players_that_the_seat_is_gone() {
     flor.expect(&["Final score: Flor 1, Karla 0, draws 0"])
         .wait()
         .fails_with(&["the seat is gone"]);
+}
+
+#[test]
+fn sighup_does_not_stop_a_server_without_a_terminal() {
+    let mut server = Server::start(&[]);
+    let (mut flor, mut karla) = server.pair();
+    play(&mut flor, &mut karla, "1425");
+    server.program.signal(Signal::HUP);
+    server.logs("ignoring SIGHUP");
+    play(&mut flor, &mut karla, "3");
+    karla.expect(&["Flor wins."]);
+}
+
+#[test]
+fn sighup_stops_a_server_at_a_terminal_and_keeps_the_round() -> anyhow::Result<()> {
+    let dir = tempfile::tempdir()?;
+    let mut command = CommandBuilder::new(programs::path("tictactoe-server")?);
+    command.args(["--listen", "127.0.0.1:0"]);
+    command.env("TICTACTOE_DATA_DIR", dir.path());
+    let mut server = Terminal::start(command, 200, 24)?;
+    server.wait_for("Server fingerprint")?;
+    let screen = server.screen().contents();
+    let address = screen.lines().find_map(|line| line.strip_prefix("Listening on ")).unwrap();
+    let (mut one, _two) = Raw::pair(address);
+    one.mark(1, 1, 5);
+    let game = one.game();
+    kill_process(Pid::from_raw(server.process_id().unwrap().cast_signed()).unwrap(), Signal::HUP)?;
+    assert!(server.wait_for_exit()?.success());
+    let server = Server::in_folder(dir, "127.0.0.1:0", &[]);
+    assert_eq!(
+        Raw::opening(&server.address, &one.key, ClientMessage::Resume(one.token)).game(),
+        game
+    );
+    Ok(())
 }
 
 /// Plays as fast as it can until the server dies. Returns the highest score that it saw.

@@ -25,6 +25,8 @@ async fn main() -> ExitCode {
     let was_double_clicked = platform::was_double_clicked();
     let cli = Cli::parse();
     platform::make_room_for_files();
+    #[cfg(unix)]
+    platform::survive_size_limit();
     let logs = logs::Logs::start(cli.log_format);
     let outcome = match cli.command.clone() {
         None => serve(cli).await,

@@ -12,19 +12,39 @@ pub(crate) fn make_room_for_files() {
     drop(rustix::io::fcntl_dupfd_cloexec(io::stdin(), _files.min(1 << 16) as i32 - 1));
 }
 
-/// Resolves on SIGTERM or Ctrl-C. The handlers are in place as soon as this returns.
+/// With a handler, a file-size limit fails the write instead of killing the program.
 #[cfg(unix)]
-pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+pub(crate) fn survive_size_limit() {
     use tokio::signal::unix::{SignalKind, signal};
 
-    // With a handler, a file-size limit fails the write instead of killing the server.
-    drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw()))?);
+    drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw())));
+}
+
+/// Resolves on SIGTERM, on Ctrl-C, or when the terminal that it writes to is closed. The handlers
+/// are in place as soon as this returns.
+#[cfg(unix)]
+pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
+    use std::io::IsTerminal;
+
+    use tokio::signal::unix::{SignalKind, signal};
+    use tracing::info;
+
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
+    let mut hangup = signal(SignalKind::hangup())?;
+    // Asked now, because a terminal that has hung up no longer counts as one.
+    let is_at_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
     Ok(async move {
-        tokio::select! {
-            _ = interrupt.recv() => {}
-            _ = terminate.recv() => {}
+        loop {
+            tokio::select! {
+                _ = interrupt.recv() => break,
+                _ = terminate.recv() => break,
+                _ = hangup.recv() => {}
+            }
+            if is_at_terminal {
+                break info!("stopping on SIGHUP");
+            }
+            info!("ignoring SIGHUP: there is nothing to reload");
         }
     })
 }
