@@ -2,18 +2,19 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, Read},
-    path::{Path, PathBuf},
+    io::{self, BufReader, Read},
+    path::{self, Path, PathBuf},
 };
 
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, config::DbConfig};
-use tictactoe_protocol::files::{DataDir, FileError, sync_folder_of};
+use tictactoe_protocol::files::{DataDir, FileError, follow_links, sync_folder_of};
 
 use super::{matches, totals};
 use crate::{error::Error, limits::SAVE_TIME};
 
 pub(super) const NAME: &str = "scores.db";
 const JOURNAL: &str = "scores.db-wal";
+const JOURNAL_HEADER: u64 = 32;
 const DRAFT: &str = "scores.db.new";
 const LOCK: &str = "server.lock";
 /// "TTT1", which tells this file from other programs' databases.
@@ -50,7 +51,7 @@ pub(super) fn create_if_missing(dir: &DataDir) -> Result<PathBuf, FileError> {
     let file = dir.open(DRAFT)?;
     file.set_len(0).map_err(FileError::access(&draft))?;
     let fill = || {
-        let db = Connection::open(&draft)?;
+        let db = connect(&draft)?;
         db.pragma_update(None, "journal_mode", "OFF")?;
         create_schema(&db)
     };
@@ -81,6 +82,8 @@ fn migrate_from_version_1(db: &Connection) -> rusqlite::Result<()> {
 
 pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
+    // Whatever the flags, the bundled SQLite reads a name that starts with `file:` as a URI.
+    let path = path::absolute(path).map_err(|_| rusqlite::Error::InvalidPath(path.into()))?;
     let db = Connection::open_with_flags(path, flags)?;
     db.busy_timeout(SAVE_TIME)?;
     Ok(db)
@@ -94,7 +97,10 @@ pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
     if path.metadata().map_err(FileError::access(path))?.len() == 0 {
         return Err(damaged("it is empty"));
     }
-    if !is_journal_sound(&path.with_file_name(JOURNAL)).map_err(FileError::access(path))? {
+    if !journal_of(path)
+        .and_then(|journal| is_journal_sound(&journal))
+        .map_err(FileError::access(path))?
+    {
         return Err(damaged("its journal does not start as one"));
     }
     let db = connect(path).map_err(&explain)?;
@@ -139,18 +145,26 @@ pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
     Ok(db)
 }
 
-/// SQLite would take a journal with a bad start for an empty one, and drop the results in it.
+/// SQLite keeps the journal beside the real file, and names it after that.
+pub(super) fn journal_of(path: &Path) -> io::Result<PathBuf> {
+    let mut name = follow_links(path)?.into_os_string();
+    name.push("-wal");
+    Ok(name.into())
+}
+
+/// SQLite would take a journal with a bad header for an empty one, and drop the results in it.
+/// One with only zeros after the header, as a power cut can leave it, has none to drop.
 fn is_journal_sound(journal: &Path) -> io::Result<bool> {
-    let mut magic = [0; 4];
-    match File::open(journal).and_then(|mut file| file.read_exact(&mut magic)) {
-        Ok(()) => Ok(matches!(magic, [0x37, 0x7F, 0x06, 0x82 | 0x83])),
-        Err(error)
-            if matches!(error.kind(), io::ErrorKind::NotFound | io::ErrorKind::UnexpectedEof) =>
-        {
-            Ok(true)
-        }
-        Err(error) => Err(error),
+    let mut file = match File::open(journal) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(true),
+        file => BufReader::new(file?),
+    };
+    let mut header = Vec::new();
+    file.by_ref().take(JOURNAL_HEADER).read_to_end(&mut header)?;
+    if matches!(header[..], [0x37, 0x7F, 0x06, 0x82 | 0x83, ..]) {
+        return Ok(true);
     }
+    Ok(file.bytes().find(|byte| !matches!(byte, Ok(0))).transpose()?.is_none())
 }
 
 /// Moves the journal's content into the file. It fails if another program is in the way.
@@ -164,7 +178,9 @@ pub(super) fn empty_journal(db: &Connection) -> rusqlite::Result<()> {
 
 /// The message names the journal too, since SQLite would replay it onto any file put in this one's place.
 fn damaged(path: &Path, problem: &str) -> FileError {
-    let problem = format!("{problem} (any {JOURNAL} beside it is part of it, and must go with it)");
+    let journal = journal_of(path).unwrap_or_else(|_| JOURNAL.into());
+    let problem =
+        format!("{problem} (any {} is part of it, and must go with it)", journal.display());
     FileError::Damaged { path: path.into(), problem }
 }
 

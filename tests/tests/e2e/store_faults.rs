@@ -187,3 +187,46 @@ fn without_a_home_the_remedy_is_given_and_offline_play_still_works() {
     homeless("tictactoe", &listen).fails_with(&["no home folder", "--data-dir"]);
     homeless("tictactoe", &["computer"]).ends_with(&["Champion: none"]);
 }
+
+const ONE_ROUND: [&str; 2] = ["Flor 1-0-0", "Karla 0-0-1"];
+
+fn stopped_after_one_round() -> Server {
+    let mut server = Server::start(&[]);
+    server.assert_playable();
+    server.stop(&[]);
+    server
+}
+
+#[test]
+fn a_journal_of_zeros_holds_nothing_and_does_not_stop_the_start() {
+    let mut server = stopped_after_one_round();
+    for length in [32, 5000] {
+        fs::write(server.dir.path().join("scores.db-wal"), vec![0; length]).unwrap();
+        server.start_again(&[], &[]);
+        assert_eq!(server.scores(), ONE_ROUND);
+        server.stop(&[]);
+    }
+}
+
+#[test]
+fn the_journal_of_a_linked_store_is_the_one_beside_the_real_file() {
+    let (mut server, volume) = (stopped_after_one_round(), tempfile::tempdir().unwrap());
+    let (real, journal) = (volume.path().join("real.db"), volume.path().join("real.db-wal"));
+    fs::rename(server.store(), &real).unwrap();
+    std::os::unix::fs::symlink(&real, server.store()).unwrap();
+    fs::write(&journal, [b'X'; 5000]).unwrap();
+    assert_refused(server.dir.path(), &["damaged", "real.db-wal"]);
+    fs::rename(journal, server.dir.path().join("scores.db-wal")).unwrap();
+    server.start_again(&[], &[]);
+    assert_eq!(server.scores(), ONE_ROUND);
+}
+
+#[test]
+fn a_folder_whose_name_looks_like_a_uri_is_a_folder() {
+    let dir = tempfile::tempdir().unwrap();
+    let args = ["--listen", "127.0.0.1:0", "--data-dir", "file:x?mode=ro"];
+    let mut command = Program::command("tictactoe-server", dir.path(), &args);
+    let mut server = Program::start(command.current_dir(&dir));
+    Server::address_of(&mut server);
+    assert!(dir.path().join("file:x?mode=ro/scores.db-wal").exists());
+}
