@@ -12,6 +12,7 @@ mod row;
 #[cfg(test)]
 mod tests;
 mod totals;
+mod watch;
 mod writer;
 
 use std::{
@@ -37,6 +38,7 @@ pub(crate) use forget::erase_while_stopped;
 pub(crate) use matches::Restored;
 use matches::Write;
 use reader::Reader;
+use watch::Watch;
 use writer::Queue;
 
 /// Resolves to whether a write is on disk.
@@ -94,10 +96,11 @@ impl Store {
         let last_id = matches::last_id(&writer)?;
         let (queue, (done, written)) = (Arc::new(Queue::default()), oneshot::channel());
         let (handle, reading) = Reader::new(reader);
+        let watch = Watch::new(&path);
         let closer = Closer { queue: Arc::clone(&queue), written, path, lock: None };
         let (to_write, last_reader) = (Arc::clone(&queue), handle.clone());
         let writing = async move {
-            let outcome = writer::run(&mut writer, &to_write).await;
+            let outcome = writer::run(&mut writer, &to_write, watch).await;
             // The last connection to close folds the journal into the file.
             last_reader.close().await;
             drop(writer);

@@ -19,6 +19,7 @@ use super::{
     file, forget,
     matches::{self, Write},
     names,
+    watch::Watch,
 };
 use crate::limits::SAVE_TIME;
 
@@ -88,18 +89,22 @@ impl Queue {
 }
 
 /// Runs until the queue is closed, and returns how the last commit went.
-pub(super) async fn run(db: &mut Connection, queue: &Queue) -> rusqlite::Result<()> {
+pub(super) async fn run(
+    db: &mut Connection,
+    queue: &Queue,
+    mut watch: Watch,
+) -> rusqlite::Result<()> {
     let mut is_failing = false;
     loop {
         if timeout(IDLE_TIME, queue.changed.notified()).await.is_err() && !is_failing {
             // A quiet server's store is one file, unless that would mean waiting for a reader.
-            let _ = empty_journal_within(db, Duration::ZERO);
+            let _ = watch.guard(db, |db| empty_journal_within(db, Duration::ZERO));
             queue.changed.notified().await;
         }
         let began = Instant::now();
         let Pending { mut writes, waiters, names, erasure, is_closed } =
             mem::take(&mut *queue.lock());
-        let outcome = commit(db, &writes, &names);
+        let outcome = watch.guard(db, |db| commit(db, &writes, &names));
         match (&outcome, mem::replace(&mut is_failing, outcome.is_err())) {
             (Err(error), false) => {
                 error!(%error, "cannot save scores; play goes on, and saving is retried")
@@ -120,8 +125,9 @@ pub(super) async fn run(db: &mut Connection, queue: &Queue) -> rusqlite::Result<
         if let Some((key, done)) = erasure
             && !is_failing
         {
-            let _ = done
-                .send(forget::erase(db, key).and_then(|()| empty_journal_within(db, ERASE_TIME)));
+            let _ = done.send(watch.guard(db, |db| {
+                forget::erase(db, key).and_then(|()| empty_journal_within(db, ERASE_TIME))
+            }));
         }
         if is_closed {
             return outcome;

@@ -230,3 +230,56 @@ fn a_folder_whose_name_looks_like_a_uri_is_a_folder() {
     Server::address_of(&mut server);
     assert!(dir.path().join("file:x?mode=ro/scores.db-wal").exists());
 }
+
+#[test]
+fn while_the_store_is_gone_everyone_is_told_and_its_return_loses_nothing() {
+    let mut server = Server::start(&["--first-move", "fixed"]);
+    let (mut flor, mut karla) = server.pair();
+    play(&mut flor, &mut karla, X_WINS);
+    let elsewhere = server.dir.path().join("elsewhere");
+    fs::rename(server.store(), &elsewhere).unwrap();
+    next_round(&mut flor, &mut karla);
+    flor.expect(&[DOUBT]);
+    server.logs("deleted or replaced");
+    fs::rename(elsewhere, server.store()).unwrap();
+    server.logs("being saved again");
+    server.crash(&[]);
+    server.start_again(&[], &[]);
+    assert_eq!(server.scores(), ["Flor 2-0-0", "Karla 0-0-2"]);
+}
+
+#[test]
+fn a_backup_put_in_place_of_a_running_store_is_reported_and_opens_whole() {
+    let mut server = Server::start(&["--first-move", "fixed"]);
+    let (mut flor, mut karla) = server.pair();
+    play(&mut flor, &mut karla, X_WINS);
+    let backup = server.dir.path().join("backup.db");
+    Connection::open(server.store()).unwrap().execute("VACUUM INTO ?", [backup.to_str()]).unwrap();
+    next_round(&mut flor, &mut karla);
+    fs::rename(backup, server.store()).unwrap();
+    next_round(&mut flor, &mut karla);
+    flor.expect(&[DOUBT]);
+    server.program.signal(rustix::process::Signal::TERM);
+    server.program.wait().fails_with(&["deleted or replaced"]);
+    server.start_again(&[], &[]);
+    assert_eq!(server.scores(), ONE_ROUND);
+}
+
+#[test]
+fn a_store_that_another_program_writes_to_gets_a_warning() {
+    let mut server = Server::start(&[]);
+    let store = fs::File::options().write(true).open(server.store()).unwrap();
+    store.set_modified(std::time::UNIX_EPOCH).unwrap();
+    server.assert_playable();
+    server.logs("another program has written");
+}
+
+#[test]
+fn results_outlast_a_crash_though_the_journal_was_deleted() {
+    let mut server = Server::start(&[]);
+    fs::remove_file(server.dir.path().join("scores.db-wal")).unwrap();
+    server.assert_playable();
+    server.crash(&[]);
+    server.start_again(&[], &[]);
+    assert_eq!(server.scores(), ONE_ROUND);
+}
