@@ -102,6 +102,14 @@ impl DataDir {
         }
     }
 
+    /// A warning, if other users may read or change the file `name`.
+    pub fn exposure(&self, name: &str) -> Option<String> {
+        let path = self.path(name).ok()?;
+        is_shared(&path.metadata().ok()?).then(|| {
+            format!("{} is open to other users. Make it private with `chmod 600`", path.display())
+        })
+    }
+
     /// Writes a file, in place of any earlier one.
     pub fn replace(&self, name: &str, text: &str) -> Result<(), FileError> {
         let path = self.create()?.join(name);
@@ -177,4 +185,15 @@ fn draft(path: &Path, text: &str) -> io::Result<NamedTempFile> {
 
 fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+#[cfg(unix)]
+fn is_shared(file: &fs::Metadata) -> bool {
+    std::os::unix::fs::MetadataExt::mode(file) & 0o066 != 0
+}
+
+/// Windows has no modes, and a user's own folders are private.
+#[cfg(not(unix))]
+fn is_shared(_: &fs::Metadata) -> bool {
+    false
 }

@@ -6,6 +6,7 @@ use tictactoe_protocol::{
 };
 use tokio::{net::TcpListener, sync::mpsc};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+use tracing::warn;
 
 use crate::{
     accept::{self, Handshaker, Listener},
@@ -17,7 +18,7 @@ use crate::{
     lobby::Lobby,
     refusals::Refusals,
     ssh,
-    store::{Opened, Store},
+    store::{self, Opened, Store},
 };
 
 const KEY_FILE: &str = "server.key";
@@ -48,14 +49,14 @@ impl Server {
         let allowed = limits::connections_allowed();
         let wanted = config.max_connections.unwrap_or(allowed);
         if wanted > allowed {
-            tracing::warn!(wanted, allowed, "the open-file limit is too low for --max-connections");
+            warn!(wanted, allowed, "the open-file limit is too low for --max-connections");
         }
         let failed = |source| Error::Listen { address: config.listen.clone(), source };
         let listener = accept::listen(&config.listen).await.map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
         let dir = DataDir::new(config.data_dir.clone());
 
-        let identity = Identity::load_or_create(&dir, KEY_FILE)?;
+        let identity = load_key(&dir)?;
         let tls = Acceptor::new(&identity).map_err(Error::System)?;
         let stored = Store::open(&dir, &config.scope)?;
         let (fingerprint, capacity) = (identity.fingerprint(), Capacity::new(wanted.min(allowed)));
@@ -136,4 +137,21 @@ impl Parts {
         }
         Ok(closer.close().await?)
     }
+}
+
+fn load_key(dir: &DataDir) -> Result<Identity, Error> {
+    let path = dir.path(KEY_FILE)?;
+    let is_lost = !path.exists() && store::path(dir)?.exists();
+    let identity = Identity::load_or_create(dir, KEY_FILE)?;
+    if is_lost {
+        warn!(
+            "{} was missing, so a new key was made. Players who have been here will be warned of \
+             a different key, and ssh will refuse to connect. Restore the old file to avoid that",
+            path.display()
+        );
+    }
+    if let Some(warning) = dir.exposure(KEY_FILE) {
+        warn!("{warning}");
+    }
+    Ok(identity)
 }

@@ -283,3 +283,36 @@ fn results_outlast_a_crash_though_the_journal_was_deleted() {
     server.start_again(&[], &[]);
     assert_eq!(server.scores(), ONE_ROUND);
 }
+
+#[test]
+fn a_key_that_is_lost_or_open_to_others_gets_a_warning_and_a_first_one_does_not() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let mut server = Server::start(&[]);
+    server.stop(&[]);
+    assert!(!server.program.err.seen.concat().contains("WARN"));
+    let key = server.dir.path().join("server.key");
+    fs::set_permissions(&key, fs::Permissions::from_mode(0o644)).unwrap();
+    server.start_again(&[], &[]);
+    assert!(server.logs("WARN").contains("server.key is open to other users"));
+    server.stop(&[]);
+    fs::remove_file(key).unwrap();
+    server.start_again(&[], &[]);
+    assert!(server.logs("WARN").contains("warned of a different key"));
+}
+
+#[test]
+fn a_log_level_that_is_none_gets_a_warning_and_the_usual_log() {
+    let dir = tempfile::tempdir().unwrap();
+    for (level, is_usable) in
+        [("warning", false), ("a=b=c", false), ("WARN", true), ("x, off", true)]
+    {
+        let mut command =
+            Program::command("tictactoe-server", dir.path(), &["--listen", "127.0.0.1:0"]);
+        let mut server = Program::start(command.env("RUST_LOG", level));
+        Server::address_of(&mut server);
+        server.signal(rustix::process::Signal::TERM);
+        let log = server.wait().err;
+        assert_eq!([log.contains("RUST_LOG"), log.contains("stopped")], [!is_usable; 2], "{level}");
+    }
+}

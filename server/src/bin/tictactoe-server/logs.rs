@@ -38,16 +38,22 @@ impl Logs {
         let logs = Self { queue, lost: Arc::default() };
         let (writer, lost) = (logs.clone(), Arc::clone(&logs.lost));
         thread::spawn(move || write_out(&entries, &lost));
-        let filter = EnvFilter::builder().with_default_directive(LevelFilter::INFO.into());
+        let wanted = env::var_os("RUST_LOG").unwrap_or_default();
+        let (filter, problem) = filter(&wanted.to_string_lossy());
         let colour =
             io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|v| v.is_empty());
         let subscriber = tracing_subscriber::fmt()
-            .with_env_filter(filter.from_env_lossy())
+            .with_env_filter(filter)
             .with_writer(move || writer.clone())
             .with_target(false);
         match format {
             LogFormat::Text => subscriber.with_ansi(colour).init(),
             LogFormat::Json => subscriber.with_ansi(false).json().with_span_list(false).init(),
+        }
+        if let Some(problem) = problem {
+            tracing::warn!(
+                "RUST_LOG {problem}, so the level is info. Use off, error, warn, info, debug or trace"
+            );
         }
         logs
     }
@@ -58,6 +64,27 @@ impl Logs {
         if self.queue.try_send(Entry::Flush(done)).is_ok() {
             let _ = flushed.recv_timeout(FLUSH_TIME);
         }
+    }
+}
+
+/// The filter that `wanted` describes, or else the default and what is wrong.
+fn filter(wanted: &str) -> (EnvFilter, Option<&'static str>) {
+    let directives: Vec<_> = wanted.split(',').map(str::trim).filter(|d| !d.is_empty()).collect();
+    // Any other word is read as the name of some other crate, which would turn our log off.
+    let concerns_us = |directive: &&str| {
+        directive.parse::<LevelFilter>().is_ok()
+            || directive.starts_with("tictactoe")
+            || directive.starts_with('[')
+    };
+    let default = || EnvFilter::new("info");
+    match EnvFilter::try_new(directives.join(",")) {
+        _ if directives.is_empty() => (default(), None),
+        Ok(filter) if directives.iter().any(concerns_us) => (filter, None),
+        Ok(filter) => (
+            filter.add_directive(LevelFilter::INFO.into()),
+            Some("names no level for this program"),
+        ),
+        Err(_) => (default(), Some("is not understood")),
     }
 }
 
