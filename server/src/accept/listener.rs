@@ -39,6 +39,22 @@ impl Listener for TcpListener {
     }
 }
 
+/// Whether `accept` failed only because that one client gave up while it was queued.
+pub(super) fn has_client_gone(error: &io::Error) -> bool {
+    matches!(error.kind(), io::ErrorKind::ConnectionAborted | io::ErrorKind::ConnectionReset)
+}
+
+/// Whether `accept` failed for a lack of descriptors, which closing another socket can cure.
+pub(super) fn is_out_of_files(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    let codes =
+        [rustix::io::Errno::MFILE, rustix::io::Errno::NFILE].map(|code| code.raw_os_error());
+    // WSAEMFILE
+    #[cfg(not(unix))]
+    let codes = [10_024];
+    error.raw_os_error().is_some_and(|code| codes.contains(&code))
+}
+
 /// Listens on the first IP address that `address` stands for and this machine has.
 pub(crate) async fn listen(address: &Address) -> io::Result<TcpListener> {
     let port = address.port();

@@ -3,6 +3,8 @@
 mod handshake;
 mod listener;
 mod pace;
+#[cfg(all(test, unix))]
+mod tests;
 
 use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
@@ -39,13 +41,15 @@ pub(crate) async fn run(
                 let handshake = Arc::clone(&handshaker).run(id, stream, local, socket);
                 handshakes.start(id, handshake.instrument(info_span!("connection", id, %from)));
             }
-            // Most likely the process is out of files. The connection stays queued, so retrying
-            // at once would spin.
+            Err(error) if listener::has_client_gone(&error) => {}
+            // The connection stays queued, so retrying at once would spin.
             Err(error) => {
                 if warnings.spend(Instant::now()) {
                     warn!(%error, "cannot accept connections; matches go on");
                 }
-                handshakes.drop_oldest();
+                if listener::is_out_of_files(&error) {
+                    handshakes.drop_oldest();
+                }
                 sleep(RETRY_ACCEPT).await;
             }
         }
