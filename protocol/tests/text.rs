@@ -54,6 +54,27 @@ fn room_codes_ignore_case_and_space_and_stay_out_of_logs() {
 }
 
 #[test]
+fn room_codes_that_look_alike_have_one_key_and_keep_their_own_form() {
+    let code = |text: &str| text.parse::<RoomCode>().unwrap();
+    for (one, other) in [
+        ("flor’s", "flor's"),
+        ("flor´s “den”", "flor's \"den\""),
+        ("blue  otter", "blue otter"),
+        ("blue\u{A0}\u{200B} otter\u{3000}\u{AD}", "blue otter"),
+        ("ｏｔｔｅｒ１", "otter1"),
+        ("𝐎tter™", "ottertm"),
+        ("❤\u{FE0F}", "❤"),
+        ("e\u{200D}\u{301}", "é"),
+    ] {
+        assert_eq!(code(one).key(), code(other).key(), "{one}");
+        assert_ne!(code(one).as_str(), code(other).as_str());
+    }
+    for (one, other) in [("blue otter", "blueotter"), ("é", "e"), ("flor's", "flors")] {
+        assert_ne!(code(one).key(), code(other).key(), "{one}");
+    }
+}
+
+#[test]
 fn addresses_have_one_spelling() {
     for (text, spelled) in [
         (" Games.Example ", "games.example:7339"),
@@ -96,6 +117,13 @@ proptest! {
     fn a_room_code_means_the_same_on_the_server(text in "(\\p{Greek}|\\p{Latin}|\\pM| ){1,6}") {
         if let Ok(code) = text.parse::<RoomCode>() {
             prop_assert_eq!(code.as_str().parse::<RoomCode>()?, code);
+        }
+    }
+
+    #[test]
+    fn no_invisible_character_changes_a_room(c in "[\\p{Default_Ignorable_Code_Point}&&\\p{Assigned}]") {
+        if let Ok(code) = format!("ot{c}ter").parse::<RoomCode>() {
+            prop_assert_eq!(code.key(), "otter".parse::<RoomCode>()?.key());
         }
     }
 

@@ -2,13 +2,18 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{TextError, name::clean};
+use super::{TextError, fold, name::clean};
 
 /// What two players agree on to meet each other and no one else. It ignores letter case and
 /// surrounding space. It is a secret, so `Debug` hides it and there is no `Display`.
 #[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct RoomCode(String);
+
+/// What a server compares, so that codes which a person would call the same meet. It is never sent
+/// or stored.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct RoomKey(String);
 
 impl RoomCode {
     const MAX_CHARACTERS: usize = 64;
@@ -17,6 +22,12 @@ impl RoomCode {
     /// The code, in lower case.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// The code without regard to invisible characters, variant forms of a letter, the style of
+    /// quotes, or the number of spaces between words.
+    pub fn key(&self) -> RoomKey {
+        RoomKey(fold::caseless(&self.0))
     }
 }
 
@@ -41,5 +52,11 @@ impl TryFrom<String> for RoomCode {
 impl fmt::Debug for RoomCode {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str("RoomCode(..)")
+    }
+}
+
+impl fmt::Debug for RoomKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("RoomKey(..)")
     }
 }

@@ -40,6 +40,24 @@ fn a_host_with_a_room_invites_to_it_and_admits_no_one_else() {
 }
 
 #[test]
+fn codes_that_a_person_would_call_the_same_meet_on_a_server_and_at_a_host() {
+    let (server, typed, retyped) = (Server::start(&[]), "Flor’s  otter\u{200B}", "flor's otter");
+    let mut host = server.flor.play(&["host", "--listen", "127.0.0.1:0", "--room", typed]);
+    let mut flor = server.flor.play(&["join", &server.address, "--room", typed]);
+    for (address, first) in
+        [(Server::address_of(&mut host), &mut host), (server.address.clone(), &mut flor)]
+    {
+        first.expect(&[WAITING]);
+        let mut karla = server.karla.play(&["join", &address, "--room", retyped]);
+        karla.expect(&["Round 1: Flor [X] vs Karla [O]"]);
+        server
+            .karla
+            .run(&["watch", &address, "--room", retyped])
+            .expect(&["Round 1: Flor [X] vs Karla [O]"]);
+    }
+}
+
+#[test]
 fn a_watcher_gets_the_newest_match_as_it_stands_and_follows_it_across_a_drop() {
     let server = Server::start(&[]);
     let _older = Raw::pair(&server.address);

@@ -2,7 +2,7 @@
 
 use tictactoe_protocol::{
     rules::Seat,
-    text::RoomCode,
+    text::{RoomCode, RoomKey},
     wire::{Rejection, Wish},
 };
 
@@ -56,18 +56,19 @@ impl<T> Directory<T> {
         {
             return Ok(Destination::Return(id));
         }
-        if matches!(&self.scope, Scope::Hosted(only) if *only != join.room) {
+        let room = join.room.as_ref().map(RoomCode::key);
+        if matches!(&self.scope, Scope::Hosted(only) if only.as_ref().map(RoomCode::key) != room) {
             return Err(Rejection::WrongRoom);
         }
-        if let Some((id, seat)) = self.seat_to_reclaim(join) {
+        if let Some((id, seat)) = self.seat_to_reclaim(join, room.as_ref()) {
             return Ok(Destination::Reclaim(id, seat));
         }
         match join.wish {
-            Wish::Seat(id) => match self.stage_in(join.room.as_ref(), id) {
+            Wish::Seat(id) => match self.stage_in(room.as_ref(), id) {
                 Some(Stage::Open { .. }) => Ok(Destination::Pair(id)),
                 _ => Err(Rejection::SeatTaken),
             },
-            _ if self.holds_one_match(join.room.as_ref()) => match self.rooms.get(&join.room) {
+            _ if self.holds_one_match(room.as_ref()) => match self.rooms.get(&room) {
                 None => Ok(Destination::Open),
                 Some(&id) => match self.stage(id) {
                     Stage::Open { .. } => Ok(Destination::Pair(id)),
@@ -90,7 +91,8 @@ impl<T> Directory<T> {
 
     /// The match with this id, or else the room's, or else the newest public one.
     pub(super) fn watch(&self, room: &Option<RoomCode>, id: Option<u64>) -> Result<u64, Rejection> {
-        let newest = if room.is_some() { self.rooms.get(room) } else { self.live.last() };
+        let room = room.as_ref().map(RoomCode::key);
+        let newest = if room.is_some() { self.rooms.get(&room) } else { self.live.last() };
         match id.or(newest.copied()) {
             Some(id) if self.stage_in(room.as_ref(), id).is_some() && self.has_started(id) => {
                 Ok(id)
@@ -100,9 +102,9 @@ impl<T> Directory<T> {
     }
 
     /// Seats that are known to be empty are tried before those whose players must be asked.
-    fn seat_to_reclaim(&self, join: &Join) -> Option<(u64, Seat)> {
+    fn seat_to_reclaim(&self, join: &Join, room: Option<&RoomKey>) -> Option<(u64, Seat)> {
         let tried = join.tried.as_ref().filter(|tried| tried.len() < MAX_TRIES)?;
-        let mut seats = self.seats_of(join.player.ticket.key, join.room.as_ref());
+        let mut seats = self.seats_of(join.player.ticket.key, room);
         seats.retain(|held| {
             let is_wanted = !matches!(join.wish, Wish::Seat(id) if id != held.id);
             is_wanted
@@ -127,7 +129,7 @@ impl<T> Directory<T> {
     }
 
     /// An id alone never leads into a room: the entry must be in the room that was asked for.
-    fn stage_in(&self, room: Option<&RoomCode>, id: u64) -> Option<Stage> {
+    fn stage_in(&self, room: Option<&RoomKey>, id: u64) -> Option<Stage> {
         self.entries.get(&id).filter(|entry| entry.room.as_ref() == room).map(|entry| entry.stage)
     }
 

@@ -173,3 +173,14 @@ fn a_host_runs_one_match_in_one_room() {
     assert_eq!(directory.join(&join(8, "")), Err(Rejection::RoomFull));
     assert_eq!(directory.join(&join(8, "otter")), Err(Rejection::WrongRoom));
 }
+
+#[test]
+fn stored_matches_whose_codes_now_compare_equal_both_go_on() {
+    let mut directory = playing(Scope::Dedicated, &["flor's", "flor’s"]);
+    assert_eq!([2, 4].map(|who| directory.resume(player(who, who).ticket)), [Ok(1), Ok(2)]);
+    assert_eq!(directory.watch(&"flor's".parse().ok(), Some(1)), Ok(1));
+    directory.remove(1);
+    assert_eq!(directory.join(&join(9, "flor's")), Err(Rejection::RoomFull));
+    directory.remove(2);
+    assert_eq!(directory.size(), 0);
+}
