@@ -42,6 +42,20 @@ fn a_refused_name_gets_its_reason() {
 }
 
 #[test]
+fn a_name_with_invisible_parts_stays_valid_but_passes_for_no_other_and_not_for_none() {
+    let name = |text: &str| text.parse::<Name>().unwrap();
+    for text in ["Flor M\u{200B}", "Fl\u{AD}or M", "Flor  M\u{2800}", "\u{115F}Flor M \u{3164}"] {
+        assert!(name(text).looks_like(&name("Flor M")), "{text:?}");
+        assert_eq!((name(text).as_str(), name(text).shown()), (text, text));
+    }
+    for text in ["\u{115F}\u{1160}", "\u{115F} \u{115F}\u{301}", "\u{1D159}"] {
+        assert_eq!((name(text).as_str(), name(text).shown()), (text, "(blank)"));
+        assert!(name(text).looks_like(&name("(blank)")));
+    }
+    assert!(!name("Flor").looks_like(&name("flor")));
+}
+
+#[test]
 fn room_codes_ignore_case_and_space_and_stay_out_of_logs() {
     let code = |text: &str| text.parse::<RoomCode>().unwrap();
     for (one, other) in

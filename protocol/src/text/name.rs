@@ -5,6 +5,8 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+use super::fold::appearance;
+
 const BLANK_BRAILLE: char = '\u{2800}';
 
 /// A player's name: 1 to 20 characters as people count them, trimmed and in normal form C.
@@ -40,6 +42,18 @@ impl Name {
     /// The name as text.
     pub fn as_str(&self) -> &str {
         &self.0
+    }
+
+    /// The name to put on a screen. The wire has always allowed a few that show as nothing.
+    pub fn shown(&self) -> &str {
+        let is_blank =
+            !self.0.is_ascii() && appearance(&self.0).split(' ').all(|word| word.width() == 0);
+        if is_blank { "(blank)" } else { &self.0 }
+    }
+
+    /// Whether the two are [`shown`](Self::shown) the same, but for spacing and invisible characters.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        appearance(self.shown()) == appearance(other.shown())
     }
 }
 
