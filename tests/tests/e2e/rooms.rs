@@ -141,3 +141,14 @@ fn the_clock_ends_a_match_the_same_way_on_both_screens() {
             .ends_with(&["Rounds played: 0", "Champion: none"]);
     }
 }
+
+#[test]
+fn an_invisible_character_does_not_avoid_the_number_and_a_blank_name_is_shown() {
+    let server = Server::start(&[]);
+    for (name, shown) in [("Flor\u{200B}", "Flor\u{200B} (2)"), ("\u{115F}\u{1160}", "(blank)")] {
+        let mut flor = server.flor.join(&server.address);
+        flor.expect(&[WAITING]);
+        let _other = Raw::join(&server.address, name);
+        flor.expect(&[&format!("Round 1: Flor [X] vs {shown} [O]")]).finish();
+    }
+}

@@ -114,7 +114,10 @@ impl Numbered {
         for top in &self.listing.top {
             lines.push(format!(
                 "  {}: won {}, drawn {}, lost {}",
-                top.name, top.wins, top.draws, top.losses
+                top.name.shown(),
+                top.wins,
+                top.draws,
+                top.losses
             ));
         }
         lines.join("\n")

@@ -26,7 +26,14 @@ impl Leaderboard {
             let [rank, wins, draws, losses] =
                 [row.rank, row.wins, row.draws, row.losses].map(|n| n.to_string());
             let you = if row.id == self.own { "  (you)" } else { "" };
-            [rank, row.name.to_string(), wins, draws, losses, format!("{:.digits$}{you}", row.id)]
+            [
+                rank,
+                row.name.shown().into(),
+                wins,
+                draws,
+                losses,
+                format!("{:.digits$}{you}", row.id),
+            ]
         };
         let heading = ["#", "Name", "Wins", "Draws", "Losses", "ID"].map(String::from);
         let lines: Vec<_> = [heading].into_iter().chain(self.rows.iter().map(cells)).collect();

@@ -110,8 +110,8 @@ impl Row {
     /// What choosing it does: `play Ana`.
     pub(crate) fn action(&self) -> String {
         match self {
-            Self::Own(seat) => format!("return to {}", seat.opponent),
-            Self::Open(seat, _) => format!("play {}", seat.name),
+            Self::Own(seat) => format!("return to {}", seat.opponent.shown()),
+            Self::Open(seat, _) => format!("play {}", seat.name.shown()),
             Self::Live(live) => {
                 let names = distinct(&live.names);
                 format!("watch {} and {}", names[Seat::One], names[Seat::Two])
@@ -122,7 +122,7 @@ impl Row {
     /// What stands beside the names: `3 wins`, or `round 4`.
     pub(crate) fn detail(&self) -> String {
         match self {
-            Self::Own(seat) => format!("as {}", seat.name),
+            Self::Own(seat) => format!("as {}", seat.name.shown()),
             Self::Open(OpenSeat { wins: None, .. }, _) => "new".into(),
             Self::Open(OpenSeat { wins: Some(1), .. }, _) => "1 win".into(),
             Self::Open(OpenSeat { wins: Some(wins), .. }, _) => format!("{wins} wins"),

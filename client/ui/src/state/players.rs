@@ -32,10 +32,10 @@ pub(crate) struct Players {
     rivalry: Option<Score>,
 }
 
-/// The names to show: the second of two equal ones gets a number.
+/// The names to show: the second of two that look alike gets a number.
 pub(crate) fn distinct(names: &BySeat<Name>) -> BySeat<String> {
-    let mut shown = BySeat::from_fn(|seat| names[seat].to_string());
-    if names[Seat::One] == names[Seat::Two] {
+    let mut shown = BySeat::from_fn(|seat| names[seat].shown().to_owned());
+    if names[Seat::One].looks_like(&names[Seat::Two]) {
         shown[Seat::Two].push_str(" (2)");
     }
     shown

@@ -102,14 +102,14 @@ fn list_row(
         |names: fn(&Row) -> Option<usize>| listing.rows.iter().filter_map(names).max().unwrap_or(0);
     let mut detail = entry.detail();
     let main = match entry {
-        Row::Own(seat) => cut(&format!("Return to {}", seat.opponent), width - 2),
+        Row::Own(seat) => cut(&format!("Return to {}", seat.opponent.shown()), width - 2),
         Row::Open(seat, _) => {
             let column = widest(|row| {
-                if let Row::Open(seat, _) = row { Some(seat.name.as_str().width()) } else { None }
+                if let Row::Open(seat, _) = row { Some(seat.name.shown().width()) } else { None }
             });
             let waited = entry.waited(canvas.now).unwrap_or_default().as_secs();
             detail = format!("{detail:DETAIL$}{}", minutes(waited.try_into().unwrap_or(u32::MAX)));
-            fitted(seat.name.as_str(), column.min(width.saturating_sub(DETAIL + 9).max(10)))
+            fitted(seat.name.shown(), column.min(width.saturating_sub(DETAIL + 9).max(10)))
         }
         Row::Live(live) => {
             let column = widest(|row| {
@@ -152,11 +152,8 @@ fn leaderboard(top: &[Standing], width: usize) -> Text<'static> {
     }
     for Standing { rank, name, wins, draws, losses, .. } in top {
         lines.push(
-            format!(
-                "{rank} {} {wins:>4} {draws:>5} {losses:>5}",
-                fitted(name.as_str(), name_width)
-            )
-            .into(),
+            format!("{rank} {} {wins:>4} {draws:>5} {losses:>5}", fitted(name.shown(), name_width))
+                .into(),
         );
     }
     lines.into()
