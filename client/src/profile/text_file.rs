@@ -44,7 +44,8 @@ impl<'a> TextFile<'a> {
         dir.replace(name, &edited()?.text)
     }
 
-    /// Calls `take` with each key and value. An error from it is reported with the file and line.
+    /// Calls `take` with each key and value, and again without a comment if it refuses the value.
+    /// Its last error is reported with the file and line.
     pub(super) fn each(
         &self,
         mut take: impl FnMut(&str, &str) -> Result<(), String>,
@@ -55,14 +56,16 @@ impl<'a> TextFile<'a> {
             }
             let taken = match split(line) {
                 None => Err("expected KEY = VALUE".into()),
-                Some((key, value)) if key == FORMAT_KEY => match value.parse::<u32>() {
-                    Ok(FORMAT) => Ok(()),
-                    Ok(newer) if newer > FORMAT => {
-                        return Err(FileError::Newer(self.dir.path(self.name)?));
+                Some((key, value)) if key == FORMAT_KEY => {
+                    match without_comment(value, str::parse::<u32>) {
+                        Ok(FORMAT) => Ok(()),
+                        Ok(newer) if newer > FORMAT => {
+                            return Err(FileError::Newer(self.dir.path(self.name)?));
+                        }
+                        _ => Err(format!("the format should be {FORMAT}")),
                     }
-                    _ => Err(format!("the format should be {FORMAT}")),
-                },
-                Some((key, value)) => take(&key, value),
+                }
+                Some((key, value)) => without_comment(value, |value| take(&key, value)),
             };
             if let Err(problem) = taken {
                 let problem = format!("line {number}: {problem}");
@@ -90,4 +93,17 @@ impl<'a> TextFile<'a> {
 fn split(line: &str) -> Option<(String, &str)> {
     let (key, value) = line.split_once('=')?;
     Some((key.trim().to_ascii_lowercase(), value.trim()))
+}
+
+/// Parses the longest part of `value` that can be parsed: all of it, or else what comes before a
+/// `#` that starts a word. So a name with a `#` in it keeps its meaning.
+fn without_comment<T, E>(value: &str, mut parse: impl FnMut(&str) -> Result<T, E>) -> Result<T, E> {
+    let mut outcome = parse(value);
+    for (at, _) in value.rmatch_indices('#') {
+        let before = &value[..at];
+        if outcome.is_err() && (before.is_empty() || before.ends_with(char::is_whitespace)) {
+            outcome = parse(before.trim_end());
+        }
+    }
+    outcome
 }

@@ -59,8 +59,17 @@ fn a_version_1_store_opens_whole() {
 #[test]
 fn version_1_client_files_open_as_written_and_as_editors_save_them() {
     let (server, stranger) = (old_server(), Server::start(&[]));
-    let edits: [fn(String) -> String; 2] =
-        [|text| text, |text| format!("\u{FEFF}\r\n{}", text.replace('\n', " \r\n\r\n"))];
+    let edits: [fn(String) -> String; 3] = [
+        |text| text,
+        |text| format!("\u{FEFF}\r\n{}", text.replace('\n', " \r\n\r\n")),
+        |text| {
+            if text.contains("KEY") {
+                text
+            } else {
+                text.replace('\n', "\t# a note = #1, and a long one\n")
+            }
+        },
+    ];
     for edit in edits {
         let flor = old_player(&server, edit);
         let table = flor.run(&["scores", &server.address]).wait().out;
@@ -152,4 +161,16 @@ fn a_host_under_a_file_size_limit_ends_with_a_message() {
     without_space(&Person::new("Flor"), &["host", "--listen", "127.0.0.1:0", "--name", "Flor"])
         .wait()
         .fails_with(&["cannot use", "too large"]);
+}
+
+#[test]
+fn a_hash_that_can_be_part_of_a_name_is_part_of_it() {
+    let flor = Person::new("");
+    for (value, name) in
+        [("Flor #1", "Flor #1"), ("#1", "#1"), ("Flor #1 # as my friends say", "Flor #1")]
+    {
+        fs::write(flor.dir().join("settings.txt"), format!("name = {value}\naddress = # none"))
+            .unwrap();
+        flor.run(&[]).feed("2\n").expect(&[&format!("Your name (Enter for {name}):")]);
+    }
 }
