@@ -31,10 +31,10 @@ struct Fixture {
 }
 
 impl Fixture {
-    fn new() -> Self {
+    async fn new() -> Self {
         let (dir, identity) = (TempDir::new().unwrap(), Identity::generate().unwrap());
         let Opened { store, .. } =
-            Store::open(&DataDir::new(Some(dir.path().into())), &Scope::Dedicated).unwrap();
+            Store::open(&DataDir::new(Some(dir.path().into())), &Scope::Dedicated).await.unwrap();
         let game = Game {
             scope: Scope::Dedicated,
             fingerprint: identity.fingerprint(),
@@ -76,7 +76,7 @@ async fn assert_playing(session: &mut Session) {
 
 #[tokio::test(start_paused = true)]
 async fn a_newcomer_may_take_two_minutes_over_the_login_but_not_for_ever() {
-    let fixture = Fixture::new();
+    let fixture = Fixture::new().await;
     let slow = Ssh::over(fixture.dial().0).await.unwrap();
     sleep(Duration::from_secs(125)).await;
     assert_playing(&mut start_game(slow).await).await;
@@ -90,7 +90,7 @@ async fn a_newcomer_may_take_two_minutes_over_the_login_but_not_for_ever() {
 
 #[tokio::test(start_paused = true)]
 async fn one_login_too_many_is_refused_until_another_ends() {
-    let fixture = Fixture::new();
+    let fixture = Fixture::new().await;
     let mut unfinished: Vec<_> = (0..limits::LOGINS).map(|_| fixture.dial()).collect();
     let mut refusal = Vec::new();
     fixture.dial().0.read_to_end(&mut refusal).await.unwrap();
@@ -104,7 +104,7 @@ async fn one_login_too_many_is_refused_until_another_ends() {
 
 #[tokio::test(start_paused = true)]
 async fn one_connection_too_many_is_refused() {
-    let fixture = Fixture::new();
+    let fixture = Fixture::new().await;
     fixture.endpoint.sessions.forget_permits(limits::CONNECTIONS - 1);
     let mut last = fixture.local_game().await;
     assert_playing(&mut last).await;
@@ -115,7 +115,7 @@ async fn one_connection_too_many_is_refused() {
 
 #[tokio::test(start_paused = true)]
 async fn a_player_who_presses_no_key_is_sent_home_with_the_terminal_restored() {
-    let fixture = Fixture::new();
+    let fixture = Fixture::new().await;
     let mut session = fixture.local_game().await;
     assert_playing(&mut session).await;
     sleep(limits::IDLE_TIME / 2).await;
@@ -129,7 +129,7 @@ async fn a_player_who_presses_no_key_is_sent_home_with_the_terminal_restored() {
 
 #[tokio::test(start_paused = true)]
 async fn a_client_that_stops_reading_is_dropped() {
-    let fixture = Fixture::new();
+    let fixture = Fixture::new().await;
     let session = fixture.local_game().await;
     let began = Instant::now();
     // Each Ctrl-L draws the whole screen, which is never read.
@@ -153,7 +153,7 @@ async fn a_panic_ends_only_its_own_connection() {
             panic!("planted")
         }
     }
-    let fixture = Fixture::new();
+    let fixture = Fixture::new().await;
     let mut other = fixture.local_game().await;
     assert!(fixture.accept(join(Panicking, sink())).await.unwrap().is_err());
     other.press("5").await.unwrap();

@@ -8,6 +8,7 @@ use std::{
 
 use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, config::DbConfig};
 use tictactoe_protocol::files::{DataDir, FileError, follow_links, sync_folder_of};
+use tokio_util::sync::CancellationToken;
 
 use super::{matches, totals};
 use crate::{error::Error, limits::SAVE_TIME};
@@ -20,6 +21,8 @@ const LOCK: &str = "server.lock";
 /// "TTT1", which tells this file from other programs' databases.
 const APPLICATION_ID: i32 = 0x5454_5431;
 const VERSION: i32 = 2;
+/// How many of SQLite's steps a check takes between two looks at whether it is still wanted.
+const CHECK_STEPS: i32 = 10_000;
 
 /// Where the store is, or would be.
 pub(crate) fn path(dir: &DataDir) -> Result<PathBuf, FileError> {
@@ -89,8 +92,8 @@ pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
     Ok(db)
 }
 
-/// Checks the file, and returns the connection to write with.
-pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
+/// Checks the file, and returns the connection to write with. Cancelling `wanted` makes it fail soon.
+pub(super) fn open(path: &Path, wanted: CancellationToken) -> Result<Connection, FileError> {
     let explain = explain(path);
     let damaged = |problem| damaged(path, problem);
     // SQLite would take an empty file for a new one, and delete its journal.
@@ -103,7 +106,8 @@ pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
     {
         return Err(damaged("its journal does not start as one"));
     }
-    let db = connect(path).map_err(&explain)?;
+    let mut db = connect(path).map_err(&explain)?;
+    db.progress_handler(CHECK_STEPS, Some(move || wanted.is_cancelled())).map_err(&explain)?;
     if db.is_readonly(MAIN_DB).map_err(&explain)? {
         return Err(FileError::access(path)(io::ErrorKind::PermissionDenied.into()));
     }
@@ -142,6 +146,7 @@ pub(super) fn open(path: &Path) -> Result<Connection, FileError> {
         db.pragma_update(None, "synchronous", "FULL")
     };
     finish().map_err(&explain)?;
+    db.progress_handler(0, None::<fn() -> bool>).map_err(&explain)?;
     Ok(db)
 }
 

@@ -4,6 +4,7 @@ use std::ops::RangeInclusive;
 
 use rusqlite::{Connection, TransactionBehavior};
 use tictactoe_protocol::{files::DataDir, tls::Fingerprint};
+use tokio_util::sync::CancellationToken;
 
 use super::file;
 use crate::error::Error;
@@ -18,7 +19,7 @@ pub(crate) fn erase_while_stopped(
         return Ok(vec![]);
     }
     let _lock = file::lock(dir)?;
-    let mut db = file::open(&path)?;
+    let mut db = file::open(&path, CancellationToken::new())?;
     let mut work = || {
         let found = find(&db, &keys)?;
         if let [key] = found[..] {

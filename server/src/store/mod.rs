@@ -28,7 +28,9 @@ use tictactoe_protocol::{
     tls::Fingerprint,
     wire::Standing,
 };
-use tokio::{runtime, sync::oneshot};
+use tokio::{runtime, sync::oneshot, task::spawn_blocking};
+use tokio_util::sync::CancellationToken;
+use tracing::info;
 
 use crate::{config::Scope, error::Error, player::Roster};
 #[cfg(feature = "simulation")]
@@ -70,11 +72,18 @@ type Job = BoxFuture<'static, ()>;
 
 impl Store {
     /// Takes the folder for this process, checks the file, and starts the threads.
-    pub(crate) fn open(dir: &DataDir, scope: &Scope) -> Result<Opened, Error> {
+    /// Dropping the future ends the check, which takes seconds for a large store.
+    pub(crate) async fn open(dir: &DataDir, scope: &Scope) -> Result<Opened, Error> {
         let lock = file::lock(dir)?;
         let path = file::create_if_missing(dir)?;
         let explain = file::explain(&path);
-        let writer = file::open(&path)?;
+        info!(bytes = path.metadata().map_or(0, |file| file.len()), "checking the store");
+        let (to_check, wanted) = (path.clone(), CancellationToken::new());
+        let _cancel_on_drop = wanted.clone().drop_guard();
+        // The lock goes along, so that it is held for as long as the file is open.
+        let checked = spawn_blocking(move || (file::open(&to_check, wanted), lock)).await;
+        let (writer, lock) = checked.map_err(|failed| Error::System(failed.into()))?;
+        let writer = writer?;
         let reader = file::connect(&path).map_err(&explain)?;
         let (mut opened, [writer, reader]) =
             Self::over(writer, reader, path.clone(), scope).map_err(&explain)?;

@@ -316,3 +316,20 @@ fn a_log_level_that_is_none_gets_a_warning_and_the_usual_log() {
         assert_eq!([log.contains("RUST_LOG"), log.contains("stopped")], [!is_usable; 2], "{level}");
     }
 }
+
+#[test]
+fn a_long_check_of_the_store_is_logged_and_obeys_sigterm() {
+    let server = stopped_after_one_round();
+    let endless = "DROP TABLE players;
+        CREATE VIEW players (id, name, wins, draws, losses) AS
+        WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up)
+        SELECT n, n, n, n, n FROM up WHERE n < 0";
+    Connection::open(server.store()).unwrap().execute_batch(endless).unwrap();
+    let before = fs::read(server.store()).unwrap();
+    let mut checking = Server::run_in(server.dir.path(), &["--listen", "127.0.0.1:0"]);
+    checking.err.containing("checking the store");
+    checking.signal(rustix::process::Signal::TERM);
+    let exit = checking.wait();
+    assert_eq!((exit.code, exit.out), (Some(0), vec![]));
+    assert!(fs::read(server.store()).unwrap() == before);
+}

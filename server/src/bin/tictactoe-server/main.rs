@@ -7,6 +7,7 @@ mod platform;
 use std::{
     error::Error,
     io::{self, Write},
+    pin::pin,
     process::ExitCode,
 };
 
@@ -48,8 +49,14 @@ async fn main() -> ExitCode {
 }
 
 async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
-    let stop = platform::stop_requested()?;
-    let server = Server::bind(cli.config()).await?;
+    let mut stop = pin!(platform::stop_requested()?);
+    let server = tokio::select! {
+        server = Server::bind(cli.config()) => server?,
+        () = &mut stop => {
+            info!("stopped before serving");
+            return Ok(());
+        }
+    };
     // A closed stdout is no reason to stop serving.
     let (address, key) = (server.local_addr(), server.fingerprint());
     let _ = writeln!(io::stdout(), "Listening on {address}\nServer fingerprint: {key}");
