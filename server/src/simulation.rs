@@ -28,12 +28,13 @@ pub async fn serve(
     incoming: mpsc::Receiver<DuplexStream>,
     stop: impl Future<Output = ()>,
 ) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    let (writer, reader) = (Connection::open(&uri)?, Connection::open(&uri)?);
-    let (stored, [writing, reading]) = Store::over(writer, reader, uri.into(), &config.scope)?;
+    let connect = || Connection::open(&uri);
+    let (stored, [writing, looking_up, scanning]) =
+        Store::over(connect()?, [connect()?, connect()?], uri.into(), &config.scope)?;
     let capacity = Capacity::new(config.max_connections.unwrap_or(64));
     let serving =
         Parts { tls, ssh: None, config, capacity, stored, requests: None }.serve(incoming, stop);
-    Ok(tokio::join!(biased; serving, writing, reading).0?)
+    Ok(tokio::join!(biased; serving, writing, looking_up, scanning).0?)
 }
 
 impl Listener for mpsc::Receiver<DuplexStream> {

@@ -65,7 +65,11 @@ impl Playing {
             room: first.room,
             players: BySeat([first.player, second.player]),
         });
-        let rivalry = timeout(RIVALRY_TIME, task.store.rivalry(roster.keys())).await.ok().flatten();
+        let rivalry = timeout(RIVALRY_TIME, task.store.rivalry(roster.keys())).await;
+        let rivalry = rivalry.unwrap_or_else(|_| {
+            warn!("the store is slow, so this match starts without its all-time score");
+            None
+        });
         let game = Match::new(task.first_move);
         task.store.save(&roster, game);
         task.report(Report::Progress(Progress::default())).await;

@@ -1,6 +1,6 @@
 //! Scores and live matches, in one SQLite file.
 //!
-//! SQLite blocks, so it runs on two threads of its own: the `writer` commits in groups, and the
+//! SQLite blocks, so it runs on threads of its own: the `writer` commits in groups, and each
 //! `reader` answers questions without ever holding up a write.
 
 mod file;
@@ -49,7 +49,10 @@ pub(crate) type Receipt = oneshot::Receiver<bool>;
 #[derive(Clone)]
 pub(crate) struct Store {
     queue: Arc<Queue>,
-    reader: Reader,
+    /// For questions that read a few rows. A pairing waits for one of these.
+    lookups: Reader,
+    /// For questions that take longer as the store grows.
+    scans: Reader,
 }
 
 /// A store, what it held when it was opened, and the means to close it.
@@ -67,7 +70,7 @@ pub(crate) struct Closer {
     lock: Option<File>,
 }
 
-/// The writer's or the reader's work. It blocks.
+/// The writer's or a reader's work. It blocks.
 type Job = BoxFuture<'static, ()>;
 
 impl Store {
@@ -84,39 +87,42 @@ impl Store {
         let checked = spawn_blocking(move || (file::open(&to_check, wanted), lock)).await;
         let (writer, lock) = checked.map_err(|failed| Error::System(failed.into()))?;
         let writer = writer?;
-        let reader = file::connect(&path).map_err(&explain)?;
-        let (mut opened, [writer, reader]) =
-            Self::over(writer, reader, path.clone(), scope).map_err(&explain)?;
+        let connect = || file::connect(&path).map_err(&explain);
+        let (mut opened, jobs) =
+            Self::over(writer, [connect()?, connect()?], path.clone(), scope).map_err(&explain)?;
         opened.closer.lock = Some(lock);
-        on_own_thread("store-writer", writer).map_err(Error::System)?;
-        on_own_thread("store-reader", reader).map_err(Error::System)?;
+        for (name, job) in ["store-writer", "store-lookups", "store-scans"].into_iter().zip(jobs) {
+            on_own_thread(name, job).map_err(Error::System)?;
+        }
         Ok(opened)
     }
 
-    /// A store over two open connections, and the work that must be run for it.
+    /// A store over open connections, and the work that must be run for it.
     pub(crate) fn over(
         mut writer: Connection,
-        reader: Connection,
+        readers: [Connection; 2],
         path: PathBuf,
         scope: &Scope,
-    ) -> rusqlite::Result<(Opened, [Job; 2])> {
+    ) -> rusqlite::Result<(Opened, [Job; 3])> {
         // A host's own seat dies with its process, so any matches here are a dedicated server's to resume.
         let matches = if *scope == Scope::Dedicated { matches::take(&mut writer)? } else { vec![] };
         let last_id = matches::last_id(&writer)?;
         let (queue, (done, written)) = (Arc::new(Queue::default()), oneshot::channel());
-        let (handle, reading) = Reader::new(reader);
+        let [(lookups, looking_up), (scans, scanning)] = readers.map(Reader::new);
         let watch = Watch::new(&path);
         let closer = Closer { queue: Arc::clone(&queue), written, path, lock: None };
-        let (to_write, last_reader) = (Arc::clone(&queue), handle.clone());
+        let (to_write, readers) = (Arc::clone(&queue), [lookups.clone(), scans.clone()]);
         let writing = async move {
             let outcome = writer::run(&mut writer, &to_write, watch).await;
             // The last connection to close folds the journal into the file.
-            last_reader.close().await;
+            for reader in readers {
+                reader.close().await;
+            }
             drop(writer);
             let _ = done.send(outcome);
         };
-        let work: [Job; 2] = [Box::pin(writing), Box::pin(reading)];
-        Ok((Opened { store: Self { queue, reader: handle }, matches, last_id, closer }, work))
+        let work: [Job; 3] = [Box::pin(writing), Box::pin(looking_up), Box::pin(scanning)];
+        Ok((Opened { store: Self { queue, lookups, scans }, matches, last_id, closer }, work))
     }
 
     /// Saves a match's score and adds what is new in it to the totals. A match that is over is
@@ -140,7 +146,7 @@ impl Store {
 
     /// The rounds that two players have had, if any, and if the store can tell.
     pub(crate) async fn rivalry(&self, keys: BySeat<Fingerprint>) -> Option<Score> {
-        self.reader.ask(move |db| totals::rivalry(db, keys)).await.flatten()
+        self.lookups.ask(move |db| totals::rivalry(db, keys)).await.flatten()
     }
 
     /// The first `top` players, and the wins of those among `keys` who have a record.
@@ -149,12 +155,12 @@ impl Store {
         top: u32,
         keys: Vec<Fingerprint>,
     ) -> Option<(Vec<Standing>, HashMap<Fingerprint, u64>)> {
-        self.reader.ask(move |db| Ok((totals::top(db, top)?, totals::wins(db, keys)?))).await
+        self.lookups.ask(move |db| Ok((totals::top(db, top)?, totals::wins(db, keys)?))).await
     }
 
     /// The name that an SSH key last used, if any, and if the store can tell.
     pub(crate) async fn ssh_name(&self, key: Fingerprint) -> Option<Name> {
-        self.reader.ask(move |db| names::read(db, key)).await.flatten()
+        self.lookups.ask(move |db| names::read(db, key)).await.flatten()
     }
 
     pub(crate) fn save_ssh_name(&self, key: Fingerprint, name: Name) {
@@ -163,7 +169,7 @@ impl Store {
 
     /// Up to two of the stored keys in this range.
     pub(crate) async fn find(&self, keys: RangeInclusive<Fingerprint>) -> Option<Vec<Fingerprint>> {
-        self.reader.ask(move |db| forget::find(db, &keys)).await
+        self.scans.ask(move |db| forget::find(db, &keys)).await
     }
 
     /// Erases a player, after all the writes that are queued. The error is the reason, in words.
@@ -178,7 +184,7 @@ impl Store {
 
     /// The first `top` players, then `asker` if they come later.
     pub(crate) async fn leaderboard(&self, top: u32, asker: Fingerprint) -> Option<Vec<Standing>> {
-        self.reader.ask(move |db| totals::leaderboard(db, top, asker)).await
+        self.scans.ask(move |db| totals::leaderboard(db, top, asker)).await
     }
 }
 

@@ -98,13 +98,13 @@ fn a_suspended_match_returns_to_the_move_once_and_then_to_a_fresh_round() {
 }
 
 #[tokio::test]
-async fn a_leaderboard_that_is_slow_to_read_holds_up_no_result() {
+async fn a_leaderboard_that_is_slow_to_read_holds_up_no_result_and_no_pairing() {
     let dir = tempfile::tempdir().unwrap();
     let Opened { store, closer, .. } =
         Store::open(&DataDir::new(Some(dir.path().into())), &Scope::Dedicated).await.unwrap();
     let ((release, released), (began, has_begun)) =
         (std::sync::mpsc::sync_channel::<()>(0), oneshot::channel());
-    let stuck = store.reader.ask(move |db| {
+    let stuck = store.scans.ask(move |db| {
         let _snapshot = db.unchecked_transaction()?;
         totals::check(db)?;
         began.send(()).unwrap();
@@ -113,6 +113,7 @@ async fn a_leaderboard_that_is_slow_to_read_holds_up_no_result() {
     let save = async {
         has_begun.await.unwrap();
         assert!(store.commit(&roster(1, [(1, "A"), (2, "B")]), scored(1, 0, 0)).await.unwrap());
+        assert_eq!(store.rivalry(BySeat([key(1), key(2)])).await, Some(scored(1, 0, 0).score()));
         drop(release);
     };
     assert!(tokio::join!(stuck, save).0.is_some());
