@@ -1,5 +1,7 @@
 //! A client that has said what it wants, on its way from the handshake to a match task.
 
+use std::mem;
+
 use tictactoe_protocol::{
     rules::Seat,
     text::RoomCode,
@@ -7,6 +9,7 @@ use tictactoe_protocol::{
     wire::{ClientMessage, Wish},
 };
 use tokio::time::Instant;
+use tracing::{debug, info};
 
 use crate::{
     capacity::Permit,
@@ -19,6 +22,26 @@ pub(crate) struct Arrival {
     pub(crate) request: Request,
     /// The lobby gives one to everyone except a returning player, whose seat has kept its own.
     pub(crate) place: Option<Permit>,
+    pub(crate) is_logged: bool,
+}
+
+impl Arrival {
+    /// Logs, once, that it has been let in. One who is turned away gets only the throttled line of
+    /// [`Peer::reject`]. Room codes and tokens stay out of the log.
+    pub(crate) fn log(&mut self) {
+        if mem::replace(&mut self.is_logged, true) {
+            return;
+        }
+        let (_in_span, key) = (self.peer.span.enter(), self.peer.key);
+        let player = format_args!("{key:.8}");
+        match &self.request {
+            Request::Join(join) => info!(player, name = join.player.name.as_str(), "joining"),
+            Request::Resume(_) => info!(player, "resuming"),
+            Request::Watch { .. } => info!(player, "watching"),
+            Request::Scores { .. } => debug!(player, "reading the scores"),
+            Request::Lobby { .. } => debug!(player, "viewing the lobby"),
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

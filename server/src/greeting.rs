@@ -13,7 +13,6 @@ use tokio::{
     io::AsyncWriteExt,
     time::{Instant, error::Elapsed, timeout, timeout_at},
 };
-use tracing::{debug, info};
 
 use crate::{
     arrival::{Arrival, Request},
@@ -65,6 +64,7 @@ impl Greeted {
             peer: Peer::new(id, key, version, connection, socket, refusals),
             request,
             place: None,
+            is_logged: false,
         })
     }
 }
@@ -96,7 +96,6 @@ pub(crate) async fn greet(
     };
     let (rejection, error) = match opening.map(|opening| opening.and_then(request)) {
         Ok(Ok(request)) => {
-            log(&request, key);
             return Ok(Greeted { key, version, connection, request });
         }
         Ok(Err(error)) => (Rejection::BadMessage, error.into()),
@@ -120,16 +119,4 @@ pub(crate) async fn turn_away<T>(
     };
     let _ = timeout(CLOSE_TIME, closing).await;
     Err(why)
-}
-
-/// Room codes and tokens stay out of the log.
-fn log(request: &Request, key: Fingerprint) {
-    let player = format_args!("{key:.8}");
-    match request {
-        Request::Join(join) => info!(player, name = join.player.name.as_str(), "joining"),
-        Request::Resume(_) => info!(player, "resuming"),
-        Request::Watch { .. } => info!(player, "watching"),
-        Request::Scores { .. } => debug!(player, "reading the scores"),
-        Request::Lobby { .. } => debug!(player, "viewing the lobby"),
-    }
 }

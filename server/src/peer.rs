@@ -33,7 +33,7 @@ pub(crate) struct Peer {
     /// How many more pings and refused messages it may send.
     useless: Allowance,
     flooding: bool,
-    span: Span,
+    pub(crate) span: Span,
     refusals: Arc<Refusals>,
     _socket: Permit,
 }

@@ -190,6 +190,10 @@ impl Lobby {
                 return arrival.peer.reject(Rejection::ServerFull);
             }
         }
+        // Only the match knows whether it has room for a watcher.
+        if !matches!(destination, Destination::Watch(_)) {
+            arrival.log();
+        }
         match (destination, &mut arrival.request) {
             (Destination::Return(id) | Destination::Behind(id) | Destination::Watch(id), _) => {
                 self.deliver(id, arrival);

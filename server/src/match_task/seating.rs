@@ -61,6 +61,7 @@ impl Seating {
                 arrival.peer.reject(Rejection::TooManyWatchers)
             }
             _ => {
+                arrival.log();
                 self.introduce(&mut arrival.peer, None, referee);
                 self.connections.watchers.push(*arrival);
             }

@@ -115,12 +115,17 @@ fn a_watcher_who_does_not_read_is_dropped_while_play_goes_on() {
 }
 
 #[test]
-fn a_match_takes_64_watchers() {
-    let (server, key) = (Server::start(&[]), Key::new());
+fn a_match_takes_64_watchers_and_only_those_are_logged_as_watching() {
+    let (mut server, key) = (Server::start(&[]), Key::new());
     let _players = Raw::pair(&server.address);
     let watch = || Raw::opening(&server.address, &key, WATCH);
     let _watchers: Vec<_> = (0..64).map(|_| watch()).map(|mut raw| (raw.game(), raw)).collect();
     assert_eq!(watch().receive(), Some(ServerMessage::Rejected(Rejection::TooManyWatchers)));
+    let elsewhere = ClientMessage::Watch { room: "otter".parse().ok(), id: None };
+    let refused = Raw::opening(&server.address, &key, elsewhere).receive();
+    assert_eq!(refused, Some(ServerMessage::Rejected(Rejection::NoMatch)));
+    server.logs("no match to watch");
+    assert_eq!(server.program.err.seen.iter().filter(|line| line.contains("watching")).count(), 64);
 }
 
 #[test]
