@@ -36,8 +36,7 @@ pub(super) fn write(
     db: &Connection,
     Write { roster, game, to_the_move }: &Write,
 ) -> rusqlite::Result<()> {
-    let mut select = db.prepare_cached("SELECT wins_1, wins_2, draws FROM matches WHERE id = ?")?;
-    let stored = select.query_row([roster.id], |row| score(row, 0)).optional()?;
+    let stored = stored_score(db, roster.id)?;
     if stored.is_none() {
         insert(db, roster, game)?;
         totals::rename(db, roster)?;
@@ -64,6 +63,17 @@ pub(super) fn write(
     db.prepare_cached(update)?
         .execute(params![wins_1, wins_2, draws, moves, ready, token_1, token_2, roster.id])
         .map(drop)
+}
+
+/// How many rounds `write` has that the store lacks.
+pub(super) fn unsaved_rounds(db: &Connection, write: &Write) -> rusqlite::Result<u64> {
+    let stored = stored_score(db, write.roster.id)?.unwrap_or_default();
+    Ok(write.game.score().saturating_sub(stored).rounds())
+}
+
+fn stored_score(db: &Connection, id: u64) -> rusqlite::Result<Option<Score>> {
+    let mut select = db.prepare_cached("SELECT wins_1, wins_2, draws FROM matches WHERE id = ?")?;
+    select.query_row([id], |row| score(row, 0)).optional()
 }
 
 fn insert(db: &Connection, roster: &Roster, game: &Match) -> rusqlite::Result<()> {

@@ -44,8 +44,7 @@ impl Watch {
         if !self.store.is_in_place() {
             // What is left in the journal would be replayed onto the file that takes this one's place.
             let _ = file::empty_journal(db);
-            let problem = "the file was deleted or replaced while the server ran; \
-                           put it back, or restart the server";
+            let problem = "the file was deleted or replaced while the server ran";
             let code = ffi::Error::new(ffi::SQLITE_READONLY_DBMOVED);
             return Err(rusqlite::Error::SqliteFailure(code, Some(problem.into())));
         }

@@ -130,10 +130,26 @@ pub(super) async fn run(
             }));
         }
         if is_closed {
-            return outcome;
+            return outcome.map_err(|error| with_losses(error, db, &queue.lock().writes));
         }
         sleep_until(began + GATHER_TIME).await;
     }
+}
+
+/// Adds to the last commit's error how many results go with it.
+fn with_losses(
+    error: rusqlite::Error,
+    db: &Connection,
+    writes: &BTreeMap<u64, Write>,
+) -> rusqlite::Error {
+    let Some(&code) = error.sqlite_error() else { return error };
+    let losses = match writes.values().map(|write| matches::unsaved_rounds(db, write)).sum() {
+        Ok(0_u64) => "only open rounds were lost".into(),
+        Ok(1) => "1 result was lost".into(),
+        Ok(count) => format!("{count} results were lost"),
+        Err(_) => format!("results of up to {} matches were lost", writes.len()),
+    };
+    rusqlite::Error::SqliteFailure(code, Some(format!("{error}; {losses}")))
 }
 
 fn empty_journal_within(db: &Connection, patience: Duration) -> rusqlite::Result<()> {
