@@ -57,6 +57,66 @@ fn after_a_crash_the_match_keeps_its_score_and_starts_a_fresh_round_unasked() {
 }
 
 #[test]
+fn a_round_that_a_crash_began_is_explained_and_no_still_declines_it() {
+    let mut server = Server::start(&[]);
+    let link = Proxy::to(&server.address);
+    let (mut flor, mut karla) = server.pair_at([&link.address; 2]);
+    play(&mut flor, &mut karla, X_WINS);
+    flor.expect(&["Play again? (y/n)"]);
+    server.crash(&[&link]);
+    server.start_again(&[], &[&link]);
+    for player in [&mut flor, &mut karla] {
+        player.expect(&[
+            "The server restarted into a new round. Leaving before you move costs nothing.",
+        ]);
+    }
+    play(&mut karla, &mut flor, "5");
+    flor.feed("n\n").wait().ends_with(&["Rounds played: 1", "Champion: Flor"]);
+    assert_eq!(server.scores(), ["Flor 1-0-0", "Karla 0-0-1"]);
+}
+
+#[test]
+fn a_player_who_quits_while_reconnecting_is_told_that_the_round_may_count() {
+    let server = Server::start(&[]);
+    let link = Proxy::to(&server.address);
+    let (mut flor, mut karla) = server.pair_at([&link.address, &server.address]);
+    play(&mut flor, &mut karla, "51");
+    link.cut();
+    flor.expect(&["Reconnecting."]).signal(Signal::INT);
+    flor.wait().ends_with(&[
+        "The server was out of reach, and may count the open round as a loss.",
+        "Final score: Flor 0, Karla 0, draws 0",
+        "Rounds played: 0",
+        "Champion: none",
+    ]);
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn results_that_a_full_disk_has_lost_are_counted_for_everyone() {
+    use rlimit::{INFINITY, Resource, prlimit};
+
+    let mut server = Server::start(&["--first-move", "fixed"]);
+    let link = Proxy::to(&server.address);
+    let (mut flor, mut karla) = server.pair_at([&link.address; 2]);
+    play(&mut flor, &mut karla, X_WINS);
+    prlimit(server.program.id().cast_signed(), Resource::FSIZE, Some((0, INFINITY)), None).unwrap();
+    for _ in 0..3 {
+        play(flor.feed("y\n"), karla.feed("y\n"), X_WINS);
+    }
+    link.lead_to("");
+    server.program.signal(Signal::TERM);
+    server.program.wait().fails_with(&["3 results were lost"]);
+    server.start_again(&[], &[&link]);
+    for player in [&mut flor, &mut karla] {
+        player.expect(&[
+            "The server could not save 3 results, which are lost.",
+            "Score: Flor 1, Karla 0, draws 0",
+        ]);
+    }
+}
+
+#[test]
 fn a_seat_that_no_one_reclaims_is_freed_and_forfeits_nothing() {
     let mut server = Server::start(&[]);
     let link = Proxy::to(&server.address);

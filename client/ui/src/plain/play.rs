@@ -53,7 +53,9 @@ pub(super) async fn play(
     {
         console.say(figures::scoreboard(players, last.score()));
     }
-    for line in game.session.final_lines().into_iter().flatten() {
+    for line in
+        game.session.caveat().into_iter().chain(game.session.final_lines().into_iter().flatten())
+    {
         console.say(line);
     }
     game.session.take_error().map_or(Ok(()), Err)
@@ -107,7 +109,9 @@ fn respond(console: &mut Console, game: &mut Game, reply: Reply) {
     let session = &game.session;
     let is_between_rounds = matches!(session.game().map(Match::phase), Some(Phase::Asking { .. }));
     let notice = match (reply, session.question(), session.game()) {
-        _ if reply == Reply::Quit || (reply == Reply::No && is_between_rounds) => {
+        _ if reply == Reply::Quit
+            || (reply == Reply::No && (is_between_rounds || session.may_decline())) =>
+        {
             game.leave();
             None
         }

@@ -52,7 +52,7 @@ pub(crate) async fn run(
     let shown = show(&mut app, &mut display, events).await;
     display.leave();
     let (final_lines, outcome) = app.close().await;
-    for line in final_lines.into_iter().flatten() {
+    for line in final_lines {
         output.write(&format!("{line}\n"));
     }
     shown.and(outcome)

@@ -310,6 +310,8 @@ impl Play {
             | Notice::AnswerLost
             | Notice::MoveHeld(_)
             | Notice::RoundVoided
+            | Notice::ResultsLost(_)
+            | Notice::RoundUnasked
             | Notice::Unsaved
             | Notice::SavingAgain => self.remark = Some(notice),
             // The other notices describe state that is drawn anyway.

@@ -98,6 +98,9 @@ fn missed_rounds(before: &Match, now: &Match) -> Vec<Notice> {
     }
     let mut notices =
         Vec::from_iter((now.round() <= before.round()).then_some(Notice::RoundVoided));
+    if new.rounds() < old.rounds() {
+        notices.push(Notice::ResultsLost(old.rounds() - new.rounds()));
+    }
     if new.rounds() == old.rounds() + 1 {
         notices.push(Notice::RoundEnded(one_round_between(old, new), None));
     }

@@ -50,6 +50,8 @@ pub(crate) enum Notice {
     AnswerLost,
     MoveHeld(Seat),
     RoundVoided,
+    ResultsLost(u64),
+    RoundUnasked,
 }
 
 impl Notice {
@@ -121,6 +123,14 @@ impl Notice {
                 )
             }
             Self::RoundVoided => "The server lost the open round, so it starts again.".into(),
+            Self::ResultsLost(1) => "The server could not save 1 result, which is lost.".into(),
+            Self::ResultsLost(count) => {
+                format!("The server could not save {count} results, which are lost.")
+            }
+            Self::RoundUnasked => {
+                "The server restarted into a new round. Leaving before you move costs nothing."
+                    .into()
+            }
         })
     }
 }

@@ -37,6 +37,8 @@ pub(crate) struct Session {
     warned: Option<Instant>,
     /// Whether the answer to the current question is on its way.
     answered: bool,
+    /// Whether a crash began this round unasked, and the player has yet to move in it.
+    is_unasked: bool,
     leave_by: Option<Instant>,
     finished: bool,
     error: Option<Error>,
@@ -133,6 +135,14 @@ impl Session {
             notices.extend((seconds > 0).then_some(Notice::TurnTime(seconds)));
         }
         notices.extend(changes::between(self.view.as_ref(), &view, players));
+        let has_agreed = self.game().is_none_or(|before| {
+            before.result().is_some() && (self.answered || self.asking().is_none())
+        });
+        let is_later_round = self.game().is_some_and(|before| before.round() < view.game.round());
+        if self.mode == Mode::Online && resumed && is_later_round && !has_agreed {
+            self.is_unasked = view.game.ending().is_none();
+            notices.extend(self.is_unasked.then_some(Notice::RoundUnasked));
+        }
         // An answer that was lost on the way is not sent again: the question is asked again.
         let question = Question::of(&view.game, players);
         let is_same_question = question.is_some() && question == self.asking();
@@ -172,7 +182,7 @@ impl Session {
         if let Answer::Square(square) = answer {
             game.board().play(square)?;
         }
-        self.answered = true;
+        (self.answered, self.is_unasked) = (true, false);
         Ok(message)
     }
 
@@ -244,6 +254,22 @@ impl Session {
             return None;
         }
         Hint::on(self.game()?.board())
+    }
+
+    /// Whether "no" still answers the question that a crash skipped.
+    pub(crate) const fn may_decline(&self) -> bool {
+        self.is_unasked
+    }
+
+    /// What the final lines may lack, if the match ended here without the server's word.
+    pub(crate) fn caveat(&self) -> Option<String> {
+        let game = self.game().filter(|_| self.mode == Mode::Online)?;
+        let mut left = *game;
+        left.forfeit(Ending::Left(self.players()?.you()?));
+        let is_in_doubt =
+            left.score() != game.score() && matches!(self.error, None | Some(Error::Lost));
+        is_in_doubt
+            .then(|| "The server was out of reach, and may count the open round as a loss.".into())
     }
 
     /// Whether leaving now would lose a round.

@@ -113,6 +113,7 @@ fn a_result_whose_board_was_missed_is_read_from_the_score() {
         "Score: Flor 1, Karla 0, draws 0",
         "Round 2: Karla [X] vs Flor [O]",
         "Karla plays 5.",
+        "The server restarted into a new round. Leaving before you move costs nothing.",
     ];
     assert_eq!(told[1..], expected);
 }

@@ -29,6 +29,7 @@ pub(super) struct App {
     pub(super) bell: bool,
     /// The final lines of the last match. They stay in the shell.
     pub(super) final_lines: Option<[String; 3]>,
+    caveat: Option<String>,
     services: Services,
     has_menu: bool,
     /// The form of the lobby that the player has come from, and goes back to.
@@ -72,6 +73,7 @@ impl App {
             targets: Targets::default(),
             bell: false,
             final_lines: None,
+            caveat: None,
             services,
             has_menu: plan.is_none(),
             lobby: None,
@@ -133,6 +135,9 @@ impl App {
             _ => false,
         });
         if session.is_finished() {
+            if session.final_lines().is_some() {
+                self.caveat = session.caveat();
+            }
             self.final_lines = session.final_lines().or(self.final_lines.take());
         }
         session.take_error().map_or(Ok(()), Err)
@@ -271,9 +276,10 @@ impl App {
         Some(form)
     }
 
-    pub(super) async fn close(mut self) -> (Option<[String; 3]>, Result<(), Error>) {
+    pub(super) async fn close(mut self) -> (Vec<String>, Result<(), Error>) {
         self.close_page().await;
-        (self.final_lines, self.outcome.unwrap_or(Ok(())))
+        let lines = self.caveat.into_iter().chain(self.final_lines.into_iter().flatten());
+        (lines.collect(), self.outcome.unwrap_or(Ok(())))
     }
 
     pub(super) const fn is_done(&self) -> bool {
