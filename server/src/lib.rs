@@ -36,6 +36,7 @@ mod server;
 #[doc(hidden)]
 pub mod simulation;
 mod ssh;
+mod stalls;
 mod store;
 
 pub use addresses::own_addresses;

@@ -1,4 +1,4 @@
-use std::{net::SocketAddr, sync::Arc};
+use std::{net::SocketAddr, sync::Arc, time::SystemTime};
 
 use tictactoe_protocol::{
     files::DataDir,
@@ -18,6 +18,7 @@ use crate::{
     lobby::Lobby,
     refusals::Refusals,
     ssh,
+    stalls::Stalls,
     store::{self, Opened, Store},
 };
 
@@ -41,6 +42,7 @@ pub(crate) struct Parts {
     pub(crate) capacity: Capacity,
     pub(crate) stored: Opened,
     pub(crate) requests: Option<Requests>,
+    pub(crate) wall_clock: fn() -> SystemTime,
 }
 
 impl Server {
@@ -65,7 +67,15 @@ impl Server {
         } else {
             None
         };
-        let parts = Parts { tls, ssh, config, capacity, stored, requests: Some(Requests(dir)) };
+        let parts = Parts {
+            tls,
+            ssh,
+            config,
+            capacity,
+            stored,
+            requests: Some(Requests(dir)),
+            wall_clock: SystemTime::now,
+        };
         Ok(Self { listener, address, fingerprint, parts })
     }
 
@@ -97,7 +107,7 @@ impl Parts {
         listener: impl Listener,
         stop: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        let Self { tls, ssh, config, capacity, stored, requests } = self;
+        let Self { tls, ssh, config, capacity, stored, requests, wall_clock } = self;
         let Opened { store, matches, last_id, closer } = stored;
         let (to_lobby, arrivals) = mpsc::channel(LOBBY_INBOX);
         let (refusals, stopping) = (Arc::new(Refusals::new()), CancellationToken::new());
@@ -121,7 +131,9 @@ impl Parts {
         let handshaker = Handshaker::new(tls, endpoint, to_lobby, Arc::clone(&refusals));
         let accepting = accept::run(listener, handshaker, capacity.clone(), Arc::clone(&refusals));
         let accepting = AbortOnDropHandle::new(tokio::spawn(accepting));
-        let mut lobby = Lobby::new(config, store, capacity, refusals, stopping.clone(), last_id);
+        let stalls = Stalls::new(wall_clock);
+        let mut lobby =
+            Lobby::new(config, store, capacity, refusals, stalls, stopping.clone(), last_id);
         lobby.restore(matches);
         let wait_for_stop = async {
             stop.await;

@@ -4,6 +4,7 @@
 use std::{
     io,
     net::{Ipv4Addr, SocketAddr},
+    time::SystemTime,
 };
 
 use rusqlite::Connection;
@@ -32,8 +33,10 @@ pub async fn serve(
     let (stored, [writing, looking_up, scanning]) =
         Store::over(connect()?, [connect()?, connect()?], uri.into(), &config.scope)?;
     let capacity = Capacity::new(config.max_connections.unwrap_or(64));
-    let serving =
-        Parts { tls, ssh: None, config, capacity, stored, requests: None }.serve(incoming, stop);
+    // Real time must not reach a simulated server.
+    let wall_clock = || SystemTime::UNIX_EPOCH;
+    let serving = Parts { tls, ssh: None, config, capacity, stored, requests: None, wall_clock }
+        .serve(incoming, stop);
     Ok(tokio::join!(biased; serving, writing, looking_up, scanning).0?)
 }
 

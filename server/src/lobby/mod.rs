@@ -37,6 +37,7 @@ use crate::{
     limits,
     match_task::{self, Delivery, MatchTask, Opening, Progress, Report},
     refusals::Refusals,
+    stalls::Stalls,
     store::{Restored, Store},
 };
 use directory::{Destination, Directory, Stage};
@@ -68,6 +69,7 @@ pub(crate) struct Lobby {
     capacity: Capacity,
     leaderboards: Arc<Semaphore>,
     refusals: Arc<Refusals>,
+    stalls: Stalls,
     stop: CancellationToken,
 }
 
@@ -77,6 +79,7 @@ impl Lobby {
         store: Store,
         capacity: Capacity,
         refusals: Arc<Refusals>,
+        stalls: Stalls,
         stop: CancellationToken,
         last_id: u64,
     ) -> Self {
@@ -96,6 +99,7 @@ impl Lobby {
             store,
             capacity,
             refusals,
+            stalls,
             stop,
         }
     }
@@ -122,6 +126,7 @@ impl Lobby {
         requests: Option<Requests>,
     ) {
         let mut helpers = JoinSet::new();
+        helpers.spawn(self.stalls.clone().run());
         helpers.spawn(feed::run(
             self.directory.subscribe(),
             self.editions.clone(),
@@ -276,7 +281,7 @@ impl Lobby {
             // Each task polls a token of its own, because polling a shared one takes a shared lock.
             stop: self.stop.child_token(),
         };
-        self.tasks.spawn(id, match_task::run(task, opening));
+        self.tasks.spawn(id, match_task::run(task, opening, self.stalls.clone()));
         sender
     }
 

@@ -14,7 +14,7 @@ mod waiting;
 
 use tictactoe_protocol::rules::BySeat;
 
-use crate::{arrival::Arrival, capacity::Permit, store::Restored};
+use crate::{arrival::Arrival, capacity::Permit, stalls::Stalls, store::Restored};
 use playing::Playing;
 pub(crate) use task::{Delivery, MatchTask, Progress, Removal, Report};
 use waiting::Outcome;
@@ -27,11 +27,11 @@ pub(crate) enum Opening {
 }
 
 /// Returns those who have not been served. The lobby looks again for each.
-pub(crate) async fn run(mut task: MatchTask, opening: Opening) -> Vec<Arrival> {
+pub(crate) async fn run(mut task: MatchTask, opening: Opening, stalls: Stalls) -> Vec<Arrival> {
     let mut unserved = Vec::new();
     // Boxed, so that the memory used while waiting is freed once the match starts.
     if let Some(mut playing) = Box::pin(begin(&mut task, opening, &mut unserved)).await {
-        playing.run(&mut task).await;
+        playing.run(&mut task, &stalls).await;
     }
     task.inbox.close();
     while let Ok(delivery) = task.inbox.try_recv() {

@@ -30,6 +30,7 @@ use crate::{
     limits::{self, Allowance},
     peer::Heard,
     player::Roster,
+    stalls::Stalls,
     store::{Receipt, Restored},
 };
 
@@ -51,6 +52,10 @@ enum Input {
     Delivery(Delivery),
     Saved(bool),
     Timer,
+    /// The server has not been running.
+    Stall {
+        is_long: bool,
+    },
     Stop,
 }
 
@@ -99,17 +104,19 @@ impl Playing {
         Box::new(Self { referee, seating, receipt: None, timer: Timer::new(), phrases, reported })
     }
 
-    pub(super) async fn run(&mut self, task: &mut MatchTask) {
+    pub(super) async fn run(&mut self, task: &mut MatchTask, stalls: &Stalls) {
         let mut stop = pin!(task.stop.clone().cancelled_owned().fuse());
-        let mut is_stopping = false;
+        let (mut is_stopping, mut known_stalls) = (false, stalls.count());
         // A restored match may have ended already.
         self.save(task);
         self.announce(task).await;
         while self.referee.is_saving() || !(self.referee.is_done() || is_stopping) {
             let (input, now) = poll_fn(|cx| {
                 let now = Instant::now();
-                if self.timer.overslept(now) {
-                    self.referee.skip_to(now);
+                let before = mem::replace(&mut known_stalls, stalls.count());
+                if before != known_stalls {
+                    let is_long = before.long != known_stalls.long;
+                    return Poll::Ready((Input::Stall { is_long }, Instant::now()));
                 }
                 match self.poll_input(cx, task, now) {
                     Poll::Pending => stop.poll_unpin(cx).map(|()| (Input::Stop, now)),
@@ -155,6 +162,9 @@ impl Playing {
     }
 
     fn handle(&mut self, input: Input, now: Instant, task: &MatchTask) {
+        if let Input::Stall { .. } = input {
+            self.referee.skip_to(now);
+        }
         self.referee.advance(now);
         match input {
             Input::Player(seat, heard) => self.hear(seat, heard, now),
@@ -167,7 +177,12 @@ impl Playing {
                 self.save(task);
             }
             Input::Saved(is_saved) => self.referee.saved(is_saved),
-            Input::Timer | Input::Stop => {}
+            // What waits on the old connections proves nothing: their clients may have given up since.
+            Input::Stall { is_long: true } if self.referee.game().ending().is_none() => {
+                self.seating.connections.players = BySeat::default();
+                self.referee.restart();
+            }
+            Input::Stall { .. } | Input::Timer | Input::Stop => {}
         }
         if self.seating.settle_claims(&mut self.referee, now) {
             self.referee.request_write();

@@ -6,9 +6,6 @@ use std::{
 
 use tokio::time::{Instant, Sleep, sleep};
 
-/// If the timer fires this late, the process was not running: it was stopped, or its machine slept.
-const OVERSLEPT: Duration = Duration::from_secs(2);
-
 /// Deadlines move later with every message, and resetting a timer each time would be costly. So
 /// this is only reset to an earlier time. If it fires too soon, the task just sets it again.
 pub(super) struct Timer(Pin<Box<Sleep>>);
@@ -24,9 +21,5 @@ impl Timer {
             self.0.as_mut().reset(deadline);
         }
         self.0.as_mut().poll(cx)
-    }
-
-    pub(super) fn overslept(&self, now: Instant) -> bool {
-        now > self.0.deadline() + OVERSLEPT
     }
 }

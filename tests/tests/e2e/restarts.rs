@@ -13,7 +13,7 @@ use tictactoe_tests::{
     terminal::{CommandBuilder, Terminal},
 };
 
-use crate::support::{Proxy, Raw, Server, X_WINS, play};
+use crate::support::{Person, Proxy, Raw, Server, X_WINS, play};
 
 #[test]
 fn after_sigterm_two_full_screens_go_on_from_the_same_move() -> anyhow::Result<()> {
@@ -146,6 +146,19 @@ fn a_server_that_has_lost_its_store_tells_the_players_that_the_seat_is_gone() {
     flor.expect(&["Final score: Flor 1, Karla 0, draws 0"])
         .wait()
         .fails_with(&["the seat is gone"]);
+}
+
+#[test]
+fn a_host_that_sleeps_until_the_friend_gives_up_wins_nothing() {
+    let (flor, karla) = (Person::new("Flor"), Person::new("Karla"));
+    let mut host = flor.play(&["host", "--listen", "127.0.0.1:0", "--grace", "2"]);
+    let address = Server::address_of(&mut host);
+    let mut friend = karla.join(&address);
+    play(&mut host, &mut friend, "51");
+    host.signal(Signal::STOP);
+    assert_eq!(friend.wait().code, Some(1));
+    host.signal(Signal::CONT);
+    host.expect(&["Karla left."]).wait().ends_with(&["Rounds played: 0", "Champion: none"]);
 }
 
 #[test]

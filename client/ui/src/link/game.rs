@@ -57,8 +57,13 @@ impl Link {
     }
 
     async fn reconnect(&mut self) -> Result<Opened, Error> {
+        let returning = async {
+            // The server takes a return as proof that the player is there, which over SSH it is not.
+            self.dialer.services.network.confirm_presence().await;
+            self.dialer.reconnect(&self.opening).await
+        };
         // Even with no grace, the server may not have noticed the loss yet.
-        match timeout(self.grace.max(SETTLED), self.dialer.reconnect(&self.opening)).await {
+        match timeout(self.grace.max(SETTLED), returning).await {
             Err(_) => Err(Error::Lost),
             Ok(Err(Error::Rejected(Rejection::NoMatch))) => Err(Error::MissedTheEnd),
             Ok(outcome) => outcome,

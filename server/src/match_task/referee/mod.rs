@@ -25,7 +25,7 @@ pub(super) struct Referee {
     /// Set while a result is being saved. Until then it is not announced, and no move is taken.
     saving_until: Option<Instant>,
     unsaved: bool,
-    /// Who has not been back since the server restarted. Until both have, no round is counted.
+    /// Who has not been back since the server restarted or stalled. Until both have, no round is counted.
     missing: BySeat<bool>,
     /// The match after a move that would finish the round. It is held until no one is `missing`.
     held: Option<Match>,
@@ -89,6 +89,17 @@ impl Referee {
     pub(super) fn skip_to(&mut self, now: Instant) {
         self.saving_until = self.saving_until.map(|_| now + SAVE_TIME);
         self.time.now = now;
+    }
+
+    /// A long stall is like a restart: both are away with all their grace, and must both return.
+    pub(super) fn restart(&mut self) {
+        for seat in Seat::ALL {
+            if self.presence[seat] == Presence::Here {
+                self.presence[seat] = Presence::Away;
+            }
+        }
+        (self.missing, self.held, self.has_news) = (BySeat([true; 2]), None, true);
+        self.time.restart();
     }
 
     pub(super) fn hear(&mut self, seat: Seat, message: &ClientMessage) -> Result<(), Refusal> {

@@ -156,6 +156,23 @@ fn time_that_the_server_slept_through_costs_no_one() {
 }
 
 #[test]
+fn after_a_long_stall_the_round_counts_only_if_both_return() {
+    for (does_return, told) in [(true, (None, [1, 0])), (false, (Some(Ending::Left(Two)), [0, 0]))]
+    {
+        let mut referee = after(&X_WINS[..4]);
+        referee.restart();
+        assert!(referee.reconnect(One));
+        referee.mark(3).unwrap();
+        referee.wait(59_000);
+        if does_return {
+            referee.reconnect(Two);
+        }
+        referee.wait(1_000);
+        assert_eq!(referee.told(), told);
+    }
+}
+
+#[test]
 fn a_result_is_told_once_it_is_saved_and_the_wait_is_on_no_ones_clock() {
     let mut referee = after(&X_WINS[..4]);
     referee.mark(3).unwrap();

@@ -9,6 +9,8 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 
 const PING_OVERDUE: Duration = PING_INTERVAL.saturating_add(Duration::from_secs(1));
+/// The time that players get to reconnect after a stall, even where there is no grace.
+const LEAST_GRACE: Duration = Duration::from_secs(2);
 
 pub(super) struct Timekeeper {
     terms: Terms,
@@ -61,6 +63,11 @@ impl Timekeeper {
 
     pub(super) fn start_round(&mut self) {
         self.grace = BySeat([self.terms.grace(); 2]);
+    }
+
+    pub(super) fn restart(&mut self) {
+        self.start_turn();
+        self.grace = BySeat([self.terms.grace().max(LEAST_GRACE); 2]);
     }
 
     /// Sets how long the result is kept for the players. A client may need `SILENCE_LIMIT` to
