@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use tictactoe_protocol::{
     rules::FirstMove,
     text::{Address, RoomCode},
+    tls::Fingerprint,
     wire::Terms,
 };
 
@@ -24,6 +25,9 @@ pub struct Config {
     pub scope: Scope,
     /// Whether `ssh` can play on the same port.
     pub ssh: bool,
+    /// The player whose process this is. Their seats ended with their last process, so the stored
+    /// matches that they sat in are cleared at the start. Their results stay.
+    pub owner: Option<Fingerprint>,
 }
 
 /// Which matches a server runs.
@@ -51,6 +55,7 @@ impl Default for Config {
             max_connections: None,
             scope: Scope::Dedicated,
             ssh: true,
+            owner: None,
         }
     }
 }

@@ -60,7 +60,7 @@ impl Server {
 
         let identity = load_key(&dir)?;
         let tls = Acceptor::new(&identity).map_err(Error::System)?;
-        let stored = Store::open(&dir, &config.scope).await?;
+        let stored = Store::open(&dir, &config).await?;
         let (fingerprint, capacity) = (identity.fingerprint(), Capacity::new(wanted.min(allowed)));
         let ssh = if config.ssh {
             Some((ssh::HostKey::of(&identity).map_err(Error::System)?, fingerprint))

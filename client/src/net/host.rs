@@ -2,12 +2,16 @@
 
 use std::net::Ipv4Addr;
 
-use tictactoe_protocol::files::DataDir;
+use tictactoe_protocol::{files::DataDir, tls::Fingerprint};
 use tictactoe_server::{Config, Scope, Server, own_addresses};
 use tictactoe_ui::{Error, Host, HostOptions, Invitation};
 use tokio::sync::oneshot;
 
-pub(super) async fn start(options: HostOptions, dir: &DataDir) -> Result<Host, Error> {
+pub(super) async fn start(
+    options: HostOptions,
+    dir: &DataDir,
+    owner: Fingerprint,
+) -> Result<Host, Error> {
     let HostOptions { room, listen, first_move, terms, ssh } = options;
     let mut config = Config::default();
     config.listen = listen;
@@ -15,6 +19,7 @@ pub(super) async fn start(options: HostOptions, dir: &DataDir) -> Result<Host, E
     config.first_move = first_move;
     config.terms = terms;
     config.ssh = ssh;
+    config.owner = Some(owner);
     config.scope = Scope::Hosted(room.clone());
     let server = Server::bind(config).await.map_err(|error| Error::Host(error.into()))?;
 

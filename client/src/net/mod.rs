@@ -56,7 +56,7 @@ impl Network for Tcp {
     }
 
     fn host(&self, options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
-        Box::pin(host::start(options, &self.dir))
+        Box::pin(async { host::start(options, &self.dir, self.player_id()?).await })
     }
 }
 

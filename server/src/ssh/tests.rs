@@ -34,7 +34,7 @@ impl Fixture {
     async fn new() -> Self {
         let (dir, identity) = (TempDir::new().unwrap(), Identity::generate().unwrap());
         let Opened { store, .. } =
-            Store::open(&DataDir::new(Some(dir.path().into())), &Scope::Dedicated).await.unwrap();
+            Store::open(&DataDir::new(Some(dir.path().into())), &Default::default()).await.unwrap();
         let game = Game {
             scope: Scope::Dedicated,
             fingerprint: identity.fingerprint(),

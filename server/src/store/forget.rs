@@ -6,7 +6,7 @@ use rusqlite::{Connection, TransactionBehavior};
 use tictactoe_protocol::{files::DataDir, tls::Fingerprint};
 use tokio_util::sync::CancellationToken;
 
-use super::file;
+use super::{file, matches};
 use crate::error::Error;
 
 /// Returns the stored keys in the range, and erases the player if there is exactly one.
@@ -53,7 +53,7 @@ pub(super) fn erase(db: &mut Connection, key: Fingerprint) -> rusqlite::Result<(
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     transaction.execute("DELETE FROM players WHERE id = ?", [key.0])?;
     transaction.execute("DELETE FROM rivalries WHERE ? IN (low, high)", [key.0])?;
-    transaction.execute("DELETE FROM matches WHERE ? IN (player_1, player_2)", [key.0])?;
+    matches::remove_all_of(&transaction, key)?;
     transaction.execute("DELETE FROM ssh_names WHERE id = ?", [key.0])?;
     transaction.commit()
 }

@@ -105,6 +105,10 @@ pub(super) fn take(db: &mut Connection) -> rusqlite::Result<Vec<Restored>> {
     db.commit().map(|()| matches)
 }
 
+pub(super) fn remove_all_of(db: &Connection, key: Fingerprint) -> rusqlite::Result<()> {
+    db.execute("DELETE FROM matches WHERE ? IN (player_1, player_2)", [key.0]).map(drop)
+}
+
 /// The highest id that a stored match has ever had.
 pub(super) fn last_id(db: &Connection) -> rusqlite::Result<u64> {
     let select = "SELECT coalesce(max(seq), 0) FROM sqlite_sequence WHERE name = 'matches'";

@@ -32,7 +32,11 @@ use tokio::{runtime, sync::oneshot, task::spawn_blocking};
 use tokio_util::sync::CancellationToken;
 use tracing::info;
 
-use crate::{config::Scope, error::Error, player::Roster};
+use crate::{
+    config::{Config, Scope},
+    error::Error,
+    player::Roster,
+};
 #[cfg(feature = "simulation")]
 pub use file::create_schema;
 pub(crate) use file::path;
@@ -76,7 +80,7 @@ type Job = BoxFuture<'static, ()>;
 impl Store {
     /// Takes the folder for this process, checks the file, and starts the threads.
     /// Dropping the future ends the check, which takes seconds for a large store.
-    pub(crate) async fn open(dir: &DataDir, scope: &Scope) -> Result<Opened, Error> {
+    pub(crate) async fn open(dir: &DataDir, config: &Config) -> Result<Opened, Error> {
         let lock = file::lock(dir)?;
         let path = file::create_if_missing(dir)?;
         let explain = file::explain(&path);
@@ -87,9 +91,13 @@ impl Store {
         let checked = spawn_blocking(move || (file::open(&to_check, wanted), lock)).await;
         let (writer, lock) = checked.map_err(|failed| Error::System(failed.into()))?;
         let writer = writer?;
+        if let Some(owner) = config.owner {
+            matches::remove_all_of(&writer, owner).map_err(&explain)?;
+        }
         let connect = || file::connect(&path).map_err(&explain);
         let (mut opened, jobs) =
-            Self::over(writer, [connect()?, connect()?], path.clone(), scope).map_err(&explain)?;
+            Self::over(writer, [connect()?, connect()?], path.clone(), &config.scope)
+                .map_err(&explain)?;
         opened.closer.lock = Some(lock);
         for (name, job) in ["store-writer", "store-lookups", "store-scans"].into_iter().zip(jobs) {
             on_own_thread(name, job).map_err(Error::System)?;

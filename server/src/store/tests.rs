@@ -101,7 +101,7 @@ fn a_suspended_match_returns_to_the_move_once_and_then_to_a_fresh_round() {
 async fn a_leaderboard_that_is_slow_to_read_holds_up_no_result_and_no_pairing() {
     let dir = tempfile::tempdir().unwrap();
     let Opened { store, closer, .. } =
-        Store::open(&DataDir::new(Some(dir.path().into())), &Scope::Dedicated).await.unwrap();
+        Store::open(&DataDir::new(Some(dir.path().into())), &Config::default()).await.unwrap();
     let ((release, released), (began, has_begun)) =
         (std::sync::mpsc::sync_channel::<()>(0), oneshot::channel());
     let stuck = store.scans.ask(move |db| {

@@ -162,6 +162,24 @@ fn a_host_that_sleeps_until_the_friend_gives_up_wins_nothing() {
 }
 
 #[test]
+fn a_host_clears_its_match_from_before_a_crash_and_keeps_the_results_and_other_matches() {
+    let mut server = Server::start(&[]);
+    let _others = Raw::pair(&server.address);
+    server.stop(&[]);
+    let dir = server.dir.path().to_str().unwrap();
+    let start_host = || server.flor.play(&["host", "--listen", "127.0.0.1:0", "--data-dir", dir]);
+    let mut host = start_host();
+    let mut friend = server.karla.join(&Server::address_of(&mut host));
+    play(&mut host, &mut friend, X_WINS);
+    host.kill();
+    friend.kill();
+    start_host().expect(&["Waiting for an opponent."]);
+    let db = rusqlite::Connection::open(server.store()).unwrap();
+    let left = "SELECT group_concat(name_1), (SELECT sum(wins) FROM players) FROM matches";
+    assert_eq!(db.query_row(left, [], |row| row.try_into()), Ok(("One".to_owned(), 1)));
+}
+
+#[test]
 fn sighup_does_not_stop_a_server_without_a_terminal() {
     let mut server = Server::start(&[]);
     let (mut flor, mut karla) = server.pair();
