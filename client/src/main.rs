@@ -7,12 +7,13 @@ mod profile;
 mod terminal;
 
 use std::{
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     process::ExitCode,
     sync::Arc,
 };
 
-use tictactoe_ui::{Error, Services};
+use tictactoe_protocol::files::DataDir;
+use tictactoe_ui::{Error, Plan, Services};
 
 use cli::Cli;
 use net::Tcp;
@@ -50,9 +51,25 @@ fn run(cli: Cli) -> Result<u8, Error> {
         let terminal = terminal::open(cli.wants_plain(), cli.ascii).map_err(Error::System)?;
         let network = Arc::new(Tcp::new(cli.data_dir()));
         let memory = Arc::new(Profile::new(cli.data_dir()));
-        Ok(tictactoe_ui::run(terminal, cli.plan(), Services { network, memory }).await)
+        let (dir, plan) = (cli.data_dir(), cli.plan());
+        warn_about_keys(&dir, plan.as_ref());
+        Ok(tictactoe_ui::run(terminal, plan, Services { network, memory }).await)
     });
     // A name lookup, a read or a write that hangs must not hold up the exit.
     runtime.shutdown_background();
     status
+}
+
+/// Only at a terminal, since a script may take anything on stderr for a failure.
+fn warn_about_keys(dir: &DataDir, plan: Option<&Plan>) {
+    if !io::stderr().is_terminal() {
+        return;
+    }
+    let mut warnings = Vec::from_iter(dir.exposure(net::KEY_FILE));
+    if let Some(Plan::Host { .. }) = plan {
+        warnings.extend(tictactoe_server::key_warning(dir));
+    }
+    for warning in warnings {
+        let _ = writeln!(io::stderr(), "warning: {warning}");
+    }
 }

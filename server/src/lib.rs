@@ -44,5 +44,5 @@ pub use config::{Config, Scope};
 pub use error::Error;
 pub use forget::forget;
 pub use player_id::{PlayerId, PlayerIdError};
-pub use server::Server;
+pub use server::{Server, key_warning};
 pub use ssh::SSH_THREAD;

@@ -58,7 +58,10 @@ impl Server {
         let address = listener.local_addr().map_err(failed)?;
         let dir = DataDir::new(config.data_dir.clone());
 
-        let identity = load_key(&dir)?;
+        if let Some(warning) = key_warning(&dir) {
+            warn!("{warning}");
+        }
+        let identity = Identity::load_or_create(&dir, KEY_FILE)?;
         let tls = Acceptor::new(&identity).map_err(Error::System)?;
         let stored = Store::open(&dir, &config).await?;
         let (fingerprint, capacity) = (identity.fingerprint(), Capacity::new(wanted.min(allowed)));
@@ -151,19 +154,17 @@ impl Parts {
     }
 }
 
-fn load_key(dir: &DataDir) -> Result<Identity, Error> {
-    let path = dir.path(KEY_FILE)?;
-    let is_lost = !path.exists() && store::path(dir)?.exists();
-    let identity = Identity::load_or_create(dir, KEY_FILE)?;
-    if is_lost {
-        warn!(
-            "{} was missing, so a new key was made. Players who have been here will be warned of \
+/// What the owner of a server that is about to start in `dir` should know about its key.
+pub fn key_warning(dir: &DataDir) -> Option<String> {
+    let path = dir.path(KEY_FILE).ok()?;
+    if path.exists() {
+        return dir.exposure(KEY_FILE);
+    }
+    store::path(dir).ok()?.exists().then(|| {
+        format!(
+            "{} is missing, so a new key is made. Players who have been here will be warned of \
              a different key, and ssh will refuse to connect. Restore the old file to avoid that",
             path.display()
-        );
-    }
-    if let Some(warning) = dir.exposure(KEY_FILE) {
-        warn!("{warning}");
-    }
-    Ok(identity)
+        )
+    })
 }

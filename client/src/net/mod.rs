@@ -15,7 +15,7 @@ use tictactoe_protocol::{
 use tictactoe_ui::{ConnectError, Error, Host, HostOptions, Network, Secured};
 use tokio::time::timeout;
 
-const KEY_FILE: &str = "player.key";
+pub(crate) const KEY_FILE: &str = "player.key";
 
 pub(crate) struct Tcp {
     dir: DataDir,

@@ -174,3 +174,21 @@ fn a_hash_that_can_be_part_of_a_name_is_part_of_it() {
         flor.run(&[]).feed("2\n").expect(&[&format!("Your name (Enter for {name}):")]);
     }
 }
+
+#[cfg(unix)]
+#[test]
+fn a_host_at_a_terminal_is_warned_of_an_exposed_key_and_of_a_lost_one() -> anyhow::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let flor = Person::new("Flor");
+    for (name, mode) in [("player.key", 0o644), ("scores.db", 0o600)] {
+        fs::copy(Path::new(FIXTURES).join(name), flor.dir().join(name))?;
+        fs::set_permissions(flor.dir().join(name), fs::Permissions::from_mode(mode))?;
+    }
+    let mut host = flor.at_terminal(&["host", "--listen", "127.0.0.1:0", "--name", "Flor"]);
+    host.wait_for("Waiting for an opponent")?;
+    let written = String::from_utf8_lossy(&host.written);
+    assert!(written.contains("player.key is open to other users"));
+    assert!(written.contains("server.key is missing"));
+    Ok(())
+}
