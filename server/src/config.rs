@@ -3,6 +3,7 @@ use std::path::PathBuf;
 use tictactoe_protocol::{
     rules::FirstMove,
     text::{Address, Name, RoomCode},
+    tls::Fingerprint,
     wire::Terms,
 };
 
@@ -26,6 +27,9 @@ pub struct Config {
     pub ssh: bool,
     /// The name to announce on the local network, if any. `TICTACTOE_NEARBY=off` overrules it.
     pub announce: Option<Name>,
+    /// The player whose process this is. Their seats ended with their last process, so the stored
+    /// matches that they sat in are cleared at the start. Their results stay.
+    pub owner: Option<Fingerprint>,
 }
 
 /// Which matches a server runs.
@@ -54,6 +58,7 @@ impl Default for Config {
             scope: Scope::Dedicated,
             ssh: true,
             announce: None,
+            owner: None,
         }
     }
 }

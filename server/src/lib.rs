@@ -37,6 +37,7 @@ mod server;
 #[doc(hidden)]
 pub mod simulation;
 mod ssh;
+mod stalls;
 mod store;
 
 pub use addresses::own_addresses;
@@ -45,5 +46,5 @@ pub use error::Error;
 pub use forget::forget;
 pub use nearby::{NEARBY_THREAD, nearby_is_on};
 pub use player_id::{PlayerId, PlayerIdError};
-pub use server::Server;
+pub use server::{Server, key_warning};
 pub use ssh::SSH_THREAD;

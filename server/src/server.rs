@@ -1,4 +1,4 @@
-use std::{net::SocketAddr, sync::Arc};
+use std::{net::SocketAddr, sync::Arc, time::SystemTime};
 
 use tictactoe_protocol::{
     files::DataDir,
@@ -6,6 +6,7 @@ use tictactoe_protocol::{
 };
 use tokio::{net::TcpListener, sync::mpsc};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
+use tracing::warn;
 
 use crate::{
     accept::{self, Handshaker, Listener},
@@ -18,7 +19,8 @@ use crate::{
     nearby::Announcer,
     refusals::Refusals,
     ssh,
-    store::{Opened, Store},
+    stalls::Stalls,
+    store::{self, Opened, Store},
 };
 
 const KEY_FILE: &str = "server.key";
@@ -42,6 +44,7 @@ pub(crate) struct Parts {
     pub(crate) stored: Opened,
     pub(crate) requests: Option<Requests>,
     pub(crate) announcer: Option<Announcer>,
+    pub(crate) wall_clock: fn() -> SystemTime,
 }
 
 impl Server {
@@ -50,16 +53,19 @@ impl Server {
         let allowed = limits::connections_allowed();
         let wanted = config.max_connections.unwrap_or(allowed);
         if wanted > allowed {
-            tracing::warn!(wanted, allowed, "the open-file limit is too low for --max-connections");
+            warn!(wanted, allowed, "the open-file limit is too low for --max-connections");
         }
         let failed = |source| Error::Listen { address: config.listen.clone(), source };
         let listener = accept::listen(&config.listen).await.map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
         let dir = DataDir::new(config.data_dir.clone());
 
+        if let Some(warning) = key_warning(&dir) {
+            warn!("{warning}");
+        }
         let identity = Identity::load_or_create(&dir, KEY_FILE)?;
         let tls = Acceptor::new(&identity).map_err(Error::System)?;
-        let stored = Store::open(&dir, &config.scope)?;
+        let stored = Store::open(&dir, &config).await?;
         let (fingerprint, capacity) = (identity.fingerprint(), Capacity::new(wanted.min(allowed)));
         let ssh = if config.ssh {
             Some((ssh::HostKey::of(&identity).map_err(Error::System)?, fingerprint))
@@ -67,7 +73,16 @@ impl Server {
             None
         };
         let (requests, announcer) = (Some(Requests(dir)), Announcer::new(&config, address));
-        let parts = Parts { tls, ssh, config, capacity, stored, requests, announcer };
+        let parts = Parts {
+            tls,
+            ssh,
+            config,
+            capacity,
+            stored,
+            requests,
+            announcer,
+            wall_clock: SystemTime::now,
+        };
         Ok(Self { listener, address, fingerprint, parts })
     }
 
@@ -99,7 +114,7 @@ impl Parts {
         listener: impl Listener,
         stop: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        let Self { tls, ssh, config, capacity, stored, requests, announcer } = self;
+        let Self { tls, ssh, config, capacity, stored, requests, announcer, wall_clock } = self;
         let Opened { store, matches, last_id, closer } = stored;
         let (to_lobby, arrivals) = mpsc::channel(LOBBY_INBOX);
         let (refusals, stopping) = (Arc::new(Refusals::new()), CancellationToken::new());
@@ -123,7 +138,9 @@ impl Parts {
         let handshaker = Handshaker::new(tls, endpoint, to_lobby, Arc::clone(&refusals));
         let accepting = accept::run(listener, handshaker, capacity.clone(), Arc::clone(&refusals));
         let accepting = AbortOnDropHandle::new(tokio::spawn(accepting));
-        let mut lobby = Lobby::new(config, store, capacity, refusals, stopping.clone(), last_id);
+        let stalls = Stalls::new(wall_clock);
+        let mut lobby =
+            Lobby::new(config, store, capacity, refusals, stalls, stopping.clone(), last_id);
         lobby.restore(matches);
         let status = lobby.status();
         let announcing = async {
@@ -145,4 +162,19 @@ impl Parts {
         }
         Ok(closer.close().await?)
     }
+}
+
+/// What the owner of a server that is about to start in `dir` should know about its key.
+pub fn key_warning(dir: &DataDir) -> Option<String> {
+    let path = dir.path(KEY_FILE).ok()?;
+    if path.exists() {
+        return dir.exposure(KEY_FILE);
+    }
+    store::path(dir).ok()?.exists().then(|| {
+        format!(
+            "{} is missing, so a new key is made. Players who have been here will be warned of \
+             a different key, and ssh will refuse to connect. Restore the old file to avoid that",
+            path.display()
+        )
+    })
 }

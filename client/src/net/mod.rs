@@ -17,7 +17,7 @@ use tictactoe_protocol::{
 use tictactoe_ui::{ConnectError, Error, Host, HostOptions, NearbyGame, Network, Secured};
 use tokio::{sync::watch, time::timeout};
 
-const KEY_FILE: &str = "player.key";
+pub(crate) const KEY_FILE: &str = "player.key";
 
 pub(crate) struct Tcp {
     dir: DataDir,
@@ -62,7 +62,7 @@ impl Network for Tcp {
     }
 
     fn host(&self, name: Name, options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
-        Box::pin(host::start(name, options, &self.dir))
+        Box::pin(async { host::start(name, options, &self.dir, self.player_id()?).await })
     }
 }
 

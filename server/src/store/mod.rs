@@ -1,6 +1,6 @@
 //! Scores and live matches, in one SQLite file.
 //!
-//! SQLite blocks, so it runs on two threads of its own: the `writer` commits in groups, and the
+//! SQLite blocks, so it runs on threads of its own: the `writer` commits in groups, and each
 //! `reader` answers questions without ever holding up a write.
 
 mod file;
@@ -12,6 +12,7 @@ mod row;
 #[cfg(test)]
 mod tests;
 mod totals;
+mod watch;
 mod writer;
 
 use std::{
@@ -27,9 +28,15 @@ use tictactoe_protocol::{
     tls::Fingerprint,
     wire::Standing,
 };
-use tokio::{runtime, sync::oneshot};
+use tokio::{runtime, sync::oneshot, task::spawn_blocking};
+use tokio_util::sync::CancellationToken;
+use tracing::info;
 
-use crate::{config::Scope, error::Error, player::Roster};
+use crate::{
+    config::{Config, Scope},
+    error::Error,
+    player::Roster,
+};
 #[cfg(feature = "simulation")]
 pub use file::create_schema;
 pub(crate) use file::path;
@@ -37,6 +44,7 @@ pub(crate) use forget::erase_while_stopped;
 pub(crate) use matches::Restored;
 use matches::Write;
 use reader::Reader;
+use watch::Watch;
 use writer::Queue;
 
 /// Resolves to whether a write is on disk.
@@ -45,7 +53,10 @@ pub(crate) type Receipt = oneshot::Receiver<bool>;
 #[derive(Clone)]
 pub(crate) struct Store {
     queue: Arc<Queue>,
-    reader: Reader,
+    /// For questions that read a few rows. A pairing waits for one of these.
+    lookups: Reader,
+    /// For questions that take longer as the store grows.
+    scans: Reader,
 }
 
 /// A store, what it held when it was opened, and the means to close it.
@@ -63,48 +74,63 @@ pub(crate) struct Closer {
     lock: Option<File>,
 }
 
-/// The writer's or the reader's work. It blocks.
+/// The writer's or a reader's work. It blocks.
 type Job = BoxFuture<'static, ()>;
 
 impl Store {
     /// Takes the folder for this process, checks the file, and starts the threads.
-    pub(crate) fn open(dir: &DataDir, scope: &Scope) -> Result<Opened, Error> {
+    /// Dropping the future ends the check, which takes seconds for a large store.
+    pub(crate) async fn open(dir: &DataDir, config: &Config) -> Result<Opened, Error> {
         let lock = file::lock(dir)?;
         let path = file::create_if_missing(dir)?;
         let explain = file::explain(&path);
-        let writer = file::open(&path)?;
-        let reader = file::connect(&path).map_err(&explain)?;
-        let (mut opened, [writer, reader]) =
-            Self::over(writer, reader, path.clone(), scope).map_err(&explain)?;
+        info!(bytes = path.metadata().map_or(0, |file| file.len()), "checking the store");
+        let (to_check, wanted) = (path.clone(), CancellationToken::new());
+        let _cancel_on_drop = wanted.clone().drop_guard();
+        // The lock goes along, so that it is held for as long as the file is open.
+        let checked = spawn_blocking(move || (file::open(&to_check, wanted), lock)).await;
+        let (writer, lock) = checked.map_err(|failed| Error::System(failed.into()))?;
+        let writer = writer?;
+        if let Some(owner) = config.owner {
+            matches::remove_all_of(&writer, owner).map_err(&explain)?;
+        }
+        let connect = || file::connect(&path).map_err(&explain);
+        let (mut opened, jobs) =
+            Self::over(writer, [connect()?, connect()?], path.clone(), &config.scope)
+                .map_err(&explain)?;
         opened.closer.lock = Some(lock);
-        on_own_thread("store-writer", writer).map_err(Error::System)?;
-        on_own_thread("store-reader", reader).map_err(Error::System)?;
+        for (name, job) in ["store-writer", "store-lookups", "store-scans"].into_iter().zip(jobs) {
+            on_own_thread(name, job).map_err(Error::System)?;
+        }
         Ok(opened)
     }
 
-    /// A store over two open connections, and the work that must be run for it.
+    /// A store over open connections, and the work that must be run for it.
     pub(crate) fn over(
         mut writer: Connection,
-        reader: Connection,
+        readers: [Connection; 2],
         path: PathBuf,
         scope: &Scope,
-    ) -> rusqlite::Result<(Opened, [Job; 2])> {
+    ) -> rusqlite::Result<(Opened, [Job; 3])> {
         // A host's own seat dies with its process, so any matches here are a dedicated server's to resume.
         let matches = if *scope == Scope::Dedicated { matches::take(&mut writer)? } else { vec![] };
         let last_id = matches::last_id(&writer)?;
         let (queue, (done, written)) = (Arc::new(Queue::default()), oneshot::channel());
-        let (handle, reading) = Reader::new(reader);
+        let [(lookups, looking_up), (scans, scanning)] = readers.map(Reader::new);
+        let watch = Watch::new(&path);
         let closer = Closer { queue: Arc::clone(&queue), written, path, lock: None };
-        let (to_write, last_reader) = (Arc::clone(&queue), handle.clone());
+        let (to_write, readers) = (Arc::clone(&queue), [lookups.clone(), scans.clone()]);
         let writing = async move {
-            let outcome = writer::run(&mut writer, &to_write).await;
+            let outcome = writer::run(&mut writer, &to_write, watch).await;
             // The last connection to close folds the journal into the file.
-            last_reader.close().await;
+            for reader in readers {
+                reader.close().await;
+            }
             drop(writer);
             let _ = done.send(outcome);
         };
-        let work: [Job; 2] = [Box::pin(writing), Box::pin(reading)];
-        Ok((Opened { store: Self { queue, reader: handle }, matches, last_id, closer }, work))
+        let work: [Job; 3] = [Box::pin(writing), Box::pin(looking_up), Box::pin(scanning)];
+        Ok((Opened { store: Self { queue, lookups, scans }, matches, last_id, closer }, work))
     }
 
     /// Saves a match's score and adds what is new in it to the totals. A match that is over is
@@ -128,7 +154,7 @@ impl Store {
 
     /// The rounds that two players have had, if any, and if the store can tell.
     pub(crate) async fn rivalry(&self, keys: BySeat<Fingerprint>) -> Option<Score> {
-        self.reader.ask(move |db| totals::rivalry(db, keys)).await.flatten()
+        self.lookups.ask(move |db| totals::rivalry(db, keys)).await.flatten()
     }
 
     /// The first `top` players, and the wins of those among `keys` who have a record.
@@ -137,12 +163,12 @@ impl Store {
         top: u32,
         keys: Vec<Fingerprint>,
     ) -> Option<(Vec<Standing>, HashMap<Fingerprint, u64>)> {
-        self.reader.ask(move |db| Ok((totals::top(db, top)?, totals::wins(db, keys)?))).await
+        self.lookups.ask(move |db| Ok((totals::top(db, top)?, totals::wins(db, keys)?))).await
     }
 
     /// The name that an SSH key last used, if any, and if the store can tell.
     pub(crate) async fn ssh_name(&self, key: Fingerprint) -> Option<Name> {
-        self.reader.ask(move |db| names::read(db, key)).await.flatten()
+        self.lookups.ask(move |db| names::read(db, key)).await.flatten()
     }
 
     pub(crate) fn save_ssh_name(&self, key: Fingerprint, name: Name) {
@@ -151,7 +177,7 @@ impl Store {
 
     /// Up to two of the stored keys in this range.
     pub(crate) async fn find(&self, keys: RangeInclusive<Fingerprint>) -> Option<Vec<Fingerprint>> {
-        self.reader.ask(move |db| forget::find(db, &keys)).await
+        self.scans.ask(move |db| forget::find(db, &keys)).await
     }
 
     /// Erases a player, after all the writes that are queued. The error is the reason, in words.
@@ -166,7 +192,7 @@ impl Store {
 
     /// The first `top` players, then `asker` if they come later.
     pub(crate) async fn leaderboard(&self, top: u32, asker: Fingerprint) -> Option<Vec<Standing>> {
-        self.reader.ask(move |db| totals::leaderboard(db, top, asker)).await
+        self.scans.ask(move |db| totals::leaderboard(db, top, asker)).await
     }
 }
 

@@ -59,8 +59,17 @@ fn a_version_1_store_opens_whole() {
 #[test]
 fn version_1_client_files_open_as_written_and_as_editors_save_them() {
     let (server, stranger) = (old_server(), Server::start(&[]));
-    let edits: [fn(String) -> String; 2] =
-        [|text| text, |text| format!("\u{FEFF}\r\n{}", text.replace('\n', " \r\n\r\n"))];
+    let edits: [fn(String) -> String; 3] = [
+        |text| text,
+        |text| format!("\u{FEFF}\r\n{}", text.replace('\n', " \r\n\r\n")),
+        |text| {
+            if text.contains("KEY") {
+                text
+            } else {
+                text.replace('\n', "\t# a note = #1, and a long one\n")
+            }
+        },
+    ];
     for edit in edits {
         let flor = old_player(&server, edit);
         let table = flor.run(&["scores", &server.address]).wait().out;
@@ -114,4 +123,72 @@ fn remembering_something_keeps_the_rest_of_an_edited_file() {
         fs::read_to_string(path).unwrap(),
         format!("# Mine\nName=A = #1\naddress = {}\n", server.address)
     );
+}
+
+/// Runs a command for which every write to a file fails.
+#[cfg(unix)]
+fn without_space(person: &Person, args: &[&str]) -> crate::support::Program {
+    let mut shell = std::process::Command::new("sh");
+    shell.args(["-c", r#"ulimit -f 0; exec "$@""#, "sh"]).arg(person.command(&[]).get_program());
+    crate::support::Program::start(shell.args(args).env("TICTACTOE_DATA_DIR", person.dir()))
+}
+
+#[cfg(unix)]
+#[test]
+fn a_linked_file_is_replaced_whole_or_not_at_all_and_stays_a_link() {
+    let (known, new) = (Server::start(&[]), Server::start(&[]));
+    let (flor, dir) = (&known.flor, known.flor.dir());
+    let (link, target) = (dir.join("servers.txt"), dir.join("dotfiles/servers"));
+    fs::create_dir(dir.join("dotfiles")).unwrap();
+    std::os::unix::fs::symlink("dotfiles/servers", &link).unwrap();
+    flor.run(&["scores", &known.address]).wait();
+    let before = fs::read_to_string(&target).unwrap();
+    assert!(before.contains(&known.address));
+
+    let exit = without_space(flor, &["scores", &new.address]).wait();
+    assert!(exit.code.is_some() && exit.err.contains("servers.txt"), "{}", exit.err);
+    assert_eq!(fs::read_to_string(&target).unwrap(), before);
+    assert_eq!(fs::read_dir(dir.join("dotfiles")).unwrap().count(), 1);
+
+    flor.run(&["scores", &new.address]).wait();
+    let after = fs::read_to_string(&target).unwrap();
+    assert!(link.is_symlink() && after.starts_with(&before) && after.contains(&new.address));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_host_under_a_file_size_limit_ends_with_a_message() {
+    without_space(&Person::new("Flor"), &["host", "--listen", "127.0.0.1:0", "--name", "Flor"])
+        .wait()
+        .fails_with(&["cannot use", "too large"]);
+}
+
+#[test]
+fn a_hash_that_can_be_part_of_a_name_is_part_of_it() {
+    let flor = Person::new("");
+    for (value, name) in
+        [("Flor #1", "Flor #1"), ("#1", "#1"), ("Flor #1 # as my friends say", "Flor #1")]
+    {
+        fs::write(flor.dir().join("settings.txt"), format!("name = {value}\naddress = # none"))
+            .unwrap();
+        flor.run(&[]).feed("2\n").expect(&[&format!("Your name (Enter for {name}):")]);
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_host_at_a_terminal_is_warned_of_an_exposed_key_and_of_a_lost_one() -> anyhow::Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let flor = Person::new("Flor");
+    for (name, mode) in [("player.key", 0o644), ("scores.db", 0o600)] {
+        fs::copy(Path::new(FIXTURES).join(name), flor.dir().join(name))?;
+        fs::set_permissions(flor.dir().join(name), fs::Permissions::from_mode(mode))?;
+    }
+    let mut host = flor.at_terminal(&["host", "--listen", "127.0.0.1:0", "--name", "Flor"]);
+    host.wait_for("Waiting for an opponent")?;
+    let written = String::from_utf8_lossy(&host.written);
+    assert!(written.contains("player.key is open to other users"));
+    assert!(written.contains("server.key is missing"));
+    Ok(())
 }

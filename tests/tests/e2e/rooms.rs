@@ -40,6 +40,24 @@ fn a_host_with_a_room_invites_to_it_and_admits_no_one_else() {
 }
 
 #[test]
+fn codes_that_a_person_would_call_the_same_meet_on_a_server_and_at_a_host() {
+    let (server, typed, retyped) = (Server::start(&[]), "Flor’s  otter\u{200B}", "flor's otter");
+    let mut host = server.flor.play(&["host", "--listen", "127.0.0.1:0", "--room", typed]);
+    let mut flor = server.flor.play(&["join", &server.address, "--room", typed]);
+    for (address, first) in
+        [(Server::address_of(&mut host), &mut host), (server.address.clone(), &mut flor)]
+    {
+        first.expect(&[WAITING]);
+        let mut karla = server.karla.play(&["join", &address, "--room", retyped]);
+        karla.expect(&["Round 1: Flor [X] vs Karla [O]"]);
+        server
+            .karla
+            .run(&["watch", &address, "--room", retyped])
+            .expect(&["Round 1: Flor [X] vs Karla [O]"]);
+    }
+}
+
+#[test]
 fn a_watcher_gets_the_newest_match_as_it_stands_and_follows_it_across_a_drop() {
     let server = Server::start(&[]);
     let _older = Raw::pair(&server.address);
@@ -97,12 +115,17 @@ fn a_watcher_who_does_not_read_is_dropped_while_play_goes_on() {
 }
 
 #[test]
-fn a_match_takes_64_watchers() {
-    let (server, key) = (Server::start(&[]), Key::new());
+fn a_match_takes_64_watchers_and_only_those_are_logged_as_watching() {
+    let (mut server, key) = (Server::start(&[]), Key::new());
     let _players = Raw::pair(&server.address);
     let watch = || Raw::opening(&server.address, &key, WATCH);
     let _watchers: Vec<_> = (0..64).map(|_| watch()).map(|mut raw| (raw.game(), raw)).collect();
     assert_eq!(watch().receive(), Some(ServerMessage::Rejected(Rejection::TooManyWatchers)));
+    let elsewhere = ClientMessage::Watch { room: "otter".parse().ok(), id: None };
+    let refused = Raw::opening(&server.address, &key, elsewhere).receive();
+    assert_eq!(refused, Some(ServerMessage::Rejected(Rejection::NoMatch)));
+    server.logs("no match to watch");
+    assert_eq!(server.program.err.seen.iter().filter(|line| line.contains("watching")).count(), 64);
 }
 
 #[test]
@@ -121,5 +144,16 @@ fn the_clock_ends_a_match_the_same_way_on_both_screens() {
             .expect(&["Flor ran out of time."])
             .wait()
             .ends_with(&["Rounds played: 0", "Champion: none"]);
+    }
+}
+
+#[test]
+fn an_invisible_character_does_not_avoid_the_number_and_a_blank_name_is_shown() {
+    let server = Server::start(&[]);
+    for (name, shown) in [("Flor\u{200B}", "Flor\u{200B} (2)"), ("\u{115F}\u{1160}", "(blank)")] {
+        let mut flor = server.flor.join(&server.address);
+        flor.expect(&[WAITING]);
+        let _other = Raw::join(&server.address, name);
+        flor.expect(&[&format!("Round 1: Flor [X] vs {shown} [O]")]).finish();
     }
 }

@@ -187,3 +187,149 @@ fn without_a_home_the_remedy_is_given_and_offline_play_still_works() {
     homeless("tictactoe", &listen).fails_with(&["no home folder", "--data-dir"]);
     homeless("tictactoe", &["computer"]).ends_with(&["Champion: none"]);
 }
+
+const ONE_ROUND: [&str; 2] = ["Flor 1-0-0", "Karla 0-0-1"];
+
+fn stopped_after_one_round() -> Server {
+    let mut server = Server::start(&[]);
+    server.assert_playable();
+    server.stop(&[]);
+    server
+}
+
+#[test]
+fn a_journal_of_zeros_holds_nothing_and_does_not_stop_the_start() {
+    let mut server = stopped_after_one_round();
+    for length in [32, 5000] {
+        fs::write(server.dir.path().join("scores.db-wal"), vec![0; length]).unwrap();
+        server.start_again(&[], &[]);
+        assert_eq!(server.scores(), ONE_ROUND);
+        server.stop(&[]);
+    }
+}
+
+#[test]
+fn the_journal_of_a_linked_store_is_the_one_beside_the_real_file() {
+    let (mut server, volume) = (stopped_after_one_round(), tempfile::tempdir().unwrap());
+    let (real, journal) = (volume.path().join("real.db"), volume.path().join("real.db-wal"));
+    fs::rename(server.store(), &real).unwrap();
+    std::os::unix::fs::symlink(&real, server.store()).unwrap();
+    fs::write(&journal, [b'X'; 5000]).unwrap();
+    assert_refused(server.dir.path(), &["damaged", "real.db-wal"]);
+    fs::rename(journal, server.dir.path().join("scores.db-wal")).unwrap();
+    server.start_again(&[], &[]);
+    assert_eq!(server.scores(), ONE_ROUND);
+}
+
+#[test]
+fn a_folder_whose_name_looks_like_a_uri_is_a_folder() {
+    let dir = tempfile::tempdir().unwrap();
+    let args = ["--listen", "127.0.0.1:0", "--data-dir", "file:x?mode=ro"];
+    let mut command = Program::command("tictactoe-server", dir.path(), &args);
+    let mut server = Program::start(command.current_dir(&dir));
+    Server::address_of(&mut server);
+    assert!(dir.path().join("file:x?mode=ro/scores.db-wal").exists());
+}
+
+#[test]
+fn while_the_store_is_gone_everyone_is_told_and_its_return_loses_nothing() {
+    let mut server = Server::start(&["--first-move", "fixed"]);
+    let (mut flor, mut karla) = server.pair();
+    play(&mut flor, &mut karla, X_WINS);
+    let elsewhere = server.dir.path().join("elsewhere");
+    fs::rename(server.store(), &elsewhere).unwrap();
+    next_round(&mut flor, &mut karla);
+    flor.expect(&[DOUBT]);
+    server.logs("deleted or replaced");
+    fs::rename(elsewhere, server.store()).unwrap();
+    server.logs("being saved again");
+    server.crash(&[]);
+    server.start_again(&[], &[]);
+    assert_eq!(server.scores(), ["Flor 2-0-0", "Karla 0-0-2"]);
+}
+
+#[test]
+fn a_backup_put_in_place_of_a_running_store_is_reported_and_opens_whole() {
+    let mut server = Server::start(&["--first-move", "fixed"]);
+    let (mut flor, mut karla) = server.pair();
+    play(&mut flor, &mut karla, X_WINS);
+    let backup = server.dir.path().join("backup.db");
+    Connection::open(server.store()).unwrap().execute("VACUUM INTO ?", [backup.to_str()]).unwrap();
+    next_round(&mut flor, &mut karla);
+    fs::rename(backup, server.store()).unwrap();
+    next_round(&mut flor, &mut karla);
+    flor.expect(&[DOUBT]);
+    server.program.signal(rustix::process::Signal::TERM);
+    server.program.wait().fails_with(&["deleted or replaced", "1 result was lost"]);
+    server.start_again(&[], &[]);
+    assert_eq!(server.scores(), ONE_ROUND);
+}
+
+#[test]
+fn a_store_that_another_program_writes_to_gets_a_warning() {
+    let mut server = Server::start(&[]);
+    let store = fs::File::options().write(true).open(server.store()).unwrap();
+    store.set_modified(std::time::UNIX_EPOCH).unwrap();
+    server.assert_playable();
+    server.logs("another program has written");
+}
+
+#[test]
+fn results_outlast_a_crash_though_the_journal_was_deleted() {
+    let mut server = Server::start(&[]);
+    fs::remove_file(server.dir.path().join("scores.db-wal")).unwrap();
+    server.assert_playable();
+    server.crash(&[]);
+    server.start_again(&[], &[]);
+    assert_eq!(server.scores(), ONE_ROUND);
+}
+
+#[test]
+fn a_key_that_is_lost_or_open_to_others_gets_a_warning_and_a_first_one_does_not() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let mut server = Server::start(&[]);
+    server.stop(&[]);
+    assert!(!server.program.err.seen.concat().contains("WARN"));
+    let key = server.dir.path().join("server.key");
+    fs::set_permissions(&key, fs::Permissions::from_mode(0o644)).unwrap();
+    server.start_again(&[], &[]);
+    assert!(server.logs("WARN").contains("server.key is open to other users"));
+    server.stop(&[]);
+    fs::remove_file(key).unwrap();
+    server.start_again(&[], &[]);
+    assert!(server.logs("WARN").contains("warned of a different key"));
+}
+
+#[test]
+fn a_log_level_that_is_none_gets_a_warning_and_the_usual_log() {
+    let dir = tempfile::tempdir().unwrap();
+    for (level, is_usable) in
+        [("warning", false), ("a=b=c", false), ("WARN", true), ("x, off", true)]
+    {
+        let mut command =
+            Program::command("tictactoe-server", dir.path(), &["--listen", "127.0.0.1:0"]);
+        let mut server = Program::start(command.env("RUST_LOG", level));
+        Server::address_of(&mut server);
+        server.signal(rustix::process::Signal::TERM);
+        let log = server.wait().err;
+        assert_eq!([log.contains("RUST_LOG"), log.contains("stopped")], [!is_usable; 2], "{level}");
+    }
+}
+
+#[test]
+fn a_long_check_of_the_store_is_logged_and_obeys_sigterm() {
+    let server = stopped_after_one_round();
+    let endless = "DROP TABLE players;
+        CREATE VIEW players (id, name, wins, draws, losses) AS
+        WITH RECURSIVE up (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM up)
+        SELECT n, n, n, n, n FROM up WHERE n < 0";
+    Connection::open(server.store()).unwrap().execute_batch(endless).unwrap();
+    let before = fs::read(server.store()).unwrap();
+    let mut checking = Server::run_in(server.dir.path(), &["--listen", "127.0.0.1:0"]);
+    checking.err.containing("checking the store");
+    checking.signal(rustix::process::Signal::TERM);
+    let exit = checking.wait();
+    assert_eq!((exit.code, exit.out), (Some(0), vec![]));
+    assert!(fs::read(server.store()).unwrap() == before);
+}

@@ -140,7 +140,13 @@ impl Numbered {
 
 fn leaderboard(listing: &Listing) -> impl Iterator<Item = String> {
     let rows = listing.top.iter().map(|top| {
-        format!("  {}: won {}, drawn {}, lost {}", top.name, top.wins, top.draws, top.losses)
+        format!(
+            "  {}: won {}, drawn {}, lost {}",
+            top.name.shown(),
+            top.wins,
+            top.draws,
+            top.losses
+        )
     });
     listing.top.first().map(|_| "Leaderboard:".into()).into_iter().chain(rows)
 }

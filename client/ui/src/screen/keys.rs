@@ -58,7 +58,9 @@ pub(super) enum Action {
     Select,
     Hint,
     /// Chooses the lobby's row with this key.
-    Pick((u64, bool)),
+    Row((u64, bool)),
+    /// Chooses the nearby game with this id.
+    Pick(u64),
     Wait,
     /// Plays the computer while waiting, or stops doing so.
     Practise(bool),

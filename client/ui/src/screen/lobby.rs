@@ -153,7 +153,7 @@ impl Lobby {
                 Some(row) => lobby.for_lobby_row(row),
                 None => lobby.for_lobby_wish(Wish::Anyone),
             }),
-            Action::Pick(key) => {
+            Action::Row(key) => {
                 self.rows().iter().find(|row| row.key() == key).map(|row| lobby.for_lobby_row(row))
             }
             Action::Wait => Some(lobby.for_lobby_wish(Wish::Wait)),

@@ -82,7 +82,9 @@ impl Field {
             (Self::Room, Plan::Join { room, .. } | Plan::Watch { room, .. }) => {
                 *room = optional(answer)?.or(room.take());
             }
-            (Self::RequiredRoom, Plan::Join { room, .. }) => *room = Some(parse(answer)?),
+            (Self::RequiredRoom, Plan::Join { room, .. } | Plan::Watch { room, .. }) => {
+                *room = Some(parse(answer)?)
+            }
             (Self::Level, Plan::Computer { level, .. }) => {
                 let refuse = |_| format!("Choose one of {}.", self.options().join(", "));
                 *level = Level::from_str(answer, true).map_err(refuse)?;

@@ -83,7 +83,7 @@ impl Setup {
     ) -> Result<Self, FileError> {
         let mut setup = Self::from_command(plan, memory, true)?;
         if needs_room && setup.plan.room().is_none() {
-            setup.fields.push((Field::Room, String::new()));
+            setup.fields.push((Field::RequiredRoom, String::new()));
         }
         Ok(setup)
     }

@@ -7,6 +7,7 @@ mod platform;
 use std::{
     error::Error,
     io::{self, Write},
+    pin::pin,
     process::ExitCode,
 };
 
@@ -25,6 +26,8 @@ async fn main() -> ExitCode {
     let was_double_clicked = platform::was_double_clicked();
     let cli = Cli::parse();
     platform::make_room_for_files();
+    #[cfg(unix)]
+    platform::survive_size_limit();
     let logs = logs::Logs::start(cli.log_format);
     let outcome = match cli.command.clone() {
         None => serve(cli).await,
@@ -46,8 +49,14 @@ async fn main() -> ExitCode {
 }
 
 async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
-    let stop = platform::stop_requested()?;
-    let server = Server::bind(cli.config()).await?;
+    let mut stop = pin!(platform::stop_requested()?);
+    let server = tokio::select! {
+        server = Server::bind(cli.config()) => server?,
+        () = &mut stop => {
+            info!("stopped before serving");
+            return Ok(());
+        }
+    };
     // A closed stdout is no reason to stop serving.
     let (address, key) = (server.local_addr(), server.fingerprint());
     let _ = writeln!(io::stdout(), "Listening on {address}\nServer fingerprint: {key}");
