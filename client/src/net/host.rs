@@ -27,7 +27,7 @@ pub(super) async fn start(
 
     let mut address = server.local_addr();
     let mut invitation = Invitation::new(address, room.as_ref(), own_addresses());
-    invitation.has_ssh = ssh;
+    (invitation.has_ssh, invitation.ssh_key) = (ssh, server.ssh_fingerprint());
     // A listener on every interface takes IPv4 loopback connections, even if it is an IPv6 one.
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());

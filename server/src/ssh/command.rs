@@ -28,6 +28,10 @@ struct Cli {
     #[arg(long, global = true)]
     plain: bool,
 
+    /// Write short sentences, with no drawn board or table
+    #[arg(long, global = true)]
+    screen_reader: bool,
+
     /// Draw with ASCII alone: the cure for a grid whose lines do not meet
     #[arg(long, global = true)]
     ascii: bool,
@@ -37,6 +41,7 @@ struct Cli {
 pub(super) struct Launch {
     pub(super) plan: Plan,
     pub(super) is_plain: bool,
+    pub(super) in_words: bool,
     pub(super) only_prints: bool,
     /// The lobby was asked for by name, perhaps for a projector, where no key is ever pressed.
     pub(super) may_idle: bool,
@@ -79,9 +84,15 @@ pub(super) fn interpret(client: &Client, scope: &Scope, local: SocketAddr) -> Re
     };
     let term = client.terminal.as_deref().unwrap_or("dumb");
     let is_monochrome = term.starts_with("vt");
+    let in_words = cli.screen_reader || is_on("TICTACTOE_SCREEN_READER");
     Ok(Launch {
         plan,
-        is_plain: cli.plain || is_on("TICTACTOE_PLAIN") || only_prints || term == "dumb",
+        in_words,
+        is_plain: cli.plain
+            || in_words
+            || is_on("TICTACTOE_PLAIN")
+            || only_prints
+            || term == "dumb",
         only_prints,
         may_idle,
         colour: !is_monochrome && variable("NO_COLOR").is_none_or(|value| value.is_empty()),

@@ -3,21 +3,21 @@
 use std::{net::SocketAddr, sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
-use russh::server::{Config, Handle, start_stream};
-use tictactoe_protocol::wire::{PING_INTERVAL, SILENCE_LIMIT, Transport};
+use russh::server::{Config, start_stream};
+use tictactoe_protocol::wire::Transport;
 use tokio::{
     sync::{Semaphore, oneshot},
-    time::{sleep, timeout},
+    time::sleep,
 };
 use tokio_util::sync::CancellationToken;
-use tracing::info;
 
-use super::{game::Game, handler::Handler, services::ping, session::Session};
-use crate::capacity::Permit;
+use super::{game::Game, handler::Handler, session::Session};
+use crate::{capacity::Permit, limits::CLOSE_TIME};
 
 /// How long the client gets to hang up once its session has ended. If the server closed first, ssh
-/// would report an error.
-const LINGER_TIME: Duration = Duration::from_secs(2);
+/// would report an error, and drop the output that restores the terminal. It is long enough for
+/// an ssh that was only suspended.
+const LINGER_TIME: Duration = Duration::from_secs(120);
 
 pub(super) struct Connection {
     pub(super) id: u64,
@@ -46,28 +46,16 @@ impl Connection {
             let _ = has_started.send(());
             let Self { id, local, game, sessions, stopping } = self;
             let permits = sessions.try_acquire_owned().ok().zip(game.capacity.take_place());
-            let session = Session { id, local, game, handle: handle.clone(), stopping };
-            tokio::select! {
-                () = session.run(started, permits.is_some()).boxed() => {}
-                () = fall_silent(&handle) => return info!("the SSH client has gone silent"),
-            }
-            drop(permits);
-            sleep(LINGER_TIME).await;
+            let session = Session { id, local, game, handle, stopping };
+            session.run(started, permits.is_some()).boxed().await;
+            // The place goes back at once. The session's permit bounds how many can linger.
+            let session = permits.map(|(session, _place)| session);
+            sleep(if session.is_some() { LINGER_TIME } else { CLOSE_TIME }).await;
         };
         tokio::select! {
             biased;
             _ = protocol.boxed() => {}
             () = serving => {}
-        }
-    }
-}
-
-/// Resolves once the client has stopped answering.
-async fn fall_silent(handle: &Handle) {
-    loop {
-        sleep(PING_INTERVAL).await;
-        if timeout(SILENCE_LIMIT - PING_INTERVAL, ping(handle)).await.is_err() {
-            return;
         }
     }
 }

@@ -21,7 +21,7 @@ use crate::limits::{Allowance, ssh as limits};
 
 pub(super) const VERSION: &str = "SSH-2.0-tictactoe";
 /// This user is let in unasked, which suits scripts and skips a key's passphrase.
-const GUEST_USER: &str = "guest";
+pub(super) const GUEST_USER: &str = "guest";
 const VARIABLES: [&str; 7] = [
     "LANG",
     "LC_ALL",

@@ -6,6 +6,7 @@ use std::{
 
 use futures_util::FutureExt;
 use russh::server::Handle;
+use tictactoe_protocol::wire::{PING_INTERVAL, SILENCE_LIMIT};
 use tictactoe_ui::{FrontEnd, Services, Signal, Terminal};
 use tokio::{
     io::{DuplexStream, duplex},
@@ -19,8 +20,8 @@ use super::{
     command::{self, Exit, Launch},
     cooked,
     game::Game,
-    handler::{Activity, Client, Started},
-    services::Player,
+    handler::{Activity, Client, GUEST_USER, Started},
+    services::{Player, ping},
     terminal::{Output, RemoteWindow},
 };
 use crate::{config::Scope, limits::ssh::IDLE_TIME};
@@ -28,7 +29,7 @@ use crate::{config::Scope, limits::ssh::IDLE_TIME};
 const PIPE_SIZE: usize = 4096;
 /// When a host stops, a friend in plain mode ends by themselves within this time.
 const HOST_STOP_TIME: Duration = Duration::from_millis(300);
-const GUEST_NOTE: &str = "You played as a guest. To keep your name and record, run ssh-keygen once, and connect again.\n";
+const GUEST_NOTE: &str = "You were here as a guest. To keep your name and record, run ssh-keygen once, and connect again.\n";
 
 pub(super) struct Session {
     pub(super) id: u64,
@@ -79,7 +80,7 @@ impl Session {
         activity: watch::Receiver<Activity>,
         typing: watch::Receiver<()>,
     ) -> Option<Exit> {
-        let Launch { plan, is_plain, only_prints, may_idle, colour, unicode } = launch;
+        let Launch { plan, is_plain, in_words, only_prints, may_idle, colour, unicode } = launch;
         let player =
             Player::new(self.id, client, Arc::clone(&self.game), self.handle.clone()).await.ok()?;
         // However this ends, a player with a key has only lost the connection. A guest has left.
@@ -97,6 +98,7 @@ impl Session {
             FrontEnd::Plain {
                 input_is_terminal: output.is_terminal,
                 output_is_terminal: output.is_terminal,
+                in_words,
             }
         } else {
             FrontEnd::Screen { window: Box::new(RemoteWindow(activity.clone())), colour, unicode }
@@ -164,7 +166,7 @@ impl Session {
             (Ok(_), Some(_)) => self.farewell(client),
             (Ok(status), None) => (status, String::new()),
         };
-        if client.key.is_none() && !only_prints {
+        if client.key.is_none() && client.user != GUEST_USER && status == 0 && !only_prints {
             text += GUEST_NOTE;
         }
         Some((status, text))
@@ -196,6 +198,7 @@ impl Session {
         tokio::select! {
             () = stopped => Interruption::Stopping,
             interruption = changed => interruption,
+            () = fall_silent(&self.handle) => Interruption::Excess("the connection was silent for too long. Run the same command again"),
         }
     }
 
@@ -213,8 +216,22 @@ impl Session {
                 "The host has closed the game. If they host again, run the same command.\n".into(),
             );
         }
-        let more = if client.key.is_some() { ", and a match that you were in goes on" } else { "" };
+        let more = if client.key.is_some() {
+            ". An online match then goes on, unless it was against a guest"
+        } else {
+            ""
+        };
         (1, format!("error: the server is stopping. Run the same command once it is back{more}\n"))
+    }
+}
+
+/// Resolves once the client has stopped answering.
+async fn fall_silent(handle: &Handle) {
+    loop {
+        sleep(PING_INTERVAL).await;
+        if timeout(SILENCE_LIMIT - PING_INTERVAL, ping(handle)).await.is_err() {
+            return;
+        }
     }
 }
 

@@ -133,12 +133,12 @@ async fn a_client_that_stops_reading_is_dropped() {
     let session = fixture.local_game().await;
     let began = Instant::now();
     // Each Ctrl-L draws the whole screen, which is never read.
-    while fixture.endpoint.connections.len() == 1 {
+    while fixture.endpoint.game.capacity.in_use().1 == 1 || began.elapsed().is_zero() {
         let _ = timeout(Duration::from_secs(1), session.press("\x0c")).await;
         sleep(Duration::from_millis(20)).await;
         assert!(began.elapsed() < 2 * limits::OUTPUT_TIME);
     }
-    assert_eq!(fixture.endpoint.sessions.available_permits(), limits::CONNECTIONS);
+    assert!(began.elapsed() > limits::OUTPUT_TIME / 2);
 }
 
 #[tokio::test(start_paused = true)]

@@ -335,3 +335,14 @@ fn a_version_2_store_opens_whole_and_a_stored_key_gives_the_same_host_key() {
         ana.wait_for_line("You are ana.").await
     });
 }
+
+#[test]
+fn plain_mode_at_a_terminal_edits_lines_as_a_terminal_does() {
+    run(async {
+        let server = Server::start(&[]);
+        let mut session =
+            log_in(&server.address, "k", None).await?.run_at_terminal("local --plain").await?;
+        session.press("no\x15\x1b[AFlor x \x17\x7f\rKé\x7f\x1bOParla\r").await?;
+        session.wait_for("Round 1: Flor [X] vs Karla [O]").await
+    });
+}

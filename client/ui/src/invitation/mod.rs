@@ -17,6 +17,8 @@ pub struct Invitation {
     room: Option<RoomCode>,
     /// Whether the server takes `ssh`.
     pub has_ssh: bool,
+    /// The fingerprint that `ssh` will show the friend, if the server is this player's own.
+    pub ssh_key: Option<String>,
 }
 
 /// The ways to one of a server's addresses.
@@ -61,12 +63,24 @@ impl Invitation {
         }
         let addresses =
             ips.into_iter().map(|ip| SocketAddr::new(ip, listening.port()).into()).collect();
-        Self { listening: Some(listening), addresses, room: room.cloned(), has_ssh: false }
+        Self {
+            listening: Some(listening),
+            addresses,
+            room: room.cloned(),
+            has_ssh: false,
+            ssh_key: None,
+        }
     }
 
     /// For a room on the server that this player has reached at `address`.
     pub(crate) fn to_room(address: Address, room: RoomCode) -> Self {
-        Self { listening: None, addresses: vec![address], room: Some(room), has_ssh: false }
+        Self {
+            listening: None,
+            addresses: vec![address],
+            room: Some(room),
+            has_ssh: false,
+            ssh_key: None,
+        }
     }
 
     /// The commands for each address, ready to paste into a shell.
@@ -105,6 +119,10 @@ impl Invitation {
         } else {
             "To join you, a friend types:"
         }
+    }
+
+    pub(crate) fn ssh_key_line(&self) -> Option<String> {
+        self.ssh_key.as_ref().map(|key| format!("SSH fingerprint: {key}"))
     }
 
     fn room_flag(&self, quote: impl Fn(&str) -> String) -> String {
@@ -201,6 +219,7 @@ mod tests {
             for address in ["games.example:7339", "[fd00::2]:80"] {
                 let invitation = Invitation {
                     listening: None,
+                    ssh_key: None,
                     addresses: vec![address.parse().unwrap()],
                     room: room.parse().ok(),
                     has_ssh: true,

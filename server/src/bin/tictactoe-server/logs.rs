@@ -43,7 +43,8 @@ impl Logs {
         let colour =
             io::stderr().is_terminal() && env::var_os("NO_COLOR").is_none_or(|v| v.is_empty());
         let subscriber = tracing_subscriber::fmt()
-            .with_env_filter(filter)
+            // russh would log, with no throttle, whatever a client names its requests.
+            .with_env_filter("russh=off".parse().into_iter().fold(filter, EnvFilter::add_directive))
             .with_writer(move || writer.clone())
             .with_target(false);
         match format {

@@ -98,7 +98,7 @@ pub(crate) fn first_screen() -> Result<Report> {
             .context("cannot run ssh")?;
         let (mut out, mut drawn, mut piece) =
             (ssh.stdout.take().context("no stdout")?, String::new(), [0; 4096]);
-        while !drawn.contains("Nobody")
+        while !drawn.contains("Lobby")
             && let count @ 1.. = out.read(&mut piece)?
         {
             drawn += &String::from_utf8_lossy(&piece[..count]);
@@ -106,7 +106,7 @@ pub(crate) fn first_screen() -> Result<Report> {
         let elapsed = began.elapsed();
         ssh.kill()?;
         ssh.wait()?;
-        ensure!(drawn.contains("Nobody") == (address != closed), "ssh showed {drawn:?}");
+        ensure!(drawn.contains("Lobby") == (address != closed), "ssh showed {drawn:?}");
         Ok(elapsed.as_secs_f64() * 1e3)
     };
     for (name, address) in [("first_screen_ms", target.process.address), ("refused_ms", closed)] {
