@@ -1,4 +1,5 @@
-//! The board in three sizes. The cursor, the last move and the winning line show in characters.
+//! The board, in any size. The cursor, the last move, the winning line and the turning point all
+//! show in characters, so nothing is lost without colour.
 
 use ratatui::{
     layout::Rect,
@@ -7,26 +8,29 @@ use ratatui::{
 };
 use tictactoe_protocol::rules::{Board, Mark, Square};
 
-use super::canvas::{Canvas, cells, middle, row};
-use crate::screen::{keys::Action, theme::Theme};
+use super::{
+    art::{self, Fill},
+    canvas::{Canvas, cells, middle, row},
+};
+use crate::{
+    screen::{keys::Action, theme::Theme},
+    solver::TurningPoint,
+};
 
+/// The rows of one square. They are odd, so that it has a middle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Size {
-    Large,
-    Medium,
-    Compact,
-}
+pub(super) struct Size(pub(super) u16);
 
 impl Size {
-    pub(super) const ALL: [Self; 3] = [Self::Large, Self::Medium, Self::Compact];
+    /// All that fit in `rows` rows, the largest first. A large one keeps a margin.
+    pub(super) fn within(rows: u16) -> impl Iterator<Item = Self> {
+        let fits = move |size: &Self| size.board().1 + if size.0 > 5 { 2 } else { 0 } <= rows;
+        (1..=23).rev().step_by(2).map(Self).filter(fits)
+    }
 
     /// The columns and rows of one square.
     const fn square(self) -> (u16, u16) {
-        match self {
-            Self::Large => (11, 5),
-            Self::Medium => (7, 3),
-            Self::Compact => (5, 1),
-        }
+        (if self.0 == 1 { 5 } else { 2 * self.0 + 1 }, self.0)
     }
 
     /// The columns and rows of the whole board.
@@ -35,19 +39,10 @@ impl Size {
         (3 * width + 2, 3 * height + 2)
     }
 
-    pub(super) const fn art(self, mark: Mark, unicode: bool) -> &'static [&'static str] {
-        match (self, mark, unicode) {
-            (Self::Compact, Mark::X, _) => &["X"],
-            (Self::Compact, Mark::O, _) => &["O"],
-            (Self::Large, Mark::X, true) => &["▀█▄ ▄█▀", "  ███  ", "▄█▀ ▀█▄"],
-            (Self::Large, Mark::O, true) => &["▄█▀▀▀█▄", "██   ██", "▀█▄▄▄█▀"],
-            (Self::Large, Mark::X, false) => &["XX   XX", "  XXX  ", "XX   XX"],
-            (Self::Large, Mark::O, false) => &[" OOOOO ", "OO   OO", " OOOOO "],
-            (Self::Medium, Mark::X, true) => &["▄   ▄", " ▀▄▀ ", "▄▀ ▀▄"],
-            (Self::Medium, Mark::O, true) => &[" ▄▄▄ ", "█   █", "▀▄▄▄▀"],
-            (Self::Medium, Mark::X, false) => &["X   X", "  X  ", "X   X"],
-            (Self::Medium, Mark::O, false) => &[" OOO ", "O   O", " OOO "],
-        }
+    fn place(self, board: Rect, square: Square) -> Rect {
+        let (width, height) = self.square();
+        let x = board.x + cells(square.index() % 3) * (width + 1);
+        Rect { x, y: board.y + cells(square.index() / 3) * (height + 1), width, height }
     }
 }
 
@@ -67,55 +62,123 @@ pub(super) fn draw(
         canvas.put(row(area, index.into()), Line::styled(line, Theme::FAINT));
     }
     for square in Square::ALL {
-        let x = area.x + cells(square.index() % 3) * (width + 1);
-        let y = area.y + cells(square.index() / 3) * (height + 1);
-        let own = Rect { x, y, width, height };
-        draw_square(canvas, own, size, board, square);
+        let own = size.place(area, square);
+        draw_square(canvas, own, board, square);
         if cursor == Some(square) {
             draw_cursor(canvas, own);
         }
         canvas.hotspots.extend(cursor.map(|_| (own, Action::Mark(square))));
     }
+    for line in board.winning_lines() {
+        draw_stroke(canvas, size, line.map(|square| size.place(area, square)));
+    }
 }
 
-fn draw_square(canvas: &mut Canvas<'_>, area: Rect, size: Size, board: Board, square: Square) {
+pub(super) fn draw_turning_point(canvas: &mut Canvas<'_>, area: Rect, size: Size, board: Board) {
+    if let Some(point) = TurningPoint::of(board) {
+        draw_label(canvas, size.place(area, point.played), point.played, "oops");
+        draw_label(canvas, size.place(area, point.better), point.better, "better");
+    }
+}
+
+fn draw_square(canvas: &mut Canvas<'_>, area: Rect, board: Board, square: Square) {
     let Some(mark) = board.mark_at(square) else {
         canvas.put(middle(area, 1, 1), Span::raw(square.to_string()));
         return;
     };
-    let winning: Vec<_> = board.winning_lines().flatten().collect();
-    let (style, sides) = match winning.contains(&square) {
-        true => (canvas.theme.mark(mark), Some(["*", "*"])),
-        false if !winning.is_empty() => (Theme::FAINT, None),
-        false => {
-            (canvas.theme.mark(mark), (board.moves().last() == Some(&square)).then_some(["(", ")"]))
-        }
+    let is_won = board.winning_lines().next().is_some();
+    let recedes = is_won && !board.winning_lines().flatten().any(|winning| winning == square);
+    // A faint style alone would not do: on a light theme it is darker, and stands out.
+    let style = if recedes { canvas.theme.mark(mark).not_bold() } else { canvas.theme.mark(mark) };
+    let letter = if mark == Mark::X { 'X' } else { 'O' };
+    let letter = if recedes { letter.to_ascii_lowercase() } else { letter };
+    let lines = match (area.height, canvas.theme.unicode, recedes) {
+        (1, ..) => vec![letter.into()],
+        (rows, true, false) => art::mark(mark, rows, Fill::Solid),
+        (rows, true, true) => art::mark(mark, rows, Fill::Character('░')),
+        (rows, false, false) => art::mark(mark, rows, Fill::Character(letter)),
+        (rows, false, true) => art::mark(mark, rows, Fill::Character('.')),
     };
-    let art = size.art(mark, canvas.theme.unicode);
-    let drawn = canvas.centred(area, art.iter().map(|line| Line::styled(*line, style)).collect());
-    if let Some(sides) = sides {
-        let reach = if size == Size::Large { 4 } else { 2 };
-        let around = middle(area, usize::from(drawn.width) + reach, art.len());
-        // A winning mark is starred on every row, the last move bracketed on one.
-        let rows = (0..art.len()).filter(|&index| !winning.is_empty() || index == art.len() / 2);
-        rows.for_each(|index| at_ends(canvas, row(around, index), sides, style));
+    let drawn =
+        canvas.centred(area, lines.into_iter().map(|line| Line::styled(line, style)).collect());
+    if !is_won && board.moves().last() == Some(&square) {
+        let reach = if area.height > 3 { 4 } else { 2 };
+        at_ends(canvas, middle(area, usize::from(drawn.width) + reach, 1), ["(", ")"], style);
     }
+}
+
+/// A line through the middles of three squares, and some way beyond the outer two.
+fn draw_stroke(canvas: &mut Canvas<'_>, size: Size, squares: [Rect; 3]) {
+    // Positions are in columns and half rows, which are about equally long.
+    let middles = squares.map(|square| middle(square, 1, 1));
+    let [from, centre, to] = middles.map(|cell| (f32::from(cell.x), f32::from(2 * cell.y) + 0.5));
+    let half_length = (to.0 - centre.0).hypot(to.1 - centre.1);
+    let along = ((to.0 - centre.0) / half_length, (to.1 - centre.1) / half_length);
+    let is_within = |reach: f32, x: u16, y: f32| {
+        let (x, y) = (f32::from(x) - centre.0, y - centre.1);
+        (x * along.1 - y * along.0).abs() <= reach
+            && (x * along.0 + y * along.1).abs() <= half_length * 1.42
+    };
+    let (is_row, is_column) = (from.1 == to.1, from.0 == to.0);
+    let (thin, ascii) = match (is_row, is_column, (from.0 < to.0) == (from.1 < to.1)) {
+        (true, ..) => ('━', '='),
+        (_, true, _) => ('┃', '#'),
+        (.., true) => ('╲', '\\'),
+        _ => ('╱', '/'),
+    };
+    let is_solid = canvas.theme.unicode && (size.0 > 3 || (size.0 == 3 && !is_row && !is_column));
+    let reach = if is_column && size.0 == 5 { 0.5 } else { f32::from(size.0).mul_add(0.08, 0.35) };
+    for cell in squares[0].union(squares[2]).positions() {
+        let top = f32::from(2 * cell.y);
+        let symbol = if is_solid {
+            art::pixels(is_within(reach, cell.x, top), is_within(reach, cell.x, top + 1.0))
+        } else if !is_within(0.4, cell.x, top + 0.5)
+            || (size.0 == 1 && middles.iter().any(|letter| letter.contains(cell)))
+        {
+            ' '
+        } else if canvas.theme.unicode {
+            thin
+        } else {
+            ascii
+        };
+        // A diagonal passes behind the marks, or it would take one arm from each X.
+        if symbol != ' ' && (is_row || is_column || !canvas.is_bold(cell)) {
+            canvas.put(
+                Rect::new(cell.x, cell.y, 1, 1),
+                Span::styled(symbol.to_string(), canvas.theme.accent()),
+            );
+        }
+    }
+}
+
+/// Names a square that the turning point's sentence speaks of.
+fn draw_label(canvas: &mut Canvas<'_>, area: Rect, square: Square, word: &str) {
+    let (label, place) = if area.height < 5 {
+        (square.to_string(), Rect { width: 1, ..middle(area, area.width.into(), 1) })
+    } else {
+        let label = format!(" {square} {word} ");
+        let place = middle(row(area, 0), label.len(), 1);
+        (label, place)
+    };
+    canvas.put(place, Span::styled(label, Theme::SELECTED));
 }
 
 fn draw_cursor(canvas: &mut Canvas<'_>, area: Rect) {
     let style = canvas.theme.accent();
-    if area.height == 1 {
-        at_ends(canvas, area, ["[", "]"], style);
-    } else {
-        at_ends(canvas, row(area, 0), ["┏", "┓"], style);
-        at_ends(canvas, row(area, usize::from(area.height) - 1), ["┗", "┛"], style);
-    }
+    let (top, bottom) = match area.height {
+        1 => (["[", "]"], ["[", "]"]),
+        ..=5 => (["┏", "┓"], ["┗", "┛"]),
+        _ => (["┏━━━", "━━━┓"], ["┗━━━", "━━━┛"]),
+    };
+    at_ends(canvas, row(area, 0), top, style);
+    at_ends(canvas, row(area, usize::from(area.height) - 1), bottom, style);
 }
 
 fn at_ends(canvas: &mut Canvas<'_>, line: Rect, [left, right]: [&str; 2], style: Style) {
-    canvas.put(Rect { width: 1, ..line }, Span::styled(left, style));
+    let width = cells(left.chars().count());
+    canvas.put(Rect { width, ..line }, Span::styled(left, style));
     canvas.put(
-        Rect { x: line.right().saturating_sub(1), width: 1, ..line },
+        Rect { x: line.right().saturating_sub(width), width, ..line },
         Span::styled(right, style),
     );
 }

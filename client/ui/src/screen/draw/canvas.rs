@@ -3,7 +3,7 @@
 use ratatui::{
     buffer::Buffer,
     layout::{Constraint, Position, Rect},
-    style::Style,
+    style::{Modifier, Style},
     text::{Line, Text},
     widgets::{Clear, Widget},
 };
@@ -31,6 +31,13 @@ impl<'a> Canvas<'a> {
         let area = area.intersection(self.buffer.area);
         Clear.render(area, self.buffer);
         widget.render(area, self.buffer);
+    }
+
+    /// Whether a bold character has been drawn there.
+    pub(super) fn is_bold(&self, at: Position) -> bool {
+        self.buffer
+            .cell(at)
+            .is_some_and(|cell| cell.symbol() != " " && cell.modifier.contains(Modifier::BOLD))
     }
 
     /// Puts the lines in the middle of `area` as one block, and returns where.
@@ -61,7 +68,9 @@ impl<'a> Canvas<'a> {
 fn in_ascii(symbol: &str) -> char {
     match symbol {
         "─" | "·" | "–" => '-',
-        "│" => '|',
+        "│" | "┃" => '|',
+        "━" => '=',
+        "●" => '*',
         "┼" | "╭" | "╮" | "╰" | "╯" | "┏" | "┓" | "┗" | "┛" => '+',
         "›" => '>',
         "…" => '~',

@@ -5,7 +5,7 @@ use ratatui::{
 use tictactoe_protocol::rules::Mark;
 
 use super::{
-    board::Size,
+    art::{self, Fill},
     canvas::{Canvas, cells, middle, row, wrapped},
 };
 use crate::{
@@ -31,7 +31,7 @@ pub(super) fn draw(
     let theme = canvas.theme;
     let width = if usize::from(area.width) >= WIDE { WIDE } else { NARROW };
     let mut lines = Vec::new();
-    if area.height >= 16 && width == WIDE {
+    if area.height >= 18 && width == WIDE {
         lines.extend(logo(theme));
         lines.push(Line::default());
     }
@@ -80,7 +80,9 @@ pub(super) fn draw(
 fn logo(theme: Theme) -> impl Iterator<Item = Line<'static>> {
     (0..3).map(move |index| {
         let part = |mark| {
-            let art = Size::Large.art(mark, theme.unicode)[index];
+            let letter = if mark == Mark::X { 'X' } else { 'O' };
+            let fill = if theme.unicode { Fill::Solid } else { Fill::Character(letter) };
+            let art = &art::mark(mark, 5, fill)[index];
             Span::styled(format!(" {art} "), theme.mark(mark))
         };
         Line::from_iter([Mark::X, Mark::O, Mark::X].map(part)).centered()

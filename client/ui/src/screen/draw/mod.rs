@@ -1,5 +1,7 @@
 //! Paints the state. Nothing here changes it.
 
+mod art;
+mod banner;
 mod bar;
 mod board;
 mod canvas;
@@ -54,6 +56,7 @@ fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmal
         Page::Menu(menu) => menu::draw(canvas, page, menu, app.final_lines.as_ref()),
         Page::Form(form) => form::draw(canvas, page, form),
         Page::Scores(scores) => scores::draw(canvas, page, scores),
+        Page::Record(record) => scores::draw_record(canvas, page, record),
         Page::Lobby(lobby) => lobby::draw(canvas, page, lobby),
         Page::Play(play) => play::draw(canvas, page, play)?,
     }

@@ -1,10 +1,12 @@
-//! What stands beside the board: the scoreboard, the news, the open question and the instructions.
+//! What stands beside the board: the banner, the scoreboard, the news and the open question. At the
+//! end of a match, they make its result card.
 
 use ratatui::{layout::Rect, style::Style, text::Line};
 use tictactoe_protocol::rules::{Match, Phase, Seat};
 use tokio::time::Instant;
 
 use super::{
+    banner::Banner,
     canvas::{Canvas, minutes, squeeze, wrapped},
     scoreboard,
 };
@@ -16,7 +18,7 @@ use crate::{
 const INSTRUCTIONS: &str = "Three in a row, a column or a diagonal win the round. \
     Press a square's number, or click it.";
 /// Where the instructions stand if there is room, so that they do not move with the news.
-const INSTRUCTIONS_ROW: usize = 12;
+const INSTRUCTIONS_ROW: usize = 15;
 
 pub(super) fn lines(
     canvas: &Canvas<'_>,
@@ -25,7 +27,19 @@ pub(super) fn lines(
     game: &Match,
     players: &Players,
 ) -> Vec<Line<'static>> {
-    let (session, height) = (play.session(), usize::from(area.height));
+    let session = play.session();
+    // The banner's size depends on the window alone, so that nothing jumps from move to move.
+    let banner_rows = match area.height {
+        19.. => 6,
+        13.. => 3,
+        _ => 1,
+    };
+    let banner = Banner::of(canvas.theme, area.width.into(), session, game, players).lines(
+        canvas.theme,
+        area.width.into(),
+        banner_rows,
+    );
+    let height = usize::from(area.height) - banner.len();
     let text = |(text, style): (String, Style)| wrapped(&text, style, area.width);
     let told = |notice: &Notice| {
         text((notice.line(Some(players)).unwrap_or_default(), tone(notice, canvas.theme)))
@@ -39,22 +53,29 @@ pub(super) fn lines(
         play.news.iter().copied().chain(said).map(|notice| told(&notice)).collect();
     let (heading, mut score) = scoreboard::lines(canvas, area.width.into(), session, game, players);
 
-    // In a small window, the question has first claim on the space, then the result, the score and other news.
+    // In a small window, the question has first claim on the space, then the score and the news.
     now.drain(..now.len().saturating_sub(height));
-    let result = usize::from(matches!(play.news.first(), Some(Notice::RoundEnded(..))));
-    if now.len() + news[..result].concat().len() + score.len() > height {
+    if now.len() + score.len() > height {
         score.clear();
+    }
+    // The banner has said this already, and the turning point needs the room.
+    if now.len() + score.len() + news.concat().len() > height
+        && matches!(play.news[..], [Notice::RoundEnded(..), Notice::TurningPoint(..), ..])
+    {
+        news.remove(0);
     }
     while now.len() + score.len() + news.concat().len() > height && news.pop().is_some() {}
     if !score.is_empty() && now.len() + score.len() + news.concat().len() < height {
         score.insert(0, heading);
     }
     let parts: Vec<_> =
-        [score, news.concat(), now].into_iter().filter(|part| !part.is_empty()).collect();
+        [banner, score, news.concat(), now].into_iter().filter(|part| !part.is_empty()).collect();
     let mut lines = parts.join(&Line::default());
 
     let instructions = text((INSTRUCTIONS.into(), Theme::FAINT));
-    let top = INSTRUCTIONS_ROW.max(lines.len() + 1).min(height.saturating_sub(instructions.len()));
+    let top = INSTRUCTIONS_ROW
+        .max(lines.len() + 1)
+        .min(usize::from(area.height).saturating_sub(instructions.len()));
     if game.phase() == Phase::Playing && session.mode() != Mode::Watch && top > lines.len() {
         lines.resize(top, Line::default());
         lines.extend(instructions);
@@ -69,7 +90,7 @@ pub(super) fn reconnecting(session: &Session, now: Instant) -> Option<String> {
 
 const fn tone(notice: &Notice, theme: Theme) -> Style {
     match notice {
-        Notice::RoundEnded(..) | Notice::Hint(_) | Notice::Said(..) => Theme::STRONG,
+        Notice::Hint(_) | Notice::Said(..) => Theme::STRONG,
         Notice::Refused(_) | Notice::AnswerLost | Notice::RoundVoided | Notice::Unsaved => {
             theme.warning()
         }
@@ -86,9 +107,9 @@ fn status(
 ) -> Vec<(String, Style)> {
     let theme = canvas.theme;
     if session.is_finished()
-        && let Some([score, rounds, champion]) = session.final_lines()
+        && let Some([_, rounds, _]) = session.final_lines()
     {
-        return vec![(score, Theme::PLAIN), (rounds, Theme::PLAIN), (champion, theme.accent())];
+        return vec![(rounds, Theme::PLAIN)];
     }
     if let Some(line) = reconnecting(session, canvas.now) {
         return vec![(line, theme.warning())];
@@ -109,11 +130,9 @@ fn status(
     status.extend(match session.question() {
         _ if session.is_leaving() => Some(("Leaving…".into(), Theme::PLAIN)),
         Some(Question::PlayAgain { .. }) => Some(("Play again? (y/n)".into(), theme.accent())),
-        Some(_) if players.you().is_some() => Some(("Your turn.".into(), theme.accent())),
-        Some(Question::Square { seat, .. }) => {
-            Some((format!("{}, your turn.", players.names[seat]), theme.accent()))
-        }
-        None if awaited.is_empty() => None,
+        // The banner says whose move it is.
+        Some(Question::Square { .. }) => None,
+        None if awaited.is_empty() || game.to_move().is_some() => None,
         None => Some((format!("Waiting for {}.", awaited.join(" and ")), Theme::PLAIN)),
     });
     status

@@ -9,7 +9,7 @@ use tictactoe_protocol::rules::Phase;
 use super::{
     TooSmall, bar,
     board::{self, Size},
-    canvas::{Canvas, middle, server_fingerprint, squeeze, wrapped},
+    canvas::{Canvas, middle, squeeze, wrapped},
     panel,
 };
 use crate::{
@@ -21,13 +21,19 @@ use crate::{
 
 const GAP: u16 = 3;
 const PANEL_MIN_WIDTH: u16 = 28;
-const PANEL_MAX_WIDTH: u16 = 42;
+const PANEL_WIDTH: u16 = 42;
+/// The rows that the panel would like to have.
+const PANEL_HEIGHT: u16 = 19;
 /// The scoreboard and two lines of news.
 const PANEL_MIN_HEIGHT: u16 = 5;
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, play: &Play) -> Result<(), TooSmall> {
     let session = play.session();
-    let title = session.game().map_or("Waiting".into(), |game| format!("Round {}", game.round()));
+    let title = match session.game() {
+        None => "Waiting".into(),
+        Some(_) if session.is_finished() => "Match over".into(),
+        Some(game) => format!("Round {}", game.round()),
+    };
     let place = if play.is_practising() {
         "still waiting for an opponent".into()
     } else {
@@ -41,6 +47,9 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, play: &Play) -> Result<(
     let (size, board, panel) = arrange(body).ok_or(TooSmall)?;
     let picking = game.phase() == Phase::Playing && players.here.0.contains(&true);
     board::draw(canvas, board, size, game.board(), picking.then_some(play.cursor));
+    if !session.is_finished() {
+        board::draw_turning_point(canvas, board, size, game.board());
+    }
     let lines = panel::lines(canvas, panel, play, game, players);
     canvas.put(panel, Text::from(lines));
     Ok(())
@@ -48,20 +57,29 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, play: &Play) -> Result<(
 
 /// The board's size and place, and the panel's place: beside the board, or else below it.
 fn arrange(body: Rect) -> Option<(Size, Rect, Rect)> {
-    Size::ALL.into_iter().find_map(|size| {
+    Size::within(body.height).find_map(|size| {
         let (width, height) = size.board();
-        let beside = body.width.saturating_sub(width + GAP).min(PANEL_MAX_WIDTH);
-        let below = body.height.saturating_sub(height);
-        if beside >= PANEL_MIN_WIDTH && height <= body.height {
-            let both = middle(body, (width + GAP + beside).into(), height.max(15).into());
-            let top = both.y + u16::from(size == Size::Large);
-            let panel = Rect::new(both.x + width + GAP, top, beside, body.bottom() - top);
-            Some((size, Rect { width, height, ..both }, panel))
-        } else if width <= body.width && below >= PANEL_MIN_HEIGHT {
-            let both = middle(body, PANEL_MAX_WIDTH.into(), usize::from(height) + 14);
+        let gap = GAP.max(size.0 * 2 / 3);
+        let beside = body.width.saturating_sub(width + gap).min(PANEL_WIDTH.max(width / 2));
+        let below = body.height - height;
+        if beside >= if size.0 > 5 { PANEL_WIDTH } else { PANEL_MIN_WIDTH } {
+            let both = middle(body, (width + gap + beside).into(), height.max(PANEL_HEIGHT).into());
+            let top = middle(both, 1, PANEL_HEIGHT.into()).y;
+            let panel = Rect::new(both.x + width + gap, top, beside, body.bottom() - top);
+            Some((size, middle(Rect { width, ..both }, width.into(), height.into()), panel))
+        } else if width <= body.width && below >= PANEL_MIN_HEIGHT.max(2 * size.0 + 1) {
+            let both = middle(body, PANEL_WIDTH.max(width).into(), (height + PANEL_HEIGHT).into());
             let board = middle(Rect { height, ..both }, width.into(), height.into());
             let top = board.bottom() + u16::from(below > PANEL_MIN_HEIGHT + 3);
-            Some((size, board, Rect { y: top, height: body.bottom() - top, ..both }))
+            Some((
+                size,
+                board,
+                middle(
+                    Rect { y: top, height: body.bottom() - top, ..both },
+                    PANEL_WIDTH.into(),
+                    usize::MAX,
+                ),
+            ))
         } else {
             None
         }
@@ -115,10 +133,6 @@ fn waiting(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
             lines.push(Line::default());
             lines.extend(wrapped(Invitation::ELSEWHERE, Theme::PLAIN, area.width));
         }
-    }
-    if let Some(key) = session.server_key() {
-        lines.push(Line::default());
-        lines.extend(server_fingerprint(key, Theme::FAINT, area.width));
     }
     squeeze(&mut lines, area.height);
     canvas.centred(area, lines);

@@ -9,12 +9,13 @@ use tictactoe_protocol::wire::Phrase;
 use super::canvas::{Canvas, grouped, middle, row, server_fingerprint, squeeze, wrapped};
 use crate::{
     error::ChangedKey,
+    invitation::Invitation,
     screen::{
-        app::{App, Popup},
+        app::{App, Page, Popup},
         keys::{Action, Binding},
         theme::Theme,
     },
-    state::Session,
+    state::{Question, Session},
 };
 
 /// Room for a fingerprint on one line.
@@ -24,7 +25,7 @@ const PHRASES_WIDTH: u16 = 18;
 const FRAME: u16 = 4;
 
 const RULES: &str = "Take turns to mark a free square. Three in a row, a column or a diagonal win \
-    the round. X opens. ( ) marks the last move, and * * a winning line.";
+    the round. X opens, and ( ) shows the last move.";
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App) {
     let width =
@@ -40,10 +41,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
             let parts = parts.map(|(text, style)| wrapped(&text, style, width));
             (" Another key ", parts.join(&Line::default()))
         }
-        Popup::ConfirmForfeit(_) => (
-            " Leave? ",
-            wrapped("If you leave now, you lose this round. Leave? (y/n)", Theme::PLAIN, width),
-        ),
+        Popup::ConfirmForfeit(_) => (" Leave? ", wrapped(Question::LEAVE, Theme::PLAIN, width)),
         Popup::Phrases => {
             let line = |(number, phrase)| {
                 Line::from(vec![
@@ -90,10 +88,16 @@ fn help(app: &App, width: u16) -> Vec<Line<'static>> {
         ((keys, full), _) if is_roomy => Some(line(format!("{keys:column$}"), full)),
         (_, hint) => hint.as_ref().map(|(keys, brief)| line(format!("{keys} "), brief)),
     };
-    let mut parts =
-        vec![bindings.iter().filter_map(entry).collect(), wrapped(RULES, Theme::PLAIN, width)];
+    let mut parts = vec![bindings.iter().filter_map(entry).collect()];
     if let Some(key) = app.session().and_then(Session::server_key) {
-        parts.push(server_fingerprint(key, Theme::PLAIN, width));
+        let mut lines = server_fingerprint(key, Theme::PLAIN, width);
+        if let Page::Play(play) = &app.page
+            && let Some(line) = play.invitation.as_ref().and_then(Invitation::ssh_key_line)
+        {
+            lines.extend(wrapped(&line, Theme::PLAIN, width));
+        }
+        parts.push(lines);
     }
+    parts.push(wrapped(RULES, Theme::PLAIN, width));
     parts.join(&Line::default())
 }

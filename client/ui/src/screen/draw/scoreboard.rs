@@ -1,4 +1,4 @@
-//! The players, their marks and wins, and the clock of whoever is awaited.
+//! The players, their marks and wins, who took each round, and the clock of whoever is awaited.
 
 use ratatui::text::{Line, Span};
 use tictactoe_protocol::rules::{Match, Score, Seat};
@@ -15,6 +15,7 @@ use crate::{
 const FIGURES: usize = 9;
 
 const ALL_TIME: &str = "  all time";
+const ROUNDS: &str = "  rounds";
 
 /// The heading, and the rows under it.
 pub(super) fn lines(
@@ -26,6 +27,7 @@ pub(super) fn lines(
 ) -> (Line<'static>, Vec<Line<'static>>) {
     let (theme, clocks) = (canvas.theme, session.clocks());
     let clock_width = match clocks.terms.turn_seconds {
+        _ if session.is_finished() => 0,
         0 => 0,
         seconds => minutes(seconds).len() + 2,
     };
@@ -33,7 +35,17 @@ pub(super) fn lines(
     let spare = width.saturating_sub(FIGURES + clock_width);
     let all_time =
         if spare >= ALL_TIME.len() + "Draws".len() { players.all_time(game.score()) } else { None };
-    let column = widest.max("Draws".len()).min(spare - all_time.map_or(0, |_| ALL_TIME.len()));
+    let spare = spare - all_time.map_or(0, |_| ALL_TIME.len());
+    // A long name gives way to a few rounds of the strip, but stays long enough to be known.
+    let column =
+        widest.min(spare.saturating_sub(ROUNDS.len()).max(10)).max("Draws".len()).min(spare);
+    let rounds = session.history().last((spare - column).saturating_sub(1) / 2);
+    let has_strip = !rounds.is_empty();
+    let strip = |taker: Option<Seat>, style| {
+        let dots: String =
+            rounds.iter().map(|&winner| if winner == taker { " ●" } else { " ·" }).collect();
+        Span::styled(if has_strip { format!(" {dots}") } else { dots }, style)
+    };
     let counts = |count: &dyn Fn(Score) -> u32| {
         let all_time = all_time.map(|all| format!("{:>1$}", count(all), ALL_TIME.len()));
         format!(" {:>3}{}", count(game.score()), all_time.unwrap_or_default())
@@ -54,11 +66,19 @@ pub(super) fn lines(
             Span::styled(fitted(&players.names[seat], column), emphasis),
             Span::styled(format!("  {mark}"), theme.mark(mark)),
             Span::raw(counts(&|score| score.wins[seat])),
+            strip(Some(seat), theme.mark(mark)),
         ];
         Line::from_iter(row.into_iter().chain(clock(seat)))
     };
     let draws = format!("  {}   {}", fitted("Draws", column), counts(&|score| score.draws));
-    let heading =
-        all_time.map_or("  Score".into(), |_| format!("  {:column$}  match{ALL_TIME}", "Score"));
-    (Line::styled(heading, Theme::FAINT), vec![player(Seat::One), player(Seat::Two), draws.into()])
+    let draws = Line::from(vec![draws.into(), strip(None, Theme::PLAIN)]);
+    let [this_match, all_time] = all_time.map_or(["", ""], |_| ["match", ALL_TIME]);
+    let title = if session.is_finished() { "Final score" } else { "Score" };
+    let rounds = if has_strip && spare - column >= ROUNDS.len() { ROUNDS } else { "" };
+    let heading = if all_time.is_empty() {
+        format!("  {}{rounds}", fitted(title, (column + FIGURES - 2).max(title.len())))
+    } else {
+        format!("  {:column$}  {this_match}{all_time}{rounds}", "Score")
+    };
+    (Line::styled(heading, Theme::FAINT), vec![player(Seat::One), player(Seat::Two), draws])
 }

@@ -89,8 +89,28 @@ async fn nothing_is_played_behind_the_notice_of_a_small_window() {
 async fn the_smallest_window_keeps_the_result_and_the_question() {
     let names = format!("3{}\n{}\n14253", "龍".repeat(20), "k".repeat(20));
     let mut screen = Fixture::menu().await.after(&names).await;
-    find(&screen.buffer(24, 12, COLOUR), "wins.");
+    find(&screen.buffer(24, 12, COLOUR), "wins!");
     find(&screen.buffer(24, 12, COLOUR), "Play again?");
     screen.buffer(80, 24, COLOUR);
     find(&screen.after("n").await.buffer(24, 12, COLOUR), "Champion");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_match_in_which_no_round_counted_leaves_the_last_score_standing() {
+    Fixture::local("14253na5\x1b").await.shows("Final score: Flor 1, Karla 0");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_board_grows_with_the_window() {
+    let mut screen = Fixture::local("").await;
+    let [small, large] = [(80, 24), (200, 56)].map(|(width, height)| {
+        screen
+            .buffer(width, height, COLOUR)
+            .content
+            .iter()
+            .filter(|cell| cell.symbol() == "│")
+            .count()
+            / 2
+    });
+    assert_eq!((small, large), (15, 45));
 }

@@ -1,0 +1,84 @@
+//! Large marks and letters, made of characters.
+
+use tictactoe_protocol::rules::Mark;
+
+/// How a mark is filled in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Fill {
+    /// Half blocks, which give two square pixels to a cell.
+    Solid,
+    Character(char),
+}
+
+/// The character for a cell whose halves are set like this.
+pub(super) const fn pixels(top: bool, bottom: bool) -> char {
+    match (top, bottom) {
+        (true, true) => '█',
+        (true, false) => '▀',
+        (false, true) => '▄',
+        (false, false) => ' ',
+    }
+}
+
+/// A mark for a square of `rows` rows. The small ones are drawn by hand, since every pixel shows.
+pub(super) fn mark(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
+    let by_hand = match (rows, mark, fill) {
+        (5, Mark::X, Fill::Solid) => ["▀█▄ ▄█▀", "  ███  ", "▄█▀ ▀█▄"],
+        (5, Mark::O, Fill::Solid) => ["▄█▀▀▀█▄", "██   ██", "▀█▄▄▄█▀"],
+        (5, Mark::X, _) => ["##   ##", "  ###  ", "##   ##"],
+        (5, Mark::O, _) => [" ##### ", "##   ##", " ##### "],
+        (3, Mark::X, Fill::Solid) => ["▄   ▄", " ▀▄▀ ", "▄▀ ▀▄"],
+        (3, Mark::O, Fill::Solid) => [" ▄▄▄ ", "█   █", "▀▄▄▄▀"],
+        (3, Mark::X, _) => ["#   #", "  #  ", "#   #"],
+        (3, Mark::O, _) => [" ### ", "#   #", " ### "],
+        _ => return computed(mark, rows - 2 - rows / 8 * 2, fill),
+    };
+    let filler = if let Fill::Character(filler) = fill { filler } else { '#' };
+    by_hand.map(|line| line.replace('#', filler.encode_utf8(&mut [0; 4]))).into()
+}
+
+/// A mark of `rows` rows, and one more column than twice that, so that it has a middle one.
+fn computed(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
+    let (radius, stroke) = (f32::from(rows), f32::from(rows).mul_add(0.25, 0.8));
+    let is_set = |column: u16, half_row: f32| {
+        let (x, y) = ((f32::from(column) - radius).abs() * 0.95, (half_row + 0.5 - radius).abs());
+        match mark {
+            Mark::X => (x - y).abs() < stroke * 0.75 && x + y < 2.0 * radius - stroke * 0.6,
+            Mark::O => (radius - stroke..radius + 0.1).contains(&x.hypot(y)),
+        }
+    };
+    let cell = |column, row: u16| {
+        let top = f32::from(2 * row);
+        match fill {
+            Fill::Solid => pixels(is_set(column, top), is_set(column, top + 1.0)),
+            Fill::Character(filler) if is_set(column, top + 0.5) => filler,
+            Fill::Character(_) => ' ',
+        }
+    };
+    (0..rows).map(|row| (0..=2 * rows).map(|column| cell(column, row)).collect()).collect()
+}
+
+/// `text` in three rows. It may hold digits, a dash, and the letters of `YOU WIN!`.
+pub(super) fn headline(text: &str) -> [String; 3] {
+    let glyph = |letter| match letter {
+        '0' | 'O' => ["█▀█", "█ █", "▀▀▀"],
+        '1' => ["▄█ ", " █ ", "▀▀▀"],
+        '2' => ["▀▀█", "█▀▀", "▀▀▀"],
+        '3' => ["▀▀█", " ▀█", "▀▀▀"],
+        '4' => ["█ █", "▀▀█", "  ▀"],
+        '5' => ["█▀▀", "▀▀█", "▀▀▀"],
+        '6' => ["█▀▀", "█▀█", "▀▀▀"],
+        '7' => ["▀▀█", "  █", "  ▀"],
+        '8' => ["█▀█", "█▀█", "▀▀▀"],
+        '9' => ["█▀█", "▀▀█", "▀▀▀"],
+        '-' => ["  ", "▀▀", "  "],
+        'Y' => ["█ █", "▀█▀", " ▀ "],
+        'U' => ["█ █", "█ █", "▀▀▀"],
+        'W' => ["█   █", "█ █ █", " ▀ ▀ "],
+        'I' => ["█", "█", "▀"],
+        'N' => ["█▄ █", "█ ▀█", "▀  ▀"],
+        '!' => ["█", "▀", "▀"],
+        _ => [" "; 3],
+    };
+    [0, 1, 2].map(|row| text.chars().map(|letter| glyph(letter)[row]).collect::<Vec<_>>().join(" "))
+}
