@@ -23,10 +23,15 @@ pub(crate) struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
 
-    /// Write whole lines instead of drawing a screen: for screen readers, pipes and bots
+    /// Write whole lines instead of drawing a screen: for pipes and bots
     #[arg(long, global = true, env = "TICTACTOE_PLAIN", value_parser = FalseyValueParser::new())]
     #[arg(display_order = 50)]
     plain: bool,
+
+    /// Write short sentences, with no drawn board or table
+    #[arg(long, global = true, env = "TICTACTOE_SCREEN_READER", value_parser = FalseyValueParser::new())]
+    #[arg(display_order = 50)]
+    pub(crate) screen_reader: bool,
 
     /// Draw with ASCII alone: the cure for a grid whose lines do not meet
     #[arg(long, global = true, env = "TICTACTOE_ASCII", value_parser = FalseyValueParser::new())]
@@ -65,6 +70,12 @@ enum Command {
     },
     #[command(flatten)]
     Common(command::Command),
+    /// Print your all-time score against each opponent
+    Record {
+        /// Print JSON, for programs
+        #[arg(long)]
+        json: bool,
+    },
     /// List the games on this network
     Nearby {
         /// Print JSON, for programs
@@ -101,6 +112,7 @@ impl Cli {
 
     pub(crate) fn wants_plain(&self) -> bool {
         self.plain
+            || matches!(self.command, Some(Command::Record { .. }))
             || matches!(&self.command, Some(Command::Common(command)) if command.only_prints())
     }
 
@@ -126,6 +138,7 @@ impl Cli {
                 Ok(plan) => Some(plan),
                 Err(problem) => Self::command().error(ErrorKind::TooManyValues, problem).exit(),
             },
+            Command::Record { json } => Some(Plan::Record { json }),
             Command::Nearby { .. } | Command::Completions { .. } => None,
         }
     }

@@ -13,7 +13,7 @@ use std::{
 };
 
 use tictactoe_protocol::files::DataDir;
-use tictactoe_ui::{Error, Plan, Services};
+use tictactoe_ui::{Error, Memory, Plan, Services};
 
 use cli::Cli;
 use net::Tcp;
@@ -52,9 +52,14 @@ fn run(cli: Cli) -> Result<u8, Error> {
             let report = net::nearby::report(json).await?;
             return io::stdout().write_all(report.as_bytes()).map(|()| 0).map_err(Error::of_output);
         }
-        let terminal = terminal::open(cli.wants_plain(), cli.ascii).map_err(Error::System)?;
         let network = Arc::new(Tcp::new(cli.data_dir()));
         let memory = Arc::new(Profile::new(cli.data_dir()));
+        // What was chosen in the menu is for the person, and not for their scripts.
+        let in_words = cli.screen_reader
+            || (io::stdout().is_terminal()
+                && memory.choices().is_ok_and(|choices| choices.screen_reader == Some(true)));
+        let terminal =
+            terminal::open(cli.wants_plain(), in_words, cli.ascii).map_err(Error::System)?;
         let (dir, plan) = (cli.data_dir(), cli.plan());
         warn_about_keys(&dir, plan.as_ref());
         Ok(tictactoe_ui::run(terminal, plan, Services { network, memory }).await)

@@ -48,3 +48,4 @@ pub use nearby::{NEARBY_THREAD, nearby_is_on};
 pub use player_id::{PlayerId, PlayerIdError};
 pub use server::{Server, key_warning};
 pub use ssh::SSH_THREAD;
+pub use store::stored_leaderboard;

@@ -12,7 +12,7 @@ use tictactoe_protocol::{
     files::DataDir,
     text::{Address, Name},
     tls::{Connector, Fingerprint, Identity},
-    wire::HANDSHAKE_TIME,
+    wire::{HANDSHAKE_TIME, Standing},
 };
 use tictactoe_ui::{ConnectError, Error, Host, HostOptions, NearbyGame, Network, Secured};
 use tokio::{sync::watch, time::timeout};
@@ -59,6 +59,10 @@ impl Network for Tcp {
 
     fn nearby(&self) -> Option<watch::Receiver<Vec<NearbyGame>>> {
         nearby::search()
+    }
+
+    fn hosted_scores(&self, top: u32) -> Result<Option<Vec<Standing>>, Error> {
+        Ok(tictactoe_server::stored_leaderboard(&self.dir, top, self.player_id()?)?)
     }
 
     fn host(&self, name: Name, options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {

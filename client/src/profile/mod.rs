@@ -1,5 +1,7 @@
 //! What the client remembers between runs, in text files that people may edit.
 
+mod choices;
+mod record;
 mod servers;
 mod settings;
 mod text_file;
@@ -11,7 +13,7 @@ use tictactoe_protocol::{
     text::{Address, Name},
     tls::Fingerprint,
 };
-use tictactoe_ui::{Error, Memory, Settings};
+use tictactoe_ui::{Choices, Entry, Error, Memory, Settings};
 
 pub(crate) struct Profile {
     dir: DataDir,
@@ -36,6 +38,22 @@ impl Memory for Profile {
         let from_environment = ["USER", "USERNAME"].into_iter().flat_map(env::var);
         let mut candidates = from_environment.chain(account_name());
         candidates.find_map(|login| login.parse().ok()).unwrap_or_default()
+    }
+
+    fn choices(&self) -> Result<Choices, FileError> {
+        choices::read(&self.dir)
+    }
+
+    fn choose(&self, new: Choices) -> Result<(), FileError> {
+        choices::update(&self.dir, &new)
+    }
+
+    fn record(&self) -> Result<Vec<Entry>, FileError> {
+        record::read(&self.dir)
+    }
+
+    fn update_record(&self, entry: Entry) -> Result<(), FileError> {
+        record::update(&self.dir, &entry)
     }
 
     fn check_key(&self, address: &Address, key: Fingerprint) -> Result<(), Error> {

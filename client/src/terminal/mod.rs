@@ -18,21 +18,22 @@ use platform::Tty;
 pub(crate) use platform::{wait_for_enter, was_double_clicked};
 
 /// Uses plain mode if asked to, or if the terminal cannot show the full screen.
-pub(crate) fn open(wants_plain: bool, wants_ascii: bool) -> io::Result<Terminal> {
+pub(crate) fn open(wants_plain: bool, in_words: bool, wants_ascii: bool) -> io::Result<Terminal> {
     let (input_is_terminal, output_is_terminal) =
         (io::stdin().is_terminal(), io::stdout().is_terminal());
     let is_dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
-    let front_end = if wants_plain || is_dumb || !input_is_terminal || !output_is_terminal {
-        FrontEnd::Plain { input_is_terminal, output_is_terminal }
-    } else {
-        let window = Tty::new()?;
-        restore_on_panic(window.clone());
-        FrontEnd::Screen {
-            window: Box::new(window),
-            colour: env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
-            unicode: !wants_ascii && has_unicode(),
-        }
-    };
+    let front_end =
+        if wants_plain || in_words || is_dumb || !input_is_terminal || !output_is_terminal {
+            FrontEnd::Plain { input_is_terminal, output_is_terminal, in_words }
+        } else {
+            let window = Tty::new()?;
+            restore_on_panic(window.clone());
+            FrontEnd::Screen {
+                window: Box::new(window),
+                colour: env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
+                unicode: !wants_ascii && has_unicode(),
+            }
+        };
     Ok(Terminal {
         input: Box::new(platform::stdin()),
         output: Box::new(tokio::io::stdout()),

@@ -2,13 +2,15 @@
 
 use tictactoe_protocol::{
     files::FileError,
+    rules::{BySeat, FirstMove},
     text::{Address, Name},
     tls::Fingerprint,
 };
 
-use crate::error::Error;
+use crate::{error::Error, record::Entry, solver::Level};
 
-/// A player's settings, and the server keys that they trust.
+/// A player's settings and record, and the server keys that they trust. A shell that keeps only a
+/// name leaves the rest as it is here.
 pub trait Memory: Send + Sync {
     /// What was remembered last.
     fn settings(&self) -> Result<Settings, FileError>;
@@ -18,6 +20,26 @@ pub trait Memory: Send + Sync {
 
     /// The name to offer someone who has not chosen one.
     fn login_name(&self) -> Name;
+
+    /// What was chosen last in the menu.
+    fn choices(&self) -> Result<Choices, FileError> {
+        Ok(Choices::default())
+    }
+
+    /// Stores what `new` has, and keeps the rest.
+    fn choose(&self, _new: Choices) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    /// The record, with the entry that changed last at the end.
+    fn record(&self) -> Result<Vec<Entry>, FileError> {
+        Ok(Vec::new())
+    }
+
+    /// A player's entry replaces that for the same key and server. Any other is added to its own.
+    fn update_record(&self, _entry: Entry) -> Result<(), FileError> {
+        Ok(())
+    }
 
     /// Fails with [`Error::ChangedKey`] if keys are trusted at `address` and `key` is not among them.
     /// A shell that knows its one server already has nothing to check.
@@ -38,4 +60,17 @@ pub struct Settings {
     pub name: Option<Name>,
     /// The server that was reached last.
     pub address: Option<Address>,
+}
+
+/// The menu's other answers. Losing them costs nothing, so they are kept apart from the settings.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choices {
+    /// The names at one keyboard.
+    pub players: BySeat<Option<Name>>,
+    /// The computer's level.
+    pub level: Option<Level>,
+    /// Who opens an offline round.
+    pub first_move: Option<FirstMove>,
+    /// Whether a terminal gets plain mode in words alone.
+    pub screen_reader: Option<bool>,
 }

@@ -6,7 +6,7 @@ use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
     text::{Address, Name},
     tls::Fingerprint,
-    wire::Transport,
+    wire::{Standing, Transport},
 };
 use tokio::{
     sync::{oneshot, watch},
@@ -40,6 +40,11 @@ pub trait Network: Send + Sync {
     /// The search ends when the receiver is dropped.
     fn nearby(&self) -> Option<watch::Receiver<Vec<NearbyGame>>> {
         None
+    }
+
+    /// The leaderboard of the matches that the player has hosted, if they ever have.
+    fn hosted_scores(&self, _top: u32) -> Result<Option<Vec<Standing>>, Error> {
+        Ok(None)
     }
 
     /// Starts a server for the player and one friend, and announces it under the player's name.

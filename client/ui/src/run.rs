@@ -22,9 +22,10 @@ pub async fn run(terminal: Terminal, plan: Option<Plan>, services: Services) -> 
             let theme = Theme { colour, unicode };
             screen::run(Events::new(input), &mut output, window, theme, plan, services).await
         }
-        FrontEnd::Plain { input_is_terminal, output_is_terminal } => {
-            let console =
+        FrontEnd::Plain { input_is_terminal, output_is_terminal, in_words } => {
+            let mut console =
                 Console::new(Lines::new(input), &mut output, input_is_terminal, output_is_terminal);
+            console.in_words = in_words;
             plain::run(console, plan, services).await
         }
     };

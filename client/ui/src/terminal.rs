@@ -49,6 +49,8 @@ pub enum FrontEnd {
         input_is_terminal: bool,
         /// Whether a person sees the output as it comes.
         output_is_terminal: bool,
+        /// Whether to leave out all that is drawn, for a screen reader.
+        in_words: bool,
     },
 }
 

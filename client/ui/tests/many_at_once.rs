@@ -69,7 +69,11 @@ impl Player {
     }
 
     fn plain() -> Self {
-        Self::start(FrontEnd::Plain { input_is_terminal: false, output_is_terminal: false })
+        Self::start(FrontEnd::Plain {
+            input_is_terminal: false,
+            output_is_terminal: false,
+            in_words: false,
+        })
     }
 
     fn start(front_end: FrontEnd) -> Self {

@@ -9,6 +9,7 @@ mod matches;
 mod names;
 mod reader;
 mod row;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod totals;
@@ -44,6 +45,7 @@ pub(crate) use forget::erase_while_stopped;
 pub(crate) use matches::Restored;
 use matches::Write;
 use reader::Reader;
+pub use stored::stored_leaderboard;
 use watch::Watch;
 use writer::Queue;
 

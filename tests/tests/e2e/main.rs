@@ -15,6 +15,7 @@ mod online;
 #[cfg(unix)]
 mod openssh;
 mod plain;
+mod record;
 #[cfg(unix)]
 mod restarts;
 mod resuming;

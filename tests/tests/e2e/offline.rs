@@ -11,7 +11,7 @@ fn two_people_at_one_keyboard_are_asked_their_names_and_player_one_always_opens(
     game.expect(&["Round 1: Flor [X] vs Karla [O]", "Karla [O], choose a square (1-9):"]);
     game.expect(&[
         "Flor wins.",
-        "Turning point: Karla took 4 on move 2; square 5 would have held.",
+        "Turning point: Karla took square 4, but square 5 would have saved the round.",
     ]);
     game.expect(&["Round 2: Flor [X] vs Karla [O]", "Karla wins."]);
     let exit = game.wait();
@@ -60,7 +60,44 @@ fn a_hint_says_why_and_asks_again() {
 fn the_plain_menu_leads_to_a_game_and_remembers_the_name() {
     let person = Person::new("Flor");
     let mut first = person.run(&[]);
-    first.feed("0\n4\nAda\nhard\nPerfect\n1\n").expect(&["Choose one of easy, medium, perfect."]);
+    first
+        .feed("0\n4\nAda\ntough\nPerfect\n1\n")
+        .expect(&["Choose one of easy, medium, hard, perfect."]);
     first.expect(&["Round 1: Ada [X] vs Computer [O]", "Computer plays 5."]);
     person.run(&[]).feed("4\n").expect(&["Your name (Enter for Ada):"]);
+}
+
+#[test]
+fn undo_takes_back_one_move_at_one_keyboard_and_both_against_the_computer() {
+    let flor = Person::new("Flor");
+    let mut local = flor.play(&["local", "--name", "Ana"]);
+    local.feed("undo\n1\n3\nundo\n3\n").expect(&[
+        "There is no move to take back.",
+        "Flor takes back 3.",
+        "Flor [O], choose a square (1-9):",
+        "Flor plays 3.",
+    ]);
+    let mut computer = flor.play(&["computer", "--level", "perfect"]);
+    computer.feed("1\nundo\n5\n").expect(&[
+        "Computer takes back 5.",
+        "Flor takes back 1.",
+        "Flor plays 5.",
+    ]);
+}
+
+#[test]
+fn a_screen_reader_gets_the_fixed_lines_and_places_and_nothing_drawn() {
+    let exit = Person::new("Karla")
+        .play(&["local", "--screen-reader", "--name", "Flor"])
+        .feed("1\n4\n2\n5\n3\nn\n")
+        .finish();
+    assert_eq!(
+        ["Flor plays 3.", "3, top right.", "Flor wins."].map(|line| exit.count(line)),
+        [1; 3]
+    );
+    assert!(
+        exit.out.iter().all(|line| !line.is_empty() && !line.contains(['|', '+'])),
+        "{:#?}",
+        exit.out
+    );
 }

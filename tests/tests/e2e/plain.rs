@@ -65,7 +65,11 @@ fn at_a_terminal_a_move_out_of_turn_is_refused_and_q_works_at_any_time() -> Resu
     karla.wait_for("Karla [O], choose a square")?;
     karla.press("2\r")?;
     flor.expect(&["Karla plays 2."]);
-    karla.press("q\r")?;
+    karla.press("q\rn\r")?;
+    karla.wait_for("you lose this round")?;
+    flor.feed("1\n");
+    karla.wait_for("Flor plays 1.")?;
+    karla.press("q\ry\r")?;
     assert!(karla.wait_for_exit()?.success());
     flor.expect(&["Flor wins: Karla left."]);
     Ok(())

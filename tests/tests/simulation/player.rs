@@ -41,7 +41,11 @@ pub(crate) async fn play(
         output: Box::new(output),
         errors: Box::new(errors),
         signals: mpsc::channel(1).1,
-        front_end: FrontEnd::Plain { input_is_terminal: true, output_is_terminal: false },
+        front_end: FrontEnd::Plain {
+            input_is_terminal: true,
+            output_is_terminal: false,
+            in_words: false,
+        },
     };
     let services = Services { network: Arc::new(link.clone()), memory: Arc::new(NoMemory) };
     let client = tokio::spawn(tictactoe_ui::run(terminal, Some(plan), services));

@@ -2,13 +2,17 @@
 
 use std::time::Duration;
 
-use tictactoe_protocol::wire::{ClientMessage, Phrase, Unheard};
+use tictactoe_protocol::{
+    rules::Board,
+    wire::{ClientMessage, Phrase, Unheard},
+};
 use tokio::{
     sync::mpsc,
     task::JoinHandle,
     time::{Instant, sleep_until, timeout},
 };
 
+use super::recorder::Recorder;
 use crate::{
     channels::Channels,
     error::Error,
@@ -27,6 +31,9 @@ pub(crate) struct Game {
     intents: mpsc::Sender<ClientMessage>,
     events: mpsc::Receiver<Event>,
     task: JoinHandle<()>,
+    /// Only an offline match takes moves back, and so the wire has no message for it.
+    pub(super) undo: Option<mpsc::Sender<Board>>,
+    pub(super) recorder: Option<Recorder>,
 }
 
 impl Game {
@@ -37,7 +44,7 @@ impl Game {
         let (intents, far_intents) = mpsc::channel(INTENTS);
         let (far_events, events) = mpsc::channel(EVENTS);
         let task = tokio::spawn(run_match(Channels { intents: far_intents, events: far_events }));
-        Self { session: Session::new(mode), intents, events, task }
+        Self { session: Session::new(mode), intents, events, task, undo: None, recorder: None }
     }
 
     /// Waits for the state to change. Cancelling the wait loses nothing.
@@ -53,7 +60,9 @@ impl Game {
             }
             event = self.events.recv() => {
                 let event = event.unwrap_or(Event::Failed(Error::Lost));
-                self.session.handle(event, Instant::now())
+                let mut notices = self.session.handle(event, Instant::now());
+                notices.extend(self.recorder.as_mut().and_then(|recorder| recorder.follow(&mut self.session)));
+                notices
             }
         }
     }
@@ -67,6 +76,14 @@ impl Game {
             }
             Err(refusal) => Some(Notice::Refused(refusal)),
         }
+    }
+
+    /// Takes back the player's last move, or returns why not.
+    pub(crate) fn undo(&mut self) -> Option<Notice> {
+        let Some(undo) = &self.undo else { return Some(Notice::NoUndoOnline) };
+        let Some(board) = self.session.undo() else { return Some(Notice::NothingToUndo) };
+        let _ = undo.try_send(board);
+        None
     }
 
     /// Sends a phrase, or returns why it cannot be sent.

@@ -8,7 +8,9 @@ use tictactoe_protocol::{
     wire::{ClientMessage, Rejection, Token, Wish},
 };
 
-use super::{handle::Game, offline::Offline};
+use tokio::sync::mpsc;
+
+use super::{handle::Game, offline::Offline, recorder::Recorder};
 use crate::{
     error::Error,
     invitation::Invitation,
@@ -72,14 +74,14 @@ impl Launcher {
                 wish,
             })
         };
-        match self.plan.clone() {
+        let mut game = match self.plan.clone() {
             Plan::Host { name, .. } => self.online(Mode::Online, seek(name, Wish::Anyone)),
             Plan::Join { name, wish, .. } => self.online(Mode::Online, seek(name, wish)),
             Plan::Watch { id, .. } => {
                 self.online(Mode::Watch, Ok(ClientMessage::Watch { room, id }))
             }
             // The front ends show these themselves.
-            Plan::Scores { .. } | Plan::Lobby { .. } => {
+            Plan::Scores { .. } | Plan::Lobby { .. } | Plan::Record { .. } | Plan::ScreenReader => {
                 self.online(Mode::Watch, Err(Error::Rejected(Rejection::NoMatch)))
             }
             Plan::Local { names, first_move } => offline(names.0, first_move, None, pause),
@@ -89,7 +91,10 @@ impl Launcher {
                 Some(Computer::new(level, seed)),
                 pause,
             ),
-        }
+        };
+        let level = if let Plan::Computer { level, .. } = self.plan { Some(level) } else { None };
+        game.recorder = Some(Recorder::new(self.services.clone(), level));
+        game
     }
 
     fn online(&self, mode: Mode, opening: Result<ClientMessage, Error>) -> Game {
@@ -107,7 +112,19 @@ impl Launcher {
         top: u32,
     ) -> impl Future<Output = Result<Leaderboard, Error>> + use<> {
         let (own, dialer) = (self.services.network.player_id(), self.dialer());
-        async move { Ok(Leaderboard { own: own?, rows: fetch_scores(dialer, top).await? }) }
+        let (network, is_this_machine) = (
+            self.services.network.clone(),
+            matches!(self.plan, Plan::Scores { address: None, .. }),
+        );
+        async move {
+            let rows = match fetch_scores(dialer, top).await {
+                Err(error @ Error::Connect(..)) if is_this_machine => {
+                    network.hosted_scores(top)?.ok_or(error)?
+                }
+                rows => rows?,
+            };
+            Ok(Leaderboard { own: own?, rows })
+        }
     }
 
     fn dialer(&self) -> Dialer {
@@ -134,11 +151,15 @@ fn offline(
     pause: Duration,
 ) -> Game {
     let mode = if computer.is_some() { Mode::Computer } else { Mode::OneKeyboard };
+    let (to_undo, undo) = mpsc::channel(1);
     let offline = Offline {
+        undo,
         names: BySeat(names.map(Option::unwrap_or_default)),
         first_move,
         computer,
         pause,
     };
-    Game::start(mode, |channels| offline.run(channels))
+    let mut game = Game::start(mode, |channels| offline.run(channels));
+    game.undo = Some(to_undo);
+    game
 }

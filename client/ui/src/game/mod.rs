@@ -3,6 +3,7 @@
 mod handle;
 mod launcher;
 mod offline;
+mod recorder;
 
 pub(crate) use handle::Game;
 pub(crate) use launcher::Launcher;

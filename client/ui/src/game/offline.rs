@@ -3,11 +3,11 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::{BySeat, Ending, FirstMove, Match, Seat},
+    rules::{Board, BySeat, Ending, FirstMove, Match, Seat},
     text::Name,
     wire::{ClientMessage, MatchInfo, ServerMessage, Terms},
 };
-use tokio::time::sleep;
+use tokio::{sync::mpsc, time::sleep};
 
 use crate::{channels::Channels, solver::Computer, state::Event};
 
@@ -18,6 +18,8 @@ pub(super) struct Offline {
     pub(super) computer: Option<Computer>,
     /// How long the computer lets the person's move stand before it answers.
     pub(super) pause: Duration,
+    /// Earlier boards of the open round to go back to.
+    pub(super) undo: mpsc::Receiver<Board>,
 }
 
 impl Offline {
@@ -44,6 +46,10 @@ impl Offline {
             };
             let intent = tokio::select! {
                 biased;
+                Some(board) = self.undo.recv() => {
+                    game = Match::resume(self.first_move, game.score(), board).unwrap_or(game);
+                    continue;
+                }
                 intent = channels.intents.recv() => intent,
                 () = sleep(self.pause), if reply.is_some() => reply.map(|square| {
                     let (round, number) = (game.round(), game.board().move_number());

@@ -14,6 +14,10 @@ pub(crate) struct Console<'a> {
     input_has_ended: bool,
     /// Whether the other players' phrases are left out.
     pub(super) is_muted: bool,
+    /// Whether boards, tables and fingerprints are left out, for a screen reader.
+    pub(crate) in_words: bool,
+    /// Whether the last wish to quit was a typed `q`, which can still be taken back.
+    pub(super) quit_was_typed: bool,
     /// Whether the player has asked to quit, in any way.
     pub(super) has_quit: bool,
     /// An interrupt came while output was being written, and [`listen`](Self::listen) must report it.
@@ -35,6 +39,8 @@ impl<'a> Console<'a> {
             input_has_ended: false,
             must_quit: false,
             is_muted: false,
+            in_words: false,
+            quit_was_typed: false,
             has_quit: false,
         }
     }
@@ -67,6 +73,7 @@ impl<'a> Console<'a> {
     /// The next line, or `None` for a wish to quit in any form. Unless a line is `wanted`,
     /// it stays where it is and only an interrupt ends the wait.
     pub(super) async fn listen(&mut self, wanted: bool) -> Result<Option<String>, Error> {
+        self.quit_was_typed = false;
         while !mem::take(&mut self.must_quit) {
             tokio::select! {
                 biased;
@@ -75,6 +82,7 @@ impl<'a> Console<'a> {
                     self.input_has_ended = line.is_none();
                     let line = line.filter(|line| Reply::from(line.as_str()) != Reply::Quit);
                     self.has_quit |= line.is_none();
+                    self.quit_was_typed = line.is_none() && !self.input_has_ended;
                     return Ok(line);
                 }
             }

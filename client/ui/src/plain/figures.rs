@@ -16,7 +16,7 @@ pub(super) fn instructions(mode: Mode) -> String {
             .into();
     }
     let (hint, phrases) = if mode.is_offline() {
-        ("hint, ", "")
+        ("hint, undo, ", "")
     } else {
         (
             "",
@@ -46,6 +46,22 @@ pub(super) fn board_in_words(board: Board) -> String {
     })
     .map(|row| row.join(", "));
     format!("Top row: {top}.\nMiddle row: {middle}.\nBottom row: {bottom}.")
+}
+
+/// `3, top right.`
+pub(super) fn place(square: Square) -> String {
+    const PLACES: [&str; 9] = [
+        "top left",
+        "top middle",
+        "top right",
+        "middle left",
+        "centre",
+        "middle right",
+        "bottom left",
+        "bottom middle",
+        "bottom right",
+    ];
+    format!("{square}, {}.", PLACES[square.index()])
 }
 
 fn rows(describe: impl Fn(Square) -> String) -> [[String; 3]; 3] {

@@ -15,7 +15,7 @@ use crate::{
     error::{Error, sentence},
     game::Launcher,
     services::Services,
-    setup::{Kind, Plan, Setup},
+    setup::{Kind, Plan, Setup, switch_screen_reader},
 };
 pub(crate) use console::Console;
 
@@ -28,11 +28,21 @@ pub(crate) async fn run(
     let memory = &*services.memory;
     let setup = match plan {
         Some(plan) => Setup::from_command(plan, memory, console.input_is_terminal)?,
-        None => match menu::choose(&mut console, &services).await? {
-            Some(setup) => setup,
-            None => return Ok(()),
+        None => loop {
+            let Some(setup) = menu::choose(&mut console, &services).await? else { return Ok(()) };
+            if setup.plan.kind() != Kind::ScreenReader {
+                break setup;
+            }
+            console.in_words = switch_screen_reader(memory)?;
+            console.say(format!(
+                "Screen reader mode is {}.",
+                if console.in_words { "on" } else { "off" }
+            ));
         },
     };
+    if let Plan::Record { json } = setup.plan {
+        return scores::print_record(&mut console, memory, json);
+    }
     if setup.plan.kind() != Kind::Lobby {
         return carry_out(&mut console, setup, &services).await;
     }

@@ -1,5 +1,7 @@
 //! A match, line by line.
 
+use std::mem;
+
 use tictactoe_protocol::rules::{Match, Phase};
 
 use super::{Console, figures, reply::Reply};
@@ -16,7 +18,7 @@ pub(super) async fn play(
 ) -> Result<(), Error> {
     let mode = game.session.mode();
     let mut introduced = mode.is_offline();
-    let mut asked = None;
+    let (mut asked, mut is_confirming) = (None, false);
     // A host's is part of the introduction. In a room, only the one who waits needs it.
     let mut room_invitation =
         launcher.invitation().filter(|invitation| invitation.listening.is_none());
@@ -31,10 +33,24 @@ pub(super) async fn play(
         tokio::select! {
             biased;
             line = console.listen(wanted) => {
-                respond(console, game, line?.as_deref().map_or(Reply::Quit, Reply::from));
+                let reply = line?.as_deref().map_or(Reply::Quit, Reply::from);
+                let may_ask = console.quit_was_typed && console.can_converse() && game.session.would_forfeit();
+                match (reply, mem::take(&mut is_confirming)) {
+                    (Reply::Quit, false) if may_ask => {
+                        (is_confirming, console.has_quit) = (true, false);
+                        console.say(Question::LEAVE);
+                        continue;
+                    }
+                    (Reply::Yes, true) => {
+                        console.has_quit = true;
+                        game.leave();
+                    }
+                    (Reply::No, true) => {}
+                    _ => respond(console, game, reply),
+                }
                 asked = None;
             }
-            notices = game.next() => for notice in notices {
+            notices = game.next() => for &notice in &notices {
                 // The instructions wait for the server's answer, so that a failed join prints only its reason.
                 if !introduced {
                     introduce(console, launcher);
@@ -44,12 +60,21 @@ pub(super) async fn play(
                     invitation.has_ssh = status.has_ssh;
                     console.say(figures::invitation(&invitation));
                 }
-                announce(console, &game.session, notice);
+                match notice {
+                    // A position follows the moves that were missed, and is the only board worth showing.
+                    Notice::Played(..) | Notice::RoundStarted(..)
+                        if notices.iter().any(|later| matches!(later, Notice::Position(_))) =>
+                    {
+                        tell(console, &game.session, notice)
+                    }
+                    _ => announce(console, &game.session, notice),
+                }
             },
         }
     }
     if let (Mode::OneKeyboard, Some(players), Some(last)) =
         (mode, game.session.players(), game.session.game())
+        && !console.in_words
     {
         console.say(figures::scoreboard(players, last.score()));
     }
@@ -67,6 +92,9 @@ fn introduce(console: &mut Console, launcher: &Launcher) {
         && invitation.listening.is_some()
     {
         console.say(figures::invitation(&invitation));
+        if let Some(line) = invitation.ssh_key_line().filter(|_| !console.in_words) {
+            console.say(line);
+        }
     }
 }
 
@@ -80,7 +108,11 @@ fn ask(console: &mut Console, session: &Session) {
     }
 }
 
-fn announce(console: &mut Console, session: &Session, notice: Notice) {
+/// Says the sentence for `notice`.
+fn tell(console: &mut Console, session: &Session, notice: Notice) {
+    if console.in_words && matches!(notice, Notice::Connected(_)) {
+        return;
+    }
     if let (Notice::Said(seat, _), Some(players)) = (notice, session.players())
         && console.is_muted
         && !players.here[seat]
@@ -93,7 +125,21 @@ fn announce(console: &mut Console, session: &Session, notice: Notice) {
     if let Some(line) = notice.line(session.players()) {
         console.say(line);
     }
+    let squares = match notice {
+        _ if !console.in_words => vec![],
+        Notice::Played(_, square, _) | Notice::TakenBack(_, square) => vec![square],
+        Notice::Hint(hint) => vec![hint.square],
+        Notice::TurningPoint(_, point) => vec![point.played, point.better],
+        _ => vec![],
+    };
+    squares.into_iter().for_each(|square| console.say(figures::place(square)));
+}
+
+/// Says the sentence for `notice`, and shows the figure that goes with it.
+fn announce(console: &mut Console, session: &Session, notice: Notice) {
+    tell(console, session, notice);
     match (notice, session.players()) {
+        _ if console.in_words => {}
         (
             Notice::RoundStarted(_, board) | Notice::Played(_, _, board) | Notice::Position(board),
             _,
@@ -131,7 +177,8 @@ fn respond(console: &mut Console, game: &mut Game, reply: Reply) {
         (Reply::Hint, ..) if !session.mode().is_offline() => {
             return console.say("Hints are for offline games.");
         }
-        (Reply::Hint, ..) => session.hint().map(Notice::Hint),
+        (Reply::Hint, ..) => game.session.hint().map(Notice::Hint),
+        (Reply::Undo, ..) => game.undo(),
         (Reply::Say(phrase), ..) if session.mode() == Mode::Online => game.say(phrase),
         (Reply::Yes, Some(PlayAgain { .. }), _) => game.answer(Answer::PlayAgain),
         (_, Some(PlayAgain { .. }), _) => None,

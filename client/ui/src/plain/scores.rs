@@ -1,9 +1,9 @@
-//! `tictactoe scores`.
+//! `tictactoe scores` and `tictactoe record`.
 
-use tictactoe_protocol::wire::MAX_STANDINGS;
+use tictactoe_protocol::wire::{MAX_STANDINGS, Standing};
 
 use super::Console;
-use crate::{error::Error, game::Launcher, state::Leaderboard};
+use crate::{error::Error, game::Launcher, memory::Memory, record::Record, state::Leaderboard};
 
 pub(super) async fn print(
     console: &mut Console<'_>,
@@ -22,8 +22,30 @@ pub(super) async fn print(
         console.say(board.json(top).map_err(|error| Error::Output(error.into()))?);
     } else if board.rows.is_empty() {
         console.say(Leaderboard::EMPTY);
+    } else if console.in_words {
+        for Standing { rank, name, wins, draws, losses, .. } in &board.rows {
+            console.say(format!(
+                "Place {rank}, {}: won {wins}, drawn {draws}, lost {losses}.",
+                name.shown()
+            ));
+        }
     } else {
         console.say(board.table(usize::MAX).join("\n"));
     }
+    Ok(())
+}
+
+pub(super) fn print_record(
+    console: &mut Console<'_>,
+    memory: &dyn Memory,
+    json: bool,
+) -> Result<(), Error> {
+    let record = Record::new(memory.record()?);
+    console.say(match record.len() {
+        _ if json => record.json().map_err(|error| Error::Output(error.into()))?,
+        0 => Record::EMPTY.into(),
+        _ if console.in_words => record.sentences().join("\n"),
+        _ => record.table(usize::MAX).join("\n"),
+    });
     Ok(())
 }

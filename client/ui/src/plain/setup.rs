@@ -7,14 +7,23 @@ use crate::{
     setup::{Field, Plan, Setup},
 };
 
+const NAME_HELP: &str =
+    "Type the name to play under, 1 to 20 characters, and press Enter. Type q to quit.";
+
 pub(super) async fn complete(
     console: &mut Console<'_>,
     mut setup: Setup,
     memory: &dyn Memory,
 ) -> Result<Option<Plan>, Error> {
+    // A script's next line is its first move.
+    setup.fields.retain(|(field, _)| *field != Field::FirstMove || console.input_is_terminal);
     for (field, offer) in &setup.fields {
-        let accept =
-            |line: &str| field.apply(if line.is_empty() { offer } else { line }, &mut setup.plan);
+        let accept = |line: &str| match field {
+            Field::Name | Field::Player(_) if line.eq_ignore_ascii_case("help") => {
+                Err(NAME_HELP.into())
+            }
+            _ => field.apply(if line.is_empty() { offer } else { line }, &mut setup.plan),
+        };
         if console.ask(&question(*field, offer), accept).await?.is_none() {
             return Ok(None);
         }

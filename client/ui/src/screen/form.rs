@@ -133,8 +133,9 @@ impl Form {
         self.entries.get(self.focus).map(|entry| entry.field.options()).unwrap_or_default()
     }
 
-    const fn on_last_entry(&self) -> bool {
-        self.focus + 1 >= self.entries.len()
+    /// Who opens is seldom changed, so Enter passes over it.
+    fn on_last_entry(&self) -> bool {
+        self.entries.iter().skip(self.focus + 1).all(|entry| entry.field == Field::FirstMove)
     }
 }
 

@@ -57,6 +57,7 @@ pub(super) enum Action {
     Open(Kind),
     Select,
     Hint,
+    Undo,
     /// Chooses the lobby's row with this key.
     Row((u64, bool)),
     /// Chooses the nearby game with this id.

@@ -12,6 +12,7 @@ mod lobby;
 mod menu;
 mod painter;
 mod play;
+mod record;
 mod scores;
 mod sequel;
 #[cfg(test)]

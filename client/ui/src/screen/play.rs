@@ -159,6 +159,12 @@ impl Play {
                         "hint",
                         "suggest a square, and why",
                     ));
+                    bindings.push(Binding::key(
+                        Char('u'),
+                        Action::Undo,
+                        "undo",
+                        "take back your last move",
+                    ));
                 }
                 bindings
             }
@@ -227,6 +233,7 @@ impl Play {
                 self.cursor = hint.map_or(self.cursor, |hint| hint.square);
                 self.remark = hint.map(Notice::Hint);
             }
+            Action::Undo => self.remark = game.undo(),
             Action::Say(phrase) => self.remark = game.say(phrase),
             Action::Yes => self.remark = game.answer(Answer::PlayAgain),
             Action::No if self.is_waiting => self.practice = None,
@@ -281,6 +288,10 @@ impl Play {
         if !self.is_practising() {
             self.show(notices);
         }
+        // The result card is about the match, not about where its last round turned.
+        if self.game.session.is_finished() {
+            self.news.retain(|notice| !matches!(notice, Notice::TurningPoint(..)));
+        }
     }
 
     fn show(&mut self, notices: Vec<Notice>) {
@@ -297,6 +308,8 @@ impl Play {
             }
             Notice::Played(seat, ..) => (self.news, self.phrases[seat]) = (vec![notice], None),
             Notice::RoundEnded(..) => self.news = vec![notice],
+            // Against the computer two come together, and the player's own is the last.
+            Notice::TakenBack(_, square) => (self.news, self.cursor) = (vec![notice], square),
             Notice::Said(seat, phrase) => self.phrases[seat] = Some(phrase),
             // The line about the forfeit says already that they left.
             Notice::Left(_)
@@ -314,6 +327,7 @@ impl Play {
             Notice::Refused(_)
             | Notice::Unheard(_)
             | Notice::AnswerLost
+            | Notice::Unrecorded
             | Notice::MoveHeld(_)
             | Notice::RoundVoided
             | Notice::ResultsLost(_)

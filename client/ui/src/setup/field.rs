@@ -2,12 +2,20 @@ use std::{fmt::Display, str::FromStr};
 
 use clap::ValueEnum;
 use tictactoe_protocol::{
-    rules::Seat,
+    rules::{FirstMove, Seat},
     text::{Address, RoomCode},
 };
 
 use super::Plan;
-use crate::{error::sentence, invitation, memory::Settings, solver::Level};
+use crate::{
+    error::sentence,
+    invitation,
+    memory::{Choices, Settings},
+    solver::Level,
+};
+
+const OPENERS: [(&str, FirstMove); 2] =
+    [("player 1", FirstMove::Fixed), ("take turns", FirstMove::Alternate)];
 
 /// One question before a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,6 +27,7 @@ pub(crate) enum Field {
     /// The same, where going on without one would be a surprise.
     RequiredRoom,
     Level,
+    FirstMove,
 }
 
 impl Field {
@@ -30,6 +39,7 @@ impl Field {
             Self::Address => "Address",
             Self::Room | Self::RequiredRoom => "Room code",
             Self::Level => "Level",
+            Self::FirstMove => "Who opens",
         }
     }
 
@@ -46,21 +56,27 @@ impl Field {
     pub(crate) fn options(self) -> Vec<&'static str> {
         match self {
             Self::Level => Level::value_variants().iter().map(|level| level.name()).collect(),
+            Self::FirstMove => OPENERS.map(|(label, _)| label).into(),
             _ => vec![],
         }
     }
 
-    pub(super) fn offer(self, settings: &Settings) -> String {
+    pub(super) fn offer(self, settings: &Settings, choices: &Choices) -> String {
         match self {
             Self::Name => settings.name.iter().map(ToString::to_string).collect(),
             Self::Address => settings.address.iter().map(ToString::to_string).collect(),
-            Self::Level => Level::default().name().into(),
-            Self::Player(_) | Self::Room | Self::RequiredRoom => String::new(),
+            Self::Level => choices.level.unwrap_or_default().name().into(),
+            Self::FirstMove => {
+                OPENERS[usize::from(choices.first_move == Some(FirstMove::Alternate))].0.into()
+            }
+            Self::Player(seat) => choices.players[seat].iter().map(ToString::to_string).collect(),
+            Self::Room | Self::RequiredRoom => String::new(),
         }
     }
 
     /// Puts an answer into the plan, or returns the sentence that refuses it.
     pub(crate) fn apply(self, answer: &str, plan: &mut Plan) -> Result<(), String> {
+        let refusal = || format!("Choose one of {}.", self.options().join(", "));
         match (self, plan) {
             (Self::Name, plan) => {
                 if let Some(name) = plan.own_name_mut() {
@@ -86,8 +102,17 @@ impl Field {
                 *room = Some(parse(answer)?)
             }
             (Self::Level, Plan::Computer { level, .. }) => {
-                let refuse = |_| format!("Choose one of {}.", self.options().join(", "));
-                *level = Level::from_str(answer, true).map_err(refuse)?;
+                *level = Level::from_str(answer, true).map_err(|_| refusal())?;
+            }
+            (
+                Self::FirstMove,
+                Plan::Computer { first_move, .. } | Plan::Local { first_move, .. },
+            ) => {
+                *first_move = OPENERS
+                    .iter()
+                    .find(|(label, _)| label.eq_ignore_ascii_case(answer))
+                    .ok_or_else(refusal)?
+                    .1;
             }
             // Cannot happen: a plan is asked only for its own fields.
             _ => {}

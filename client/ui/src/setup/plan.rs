@@ -53,6 +53,11 @@ pub enum Plan {
         address: Option<Address>,
         json: bool,
     },
+    Record {
+        json: bool,
+    },
+    /// Turns the remembered screen reader mode on or off.
+    ScreenReader,
 }
 
 /// How a host's server runs.
@@ -94,7 +99,10 @@ pub(crate) enum Kind {
     Watch,
     Scores,
     Lobby,
+    Record,
+    ScreenReader,
 }
+
 impl Plan {
     /// The plan that the menu starts from.
     pub(crate) fn new(kind: Kind) -> Self {
@@ -107,6 +115,8 @@ impl Plan {
             Kind::Computer => {
                 Self::Computer { name, level: Level::default(), seed: None, first_move }
             }
+            Kind::Record => Self::Record { json: false },
+            Kind::ScreenReader => Self::ScreenReader,
             Kind::Watch => Self::Watch { address, room, id: None },
             Kind::Scores => Self::Scores { address, top: 100, json: false },
         }
@@ -121,6 +131,8 @@ impl Plan {
             Self::Watch { .. } => Kind::Watch,
             Self::Scores { .. } => Kind::Scores,
             Self::Lobby { .. } => Kind::Lobby,
+            Self::Record { .. } => Kind::Record,
+            Self::ScreenReader => Kind::ScreenReader,
         }
     }
 
@@ -236,7 +248,7 @@ impl Plan {
 
 impl Kind {
     /// In the order of the menu.
-    pub(crate) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 9] = [
         Self::Host,
         Self::Join,
         Self::Local,
@@ -244,6 +256,8 @@ impl Kind {
         Self::Watch,
         Self::Scores,
         Self::Lobby,
+        Self::Record,
+        Self::ScreenReader,
     ];
 
     pub(crate) const fn mode(self) -> Mode {
@@ -251,7 +265,9 @@ impl Kind {
             Self::Host | Self::Join => Mode::Online,
             Self::Local => Mode::OneKeyboard,
             Self::Computer => Mode::Computer,
-            Self::Watch | Self::Scores | Self::Lobby => Mode::Watch,
+            Self::Watch | Self::Scores | Self::Lobby | Self::Record | Self::ScreenReader => {
+                Mode::Watch
+            }
         }
     }
 
@@ -264,6 +280,8 @@ impl Kind {
             Self::Watch => "Watch a match",
             Self::Scores => "Leaderboard",
             Self::Lobby => "Lobby",
+            Self::Record => "Your record",
+            Self::ScreenReader => "Screen reader",
         }
     }
 
@@ -272,7 +290,9 @@ impl Kind {
             Self::Host => "invite a friend to this machine",
             Self::Join => "on a friend's machine or a server",
             Self::Local => "two people take turns here",
-            Self::Computer => "easy, medium or perfect",
+            Self::Computer => "easy, medium, hard or perfect",
+            Self::Record => "your score against each opponent",
+            Self::ScreenReader => "turn words-only mode on or off",
             Self::Watch => "follow two others as they play",
             Self::Scores => "a server's all-time scores",
             Self::Lobby => "who waits and plays on a server",

@@ -99,9 +99,10 @@ impl TurningPoint {
 /// What the loser did, to follow their name.
 impl fmt::Display for TurningPoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { move_number, played, better, .. } = self;
-        let more = if self.was_winning { ", and won" } else { "" };
-        write!(f, "took {played} on move {move_number}; square {better} would have held{more}")
+        let Self { played, better, .. } = self;
+        let would =
+            if self.was_winning { "was the way to win" } else { "would have saved the round" };
+        write!(f, "took square {played}, but square {better} {would}")
     }
 }
 
@@ -131,7 +132,7 @@ mod tests {
         // O's 4 is the first slip, but X loses the round by passing over the win at 3.
         let point = TurningPoint::of(board("142596")).unwrap();
         assert_eq!(point.loser, Mark::X);
-        assert_eq!(point.to_string(), "took 9 on move 5; square 3 would have held, and won");
+        assert_eq!(point.to_string(), "took square 9, but square 3 was the way to win");
         let point = TurningPoint::of(board("1593748")).unwrap();
         assert_eq!((point.loser, point.played.number(), point.move_number), (Mark::O, 3, 4));
     }

@@ -49,6 +49,19 @@ pub(super) fn follows(before: &Match, now: &Match) -> bool {
     keeps_score && (is_same_round(before, now) || now.round() - 1 == before.round())
 }
 
+/// What an undo has done, if `now` is an earlier position of the round in `before`.
+pub(super) fn taken_back(before: &Match, now: &Match) -> Option<Vec<Notice>> {
+    let (old, new) = (before.board(), now.board());
+    let gone = old
+        .moves()
+        .strip_prefix(new.moves())
+        .filter(|gone| !gone.is_empty() && before.round() == now.round())?;
+    let notices = gone.iter().rev().filter_map(|&square| {
+        Some(Notice::TakenBack(before.seat_of(old.mark_at(square)?), square))
+    });
+    Some(notices.chain([Notice::Position(new)]).collect())
+}
+
 fn is_same_round(before: &Match, now: &Match) -> bool {
     before.round() == now.round() && now.board().moves().starts_with(before.board().moves())
 }

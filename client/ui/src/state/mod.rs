@@ -3,6 +3,7 @@
 
 mod changes;
 mod clocks;
+mod history;
 mod leaderboard;
 mod listing;
 mod notice;

@@ -23,6 +23,10 @@ pub(crate) enum Notice {
     /// The board is what to show: empty, unless a watcher comes in late.
     RoundStarted(Match, Board),
     Played(Seat, Square, Board),
+    TakenBack(Seat, Square),
+    NothingToUndo,
+    NoUndoOnline,
+    Unrecorded,
     Refused(Refusal),
     /// With the match's ending, which explains a forfeit.
     RoundEnded(RoundResult, Option<Ending>),
@@ -83,6 +87,12 @@ impl Notice {
                 format!("Round {}: {} vs {}", game.round(), side(Mark::X)?, side(Mark::O)?)
             }
             Self::Played(seat, square, _) => format!("{} plays {square}.", name(seat)?),
+            Self::TakenBack(seat, square) => format!("{} takes back {square}.", name(seat)?),
+            Self::NothingToUndo => "There is no move to take back.".into(),
+            Self::NoUndoOnline => "Undo is for offline games.".into(),
+            Self::Unrecorded => {
+                "Your record cannot be kept. Check record.txt and its folder.".into()
+            }
             Self::Refused(Refusal::Taken(square)) => format!("Square {square} is taken."),
             Self::Refused(Refusal::NotYourTurn) => "It is not your turn.".into(),
             Self::Refused(_) => "No move is due right now.".into(),

@@ -29,7 +29,12 @@ pub(crate) struct Players {
     pub(crate) here: BySeat<bool>,
     /// A server of version 2 tells a player this.
     pub(crate) opponent_key: Option<Fingerprint>,
-    rivalry: Option<Score>,
+    /// The names as their players gave them.
+    pub(crate) own_names: BySeat<Name>,
+    /// What the two had played on this server before this match.
+    pub(crate) rivalry: Option<Score>,
+    /// What they have played on others, once the record has been read.
+    pub(crate) elsewhere: Option<Score>,
 }
 
 /// The names to show: the second of two that look alike gets a number.
@@ -46,6 +51,8 @@ impl Players {
         Self {
             rivalry: info.rivalry,
             opponent_key: None,
+            elsewhere: None,
+            own_names: info.names.clone(),
             names: distinct(&info.names),
             here: BySeat::from_fn(|seat| info.seat == Some(seat) || mode == Mode::OneKeyboard),
         }
@@ -58,7 +65,9 @@ impl Players {
 
     /// This match's `score` and all before it, if the two have met before.
     pub(crate) fn all_time(&self, score: Score) -> Option<Score> {
-        self.rivalry.map(|earlier| earlier.saturating_add(score))
+        let elsewhere = self.elsewhere.filter(|score| score.rounds() > 0);
+        let earlier = self.rivalry.into_iter().chain(elsewhere).reduce(Score::saturating_add)?;
+        Some(earlier.saturating_add(score))
     }
 
     /// `Flor [X]`

@@ -1,13 +1,15 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::{Ending, Match, Refusal, Seat},
+    rules::{Board, Ending, Match, Refusal, Score, Seat},
     tls::Fingerprint,
     wire::{ClientMessage, Phrase, ServerMessage, Status, View, WireError},
 };
 use tokio::time::Instant;
 
-use super::{Answer, Clocks, Mode, Notice, Players, Question, changes, final_lines};
+use super::{
+    Answer, Clocks, Mode, Notice, Players, Question, changes, final_lines, history::History,
+};
 use crate::{error::Error, solver::Hint};
 
 /// How long a player who leaves waits for the final score.
@@ -39,6 +41,9 @@ pub(crate) struct Session {
     answered: bool,
     /// Whether a crash began this round unasked, and the player has yet to move in it.
     is_unasked: bool,
+    /// The last round in which the player took a hint or a move back.
+    helped_round: Option<u32>,
+    history: History,
     leave_by: Option<Instant>,
     finished: bool,
     error: Option<Error>,
@@ -119,7 +124,14 @@ impl Session {
         let out_of_place = || Error::BadServer(WireError::OutOfPlace);
         let players = self.players.as_ref().ok_or_else(out_of_place)?;
         let resumed = self.clocks.link.take().is_some();
-        // A match can only go backwards across a lost connection, if the server crashed meanwhile.
+        if self.mode.is_offline()
+            && let Some(notices) =
+                self.game().and_then(|before| changes::taken_back(before, &view.game))
+        {
+            (self.view, self.answered) = (Some(view), false);
+            return Ok(notices);
+        }
+        // Otherwise a match can only go backwards across a lost connection, if the server crashed meanwhile.
         if !resumed && self.game().is_some_and(|before| !changes::follows(before, &view.game)) {
             return Err(out_of_place());
         }
@@ -157,6 +169,7 @@ impl Session {
             let is_low = |&left: &u32| question.is_some() && left <= self.clocks.low_mark();
             notices.extend(left.filter(is_low).map(Notice::TimeLeft));
         }
+        self.history.see(view.game.score());
         self.view = Some(view);
         Ok(notices)
     }
@@ -249,11 +262,39 @@ impl Session {
     }
 
     /// Advice on the open question. There is none online, where it would be cheating.
-    pub(crate) fn hint(&self) -> Option<Hint> {
-        if self.question().is_none() || !self.mode.is_offline() {
-            return None;
+    pub(crate) fn hint(&mut self) -> Option<Hint> {
+        let game = *self.game().filter(|_| self.question().is_some() && self.mode.is_offline())?;
+        let hint = Hint::on(game.board())?;
+        self.helped_round = Some(game.round());
+        Some(hint)
+    }
+
+    /// The board as it was before the player's last move in the open round. The question is closed
+    /// until the match has gone back to it.
+    pub(crate) fn undo(&mut self) -> Option<Board> {
+        let game =
+            *self.game().filter(|_| matches!(self.question(), Some(Question::Square { .. })))?;
+        let mut moves = game.board().moves().to_vec();
+        moves.truncate(moves.len().checked_sub(if self.mode == Mode::Computer { 2 } else { 1 })?);
+        let board = moves.try_into().ok()?;
+        (self.helped_round, self.answered) = (Some(game.round()), true);
+        Some(board)
+    }
+
+    /// Whether the current round has had a hint or an undo.
+    pub(crate) fn was_helped(&self) -> bool {
+        self.game().is_some_and(|game| self.helped_round == Some(game.round()))
+    }
+
+    /// Takes in what the two players have played on other servers.
+    pub(crate) const fn recall(&mut self, elsewhere: Score) {
+        if let Some(players) = &mut self.players {
+            players.elsewhere = Some(elsewhere);
         }
-        Hint::on(self.game()?.board())
+    }
+
+    pub(crate) const fn history(&self) -> &History {
+        &self.history
     }
 
     /// Whether "no" still answers the question that a crash skipped.

@@ -58,6 +58,7 @@ impl App {
             }
             Page::Play(play) => play.bindings(),
             Page::Scores(_) => Scores::bindings(),
+            Page::Record(_) => vec![Binding::scroll()],
             Page::Lobby(lobby) => lobby.bindings(),
         };
         if self
@@ -142,6 +143,7 @@ impl App {
             }
             (_, _, Page::Play(play)) => play.act(action),
             (_, _, Page::Scores(scores)) => scores.act(action),
+            (_, _, Page::Record(record)) => record.act(action),
         }
     }
 

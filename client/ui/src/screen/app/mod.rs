@@ -13,14 +13,16 @@ use super::{
     lobby::Lobby,
     menu::Menu,
     play::{Play, Update},
+    record::RecordPage,
     scores::Scores,
 };
 use crate::{
     error::{ChangedKey, Error, sentence},
     game::Launcher,
     nearby::Search,
+    record::Record,
     services::Services,
-    setup::{Kind, Plan, Setup},
+    setup::{Kind, Plan, Setup, switch_screen_reader},
     state::{Mode, Notice, Session},
 };
 
@@ -48,6 +50,7 @@ pub(super) enum Page {
     Play(Box<Play>),
     Scores(Box<Scores>),
     Lobby(Box<Lobby>),
+    Record(Box<RecordPage>),
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -95,7 +98,7 @@ impl App {
             Page::Scores(scores) => scores.next().await?,
             Page::Lobby(lobby) => lobby.next().await?,
             Page::Menu(menu) => menu.next(&*self.services.network).await?,
-            Page::Form(_) => std::future::pending().await,
+            Page::Form(_) | Page::Record(_) => std::future::pending().await,
         }
         Ok(Update::Other { rings: false })
     }
@@ -140,7 +143,12 @@ impl App {
             if session.final_lines().is_some() {
                 self.caveat = session.caveat();
             }
-            self.final_lines = session.final_lines().or(self.final_lines.take());
+            // A match in which no round counted must not hide the one before it.
+            if self.final_lines.is_none()
+                || session.game().is_some_and(|game| game.score().rounds() > 0)
+            {
+                self.final_lines = session.final_lines();
+            }
         }
         session.take_error().map_or(Ok(()), Err)
     }
@@ -163,12 +171,27 @@ impl App {
     }
 
     async fn ask_or_start(&mut self, setup: Setup) {
-        let form = Form::new(setup);
-        if form.entries.is_empty() {
-            self.start(form).await;
-        } else {
-            self.page = Page::Form(Box::new(form));
-        }
+        let (form, memory) = (Form::new(setup), &*self.services.memory);
+        let note = match form.setup.plan.kind() {
+            Kind::Record => match memory.record().map(Record::new) {
+                Ok(record) => {
+                    return self.page =
+                        Page::Record(Box::new(RecordPage { record, cursor: 0, form }));
+                }
+                Err(error) => error.to_string(),
+            },
+            Kind::ScreenReader => match switch_screen_reader(memory) {
+                Ok(true) => {
+                    "screen reader mode is on from the next start. This entry turns it off again"
+                        .into()
+                }
+                Ok(false) => "screen reader mode is off".into(),
+                Err(error) => error.to_string(),
+            },
+            _ if form.entries.is_empty() => return self.start(form).await,
+            _ => return self.page = Page::Form(Box::new(form)),
+        };
+        self.popup = Some(Popup::Warning(sentence(&note)));
     }
 
     async fn start(&mut self, form: Form) {
@@ -278,6 +301,7 @@ impl App {
             }
             Page::Scores(scores) => scores.form,
             Page::Lobby(lobby) => lobby.form,
+            Page::Record(record) => record.form,
         };
         self.page = Page::Menu(Box::new(Menu::new(Some(form.setup.plan.kind()))));
         self.popup.take_if(|popup| *popup == Popup::Help);
