@@ -1,4 +1,4 @@
-//! Plays part of a match between two real clients, and prints one's screen as SVG.
+//! Plays five rounds between two real clients, and prints one's screen as SVG.
 
 use std::{fmt::Write as _, io::Write as _, path::Path};
 
@@ -11,6 +11,7 @@ use vt100::{Cell, Color, Screen};
 
 const COLUMNS: u16 = 80;
 const ROWS: u16 = 22;
+const BACKGROUND: &str = "#16181d";
 /// One cell, in pixels.
 const WIDTH: u16 = 10;
 const HEIGHT: u16 = 20;
@@ -27,7 +28,7 @@ fn main() -> Result<()> {
         .context("no address")?;
     let mut karla = client(&data.path().join("karla"), &["join", address, "--name", "Karla"])?;
     let mut players = [&mut flor, &mut karla];
-    for (round, moves) in (1..).zip(["14253", "5193"]) {
+    for (round, moves) in (1..).zip(["123584697", "14253", "14253", "14253", "1593748"]) {
         for player in &mut players {
             player.wait_for(&format!("Round {round}"))?;
         }
@@ -35,17 +36,18 @@ fn main() -> Result<()> {
             let mover = (round + 1 + index) % 2;
             players[mover].wait_for("Your turn.")?;
             players[mover].press(&square.to_string())?;
-            players[mover].wait_for(if index == 4 { "wins." } else { "Waiting for" })?;
+            players[mover].wait_for(if index + 1 == moves.len() {
+                "Play again?"
+            } else {
+                "Waiting for"
+            })?;
         }
-        for player in players.iter_mut().filter(|_| round == 1) {
+        for player in players.iter_mut().filter(|_| round < 5) {
             player.wait_for("Play again?")?;
             player.press("y")?;
         }
     }
-    karla.wait_for("Your turn.")?;
-    karla.press("2")?;
-    flor.wait_for("Karla plays 2.")?;
-    flor.wait_for("Your turn.")?;
+    flor.wait_for("q: quit")?;
     Ok(std::io::stdout().write_all(svg(flor.screen())?.as_bytes())?)
 }
 
@@ -61,15 +63,22 @@ fn svg(screen: &Screen) -> Result<String> {
     let mut svg = format!(
         "<svg xmlns='http://www.w3.org/2000/svg' viewBox='0 0 {width} {height}' width='{width}' \
          font-family='DejaVu Sans Mono, Menlo, Consolas, monospace' font-size='16'>\n\
-         <rect width='100%' height='100%' rx='8' fill='#16181d'/>\n"
+         <rect width='100%' height='100%' rx='8' fill='{BACKGROUND}'/>\n"
     );
     for (row, column) in (0..ROWS).flat_map(|row| (0..COLUMNS).map(move |column| (row, column))) {
         let cell = screen.cell(row, column).context("no such cell")?;
-        let (x, y, fill) = ((column + 1) * WIDTH, row * HEIGHT + HEIGHT / 2, colour(cell));
-        let shapes = shapes(cell.contents());
-        for [left, top, width, height] in shapes {
+        let (x, y) = ((column + 1) * WIDTH, row * HEIGHT + HEIGHT / 2);
+        let (fill, shapes) =
+            (if cell.inverse() { BACKGROUND } else { colour(cell) }, shapes(cell.contents()));
+        let behind = self::shapes(if cell.inverse() { "█" } else { "" })
+            .iter()
+            .map(|shape| (shape, colour(cell)));
+        for ([left, top, width, height], fill) in
+            behind.chain(shapes.iter().map(|shape| (shape, fill)))
+        {
             let (x, y) = (x + left, y + top);
-            let style = format!("fill='{fill}' shape-rendering='crispEdges'");
+            let opacity = if cell.contents() == "░" { " opacity='0.25'" } else { "" };
+            let style = format!("fill='{fill}'{opacity} shape-rendering='crispEdges'");
             writeln!(svg, "<rect x='{x}' y='{y}' width='{width}' height='{height}' {style}/>")?;
         }
         if shapes.is_empty() && !cell.contents().trim().is_empty() {
@@ -86,7 +95,7 @@ fn shapes(symbol: &str) -> &'static [[u16; 4]] {
     const ACROSS: [u16; 4] = [0, HEIGHT / 2, WIDTH, 1];
     const DOWN: [u16; 4] = [WIDTH / 2, 0, 1, HEIGHT];
     match symbol {
-        "█" => &[[0, 0, WIDTH, HEIGHT]],
+        "█" | "░" => &[[0, 0, WIDTH, HEIGHT]],
         "▀" => &[[0, 0, WIDTH, HEIGHT / 2]],
         "▄" => &[[0, HEIGHT / 2, WIDTH, HEIGHT / 2]],
         "─" => &[ACROSS],
