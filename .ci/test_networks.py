@@ -90,6 +90,20 @@ class Nearby(Case):
             flor.process.send_signal(signal.SIGINT)
             menu.expect(f"Gone: {number}, Flor's game")
 
+    def test_a_friend_who_crashed_gets_the_seat_back_from_the_list(self) -> None:
+        flor, onlooker = self.host(self.flors), self.menu(self.karlas)
+        folder = self.enterContext(tempfile.TemporaryDirectory())
+        karla = self.join(self.karlas, "192.168.1.5", "--data-dir", folder)
+        onlooker.expect("Flor's game: watch")
+        karla.process.kill()
+        onlooker.expect("Flor's game: join")
+        karla = self.on(
+            self.karlas, CLIENT, "--plain", "--data-dir", folder, at_terminal=True
+        )
+        karla.type(karla.expect(r"(\d+)\. Nearby, Flor's game: join") + "\n\n")
+        flor.expect("Karla is back")
+        onlooker.expect("Flor's game: watch")
+
     def test_enter_on_the_first_screen_joins(self) -> None:
         flor = self.host(self.flors)
         karla = self.on(self.karlas, CLIENT, at_terminal=True)

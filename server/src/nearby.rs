@@ -3,7 +3,7 @@
 use std::{env, net::SocketAddr, time::Duration};
 
 use mdns_sd::{DaemonEvent, IfKind, ServiceDaemon, ServiceInfo};
-use tictactoe_protocol::wire::{Announcement, Status};
+use tictactoe_protocol::wire::Announcement;
 use tokio::{
     sync::watch,
     time::{sleep, timeout},
@@ -51,13 +51,9 @@ impl Announcer {
     }
 
     /// Announces until `stop`, and then says goodbye. No failure here stops the server.
-    pub(crate) async fn run(
-        mut self,
-        mut status: watch::Receiver<Status>,
-        stop: CancellationToken,
-    ) {
+    pub(crate) async fn run(mut self, mut is_full: watch::Receiver<bool>, stop: CancellationToken) {
         while !stop.is_cancelled() {
-            if let Err(error) = self.run_daemon(&mut status, &stop).await {
+            if let Err(error) = self.run_daemon(&mut is_full, &stop).await {
                 warn!(%error, "cannot announce the server on its network");
             }
             stop.run_until_cancelled(sleep(RETRY_PAUSE)).await;
@@ -66,11 +62,11 @@ impl Announcer {
 
     async fn run_daemon(
         &mut self,
-        status: &mut watch::Receiver<Status>,
+        is_full: &mut watch::Receiver<bool>,
         stop: &CancellationToken,
     ) -> mdns_sd::Result<()> {
         let daemon = ServiceDaemon::new()?;
-        let outcome = stop.run_until_cancelled(self.keep_up_to_date(&daemon, status)).await;
+        let outcome = stop.run_until_cancelled(self.keep_up_to_date(&daemon, is_full)).await;
         // The goodbye has been sent only once the daemon answers.
         if let Ok(answer) = daemon.shutdown() {
             let _ = timeout(GOODBYE_TIME, answer.recv_async()).await;
@@ -81,19 +77,16 @@ impl Announcer {
     async fn keep_up_to_date(
         &mut self,
         daemon: &ServiceDaemon,
-        status: &mut watch::Receiver<Status>,
+        is_full: &mut watch::Receiver<bool>,
     ) -> mdns_sd::Result<()> {
         let events = daemon.monitor()?;
         self.choose_interfaces(daemon)?;
         daemon.register(self.service()?)?;
         loop {
             tokio::select! {
-                Ok(()) = status.changed(), if self.announcement.is_host => {
-                    let is_full = status.borrow_and_update().players >= 2;
-                    if is_full != self.announcement.is_full {
-                        self.announcement.is_full = is_full;
-                        daemon.register(self.service()?)?;
-                    }
+                Ok(()) = is_full.changed() => {
+                    self.announcement.is_full = *is_full.borrow_and_update();
+                    daemon.register(self.service()?)?;
                 }
                 event = events.recv_async() => match event {
                     Ok(DaemonEvent::Error(error)) => warn!(%error, "the announcement may not be heard"),

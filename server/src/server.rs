@@ -142,10 +142,10 @@ impl Parts {
         let mut lobby =
             Lobby::new(config, store, capacity, refusals, stalls, stopping.clone(), last_id);
         lobby.restore(matches);
-        let status = lobby.status();
+        let is_full = lobby.is_full();
         let announcing = async {
             if let Some(announcer) = announcer {
-                announcer.run(status, stopping.clone()).await;
+                announcer.run(is_full, stopping.clone()).await;
             }
         };
         let wait_for_stop = async {

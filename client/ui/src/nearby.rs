@@ -50,7 +50,7 @@ impl NearbyGame {
     /// What choosing it does, and where: `join at 192.168.1.5`.
     pub fn summary(&self) -> String {
         let action = match self.kind() {
-            Kind::Lobby => "lobby",
+            Kind::Lobby => "server",
             Kind::Watch => "watch",
             _ => "join",
         };

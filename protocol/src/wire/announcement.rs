@@ -15,7 +15,7 @@ pub struct Announcement {
     pub is_host: bool,
     /// Whether a room code is needed. The code itself is never announced.
     pub needs_room: bool,
-    /// Whether it is a host with both seats taken.
+    /// Whether it is a host at which both players are present.
     pub is_full: bool,
 }
 

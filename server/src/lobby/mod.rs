@@ -58,6 +58,7 @@ pub(crate) struct Lobby {
     /// Only the lobby changes it. The feed and the viewers read it.
     directory: watch::Sender<Directory<Inbox>>,
     status: watch::Sender<Status>,
+    is_full: watch::Sender<bool>,
     editions: watch::Sender<Arc<Edition>>,
     removals: broadcast::Sender<Fingerprint>,
     reporter: mpsc::Sender<(u64, Report)>,
@@ -88,6 +89,7 @@ impl Lobby {
         Self {
             directory: watch::Sender::new(Directory::new(config.scope.clone())),
             status: watch::Sender::new(Status { players: 0, is_host, has_ssh: config.ssh }),
+            is_full: watch::Sender::new(false),
             editions: watch::Sender::default(),
             removals: broadcast::Sender::new(REMOVALS),
             reporter,
@@ -104,8 +106,9 @@ impl Lobby {
         }
     }
 
-    pub(crate) fn status(&self) -> watch::Receiver<Status> {
-        self.status.subscribe()
+    /// Whether this is a host at which both players are present.
+    pub(crate) fn is_full(&self) -> watch::Receiver<bool> {
+        self.is_full.subscribe()
     }
 
     /// Starts a task for each match from before a restart.
@@ -184,6 +187,8 @@ impl Lobby {
         let players = self.directory.borrow().census().players();
         self.status
             .send_if_modified(|status| std::mem::replace(&mut status.players, players) != players);
+        let is_full = self.directory.borrow().is_full_host();
+        self.is_full.send_if_modified(|was| std::mem::replace(was, is_full) != is_full);
     }
 
     fn admit(&mut self, mut arrival: Box<Arrival>) {

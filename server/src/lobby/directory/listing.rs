@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 
 use super::{Directory, Stage};
-use crate::player::Player;
+use crate::{config::Scope, player::Player};
 
 /// The seats that have been open longest, and the newest matches. Both are in order of id.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -45,6 +45,15 @@ impl<T> Directory<T> {
             }
         }
         listing
+    }
+
+    /// A seat whose player is away leaves a host open, so that they are offered to join it again.
+    pub(in crate::lobby) fn is_full_host(&self) -> bool {
+        if self.scope == Scope::Dedicated {
+            return false;
+        }
+        let stage = self.rooms.values().next().and_then(|id| Some(self.entries.get(id)?.stage));
+        matches!(stage, Some(Stage::Playing(progress)) if progress.away == BySeat([false; 2]))
     }
 
     /// A seat in `room` that waits for `key` to come back.
