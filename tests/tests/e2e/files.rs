@@ -128,7 +128,7 @@ fn remembering_something_keeps_the_rest_of_an_edited_file() {
 /// Runs a command for which every write to a file fails.
 #[cfg(unix)]
 fn without_space(person: &Person, args: &[&str]) -> crate::support::Program {
-    let mut shell = std::process::Command::new("sh");
+    let mut shell = tictactoe_tests::programs::command("sh");
     shell.args(["-c", r#"ulimit -f 0; exec "$@""#, "sh"]).arg(person.command(&[]).get_program());
     crate::support::Program::start(shell.args(args).env("TICTACTOE_DATA_DIR", person.dir()))
 }
