@@ -44,7 +44,8 @@ impl NearbyGame {
     /// `Flor's game`
     pub fn title(&self) -> String {
         let Announcement { name, is_host, .. } = &self.announcement;
-        if *is_host { format!("{name}'s game") } else { name.to_string() }
+        let name = name.shown();
+        if *is_host { format!("{name}'s game") } else { name.into() }
     }
 
     /// What choosing it does, and where: `join at 192.168.1.5`.
