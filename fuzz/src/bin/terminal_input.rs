@@ -24,7 +24,8 @@ libfuzzer_sys::fuzz_target!(|pieces: Vec<&[u8]>| {
     assert_eq!(events(&mut after(&paused), b"5"), events(&mut Parser::default(), b"5"));
 
     // Nothing inside a paste becomes a key, however long it is.
-    let text: Vec<_> = pieces.concat().into_iter().filter(|byte| !b"\x03~".contains(byte)).collect();
+    let text: Vec<_> =
+        pieces.concat().into_iter().filter(|byte| !b"\x03~".contains(byte)).collect();
     let paste = [b"\x1b[200~", &text.repeat(4)[..], b"\x1b[201~"].concat();
     assert!(matches!(events(&mut Parser::default(), &paste)[..], [Event::Paste(_)]));
 });
