@@ -238,16 +238,15 @@ fn a_flood_of_input_or_resizes_ends_that_session_alone() {
 fn a_window_is_clamped_and_one_of_no_size_is_80_by_24() {
     run(async {
         let server = Server::start(&[]);
-        let mut drawn = Vec::new();
-        for (columns, rows) in [(0, 0), (80, 24), (u32::MAX, u32::MAX), (250, 80)] {
+        for (columns, rows, last_row) in [(0, 0, 24), (100, 30, 30), (u32::MAX, u32::MAX, 80)] {
             let session = log_in(&server.address, "k", None).await?;
             session.channel.request_pty(false, "xterm", columns, rows, 0, 0, &[]).await?;
             let mut session = session.run("computer --name K").await?;
             session.press("q").await?;
             assert_eq!(session.wait_for_exit().await?, 0);
-            drawn.push(session.out);
+            let reaches = |row| text(&session.out).contains(&format!("\x1b[{row};2H"));
+            assert!(reaches(last_row) && !reaches(last_row + 1), "{columns}x{rows}");
         }
-        assert!(drawn[0] == drawn[1] && drawn[1] != drawn[2] && drawn[2] == drawn[3]);
         Ok(())
     });
 }

@@ -141,6 +141,7 @@ impl App {
         });
         if session.is_finished() {
             if session.final_lines().is_some() {
+                // It is about the last match, even if the lines are those of the one before.
                 self.caveat = session.caveat();
             }
             // A match in which no round counted must not hide the one before it.
