@@ -24,6 +24,7 @@ mod plain;
 mod record;
 mod run;
 mod screen;
+mod search;
 mod services;
 mod setup;
 mod solver;

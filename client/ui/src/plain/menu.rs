@@ -8,7 +8,8 @@ use crate::{
     error::Error,
     input::half_width,
     memory::Memory,
-    nearby::{NearbyGame, Search},
+    nearby::NearbyGame,
+    search::Search,
     services::Services,
     setup::{Kind, Plan, Setup},
 };

@@ -10,8 +10,9 @@ use super::{
 use crate::{
     error::Error,
     memory::Memory,
-    nearby::{NearbyGame, Search},
+    nearby::NearbyGame,
     network::Network,
+    search::Search,
     setup::{Kind, Setup},
 };
 

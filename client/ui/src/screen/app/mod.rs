@@ -19,8 +19,8 @@ use super::{
 use crate::{
     error::{ChangedKey, Error, sentence},
     game::Launcher,
-    nearby::Search,
     record::Record,
+    search::Search,
     services::Services,
     setup::{Kind, Plan, Setup, switch_screen_reader},
     state::{Mode, Notice, Session},

@@ -10,8 +10,8 @@ use super::{
 };
 use crate::{
     columns::{cut, fitted},
-    nearby::Search,
     screen::{keys::Action, menu::Menu, theme::Theme},
+    search::Search,
 };
 
 const WIDE: usize = 57;
