@@ -17,6 +17,8 @@ use crate::config::{Config, Scope};
 pub const NEARBY_THREAD: &str = "mDNS_daemon";
 
 const RETRY_PAUSE: Duration = Duration::from_secs(10);
+/// Listeners keep an old record beside a new one that follows it within a second (RFC 6762, 10.2).
+const CHANGE_PAUSE: Duration = Duration::from_millis(2200);
 const GOODBYE_TIME: Duration = Duration::from_millis(500);
 
 /// Whether games may be announced and looked for. `TICTACTOE_NEARBY=off` forbids both.
@@ -87,6 +89,7 @@ impl Announcer {
                 Ok(()) = is_full.changed() => {
                     self.announcement.is_full = *is_full.borrow_and_update();
                     daemon.register(self.service()?)?;
+                    sleep(CHANGE_PAUSE).await;
                 }
                 event = events.recv_async() => match event {
                     Ok(DaemonEvent::Error(error)) => warn!(%error, "the announcement may not be heard"),

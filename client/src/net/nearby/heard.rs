@@ -40,8 +40,13 @@ impl Heard {
         let mut addresses: Vec<_> = addresses.filter(is_on_a_network).collect();
         addresses.sort_by_key(|&address| (rank(address), address));
         let Some(&best) = addresses.first() else { return };
-        if let Some(entry) = self.entries.iter_mut().find(|entry| entry.instance == instance) {
-            entry.announcement = announcement;
+        // A host that has crashed and started again has a new instance at its old address.
+        let is_same = |entry: &&mut Entry| {
+            entry.instance == instance
+                || (entry.address == best && entry.announcement.name == announcement.name)
+        };
+        if let Some(entry) = self.entries.iter_mut().find(is_same) {
+            (entry.instance, entry.announcement) = (instance.into(), announcement);
             // Keys are remembered by address, so an answer that is still partial must not change it.
             if rank(best) <= rank(entry.address) {
                 (entry.address, entry.at) = (best, now);
@@ -108,6 +113,17 @@ mod tests {
         assert!(listed(&mut heard, after(23)).is_empty());
         hear(&mut heard, "Flor", &["192.168.1.5:7339"], after(30));
         assert_eq!(listed(&mut heard, after(30)), ["2 Flor 192.168.1.5:7339"]);
+    }
+
+    #[test]
+    fn a_restarted_host_takes_over_its_row() {
+        let (mut heard, now) = (Heard::default(), Instant::now());
+        for instance in ["before", "after"] {
+            let address = "192.168.1.5:7339".parse().into_iter();
+            heard.add(instance, Announcement::new("Flor".parse().unwrap()), address, now);
+        }
+        heard.remove("before");
+        assert_eq!(listed(&mut heard, now), ["1 Flor 192.168.1.5:7339"]);
     }
 
     #[test]
