@@ -65,6 +65,8 @@ pub struct Settings {
 /// The menu's other answers. Losing them costs nothing, so they are kept apart from the settings.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Choices {
+    /// The title of the entry that was opened last.
+    pub entry: Option<String>,
     /// The names at one keyboard.
     pub players: BySeat<Option<Name>>,
     /// The computer's level.

@@ -99,6 +99,7 @@ fn shapes(symbol: &str) -> &'static [[u16; 4]] {
         "▀" => &[[0, 0, WIDTH, HEIGHT / 2]],
         "▄" => &[[0, HEIGHT / 2, WIDTH, HEIGHT / 2]],
         "─" => &[ACROSS],
+        "━" => &[[0, HEIGHT / 2 - 2, WIDTH, 4]],
         "│" => &[DOWN],
         "┼" => &[ACROSS, DOWN],
         _ => &[],
@@ -107,6 +108,7 @@ fn shapes(symbol: &str) -> &'static [[u16; 4]] {
 
 fn colour(cell: &Cell) -> &'static str {
     match cell.fgcolor() {
+        Color::Idx(2) => "#7ddc8c",
         Color::Idx(5) => "#d68ce8",
         Color::Idx(9) => "#ff6e6e",
         Color::Idx(12) => "#6cb2ff",

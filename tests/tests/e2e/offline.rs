@@ -92,7 +92,7 @@ fn a_screen_reader_gets_the_fixed_lines_and_places_and_nothing_drawn() {
         .feed("1\n4\n2\n5\n3\nn\n")
         .finish();
     assert_eq!(
-        ["Flor plays 3.", "3, top right.", "Flor wins."].map(|line| exit.count(line)),
+        ["Flor plays 3.", "That is 3, top right.", "Flor wins."].map(|line| exit.count(line)),
         [1; 3]
     );
     assert!(

@@ -117,3 +117,28 @@ fn offline_play_starts_though_the_settings_cannot_be_read() {
     assert_eq!((exit.code, exit.count("Rounds played: 0")), (Some(0), 1));
     assert!(exit.err.starts_with("warning:") && exit.err.contains("settings.txt"), "{}", exit.err);
 }
+
+#[cfg(unix)]
+#[test]
+fn the_card_has_the_all_time_score_and_the_menu_opens_on_the_last_entry() -> anyhow::Result<()> {
+    let flor = Person::new("Flor");
+    against_perfect(&flor).feed(LOSS).finish();
+    let mut screen =
+        flor.at_terminal(&["computer", "--level", "perfect", "--seed", "1", "--name", "Flor"]);
+    screen.press(&LOSS.replace('\n', ""))?;
+    screen.wait_for("Computer  O   1         2")?;
+    let mut menu = flor.at_terminal(&[]);
+    menu.press("8")?;
+    menu.wait_for("Computer (perfect)")?;
+    flor.at_terminal(&[]).wait_for("› 8")
+}
+
+#[cfg(unix)]
+#[test]
+fn a_mistake_in_another_choice_does_not_turn_the_screen_reader_off() -> anyhow::Result<()> {
+    let flor = Person::new("Flor");
+    fs::write(flor.dir().join("choices.txt"), "level = hrad\nscreen reader = on # please\n")?;
+    let mut terminal = flor.at_terminal(&["computer", "--name", "Flor"]);
+    terminal.press("5\r")?;
+    terminal.wait_for("That is 5, centre.")
+}

@@ -50,24 +50,33 @@ impl Recorder {
         Some((you, opponent))
     }
 
-    /// Tells the session what the two have played on other servers.
+    /// Tells the session what the two have played on other servers, or at the end of a match against
+    /// the computer, its all-time score.
     fn recall(&self, session: &mut Session) -> Result<(), FileError> {
-        if session.players().is_none_or(|players| players.elsewhere.is_some()) {
-            return Ok(());
-        }
-        let Some((you, Opponent::Player { key: theirs, server: here, .. })) =
-            self.opponent(session)
-        else {
+        let is_due = match self.level {
+            Some(_) => session.is_finished(),
+            None => session.players().is_some_and(|players| players.elsewhere.is_none()),
+        };
+        let Some((you, opponent)) = is_due.then(|| self.opponent(session)).flatten() else {
             return Ok(());
         };
         let record = self.services.memory.record();
-        let others = record.iter().flatten().filter(|entry| {
-            matches!(entry.opponent, Opponent::Player { key, server, .. } if key == theirs && server != here)
-        });
-        session.recall(seen_from(
-            you,
-            others.map(|entry| entry.score).fold(Score::default(), Score::saturating_add),
-        ));
+        let counts = |entry: &&Entry| match (&entry.opponent, &opponent) {
+            (
+                Opponent::Player { key, server, .. },
+                Opponent::Player { key: theirs, server: here, .. },
+            ) => key == theirs && server != here,
+            (stored, _) => *stored == opponent && opponent != Opponent::Guests,
+        };
+        let scores = record.iter().flatten().filter(counts).map(|entry| entry.score);
+        let sum = seen_from(you, scores.fold(Score::default(), Score::saturating_add));
+        match (session.players_mut(), self.level) {
+            (Some(players), Some(_)) => {
+                players.against_computer = Some(sum).filter(|sum| sum.rounds() > 0)
+            }
+            (Some(players), None) => players.elsewhere = Some(sum),
+            (None, _) => {}
+        }
         record.map(drop)
     }
 

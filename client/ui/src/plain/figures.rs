@@ -48,7 +48,7 @@ pub(super) fn board_in_words(board: Board) -> String {
     format!("Top row: {top}.\nMiddle row: {middle}.\nBottom row: {bottom}.")
 }
 
-/// `3, top right.`
+/// `3, top right`
 pub(super) fn place(square: Square) -> String {
     const PLACES: [&str; 9] = [
         "top left",
@@ -61,7 +61,7 @@ pub(super) fn place(square: Square) -> String {
         "bottom middle",
         "bottom right",
     ];
-    format!("{square}, {}.", PLACES[square.index()])
+    format!("{square}, {}", PLACES[square.index()])
 }
 
 fn rows(describe: impl Fn(Square) -> String) -> [[String; 3]; 3] {

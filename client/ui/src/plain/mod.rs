@@ -15,7 +15,7 @@ use crate::{
     error::{Error, sentence},
     game::Launcher,
     services::Services,
-    setup::{Kind, Plan, Setup, switch_screen_reader},
+    setup::{Kind, Plan, Setup, remember_screen_reader},
 };
 pub(crate) use console::Console;
 
@@ -33,7 +33,10 @@ pub(crate) async fn run(
             if setup.plan.kind() != Kind::ScreenReader {
                 break setup;
             }
-            console.in_words = switch_screen_reader(memory)?;
+            console.in_words = !console.in_words;
+            if let Err(error) = remember_screen_reader(memory, console.in_words) {
+                console.warn(&format!("warning: that is not remembered for next time: {error}"));
+            }
             console.say(format!(
                 "Screen reader mode is {}.",
                 if console.in_words { "on" } else { "off" }

@@ -25,7 +25,8 @@ pub(super) async fn play(
     while !game.session.is_finished() {
         let question = game.session.question();
         if question != asked {
-            asked = question;
+            // A new question replaces the one about leaving.
+            (asked, is_confirming) = (question, false);
             ask(console, &game.session);
         }
         console.flush().await?;
@@ -46,6 +47,11 @@ pub(super) async fn play(
                         game.leave();
                     }
                     (Reply::No, true) => {}
+                    (_, true) if reply != Reply::Quit => {
+                        is_confirming = true;
+                        console.say(Question::LEAVE);
+                        continue;
+                    }
                     _ => respond(console, game, reply),
                 }
                 asked = None;
@@ -122,17 +128,21 @@ fn tell(console: &mut Console, session: &Session, notice: Notice) {
     if session.rings_for(notice) {
         console.ring();
     }
-    if let Some(line) = notice.line(session.players()) {
-        console.say(line);
-    }
-    let squares = match notice {
-        _ if !console.in_words => vec![],
-        Notice::Played(_, square, _) | Notice::TakenBack(_, square) => vec![square],
-        Notice::Hint(hint) => vec![hint.square],
-        Notice::TurningPoint(_, point) => vec![point.played, point.better],
-        _ => vec![],
+    let Some(line) = notice.line(session.players()) else { return };
+    let placed = |line: String, square| {
+        line.replace(&format!("square {square}"), &format!("square {},", figures::place(square)))
+            .replace(",,", ",")
     };
-    squares.into_iter().for_each(|square| console.say(figures::place(square)));
+    console.say(match notice {
+        _ if !console.in_words => line,
+        // These are fixed lines, so the place gets one of its own.
+        Notice::Played(_, square, _) | Notice::TakenBack(_, square) => {
+            format!("{line}\nThat is {}.", figures::place(square))
+        }
+        Notice::Hint(hint) => placed(line, hint.square),
+        Notice::TurningPoint(_, point) => placed(placed(line, point.played), point.better),
+        _ => line,
+    });
 }
 
 /// Says the sentence for `notice`, and shows the figure that goes with it.

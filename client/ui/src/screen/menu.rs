@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     error::Error,
-    memory::Memory,
+    memory::{Choices, Memory},
     nearby::NearbyGame,
     network::Network,
     search::Search,
@@ -44,6 +44,15 @@ impl Menu {
         }
     }
 
+    /// With the cursor on the entry that was opened last time, until a nearby game appears.
+    pub(super) fn first(memory: &dyn Memory) -> Self {
+        let title = memory.choices().unwrap_or_default().entry;
+        let last = Kind::ALL.into_iter().find(|kind| {
+            title.as_ref().is_some_and(|title| title.eq_ignore_ascii_case(kind.title()))
+        });
+        Self { is_placed: false, ..Self::new(last) }
+    }
+
     /// The nearby games alone, in place of the `join` in `form`.
     pub(super) fn instead_of(form: Form, error: Error, search: Search) -> Self {
         Self {
@@ -76,7 +85,7 @@ impl Menu {
     pub(super) fn show(&mut self, games: Vec<NearbyGame>) {
         self.games = games;
         if !self.is_placed
-            && let Some(game) = self.games.first()
+            && let Some(game) = self.games.iter().min_by_key(|game| game.announcement.is_full)
         {
             (self.cursor, self.is_placed) = (Some(Action::Pick(game.id)), true);
         }
@@ -105,7 +114,12 @@ impl Menu {
     ) -> Option<Result<Setup, FileError>> {
         match action {
             Action::Select => self.act(self.cursor?, memory),
-            Action::Open(kind) => Some(Setup::from_menu(kind, memory)),
+            Action::Open(kind) => {
+                // Where the cursor starts is not worth a warning.
+                let _ = memory
+                    .choose(Choices { entry: Some(kind.title().into()), ..Choices::default() });
+                Some(Setup::from_menu(kind, memory))
+            }
             Action::Pick(id) => {
                 let refused = self.refused.as_ref().map(|form| &form.setup.plan);
                 Some(self.games.iter().find(|game| game.id == id)?.setup(refused, memory))

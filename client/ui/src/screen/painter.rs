@@ -88,6 +88,7 @@ fn style_of(cell: &Cell) -> anstyle::Style {
     let colour = match cell.fg {
         Color::LightRed => Some(AnsiColor::BrightRed),
         Color::LightBlue => Some(AnsiColor::BrightBlue),
+        Color::Green => Some(AnsiColor::Green),
         Color::Magenta => Some(AnsiColor::Magenta),
         _ => None,
     };

@@ -39,6 +39,8 @@ pub(super) struct Play {
     /// Where to return if the game fails.
     pub(super) form: Form,
     pub(super) is_from_lobby: bool,
+    /// The final score of the match before, if no round has counted in this one.
+    pub(super) earlier: Option<String>,
     /// Whether the server has given the player an open seat, and no opponent has come yet.
     pub(super) is_waiting: bool,
     pub(super) cursor: Square,
@@ -78,6 +80,7 @@ impl Play {
             launcher,
             form,
             is_from_lobby: false,
+            earlier: None,
             is_waiting: false,
             cursor: CENTRE,
             news: vec![],
@@ -96,7 +99,7 @@ impl Play {
         }
         (self.sequel, self.move_on_at) = (None, None);
         mem::replace(&mut self.game, self.launcher.start_game(COMPUTER_PAUSE)).close().await;
-        self.news.clear();
+        (self.news, self.earlier) = (vec![], None);
     }
 
     pub(super) async fn close(self) -> (Form, Result<(), Error>) {

@@ -26,6 +26,11 @@ impl Theme {
         self.strong(Color::Magenta)
     }
 
+    /// For a filled banner only: green letters do not read on white.
+    pub(super) const fn success(self) -> Style {
+        self.strong(Color::Green)
+    }
+
     pub(super) const fn warning(self) -> Style {
         self.strong(Color::LightRed)
     }

@@ -137,8 +137,6 @@ fn settings_for(kind: Kind, memory: &dyn Memory) -> Result<Settings, FileError> 
     if kind.mode().is_offline() { Ok(settings.unwrap_or_default()) } else { settings }
 }
 
-/// Turns the remembered screen reader mode on or off, and returns whether it is now on.
-pub(crate) fn switch_screen_reader(memory: &dyn Memory) -> Result<bool, FileError> {
-    let is_on = memory.choices()?.screen_reader != Some(true);
-    memory.choose(Choices { screen_reader: Some(is_on), ..Choices::default() }).map(|()| is_on)
+pub(crate) fn remember_screen_reader(memory: &dyn Memory, is_on: bool) -> Result<(), FileError> {
+    memory.choose(Choices { screen_reader: Some(is_on), ..Choices::default() })
 }

@@ -70,6 +70,8 @@ pub(crate) struct TurningPoint {
     pub(crate) played: Square,
     pub(crate) better: Square,
     was_winning: bool,
+    /// Whether `better` would have blocked a line.
+    was_threatened: bool,
 }
 
 impl TurningPoint {
@@ -92,6 +94,7 @@ impl TurningPoint {
             played,
             better,
             was_winning: value(board) > 0,
+            was_threatened: threats(board, winner).contains(&better),
         })
     }
 }
@@ -100,8 +103,11 @@ impl TurningPoint {
 impl fmt::Display for TurningPoint {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Self { played, better, .. } = self;
-        let would =
-            if self.was_winning { "was the way to win" } else { "would have saved the round" };
+        let would = match (self.was_winning, self.was_threatened) {
+            (true, _) => "was the way to win",
+            (_, true) => "was needed to block a line",
+            _ => "would have saved the round",
+        };
         write!(f, "took square {played}, but square {better} {would}")
     }
 }

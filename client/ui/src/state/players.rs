@@ -35,6 +35,8 @@ pub(crate) struct Players {
     pub(crate) rivalry: Option<Score>,
     /// What they have played on others, once the record has been read.
     pub(crate) elsewhere: Option<Score>,
+    /// The record against this level of the computer, with this match's counted rounds in it.
+    pub(crate) against_computer: Option<Score>,
 }
 
 /// The names to show: the second of two that look alike gets a number.
@@ -52,6 +54,7 @@ impl Players {
             rivalry: info.rivalry,
             opponent_key: None,
             elsewhere: None,
+            against_computer: None,
             own_names: info.names.clone(),
             names: distinct(&info.names),
             here: BySeat::from_fn(|seat| info.seat == Some(seat) || mode == Mode::OneKeyboard),

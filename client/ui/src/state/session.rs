@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::{Board, Ending, Match, Refusal, Score, Seat},
+    rules::{Board, Ending, Match, Refusal, Seat},
     tls::Fingerprint,
     wire::{ClientMessage, Phrase, ServerMessage, Status, View, WireError},
 };
@@ -286,11 +286,9 @@ impl Session {
         self.game().is_some_and(|game| self.helped_round == Some(game.round()))
     }
 
-    /// Takes in what the two players have played on other servers.
-    pub(crate) const fn recall(&mut self, elsewhere: Score) {
-        if let Some(players) = &mut self.players {
-            players.elsewhere = Some(elsewhere);
-        }
+    /// For adding what the record knows of them.
+    pub(crate) const fn players_mut(&mut self) -> Option<&mut Players> {
+        self.players.as_mut()
     }
 
     pub(crate) const fn history(&self) -> &History {

@@ -22,7 +22,7 @@ use crate::{
     record::Record,
     search::Search,
     services::Services,
-    setup::{Kind, Plan, Setup, switch_screen_reader},
+    setup::{Kind, Plan, Setup, remember_screen_reader},
     state::{Mode, Notice, Session},
 };
 
@@ -72,7 +72,7 @@ pub(super) enum Exit {
 impl App {
     pub(super) async fn new(plan: Option<Plan>, services: Services) -> Result<Self, Error> {
         let mut app = Self {
-            page: Page::Menu(Box::new(Menu::new(None))),
+            page: Page::Menu(Box::new(Menu::first(&*services.memory))),
             popup: None,
             targets: Targets::default(),
             bell: false,
@@ -149,6 +149,8 @@ impl App {
                 || session.game().is_some_and(|game| game.score().rounds() > 0)
             {
                 self.final_lines = session.final_lines();
+            } else {
+                play.earlier = self.final_lines.as_ref().map(|[score, ..]| score.clone());
             }
         }
         session.take_error().map_or(Ok(()), Err)
@@ -181,14 +183,15 @@ impl App {
                 }
                 Err(error) => error.to_string(),
             },
-            Kind::ScreenReader => match switch_screen_reader(memory) {
-                Ok(true) => {
-                    "screen reader mode is on from the next start. This entry turns it off again"
-                        .into()
+            Kind::ScreenReader => {
+                let is_on =
+                    memory.choices().is_ok_and(|choices| choices.screen_reader != Some(true));
+                match remember_screen_reader(memory, is_on) {
+                    Ok(()) if is_on => "screen reader mode is on from the next start. This entry turns it off again".into(),
+                    Ok(()) => "screen reader mode is off".into(),
+                    Err(error) => error.to_string(),
                 }
-                Ok(false) => "screen reader mode is off".into(),
-                Err(error) => error.to_string(),
-            },
+            }
             _ if form.entries.is_empty() => return self.start(form).await,
             _ => return self.page = Page::Form(Box::new(form)),
         };

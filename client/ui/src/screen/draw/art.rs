@@ -58,7 +58,7 @@ fn computed(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
     (0..rows).map(|row| (0..=2 * rows).map(|column| cell(column, row)).collect()).collect()
 }
 
-/// `text` in three rows. It may hold digits, a dash, and the letters of `YOU WIN!`.
+/// `text` in three rows. It may hold digits, a dash, and the letters of the banners' headlines.
 pub(super) fn headline(text: &str) -> [String; 3] {
     let glyph = |letter| match letter {
         '0' | 'O' => ["█▀█", "█ █", "▀▀▀"],
@@ -66,7 +66,11 @@ pub(super) fn headline(text: &str) -> [String; 3] {
         '2' => ["▀▀█", "█▀▀", "▀▀▀"],
         '3' => ["▀▀█", " ▀█", "▀▀▀"],
         '4' => ["█ █", "▀▀█", "  ▀"],
-        '5' => ["█▀▀", "▀▀█", "▀▀▀"],
+        'A' => ["▄▀▄", "█▀█", "▀ ▀"],
+        'D' => ["█▀▄", "█ █", "▀▀ "],
+        'R' => ["█▀▄", "█▀▄", "▀ ▀"],
+        'X' => ["█ █", "▄▀▄", "▀ ▀"],
+        '5' | 'S' => ["█▀▀", "▀▀█", "▀▀▀"],
         '6' => ["█▀▀", "█▀█", "▀▀▀"],
         '7' => ["▀▀█", "  █", "  ▀"],
         '8' => ["█▀█", "█▀█", "▀▀▀"],

@@ -40,7 +40,10 @@ impl Banner {
         players: &Players,
     ) -> Self {
         let name = |seat: Seat| cut(&players.names[seat], width - BESIDE_NAME);
-        let colour = |seat: Seat| theme.mark(game.mark_of(seat));
+        // A loss is told plainly.
+        let cheer = |winner: Seat| {
+            if players.you() == Some(winner.other()) { Theme::STRONG } else { theme.success() }
+        };
         let result =
             |text: String, style, headline| Self { text, style, look: Look::Filled, headline };
         let turn = |text: String, style, look| Self { text, style, look, headline: None };
@@ -48,7 +51,7 @@ impl Banner {
             let score = game.score();
             let headline = Some(format!("{} - {}", score.wins[Seat::One], score.wins[Seat::Two]));
             return match score.leader() {
-                Some(seat) => result(format!("Champion: {}", name(seat)), theme.accent(), headline),
+                Some(seat) => result(format!("Champion: {}", name(seat)), cheer(seat), headline),
                 None if score.rounds() == 0 => {
                     result("No round counted.".into(), Theme::PLAIN, None)
                 }
@@ -57,10 +60,14 @@ impl Banner {
         }
         match (game.result().map(RoundResult::winner), game.to_move()) {
             (Some(Some(seat)), _) if players.you() == Some(seat) => {
-                result("You win!".into(), colour(seat), Some("YOU WIN!".into()))
+                result("You win!".into(), cheer(seat), Some("YOU WIN!".into()))
             }
-            (Some(Some(seat)), _) => result(format!("{} wins!", name(seat)), colour(seat), None),
-            (Some(None), _) => result("It's a draw!".into(), Theme::STRONG, None),
+            (Some(Some(seat)), _) => result(
+                format!("{} wins!", name(seat)),
+                cheer(seat),
+                Some(format!("{} WINS!", game.mark_of(seat))),
+            ),
+            (Some(None), _) => result("It's a draw!".into(), Theme::STRONG, Some("DRAW".into())),
             (None, Some(seat)) if !players.here[seat] => {
                 turn(format!("Waiting for {}.", name(seat)), Theme::PLAIN, Look::Quiet)
             }
@@ -70,7 +77,7 @@ impl Banner {
                     Some(_) => format!("Your turn. You are {mark}."),
                     None => format!("{}, your turn.", name(seat)),
                 };
-                turn(text, colour(seat), Look::Framed)
+                turn(text, theme.mark(mark), Look::Framed)
             }
             (None, _) => turn("Paused.".into(), Theme::PLAIN, Look::Quiet),
         }

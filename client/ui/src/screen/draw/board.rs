@@ -76,8 +76,8 @@ pub(super) fn draw(
 
 pub(super) fn draw_turning_point(canvas: &mut Canvas<'_>, area: Rect, size: Size, board: Board) {
     if let Some(point) = TurningPoint::of(board) {
-        draw_label(canvas, size.place(area, point.played), point.played, "oops");
-        draw_label(canvas, size.place(area, point.better), point.better, "better");
+        draw_label(canvas, size.place(area, point.played), point.played, ("oops", "?"));
+        draw_label(canvas, size.place(area, point.better), point.better, ("better", "!"));
     }
 }
 
@@ -126,23 +126,21 @@ fn draw_stroke(canvas: &mut Canvas<'_>, size: Size, squares: [Rect; 3]) {
         (.., true) => ('╲', '\\'),
         _ => ('╱', '/'),
     };
-    let is_solid = canvas.theme.unicode && (size.0 > 3 || (size.0 == 3 && !is_row && !is_column));
-    let reach = if is_column && size.0 == 5 { 0.5 } else { f32::from(size.0).mul_add(0.08, 0.35) };
+    let is_solid = canvas.theme.unicode && (size.0 > 5 || (size.0 > 1 && !is_row && !is_column));
+    let reach = f32::from(size.0).mul_add(0.08, 0.35);
     for cell in squares[0].union(squares[2]).positions() {
         let top = f32::from(2 * cell.y);
         let symbol = if is_solid {
             art::pixels(is_within(reach, cell.x, top), is_within(reach, cell.x, top + 1.0))
-        } else if !is_within(0.4, cell.x, top + 0.5)
-            || (size.0 == 1 && middles.iter().any(|letter| letter.contains(cell)))
-        {
+        } else if !is_within(0.4, cell.x, top + 0.5) {
             ' '
         } else if canvas.theme.unicode {
             thin
         } else {
             ascii
         };
-        // A diagonal passes behind the marks, or it would take one arm from each X.
-        if symbol != ' ' && (is_row || is_column || !canvas.is_bold(cell)) {
+        // It passes behind the marks, which would otherwise lose their shape.
+        if symbol != ' ' && !canvas.is_bold(cell) {
             canvas.put(
                 Rect::new(cell.x, cell.y, 1, 1),
                 Span::styled(symbol.to_string(), canvas.theme.accent()),
@@ -152,9 +150,9 @@ fn draw_stroke(canvas: &mut Canvas<'_>, size: Size, squares: [Rect; 3]) {
 }
 
 /// Names a square that the turning point's sentence speaks of.
-fn draw_label(canvas: &mut Canvas<'_>, area: Rect, square: Square, word: &str) {
+fn draw_label(canvas: &mut Canvas<'_>, area: Rect, square: Square, (word, sign): (&str, &str)) {
     let (label, place) = if area.height < 5 {
-        (square.to_string(), Rect { width: 1, ..middle(area, area.width.into(), 1) })
+        (sign.into(), Rect { width: 1, ..middle(area, area.width.into(), 1) })
     } else {
         let label = format!(" {square} {word} ");
         let place = middle(row(area, 0), label.len(), 1);

@@ -42,10 +42,20 @@ pub(super) fn lines(
     let height = usize::from(area.height) - banner.len();
     let text = |(text, style): (String, Style)| wrapped(&text, style, area.width);
     let told = |notice: &Notice| {
-        text((notice.line(Some(players)).unwrap_or_default(), tone(notice, canvas.theme)))
+        let is_past = session.is_finished() && matches!(notice, Notice::RoundEnded(..));
+        let line = notice.line(Some(players)).unwrap_or_default();
+        text((
+            if is_past { format!("Last round: {line}") } else { line },
+            tone(notice, canvas.theme),
+        ))
     };
     let status = status(canvas, session, game, players).into_iter().flat_map(text);
     let mut now: Vec<_> = play.remark.iter().flat_map(told).chain(status).collect();
+    now.extend(
+        play.earlier.iter().flat_map(|score| {
+            text((format!("The match before this one:\n{score}"), Theme::STRONG))
+        }),
+    );
     now.extend(play.outlook().into_iter().flat_map(|outlook| text((outlook, Theme::STRONG))));
     let said =
         Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.phrases[seat]?)));

@@ -25,7 +25,7 @@ const PHRASES_WIDTH: u16 = 18;
 const FRAME: u16 = 4;
 
 const RULES: &str = "Take turns to mark a free square. Three in a row, a column or a diagonal win \
-    the round. X opens, and ( ) shows the last move.";
+    the round. X opens, and ( ) shows the last move. In a small window, ? is the move that lost and ! a better one.";
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App) {
     let width =

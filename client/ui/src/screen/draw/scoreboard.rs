@@ -8,7 +8,7 @@ use super::canvas::{Canvas, minutes};
 use crate::{
     columns::fitted,
     screen::theme::Theme,
-    state::{Players, Session},
+    state::{Mode, Players, Session},
 };
 
 /// The columns of a row beside the name: the turn's arrow, the mark and the wins.
@@ -33,8 +33,16 @@ pub(super) fn lines(
     };
     let widest = players.names.0.iter().map(|name| name.width()).max().unwrap_or(0);
     let spare = width.saturating_sub(FIGURES + clock_width);
-    let all_time =
-        if spare >= ALL_TIME.len() + "Draws".len() { players.all_time(game.score()) } else { None };
+    // The result card has it even for two who have never met before.
+    let on_card = match session.mode() {
+        _ if !session.is_finished() => None,
+        Mode::Online => Some(game.score()),
+        _ => players.against_computer,
+    };
+    let all_time = players
+        .all_time(game.score())
+        .or(on_card)
+        .filter(|_| spare >= ALL_TIME.len() + "Draws".len());
     let spare = spare - all_time.map_or(0, |_| ALL_TIME.len());
     // A long name gives way to a few rounds of the strip, but stays long enough to be known.
     let column =

@@ -132,7 +132,11 @@ async fn themes_change_the_look_and_lose_nothing() {
         let coloured = screen.buffer(80, 24, COLOUR).content;
         let bare = screen.buffer(80, 24, Theme { colour: false, ..COLOUR }).content;
         for (coloured, bare) in coloured.iter().zip(&bare) {
-            assert!(readable.contains(&coloured.fg) && coloured.bg == Color::Reset, "{name}");
+            let is_filled = coloured.modifier.contains(Modifier::REVERSED);
+            assert!(
+                (readable.contains(&coloured.fg) || is_filled) && coloured.bg == Color::Reset,
+                "{name}"
+            );
             assert_eq!((bare.fg, bare.bg), (Color::Reset, Color::Reset), "{name}");
             assert_eq!((bare.symbol(), bare.modifier), (coloured.symbol(), coloured.modifier));
         }
