@@ -96,5 +96,6 @@ fn style_of(cell: &Cell) -> anstyle::Style {
         .set(Effects::BOLD, cell.modifier.contains(Modifier::BOLD))
         .set(Effects::DIMMED, cell.modifier.contains(Modifier::DIM))
         .set(Effects::INVERT, cell.modifier.contains(Modifier::REVERSED));
-    anstyle::Style::new().fg_color(colour.map(Into::into)).effects(effects)
+    let behind = (cell.bg == Color::Black).then_some(AnsiColor::Black.into());
+    anstyle::Style::new().fg_color(colour.map(Into::into)).bg_color(behind).effects(effects)
 }

@@ -26,9 +26,9 @@ impl Theme {
         self.strong(Color::Magenta)
     }
 
-    /// For a filled banner only: green letters do not read on white.
+    /// For a banner, which reverses it. White letters would not read on green, and bold would make it glare.
     pub(super) const fn success(self) -> Style {
-        self.strong(Color::Green)
+        if self.colour { Self::PLAIN.fg(Color::Green).bg(Color::Black) } else { Self::PLAIN }
     }
 
     pub(super) const fn warning(self) -> Style {

@@ -134,7 +134,7 @@ async fn themes_change_the_look_and_lose_nothing() {
         for (coloured, bare) in coloured.iter().zip(&bare) {
             let is_filled = coloured.modifier.contains(Modifier::REVERSED);
             assert!(
-                (readable.contains(&coloured.fg) || is_filled) && coloured.bg == Color::Reset,
+                is_filled || (readable.contains(&coloured.fg) && coloured.bg == Color::Reset),
                 "{name}"
             );
             assert_eq!((bare.fg, bare.bg), (Color::Reset, Color::Reset), "{name}");
