@@ -9,7 +9,9 @@ use crate::support::{Person, Raw, Server, X_WINS, play};
 #[test]
 fn thirty_pupils_behind_one_address_play_with_the_defaults() {
     let (server, pupil) = (Server::start(&[]), Person::new("Pupil"));
-    let mut class: Vec<_> = (0..30).map(|_| pupil.join(&server.address)).collect();
+    // With one key and one name, a pupil who is slow to answer would have their seat taken back.
+    let join = |number| pupil.run(&["join", &server.address, "--name", &format!("Pupil {number}")]);
+    let mut class: Vec<_> = (0..30).map(join).collect();
     for pupil in &mut class {
         pupil.feed("1\n2\n3\n4\n5\n6\n7\n8\n9\nn\n");
     }
