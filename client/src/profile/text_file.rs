@@ -1,6 +1,6 @@
 //! The layout that the profile's text files share: a `KEY = VALUE` on each line.
 
-use std::fmt::Write;
+use std::{fmt::Write, fs::File};
 
 use tictactoe_protocol::files::{DataDir, FileError};
 
@@ -18,6 +18,14 @@ pub(super) struct TextFile<'a> {
 
 impl<'a> TextFile<'a> {
     pub(super) fn read(dir: &'a DataDir, name: &'static str) -> Result<Self, FileError> {
+        // Windows cannot replace a file that is being read, so there a writer waits for the readers.
+        let lock = dir.path(LOCK_FILE).ok().filter(|_| cfg!(windows));
+        let _shared =
+            lock.and_then(|path| File::open(path).ok()).filter(|lock| lock.lock_shared().is_ok());
+        Self::read_without_lock(dir, name)
+    }
+
+    fn read_without_lock(dir: &'a DataDir, name: &'static str) -> Result<Self, FileError> {
         let text = match dir.read(name)? {
             Some(text) => text.replace("\r\n", "\n").replace('\r', "\n"),
             None => format!("{FORMAT_KEY} = {FORMAT}\n"),
@@ -31,17 +39,14 @@ impl<'a> TextFile<'a> {
         name: &'static str,
         edit: impl Fn(&mut Self) -> Result<(), FileError>,
     ) -> Result<(), FileError> {
-        let edited = || {
-            let mut file = Self::read(dir, name)?;
-            edit(&mut file).map(|()| file)
-        };
+        let edited = |mut file: Self| edit(&mut file).map(|()| file);
         // An edit that changes nothing takes no lock, so it works in a read-only folder.
-        if !edited()?.changed {
+        if !edited(Self::read(dir, name)?)?.changed {
             return Ok(());
         }
         let lock = dir.open(LOCK_FILE)?;
         lock.lock().map_err(FileError::access(&dir.path(LOCK_FILE)?))?;
-        dir.replace(name, &edited()?.text)
+        dir.replace(name, &edited(Self::read_without_lock(dir, name)?)?.text)
     }
 
     /// Calls `take` with each key and value, and again without a comment if it refuses the value.
