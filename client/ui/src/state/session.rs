@@ -1,7 +1,7 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::{Board, Ending, Match, Refusal, Seat},
+    rules::{Board, Ending, Match, Refusal, Seat, Square},
     tls::Fingerprint,
     wire::{ClientMessage, Phrase, ServerMessage, Status, View, WireError},
 };
@@ -39,6 +39,8 @@ pub(crate) struct Session {
     warned: Option<Instant>,
     /// Whether the answer to the current question is on its way.
     answered: bool,
+    /// That answer, if it is a move.
+    last_move: Option<Square>,
     /// Whether a crash began this round unasked, and the player has yet to move in it.
     is_unasked: bool,
     /// The last round in which the player took a hint or a move back.
@@ -192,9 +194,10 @@ impl Session {
             if game.to_move().is_some() { Refusal::NotYourTurn } else { Refusal::NotAsked };
         let message =
             self.question().and_then(|question| question.message(answer)).ok_or(refusal)?;
-        if let Answer::Square(square) = answer {
-            game.board().play(square)?;
-        }
+        self.last_move = match answer {
+            Answer::Square(square) => game.board().play(square).map(|_| Some(square))?,
+            Answer::PlayAgain => None,
+        };
         (self.answered, self.is_unasked) = (true, false);
         Ok(message)
     }
@@ -302,26 +305,35 @@ impl Session {
 
     /// What the final lines may lack, if the match ended here without the server's word.
     pub(crate) fn caveat(&self) -> Option<String> {
-        let game = self.game().filter(|_| self.mode == Mode::Online)?;
-        let mut left = *game;
-        left.forfeit(Ending::Left(self.players()?.you()?));
-        let is_in_doubt =
-            left.score() != game.score() && matches!(self.error, None | Some(Error::Lost));
+        let is_in_doubt = self.has_round_at_stake() && matches!(self.error, None | Some(Error::Lost));
         is_in_doubt
             .then(|| "The server was out of reach, and may count the open round as a loss.".into())
     }
 
     /// Whether leaving now would lose a round.
     pub(crate) fn would_forfeit(&self) -> bool {
-        let (Some(game), Some(you)) = (self.game(), self.players().and_then(Players::you)) else {
+        let Some((players, you)) = self.players().zip(self.players().and_then(Players::you)) else {
             return false;
         };
-        let mut left = *game;
-        left.forfeit(Ending::Left(you));
         // A server of version 2 does not count a round that is left while the opponent is away.
-        let is_excused = self.clocks.away[you.other()].is_some()
-            && self.players().is_some_and(|players| players.opponent_key.is_some());
-        self.mode == Mode::Online && !self.finished && !is_excused && left.score() != game.score()
+        let is_excused = self.clocks.away[you.other()].is_some() && players.opponent_key.is_some();
+        !self.finished && !is_excused && self.has_round_at_stake()
+    }
+
+    /// Whether an online round has gone far enough to be lost by leaving. A move that is on its way
+    /// counts, because the server will have it before the goodbye.
+    fn has_round_at_stake(&self) -> bool {
+        let (Mode::Online, Some(mut game), Some(you)) =
+            (self.mode, self.game().copied(), self.players().and_then(Players::you))
+        else {
+            return false;
+        };
+        if let (true, Some(square)) = (self.answered, self.last_move) {
+            let _ = game.play(you, square);
+        }
+        let before = game.score();
+        game.forfeit(Ending::Left(you));
+        game.score() != before
     }
 
     /// Whether an offline match is about to ask something. Keys typed ahead should wait for that.

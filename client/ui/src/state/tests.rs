@@ -163,3 +163,13 @@ fn a_second_drop_counts_down_from_the_grace_that_is_left() {
     let notices = client.session.handle(Event::LinkLost, client.now);
     assert_eq!(client.lines(notices), ["Reconnecting.", "You have 4 s to return."]);
 }
+
+#[test]
+fn a_move_that_is_on_its_way_decides_whether_leaving_loses_the_round() {
+    for (moves, sent, before, after) in [("14253 5", '1', false, true), ("1425", '3', true, false)] {
+        let mut client = Client::at(0, game(moves));
+        assert_eq!(client.session.would_forfeit(), before, "{moves}");
+        client.session.answer(Answer::Square(square(sent))).unwrap();
+        assert_eq!(client.session.would_forfeit(), after, "{moves}");
+    }
+}
