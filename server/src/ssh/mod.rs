@@ -6,10 +6,10 @@
 
 mod command;
 mod connection;
-mod cooked;
 mod game;
 mod handler;
 mod host_key;
+mod line_editor;
 mod services;
 mod session;
 mod terminal;

@@ -18,11 +18,10 @@ use tracing::{error, info};
 
 use super::{
     command::{self, Exit, Launch},
-    cooked,
     game::Game,
     handler::{Activity, Client, GUEST_USER, Started},
     services::{Player, ping},
-    terminal::{Output, RemoteWindow},
+    terminal::{Output, RemoteWindow, edit_lines},
 };
 use crate::{config::Scope, limits::ssh::IDLE_TIME};
 
@@ -90,7 +89,7 @@ impl Session {
             (duplex(PIPE_SIZE), duplex(PIPE_SIZE), mpsc::channel(1));
         let (input, editor) = if is_plain && output.is_terminal {
             let (lines, input) = duplex(PIPE_SIZE);
-            (input, Some(cooked::edit_lines(keys, lines, output, &signals)))
+            (input, Some(edit_lines(keys, lines, output, &signals)))
         } else {
             (keys, None)
         };

@@ -1,14 +1,14 @@
 //! An SSH channel as the ui's terminal.
 
 use russh::{ChannelWriteHalf, server::Msg};
-use tictactoe_ui::Window;
+use tictactoe_ui::{Signal, Window};
 use tokio::{
-    io::{AsyncReadExt, DuplexStream},
-    sync::watch,
+    io::{AsyncReadExt, AsyncWriteExt, DuplexStream},
+    sync::{mpsc, watch},
     time::timeout,
 };
 
-use super::handler::Activity;
+use super::{handler::Activity, line_editor::{Edit, LineEditor}};
 use crate::limits::ssh::OUTPUT_TIME;
 
 const STDERR: u32 = 1;
@@ -69,6 +69,28 @@ impl Output {
             self.channel.close().await
         };
         let _ = timeout(OUTPUT_TIME, closing).await;
+    }
+}
+
+/// Turns `keys` into `lines`, for plain mode. Returning ends the ui's input.
+pub(super) async fn edit_lines(
+    mut keys: DuplexStream,
+    mut lines: DuplexStream,
+    output: &Output,
+    signals: &mpsc::Sender<Signal>,
+) -> Option<()> {
+    let mut editor = LineEditor::default();
+    loop {
+        match editor.press(keys.read_u8().await.ok()?) {
+            Some(Edit::Echo(bytes)) => output.write(&bytes, false).await.ok()?,
+            Some(Edit::Line(line)) => {
+                output.write(b"\n", false).await.ok()?;
+                lines.write_all(&line).await.ok()?;
+            }
+            Some(Edit::Interrupt) => signals.send(Signal::Quit).await.ok()?,
+            Some(Edit::EndOfInput) => return None,
+            None => {}
+        }
     }
 }
 
