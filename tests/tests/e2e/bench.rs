@@ -32,8 +32,9 @@ fn a_crowd_is_seated_and_resumes() {
 #[test]
 fn short_matches_come_and_go() {
     let figures = figures(&["churn", "--matches=30"]);
-    let counts = ["rounds_played", "matches_left_in_store", "sockets_left_open"];
-    assert_eq!(counts.map(|name| figures[name].as_f64().unwrap()), [30.0, 0.0, 0.0]);
+    let counts = ["rounds_stored", "matches_left_in_store", "sockets_left_open"];
+    // One of the matches is between guests.
+    assert_eq!(counts.map(|name| figures[name].as_f64().unwrap()), [29.0, 0.0, 0.0]);
 }
 
 #[test]

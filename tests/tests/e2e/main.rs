@@ -8,6 +8,8 @@ mod bench;
 mod crowds;
 mod files;
 mod keys;
+#[cfg(unix)]
+mod kills;
 mod lobby;
 mod nearby;
 mod offline;

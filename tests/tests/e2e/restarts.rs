@@ -1,13 +1,7 @@
 //! A server that stops or crashes under its players.
 
-use std::{env, thread};
-
-use fastrand::Rng;
 use rustix::process::{Pid, Signal, kill_process};
-use tictactoe_protocol::{
-    rules::Seat,
-    wire::{ClientMessage, ServerMessage},
-};
+use tictactoe_protocol::wire::ClientMessage;
 use tictactoe_tests::{
     programs,
     terminal::{CommandBuilder, Terminal},
@@ -211,83 +205,4 @@ fn sighup_stops_a_server_at_a_terminal_and_keeps_the_round() -> anyhow::Result<(
         game
     );
     Ok(())
-}
-
-/// Plays as fast as it can until the server dies. Returns the highest score that it saw.
-fn play_until_killed(mut raw: Raw, seat: Seat, mut on_view: impl FnMut()) -> u64 {
-    let mut rounds = 0;
-    while let Some(message) = raw.receive() {
-        let ServerMessage::View(view) = message else { continue };
-        let (game, round) = (view.game, view.game.round());
-        rounds = game.score().rounds();
-        on_view();
-        let intent = match game.board().successors().next() {
-            Some((square, _)) => {
-                ClientMessage::Move { round, number: game.board().move_number(), square }
-            }
-            None => ClientMessage::Rematch { round },
-        };
-        // Seat one asks first, so that no one asks twice.
-        if game.awaits(seat) && (seat == Seat::One || !game.awaits(Seat::One)) {
-            let _ = std::io::Write::write_all(&mut raw.stream, &Raw::frames(&[intent]));
-        }
-    }
-    rounds
-}
-
-/// `KILLS=200` runs more.
-#[test]
-fn after_kill_9_at_any_moment_every_result_seen_is_stored_exactly_once() {
-    let kills = env::var("KILLS").map_or(5, |kills| kills.parse().unwrap());
-    let mut server = Server::start(&[]);
-    let mut players: Vec<_> =
-        (0..4).flat_map(|_| <[Raw; 2]>::from(Raw::pair(&server.address))).collect();
-    let tickets: Vec<_> = players.iter().map(|raw| (raw.key.clone(), raw.token)).collect();
-    let mut known = [0; 4];
-    for seed in 0..kills {
-        let resume =
-            |(key, token): &_| Raw::opening(&server.address, key, ClientMessage::Resume(*token));
-        players = tickets.iter().map(resume).collect();
-        let (mut rng, (viewed, views)) = (Rng::with_seed(seed), std::sync::mpsc::sync_channel(1));
-        let seen: Vec<u64> = thread::scope(|scope| {
-            let play = |(raw, seat): (Raw, &Seat)| {
-                let (viewed, seat) = (viewed.clone(), *seat);
-                scope.spawn(move || {
-                    play_until_killed(raw, seat, || viewed.try_send(()).unwrap_or(()))
-                })
-            };
-            let threads: Vec<_> =
-                players.drain(..).zip(Seat::ALL.iter().cycle()).map(play).collect();
-            views.iter().take(rng.usize(20..400)).for_each(drop);
-            server.program.kill();
-            threads.into_iter().map(|thread| thread.join().unwrap()).collect()
-        });
-        server.start_again(&[], &[]);
-        let db = rusqlite::Connection::open(server.store()).unwrap();
-        assert_eq!(
-            db.query_row("PRAGMA integrity_check", [], |row| row.get(0)),
-            Ok("ok".to_owned())
-        );
-        let counts = "SELECT wins_1 + wins_2 + m.draws,
-                    (SELECT total(wins + draws + losses) FROM players WHERE id IN (player_1, player_2))
-             FROM matches AS m ORDER BY id";
-        let mut counts = db.prepare(counts).unwrap();
-        let stored: Vec<(u64, f64)> =
-            counts.query_map([], |row| row.try_into()).unwrap().flatten().collect();
-        assert_eq!(stored.len(), 4, "seed {seed}");
-        for ((&(rounds, in_totals), seen), before) in
-            stored.iter().zip(seen.chunks(2)).zip(&mut known)
-        {
-            // One result may have been committed and not yet told.
-            let told = seen[0].max(seen[1]).max(*before);
-            assert!(
-                (told..=told + 1).contains(&rounds),
-                "seed {seed}: told {told}, stored {rounds}"
-            );
-            assert_eq!(in_totals, 2.0 * rounds as f64, "seed {seed}");
-            *before = rounds;
-        }
-    }
-    println!("{kills} kills, {} rounds", known.iter().sum::<u64>());
-    assert!(known.iter().all(|&rounds| rounds > 0));
 }

@@ -65,10 +65,13 @@ enum Scenario {
         #[arg(long, default_value_t = 18_000, value_parser = value_parser!(u32).range(2..=200_000))]
         players: u32,
     },
-    /// Memory and open files over many short matches
+    /// Memory, open files and the store over many short matches, with SSH players and viewers
     Churn {
         #[arg(long, default_value_t = 100_000, value_parser = value_parser!(u32).range(10..=1_000_000))]
         matches: u32,
+        /// Spread the matches over this long
+        #[arg(long, default_value_t = 0, value_parser = value_parser!(u64).range(0..=50))]
+        minutes: u64,
     },
     #[command(hide = true)]
     Relay,
@@ -84,7 +87,9 @@ async fn main() -> Result<()> {
             Scenario::Floor(load) => play::run(Subject::Floor, load).await,
             Scenario::Compare(options) => compare::run(options).await,
             Scenario::Crowd { players } => crowd::run(players / 2).await,
-            Scenario::Churn { matches } => churn::run(matches).await,
+            Scenario::Churn { matches, minutes } => {
+                churn::run(matches, Duration::from_mins(minutes)).await
+            }
             Scenario::Lobby { load, viewers, passes } => {
                 compare::lobby(load, viewers, passes).await
             }

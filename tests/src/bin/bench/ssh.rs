@@ -13,9 +13,11 @@ use futures_util::{
     future::{join_all, try_join_all},
     stream,
 };
+use russh::keys::{PrivateKey, ssh_key::private::Ed25519Keypair};
 use tempfile::TempDir;
+use tictactoe_protocol::rules::{BySeat, Score};
 use tictactoe_tests::ssh::{Session, Ssh};
-use tokio::time::{Instant, interval_at, timeout};
+use tokio::time::{Instant, Interval, interval_at, timeout};
 
 use crate::{
     compare::median,
@@ -38,7 +40,7 @@ pub(crate) async fn run(load: Load, players: u32) -> Result<Report> {
     progress(format_args!("joining {players} SSH players"));
     let before_kib = server.rss_kib()?;
     let rooms = || stream::iter(0..players / 2);
-    let joins = rooms().map(|room| join(address, room, "Flor", "Waiting"));
+    let joins = rooms().map(|room| join(address, room, "Flor", None, "Waiting"));
     let mut waiting: Vec<_> = joins.buffered(JOINING_AT_ONCE).try_collect().await?;
     // Until then, their screens follow the number of players.
     bytes_within(2 * SECOND, &mut waiting).await;
@@ -47,7 +49,7 @@ pub(crate) async fn run(load: Load, players: u32) -> Result<Report> {
     report
         .add("server_busy_while_idle", (cpu_time(server.id())? - cpu).div_duration_f64(IDLE_TIME));
 
-    let joins = rooms().map(|room| join(address, room, "Karla", "Round 1"));
+    let joins = rooms().map(|room| join(address, room, "Karla", None, "Round 1"));
     let seconds: Vec<_> = joins.buffered(JOINING_AT_ONCE).try_collect().await?;
     let mut pairs: Vec<_> = waiting.into_iter().zip(seconds).map(<[Session; 2]>::from).collect();
     let installed = play::join_all(address, pair::keys(load.matches)?, false).await?;
@@ -115,8 +117,32 @@ pub(crate) fn first_screen() -> Result<Report> {
     Ok(report)
 }
 
-async fn join(server: SocketAddr, room: u32, name: &str, seen: &str) -> Result<Session> {
-    let session = Ssh::connect(&server.to_string()).await?.log_in(name, None).await?;
+/// Two players come, play a round and go. In every other room they are guests. Returns what the
+/// store must keep of it.
+pub(crate) async fn one_round(server: SocketAddr, room: u32) -> Result<Score> {
+    let has_keys = room.is_multiple_of(2);
+    let key = |seed| has_keys.then(|| PrivateKey::from(Ed25519Keypair::from_seed(&[seed; 32])));
+    let mut pair = [
+        join(server, room, "Flor", key(1), "Waiting").await?,
+        join(server, room, "Karla", key(2), "Round 1").await?,
+    ];
+    pair[0].wait_for("Round 1").await?;
+    win_round(&mut pair, None).await?;
+    for player in &mut pair {
+        player.press("\x03").await?;
+        ensure!(player.wait_for_exit().await? == 0);
+    }
+    Ok(Score { wins: BySeat([has_keys.into(), 0]), draws: 0 })
+}
+
+async fn join(
+    server: SocketAddr,
+    room: u32,
+    name: &str,
+    key: Option<PrivateKey>,
+    seen: &str,
+) -> Result<Session> {
+    let session = Ssh::connect(&server.to_string()).await?.log_in(name, key.as_ref()).await?;
     let mut session =
         session.run_at_terminal(&format!("join --name {name} --room ssh{room}")).await?;
     session.wait_for(seen).await.map(|()| session)
@@ -135,19 +161,27 @@ async fn bytes_within(time: Duration, sessions: &mut [Session]) -> usize {
 async fn keep_playing(pair: &mut [Session; 2]) -> Result<()> {
     let mut due = interval_at(Instant::now() + SECOND.mul_f64(fastrand::f64()), SECOND);
     for round in 2.. {
-        for (turn, square) in ["1", "4", "2", "5", "3"].into_iter().enumerate() {
-            due.tick().await;
-            pair[turn % 2].press(square).await?;
-            for player in &mut *pair {
-                player.wait_for(&format!("plays {square}")).await?;
-            }
-        }
+        win_round(pair, Some(&mut due)).await?;
         for player in &mut *pair {
             player.press("y").await?;
         }
         for player in &mut *pair {
             player.wait_for(&format!("Round {round}")).await?;
             player.out.clear();
+        }
+    }
+    Ok(())
+}
+
+async fn win_round(pair: &mut [Session; 2], mut pace: Option<&mut Interval>) -> Result<()> {
+    for (turn, square) in ["1", "4", "2", "5", "3"].into_iter().enumerate() {
+        if let Some(pace) = &mut pace {
+            pace.tick().await;
+        }
+        pair[turn % 2].press(square).await?;
+        let news = if square == "3" { "Flor wins.".into() } else { format!("plays {square}") };
+        for player in &mut *pair {
+            player.wait_for(&news).await?;
         }
     }
     Ok(())

@@ -27,6 +27,12 @@ impl Target {
         Ok(())
     }
 
+    /// The store with its journal.
+    pub(crate) fn store_kib(&self) -> Result<f64> {
+        let size = |name| self.dir.path().join(name).metadata().map(|file| file.len());
+        Ok((size("scores.db")? + size("scores.db-wal")?) as f64 / 1024.0)
+    }
+
     /// Stops the server, and checks that its store has just the results that were `seen`.
     /// Returns how many live matches it holds.
     pub(crate) async fn finish(mut self, seen: Score) -> Result<f64> {

@@ -50,3 +50,11 @@ impl Viewers {
         Ok(self.lists.load(Relaxed) as f64)
     }
 }
+
+/// Someone who comes, reads one list, and goes.
+pub(crate) async fn look_once(server: SocketAddr, tls: Connector) -> Result<()> {
+    let mut viewer = Player::connect(server, tls).await?;
+    viewer.send(&ClientMessage::Lobby { room: None }).await?;
+    while !matches!(viewer.receive().await?, ServerMessage::Status(_)) {}
+    Ok(())
+}
