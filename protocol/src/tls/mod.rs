@@ -5,6 +5,9 @@
 
 mod identity;
 mod provider;
+mod stream;
+#[cfg(test)]
+mod tests;
 mod verifier;
 
 use std::{io, sync::Arc};
@@ -13,27 +16,25 @@ use rustls::{
     ClientConfig, CommonState, ServerConfig,
     client::Resumption,
     pki_types::ServerName,
-    server::{NoServerSessionStorage, ParsedCertificate},
+    server::{NoServerSessionStorage, ParsedCertificate, UnbufferedServerConnection},
     sign::SingleCertAndKey,
     version::TLS13,
 };
-use tokio_rustls::{TlsAcceptor, TlsConnector};
+use tokio_rustls::TlsConnector;
 
 pub use crate::fingerprint::{Fingerprint, FingerprintError};
 use crate::wire::{Transport, WireError};
 pub use identity::Identity;
 use provider::provider;
+use stream::ServerStream;
 use verifier::AnyProvenKey;
 
 /// The first byte of every TLS connection.
 pub const FIRST_BYTE: u8 = 0x16;
 
-/// The most that TLS holds for a peer that is not reading. The default is 64 KiB.
-const SEND_LIMIT: usize = 4096;
-
 /// The server's side of the handshake.
 #[derive(Clone)]
-pub struct Acceptor(TlsAcceptor);
+pub struct Acceptor(Arc<ServerConfig>);
 
 impl Acceptor {
     /// Shows `identity`, and requires a certificate of every client.
@@ -46,7 +47,7 @@ impl Acceptor {
         // Without resumption, every connection proves its key afresh.
         config.send_tls13_tickets = 0;
         config.session_storage = Arc::new(NoServerSessionStorage {});
-        Ok(Self(Arc::new(config).into()))
+        Ok(Self(Arc::new(config)))
     }
 
     /// Runs the handshake on a stream whose [`FIRST_BYTE`] the caller has taken already.
@@ -54,13 +55,9 @@ impl Acceptor {
         &self,
         stream: impl Transport,
     ) -> io::Result<(Box<dyn Transport>, Fingerprint)> {
-        let mut fed = Ok(0);
-        let handshake =
-            self.0.accept_with(stream, |tls| fed = tls.read_tls(&mut &[FIRST_BYTE][..]));
-        fed?;
-        let mut stream = Box::new(handshake.await?);
-        let key = peer_key(stream.get_ref().1)?;
-        stream.get_mut().1.set_buffer_limit(Some(SEND_LIMIT));
+        let tls = UnbufferedServerConnection::new(Arc::clone(&self.0)).map_err(io::Error::other);
+        let mut stream = Box::new(ServerStream::new(stream, tls?, &[FIRST_BYTE]));
+        let key = peer_key(stream.handshake().await?)?;
         Ok((stream, key))
     }
 }
