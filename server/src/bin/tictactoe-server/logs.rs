@@ -2,42 +2,31 @@
 
 use std::{
     env,
-    io::{self, IsTerminal, Write},
-    sync::{
-        Arc,
-        atomic::{AtomicU64, Ordering::Relaxed},
-        mpsc::{self, Receiver, SyncSender},
-    },
+    io::{self, IsTerminal},
+    sync::mpsc,
     thread,
-    time::{Duration, Instant},
+    time::Duration,
 };
 
-use tracing::level_filters::LevelFilter;
+use tokio::time::sleep;
+use tracing::{level_filters::LevelFilter, warn};
+use tracing_appender::non_blocking::{ErrorCounter, NonBlockingBuilder, WorkerGuard};
 use tracing_subscriber::EnvFilter;
 
 use crate::cli::LogFormat;
 
 const QUEUED_LINES: usize = 16_384;
 const FLUSH_TIME: Duration = Duration::from_secs(1);
+const LOSS_REPORT_INTERVAL: Duration = Duration::from_secs(5);
 
-enum Entry {
-    Line(Vec<u8>),
-    /// Answered once all before it is written.
-    Flush(SyncSender<()>),
-}
-
-#[derive(Clone)]
-pub(crate) struct Logs {
-    queue: SyncSender<Entry>,
-    lost: Arc<AtomicU64>,
-}
+pub(crate) struct Logs(WorkerGuard);
 
 impl Logs {
     pub(crate) fn start(format: LogFormat) -> Self {
-        let (queue, entries) = mpsc::sync_channel(QUEUED_LINES);
-        let logs = Self { queue, lost: Arc::default() };
-        let (writer, lost) = (logs.clone(), Arc::clone(&logs.lost));
-        thread::spawn(move || write_out(&entries, &lost));
+        let (writer, guard) =
+            NonBlockingBuilder::default().buffered_lines_limit(QUEUED_LINES).finish(io::stderr());
+        tokio::spawn(report_losses(writer.error_counter()));
+
         let wanted = env::var_os("RUST_LOG").unwrap_or_default();
         let (filter, problem) = filter(&wanted.to_string_lossy());
         let colour =
@@ -45,26 +34,26 @@ impl Logs {
         let subscriber = tracing_subscriber::fmt()
             // russh would log, with no throttle, whatever a client names its requests.
             .with_env_filter("russh=off".parse().into_iter().fold(filter, EnvFilter::add_directive))
-            .with_writer(move || writer.clone())
+            .with_writer(writer)
             .with_target(false);
         match format {
             LogFormat::Text => subscriber.with_ansi(colour).init(),
             LogFormat::Json => subscriber.with_ansi(false).json().with_span_list(false).init(),
         }
         if let Some(problem) = problem {
-            tracing::warn!(
+            warn!(
                 "RUST_LOG {problem}, so the level is info. Use off, error, warn, info, debug or trace"
             );
         }
-        logs
+        Self(guard)
     }
 
     /// Waits briefly for the queued lines to be written.
     pub(crate) fn finish(self) {
-        let (done, flushed) = mpsc::sync_channel(1);
-        if self.queue.try_send(Entry::Flush(done)).is_ok() {
-            let _ = flushed.recv_timeout(FLUSH_TIME);
-        }
+        // With a full queue the guard complains on stdout, which may be stuck in the same pipe.
+        let (done, flushed) = mpsc::sync_channel::<()>(0);
+        thread::spawn(move || drop((self.0, done)));
+        let _ = flushed.recv_timeout(FLUSH_TIME);
     }
 }
 
@@ -89,32 +78,15 @@ fn filter(wanted: &str) -> (EnvFilter, Option<&'static str>) {
     }
 }
 
-impl Write for Logs {
-    fn write(&mut self, line: &[u8]) -> io::Result<usize> {
-        if self.queue.try_send(Entry::Line(line.to_vec())).is_err() {
-            self.lost.fetch_add(1, Relaxed);
-        }
-        Ok(line.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
-
-fn write_out(entries: &Receiver<Entry>, lost: &AtomicU64) {
-    let mut reported = Instant::now();
-    for entry in entries {
-        match entry {
-            Entry::Line(line) => drop(io::stderr().write_all(&line)),
-            Entry::Flush(done) => drop(done.send(())),
-        }
-        if lost.load(Relaxed) > 0 && reported.elapsed() > FLUSH_TIME {
-            reported = Instant::now();
-            tracing::warn!(
-                lines = lost.swap(0, Relaxed),
-                "the log's reader was too slow; lines are lost"
-            );
+/// A report that finds the queue still full is itself lost, so each gives the total.
+async fn report_losses(counter: ErrorCounter) {
+    let mut reported = 0;
+    loop {
+        sleep(LOSS_REPORT_INTERVAL).await;
+        let lines = counter.dropped_lines();
+        if lines > reported {
+            warn!(lines, "the log's reader was too slow; this many lines are lost so far");
+            reported = lines;
         }
     }
 }
