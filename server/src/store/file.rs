@@ -55,6 +55,8 @@ pub(super) fn create_if_missing(dir: &DataDir) -> Result<PathBuf, FileError> {
     file.set_len(0).map_err(FileError::access(&draft))?;
     let fill = || {
         let db = connect(&draft)?;
+        // A result changes a few bytes on each of about eight pages, and each is written whole.
+        db.pragma_update(None, "page_size", 1024)?;
         db.pragma_update(None, "journal_mode", "OFF")?;
         create_schema(&db)
     };
@@ -137,6 +139,8 @@ pub(super) fn open(path: &Path, wanted: CancellationToken) -> Result<Connection,
         db.prepare("SELECT id, name FROM ssh_names")?;
         hold_journal(false)?;
         db.pragma_update(None, "journal_mode", "WAL")?;
+        // In pages. The longer the journal, the more writes to one page are copied back as one.
+        db.pragma_update(None, "wal_autocheckpoint", 4000)?;
         // In KiB. A commit that outgrows the cache writes its pages to the journal several times.
         db.pragma_update(None, "cache_size", -16_384)?;
         // Always on, so that a player's earlier names and matches are gone when they are forgotten.

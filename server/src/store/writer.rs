@@ -3,11 +3,12 @@
 use std::{
     collections::BTreeMap,
     mem,
+    ops::Range,
     sync::{Mutex, MutexGuard, PoisonError},
     time::Duration,
 };
 
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::{Connection, TransactionBehavior, ffi};
 use tictactoe_protocol::{text::Name, tls::Fingerprint};
 use tokio::{
     sync::{Notify, oneshot},
@@ -25,6 +26,11 @@ use crate::limits::SAVE_TIME;
 
 /// The least time between two commits. The first result after a pause is committed at once.
 const GATHER_TIME: Duration = Duration::from_millis(5);
+/// Much of a commit's cost is the same for one result as for many. So while this many are waiting,
+/// the server is busy but the group is still small, and it gets more time to grow.
+const SMALL_GROUP: Range<usize> = 2..20;
+/// A group is committed after this many times `GATHER_TIME`, however small it is.
+const GATHER_STEPS: u32 = 5;
 /// After this long without a write, a failed one is tried again, or else the journal is emptied.
 const IDLE_TIME: Duration = Duration::from_secs(1);
 /// How long results may wait while the journal is emptied of a forgotten player.
@@ -132,7 +138,12 @@ pub(super) async fn run(
         if is_closed {
             return outcome.map_err(|error| with_losses(error, db, &queue.lock().writes));
         }
-        sleep_until(began + GATHER_TIME).await;
+        for step in 1..=GATHER_STEPS {
+            sleep_until(began + GATHER_TIME * step).await;
+            if !SMALL_GROUP.contains(&queue.lock().waiters.len()) {
+                break;
+            }
+        }
     }
 }
 
@@ -144,6 +155,10 @@ fn with_losses(
 ) -> rusqlite::Error {
     let Some(&code) = error.sqlite_error() else { return error };
     let losses = match writes.values().map(|write| matches::unsaved_rounds(db, write)).sum() {
+        // The open file says nothing of what the one in its place has.
+        _ if code.extended_code.get() == ffi::SQLITE_READONLY_DBMOVED => {
+            "all results are lost that the file in its place does not have".into()
+        }
         Ok(0_u64) => "only open rounds were lost".into(),
         Ok(1) => "1 result was lost".into(),
         Ok(count) => format!("{count} results were lost"),
