@@ -1,5 +1,7 @@
 //! A player's all-time score against each opponent, wherever they have met.
 
+use std::fmt::Display;
+
 use serde::Serialize;
 use tictactoe_protocol::{
     rules::{Score, Seat},
@@ -107,7 +109,7 @@ impl Record {
 
     pub(crate) fn sentences(&self) -> Vec<String> {
         let line = |Row { opponent, wins, draws, losses }: &Row| {
-            format!("Against {opponent}: won {wins}, drawn {draws}, lost {losses}.")
+            format!("Against {opponent}: {}.", in_words([*wins, *draws, *losses]))
         };
         self.0.iter().map(line).collect()
     }
@@ -115,4 +117,9 @@ impl Record {
     pub(crate) fn json(&self) -> serde_json::Result<String> {
         serde_json::to_string(&self.0)
     }
+}
+
+/// `won 3, drawn 1, lost 2`
+pub(crate) fn in_words([wins, draws, losses]: [impl Display; 3]) -> String {
+    format!("won {wins}, drawn {draws}, lost {losses}")
 }

@@ -9,7 +9,7 @@ pub const MAX_STANDINGS: u32 = 10_000;
 
 /// How long a client has from connecting to its opening message.
 pub const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
-/// How often a client pings.
+/// How long a client sends nothing, or hears nothing, before it pings.
 pub const PING_INTERVAL: Duration = Duration::from_secs(4);
 /// How long either end hears nothing before it takes the connection for dead.
 pub const SILENCE_LIMIT: Duration = Duration::from_secs(9);

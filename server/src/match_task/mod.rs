@@ -12,7 +12,7 @@ mod task;
 mod timer;
 mod waiting;
 
-use tictactoe_protocol::rules::BySeat;
+use tictactoe_protocol::{rules::BySeat, wire::Rejection};
 
 use crate::{arrival::Arrival, capacity::Permit, stalls::Stalls, store::Restored};
 use playing::Playing;
@@ -39,7 +39,7 @@ pub(crate) async fn run(mut task: MatchTask, opening: Opening, stalls: Stalls) -
             Delivery::Arrival(arrival) => unserved.push(*arrival),
             Delivery::Removal(removal) => {
                 for removed in unserved.extract_if(.., |arrival| arrival.peer.key == removal.key) {
-                    removed.peer.reject(tictactoe_protocol::wire::Rejection::Removed);
+                    removed.peer.reject(Rejection::Removed);
                 }
             }
         }

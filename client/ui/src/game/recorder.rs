@@ -50,34 +50,26 @@ impl Recorder {
         Some((you, opponent))
     }
 
-    /// Tells the session what the two have played on other servers, or at the end of a match against
-    /// the computer, its all-time score.
+    /// Tells the session what the record adds to this match's score.
     fn recall(&self, session: &mut Session) -> Result<(), FileError> {
         let is_due = match self.level {
             Some(_) => session.is_finished(),
             None => session.players().is_some_and(|players| players.elsewhere.is_none()),
         };
-        let Some((you, opponent)) = is_due.then(|| self.opponent(session)).flatten() else {
-            return Ok(());
-        };
-        let record = self.services.memory.record();
-        let counts = |entry: &&Entry| match (&entry.opponent, &opponent) {
-            (
-                Opponent::Player { key, server, .. },
-                Opponent::Player { key: theirs, server: here, .. },
-            ) => key == theirs && server != here,
-            (stored, _) => *stored == opponent && opponent != Opponent::Guests,
-        };
-        let scores = record.iter().flatten().filter(counts).map(|entry| entry.score);
-        let sum = seen_from(you, scores.fold(Score::default(), Score::saturating_add));
-        match (session.players_mut(), self.level) {
-            (Some(players), Some(_)) => {
-                players.against_computer = Some(sum).filter(|sum| sum.rounds() > 0)
+        if is_due
+            && let Some((you, opponent)) = self.opponent(session)
+            && let Some(players) = session.players_mut()
+        {
+            let record = self.services.memory.record();
+            let sum =
+                seen_from(you, earlier_rounds(record.as_deref().unwrap_or_default(), &opponent));
+            match self.level {
+                Some(_) => players.against_computer = (sum.rounds() > 0).then_some(sum),
+                None => players.elsewhere = Some(sum),
             }
-            (Some(players), None) => players.elsewhere = Some(sum),
-            (None, _) => {}
+            record?;
         }
-        record.map(drop)
+        Ok(())
     }
 
     fn save(&mut self, session: &Session) -> Result<(), FileError> {
@@ -98,6 +90,24 @@ impl Recorder {
         }
         self.services.memory.update_record(Entry { opponent, score: seen_from(you, score) })
     }
+}
+
+/// All against a level of the computer. Against a person, only those on other servers, since this
+/// server tells its own. Guests are not one person, so they have none.
+fn earlier_rounds(record: &[Entry], opponent: &Opponent) -> Score {
+    let counts = |entry: &&Entry| match (&entry.opponent, opponent) {
+        (
+            Opponent::Player { key, server, .. },
+            Opponent::Player { key: theirs, server: here, .. },
+        ) => key == theirs && server != here,
+        (Opponent::Computer(level), Opponent::Computer(theirs)) => level == theirs,
+        _ => false,
+    };
+    record
+        .iter()
+        .filter(counts)
+        .map(|entry| entry.score)
+        .fold(Score::default(), Score::saturating_add)
 }
 
 /// Swaps the seats if `you` are the second. That turns a match's score into the record's, and back.

@@ -12,6 +12,7 @@ use crate::{
     input::half_width,
     link::LobbyEvent,
     memory::Memory,
+    record::in_words,
     setup::{Kind, Plan, Setup},
     state::{Listing, Row},
 };
@@ -140,13 +141,7 @@ impl Numbered {
 
 fn leaderboard(listing: &Listing) -> impl Iterator<Item = String> {
     let rows = listing.top.iter().map(|top| {
-        format!(
-            "  {}: won {}, drawn {}, lost {}",
-            top.name.shown(),
-            top.wins,
-            top.draws,
-            top.losses
-        )
+        format!("  {}: {}", top.name.shown(), in_words([top.wins, top.draws, top.losses]))
     });
     listing.top.first().map(|_| "Leaderboard:".into()).into_iter().chain(rows)
 }

@@ -3,7 +3,13 @@
 use tictactoe_protocol::wire::{MAX_STANDINGS, Standing};
 
 use super::Console;
-use crate::{error::Error, game::Launcher, memory::Memory, record::Record, state::Leaderboard};
+use crate::{
+    error::Error,
+    game::Launcher,
+    memory::Memory,
+    record::{Record, in_words},
+    state::Leaderboard,
+};
 
 pub(super) async fn print(
     console: &mut Console<'_>,
@@ -25,8 +31,9 @@ pub(super) async fn print(
     } else if console.in_words {
         for Standing { rank, name, wins, draws, losses, .. } in &board.rows {
             console.say(format!(
-                "Place {rank}, {}: won {wins}, drawn {draws}, lost {losses}.",
-                name.shown()
+                "Place {rank}, {}: {}.",
+                name.shown(),
+                in_words([wins, draws, losses])
             ));
         }
     } else {

@@ -20,6 +20,13 @@ pub(super) const fn pixels(top: bool, bottom: bool) -> char {
     }
 }
 
+pub(super) const fn letter(mark: Mark) -> char {
+    match mark {
+        Mark::X => 'X',
+        Mark::O => 'O',
+    }
+}
+
 /// A mark for a square of `rows` rows. The small ones are drawn by hand, since every pixel shows.
 pub(super) fn mark(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
     let by_hand = match (rows, mark, fill) {

@@ -6,7 +6,7 @@ use ratatui::{
     style::Style,
     text::{Line, Span},
 };
-use tictactoe_protocol::rules::{Board, Mark, Square};
+use tictactoe_protocol::rules::{Board, Square};
 
 use super::{
     art::{self, Fill},
@@ -90,7 +90,7 @@ fn draw_square(canvas: &mut Canvas<'_>, area: Rect, board: Board, square: Square
     let recedes = is_won && !board.winning_lines().flatten().any(|winning| winning == square);
     // A faint style alone would not do: on a light theme it is darker, and stands out.
     let style = if recedes { canvas.theme.mark(mark).not_bold() } else { canvas.theme.mark(mark) };
-    let letter = if mark == Mark::X { 'X' } else { 'O' };
+    let letter = art::letter(mark);
     let letter = if recedes { letter.to_ascii_lowercase() } else { letter };
     let lines = match (area.height, canvas.theme.unicode, recedes) {
         (1, ..) => vec![letter.into()],

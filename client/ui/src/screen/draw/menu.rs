@@ -80,8 +80,7 @@ pub(super) fn draw(
 fn logo(theme: Theme) -> impl Iterator<Item = Line<'static>> {
     (0..3).map(move |index| {
         let part = |mark| {
-            let letter = if mark == Mark::X { 'X' } else { 'O' };
-            let fill = if theme.unicode { Fill::Solid } else { Fill::Character(letter) };
+            let fill = if theme.unicode { Fill::Solid } else { Fill::Character(art::letter(mark)) };
             let art = &art::mark(mark, 5, fill)[index];
             Span::styled(format!(" {art} "), theme.mark(mark))
         };
