@@ -13,7 +13,7 @@ use std::{
 };
 
 use tictactoe_protocol::files::DataDir;
-use tictactoe_ui::{Error, Memory, Plan, Services};
+use tictactoe_ui::{Error, Memory, Services};
 
 use cli::Cli;
 use net::Tcp;
@@ -60,9 +60,8 @@ fn run(cli: Cli) -> Result<u8, Error> {
                 && memory.choices().is_ok_and(|choices| choices.screen_reader == Some(true)));
         let terminal =
             terminal::open(cli.wants_plain(), in_words, cli.ascii).map_err(Error::System)?;
-        let (dir, plan) = (cli.data_dir(), cli.plan());
-        warn_about_keys(&dir, plan.as_ref());
-        Ok(tictactoe_ui::run(terminal, plan, Services { network, memory }).await)
+        warn_about_key(&cli.data_dir());
+        Ok(tictactoe_ui::run(terminal, cli.plan(), Services { network, memory }).await)
     });
     // A name lookup, a read or a write that hangs must not hold up the exit.
     runtime.shutdown_background();
@@ -70,15 +69,10 @@ fn run(cli: Cli) -> Result<u8, Error> {
 }
 
 /// Only at a terminal, since a script may take anything on stderr for a failure.
-fn warn_about_keys(dir: &DataDir, plan: Option<&Plan>) {
-    if !io::stderr().is_terminal() {
-        return;
-    }
-    let mut warnings = Vec::from_iter(dir.exposure(net::KEY_FILE));
-    if let Some(Plan::Host { .. }) = plan {
-        warnings.extend(tictactoe_server::key_warning(dir));
-    }
-    for warning in warnings {
+fn warn_about_key(dir: &DataDir) {
+    if io::stderr().is_terminal()
+        && let Some(warning) = dir.exposure(net::KEY_FILE)
+    {
         let _ = writeln!(io::stderr(), "warning: {warning}");
     }
 }

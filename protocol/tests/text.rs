@@ -44,7 +44,13 @@ fn a_refused_name_gets_its_reason() {
 #[test]
 fn a_name_with_invisible_parts_stays_valid_but_passes_for_no_other_and_not_for_none() {
     let name = |text: &str| text.parse::<Name>().unwrap();
-    for text in ["Flor M\u{200B}", "Fl\u{AD}or M", "Flor  M\u{2800}", "\u{115F}Flor M \u{3164}"] {
+    for text in [
+        "Flor M\u{200B}",
+        "Flor M\u{FFF9}\u{13430}",
+        "Fl\u{AD}or M",
+        "Flor  M\u{2800}",
+        "\u{115F}Flor M \u{3164}",
+    ] {
         assert!(name(text).looks_like(&name("Flor M")), "{text:?}");
         assert_eq!((name(text).as_str(), name(text).shown()), (text, text));
     }

@@ -3,7 +3,7 @@
 use std::net::Ipv4Addr;
 
 use tictactoe_protocol::{files::DataDir, text::Name, tls::Fingerprint};
-use tictactoe_server::{Config, Scope, Server, own_addresses};
+use tictactoe_server::{Config, Scope, Server, key_warning, own_addresses};
 use tictactoe_ui::{Error, Host, HostOptions, Invitation};
 use tokio::sync::oneshot;
 
@@ -23,6 +23,8 @@ pub(super) async fn start(
     config.announce = Some(name);
     config.owner = Some(owner);
     config.scope = Scope::Hosted(room.clone());
+    // Asked first, because binding makes a key that is missing.
+    let warning = key_warning(dir);
     let server = Server::bind(config).await.map_err(|error| Error::Host(error.into()))?;
 
     let mut address = server.local_addr();
@@ -37,5 +39,5 @@ pub(super) async fn start(
         let stopped = async { stopped.await.unwrap_or(()) };
         server.run(stopped).await.map_err(|error| Error::Host(error.into()))
     });
-    Ok(Host { address: address.into(), key, invitation, stop, task })
+    Ok(Host { address: address.into(), key, invitation, warning, stop, task })
 }

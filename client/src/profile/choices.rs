@@ -68,6 +68,8 @@ fn parse(file: &TextFile<'_>) -> Result<Choices, FileError> {
 fn take(choices: &mut Choices, key: &str, value: &str) -> Result<(), String> {
     match (key, value.to_lowercase().as_str()) {
         (_, "") => {}
+        // Refused, so that it is offered again without its comment.
+        (ENTRY, title) if title.contains('#') => return Err("there is no such entry".into()),
         (ENTRY, _) => choices.entry = Some(value.into()),
         (LEVEL, level) => {
             choices.level =

@@ -61,6 +61,8 @@ pub struct Host {
     pub key: Fingerprint,
     /// How a friend reaches it.
     pub invitation: Invitation,
+    /// What is wrong with its key, if anything.
+    pub warning: Option<String>,
     /// Dropping this stops it.
     pub stop: oneshot::Sender<()>,
     /// Ends once it has stopped and saved.

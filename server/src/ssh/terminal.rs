@@ -8,7 +8,10 @@ use tokio::{
     time::timeout,
 };
 
-use super::{handler::Activity, line_editor::{Edit, LineEditor}};
+use super::{
+    handler::Activity,
+    line_editor::{Edit, LineEditor},
+};
 use crate::limits::ssh::OUTPUT_TIME;
 
 const STDERR: u32 = 1;

@@ -177,7 +177,7 @@ fn a_hash_that_can_be_part_of_a_name_is_part_of_it() {
 
 #[cfg(unix)]
 #[test]
-fn a_host_at_a_terminal_is_warned_of_an_exposed_key_and_of_a_lost_one() -> anyhow::Result<()> {
+fn a_host_is_warned_of_an_exposed_key_and_of_a_lost_one() -> anyhow::Result<()> {
     use std::os::unix::fs::PermissionsExt;
 
     let flor = Person::new("Flor");
@@ -186,9 +186,10 @@ fn a_host_at_a_terminal_is_warned_of_an_exposed_key_and_of_a_lost_one() -> anyho
         fs::set_permissions(flor.dir().join(name), fs::Permissions::from_mode(mode))?;
     }
     let mut host = flor.at_terminal(&["host", "--listen", "127.0.0.1:0", "--name", "Flor"]);
-    host.wait_for("Waiting for an opponent")?;
-    let written = String::from_utf8_lossy(&host.written);
-    assert!(written.contains("player.key is open to other users"));
-    assert!(written.contains("server.key is missing"));
+    host.wait_for("a new key")?;
+    assert!(String::from_utf8_lossy(&host.written).contains("player.key is open to other users"));
+    drop(host);
+    fs::remove_file(flor.dir().join("server.key"))?;
+    flor.play(&["host", "--listen", "127.0.0.1:0"]).err.containing("server.key is missing");
     Ok(())
 }

@@ -92,12 +92,27 @@ fn the_first_format_opens_as_written_and_as_editors_save_it() {
             .unwrap();
         }
         flor.run(&["record", "--screen-reader"]).wait().ends_with(&[
+            "Against Guests: won 2, drawn 1, lost 0.",
             "Against Computer (perfect): won 0, drawn 0, lost 1.",
             "Against Karla: won 1, drawn 0, lost 0.",
         ]);
         flor.run(&[]).feed("3\n\n\n").expect(&["Round 1: Ana [X] vs Bo [O]"]);
         flor.run(&[]).feed("4\n\n").out.containing("Enter for hard");
     }
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
+fn the_menu_opens_on_the_stored_entry_with_or_without_a_comment() -> anyhow::Result<()> {
+    let stored = fs::read_to_string(format!("{FIXTURES}/choices.txt"))?;
+    for text in [stored.replace("computer", "computer # my usual"), stored] {
+        let flor = Person::new("Flor");
+        fs::write(flor.dir().join("choices.txt"), text)?;
+        let mut menu = flor.at_terminal(&[]);
+        menu.press("\r")?;
+        menu.wait_for("[hard]")?;
+    }
+    Ok(())
 }
 
 #[test]

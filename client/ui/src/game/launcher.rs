@@ -51,6 +51,11 @@ impl Launcher {
         }
     }
 
+    /// What a host should know before a friend comes.
+    pub(crate) fn warning(&self) -> Option<&str> {
+        self.host.as_ref()?.warning.as_deref()
+    }
+
     /// Follows the lobby, or the plan's room in it.
     pub(crate) fn follow_lobby(&self) -> LobbyLink {
         LobbyLink::start(self.dialer(), self.plan.room().cloned())

@@ -80,6 +80,9 @@ async fn carry_out(
     }
     let Some(plan) = setup::complete(console, setup, memory).await? else { return Ok(()) };
     let launcher = Launcher::open(plan, services.clone()).await?;
+    if let Some(warning) = launcher.warning() {
+        console.warn(&format!("warning: {warning}"));
+    }
     let outcome = loop {
         match run_once(console, &launcher).await {
             Err(Error::ChangedKey(changed)) => {

@@ -84,9 +84,8 @@ pub(super) async fn play(
     {
         console.say(figures::scoreboard(players, last.score()));
     }
-    for line in
-        game.session.caveat().into_iter().chain(game.session.final_lines().into_iter().flatten())
-    {
+    game.session.caveats().into_iter().for_each(|line| console.say(line));
+    for line in game.session.final_lines().into_iter().flatten() {
         console.say(line);
     }
     game.session.take_error().map_or(Ok(()), Err)

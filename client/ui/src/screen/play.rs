@@ -1,6 +1,9 @@
 //! The page of one game, from waiting for an opponent to the final score.
 
-use std::{mem, time::Duration};
+use std::{
+    mem::{self, discriminant},
+    time::Duration,
+};
 
 use futures_util::future::OptionFuture;
 use termina::event::KeyCode::{Char, Enter, Escape};
@@ -48,6 +51,8 @@ pub(super) struct Play {
     pub(super) news: Vec<Notice>,
     /// The answer to the player's last key: a refusal or a hint.
     pub(super) remark: Option<Notice>,
+    /// What the server has lost or may lose. It stays up until the player's next move.
+    pub(super) warnings: Vec<Notice>,
     /// What each player has said since their last move.
     pub(super) phrases: BySeat<Option<Phrase>>,
     /// A game against the computer, which is shown while the player waits.
@@ -85,6 +90,7 @@ impl Play {
             cursor: CENTRE,
             news: vec![],
             remark: None,
+            warnings: vec![],
             phrases: BySeat::default(),
             practice: None,
             ignore_keys_until: None,
@@ -99,7 +105,7 @@ impl Play {
         }
         (self.sequel, self.move_on_at) = (None, None);
         mem::replace(&mut self.game, self.launcher.start_game(COMPUTER_PAUSE)).close().await;
-        (self.news, self.earlier) = (vec![], None);
+        (self.news, self.warnings, self.earlier) = (vec![], vec![], None);
     }
 
     pub(super) async fn close(self) -> (Form, Result<(), Error>) {
@@ -294,6 +300,7 @@ impl Play {
         // The result card is about the match, not about where its last round turned.
         if self.game.session.is_finished() {
             self.news.retain(|notice| !matches!(notice, Notice::TurningPoint(..)));
+            self.warnings.retain(|&notice| notice != Notice::RoundUnasked);
         }
     }
 
@@ -309,7 +316,16 @@ impl Play {
             Notice::RoundStarted(..) => {
                 (self.news, self.cursor, self.phrases) = (vec![], CENTRE, BySeat::default())
             }
-            Notice::Played(seat, ..) => (self.news, self.phrases[seat]) = (vec![notice], None),
+            Notice::Played(seat, ..) => {
+                (self.news, self.phrases[seat]) = (vec![notice], None);
+                if self
+                    .session()
+                    .players()
+                    .is_some_and(|players| players.you() != Some(seat.other()))
+                {
+                    self.warnings.clear();
+                }
+            }
             Notice::RoundEnded(..) => self.news = vec![notice],
             // Against the computer two come together, and the player's own is the last.
             Notice::TakenBack(_, square) => (self.news, self.cursor) = (vec![notice], square),
@@ -331,12 +347,18 @@ impl Play {
             | Notice::Unheard(_)
             | Notice::AnswerLost
             | Notice::Unrecorded
-            | Notice::MoveHeld(_)
-            | Notice::RoundVoided
+            | Notice::MoveHeld(_) => self.remark = Some(notice),
+            Notice::RoundVoided
             | Notice::ResultsLost(_)
             | Notice::RoundUnasked
-            | Notice::Unsaved
-            | Notice::SavingAgain => self.remark = Some(notice),
+            | Notice::Unsaved => {
+                self.warnings.retain(|old| discriminant(old) != discriminant(&notice));
+                self.warnings.push(notice);
+            }
+            Notice::SavingAgain => {
+                self.warnings.retain(|&old| old != Notice::Unsaved);
+                self.remark = Some(notice);
+            }
             // The other notices describe state that is drawn anyway.
             _ => {}
         }

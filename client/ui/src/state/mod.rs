@@ -17,6 +17,6 @@ pub(crate) use clocks::{Clocks, Countdown};
 pub(crate) use leaderboard::Leaderboard;
 pub(crate) use listing::{Listing, Row};
 pub(crate) use notice::{Notice, final_lines};
-pub(crate) use players::{Mode, Players, distinct};
+pub(crate) use players::{Mode, Players, SECOND, distinct};
 pub(crate) use question::{Answer, Question};
 pub(crate) use session::{Event, Session};

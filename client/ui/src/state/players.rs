@@ -39,11 +39,14 @@ pub(crate) struct Players {
     pub(crate) against_computer: Option<Score>,
 }
 
-/// The names to show: the second of two that look alike gets a number.
+/// What follows the second of two names that look alike.
+pub(crate) const SECOND: &str = " (2)";
+
+/// The names to show.
 pub(crate) fn distinct(names: &BySeat<Name>) -> BySeat<String> {
     let mut shown = BySeat::from_fn(|seat| names[seat].shown().to_owned());
     if names[Seat::One].looks_like(&names[Seat::Two]) {
-        shown[Seat::Two].push_str(" (2)");
+        shown[Seat::Two].push_str(SECOND);
     }
     shown
 }

@@ -3,7 +3,7 @@ use std::time::Duration;
 use tictactoe_protocol::{
     rules::{Board, Ending, Match, Refusal, Seat, Square},
     tls::Fingerprint,
-    wire::{ClientMessage, Phrase, ServerMessage, Status, View, WireError},
+    wire::{ClientMessage, Phrase, Rejection, ServerMessage, Status, View, WireError},
 };
 use tokio::time::Instant;
 
@@ -303,11 +303,20 @@ impl Session {
         self.is_unasked
     }
 
-    /// What the final lines may lack, if the match ended here without the server's word.
-    pub(crate) fn caveat(&self) -> Option<String> {
-        let is_in_doubt = self.has_round_at_stake() && matches!(self.error, None | Some(Error::Lost));
-        is_in_doubt
-            .then(|| "The server was out of reach, and may count the open round as a loss.".into())
+    /// How the final lines may differ from what the server keeps.
+    pub(crate) fn caveats(&self) -> Vec<&'static str> {
+        let was_cut_off = matches!(
+            (&self.error, self.clocks.link),
+            (None | Some(Error::Lost), _) | (Some(Error::Rejected(Rejection::SeatGone)), Some(_))
+        );
+        let mut caveats = Vec::new();
+        if was_cut_off && self.has_round_at_stake() {
+            caveats.push("The server was out of reach, and may count the open round as a loss.");
+        }
+        if self.view.is_some_and(|view| view.unsaved) {
+            caveats.push("The server had trouble writing, and may lose results of this match.");
+        }
+        caveats
     }
 
     /// Whether leaving now would lose a round.

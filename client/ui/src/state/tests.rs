@@ -2,7 +2,7 @@ use std::time::Duration;
 
 use tictactoe_protocol::{
     rules::{BySeat, Ending, Match, Seat},
-    wire::{MatchInfo, ServerMessage, Terms, View},
+    wire::{MatchInfo, Rejection, ServerMessage, Terms, View},
 };
 use tokio::time::Instant;
 
@@ -166,10 +166,25 @@ fn a_second_drop_counts_down_from_the_grace_that_is_left() {
 
 #[test]
 fn a_move_that_is_on_its_way_decides_whether_leaving_loses_the_round() {
-    for (moves, sent, before, after) in [("14253 5", '1', false, true), ("1425", '3', true, false)] {
+    for (moves, sent, before, after) in [("14253 5", '1', false, true), ("1425", '3', true, false)]
+    {
         let mut client = Client::at(0, game(moves));
         assert_eq!(client.session.would_forfeit(), before, "{moves}");
         client.session.answer(Answer::Square(square(sent))).unwrap();
         assert_eq!(client.session.would_forfeit(), after, "{moves}");
+    }
+}
+
+#[test]
+fn a_seat_that_is_gone_on_return_comes_with_what_the_score_may_lack() {
+    for (moves, unsaved, caveat) in [("51", false, "as a loss."), ("14253", true, "of this match.")]
+    {
+        let mut client = Client::at(0, View { unsaved, ..game(moves).into() });
+        client.session.handle(Event::LinkLost, client.now);
+        client.session.handle(Event::Failed(Error::Rejected(Rejection::SeatGone)), client.now);
+        assert!(
+            matches!(client.session.caveats()[..], [line] if line.ends_with(caveat)),
+            "{moves}"
+        );
     }
 }

@@ -33,7 +33,7 @@ pub(super) struct App {
     pub(super) bell: bool,
     /// The final lines of the last match. They stay in the shell.
     pub(super) final_lines: Option<[String; 3]>,
-    caveat: Option<String>,
+    caveats: Vec<&'static str>,
     services: Services,
     has_menu: bool,
     /// The form of the lobby that the player has come from, and goes back to.
@@ -77,7 +77,7 @@ impl App {
             targets: Targets::default(),
             bell: false,
             final_lines: None,
-            caveat: None,
+            caveats: vec![],
             services,
             has_menu: plan.is_none(),
             lobby: None,
@@ -141,8 +141,8 @@ impl App {
         });
         if session.is_finished() {
             if session.final_lines().is_some() {
-                // It is about the last match, even if the lines are those of the one before.
-                self.caveat = session.caveat();
+                // They are about the last match, even if the lines are those of the one before.
+                self.caveats = session.caveats();
             }
             // A match in which no round counted must not hide the one before it.
             if self.final_lines.is_none()
@@ -208,6 +208,9 @@ impl App {
                 Page::Lobby(Box::new(Lobby::start(launcher, form)))
             }
             Ok(launcher) => {
+                if let Some(warning) = launcher.warning() {
+                    self.popup = Some(Popup::Warning(sentence(warning)));
+                }
                 let mut play = Box::new(Play::start(launcher, form));
                 play.is_from_lobby = self.lobby.is_some();
                 Page::Play(play)
@@ -314,7 +317,11 @@ impl App {
 
     pub(super) async fn close(mut self) -> (Vec<String>, Result<(), Error>) {
         self.close_page().await;
-        let lines = self.caveat.into_iter().chain(self.final_lines.into_iter().flatten());
+        let lines = self
+            .caveats
+            .into_iter()
+            .map(String::from)
+            .chain(self.final_lines.into_iter().flatten());
         (lines.collect(), self.outcome.unwrap_or(Ok(())))
     }
 

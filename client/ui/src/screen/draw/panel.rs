@@ -50,7 +50,8 @@ pub(super) fn lines(
         ))
     };
     let status = status(canvas, session, game, players).into_iter().flat_map(text);
-    let mut now: Vec<_> = play.remark.iter().flat_map(told).chain(status).collect();
+    let mut now: Vec<_> =
+        play.remark.iter().chain(&play.warnings).flat_map(told).chain(status).collect();
     now.extend(
         play.earlier.iter().flat_map(|score| {
             text((format!("The match before this one:\n{score}"), Theme::STRONG))
@@ -101,9 +102,11 @@ pub(super) fn reconnecting(session: &Session, now: Instant) -> Option<String> {
 const fn tone(notice: &Notice, theme: Theme) -> Style {
     match notice {
         Notice::Hint(_) | Notice::Said(..) => Theme::STRONG,
-        Notice::Refused(_) | Notice::AnswerLost | Notice::RoundVoided | Notice::Unsaved => {
-            theme.warning()
-        }
+        Notice::Refused(_)
+        | Notice::AnswerLost
+        | Notice::RoundVoided
+        | Notice::ResultsLost(_)
+        | Notice::Unsaved => theme.warning(),
         _ => Theme::PLAIN,
     }
 }

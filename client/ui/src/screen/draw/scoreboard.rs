@@ -8,7 +8,7 @@ use super::canvas::{Canvas, minutes};
 use crate::{
     columns::fitted,
     screen::theme::Theme,
-    state::{Mode, Players, Session},
+    state::{Mode, Players, SECOND, Session},
 };
 
 /// The columns of a row beside the name: the turn's arrow, the mark and the wins.
@@ -71,7 +71,7 @@ pub(super) fn lines(
         let emphasis = if players.here[seat] { Theme::STRONG } else { Theme::PLAIN };
         let row = [
             Span::styled(if to_move { "› " } else { "  " }, theme.accent()),
-            Span::styled(fitted(&players.names[seat], column), emphasis),
+            Span::styled(fitted_name(&players.names[seat], column), emphasis),
             Span::styled(format!("  {mark}"), theme.mark(mark)),
             Span::raw(counts(&|score| score.wins[seat])),
             strip(Some(seat), theme.mark(mark)),
@@ -89,4 +89,14 @@ pub(super) fn lines(
         format!("  {:column$}  {this_match}{all_time}{rounds}", "Score")
     };
     (Line::styled(heading, Theme::FAINT), vec![player(Seat::One), player(Seat::Two), draws])
+}
+
+/// A name that has to be cut keeps the number that tells it from the other.
+fn fitted_name(name: &str, width: usize) -> String {
+    match name.strip_suffix(SECOND) {
+        Some(bare) if name.width() > width && width > SECOND.len() => {
+            fitted(bare, width - SECOND.len()) + SECOND
+        }
+        _ => fitted(name, width),
+    }
 }

@@ -119,3 +119,19 @@ async fn the_board_grows_with_the_window() {
     });
     assert_eq!((small, large), (15, 45));
 }
+
+#[tokio::test(start_paused = true)]
+async fn word_of_lost_results_stays_up_until_the_players_own_move() {
+    let names = ["Flor", "Karla"];
+    let view = |moves| ServerMessage::View(game(moves).into());
+    let screen =
+        Fixture::seated(names, game("14253 14253 ")).await.learn(state::Event::LinkLost).await;
+    let away = View { away: BySeat([false, true]), ..game("14253 ").into() };
+    let mut screen =
+        screen.hear(ServerMessage::Seated(info(names))).await.hear(ServerMessage::View(away)).await;
+    for moves in ["14253 ", "14253 5"] {
+        screen = screen.hear(view(moves)).await;
+        screen.shows("could not save 1 result");
+    }
+    assert_eq!(screen.hear(view("14253 51")).await.play().warnings, []);
+}

@@ -162,3 +162,8 @@ async fn any_name_keeps_the_columns_straight() {
         assert_eq!(find(&buffer, "X   0").0, find(&buffer, "O   0").0, "{name}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_second_of_two_equal_names_keeps_its_number_when_it_is_cut() {
+    Fixture::seated(["Abcdefghijklmnopqrst"; 2], game("")).await.shows("… (2)  O");
+}
