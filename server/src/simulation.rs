@@ -4,56 +4,117 @@
 use std::{
     io,
     net::{Ipv4Addr, SocketAddr},
+    path::PathBuf,
+    sync::Arc,
     time::SystemTime,
 };
 
 use rusqlite::Connection;
-use tictactoe_protocol::tls::Acceptor;
-use tokio::{io::DuplexStream, sync::mpsc};
+use tictactoe_protocol::{
+    tls::{Acceptor, Fingerprint},
+    wire::HANDSHAKE_TIME,
+};
+use tokio::{io::DuplexStream, sync::mpsc, task::JoinSet, time::Instant};
+use tokio_util::sync::CancellationToken;
 
 pub use crate::store::create_schema;
 use crate::{
     accept::{Accepted, Listener},
     capacity::Capacity,
     config::Config,
+    greeting::greet,
+    lobby::Lobby,
+    refusals::Refusals,
     server::Parts,
-    store::Store,
+    stalls::Stalls,
+    store::{Opened, Store},
 };
 
-/// Serves the `incoming` streams, with its store in the SQLite database at `uri`, until `stop`
-/// resolves. Dropping the future is a crash.
+type Outcome = Result<(), Box<dyn std::error::Error + Send + Sync>>;
+/// New connections, each with its player's key.
+type Incoming = mpsc::Receiver<(DuplexStream, Fingerprint)>;
+
+/// Real time must not reach a simulated server.
+const WALL_CLOCK: fn() -> SystemTime = || SystemTime::UNIX_EPOCH;
+
+/// Serves the `incoming` streams until `stop` resolves. Dropping the future is a crash.
+/// Without `tls`, each stream's key is taken on trust.
 pub async fn serve(
     config: Config,
-    tls: Acceptor,
-    uri: String,
-    incoming: mpsc::Receiver<DuplexStream>,
+    tls: Option<Acceptor>,
+    [writer, readers @ ..]: [Connection; 3],
+    incoming: Incoming,
     stop: impl Future<Output = ()>,
-) -> Result<(), Box<dyn std::error::Error + Send + Sync>> {
-    let connect = || Connection::open(&uri);
+) -> Outcome {
     let (stored, [writing, looking_up, scanning]) =
-        Store::over(connect()?, [connect()?, connect()?], uri.into(), &config.scope)?;
+        Store::over(writer, readers, PathBuf::new(), &config.scope)?;
     let capacity = Capacity::new(config.max_connections.unwrap_or(64));
-    // Real time must not reach a simulated server.
-    let wall_clock = || SystemTime::UNIX_EPOCH;
-    let serving = Parts {
-        tls,
-        ssh: None,
-        config,
-        capacity,
-        stored,
-        requests: None,
-        announcer: None,
-        wall_clock,
-    }
-    .serve(incoming, stop);
-    Ok(tokio::join!(biased; serving, writing, looking_up, scanning).0?)
+    let serving = async {
+        let Some(tls) = tls else {
+            return serve_on_trust(config, capacity, stored, incoming, stop).await;
+        };
+        let parts = Parts {
+            tls,
+            ssh: None,
+            config,
+            capacity,
+            stored,
+            requests: None,
+            announcer: None,
+            wall_clock: WALL_CLOCK,
+        };
+        Ok(parts.serve(incoming, stop).await?)
+    };
+    tokio::join!(biased; serving, writing, looking_up, scanning).0
 }
 
-impl Listener for mpsc::Receiver<DuplexStream> {
+/// Like [`Parts::serve`], but each connection starts at the greeting, as an SSH player's does.
+async fn serve_on_trust(
+    config: Config,
+    capacity: Capacity,
+    Opened { store, matches, last_id, closer }: Opened,
+    mut incoming: Incoming,
+    stop: impl Future<Output = ()>,
+) -> Outcome {
+    let (refusals, stopping) = (Arc::new(Refusals::new()), CancellationToken::new());
+    let (to_lobby, arrivals) = mpsc::channel(16);
+    let mut lobby = Lobby::new(
+        config,
+        store,
+        capacity.clone(),
+        Arc::clone(&refusals),
+        Stalls::new(WALL_CLOCK),
+        stopping.clone(),
+        last_id,
+    );
+    lobby.restore(matches);
+    let accepting = async move {
+        let mut greetings = JoinSet::new();
+        while let Some((stream, key)) = incoming.recv().await
+            && let Some(socket) = capacity.take_socket().await
+        {
+            let (to_lobby, refusals) = (to_lobby.clone(), Arc::clone(&refusals));
+            greetings.spawn(async move {
+                let deadline = Instant::now() + HANDSHAKE_TIME;
+                if let Ok(greeted) = greet(Box::new(stream), key, deadline).await {
+                    let _ = to_lobby.send(greeted.into_arrival(0, socket, refusals)).await;
+                }
+            });
+        }
+    };
+    let accept_until_stop = async {
+        tokio::select! { biased; () = stop => {}, () = accepting => {} }
+        stopping.cancel();
+    };
+    tokio::join!(biased; accept_until_stop, lobby.run(arrivals, None));
+    Ok(closer.close().await?)
+}
+
+impl Listener for Incoming {
     type Stream = DuplexStream;
 
     async fn accept(&mut self) -> io::Result<Accepted<DuplexStream>> {
-        let stream = self.recv().await.ok_or(io::ErrorKind::NotConnected)?;
+        let (stream, _) = self.recv().await.ok_or(io::ErrorKind::NotConnected)?;
         let nowhere = SocketAddr::from((Ipv4Addr::LOCALHOST, 0));
         Ok(Accepted { stream, from: nowhere, local: nowhere })
     }

@@ -1,9 +1,10 @@
 //! What must hold at the end of every run.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, ops::Range};
 
 use tictactoe_protocol::{
     rules::{Ending, Match, Score},
+    text::RoomCode,
     wire::{ClientMessage, MatchInfo, ServerMessage, Wish},
 };
 use tokio::time::Instant;
@@ -45,8 +46,7 @@ pub(crate) fn check(
         }
     }
     the_store_has_what_was_told(&history, report);
-    let in_vain = transcripts.iter().filter(|transcript| transcript.waited_in_vain);
-    assert!(in_vain.count() <= 1, "two players waited for each other");
+    no_two_wait_for_each_other(traffic);
     for transcript in transcripts {
         if faults == Faults::Mild && transcript.run.is_second {
             the_seat_was_given_back(transcript.run, traffic);
@@ -61,6 +61,31 @@ pub(crate) fn check(
             no_fault_cost_anything(transcript, info.seat.map(Ending::Left), states, report);
         }
     }
+}
+
+fn no_two_wait_for_each_other(traffic: &[Connection]) {
+    let waits: Vec<_> = traffic.iter().filter_map(wait_for_anyone).collect();
+    for (index, (room, wait)) in waits.iter().enumerate() {
+        for (other_room, other) in &waits[..index] {
+            let overlap = wait.start.max(other.start)..wait.end.min(other.end);
+            assert!(room != other_room || overlap.is_empty(), "two players waited for each other");
+        }
+    }
+}
+
+/// Where and when this connection had an open seat, if it would have taken any other.
+fn wait_for_anyone(connection: &Connection) -> Option<(&Option<RoomCode>, Range<Instant>)> {
+    use ServerMessage::{Probe, Seated, Waiting};
+
+    let (ClientMessage::Join { room, .. } | ClientMessage::Seek { room, wish: Wish::Anyone, .. }) =
+        &connection.from_client.first()?.1
+    else {
+        return None;
+    };
+    let mut told = connection.from_server.iter();
+    let (began, _) = told.find(|(_, message)| matches!(message, Waiting(_)))?;
+    let paired = told.find(|(_, message)| matches!(message, Probe | Seated(_)));
+    Some((room, *began..paired.map_or(connection.closed_at, |(at, _)| *at)))
 }
 
 fn last_seating(run: Run, traffic: &[Connection]) -> Option<(Instant, &MatchInfo)> {

@@ -1,4 +1,4 @@
-//! How often each kind of thing happened, to show that the runs reach the hard cases.
+//! How many clients met each kind of thing, to show that the runs reach the hard cases.
 
 use std::collections::BTreeMap;
 
@@ -31,9 +31,10 @@ impl Coverage {
             usize::from(is_second && first_round > Some(1));
         *self.0.entry("matches of old clients").or_default() +=
             usize::from(version == 1 && first_round.is_some());
+        // One long text is much quicker to search than many short ones.
+        let shown = transcript.lines.join("\n") + &transcript.error;
         for (kind, text) in KINDS {
-            *self.0.entry(kind).or_default() +=
-                transcript.count(text) + transcript.error.matches(text).count();
+            *self.0.entry(kind).or_default() += usize::from(shown.contains(text));
         }
     }
 

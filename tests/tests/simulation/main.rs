@@ -1,4 +1,4 @@
-//! The real server and real clients in plain mode, TLS included, on a simulated network and clock.
+//! The real server and real clients in plain mode, on a simulated network and clock.
 //! It is watched from outside only: through the wire, the store, the log and the players' lines.
 //!
 //! Each seed picks the time limits, the faults, the restarts, who comes with which client and how
@@ -7,6 +7,8 @@
 
 mod checks;
 mod coverage;
+mod database;
+mod keys;
 mod network;
 mod operator;
 mod person;
@@ -15,30 +17,25 @@ mod tap;
 mod transcript;
 mod usage;
 
-use std::{env, ops::Range, panic, sync::LazyLock, time::Duration};
+use std::{env, ops::Range, panic};
 
 use fastrand::Rng;
 use futures_util::future::join_all;
-use tictactoe_protocol::{
-    rules::FirstMove,
-    tls::{Acceptor, Connector, Identity},
-    wire::Terms,
-};
+use tictactoe_protocol::{rules::FirstMove, wire::Terms};
 use tictactoe_server::Config;
-use tokio::{runtime, time::sleep};
+use tokio::runtime;
 
 use coverage::Coverage;
+use database::Database;
 use network::Faults;
 use operator::Operator;
 use person::Person;
 use tap::Traffic;
 use transcript::Transcript;
+use usage::Usage;
 
-/// Made once, because making keys would be most of the work.
-static SERVER_KEY: LazyLock<Acceptor> =
-    LazyLock::new(|| Acceptor::new(&Identity::generate().unwrap()).unwrap());
-static PLAYER_KEYS: LazyLock<[Connector; 5]> =
-    LazyLock::new(|| [(); 5].map(|()| Connector::new(&Identity::generate().unwrap()).unwrap()));
+/// One seed in this many has TLS. Its handshakes cost more than all the rest of a run.
+const TLS_RARITY: u64 = 32;
 
 fn seeds() -> Range<u64> {
     let seeds = env::var("SEEDS").unwrap_or("0..300".into());
@@ -46,16 +43,17 @@ fn seeds() -> Range<u64> {
     from.parse().unwrap()..to.parse().unwrap()
 }
 
-fn run(seed: u64) -> Vec<Transcript> {
+fn run(seed: u64, database: &Database, usage: &Usage) -> Vec<Transcript> {
     // The clients take their pauses between retries from this thread's generator.
     fastrand::seed(seed);
     let runtime = runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
-    let run = panic::AssertUnwindSafe(|| runtime.unwrap().block_on(simulate(seed)));
+    let run =
+        panic::AssertUnwindSafe(|| runtime.unwrap().block_on(simulate(seed, database, usage)));
     panic::catch_unwind(run)
         .unwrap_or_else(|_| panic!("seed {seed} failed: SEEDS={seed}..{}", seed + 1))
 }
 
-async fn simulate(seed: u64) -> Vec<Transcript> {
+async fn simulate(seed: u64, database: &Database, usage: &Usage) -> Vec<Transcript> {
     let mut rng = Rng::with_seed(seed);
     let faults = if rng.bool() { Faults::Mild } else { Faults::Harsh };
     let terms = Terms {
@@ -65,31 +63,30 @@ async fn simulate(seed: u64) -> Vec<Transcript> {
     let mut config = Config::default();
     config.first_move = if rng.bool() { FirstMove::Fixed } else { FirstMove::Alternate };
     config.terms = terms;
-    let (mut operator, traffic) = (Operator::start(config, SERVER_KEY.clone()), Traffic::default());
+    let mut operator = Operator::start(config, seed.is_multiple_of(TLS_RARITY), database).await;
+    let traffic = Traffic::default();
     let room: Option<_> = rng.bool().then(|| "otter".parse().unwrap());
 
     let count = rng.choice([2, 2, 3, 5]).unwrap();
-    let people = PLAYER_KEYS.iter().take(count).enumerate().map(|(index, key)| {
-        let person = Person::new(index, key.clone(), room.clone(), &mut rng);
-        person.live(operator.port(), traffic.clone(), faults, terms, rng.fork())
+    let people = (0..count).map(|index| {
+        let person = Person::new(index, room.clone(), &mut rng);
+        tokio::spawn(person.live(operator.port(), traffic.clone(), faults, terms, rng.fork()))
     });
     let people = join_all(people);
     let (transcripts, ()) = tokio::join!(biased; people, operator.meddle(faults, rng.fork()));
+    let transcripts: Vec<_> = transcripts.into_iter().flat_map(Result::unwrap).collect();
 
-    let transcripts: Vec<_> = transcripts.into_iter().flatten().collect();
-
-    sleep(Duration::from_secs(u64::from(terms.grace_seconds) + 120)).await;
-    let report = operator.finish().await;
-    assert_eq!(runtime::Handle::current().metrics().num_alive_tasks(), 0, "tasks are left behind");
+    let report = operator.finish(usage).await;
     checks::check(&transcripts, &traffic.take(), &report, faults);
     transcripts
 }
 
 #[test]
 fn players_and_server_agree_whatever_the_network_does() {
-    let mut coverage = Coverage::default();
+    let (database, usage, mut coverage) = (Database::new(), Usage::default(), Coverage::default());
+    let _listening = usage.listen();
     for seed in seeds() {
-        run(seed).iter().for_each(|transcript| coverage.add(transcript));
+        run(seed, &database, &usage).iter().for_each(|transcript| coverage.add(transcript));
     }
     println!("{coverage:#?}");
     if seeds().count() >= 300 {
@@ -99,8 +96,14 @@ fn players_and_server_agree_whatever_the_network_does() {
 
 #[test]
 fn a_seed_always_plays_out_the_same_way() {
+    let (database, usage) = (Database::new(), Usage::default());
+    let _listening = usage.listen();
     for seed in 0..10 {
-        let lines = || Vec::from_iter(run(seed).into_iter().map(|transcript| transcript.lines));
+        let lines = || {
+            Vec::from_iter(
+                run(seed, &database, &usage).into_iter().map(|transcript| transcript.lines),
+            )
+        };
         assert_eq!(lines(), lines(), "seed {seed}");
     }
 }

@@ -9,8 +9,8 @@ use fastrand::Rng;
 use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
     text::Address,
-    tls::{Connector, Fingerprint},
-    wire::HANDSHAKE_TIME,
+    tls::Fingerprint,
+    wire::{HANDSHAKE_TIME, Transport},
 };
 use tictactoe_ui::{ConnectError, Error, Network, Secured};
 use tokio::{
@@ -19,10 +19,14 @@ use tokio::{
     time::{Instant, sleep, sleep_until, timeout},
 };
 
-use crate::{tap::Traffic, transcript::Run};
+use crate::{keys, tap::Traffic, transcript::Run};
 
-/// Takes the server's end of each new connection.
-pub(crate) type Listener = mpsc::Sender<DuplexStream>;
+pub(crate) struct Listener {
+    /// Takes the server's end of each new connection, and the player's key.
+    pub(crate) streams: mpsc::Sender<(DuplexStream, Fingerprint)>,
+    pub(crate) has_tls: bool,
+}
+
 /// Leads to whichever server is running.
 pub(crate) type Port = watch::Receiver<Listener>;
 
@@ -38,7 +42,6 @@ pub(crate) enum Faults {
 #[derive(Clone)]
 pub(crate) struct Link {
     run: Run,
-    tls: Connector,
     port: Port,
     traffic: Traffic,
     state: Arc<Mutex<State>>,
@@ -53,9 +56,9 @@ struct State {
 }
 
 impl Link {
-    pub(crate) fn new(run: Run, tls: Connector, port: Port, traffic: Traffic, rng: Rng) -> Self {
+    pub(crate) fn new(run: Run, port: Port, traffic: Traffic, rng: Rng) -> Self {
         let state = State { rng, stalled_until: Instant::now(), cuts: vec![] };
-        Self { run, tls, port, traffic, state: Arc::new(Mutex::new(state)) }
+        Self { run, port, traffic, state: Arc::new(Mutex::new(state)) }
     }
 
     /// The client's process has died, so nothing more comes from it. The server may not notice at once.
@@ -133,13 +136,20 @@ impl Link {
         };
         tokio::join!(biased; close(near, unnoticed[0]), close(far, unnoticed[1]));
     }
+
     /// TLS ends at the server's side of the link, so that the tap sees even what the link loses.
     async fn dial(&self, dial_time: Duration) -> Result<Secured, ConnectError> {
         timeout(dial_time, self.travel()).await.map_err(|_| ConnectError::TimedOut)?;
         let (socket, accepted) = duplex(PIPE_SIZE);
-        self.port.borrow().try_send(accepted).map_err(|_| ConnectError::Refused)?;
+        let (key, has_tls) = (&keys::PLAYERS[self.run.player], self.port.borrow().has_tls);
+        self.port
+            .borrow()
+            .streams
+            .try_send((accepted, key.id))
+            .map_err(|_| ConnectError::Refused)?;
         timeout(HANDSHAKE_TIME, self.travel()).await.map_err(|_| ConnectError::NoAnswer)?;
-        let (server, _) = self.tls.connect(socket).await?;
+        let server: Box<dyn Transport> =
+            if has_tls { key.tls.connect(socket).await?.0 } else { Box::new(socket) };
         let ((client, near), (far, tapped)) = (duplex(PIPE_SIZE), duplex(PIPE_SIZE));
         tokio::spawn(self.clone().carry(near, far));
         tokio::spawn(self.traffic.clone().tap(self.run, tapped, server));

@@ -1,28 +1,31 @@
 //! Runs the server, and now and then restarts it or lets it crash.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use fastrand::Rng;
-use rusqlite::Connection;
-use tictactoe_protocol::tls::Acceptor;
 use tictactoe_server::{Config, simulation};
 use tokio::{
+    runtime::Handle,
     sync::{mpsc, oneshot, watch},
     task::JoinHandle,
     time::{Instant, sleep},
 };
 
 use crate::{
+    database::Database,
+    keys,
     network::{Faults, Listener, Port, millis},
     usage::Usage,
 };
 
-pub(crate) struct Operator {
+/// Long enough for a server to do whatever it is about to.
+const MOMENT: Duration = Duration::from_millis(10);
+
+pub(crate) struct Operator<'a> {
     config: Config,
-    tls: Acceptor,
-    uri: String,
-    /// Keeps the database in memory alive from one server to the next.
-    store: Connection,
+    database: &'a Database,
+    /// How many tasks a server has when no one is there.
+    idle_tasks: usize,
     port: watch::Sender<Listener>,
     server: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
     report: Report,
@@ -39,16 +42,15 @@ pub(crate) struct Report {
     pub(crate) stops: Vec<Instant>,
 }
 
-impl Operator {
-    pub(crate) fn start(config: Config, tls: Acceptor) -> Self {
-        static STORES: AtomicUsize = AtomicUsize::new(0);
-        let uri = format!("file:/store-{}?vfs=memdb", STORES.fetch_add(1, Relaxed));
-        let store = Connection::open(&uri).unwrap();
-        simulation::create_schema(&store).unwrap();
-        let port = watch::Sender::new(mpsc::channel(1).0);
-        let mut operator =
-            Self { config, tls, uri, store, port, server: None, report: Report::default() };
+impl<'a> Operator<'a> {
+    pub(crate) async fn start(config: Config, has_tls: bool, database: &'a Database) -> Self {
+        database.clear();
+        let port = watch::Sender::new(Listener { streams: mpsc::channel(1).0, has_tls });
+        let report = Report::default();
+        let mut operator = Self { config, database, idle_tasks: 0, port, server: None, report };
         operator.start_server();
+        sleep(MOMENT).await;
+        operator.idle_tasks = tasks();
         operator
     }
 
@@ -73,25 +75,32 @@ impl Operator {
     }
 
     /// Stops the server once everyone has gone, and checks that it had kept nothing of them.
-    pub(crate) async fn finish(mut self) -> Report {
-        let matches = self.store.query_row("SELECT count(*) FROM matches", [], |row| row.get(0));
-        assert_eq!(matches, Ok(0), "a stored match is left behind");
-        let usage = Usage::default();
-        let _listening = usage.listen();
+    pub(crate) async fn finish(mut self, usage: &Usage) -> Report {
+        // A server that has only just been started has yet to start its tasks.
+        sleep(MOMENT).await;
+        let deadline = Instant::now() + self.config.terms.grace() + Duration::from_secs(120);
+        while tasks() > self.idle_tasks && Instant::now() < deadline {
+            sleep(Duration::from_secs(5)).await;
+        }
+        sleep(MOMENT).await;
+        let matches = self.database.rows::<(u64,)>("SELECT id FROM matches");
+        assert_eq!(matches, [], "a stored match is left behind");
         self.stop().await;
-        assert_eq!(usage.latest(), "message=in use sockets=0 places=0 entries=0");
+        assert_eq!(usage.take(), "message=in use sockets=0 places=0 entries=0");
+        assert_eq!(tasks(), 0, "tasks are left behind");
         let totals = "SELECT coalesce(sum(wins), 0), coalesce(sum(draws), 0), coalesce(sum(losses), 0) FROM players";
-        self.report.totals = self.store.query_row(totals, [], |row| row.try_into()).unwrap();
+        self.report.totals = self.database.rows(totals)[0];
         self.report
     }
 
     fn start_server(&mut self) {
-        let ((listener, incoming), (stop, stopped)) = (mpsc::channel(16), oneshot::channel());
-        let (config, tls, uri) = (self.config.clone(), self.tls.clone(), self.uri.clone());
+        let ((streams, incoming), (stop, stopped)) = (mpsc::channel(16), oneshot::channel());
+        let tls = self.port.borrow().has_tls.then(|| keys::SERVER.clone());
+        let (config, store) = (self.config.clone(), self.database.connect());
         let serving =
-            simulation::serve(config, tls, uri, incoming, async { stopped.await.unwrap_or(()) });
+            simulation::serve(config, tls, store, incoming, async { stopped.await.unwrap_or(()) });
         self.server = Some((stop, tokio::spawn(async { serving.await.unwrap() })));
-        self.port.send_replace(listener);
+        self.port.send_modify(|listener| listener.streams = streams);
     }
 
     async fn stop(&mut self) {
@@ -105,4 +114,8 @@ impl Operator {
         task.abort();
         assert!(task.await.unwrap_err().is_cancelled());
     }
+}
+
+fn tasks() -> usize {
+    Handle::current().metrics().num_alive_tasks()
 }

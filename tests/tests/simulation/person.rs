@@ -3,7 +3,6 @@
 use fastrand::Rng;
 use tictactoe_protocol::{
     text::RoomCode,
-    tls::Connector,
     wire::{Terms, Wish},
 };
 use tictactoe_ui::Plan;
@@ -18,17 +17,11 @@ use crate::{
 
 pub(crate) struct Person {
     run: Run,
-    key: Connector,
     plan: Plan,
 }
 
 impl Person {
-    pub(crate) fn new(
-        player: usize,
-        key: Connector,
-        room: Option<RoomCode>,
-        rng: &mut Rng,
-    ) -> Self {
+    pub(crate) fn new(player: usize, room: Option<RoomCode>, rng: &mut Rng) -> Self {
         let name = format!("P{player}").parse().ok();
         let (plan, version) = match (rng.u8(..6), room) {
             (0, room) => {
@@ -43,7 +36,7 @@ impl Person {
                 (Plan::Join { name, address: None, room, wish: Wish::Anyone, asks_room: false }, 2)
             }
         };
-        Self { run: Run { player, is_second: false, version }, key, plan }
+        Self { run: Run { player, is_second: false, version }, plan }
     }
 
     pub(crate) async fn live(
@@ -54,9 +47,9 @@ impl Person {
         terms: Terms,
         mut rng: Rng,
     ) -> Vec<Transcript> {
-        let Self { run, key, plan } = self;
+        let Self { run, plan } = self;
         sleep(millis(&mut rng, 2_000) * rng.u32(..2)).await;
-        let link = Link::new(run, key.clone(), port.clone(), traffic.clone(), rng.fork());
+        let link = Link::new(run, port.clone(), traffic.clone(), rng.fork());
         let lifetime = (rng.u8(..5) == 0).then(|| millis(&mut rng, 10_000));
         let playing = player::play(run, plan.clone(), link.clone(), terms, lifetime, rng.fork());
         let breaking = link.misbehave(faults, rng.fork());
@@ -65,7 +58,7 @@ impl Person {
             if transcripts[0].was_killed {
                 sleep(millis(&mut rng, 3_000)).await;
                 let run = Run { is_second: true, ..run };
-                let link = Link::new(run, key, port, traffic, rng.fork());
+                let link = Link::new(run, port, traffic, rng.fork());
                 transcripts.push(player::play(run, plan, link, terms, None, rng).await);
             }
             transcripts

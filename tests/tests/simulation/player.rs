@@ -1,18 +1,14 @@
 //! Someone at a real client in plain mode, who dawdles, sleeps and quits at random.
 
-use std::{sync::Arc, time::Duration};
+use std::{pin::pin, sync::Arc, time::Duration};
 
 use fastrand::Rng;
-use tictactoe_protocol::{
-    files::FileError,
-    text::Name,
-    wire::{Terms, Wish},
-};
+use tictactoe_protocol::{files::FileError, text::Name, wire::Terms};
 use tictactoe_ui::{FrontEnd, Memory, Plan, Services, Settings, Terminal};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, duplex},
     sync::mpsc,
-    time::{Instant, sleep_until},
+    time::{Instant, sleep},
 };
 
 use crate::{
@@ -20,8 +16,10 @@ use crate::{
     transcript::{Run, Transcript},
 };
 
-/// How long most people stay. Everyone else has come and gone long before.
+/// How long most people stay once they have a match.
 const PATIENCE: Duration = Duration::from_secs(400);
+/// How long most people wait for one. Everyone else has come by then.
+const WAIT: Duration = Duration::from_secs(20);
 
 /// Plays one match at most. After `lifetime`, the client is killed.
 pub(crate) async fn play(
@@ -32,8 +30,7 @@ pub(crate) async fn play(
     lifetime: Option<Duration>,
     mut rng: Rng,
 ) -> Transcript {
-    let (wants_anyone, is_in_lobby) =
-        (matches!(plan, Plan::Join { wish: Wish::Anyone, .. }), matches!(plan, Plan::Lobby { .. }));
+    let is_in_lobby = matches!(plan, Plan::Lobby { .. });
     let [(mut keyboard, input), (screen, output), (mut complaints, errors)] =
         [(); 3].map(|()| duplex(1 << 16));
     let terminal = Terminal {
@@ -51,10 +48,16 @@ pub(crate) async fn play(
     let client = tokio::spawn(tictactoe_ui::run(terminal, Some(plan), services));
 
     let (mut lines, mut transcript) = (BufReader::new(screen).lines(), Transcript::new(run));
-    let patience = if rng.u8(..5) == 0 { millis(&mut rng, 30_000) } else { PATIENCE };
-    let (quit_at, dies_at) =
-        (Instant::now() + patience, Instant::now() + lifetime.unwrap_or(10 * PATIENCE));
-    let (mut answer, mut answer_at, mut is_over) = (None, quit_at, false);
+    let (patience, wait) = match rng.u8(..100) {
+        0..20 => (millis(&mut rng, 30_000), PATIENCE),
+        20 => (PATIENCE, PATIENCE),
+        _ => (PATIENCE, WAIT),
+    };
+    let began = Instant::now();
+    // The timers outlive the loop's turns, because setting them for each line is slow.
+    let mut death = pin!(sleep(lifetime.unwrap_or(10 * PATIENCE)));
+    let (mut quitting, mut thinking) = (pin!(sleep(patience.min(wait))), pin!(sleep(PATIENCE)));
+    let (mut answer, mut is_over) = (None, false);
     loop {
         let typed = tokio::select! {
             biased;
@@ -68,7 +71,11 @@ pub(crate) async fn play(
                 } else if line == "Reconnecting." && !transcript.positions.is_empty() {
                     answer = None;
                 } else if let Some(reply) = reply_to(&line, &transcript, &mut rng) {
-                    (answer, answer_at) = (Some(reply), Instant::now() + thinking_time(terms, &mut rng));
+                    answer = Some(reply);
+                    thinking.as_mut().reset(Instant::now() + thinking_time(terms, &mut rng));
+                }
+                if line.starts_with("Round ") {
+                    quitting.as_mut().reset(began + patience);
                 }
                 let has_ended = line.starts_with("Champion");
                 transcript.read(line);
@@ -78,18 +85,15 @@ pub(crate) async fn play(
                 is_over = true;
                 "q".into()
             }
-            () = sleep_until(dies_at), if !is_over => {
+            () = &mut death, if !is_over => {
                 assert!(lifetime.is_some(), "a client hangs: {:#?}", transcript.lines);
                 link.kill();
                 client.abort();
                 transcript.was_killed = true;
                 return transcript;
             }
-            () = sleep_until(quit_at), if !transcript.left && !is_over => {
-                transcript.waited_in_vain = wants_anyone && patience == PATIENCE && transcript.positions.is_empty();
-                "q".into()
-            }
-            () = sleep_until(answer_at), if answer.is_some() && !transcript.left && !is_over => answer.take().unwrap(),
+            () = &mut quitting, if !transcript.left && !is_over => "q".into(),
+            () = &mut thinking, if answer.is_some() && !transcript.left && !is_over => answer.take().unwrap(),
         };
         transcript.left |= !is_over && (typed == "q" || typed == "n");
         let _ = keyboard.write_all(format!("{typed}\n").as_bytes()).await;

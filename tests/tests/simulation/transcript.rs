@@ -22,8 +22,6 @@ pub(crate) struct Transcript {
     /// Whether the player asked to leave.
     pub(crate) left: bool,
     pub(crate) was_killed: bool,
-    /// Whether they asked for anyone, and waited in vain for as long as anyone does.
-    pub(crate) waited_in_vain: bool,
     /// How many faults their link had.
     pub(crate) faults: usize,
 
@@ -41,6 +39,14 @@ impl Transcript {
     }
 
     pub(crate) fn read(&mut self, line: String) {
+        // Most lines are boards, which tell nothing new.
+        if line.starts_with(|first: char| first.is_alphabetic()) {
+            self.follow(&line);
+        }
+        self.lines.push(line);
+    }
+
+    fn follow(&mut self, line: &str) {
         // An old client that is run again can meet its own dead self, as `P0 (2)`.
         let spaceless_names = line.replace(" (2)", "(2)");
         let words: Vec<_> = spaceless_names.trim_end_matches('.').split(' ').collect();
@@ -62,7 +68,6 @@ impl Transcript {
             ["Square", _, "is", "taken"] => panic!("the board that was shown is wrong"),
             _ => {}
         }
-        self.lines.push(line);
     }
 
     /// A score must be the sum of what was announced. Only a seat that is taken back starts with more.

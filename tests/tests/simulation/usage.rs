@@ -2,6 +2,7 @@
 
 use std::{
     fmt::Debug,
+    mem,
     sync::{Arc, Mutex},
 };
 
@@ -21,8 +22,8 @@ impl Usage {
         tracing::subscriber::set_default(tracing_subscriber::registry().with(self.clone()))
     }
 
-    pub(crate) fn latest(&self) -> String {
-        self.0.lock().unwrap().join(" ")
+    pub(crate) fn take(&self) -> String {
+        mem::take(&mut *self.0.lock().unwrap()).join(" ")
     }
 }
 
