@@ -14,14 +14,19 @@ use tictactoe_protocol::{
     tls::{Acceptor, Fingerprint},
     wire::HANDSHAKE_TIME,
 };
-use tokio::{io::DuplexStream, sync::mpsc, task::JoinSet, time::Instant};
+use tokio::{
+    io::DuplexStream,
+    sync::{mpsc, watch},
+    task::JoinSet,
+    time::Instant,
+};
 use tokio_util::sync::CancellationToken;
 
 pub use crate::store::create_schema;
 use crate::{
     accept::{Accepted, Listener},
     capacity::Capacity,
-    config::Config,
+    config::{Config, Scope},
     greeting::greet,
     lobby::Lobby,
     refusals::Refusals,
@@ -38,15 +43,16 @@ type Incoming = mpsc::Receiver<(DuplexStream, Fingerprint)>;
 const WALL_CLOCK: fn() -> SystemTime = || SystemTime::UNIX_EPOCH;
 
 /// Serves the `incoming` streams until `stop` resolves. Dropping the future is a crash.
-/// Without `tls`, each stream's key is taken on trust.
+/// Without `tls`, each stream's key is taken on trust. Nothing is saved while `is_disk_slow`.
 pub async fn serve(
     config: Config,
     tls: Option<Acceptor>,
     [writer, readers @ ..]: [Connection; 3],
+    mut is_disk_slow: watch::Receiver<bool>,
     incoming: Incoming,
     stop: impl Future<Output = ()>,
 ) -> Outcome {
-    let (stored, [writing, looking_up, scanning]) =
+    let (stored, [mut write, looking_up, scanning]) =
         Store::over(writer, readers, PathBuf::new(), &config.scope)?;
     let capacity = Capacity::new(config.max_connections.unwrap_or(64));
     let serving = async {
@@ -65,7 +71,29 @@ pub async fn serve(
         };
         Ok(parts.serve(incoming, stop).await?)
     };
+    let writing = async {
+        loop {
+            let is_slow = *is_disk_slow.borrow_and_update();
+            tokio::select! {
+                biased;
+                Ok(()) = is_disk_slow.changed() => {}
+                () = &mut write, if !is_slow => return,
+            }
+        }
+    };
     tokio::join!(biased; serving, writing, looking_up, scanning).0
+}
+
+/// Erases a player from a store that no server is using.
+pub async fn forget([writer, readers @ ..]: [Connection; 3], key: Fingerprint) -> Outcome {
+    // A dedicated server would take the stored boards, which the next one needs.
+    let (Opened { store, closer, .. }, [writing, looking_up, scanning]) =
+        Store::over(writer, readers, PathBuf::new(), &Scope::Hosted(None))?;
+    let erasing = async {
+        store.erase(key).await?;
+        Ok(closer.close().await?)
+    };
+    tokio::join!(biased; erasing, writing, looking_up, scanning).0
 }
 
 /// Like [`Parts::serve`], but each connection starts at the greeting, as an SSH player's does.

@@ -12,6 +12,7 @@ const KINDS: &[(&str, &str)] = &[
     ("reconnections", "Reconnected."),
     ("lost answers", "did not reach the server"),
     ("rounds lost to a crash", "so it starts again"),
+    ("results on a full disk", "may not be saved"),
     ("opponents back", " is back."),
     ("silences at a rematch", "counts as a no"),
     ("failures", "error: "),

@@ -1,9 +1,15 @@
 //! The store's database, in memory. It outlives each server, and serves one run after another.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::{
+    collections::BTreeMap,
+    sync::atomic::{AtomicUsize, Ordering::Relaxed},
+};
 
 use rusqlite::{Connection, Row};
+use tictactoe_protocol::rules::{BySeat, Score};
 use tictactoe_server::simulation;
+
+use crate::keys;
 
 pub(crate) struct Database {
     uri: String,
@@ -33,7 +39,34 @@ impl Database {
         }
     }
 
-    pub(crate) fn rows<T>(&self, query: &str) -> Vec<T>
+    pub(crate) fn live_matches(&self) -> u64 {
+        self.rows::<(u64,)>("SELECT count(*) FROM matches")[0].0
+    }
+
+    /// The highest id that a stored match has ever had.
+    pub(crate) fn last_id(&self) -> u64 {
+        self.rows("SELECT seq FROM sqlite_sequence").first().map_or(0, |&(id,)| id)
+    }
+
+    /// By player, with their own wins first.
+    pub(crate) fn records(&self) -> BTreeMap<usize, Score> {
+        let rows = self.rows("SELECT id, wins, losses, draws FROM players").into_iter();
+        rows.map(|(id, won, lost, draws)| {
+            (keys::player(id), Score { wins: BySeat([won, lost]), draws })
+        })
+        .collect()
+    }
+
+    /// By pair of players, the lower first.
+    pub(crate) fn rivalries(&self) -> BTreeMap<[usize; 2], Score> {
+        let rows = self.rows("SELECT low, high, low_wins, high_wins, draws FROM rivalries");
+        let rivalry = |(low, high, won, lost, draws)| {
+            ([low, high].map(keys::player), Score { wins: BySeat([won, lost]), draws })
+        };
+        rows.into_iter().map(rivalry).collect()
+    }
+
+    fn rows<T>(&self, query: &str) -> Vec<T>
     where
         T: for<'a> TryFrom<&'a Row<'a>, Error = rusqlite::Error>,
     {

@@ -18,3 +18,8 @@ pub(crate) struct Key {
     pub(crate) id: Fingerprint,
     pub(crate) tls: Connector,
 }
+
+/// The number of the player with this id.
+pub(crate) fn player(id: [u8; 32]) -> usize {
+    PLAYERS.iter().position(|key| key.id.0 == id).unwrap()
+}

@@ -8,11 +8,14 @@
 mod checks;
 mod coverage;
 mod database;
+mod disk;
+mod history;
 mod keys;
 mod network;
 mod operator;
 mod person;
 mod player;
+mod report;
 mod tap;
 mod transcript;
 mod usage;
@@ -21,7 +24,7 @@ use std::{env, ops::Range, panic};
 
 use fastrand::Rng;
 use futures_util::future::join_all;
-use tictactoe_protocol::{rules::FirstMove, wire::Terms};
+use tictactoe_protocol::{rules::FirstMove, text::RoomCode, wire::Terms};
 use tictactoe_server::Config;
 use tokio::runtime;
 
@@ -65,10 +68,14 @@ async fn simulate(seed: u64, database: &Database, usage: &Usage) -> Vec<Transcri
     config.terms = terms;
     let mut operator = Operator::start(config, seed.is_multiple_of(TLS_RARITY), database).await;
     let traffic = Traffic::default();
-    let room: Option<_> = rng.bool().then(|| "otter".parse().unwrap());
+    let [otter, heron] = ["otter", "heron"].map(|code| code.parse::<RoomCode>().ok());
+    let usual_room = if rng.bool() { otter } else { None };
 
     let count = rng.choice([2, 2, 3, 5]).unwrap();
     let people = (0..count).map(|index| {
+        // Those beyond the first two may be looking for someone else.
+        let strays = index >= 2 && rng.u8(..3) == 0;
+        let room = if strays { rng.choice([&None, &heron]).unwrap() } else { &usual_room };
         let person = Person::new(index, room.clone(), &mut rng);
         tokio::spawn(person.live(operator.port(), traffic.clone(), faults, terms, rng.fork()))
     });

@@ -1,4 +1,4 @@
-//! Runs the server, and now and then restarts it or lets it crash.
+//! Runs the server, and now and then restarts it, lets it crash or troubles its disk.
 
 use std::time::Duration;
 
@@ -13,13 +13,20 @@ use tokio::{
 
 use crate::{
     database::Database,
+    disk::Disk,
     keys,
     network::{Faults, Listener, Port, millis},
+    report::{Report, Stop},
     usage::Usage,
 };
 
 /// Long enough for a server to do whatever it is about to.
 const MOMENT: Duration = Duration::from_millis(10);
+
+/// Shorter than a result waits for the disk, so none is told unsaved and then lost in a crash.
+const SLOW_DISK_MS: u64 = 4_000;
+/// Long enough for the store to try a failed write again.
+const RETRY_TIME: Duration = Duration::from_millis(1_100);
 
 pub(crate) struct Operator<'a> {
     config: Config,
@@ -28,26 +35,17 @@ pub(crate) struct Operator<'a> {
     idle_tasks: usize,
     port: watch::Sender<Listener>,
     server: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
-    report: Report,
-}
-
-/// The servers' side of a run.
-#[derive(Default)]
-pub(crate) struct Report {
-    /// The stored wins, draws and losses of all players together.
-    pub(crate) totals: (u64, u64, u64),
-    pub(crate) restarts: usize,
-    pub(crate) crashes: usize,
-    /// When each restart or crash began.
-    pub(crate) stops: Vec<Instant>,
+    disk: Disk,
+    stops: Vec<Stop>,
 }
 
 impl<'a> Operator<'a> {
     pub(crate) async fn start(config: Config, has_tls: bool, database: &'a Database) -> Self {
         database.clear();
         let port = watch::Sender::new(Listener { streams: mpsc::channel(1).0, has_tls });
-        let report = Report::default();
-        let mut operator = Self { config, database, idle_tasks: 0, port, server: None, report };
+        let (disk, stops) = Default::default();
+        let mut operator =
+            Self { config, database, idle_tasks: 0, port, server: None, disk, stops };
         operator.start_server();
         sleep(MOMENT).await;
         operator.idle_tasks = tasks();
@@ -59,19 +57,46 @@ impl<'a> Operator<'a> {
     }
 
     pub(crate) async fn meddle(&mut self, faults: Faults, mut rng: Rng) {
-        for _ in 0..rng.choice([0, 0, 1, 2]).unwrap() {
+        let is_harsh = faults == Faults::Harsh;
+        for _ in 0..rng.choice([0, 0, 1, 2]).unwrap() + u8::from(is_harsh) {
             sleep(millis(&mut rng, 12_000)).await;
-            self.report.stops.push(Instant::now());
-            if faults == Faults::Harsh && rng.bool() {
-                self.report.crashes += 1;
-                self.crash().await;
-            } else {
-                self.report.restarts += 1;
-                self.stop().await;
+            match if is_harsh { rng.u8(..7) } else { 0 } {
+                0 => self.restart(false, None, &mut rng).await,
+                1 => self.restart(true, None, &mut rng).await,
+                2 => self.restart(false, Some(rng.usize(..2)), &mut rng).await,
+                3 | 4 => {
+                    self.disk.slow_down();
+                    sleep(millis(&mut rng, SLOW_DISK_MS)).await;
+                    if rng.bool() {
+                        self.restart(true, None, &mut rng).await;
+                    }
+                    self.disk.mend();
+                }
+                _ => {
+                    self.disk.fill();
+                    sleep(millis(&mut rng, 8_000)).await;
+                    self.disk.mend();
+                    sleep(RETRY_TIME).await;
+                }
             }
-            sleep(millis(&mut rng, 5_000)).await;
-            self.start_server();
         }
+    }
+
+    async fn restart(&mut self, is_crash: bool, forgotten: Option<usize>, rng: &mut Rng) {
+        let at = Instant::now();
+        if is_crash {
+            self.crash().await;
+        } else {
+            self.stop().await;
+        }
+        self.disk.mend();
+        self.stops.push(Stop { at, is_crash, last_id: self.database.last_id(), forgotten });
+        if let Some(player) = forgotten {
+            simulation::forget(self.database.connect(), keys::PLAYERS[player].id).await.unwrap();
+        }
+        // The checks tell one server's doings from the next one's by their time.
+        sleep(MOMENT + millis(rng, 5_000)).await;
+        self.start_server();
     }
 
     /// Stops the server once everyone has gone, and checks that it had kept nothing of them.
@@ -83,22 +108,25 @@ impl<'a> Operator<'a> {
             sleep(Duration::from_secs(5)).await;
         }
         sleep(MOMENT).await;
-        let matches = self.database.rows::<(u64,)>("SELECT id FROM matches");
-        assert_eq!(matches, [], "a stored match is left behind");
+        assert_eq!(self.database.live_matches(), 0, "a stored match is left behind");
         self.stop().await;
         assert_eq!(usage.take(), "message=in use sockets=0 places=0 entries=0");
         assert_eq!(tasks(), 0, "tasks are left behind");
-        let totals = "SELECT coalesce(sum(wins), 0), coalesce(sum(draws), 0), coalesce(sum(losses), 0) FROM players";
-        self.report.totals = self.database.rows(totals)[0];
-        self.report
+        Report {
+            stops: self.stops,
+            disk_busy: self.disk.busy_times(),
+            records: self.database.records(),
+            rivalries: self.database.rivalries(),
+        }
     }
 
     fn start_server(&mut self) {
         let ((streams, incoming), (stop, stopped)) = (mpsc::channel(16), oneshot::channel());
         let tls = self.port.borrow().has_tls.then(|| keys::SERVER.clone());
-        let (config, store) = (self.config.clone(), self.database.connect());
-        let serving =
-            simulation::serve(config, tls, store, incoming, async { stopped.await.unwrap_or(()) });
+        let (config, mut store) = (self.config.clone(), self.database.connect());
+        let is_disk_slow = self.disk.mount(&mut store[0]);
+        let stopped = async { stopped.await.unwrap_or(()) };
+        let serving = simulation::serve(config, tls, store, is_disk_slow, incoming, stopped);
         self.server = Some((stop, tokio::spawn(async { serving.await.unwrap() })));
         self.port.send_modify(|listener| listener.streams = streams);
     }

@@ -49,22 +49,22 @@ impl Person {
     ) -> Vec<Transcript> {
         let Self { run, plan } = self;
         sleep(millis(&mut rng, 2_000) * rng.u32(..2)).await;
-        let link = Link::new(run, port.clone(), traffic.clone(), rng.fork());
-        let lifetime = (rng.u8(..5) == 0).then(|| millis(&mut rng, 10_000));
-        let playing = player::play(run, plan.clone(), link.clone(), terms, lifetime, rng.fork());
-        let breaking = link.misbehave(faults, rng.fork());
-        let again = async {
-            let mut transcripts = vec![playing.await];
-            if transcripts[0].was_killed {
-                sleep(millis(&mut rng, 3_000)).await;
-                let run = Run { is_second: true, ..run };
-                let link = Link::new(run, port, traffic, rng.fork());
-                transcripts.push(player::play(run, plan, link, terms, None, rng).await);
-            }
-            transcripts
+        let sit_down = async |run, lifetime, mut rng: Rng| {
+            let link = Link::new(run, port.clone(), traffic.clone(), rng.fork());
+            let breaking = tokio::spawn(link.clone().misbehave(faults, rng.fork()));
+            (player::play(run, plan.clone(), link, terms, lifetime, rng).await, breaking)
         };
-        let (mut transcripts, faults) = tokio::join!(biased; again, breaking);
-        transcripts[0].faults = faults;
+        let lifetime = (rng.u8(..5) == 0).then(|| millis(&mut rng, 10_000));
+        let mut runs = vec![sit_down(run, lifetime, rng.fork()).await];
+        if runs[0].0.was_killed {
+            sleep(millis(&mut rng, 3_000)).await;
+            runs.push(sit_down(Run { is_second: true, ..run }, None, rng).await);
+        }
+        let mut transcripts = vec![];
+        for (mut transcript, breaking) in runs {
+            transcript.faults = breaking.await.unwrap();
+            transcripts.push(transcript);
+        }
         transcripts
     }
 }

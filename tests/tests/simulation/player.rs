@@ -20,6 +20,8 @@ use crate::{
 const PATIENCE: Duration = Duration::from_secs(400);
 /// How long most people wait for one. Everyone else has come by then.
 const WAIT: Duration = Duration::from_secs(20);
+/// Longer than any turn or grace, so a match that shows nothing for so long is stuck.
+const STANDSTILL: Duration = Duration::from_secs(150);
 
 /// Plays one match at most. After `lifetime`, the client is killed.
 pub(crate) async fn play(
@@ -57,7 +59,7 @@ pub(crate) async fn play(
     // The timers outlive the loop's turns, because setting them for each line is slow.
     let mut death = pin!(sleep(lifetime.unwrap_or(10 * PATIENCE)));
     let (mut quitting, mut thinking) = (pin!(sleep(patience.min(wait))), pin!(sleep(PATIENCE)));
-    let (mut answer, mut is_over) = (None, false);
+    let (mut answer, mut is_over, mut shown_at) = (None, false, began);
     loop {
         let typed = tokio::select! {
             biased;
@@ -77,6 +79,7 @@ pub(crate) async fn play(
                 if line.starts_with("Round ") {
                     quitting.as_mut().reset(began + patience);
                 }
+                shown_at = Instant::now();
                 let has_ended = line.starts_with("Champion");
                 transcript.read(line);
                 if !has_ended {
@@ -92,7 +95,11 @@ pub(crate) async fn play(
                 transcript.was_killed = true;
                 return transcript;
             }
-            () = &mut quitting, if !transcript.left && !is_over => "q".into(),
+            () = &mut quitting, if !transcript.left && !is_over => {
+                let is_stuck = !transcript.positions.is_empty() && shown_at.elapsed() > STANDSTILL;
+                assert!(!is_stuck, "a match stands still: {:#?}", transcript.lines);
+                "q".into()
+            }
             () = &mut thinking, if answer.is_some() && !transcript.left && !is_over => answer.take().unwrap(),
         };
         transcript.left |= !is_over && (typed == "q" || typed == "n");

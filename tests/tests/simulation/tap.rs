@@ -9,7 +9,8 @@ use bytes::{Buf, BytesMut};
 use serde::de::DeserializeOwned;
 use tictactoe_protocol::{
     rules::Match,
-    wire::{ClientMessage, Codec, MatchInfo, ServerMessage, Transport, preamble},
+    text::RoomCode,
+    wire::{ClientMessage, Codec, MatchInfo, ServerMessage, Transport, Wish, preamble},
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, DuplexStream},
@@ -30,6 +31,15 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
+    /// The room and the opponent that it asked for, if it asked for one.
+    pub(crate) fn request(&self) -> Option<(&Option<RoomCode>, Wish)> {
+        match &self.from_client.first()?.1 {
+            ClientMessage::Join { room, .. } => Some((room, Wish::Anyone)),
+            ClientMessage::Seek { room, wish, .. } => Some((room, *wish)),
+            _ => None,
+        }
+    }
+
     pub(crate) fn seatings(&self) -> impl Iterator<Item = (Instant, &MatchInfo)> {
         self.from_server.iter().filter_map(|(at, message)| match message {
             ServerMessage::Seated(info) => Some((*at, info)),

@@ -1,0 +1,29 @@
+//! What must hold at the end of every run.
+
+mod client;
+mod lobby;
+mod referee;
+mod store;
+mod wire;
+
+use crate::{
+    history::History, network::Faults, report::Report, tap::Connection, transcript::Transcript,
+};
+
+pub(crate) fn check(
+    transcripts: &[Transcript],
+    traffic: &[Connection],
+    report: &Report,
+    faults: Faults,
+) {
+    let matches = History::of_all(traffic, report);
+    wire::check(traffic, report);
+    lobby::check(traffic, &matches, faults);
+    for history in &matches {
+        referee::check(history, traffic, report);
+    }
+    store::check(&matches, report);
+    for transcript in transcripts {
+        client::check(transcript, &matches, report, faults);
+    }
+}

@@ -1,0 +1,28 @@
+//! Each connection keeps to the protocol.
+
+use tictactoe_protocol::wire::ServerMessage;
+
+use crate::{report::Report, tap::Connection};
+
+pub(super) fn check(traffic: &[Connection], report: &Report) {
+    for connection in traffic {
+        every_request_is_answered(connection, traffic, report);
+        assert!(connection.seatings().count() <= 1, "one connection had two seats");
+        let is_known = |(_, message): &(_, ServerMessage)| {
+            message.for_version(connection.run.version) == Some(message)
+        };
+        assert!(connection.from_server.iter().all(is_known), "an old client got a new message");
+    }
+}
+
+fn every_request_is_answered(connection: &Connection, traffic: &[Connection], report: &Report) {
+    let replaces_it = |other: &Connection| {
+        let has_come = other.from_client.first().is_some_and(|(at, _)| *at == connection.closed_at);
+        other.run == connection.run && has_come && !std::ptr::eq(other, connection)
+    };
+    let was_cut_short = traffic.iter().any(replaces_it)
+        || connection.client_closed_first
+        || report.stops.iter().any(|stop| stop.at == connection.closed_at);
+    let is_unanswered = !connection.from_client.is_empty() && connection.from_server.is_empty();
+    assert!(was_cut_short || !is_unanswered, "the server closed without a word: {connection:?}");
+}
