@@ -3,18 +3,15 @@
 use std::{
     ops::RangeInclusive,
     sync::{Arc, Mutex},
-    time::Duration,
 };
 
 use rusqlite::Connection;
 use tokio::{sync::watch, time::Instant};
 
-/// How long the store may gather writes before it commits them.
-const GATHER_TIME: Duration = Duration::from_millis(5);
-
 #[derive(Default)]
 pub(crate) struct Disk {
     slow_since: Option<Instant>,
+    pub(crate) slow_spells: Vec<RangeInclusive<Instant>>,
     is_slow: watch::Sender<bool>,
     state: Arc<Mutex<State>>,
 }
@@ -22,7 +19,7 @@ pub(crate) struct Disk {
 #[derive(Default)]
 struct State {
     is_full: bool,
-    busy: Vec<RangeInclusive<Instant>>,
+    commits: Vec<Instant>,
 }
 
 impl Disk {
@@ -31,7 +28,7 @@ impl Disk {
         let state = Arc::clone(&self.state);
         let must_fail = move || {
             let mut state = state.lock().unwrap();
-            state.busy.push(Instant::now() - GATHER_TIME..=Instant::now());
+            state.commits.push(Instant::now());
             state.is_full
         };
         writer.commit_hook(Some(must_fail)).unwrap();
@@ -48,14 +45,13 @@ impl Disk {
     }
 
     pub(crate) fn mend(&mut self) {
-        let mut state = self.state.lock().unwrap();
-        state.is_full = false;
-        state.busy.extend(self.slow_since.take().map(|since| since - GATHER_TIME..=Instant::now()));
+        self.state.lock().unwrap().is_full = false;
+        self.slow_spells.extend(self.slow_since.take().map(|since| since..=Instant::now()));
         self.is_slow.send_replace(false);
     }
 
-    /// The times at which a result may have been waiting to be saved.
-    pub(crate) fn busy_times(&self) -> Vec<RangeInclusive<Instant>> {
-        self.state.lock().unwrap().busy.clone()
+    /// When a commit was tried.
+    pub(crate) fn commits(&self) -> Vec<Instant> {
+        self.state.lock().unwrap().commits.clone()
     }
 }

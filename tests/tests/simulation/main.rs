@@ -1,8 +1,9 @@
 //! The real server and real clients in plain mode, on a simulated network and clock.
-//! It is watched from outside only: through the wire, the store, the log and the players' lines.
+//! They are watched from outside only: through the wire, the store, the log and the players' lines.
 //!
 //! Each seed picks the time limits, the faults, the restarts, who comes with which client and how
-//! they behave, and always plays out the same way. `SEEDS=0..100000` runs more seeds, and `SEEDS=17..18` repeats one.
+//! they behave, and always plays out the same way. `SEEDS=0..100000` runs more seeds, and
+//! `SEEDS=17..18` repeats one.
 #![cfg(test)]
 
 mod checks;

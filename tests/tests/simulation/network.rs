@@ -14,7 +14,9 @@ use tictactoe_protocol::{
 };
 use tictactoe_ui::{ConnectError, Error, Network, Secured};
 use tokio::{
-    io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, duplex, split},
+    io::{
+        AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, copy, duplex, sink, split,
+    },
     sync::{mpsc, oneshot, watch},
     time::{Instant, sleep, sleep_until, timeout},
 };
@@ -64,7 +66,7 @@ impl Link {
     /// The client's process has died, so nothing more comes from it. The server may not notice at once.
     pub(crate) fn kill(&self) {
         let state = &mut *self.state.lock().unwrap();
-        let unnoticed = millis(&mut state.rng, 12_000) * state.rng.u32(..2);
+        let unnoticed = time_to_notice(&mut state.rng);
         for cut in state.cuts.drain(..) {
             let _ = cut.send([Duration::ZERO, unnoticed]);
         }
@@ -82,7 +84,7 @@ impl Link {
                 state.stalled_until = Instant::now() + millis(&mut rng, longest);
             }
             if rng.u8(..4) > 0 {
-                let unnoticed = [(); 2].map(|()| millis(&mut rng, 12_000) * rng.u32(..2));
+                let unnoticed = [(); 2].map(|()| time_to_notice(&mut rng));
                 for cut in state.cuts.drain(..) {
                     let _ = cut.send(unnoticed);
                 }
@@ -130,9 +132,8 @@ impl Link {
             Ok(unnoticed) = was_cut => unnoticed,
             _ = both_ways => return,
         };
-        let close = |end: DuplexStream, after| async move {
-            sleep(after).await;
-            drop(end);
+        let close = |mut end: DuplexStream, after| async move {
+            let _ = timeout(after, copy(&mut end, &mut sink())).await;
         };
         tokio::join!(biased; close(near, unnoticed[0]), close(far, unnoticed[1]));
     }
@@ -170,6 +171,15 @@ impl Network for Link {
         Box::pin(async move {
             self.dial(dial_time).await.map_err(|error| Error::Connect(address.clone(), error))
         })
+    }
+}
+
+/// How long the system takes to report a cut. If it never does, only the silence shows it.
+fn time_to_notice(rng: &mut Rng) -> Duration {
+    match rng.u8(..8) {
+        0..4 => Duration::ZERO,
+        4..7 => millis(rng, 12_000),
+        _ => Duration::MAX,
     }
 }
 

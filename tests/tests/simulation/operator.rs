@@ -114,7 +114,8 @@ impl<'a> Operator<'a> {
         assert_eq!(tasks(), 0, "tasks are left behind");
         Report {
             stops: self.stops,
-            disk_busy: self.disk.busy_times(),
+            commits: self.disk.commits(),
+            slow_spells: self.disk.slow_spells,
             records: self.database.records(),
             rivalries: self.database.rivalries(),
         }

@@ -10,8 +10,10 @@ use tokio::time::Instant;
 
 pub(crate) struct Report {
     pub(crate) stops: Vec<Stop>,
-    /// The times at which a result may have been waiting to be saved.
-    pub(crate) disk_busy: Vec<RangeInclusive<Instant>>,
+    /// When a commit was tried.
+    pub(crate) commits: Vec<Instant>,
+    /// When the disk held up all commits.
+    pub(crate) slow_spells: Vec<RangeInclusive<Instant>>,
     /// What the store has in the end.
     pub(crate) records: BTreeMap<usize, Score>,
     pub(crate) rivalries: BTreeMap<[usize; 2], Score>,

@@ -10,11 +10,13 @@ use serde::de::DeserializeOwned;
 use tictactoe_protocol::{
     rules::Match,
     text::RoomCode,
-    wire::{ClientMessage, Codec, MatchInfo, ServerMessage, Transport, Wish, preamble},
+    wire::{
+        ClientMessage, Codec, HANDSHAKE_TIME, MatchInfo, ServerMessage, Transport, Wish, preamble,
+    },
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, DuplexStream},
-    time::Instant,
+    time::{Instant, timeout},
 };
 use tokio_util::codec::Decoder;
 
@@ -71,11 +73,12 @@ impl Traffic {
         mut server: Box<dyn Transport>,
     ) {
         // A client is made to speak version 1 by answering as an old server would.
-        match preamble::read(&mut client).await {
-            Ok(version) if version == run.version => {
+        match timeout(HANDSHAKE_TIME, preamble::read(&mut client)).await {
+            Ok(Ok(version)) if version == run.version => {
                 drop(preamble::write_version(&mut server, version).await)
             }
-            _ => return drop(preamble::write(&mut client).await),
+            Ok(_) => return drop(preamble::write(&mut client).await),
+            Err(_) => return,
         }
         let (mut up, mut down, mut client_closed_first) =
             (Side::new(0), Side::new(preamble::encode(1).len()), false);

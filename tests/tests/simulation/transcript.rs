@@ -80,7 +80,7 @@ impl Transcript {
                 std::mem::replace(self.announced.entry(tally[at].into()).or_default(), shown);
             assert!(
                 shown == announced || (may_start_higher && shown > announced),
-                "{:#?}",
+                "a score does not add up: {:#?}",
                 self.lines
             );
             shown

@@ -20,6 +20,7 @@ pub(super) fn check(history: &History, traffic: &[Connection], report: &Report) 
     if !report.has_crashed() {
         every_round_counts_once(history);
     }
+    results_wait_for_both_players(history, traffic, report);
     the_ending_was_earned(history, traffic);
     seats_are_kept(history, traffic, report);
 }
@@ -48,6 +49,22 @@ fn every_round_counts_once(history: &History) {
         }
         assert_eq!(state.score(), score);
         assert!(state.ending().is_none() || history.last() == Some(state), "the endings differ");
+    }
+}
+
+/// After a restart, no round is counted until both players have been back.
+fn results_wait_for_both_players(history: &History, traffic: &[Connection], report: &Report) {
+    for [(then, before), (now, after)] in history.states.array_windows() {
+        let Some(stop) = report.stops_in(history.began_at()..*now).last() else { continue };
+        let is_back = |&player: &usize| {
+            let mut own = traffic.iter().filter(|own| own.run.player == player);
+            own.any(|own| {
+                own.from_client.first().is_some_and(|(at, _)| (stop.at..=*now).contains(at))
+            })
+        };
+        if stop.at < *then && before.score() != after.score() {
+            assert!(history.players.0.iter().all(is_back), "a round counted without a player");
+        }
     }
 }
 
