@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::transcript::{Run, Transcript};
+use crate::transcript::Transcript;
 
 /// Each kind, and the text that shows it to a player.
 const KINDS: &[(&str, &str)] = &[
@@ -25,13 +25,19 @@ const KINDS: &[(&str, &str)] = &[
 pub(crate) struct Coverage(BTreeMap<&'static str, usize>);
 
 impl Coverage {
-    pub(crate) fn add(&mut self, transcript: &Transcript) {
-        let Run { is_second, version, .. } = transcript.run;
-        let first_round = transcript.positions.first().map(|&(round, _)| round);
-        *self.0.entry("seats taken back").or_default() +=
-            usize::from(is_second && first_round > Some(1));
+    pub(crate) fn add_run(&mut self, transcripts: &[Transcript]) {
+        transcripts.iter().for_each(|transcript| self.add(transcript));
+        for [killed, again] in transcripts.array_windows() {
+            let left_at = killed.positions.last().filter(|(_, board)| !board.moves().is_empty());
+            let goes_on = left_at.is_some_and(|position| again.positions.contains(position));
+            *self.0.entry("seats taken back").or_default() +=
+                usize::from(again.run.is_second && goes_on);
+        }
+    }
+
+    fn add(&mut self, transcript: &Transcript) {
         *self.0.entry("matches of old clients").or_default() +=
-            usize::from(version == 1 && first_round.is_some());
+            usize::from(transcript.run.version == 1 && !transcript.positions.is_empty());
         // One long text is much quicker to search than many short ones.
         let shown = transcript.lines.join("\n") + &transcript.error;
         for (kind, text) in KINDS {

@@ -94,7 +94,7 @@ fn players_and_server_agree_whatever_the_network_does() {
     let (database, usage, mut coverage) = (Database::new(), Usage::default(), Coverage::default());
     let _listening = usage.listen();
     for seed in seeds() {
-        run(seed, &database, &usage).iter().for_each(|transcript| coverage.add(transcript));
+        coverage.add_run(&run(seed, &database, &usage));
     }
     println!("{coverage:#?}");
     if seeds().count() >= 300 {
