@@ -1,54 +1,54 @@
-//! Runs the server, and now and then restarts it or lets it crash.
+//! Runs the server, and now and then restarts it, lets it crash or troubles its disk.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
 
 use fastrand::Rng;
-use rusqlite::Connection;
-use tictactoe_protocol::tls::Acceptor;
 use tictactoe_server::{Config, simulation};
 use tokio::{
+    runtime::Handle,
     sync::{mpsc, oneshot, watch},
     task::JoinHandle,
     time::{Instant, sleep},
 };
 
 use crate::{
+    database::Database,
+    disk::Disk,
+    keys,
     network::{Faults, Listener, Port, millis},
+    report::{Report, Stop},
     usage::Usage,
 };
 
-pub(crate) struct Operator {
+/// Long enough for a server to do whatever it is about to.
+const MOMENT: Duration = Duration::from_millis(10);
+
+/// Shorter than a result waits for the disk, so none is told unsaved and then lost in a crash.
+const SLOW_DISK_MS: u64 = 4_000;
+/// Long enough for the store to try a failed write again.
+const RETRY_TIME: Duration = Duration::from_millis(1_100);
+
+pub(crate) struct Operator<'a> {
     config: Config,
-    tls: Acceptor,
-    uri: String,
-    /// Keeps the database in memory alive from one server to the next.
-    store: Connection,
+    database: &'a Database,
+    /// How many tasks a server has when no one is there.
+    idle_tasks: usize,
     port: watch::Sender<Listener>,
     server: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
-    report: Report,
+    disk: Disk,
+    stops: Vec<Stop>,
 }
 
-/// The servers' side of a run.
-#[derive(Default)]
-pub(crate) struct Report {
-    /// The stored wins, draws and losses of all players together.
-    pub(crate) totals: (u64, u64, u64),
-    pub(crate) restarts: usize,
-    pub(crate) crashes: usize,
-    /// When each restart or crash began.
-    pub(crate) stops: Vec<Instant>,
-}
-
-impl Operator {
-    pub(crate) fn start(config: Config, tls: Acceptor) -> Self {
-        static STORES: AtomicUsize = AtomicUsize::new(0);
-        let uri = format!("file:/store-{}?vfs=memdb", STORES.fetch_add(1, Relaxed));
-        let store = Connection::open(&uri).unwrap();
-        simulation::create_schema(&store).unwrap();
-        let port = watch::Sender::new(mpsc::channel(1).0);
+impl<'a> Operator<'a> {
+    pub(crate) async fn start(config: Config, has_tls: bool, database: &'a Database) -> Self {
+        database.clear();
+        let port = watch::Sender::new(Listener { streams: mpsc::channel(1).0, has_tls });
+        let (disk, stops) = Default::default();
         let mut operator =
-            Self { config, tls, uri, store, port, server: None, report: Report::default() };
+            Self { config, database, idle_tasks: 0, port, server: None, disk, stops };
         operator.start_server();
+        sleep(MOMENT).await;
+        operator.idle_tasks = tasks();
         operator
     }
 
@@ -57,41 +57,79 @@ impl Operator {
     }
 
     pub(crate) async fn meddle(&mut self, faults: Faults, mut rng: Rng) {
-        for _ in 0..rng.choice([0, 0, 1, 2]).unwrap() {
+        let is_harsh = faults == Faults::Harsh;
+        for _ in 0..rng.choice([0, 0, 1, 2]).unwrap() + u8::from(is_harsh) {
             sleep(millis(&mut rng, 12_000)).await;
-            self.report.stops.push(Instant::now());
-            if faults == Faults::Harsh && rng.bool() {
-                self.report.crashes += 1;
-                self.crash().await;
-            } else {
-                self.report.restarts += 1;
-                self.stop().await;
+            match if is_harsh { rng.u8(..7) } else { 0 } {
+                0 => self.restart(false, None, &mut rng).await,
+                1 => self.restart(true, None, &mut rng).await,
+                2 => self.restart(false, Some(rng.usize(..2)), &mut rng).await,
+                3 | 4 => {
+                    self.disk.slow_down();
+                    sleep(millis(&mut rng, SLOW_DISK_MS)).await;
+                    if rng.bool() {
+                        self.restart(true, None, &mut rng).await;
+                    }
+                    self.disk.mend();
+                }
+                _ => {
+                    self.disk.fill();
+                    sleep(millis(&mut rng, 8_000)).await;
+                    self.disk.mend();
+                    sleep(RETRY_TIME).await;
+                }
             }
-            sleep(millis(&mut rng, 5_000)).await;
-            self.start_server();
         }
     }
 
+    async fn restart(&mut self, is_crash: bool, forgotten: Option<usize>, rng: &mut Rng) {
+        let at = Instant::now();
+        if is_crash {
+            self.crash().await;
+        } else {
+            self.stop().await;
+        }
+        self.disk.mend();
+        self.stops.push(Stop { at, is_crash, last_id: self.database.last_id(), forgotten });
+        if let Some(player) = forgotten {
+            simulation::forget(self.database.connect(), keys::PLAYERS[player].id).await.unwrap();
+        }
+        // The checks tell one server's doings from the next one's by their time.
+        sleep(MOMENT + millis(rng, 5_000)).await;
+        self.start_server();
+    }
+
     /// Stops the server once everyone has gone, and checks that it had kept nothing of them.
-    pub(crate) async fn finish(mut self) -> Report {
-        let matches = self.store.query_row("SELECT count(*) FROM matches", [], |row| row.get(0));
-        assert_eq!(matches, Ok(0), "a stored match is left behind");
-        let usage = Usage::default();
-        let _listening = usage.listen();
+    pub(crate) async fn finish(mut self, usage: &Usage) -> Report {
+        // A server that has only just been started has yet to start its tasks.
+        sleep(MOMENT).await;
+        let deadline = Instant::now() + self.config.terms.grace() + Duration::from_secs(120);
+        while tasks() > self.idle_tasks && Instant::now() < deadline {
+            sleep(Duration::from_secs(5)).await;
+        }
+        sleep(MOMENT).await;
+        assert_eq!(self.database.live_matches(), 0, "a stored match is left behind");
         self.stop().await;
-        assert_eq!(usage.latest(), "message=in use sockets=0 places=0 entries=0");
-        let totals = "SELECT coalesce(sum(wins), 0), coalesce(sum(draws), 0), coalesce(sum(losses), 0) FROM players";
-        self.report.totals = self.store.query_row(totals, [], |row| row.try_into()).unwrap();
-        self.report
+        assert_eq!(usage.take(), "message=in use sockets=0 places=0 entries=0");
+        assert_eq!(tasks(), 0, "tasks are left behind");
+        Report {
+            stops: self.stops,
+            commits: self.disk.commits(),
+            slow_spells: self.disk.slow_spells,
+            records: self.database.records(),
+            rivalries: self.database.rivalries(),
+        }
     }
 
     fn start_server(&mut self) {
-        let ((listener, incoming), (stop, stopped)) = (mpsc::channel(16), oneshot::channel());
-        let (config, tls, uri) = (self.config.clone(), self.tls.clone(), self.uri.clone());
-        let serving =
-            simulation::serve(config, tls, uri, incoming, async { stopped.await.unwrap_or(()) });
+        let ((streams, incoming), (stop, stopped)) = (mpsc::channel(16), oneshot::channel());
+        let tls = self.port.borrow().has_tls.then(|| keys::SERVER.clone());
+        let (config, mut store) = (self.config.clone(), self.database.connect());
+        let is_disk_slow = self.disk.mount(&mut store[0]);
+        let stopped = async { stopped.await.unwrap_or(()) };
+        let serving = simulation::serve(config, tls, store, is_disk_slow, incoming, stopped);
         self.server = Some((stop, tokio::spawn(async { serving.await.unwrap() })));
-        self.port.send_replace(listener);
+        self.port.send_modify(|listener| listener.streams = streams);
     }
 
     async fn stop(&mut self) {
@@ -105,4 +143,8 @@ impl Operator {
         task.abort();
         assert!(task.await.unwrap_err().is_cancelled());
     }
+}
+
+fn tasks() -> usize {
+    Handle::current().metrics().num_alive_tasks()
 }

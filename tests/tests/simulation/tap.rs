@@ -9,11 +9,14 @@ use bytes::{Buf, BytesMut};
 use serde::de::DeserializeOwned;
 use tictactoe_protocol::{
     rules::Match,
-    wire::{ClientMessage, Codec, MatchInfo, ServerMessage, Transport, preamble},
+    text::RoomCode,
+    wire::{
+        ClientMessage, Codec, HANDSHAKE_TIME, MatchInfo, ServerMessage, Transport, Wish, preamble,
+    },
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, DuplexStream},
-    time::Instant,
+    time::{Instant, timeout},
 };
 use tokio_util::codec::Decoder;
 
@@ -30,6 +33,15 @@ pub(crate) struct Connection {
 }
 
 impl Connection {
+    /// The room and the opponent that it asked for, if it asked for one.
+    pub(crate) fn request(&self) -> Option<(&Option<RoomCode>, Wish)> {
+        match &self.from_client.first()?.1 {
+            ClientMessage::Join { room, .. } => Some((room, Wish::Anyone)),
+            ClientMessage::Seek { room, wish, .. } => Some((room, *wish)),
+            _ => None,
+        }
+    }
+
     pub(crate) fn seatings(&self) -> impl Iterator<Item = (Instant, &MatchInfo)> {
         self.from_server.iter().filter_map(|(at, message)| match message {
             ServerMessage::Seated(info) => Some((*at, info)),
@@ -61,11 +73,12 @@ impl Traffic {
         mut server: Box<dyn Transport>,
     ) {
         // A client is made to speak version 1 by answering as an old server would.
-        match preamble::read(&mut client).await {
-            Ok(version) if version == run.version => {
+        match timeout(HANDSHAKE_TIME, preamble::read(&mut client)).await {
+            Ok(Ok(version)) if version == run.version => {
                 drop(preamble::write_version(&mut server, version).await)
             }
-            _ => return drop(preamble::write(&mut client).await),
+            Ok(_) => return drop(preamble::write(&mut client).await),
+            Err(_) => return,
         }
         let (mut up, mut down, mut client_closed_first) =
             (Side::new(0), Side::new(preamble::encode(1).len()), false);
