@@ -10,6 +10,7 @@ mod form;
 mod keys;
 mod lobby;
 mod menu;
+mod news;
 mod painter;
 mod play;
 mod record;

@@ -1,21 +1,16 @@
 //! The page of one game, from waiting for an opponent to the final score.
 
-use std::{
-    mem::{self, discriminant},
-    time::Duration,
-};
+use std::{mem, time::Duration};
 
 use futures_util::future::OptionFuture;
 use termina::event::KeyCode::{Char, Enter, Escape};
-use tictactoe_protocol::{
-    rules::{BySeat, Phase, RoundResult, Square},
-    wire::Phrase,
-};
+use tictactoe_protocol::rules::{Phase, Square};
 use tokio::time::{Instant, sleep_until};
 
 use super::{
     form::Form,
     keys::{Action, Binding},
+    news::News,
     sequel::{Outlook, Sequel},
 };
 use crate::{
@@ -23,7 +18,7 @@ use crate::{
     game::{Game, Launcher},
     invitation::Invitation,
     setup::Kind,
-    state::{Answer, Mode, Notice, Question, Session},
+    state::{Answer, Mode, Notice, Players, Question, Session},
 };
 
 /// Long enough to see one's own mark land before the computer's.
@@ -47,14 +42,7 @@ pub(super) struct Play {
     /// Whether the server has given the player an open seat, and no opponent has come yet.
     pub(super) is_waiting: bool,
     pub(super) cursor: Square,
-    /// What has happened since the last move.
-    pub(super) news: Vec<Notice>,
-    /// The answer to the player's last key: a refusal or a hint.
-    pub(super) remark: Option<Notice>,
-    /// What the server has lost or may lose. It stays up until the player's next move.
-    pub(super) warnings: Vec<Notice>,
-    /// What each player has said since their last move.
-    pub(super) phrases: BySeat<Option<Phrase>>,
+    pub(super) news: News,
     /// A game against the computer, which is shown while the player waits.
     practice: Option<Game>,
     ignore_keys_until: Option<Instant>,
@@ -88,10 +76,7 @@ impl Play {
             earlier: None,
             is_waiting: false,
             cursor: CENTRE,
-            news: vec![],
-            remark: None,
-            warnings: vec![],
-            phrases: BySeat::default(),
+            news: News::default(),
             practice: None,
             ignore_keys_until: None,
             sequel: None,
@@ -105,7 +90,7 @@ impl Play {
         }
         (self.sequel, self.move_on_at) = (None, None);
         mem::replace(&mut self.game, self.launcher.start_game(COMPUTER_PAUSE)).close().await;
-        (self.news, self.warnings, self.earlier) = (vec![], vec![], None);
+        (self.news, self.earlier) = (News::default(), None);
     }
 
     pub(super) async fn close(self) -> (Form, Result<(), Error>) {
@@ -224,14 +209,14 @@ impl Play {
     }
 
     pub(super) fn act(&mut self, action: Action) {
-        self.remark = None;
+        self.news.remark = None;
         let game = self.practice.as_mut().unwrap_or(&mut self.game);
         match action {
             Action::Mark(square) => {
                 self.cursor = square;
                 self.act(Action::Select);
             }
-            Action::Select => self.remark = game.answer(Answer::Square(self.cursor)),
+            Action::Select => self.news.remark = game.answer(Answer::Square(self.cursor)),
             Action::Step(columns, rows) => {
                 let step = |at: usize, by: i8| at.saturating_add_signed(by.into()).min(2);
                 let at = self.cursor.index();
@@ -240,11 +225,11 @@ impl Play {
             Action::Hint => {
                 let hint = game.session.hint();
                 self.cursor = hint.map_or(self.cursor, |hint| hint.square);
-                self.remark = hint.map(Notice::Hint);
+                self.news.remark = hint.map(Notice::Hint);
             }
-            Action::Undo => self.remark = game.undo(),
-            Action::Say(phrase) => self.remark = game.say(phrase),
-            Action::Yes => self.remark = game.answer(Answer::PlayAgain),
+            Action::Undo => self.news.remark = game.undo(),
+            Action::Say(phrase) => self.news.remark = game.say(phrase),
+            Action::Yes => self.news.remark = game.answer(Answer::PlayAgain),
             Action::No if self.is_waiting => self.practice = None,
             Action::No => game.leave(),
             Action::Practise(true) if self.is_waiting => {
@@ -297,70 +282,24 @@ impl Play {
         if !self.is_practising() {
             self.show(notices);
         }
-        // The result card is about the match, not about where its last round turned.
         if self.game.session.is_finished() {
-            self.news.retain(|notice| !matches!(notice, Notice::TurningPoint(..)));
-            self.warnings.retain(|&notice| notice != Notice::RoundUnasked);
+            self.news.close();
         }
     }
 
     fn show(&mut self, notices: Vec<Notice>) {
         if !notices.is_empty() {
-            self.remark = None;
+            self.news.remark = None;
         }
-        notices.into_iter().for_each(|notice| self.note(notice));
-    }
-
-    fn note(&mut self, notice: Notice) {
-        match notice {
-            Notice::RoundStarted(..) => {
-                (self.news, self.cursor, self.phrases) = (vec![], CENTRE, BySeat::default())
+        let you = self.session().players().and_then(Players::you);
+        for notice in notices {
+            match notice {
+                Notice::RoundStarted(..) => self.cursor = CENTRE,
+                // Against the computer two come together, and the player's own is the last.
+                Notice::TakenBack(_, square) => self.cursor = square,
+                _ => {}
             }
-            Notice::Played(seat, ..) => {
-                (self.news, self.phrases[seat]) = (vec![notice], None);
-                if self
-                    .session()
-                    .players()
-                    .is_some_and(|players| players.you() != Some(seat.other()))
-                {
-                    self.warnings.clear();
-                }
-            }
-            Notice::RoundEnded(..) => self.news = vec![notice],
-            // Against the computer two come together, and the player's own is the last.
-            Notice::TakenBack(_, square) => (self.news, self.cursor) = (vec![notice], square),
-            Notice::Said(seat, phrase) => self.phrases[seat] = Some(phrase),
-            // The line about the forfeit says already that they left.
-            Notice::Left(_)
-                if matches!(
-                    self.news[..],
-                    [Notice::RoundEnded(RoundResult::WonByForfeit(_), _), ..]
-                ) => {}
-            Notice::TurningPoint(..)
-            | Notice::Left(_)
-            | Notice::OutOfTime(_)
-            | Notice::NoAnswer => self.news.push(notice),
-            Notice::Back(_) | Notice::Reconnected => {
-                self.remark.get_or_insert(notice);
-            }
-            Notice::Refused(_)
-            | Notice::Unheard(_)
-            | Notice::AnswerLost
-            | Notice::Unrecorded
-            | Notice::MoveHeld(_) => self.remark = Some(notice),
-            Notice::RoundVoided
-            | Notice::ResultsLost(_)
-            | Notice::RoundUnasked
-            | Notice::Unsaved => {
-                self.warnings.retain(|old| discriminant(old) != discriminant(&notice));
-                self.warnings.push(notice);
-            }
-            Notice::SavingAgain => {
-                self.warnings.retain(|&old| old != Notice::Unsaved);
-                self.remark = Some(notice);
-            }
-            // The other notices describe state that is drawn anyway.
-            _ => {}
+            self.news.note(notice, you);
         }
     }
 }

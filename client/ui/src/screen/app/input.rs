@@ -117,7 +117,7 @@ impl App {
             (_, Action::Say(_), Page::Play(play)) => play.act(action),
             (_, Action::Mute, Page::Play(play)) => {
                 self.is_muted = !self.is_muted;
-                play.phrases = Default::default();
+                play.news.phrases = Default::default();
             }
             (Some(_), ..) => {}
             (_, Action::Phrases, _) => self.popup = Some(Popup::Phrases),

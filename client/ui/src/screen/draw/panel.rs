@@ -51,7 +51,7 @@ pub(super) fn lines(
     };
     let status = status(canvas, session, game, players).into_iter().flat_map(text);
     let mut now: Vec<_> =
-        play.remark.iter().chain(&play.warnings).flat_map(told).chain(status).collect();
+        play.news.remark.iter().chain(&play.news.warnings).flat_map(told).chain(status).collect();
     now.extend(
         play.earlier.iter().flat_map(|score| {
             text((format!("The match before this one:\n{score}"), Theme::STRONG))
@@ -59,9 +59,9 @@ pub(super) fn lines(
     );
     now.extend(play.outlook().into_iter().flat_map(|outlook| text((outlook, Theme::STRONG))));
     let said =
-        Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.phrases[seat]?)));
+        Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.news.phrases[seat]?)));
     let mut news: Vec<_> =
-        play.news.iter().copied().chain(said).map(|notice| told(&notice)).collect();
+        play.news.latest.iter().copied().chain(said).map(|notice| told(&notice)).collect();
     let (heading, mut score) = scoreboard::lines(canvas, area.width.into(), session, game, players);
 
     // In a small window, the question has first claim on the space, then the score and the news.
@@ -71,7 +71,7 @@ pub(super) fn lines(
     }
     // The banner has said this already, and the turning point needs the room.
     if now.len() + score.len() + news.concat().len() > height
-        && matches!(play.news[..], [Notice::RoundEnded(..), Notice::TurningPoint(..), ..])
+        && matches!(play.news.latest[..], [Notice::RoundEnded(..), Notice::TurningPoint(..), ..])
     {
         news.remove(0);
     }

@@ -133,5 +133,5 @@ async fn word_of_lost_results_stays_up_until_the_players_own_move() {
         screen = screen.hear(view(moves)).await;
         screen.shows("could not save 1 result");
     }
-    assert_eq!(screen.hear(view("14253 51")).await.play().warnings, []);
+    assert_eq!(screen.hear(view("14253 51")).await.play().news.warnings, []);
 }

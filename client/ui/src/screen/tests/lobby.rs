@@ -87,7 +87,7 @@ async fn a_phrase_is_shown_unless_muted_and_an_old_server_is_named() {
     let mut screen = Fixture::seated(NAMES, game("51")).await.hear(nice()).await;
     screen.shows("Karla says: Nice move.");
     screen = screen.after("m").await.hear(nice()).await;
-    assert_eq!(screen.shows("m: unmute").play().phrases, BySeat([None; 2]));
+    assert_eq!(screen.shows("m: unmute").play().news.phrases, BySeat([None; 2]));
     screen.after("s1").await.shows("Phrases need a newer server.").shows("Your turn.");
 }
 

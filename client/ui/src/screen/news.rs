@@ -1,0 +1,76 @@
+//! What stands in words beside the board, and for how long.
+
+use std::mem::discriminant;
+
+use tictactoe_protocol::{
+    rules::{BySeat, RoundResult, Seat},
+    wire::Phrase,
+};
+
+use crate::state::Notice;
+
+#[derive(Default)]
+pub(super) struct News {
+    /// What has happened since the last move.
+    pub(super) latest: Vec<Notice>,
+    /// The answer to the player's last key: a refusal or a hint.
+    pub(super) remark: Option<Notice>,
+    /// What the server has lost or may lose. It stays up until the player's next move.
+    pub(super) warnings: Vec<Notice>,
+    /// What each player has said since their last move.
+    pub(super) phrases: BySeat<Option<Phrase>>,
+}
+
+impl News {
+    /// The result card is about the match, and not about its last round.
+    pub(super) fn close(&mut self) {
+        self.latest.retain(|notice| !matches!(notice, Notice::TurningPoint(..)));
+        self.warnings.retain(|&notice| notice != Notice::RoundUnasked);
+    }
+
+    /// `you` is the one seat that this keyboard plays, if there is one.
+    pub(super) fn note(&mut self, notice: Notice, you: Option<Seat>) {
+        match notice {
+            Notice::RoundStarted(..) => (self.latest, self.phrases) = (vec![], BySeat::default()),
+            Notice::Played(seat, ..) => {
+                (self.latest, self.phrases[seat]) = (vec![notice], None);
+                if you != Some(seat.other()) {
+                    self.warnings.clear();
+                }
+            }
+            Notice::RoundEnded(..) | Notice::TakenBack(..) => self.latest = vec![notice],
+            Notice::Said(seat, phrase) => self.phrases[seat] = Some(phrase),
+            // The line about the forfeit says already that they left.
+            Notice::Left(_)
+                if matches!(
+                    self.latest[..],
+                    [Notice::RoundEnded(RoundResult::WonByForfeit(_), _), ..]
+                ) => {}
+            Notice::TurningPoint(..)
+            | Notice::Left(_)
+            | Notice::OutOfTime(_)
+            | Notice::NoAnswer => self.latest.push(notice),
+            Notice::Back(_) | Notice::Reconnected => {
+                self.remark.get_or_insert(notice);
+            }
+            Notice::Refused(_)
+            | Notice::Unheard(_)
+            | Notice::AnswerLost
+            | Notice::Unrecorded
+            | Notice::MoveHeld(_) => self.remark = Some(notice),
+            Notice::RoundVoided
+            | Notice::ResultsLost(_)
+            | Notice::RoundUnasked
+            | Notice::Unsaved => {
+                self.warnings.retain(|old| discriminant(old) != discriminant(&notice));
+                self.warnings.push(notice);
+            }
+            Notice::SavingAgain => {
+                self.warnings.retain(|&old| old != Notice::Unsaved);
+                self.remark = Some(notice);
+            }
+            // The other notices describe state that is drawn anyway.
+            _ => {}
+        }
+    }
+}
