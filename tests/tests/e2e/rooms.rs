@@ -119,7 +119,12 @@ fn a_match_takes_64_watchers_and_only_those_are_logged_as_watching() {
     let (mut server, key) = (Server::start(&[]), Key::new());
     let _players = Raw::pair(&server.address);
     let watch = || Raw::opening(&server.address, &key, WATCH);
-    let _watchers: Vec<_> = (0..64).map(|_| watch()).map(|mut raw| (raw.game(), raw)).collect();
+    let mut watchers: Vec<Raw> = vec![];
+    for _ in 0..64 {
+        watchers.push_mut(watch()).game();
+        // On a busy machine, the first would otherwise be dropped for silence before the last has come.
+        watchers.iter_mut().for_each(|watcher| watcher.send(&[ClientMessage::Ping]));
+    }
     assert_eq!(watch().receive(), Some(ServerMessage::Rejected(Rejection::TooManyWatchers)));
     let elsewhere = ClientMessage::Watch { room: "otter".parse().ok(), id: None };
     let refused = Raw::opening(&server.address, &key, elsewhere).receive();
