@@ -7,7 +7,7 @@ use tictactoe_server::{Config, simulation};
 use tokio::{
     runtime::Handle,
     sync::{mpsc, oneshot, watch},
-    task::JoinHandle,
+    task::{JoinHandle, yield_now},
     time::{Instant, sleep},
 };
 
@@ -97,6 +97,8 @@ impl<'a> Operator<'a> {
         // The checks tell one server's doings from the next one's by their time.
         sleep(MOMENT + millis(rng, 5_000)).await;
         self.start_server();
+        // It opens its store before anything more can happen to the disk.
+        yield_now().await;
     }
 
     /// Stops the server once everyone has gone, and checks that it had kept nothing of them.

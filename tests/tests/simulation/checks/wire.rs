@@ -16,9 +16,13 @@ pub(super) fn check(traffic: &[Connection], report: &Report) {
 }
 
 fn every_request_is_answered(connection: &Connection, traffic: &[Connection], report: &Report) {
+    let asked_at = |connection: &Connection| connection.from_client.first().map(|(at, _)| *at);
+    // A client has one connection at a time, so it has given up on this one if it has asked again.
     let replaces_it = |other: &Connection| {
-        let has_come = other.from_client.first().is_some_and(|(at, _)| *at == connection.closed_at);
-        other.run == connection.run && has_come && !std::ptr::eq(other, connection)
+        let has_come_since = asked_at(connection)
+            .zip(asked_at(other))
+            .is_some_and(|(asked, again)| (asked..=connection.closed_at).contains(&again));
+        other.run == connection.run && has_come_since && !std::ptr::eq(other, connection)
     };
     let was_cut_short = traffic.iter().any(replaces_it)
         || connection.client_closed_first
