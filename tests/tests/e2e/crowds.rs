@@ -101,11 +101,13 @@ fn a_log_that_no_one_reads_holds_up_neither_play_nor_the_stop() {
         command.stdout(Stdio::piped()).stderr(std::os::fd::OwnedFd::from(log)).spawn().unwrap();
     let first = BufReader::new(server.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let (mut one, mut two) = Raw::pair(&first.replace("Listening on ", ""));
+    // The last save then fails, and the line that says so has nowhere to go either.
+    std::fs::remove_file(dir.path().join("scores.db")).unwrap();
     Raw::play_round(&mut one, &mut two, 1);
     rustix::process::kill_process(
         rustix::process::Pid::from_child(&server),
         rustix::process::Signal::TERM,
     )
     .unwrap();
-    assert!(server.wait().unwrap().success());
+    assert_eq!(server.wait().unwrap().code(), Some(1));
 }

@@ -2,7 +2,8 @@
 
 use std::{
     env,
-    io::{self, IsTerminal},
+    io::{self, IsTerminal, Write},
+    mem,
     sync::mpsc,
     thread,
     time::Duration,
@@ -16,16 +17,21 @@ use tracing_subscriber::EnvFilter;
 use crate::cli::LogFormat;
 
 const QUEUED_LINES: usize = 16_384;
-const FLUSH_TIME: Duration = Duration::from_secs(1);
+const FLUSH_TIME: Duration = Duration::from_secs(2);
 const LOSS_REPORT_INTERVAL: Duration = Duration::from_secs(5);
 
-pub(crate) struct Logs(WorkerGuard);
+pub(crate) struct Logs {
+    /// Dropping it writes what is queued.
+    guard: WorkerGuard,
+    lost: ErrorCounter,
+}
 
 impl Logs {
     pub(crate) fn start(format: LogFormat) -> Self {
         let (writer, guard) =
             NonBlockingBuilder::default().buffered_lines_limit(QUEUED_LINES).finish(io::stderr());
-        tokio::spawn(report_losses(writer.error_counter()));
+        let lost = writer.error_counter();
+        tokio::spawn(keep_reporting(lost.clone()));
 
         let wanted = env::var_os("RUST_LOG").unwrap_or_default();
         let (filter, problem) = filter(&wanted.to_string_lossy());
@@ -45,14 +51,26 @@ impl Logs {
                 "RUST_LOG {problem}, so the level is info. Use off, error, warn, info, debug or trace"
             );
         }
-        Self(guard)
+        Self { guard, lost }
     }
 
-    /// Waits briefly for the queued lines to be written.
-    pub(crate) fn finish(self) {
-        // With a full queue the guard complains on stdout, which may be stuck in the same pipe.
+    /// Writes the queued lines and then the `error`, but waits only briefly for a stalled reader.
+    pub(crate) fn finish(self, error: Option<String>) {
+        let Self { guard, lost } = self;
+        let is_queue_full = report_losses(&lost, 0) < lost.dropped_lines();
         let (done, flushed) = mpsc::sync_channel::<()>(0);
-        thread::spawn(move || drop((self.0, done)));
+        thread::spawn(move || {
+            // With a full queue, the guard would complain on stdout.
+            if is_queue_full {
+                mem::forget(guard)
+            } else {
+                drop(guard)
+            }
+            if let Some(error) = error {
+                let _ = writeln!(io::stderr(), "error: {error}");
+            }
+            drop(done);
+        });
         let _ = flushed.recv_timeout(FLUSH_TIME);
     }
 }
@@ -78,15 +96,19 @@ fn filter(wanted: &str) -> (EnvFilter, Option<&'static str>) {
     }
 }
 
-/// A report that finds the queue still full is itself lost, so each gives the total.
-async fn report_losses(counter: ErrorCounter) {
+async fn keep_reporting(lost: ErrorCounter) {
     let mut reported = 0;
     loop {
         sleep(LOSS_REPORT_INTERVAL).await;
-        let lines = counter.dropped_lines();
-        if lines > reported {
-            warn!(lines, "the log's reader was too slow; this many lines are lost so far");
-            reported = lines;
-        }
+        reported = report_losses(&lost, reported);
     }
+}
+
+/// A report that finds the queue still full is itself lost, so each gives the total, and returns it.
+fn report_losses(lost: &ErrorCounter, reported: usize) -> usize {
+    let lines = lost.dropped_lines();
+    if lines > reported {
+        warn!(lines, "the log's reader was too slow; this many lines are lost so far");
+    }
+    lines
 }

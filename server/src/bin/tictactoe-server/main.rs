@@ -34,18 +34,12 @@ async fn main() -> ExitCode {
         Some(Command::Forget { id }) => forget(cli, &id),
         Some(Command::Completions { shell }) => completions(shell),
     };
-    logs.finish();
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            let _ = writeln!(io::stderr(), "error: {error}");
-            #[cfg(windows)]
-            if was_double_clicked {
-                platform::wait_for_enter();
-            }
-            ExitCode::FAILURE
-        }
+    logs.finish(outcome.as_ref().err().map(ToString::to_string));
+    #[cfg(windows)]
+    if was_double_clicked && outcome.is_err() {
+        platform::wait_for_enter();
     }
+    if outcome.is_ok() { ExitCode::SUCCESS } else { ExitCode::FAILURE }
 }
 
 async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
