@@ -16,6 +16,8 @@ use crate::{error::Error, limits::SAVE_TIME};
 pub(super) const NAME: &str = "scores.db";
 const JOURNAL: &str = "scores.db-wal";
 const JOURNAL_HEADER: u64 = 32;
+/// When the journal is copied into the file. Until then, many writes to one page become one.
+const JOURNAL_SIZE: u32 = 4 << 20;
 const DRAFT: &str = "scores.db.new";
 const LOCK: &str = "server.lock";
 /// "TTT1", which tells this file from other programs' databases.
@@ -139,8 +141,8 @@ pub(super) fn open(path: &Path, wanted: CancellationToken) -> Result<Connection,
         db.prepare("SELECT id, name FROM ssh_names")?;
         hold_journal(false)?;
         db.pragma_update(None, "journal_mode", "WAL")?;
-        // In pages. The longer the journal, the more writes to one page are copied back as one.
-        db.pragma_update(None, "wal_autocheckpoint", 4000)?;
+        let page_size: u32 = db.pragma_query_value(None, "page_size", |row| row.get(0))?;
+        db.pragma_update(None, "wal_autocheckpoint", JOURNAL_SIZE / page_size)?;
         // In KiB. A commit that outgrows the cache writes its pages to the journal several times.
         db.pragma_update(None, "cache_size", -16_384)?;
         // Always on, so that a player's earlier names and matches are gone when they are forgotten.

@@ -154,15 +154,17 @@ fn with_losses(
     writes: &BTreeMap<u64, Write>,
 ) -> rusqlite::Error {
     let Some(&code) = error.sqlite_error() else { return error };
-    let losses = match writes.values().map(|write| matches::unsaved_rounds(db, write)).sum() {
-        // The open file says nothing of what the one in its place has.
-        _ if code.extended_code.get() == ffi::SQLITE_READONLY_DBMOVED => {
-            "all results are lost that the file in its place does not have".into()
+    let unsaved = || writes.values().map(|write| matches::unsaved_rounds(db, write)).sum();
+    // The open file says nothing of what the one in its place has.
+    let losses = if code.extended_code.get() == ffi::SQLITE_READONLY_DBMOVED {
+        "results that the new file lacks are lost".into()
+    } else {
+        match unsaved() {
+            Ok(0_u64) => "only open rounds were lost".into(),
+            Ok(1) => "1 result was lost".into(),
+            Ok(count) => format!("{count} results were lost"),
+            Err(_) => format!("results of up to {} matches were lost", writes.len()),
         }
-        Ok(0_u64) => "only open rounds were lost".into(),
-        Ok(1) => "1 result was lost".into(),
-        Ok(count) => format!("{count} results were lost"),
-        Err(_) => format!("results of up to {} matches were lost", writes.len()),
     };
     rusqlite::Error::SqliteFailure(code, Some(format!("{error}; {losses}")))
 }

@@ -260,7 +260,7 @@ fn a_backup_put_in_place_of_a_running_store_is_reported_and_opens_whole() {
     next_round(&mut flor, &mut karla);
     flor.expect(&[DOUBT]);
     server.program.signal(rustix::process::Signal::TERM);
-    server.program.wait().fails_with(&["deleted or replaced", "all results are lost that"]);
+    server.program.wait().fails_with(&["deleted or replaced", "that the new file lacks are lost"]);
     server.start_again(&[], &[]);
     assert_eq!(server.scores(), ONE_ROUND);
 }
