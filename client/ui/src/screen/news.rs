@@ -25,7 +25,7 @@ impl News {
     /// The result card is about the match, and not about its last round.
     pub(super) fn close(&mut self) {
         self.latest.retain(|notice| !matches!(notice, Notice::TurningPoint(..)));
-        self.warnings.retain(|&notice| notice != Notice::RoundUnasked);
+        self.warnings.retain(|notice| matches!(notice, Notice::ResultsLost(_) | Notice::Unsaved));
     }
 
     /// `you` is the one seat that this keyboard plays, if there is one.

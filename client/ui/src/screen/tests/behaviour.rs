@@ -1,5 +1,7 @@
 //! What keys and clicks do.
 
+use tictactoe_protocol::rules::Ending;
+
 use super::*;
 use crate::{
     screen::{app::Popup, keys::Action},
@@ -134,4 +136,15 @@ async fn word_of_lost_results_stays_up_until_the_players_own_move() {
         screen.shows("could not save 1 result");
     }
     assert_eq!(screen.hear(view("14253 51")).await.play().news.warnings, []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_result_card_does_not_say_that_a_lost_round_starts_again() {
+    let (names, mut left) = (["Flor", "Karla"], game(""));
+    left.end(Ending::Left(Seat::Two));
+    let screen = Fixture::seated(names, game("51")).await.learn(state::Event::LinkLost).await;
+    let screen = screen.hear(ServerMessage::Seated(info(names))).await;
+    let mut screen = screen.hear(ServerMessage::View(game("").into())).await;
+    screen.shows("lost the open round");
+    assert_eq!(screen.hear(ServerMessage::View(left.into())).await.play().news.warnings, []);
 }
