@@ -21,7 +21,12 @@ mod tap;
 mod transcript;
 mod usage;
 
-use std::{env, ops::Range, panic};
+use std::{
+    env,
+    ops::Range,
+    panic::{self, AssertUnwindSafe},
+    thread,
+};
 
 use fastrand::Rng;
 use futures_util::future::join_all;
@@ -40,6 +45,7 @@ use usage::Usage;
 
 /// One seed in this many has TLS. Its handshakes cost more than all the rest of a run.
 const TLS_RARITY: u64 = 32;
+const MAX_FAILURES: usize = 10;
 
 fn seeds() -> Range<u64> {
     let seeds = env::var("SEEDS").unwrap_or("0..300".into());
@@ -47,14 +53,13 @@ fn seeds() -> Range<u64> {
     from.parse().unwrap()..to.parse().unwrap()
 }
 
-fn run(seed: u64, database: &Database, usage: &Usage) -> Vec<Transcript> {
+fn run(seed: u64, database: &Database, usage: &Usage) -> thread::Result<Vec<Transcript>> {
     // The clients take their pauses between retries from this thread's generator.
     fastrand::seed(seed);
     let runtime = runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
-    let run =
-        panic::AssertUnwindSafe(|| runtime.unwrap().block_on(simulate(seed, database, usage)));
-    panic::catch_unwind(run)
-        .unwrap_or_else(|_| panic!("seed {seed} failed: SEEDS={seed}..{}", seed + 1))
+    panic::catch_unwind(AssertUnwindSafe(|| {
+        runtime.unwrap().block_on(simulate(seed, database, usage))
+    }))
 }
 
 async fn simulate(seed: u64, database: &Database, usage: &Usage) -> Vec<Transcript> {
@@ -93,9 +98,12 @@ async fn simulate(seed: u64, database: &Database, usage: &Usage) -> Vec<Transcri
 fn players_and_server_agree_whatever_the_network_does() {
     let (database, usage, mut coverage) = (Database::new(), Usage::default(), Coverage::default());
     let _listening = usage.listen();
-    for seed in seeds() {
-        coverage.add_run(&run(seed, &database, &usage));
-    }
+    // A long run goes on past a failure, so that it finds the other rare ones too.
+    let failures = seeds().filter(|&seed| {
+        run(seed, &database, &usage).map(|transcripts| coverage.add_run(&transcripts)).is_err()
+    });
+    let failed: Vec<_> = failures.take(MAX_FAILURES).collect();
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
     println!("{coverage:#?}");
     if seeds().count() >= 300 {
         coverage.assert_complete();
@@ -109,7 +117,10 @@ fn a_seed_always_plays_out_the_same_way() {
     for seed in 0..10 {
         let lines = || {
             Vec::from_iter(
-                run(seed, &database, &usage).into_iter().map(|transcript| transcript.lines),
+                run(seed, &database, &usage)
+                    .unwrap()
+                    .into_iter()
+                    .map(|transcript| transcript.lines),
             )
         };
         assert_eq!(lines(), lines(), "seed {seed}");
