@@ -20,6 +20,8 @@ use crate::{
 pub(crate) struct Arrival {
     pub(crate) peer: Peer,
     pub(crate) request: Request,
+    /// When its connection was ready for the preamble.
+    pub(crate) opened: Instant,
     /// The lobby gives one to everyone except a returning player, whose seat has kept its own.
     pub(crate) place: Option<Permit>,
     pub(crate) is_logged: bool,

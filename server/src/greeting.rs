@@ -49,6 +49,7 @@ pub(crate) struct Greeted {
     key: Fingerprint,
     version: u16,
     connection: ToClient,
+    opened: Instant,
     pub(crate) request: Request,
 }
 
@@ -59,10 +60,11 @@ impl Greeted {
         socket: Permit,
         refusals: Arc<Refusals>,
     ) -> Box<Arrival> {
-        let Self { key, version, connection, request } = self;
+        let Self { key, version, connection, opened, request } = self;
         Box::new(Arrival {
             peer: Peer::new(id, key, version, connection, socket, refusals),
             request,
+            opened,
             place: None,
             is_logged: false,
         })
@@ -74,6 +76,7 @@ pub(crate) async fn greet(
     key: Fingerprint,
     deadline: Instant,
 ) -> Result<Greeted, HandshakeError> {
+    let opened = Instant::now();
     let version = match timeout_at(deadline, preamble::read(&mut stream)).await? {
         Ok(version @ preamble::VERSION..=preamble::LATEST) => version,
         Ok(other) => {
@@ -96,7 +99,7 @@ pub(crate) async fn greet(
     };
     let (rejection, error) = match opening.map(|opening| opening.and_then(request)) {
         Ok(Ok(request)) => {
-            return Ok(Greeted { key, version, connection, request });
+            return Ok(Greeted { key, version, connection, opened, request });
         }
         Ok(Err(error)) => (Rejection::BadMessage, error.into()),
         Err(elapsed) => (Rejection::TooSlow, elapsed.into()),

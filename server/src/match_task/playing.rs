@@ -81,6 +81,7 @@ impl Playing {
         info!(connections = ?[one.peer.id, two.peer.id], "match started");
         let referee = Referee::new(game, task.terms, Instant::now());
         let mut seating = Seating::new(roster, rivalry, task.terms, BySeat([one.place, two.place]));
+        seating.holder_since = BySeat([Some(one.opened), Some(two.opened)]);
         seating.seat(Seat::One, one.peer, &referee);
         seating.seat(Seat::Two, two.peer, &referee);
         Some(Self::new(referee, seating))

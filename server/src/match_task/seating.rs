@@ -26,6 +26,8 @@ pub(super) struct Seating {
     pub(super) reports: Vec<Report>,
     rivalry: Option<Score>,
     terms: Terms,
+    /// When the connection was opened that brought each seat's token, unless that was before a restart.
+    pub(super) holder_since: BySeat<Option<Instant>>,
     claims: Claims,
     places: BySeat<Option<Permit>>,
 }
@@ -37,8 +39,8 @@ impl Seating {
         terms: Terms,
         places: BySeat<Option<Permit>>,
     ) -> Self {
-        let (connections, claims) = Default::default();
-        Self { roster, connections, reports: vec![], rivalry, terms, claims, places }
+        let (connections, holder_since, claims) = Default::default();
+        Self { roster, connections, reports: vec![], rivalry, terms, holder_since, claims, places }
     }
 
     pub(super) fn receive(
@@ -94,16 +96,21 @@ impl Seating {
 
     /// A seat whose player is there is never taken, so one that has a connection is asked first.
     fn claim(&mut self, seat: Seat, arrival: Box<Arrival>, now: Instant) {
-        let holder = self.connections.players[seat].as_mut();
-        let cannot_ask =
-            holder.as_ref().is_some_and(|peer| !peer.understands(&ServerMessage::Probe));
-        if cannot_ask || self.claims.is_full() {
+        let holder = self.connections.players[seat].as_ref();
+        let cannot_ask = holder.is_some_and(|peer| !peer.understands(&ServerMessage::Probe));
+        if cannot_ask || self.claims.is_full() || self.is_stale(seat, &arrival) {
             return self.reports.push(Report::Redirect(arrival));
         }
-        if let Some(holder) = holder {
+        if let Some(holder) = &mut self.connections.players[seat] {
             holder.send(&ServerMessage::Probe);
         }
         self.claims.add(seat, arrival, now);
+    }
+
+    /// A request can outlive its client, while it waits behind a probe or in the network. It must
+    /// not take the seat from the client that was started in its place.
+    fn is_stale(&self, seat: Seat, arrival: &Arrival) -> bool {
+        Some(arrival.opened) < self.holder_since[seat]
     }
 
     /// Sends everyone who wants `seat` back to the lobby. Returns whether anyone did.
@@ -137,6 +144,7 @@ impl Seating {
             }
             info!(connection = arrival.peer.id, "a seat was taken back");
             Arc::make_mut(&mut self.roster).players[seat].ticket = ticket;
+            self.holder_since[seat] = Some(arrival.opened);
             self.reports.push(Report::Reclaimed(seat, ticket));
             self.seat(seat, arrival.peer, referee);
             has_changed = true;

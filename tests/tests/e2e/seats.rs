@@ -11,6 +11,11 @@ fn in_room(server: &Server, person: &Person) -> Program {
     person.play(&["join", &server.address, "--room", "otter"])
 }
 
+fn seek(token: u8) -> ClientMessage {
+    let token = Token([token; 16]);
+    ClientMessage::Seek { name: Default::default(), room: None, token, wish: Wish::Anyone }
+}
+
 #[test]
 fn the_same_command_takes_the_seat_back_after_a_crash_or_a_freeze() {
     for signal in [Signal::KILL, Signal::STOP] {
@@ -52,12 +57,6 @@ fn a_seat_whose_player_is_there_is_never_taken() {
 #[test]
 fn the_new_token_replaces_the_old_across_a_restart() {
     let (mut server, key) = (Server::start(&[]), Key::new());
-    let seek = |token| ClientMessage::Seek {
-        name: Default::default(),
-        room: None,
-        token: Token([token; 16]),
-        wish: Wish::Anyone,
-    };
     let mut one = Raw::join(&server.address, "One");
     one.receive();
     for token in [1, 2] {
@@ -70,6 +69,22 @@ fn the_new_token_replaces_the_old_across_a_restart() {
     };
     assert_eq!(resume(1), Some(ServerMessage::Rejected(Rejection::SeatGone)));
     assert!(matches!(resume(2), Some(ServerMessage::Seated(info)) if info.id == 1));
+}
+
+#[test]
+fn the_late_request_of_a_dead_client_does_not_take_the_seat_from_the_next_one() {
+    let (server, key) = (Server::start(&[]), Key::new());
+    let mut one = Raw::join(&server.address, "One");
+    one.receive();
+    let mut dead = Raw::connect_as(&server.address, Some(&key));
+    dead.swap_preambles(2);
+    Raw::newer(&server.address, &key, seek(2)).game();
+    while !matches!(one.receive().unwrap(), ServerMessage::View(view) if view.away.0[1]) {}
+
+    dead.send(&[seek(1)]);
+    assert!(matches!(dead.receive(), Some(ServerMessage::Waiting(_))));
+    let mut back = Raw::newer(&server.address, &key, ClientMessage::Resume(Token([2; 16])));
+    assert!(matches!(back.receive(), Some(ServerMessage::Seated(_))));
 }
 
 #[test]
@@ -112,12 +127,6 @@ fn giving_up_on_an_opponent_who_is_away_loses_no_round() {
 #[test]
 fn a_player_who_is_forgotten_during_a_probe_does_not_stay() {
     let mut server = Server::start(&[]);
-    let seek = |token| ClientMessage::Seek {
-        name: Default::default(),
-        room: None,
-        token: Token([token; 16]),
-        wish: Wish::Anyone,
-    };
     let mut asleep = Raw::newer(&server.address, &Key::new(), seek(1));
     assert!(matches!(asleep.receive(), Some(ServerMessage::Waiting(_))));
     let mut karla = server.karla.join(&server.address);
