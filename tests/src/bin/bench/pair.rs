@@ -177,9 +177,13 @@ impl Player {
     /// Retries as a real client does.
     pub(crate) async fn connect(server: SocketAddr, tls: Connector) -> Result<Self> {
         let attempt = async || {
+            let began = Instant::now();
             let (mut stream, _) = tls.connect(dial(server).await?).await?;
             preamble::write_version(&mut stream, preamble::LATEST).await?;
             ensure!(preamble::read(&mut stream).await? == preamble::LATEST);
+            // A busy driver may read the answer so late that the server has given up, and `timeout`
+            // accepts whatever is ready.
+            ensure!(began.elapsed() < HANDSHAKE_TIME, "the handshake took too long");
             Ok(ToServer::new(stream))
         };
         let deadline = Instant::now() + PATIENCE;
