@@ -40,8 +40,10 @@ pub(super) async fn run<T>(
         }
         let listing = directory.borrow_and_update().listing(&None);
         let waiting = listing.open.iter().map(|(_, player, _)| player.ticket.key).collect();
-        let figures =
-            timeout(STORE_TIME, store.top_and_wins(TOP_ROWS, waiting)).await.ok().flatten();
+        let figures = timeout(STORE_TIME, store.top_and_wins(TOP_ROWS, waiting))
+            .await
+            .ok()
+            .and_then(Result::ok);
         editions.send_modify(|last| {
             let (top, wins) = figures.unwrap_or_else(|| (last.top.clone(), last.wins.clone()));
             let edition = Edition { listing, top, wins };

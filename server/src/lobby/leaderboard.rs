@@ -15,7 +15,7 @@ pub(super) async fn serve(
 ) {
     let sending = async {
         let _turn = turns.acquire().await;
-        let standings = store.leaderboard(top.min(MAX_STANDINGS), arrival.peer.key).await?;
+        let standings = store.leaderboard(top.min(MAX_STANDINGS), arrival.peer.key).await.ok()?;
         let rows =
             standings.into_iter().map(ServerMessage::Standing).chain([ServerMessage::EndOfScores]);
         arrival.peer.send_all(&Vec::from_iter(rows)).await.ok()

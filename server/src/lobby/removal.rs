@@ -30,7 +30,7 @@ impl Remover {
     }
 
     async fn forget(&self, id: &PlayerId) -> Answer {
-        let Some(stored) = self.store.find(id.keys()).await else {
+        let Ok(stored) = self.store.find(id.keys()).await else {
             return Answer::Failed("the scores cannot be read".into());
         };
         let found: BTreeSet<_> =

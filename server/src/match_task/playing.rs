@@ -71,7 +71,7 @@ impl Playing {
             players: BySeat([first.player, second.player]),
         });
         let rivalry = timeout(RIVALRY_TIME, task.store.rivalry(roster.keys())).await;
-        let rivalry = rivalry.unwrap_or_else(|_| {
+        let rivalry = rivalry.map(Result::unwrap_or_default).unwrap_or_else(|_| {
             warn!("the store is slow, so this match starts without its all-time score");
             None
         });

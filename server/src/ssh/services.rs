@@ -59,7 +59,14 @@ impl Player {
         handle: Handle,
     ) -> std::io::Result<Self> {
         let (key, name) = match client.key {
-            Some(key) => (key, timeout(NAME_TIME, game.store.ssh_name(key)).await.ok().flatten()),
+            Some(key) => (
+                key,
+                timeout(NAME_TIME, game.store.ssh_name(key))
+                    .await
+                    .ok()
+                    .and_then(Result::ok)
+                    .flatten(),
+            ),
             None => (Fingerprint::guest()?, None),
         };
         // Windows puts the domain in front of the user.

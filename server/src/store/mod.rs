@@ -3,6 +3,7 @@
 //! SQLite blocks, so it runs on threads of its own: the `writer` commits in groups, and each
 //! `reader` answers questions without ever holding up a write.
 
+mod error;
 mod file;
 mod forget;
 mod matches;
@@ -38,6 +39,7 @@ use crate::{
     error::Error,
     player::Roster,
 };
+pub(crate) use error::StoreError;
 #[cfg(feature = "simulation")]
 pub use file::create_schema;
 pub(crate) use file::path;
@@ -154,9 +156,18 @@ impl Store {
         self.queue.push(Write { roster: Arc::clone(roster), game, to_the_move: true }, None);
     }
 
-    /// The rounds that two players have had, if any, and if the store can tell.
-    pub(crate) async fn rivalry(&self, keys: BySeat<Fingerprint>) -> Option<Score> {
-        self.lookups.ask(move |db| totals::rivalry(db, keys)).await.flatten()
+    /// The rounds that two players have had, if any.
+    pub(crate) async fn rivalry(
+        &self,
+        keys: BySeat<Fingerprint>,
+    ) -> Result<Option<Score>, StoreError> {
+        self.lookups.ask(move |db| totals::rivalry(db, keys)).await
+    }
+
+    /// Whether this player has a row on the leaderboard.
+    #[cfg_attr(not(test), expect(dead_code, reason = "a host does not ask yet"))]
+    pub(crate) async fn has_record(&self, key: Fingerprint) -> Result<bool, StoreError> {
+        self.lookups.ask(move |db| totals::has_record(db, key)).await
     }
 
     /// The first `top` players, and the wins of those among `keys` who have a record.
@@ -164,13 +175,13 @@ impl Store {
         &self,
         top: u32,
         keys: Vec<Fingerprint>,
-    ) -> Option<(Vec<Standing>, HashMap<Fingerprint, u64>)> {
+    ) -> Result<(Vec<Standing>, HashMap<Fingerprint, u64>), StoreError> {
         self.lookups.ask(move |db| Ok((totals::top(db, top)?, totals::wins(db, keys)?))).await
     }
 
-    /// The name that an SSH key last used, if any, and if the store can tell.
-    pub(crate) async fn ssh_name(&self, key: Fingerprint) -> Option<Name> {
-        self.lookups.ask(move |db| names::read(db, key)).await.flatten()
+    /// The name that an SSH key last used, if any.
+    pub(crate) async fn ssh_name(&self, key: Fingerprint) -> Result<Option<Name>, StoreError> {
+        self.lookups.ask(move |db| names::read(db, key)).await
     }
 
     pub(crate) fn save_ssh_name(&self, key: Fingerprint, name: Name) {
@@ -178,7 +189,10 @@ impl Store {
     }
 
     /// Up to two of the stored keys in this range.
-    pub(crate) async fn find(&self, keys: RangeInclusive<Fingerprint>) -> Option<Vec<Fingerprint>> {
+    pub(crate) async fn find(
+        &self,
+        keys: RangeInclusive<Fingerprint>,
+    ) -> Result<Vec<Fingerprint>, StoreError> {
         self.scans.ask(move |db| forget::find(db, &keys)).await
     }
 
@@ -193,7 +207,11 @@ impl Store {
     }
 
     /// The first `top` players, then `asker` if they come later.
-    pub(crate) async fn leaderboard(&self, top: u32, asker: Fingerprint) -> Option<Vec<Standing>> {
+    pub(crate) async fn leaderboard(
+        &self,
+        top: u32,
+        asker: Fingerprint,
+    ) -> Result<Vec<Standing>, StoreError> {
         self.scans.ask(move |db| totals::leaderboard(db, top, asker)).await
     }
 }

@@ -4,6 +4,8 @@ use rusqlite::Connection;
 use tokio::sync::{mpsc, oneshot};
 use tracing::error;
 
+use super::StoreError;
+
 const QUESTIONS: usize = 1024;
 
 enum Message {
@@ -28,18 +30,20 @@ impl Reader {
         (Self(sender), work)
     }
 
+    /// A failure is logged here, so a caller that can do without the answer may ignore it.
     pub(super) async fn ask<T: Send + 'static>(
         &self,
         question: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
-    ) -> Option<T> {
+    ) -> Result<T, StoreError> {
         let (reply, answer) = oneshot::channel();
         let ask = move |db: &Connection| {
             if !reply.is_closed() {
                 let _ = reply.send(question(db));
             }
         };
-        self.0.send(Message::Ask(Box::new(ask))).await.ok()?;
-        answer.await.ok()?.inspect_err(|error| error!(%error, "cannot read scores")).ok()
+        self.0.send(Message::Ask(Box::new(ask))).await.map_err(|_| StoreError::Closed)?;
+        let answer = answer.await.map_err(|_| StoreError::Closed)?;
+        Ok(answer.inspect_err(|error| error!(%error, "cannot read scores"))?)
     }
 
     pub(super) async fn close(self) {

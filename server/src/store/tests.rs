@@ -113,9 +113,14 @@ async fn a_leaderboard_that_is_slow_to_read_holds_up_no_result_and_no_pairing() 
     let save = async {
         has_begun.await.unwrap();
         assert!(store.commit(&roster(1, [(1, "A"), (2, "B")]), scored(1, 0, 0)).await.unwrap());
-        assert_eq!(store.rivalry(BySeat([key(1), key(2)])).await, Some(scored(1, 0, 0).score()));
+        assert_eq!(
+            store.rivalry(BySeat([key(1), key(2)])).await.unwrap(),
+            Some(scored(1, 0, 0).score())
+        );
+        assert!(store.has_record(key(2)).await.unwrap());
+        assert!(!store.has_record(key(3)).await.unwrap());
         drop(release);
     };
-    assert!(tokio::join!(stuck, save).0.is_some());
+    assert!(tokio::join!(stuck, save).0.is_ok());
     closer.close().await.unwrap();
 }

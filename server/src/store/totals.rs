@@ -60,6 +60,10 @@ pub(super) fn rename(db: &Connection, roster: &Roster) -> rusqlite::Result<()> {
     Ok(())
 }
 
+pub(super) fn has_record(db: &Connection, key: Fingerprint) -> rusqlite::Result<bool> {
+    db.prepare_cached("SELECT 1 FROM players WHERE id = ?")?.exists([key.0])
+}
+
 pub(super) fn rivalry(
     db: &Connection,
     keys: BySeat<Fingerprint>,
