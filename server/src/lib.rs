@@ -1,6 +1,6 @@
 //! The tictactoe server. A connection is a value that moves through three stages:
 //!
-//! - `accept` takes it and runs the handshake, within the `limits`;
+//! - `listen` takes it and runs the handshake, within the `limits`;
 //! - `lobby` pairs players in order of arrival, and finds seats and matches to watch;
 //! - `match_task` is one task per match, which owns the board and the connections.
 //!
@@ -16,35 +16,28 @@
 //! # Ok(()) }
 //! ```
 
-mod accept;
-mod addresses;
-mod arrival;
-mod capacity;
 mod config;
+mod connection;
 mod error;
 mod forget;
-mod greeting;
 mod limits;
+mod listen;
 mod lobby;
 mod match_task;
-mod nearby;
-mod peer;
 mod player;
 mod player_id;
-mod refusals;
 mod server;
 #[cfg(feature = "simulation")]
 #[doc(hidden)]
 pub mod simulation;
 mod ssh;
-mod stalls;
 mod store;
 
-pub use addresses::own_addresses;
 pub use config::{Config, Scope};
 pub use error::Error;
 pub use forget::forget;
-pub use nearby::{NEARBY_THREAD, nearby_is_on};
+pub use listen::addresses::own_addresses;
+pub use listen::nearby::{NEARBY_THREAD, nearby_is_on};
 pub use player_id::{PlayerId, PlayerIdError};
 pub use server::{Server, key_warning};
 pub use ssh::SSH_THREAD;

@@ -9,17 +9,17 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::warn;
 
 use crate::{
-    accept::{self, Handshaker, Listener},
-    capacity::Capacity,
     config::Config,
+    connection::capacity::Capacity,
+    connection::refusals::Refusals,
     error::Error,
     forget::Requests,
     limits,
+    listen::nearby::Announcer,
+    listen::{self, Handshaker, Listener},
     lobby::Lobby,
-    nearby::Announcer,
-    refusals::Refusals,
+    match_task::Stalls,
     ssh,
-    stalls::Stalls,
     store::{self, Opened, Store},
 };
 
@@ -56,7 +56,7 @@ impl Server {
             warn!(wanted, allowed, "the open-file limit is too low for --max-connections");
         }
         let failed = |source| Error::Listen { address: config.listen.clone(), source };
-        let listener = accept::listen(&config.listen).await.map_err(failed)?;
+        let listener = listen::listen(&config.listen).await.map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
         let dir = DataDir::new(config.data_dir.clone());
 
@@ -136,7 +136,7 @@ impl Parts {
 
         // Accepting has its own task, so that a crowd of connections cannot starve the lobby.
         let handshaker = Handshaker::new(tls, endpoint, to_lobby, Arc::clone(&refusals));
-        let accepting = accept::run(listener, handshaker, capacity.clone(), Arc::clone(&refusals));
+        let accepting = listen::run(listener, handshaker, capacity.clone(), Arc::clone(&refusals));
         let accepting = AbortOnDropHandle::new(tokio::spawn(accepting));
         let stalls = Stalls::new(wall_clock);
         let mut lobby =

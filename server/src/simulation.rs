@@ -24,14 +24,14 @@ use tokio_util::sync::CancellationToken;
 
 pub use crate::store::create_schema;
 use crate::{
-    accept::{Accepted, Listener},
-    capacity::Capacity,
     config::{Config, Scope},
-    greeting::greet,
+    connection::capacity::Capacity,
+    connection::greeting::greet,
+    connection::refusals::Refusals,
+    listen::{Accepted, Listener},
     lobby::Lobby,
-    refusals::Refusals,
+    match_task::Stalls,
     server::Parts,
-    stalls::Stalls,
     store::{Opened, Store},
 };
 

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use tictactoe_protocol::wire::{MAX_STANDINGS, Rejection, ServerMessage};
 use tokio::{sync::Semaphore, time::timeout};
 
-use crate::{arrival::Arrival, limits::LEADERBOARD_TIME, store::Store};
+use crate::{connection::arrival::Arrival, limits::LEADERBOARD_TIME, store::Store};
 
 pub(super) async fn serve(
     mut arrival: Box<Arrival>,

@@ -30,14 +30,14 @@ use tokio_util::sync::CancellationToken;
 use tracing::{debug, info};
 
 use crate::{
-    arrival::{Arrival, Request},
-    capacity::Capacity,
     config::{Config, Scope},
+    connection::arrival::{Arrival, Request},
+    connection::capacity::Capacity,
+    connection::refusals::Refusals,
     forget::Requests,
     limits,
+    match_task::Stalls,
     match_task::{self, Delivery, MatchTask, Opening, Progress, Report},
-    refusals::Refusals,
-    stalls::Stalls,
     store::{Restored, Store},
 };
 use directory::{Destination, Directory, Stage};

@@ -6,7 +6,7 @@ use futures_util::FutureExt;
 use tokio::task::JoinSet;
 use tracing::{Instrument, error, info_span};
 
-use crate::arrival::Arrival;
+use crate::connection::arrival::Arrival;
 
 #[derive(Default)]
 pub(super) struct Tasks(JoinSet<(u64, Vec<Arrival>)>);

@@ -16,9 +16,9 @@ use tracing::info;
 
 use super::{directory::Directory, feed::Edition};
 use crate::{
-    arrival::Arrival,
+    connection::arrival::Arrival,
+    connection::peer::{Heard, Peer},
     limits::VIEWER_TIME,
-    peer::{Heard, Peer},
 };
 
 pub(super) struct Viewer<T> {

@@ -4,7 +4,7 @@
 use tictactoe_protocol::{rules::Seat, wire::PROBE_TIME};
 use tokio::time::Instant;
 
-use crate::arrival::Arrival;
+use crate::connection::arrival::Arrival;
 
 /// Only the seat's own key can make a claim, so more than one at a time is rare.
 const MAX_CLAIMS: usize = 16;

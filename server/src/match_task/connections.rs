@@ -10,8 +10,8 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 
 use crate::{
-    arrival::Arrival,
-    peer::{Heard, Peer},
+    connection::arrival::Arrival,
+    connection::peer::{Heard, Peer},
 };
 
 #[derive(Default)]

@@ -8,14 +8,16 @@ mod connections;
 mod playing;
 mod referee;
 mod seating;
+mod stalls;
 mod task;
 mod timer;
 mod waiting;
 
 use tictactoe_protocol::{rules::BySeat, wire::Rejection};
 
-use crate::{arrival::Arrival, capacity::Permit, stalls::Stalls, store::Restored};
+use crate::{connection::arrival::Arrival, connection::capacity::Permit, store::Restored};
 use playing::Playing;
+pub(crate) use stalls::Stalls;
 pub(crate) use task::{Delivery, MatchTask, Progress, Removal, Report};
 use waiting::Outcome;
 

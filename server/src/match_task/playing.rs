@@ -21,16 +21,16 @@ use tracing::{info, warn};
 use super::{
     referee::{Referee, Write},
     seating::Seating,
+    stalls::Stalls,
     task::{Delivery, MatchTask, Progress, Report},
     timer::Timer,
 };
 use crate::{
-    arrival::{Arrival, Request},
-    capacity::Permit,
+    connection::arrival::{Arrival, Request},
+    connection::capacity::Permit,
+    connection::peer::Heard,
     limits::{self, Allowance},
-    peer::Heard,
     player::Roster,
-    stalls::Stalls,
     store::{Receipt, Restored},
 };
 

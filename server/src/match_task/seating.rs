@@ -12,10 +12,10 @@ use tracing::info;
 
 use super::{claims::Claims, connections::Connections, referee::Referee, task::Report};
 use crate::{
-    arrival::{Arrival, Join, Request},
-    capacity::Permit,
+    connection::arrival::{Arrival, Join, Request},
+    connection::capacity::Permit,
+    connection::peer::Peer,
     limits,
-    peer::Peer,
     player::Roster,
 };
 

@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 use tokio::sync::{mpsc, watch};
 use tokio_util::sync::CancellationToken;
 
-use crate::{arrival::Arrival, player::Ticket, store::Store};
+use crate::{connection::arrival::Arrival, player::Ticket, store::Store};
 
 /// What the lobby gives a match task to work with.
 pub(crate) struct MatchTask {

@@ -11,8 +11,8 @@ use tracing::info;
 
 use super::task::{Delivery, MatchTask};
 use crate::{
-    arrival::{Arrival, Request},
-    peer::{Heard, Peer},
+    connection::arrival::{Arrival, Request},
+    connection::peer::{Heard, Peer},
 };
 
 /// How long a player who wants another opponent waits for one before the last will do.

@@ -12,7 +12,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 
 use super::{game::Game, handler::Handler, session::Session};
-use crate::{capacity::Permit, limits::CLOSE_TIME};
+use crate::{connection::capacity::Permit, limits::CLOSE_TIME};
 
 /// How long the client gets to hang up once its session has ended. If the server closed first, ssh
 /// would report an error, and drop the output that restores the terminal. It is long enough for

@@ -4,7 +4,8 @@ use tictactoe_protocol::tls::Fingerprint;
 use tokio::sync::mpsc;
 
 use crate::{
-    arrival::Arrival, capacity::Capacity, config::Scope, refusals::Refusals, store::Store,
+    config::Scope, connection::arrival::Arrival, connection::capacity::Capacity,
+    connection::refusals::Refusals, store::Store,
 };
 
 /// All of the server that SSH players can reach.

@@ -31,8 +31,8 @@ use tokio_util::{
 use tracing::Instrument;
 
 use crate::{
-    capacity::Permit,
-    greeting::{HandshakeError, turn_away},
+    connection::capacity::Permit,
+    connection::greeting::{HandshakeError, turn_away},
     limits::ssh as limits,
 };
 use connection::Connection;

@@ -23,7 +23,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, Span};
 
 use super::{game::Game, handler::Client};
-use crate::{arrival::Request, greeting::greet};
+use crate::{connection::arrival::Request, connection::greeting::greet};
 
 const PIPE_SIZE: usize = 4096;
 const COPY_SIZE: usize = 256;

@@ -17,9 +17,9 @@ use tokio::{
 
 use super::*;
 use crate::{
-    capacity::Capacity,
     config::Scope,
-    refusals::Refusals,
+    connection::capacity::Capacity,
+    connection::refusals::Refusals,
     store::{Opened, Store},
 };
 

@@ -8,8 +8,8 @@ use tictactoe_protocol::{
 
 use super::{Directory, Stage};
 use crate::{
-    arrival::{Join, Request},
     config::Scope,
+    connection::arrival::{Join, Request},
     player::Ticket,
 };
 

@@ -4,7 +4,7 @@ use tictactoe_protocol::{
 };
 
 use super::{Destination::*, *};
-use crate::arrival::Join;
+use crate::connection::arrival::Join;
 
 fn key(number: u8) -> Fingerprint {
     Fingerprint([number; 32])

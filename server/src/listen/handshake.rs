@@ -15,11 +15,11 @@ use tracing::info;
 
 use super::pace::paced;
 use crate::{
-    arrival::Arrival,
-    capacity::Permit,
-    greeting::{HandshakeError, NOTICE_TO_STRANGERS, greet, turn_away},
+    connection::arrival::Arrival,
+    connection::capacity::Permit,
+    connection::greeting::{HandshakeError, NOTICE_TO_STRANGERS, greet, turn_away},
+    connection::refusals::Refusals,
     limits::HANDSHAKE_STEPS,
-    refusals::Refusals,
     ssh,
 };
 

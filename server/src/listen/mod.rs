@@ -1,8 +1,10 @@
 //! Accepts connections, and passes those that finish a handshake to the lobby.
 
+pub(crate) mod addresses;
 mod handshake;
-mod listener;
+pub(crate) mod nearby;
 mod pace;
+mod socket;
 #[cfg(all(test, unix))]
 mod tests;
 
@@ -15,12 +17,12 @@ use tokio::{
 use tracing::{Instrument, info, info_span, warn};
 
 use crate::{
-    capacity::{Capacity, Permit},
+    connection::capacity::{Capacity, Permit},
+    connection::refusals::Refusals,
     limits::{self, Allowance},
-    refusals::Refusals,
 };
 pub(crate) use handshake::Handshaker;
-pub(crate) use listener::{Accepted, Listener, listen};
+pub(crate) use socket::{Accepted, Listener, listen};
 
 const RETRY_ACCEPT: Duration = Duration::from_millis(50);
 
@@ -41,13 +43,13 @@ pub(crate) async fn run(
                 let handshake = Arc::clone(&handshaker).run(id, stream, local, socket);
                 handshakes.start(id, handshake.instrument(info_span!("connection", id, %from)));
             }
-            Err(error) if listener::has_client_gone(&error) => {}
+            Err(error) if socket::has_client_gone(&error) => {}
             // The connection stays queued, so retrying at once would spin.
             Err(error) => {
                 if warnings.spend(Instant::now()) {
                     warn!(%error, "cannot accept connections; matches go on");
                 }
-                if listener::is_out_of_files(&error) {
+                if socket::is_out_of_files(&error) {
                     handshakes.drop_oldest();
                 }
                 sleep(RETRY_ACCEPT).await;

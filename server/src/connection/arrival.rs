@@ -12,8 +12,8 @@ use tokio::time::Instant;
 use tracing::{debug, info};
 
 use crate::{
-    capacity::Permit,
-    peer::Peer,
+    connection::capacity::Permit,
+    connection::peer::Peer,
     player::{Player, Ticket},
 };
 

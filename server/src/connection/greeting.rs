@@ -15,11 +15,11 @@ use tokio::{
 };
 
 use crate::{
-    arrival::{Arrival, Request},
-    capacity::Permit,
+    connection::arrival::{Arrival, Request},
+    connection::capacity::Permit,
+    connection::peer::Peer,
+    connection::refusals::Refusals,
     limits::CLOSE_TIME,
-    peer::Peer,
-    refusals::Refusals,
 };
 
 /// A browser shows this, and it reads well enough in any other tool.

@@ -18,9 +18,9 @@ use tokio::{
 use tracing::{Span, info};
 
 use crate::{
-    capacity::Permit,
+    connection::capacity::Permit,
+    connection::refusals::Refusals,
     limits::{self, Allowance},
-    refusals::Refusals,
 };
 
 pub(crate) struct Peer {
