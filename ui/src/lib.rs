@@ -3,46 +3,33 @@
 //!
 //! This API is internal to tictactoe, and may change in any release.
 //!
-//! - `setup` turns flags or answers into a [`Plan`].
-//! - `state` is what the player knows of a match: a plain value, the same in every mode.
-//! - `game` joins that state to an opponent: through `link`, at this keyboard, or the `solver`.
-//! - `plain` and `screen` are the front ends, between `input` and `output`.
+//! Each folder uses only those above it in this list:
+//!
+//! - `platform` is what a program hands in, and the way from bytes to keys and back.
+//! - `play` is a match as a player knows it, the same against every opponent.
+//! - `online` reaches servers: their matches, lobbies and scores.
+//! - `flow` holds the commands and questions, and decides what follows what.
+//! - `plain` and `screen` are the two front ends, which show the flow's steps.
 
-mod channels;
-mod columns;
-pub mod command;
 mod error;
-mod game;
-mod input;
-mod invitation;
-mod link;
-mod memory;
-mod nearby;
-mod network;
-mod output;
+mod flow;
+mod online;
 mod plain;
-mod record;
+mod platform;
+mod play;
 mod run;
 mod screen;
-mod search;
-mod services;
-mod setup;
-mod solver;
-mod state;
-mod terminal;
 #[cfg(test)]
 mod testing;
+mod text;
 
 pub use error::{ChangedKey, ConnectError, Error};
-pub use input::{Event, Parser};
-pub use invitation::{Commands, Invitation};
-pub use memory::{Choices, Memory, Settings};
-pub use nearby::NearbyGame;
-pub use network::{Host, Network, Secured};
-pub use record::{Entry, Opponent};
+pub use flow::{HostOptions, Plan, command};
+pub use online::{Commands, Invitation, NearbyGame};
+pub use platform::{
+    Choices, Event, FrontEnd, Host, Memory, Network, Parser, Secured, Services, Settings, Signal,
+    Terminal, Window, is_utf8_locale,
+};
+pub use play::{Entry, Level, Opponent};
 pub use run::run;
 pub use screen::LEAVE;
-pub use services::Services;
-pub use setup::{HostOptions, Plan};
-pub use solver::Level;
-pub use terminal::{FrontEnd, Signal, Terminal, Window, is_utf8_locale};

@@ -2,13 +2,10 @@
 
 use crate::{
     error::Error,
-    input::{Events, Lines},
-    output::Output,
+    flow::Plan,
     plain::{self, Console},
+    platform::{Events, FrontEnd, Lines, Output, Services, Terminal},
     screen::{self, Theme},
-    services::Services,
-    setup::Plan,
-    terminal::{FrontEnd, Terminal},
 };
 
 /// Carries out `plan`, or without one opens the menu. Returns the exit status: 0, or 1 after an

@@ -17,7 +17,7 @@ use tokio::time::Instant;
 
 use crate::{
     Error, Memory, Network, Secured, Services, Settings,
-    state::{Leaderboard, Listing, Row},
+    online::{Leaderboard, Listing, Row},
 };
 
 /// Flor's memory, and a network on which no server ever answers.

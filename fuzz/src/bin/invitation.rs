@@ -1,7 +1,7 @@
 #![no_main]
 //! Room codes, and an invitation that is pasted into the menu.
 
-#[path = "../../../ui/src/invitation/pasted.rs"]
+#[path = "../../../ui/src/online/invitation/pasted.rs"]
 mod pasted;
 
 use tictactoe_protocol::text::{Address, RoomCode};

@@ -3,7 +3,7 @@
 
 #[path = "../../../server/src/ssh/line_editor.rs"]
 mod line_editor;
-#[path = "../../../ui/src/input/lines.rs"]
+#[path = "../../../ui/src/platform/input/lines.rs"]
 mod lines;
 
 use std::io::Cursor;

@@ -3,7 +3,10 @@
 use std::{fmt::Display, mem};
 
 use super::reply::Reply;
-use crate::{error::Error, input::Lines, output::Output, terminal::Signal};
+use crate::{
+    error::Error,
+    platform::{Lines, Output, Signal},
+};
 
 pub(crate) struct Console<'a> {
     lines: Lines,

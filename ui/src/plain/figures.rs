@@ -5,9 +5,9 @@ use tictactoe_protocol::rules::{Board, Score, Seat, Square};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
-    columns::fitted,
-    invitation::{Commands, Invitation},
-    state::{Mode, Players},
+    online::{Commands, Invitation},
+    play::{Mode, Players},
+    text::fitted,
 };
 
 pub(super) fn instructions(mode: Mode) -> String {

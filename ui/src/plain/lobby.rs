@@ -8,13 +8,10 @@ use tictactoe_protocol::{rules::Seat, wire::Wish};
 use super::Console;
 use crate::{
     error::Error,
-    game::Launcher,
-    input::half_width,
-    link::LobbyEvent,
-    memory::Memory,
-    record::in_words,
-    setup::{Kind, Plan, Setup},
-    state::{Listing, Row},
+    flow::{Kind, Launcher, Plan, Setup},
+    online::{Listing, LobbyEvent, Row},
+    platform::{Memory, half_width},
+    play::in_words,
 };
 
 const QUESTION: &str = "Type a number, w to wait here, r for a room, c for the computer, Enter for the list, or q to quit:";

@@ -6,12 +6,9 @@ use tokio::time::timeout;
 use super::Console;
 use crate::{
     error::Error,
-    input::half_width,
-    memory::Memory,
-    nearby::NearbyGame,
-    search::Search,
-    services::Services,
-    setup::{Kind, Plan, Setup},
+    flow::{Kind, Plan, Setup},
+    online::{NearbyGame, Search},
+    platform::{Memory, Services, half_width},
 };
 
 /// Returns `None` if the player quits instead of choosing.

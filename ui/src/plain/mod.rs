@@ -13,9 +13,8 @@ use std::time::Duration;
 
 use crate::{
     error::{Error, sentence},
-    game::Launcher,
-    services::Services,
-    setup::{Kind, Plan, Setup, remember_screen_reader},
+    flow::{Kind, Launcher, Plan, Setup, remember_screen_reader},
+    platform::Services,
 };
 pub(crate) use console::Console;
 

@@ -7,8 +7,8 @@ use tictactoe_protocol::rules::{Match, Phase};
 use super::{Console, figures, reply::Reply};
 use crate::{
     error::Error,
-    game::{Game, Launcher},
-    state::{Answer, Mode, Notice, Question, Session},
+    flow::Launcher,
+    play::{Answer, Game, Mode, Notice, Question, Session},
 };
 
 pub(super) async fn play(

@@ -2,7 +2,7 @@
 
 use tictactoe_protocol::{rules::Square, wire::Phrase};
 
-use crate::input::half_width;
+use crate::platform::half_width;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Reply {

@@ -5,10 +5,10 @@ use tictactoe_protocol::wire::{MAX_STANDINGS, Standing};
 use super::Console;
 use crate::{
     error::Error,
-    game::Launcher,
-    memory::Memory,
-    record::{Record, in_words},
-    state::Leaderboard,
+    flow::Launcher,
+    online::Leaderboard,
+    platform::Memory,
+    play::{Record, in_words},
 };
 
 pub(super) async fn print(

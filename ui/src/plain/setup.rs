@@ -3,8 +3,8 @@
 use super::{Console, reply::Reply};
 use crate::{
     error::{ChangedKey, Error},
-    memory::Memory,
-    setup::{Field, Plan, Setup},
+    flow::{Field, Plan, Setup},
+    platform::Memory,
 };
 
 const NAME_HELP: &str =

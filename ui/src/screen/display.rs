@@ -11,7 +11,10 @@ use super::{
     painter::{self, Frame},
     theme::Theme,
 };
-use crate::{error::Error, output::Output, terminal::Window};
+use crate::{
+    error::Error,
+    platform::{Output, Window},
+};
 
 /// The columns and rows of a terminal that does not say.
 const ASSUMED_SIZE: (u16, u16) = (80, 24);

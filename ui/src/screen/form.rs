@@ -5,8 +5,8 @@ use tui_input::{Input, InputRequest};
 
 use super::keys::{Action, Binding};
 use crate::{
-    input::Event,
-    setup::{Field, Setup},
+    flow::{Field, Setup},
+    platform::Event,
 };
 
 /// More than any answer needs. It bounds what a paste can add.

@@ -8,8 +8,8 @@ use termina::event::{
 use tictactoe_protocol::{rules::Square, wire::Phrase};
 
 use crate::{
-    input::{Event, half_width},
-    setup::Kind,
+    flow::Kind,
+    platform::{Event, half_width},
 };
 
 /// A key that works on every page, as in any terminal program.

@@ -11,12 +11,10 @@ use super::{
     keys::{Action, Binding},
 };
 use crate::{
-    columns::cut,
     error::Error,
-    game::Launcher,
-    link::{LobbyEvent, LobbyLink},
-    setup::{Kind, Plan},
-    state::{Listing, Row},
+    flow::{Kind, Launcher, Plan},
+    online::{Listing, LobbyEvent, LobbyLink, Row},
+    text::cut,
 };
 
 /// The most columns that the hint for Enter takes, so that the other hints stay in sight.

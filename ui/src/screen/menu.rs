@@ -9,11 +9,9 @@ use super::{
 };
 use crate::{
     error::Error,
-    memory::{Choices, Memory},
-    nearby::NearbyGame,
-    network::Network,
-    search::Search,
-    setup::{Kind, Setup},
+    flow::{Kind, Setup},
+    online::{NearbyGame, Search},
+    platform::{Choices, Memory, Network},
 };
 
 pub(super) struct Menu {

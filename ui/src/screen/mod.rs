@@ -26,11 +26,8 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::{
     error::Error,
-    input::Events,
-    output::Output,
-    services::Services,
-    setup::Plan,
-    terminal::{Signal, Window},
+    flow::Plan,
+    platform::{Events, Output, Services, Signal, Window},
 };
 use app::App;
 use display::Display;

@@ -7,7 +7,7 @@ use tictactoe_protocol::{
     wire::Phrase,
 };
 
-use crate::state::Notice;
+use crate::play::Notice;
 
 #[derive(Default)]
 pub(super) struct News {

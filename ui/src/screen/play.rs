@@ -15,10 +15,9 @@ use super::{
 };
 use crate::{
     error::Error,
-    game::{Game, Launcher},
-    invitation::Invitation,
-    setup::Kind,
-    state::{Answer, Mode, Notice, Players, Question, Session},
+    flow::{Kind, Launcher},
+    online::Invitation,
+    play::{Answer, Game, Mode, Notice, Players, Question, Session},
 };
 
 /// Long enough to see one's own mark land before the computer's.

@@ -1,7 +1,7 @@
 //! The record's page.
 
 use super::{form::Form, keys::Action};
-use crate::record::Record;
+use crate::play::Record;
 
 pub(super) struct RecordPage {
     pub(super) record: Record,

@@ -7,7 +7,7 @@ use super::{
     form::Form,
     keys::{Action, Binding},
 };
-use crate::{error::Error, game::Launcher, state::Leaderboard};
+use crate::{error::Error, flow::Launcher, online::Leaderboard};
 
 pub(super) struct Scores {
     pub(super) launcher: Launcher,

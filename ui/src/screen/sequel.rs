@@ -5,8 +5,8 @@ use tictactoe_protocol::text::Name;
 
 use crate::{
     error::Error,
-    game::Launcher,
-    link::{LobbyEvent, LobbyLink},
+    flow::Launcher,
+    online::{LobbyEvent, LobbyLink},
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

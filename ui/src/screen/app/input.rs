@@ -7,13 +7,13 @@ use tictactoe_protocol::wire::Phrase;
 use super::{App, Exit, Page, Popup};
 use crate::{
     error::Error,
-    input::Event,
+    platform::Event,
+    play::Session,
     screen::{
         form::Form,
         keys::{self, Action, Binding},
         scores::Scores,
     },
-    state::Session,
 };
 
 impl App {

@@ -18,12 +18,10 @@ use super::{
 };
 use crate::{
     error::{ChangedKey, Error, sentence},
-    game::Launcher,
-    record::Record,
-    search::Search,
-    services::Services,
-    setup::{Kind, Plan, Setup, remember_screen_reader},
-    state::{Mode, Notice, Session},
+    flow::{Kind, Launcher, Plan, Setup, remember_screen_reader},
+    online::Search,
+    platform::Services,
+    play::{Mode, Notice, Record, Session},
 };
 
 pub(super) struct App {

@@ -5,9 +5,9 @@ use tictactoe_protocol::rules::{Match, RoundResult, Seat};
 
 use super::art;
 use crate::{
-    columns::cut,
+    play::{Players, Session},
     screen::theme::Theme,
-    state::{Players, Session},
+    text::cut,
 };
 
 /// The most columns that a banner needs besides a name.

@@ -6,10 +6,12 @@ use ratatui::{
 };
 
 use super::canvas::{Canvas, cells, row};
-use crate::columns::cut;
-use crate::screen::{
-    keys::{Action, Binding},
-    theme::Theme,
+use crate::{
+    screen::{
+        keys::{Action, Binding},
+        theme::Theme,
+    },
+    text::cut,
 };
 
 const GAP: usize = 2;

@@ -13,8 +13,8 @@ use super::{
     canvas::{Canvas, cells, middle, row},
 };
 use crate::{
+    play::TurningPoint,
     screen::{keys::Action, theme::Theme},
-    solver::TurningPoint,
 };
 
 /// The rows of one square. They are odd, so that it has a middle.

@@ -12,9 +12,10 @@ use super::{
     canvas::{Canvas, cells, minutes, row, wrapped},
 };
 use crate::{
-    columns::{cut, fitted},
+    online::{Listing, Row},
+    play::distinct,
     screen::{keys::Action, lobby::Lobby, theme::Theme},
-    state::{Listing, Row, distinct},
+    text::{cut, fitted},
 };
 
 const MAX_WIDTH: u16 = 100;

@@ -9,9 +9,9 @@ use super::{
     canvas::{Canvas, cells, middle, row, wrapped},
 };
 use crate::{
-    columns::{cut, fitted},
+    online::Search,
     screen::{keys::Action, menu::Menu, theme::Theme},
-    search::Search,
+    text::{cut, fitted},
 };
 
 const WIDE: usize = 57;

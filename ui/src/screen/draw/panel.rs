@@ -11,8 +11,8 @@ use super::{
     scoreboard,
 };
 use crate::{
+    play::{Countdown, Mode, Notice, Players, Question, Session},
     screen::{play::Play, theme::Theme},
-    state::{Countdown, Mode, Notice, Players, Question, Session},
 };
 
 const INSTRUCTIONS: &str = "Three in a row, a column or a diagonal win the round. \

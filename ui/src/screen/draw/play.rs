@@ -13,10 +13,10 @@ use super::{
     panel,
 };
 use crate::{
-    invitation::{Commands, Invitation},
+    flow::Plan,
+    online::{Commands, Invitation},
+    play::Notice,
     screen::{play::Play, theme::Theme},
-    setup::Plan,
-    state::Notice,
 };
 
 const GAP: u16 = 3;

@@ -9,13 +9,13 @@ use tictactoe_protocol::wire::Phrase;
 use super::canvas::{Canvas, grouped, middle, row, server_fingerprint, squeeze, wrapped};
 use crate::{
     error::ChangedKey,
-    invitation::Invitation,
+    online::Invitation,
+    play::{Question, Session},
     screen::{
         app::{App, Page, Popup},
         keys::{Action, Binding},
         theme::Theme,
     },
-    state::{Question, Session},
 };
 
 /// Room for a fingerprint on one line.

@@ -6,9 +6,9 @@ use unicode_width::UnicodeWidthStr;
 
 use super::canvas::{Canvas, minutes};
 use crate::{
-    columns::fitted,
+    play::{Mode, Players, SECOND, Session},
     screen::theme::Theme,
-    state::{Mode, Players, SECOND, Session},
+    text::fitted,
 };
 
 /// The columns of a row beside the name: the turn's arrow, the mark and the wins.

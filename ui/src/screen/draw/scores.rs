@@ -5,9 +5,9 @@ use super::{
     canvas::{Canvas, wrapped},
 };
 use crate::{
-    record::Record,
+    online::Leaderboard,
+    play::Record,
     screen::{record::RecordPage, scores::Scores, theme::Theme},
-    state::Leaderboard,
 };
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, scores: &Scores) {

@@ -127,7 +127,7 @@ async fn word_of_lost_results_stays_up_until_the_players_own_move() {
     let names = ["Flor", "Karla"];
     let view = |moves| ServerMessage::View(game(moves).into());
     let screen =
-        Fixture::seated(names, game("14253 14253 ")).await.learn(state::Event::LinkLost).await;
+        Fixture::seated(names, game("14253 14253 ")).await.learn(play::Event::LinkLost).await;
     let away = View { away: BySeat([false, true]), ..game("14253 ").into() };
     let mut screen =
         screen.hear(ServerMessage::Seated(info(names))).await.hear(ServerMessage::View(away)).await;
@@ -142,7 +142,7 @@ async fn word_of_lost_results_stays_up_until_the_players_own_move() {
 async fn the_result_card_does_not_say_that_a_lost_round_starts_again() {
     let (names, mut left) = (["Flor", "Karla"], game(""));
     left.end(Ending::Left(Seat::Two));
-    let screen = Fixture::seated(names, game("51")).await.learn(state::Event::LinkLost).await;
+    let screen = Fixture::seated(names, game("51")).await.learn(play::Event::LinkLost).await;
     let screen = screen.hear(ServerMessage::Seated(info(names))).await;
     let mut screen = screen.hear(ServerMessage::View(game("").into())).await;
     screen.shows("lost the open round");

@@ -30,8 +30,7 @@ async fn a_click_takes_that_seat_and_one_who_comes_second_is_told_so_in_the_lobb
     let mut screen = Fixture::lobby(&[(1, "Ana"), (2, "Sam")]).await;
     screen.click("Sam").await;
     assert!(matches!(screen.play().launcher.plan, Plan::Join { wish: Wish::Seat(2), .. }));
-    let mut screen =
-        screen.learn(state::Event::Failed(Error::Rejected(Rejection::SeatTaken))).await;
+    let mut screen = screen.learn(play::Event::Failed(Error::Rejected(Rejection::SeatTaken))).await;
     screen.list(&[(1, "Ana")]).shows("That seat is gone").shows("› Ana");
 }
 
@@ -48,7 +47,7 @@ async fn after_a_match_a_player_goes_back_to_the_lobby_and_a_watcher_on_to_the_n
         screen.app.take_news(news).await;
         if seat.is_none() {
             assert!(matches!(screen.play().launcher.plan, Plan::Watch { id: None, .. }));
-            screen = screen.learn(state::Event::Failed(Error::Rejected(Rejection::NoMatch))).await;
+            screen = screen.learn(play::Event::Failed(Error::Rejected(Rejection::NoMatch))).await;
         }
         assert!(matches!(&screen.app.page, Page::Lobby(lobby) if lobby.note.is_none()));
     }

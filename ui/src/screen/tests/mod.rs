@@ -25,11 +25,9 @@ use super::{
     theme::Theme,
 };
 use crate::{
-    game::{Game, Launcher},
-    input::Event,
-    services::Services,
-    setup::{Field, Kind, Plan, Setup},
-    state,
+    flow::{Field, Kind, Launcher, Plan, Setup},
+    platform::{Event, Services},
+    play::{self, Game},
     testing::{info, services},
 };
 
@@ -97,10 +95,10 @@ impl Fixture {
     }
 
     async fn hear(self, message: ServerMessage) -> Self {
-        self.learn(state::Event::Message(message)).await
+        self.learn(play::Event::Message(message)).await
     }
 
-    async fn learn(mut self, event: state::Event) -> Self {
+    async fn learn(mut self, event: play::Event) -> Self {
         let notices = self.play().game.session.handle(event, Instant::now());
         self.app.take_news(Ok(Update::Game(notices))).await;
         self

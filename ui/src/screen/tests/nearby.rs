@@ -3,7 +3,7 @@
 use tictactoe_protocol::wire::Announcement;
 
 use super::{COLOUR, Fixture, Page};
-use crate::{nearby::NearbyGame, setup::Kind};
+use crate::{flow::Kind, online::NearbyGame};
 
 /// A host who waits at an address that ends in `id`.
 fn game(id: u64, name: &str) -> NearbyGame {

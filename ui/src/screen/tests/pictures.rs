@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 use super::*;
 use crate::{
     error::{ChangedKey, ConnectError, Error},
-    invitation::Invitation,
+    online::Invitation,
     screen::app::Popup,
     testing::{TERMS, game},
 };
@@ -18,11 +18,11 @@ const NAMES: [&str; 2] = ["Flor", "Karla"];
 
 async fn screens() -> Vec<(&'static str, Fixture)> {
     let key = Fingerprint(std::array::from_fn(|index| 7 * index as u8));
-    let mut hosting = Fixture::online(Kind::Join).await.learn(state::Event::Connected(key)).await;
+    let mut hosting = Fixture::online(Kind::Join).await.learn(play::Event::Connected(key)).await;
     hosting = hosting.hear(ServerMessage::Waiting(TERMS)).await;
     let changed =
         ChangedKey { address: "games.example".parse().unwrap(), key, file: "servers.txt".into() };
-    let changed = state::Event::Failed(Error::ChangedKey(Box::new(changed)));
+    let changed = play::Event::Failed(Error::ChangedKey(Box::new(changed)));
     let timed = |moves, ms| View {
         clock_ms: Some(ms),
         grace_ms: BySeat([60_000, 42_000]),
@@ -51,7 +51,7 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         ("local_form", Fixture::menu().await.after("3Flor\n\n").await),
         (
             "failed_join",
-            Fixture::online(Kind::Join).await.learn(state::Event::Failed(refused)).await,
+            Fixture::online(Kind::Join).await.learn(play::Event::Failed(refused)).await,
         ),
         ("connecting", Fixture::online(Kind::Join).await),
         ("hosting", hosting),
@@ -65,7 +65,7 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         ("opponent_away", Fixture::seated(NAMES, away).await),
         (
             "reconnecting",
-            Fixture::seated(NAMES, timed("13", 9_000)).await.learn(state::Event::LinkLost).await,
+            Fixture::seated(NAMES, timed("13", 9_000)).await.learn(play::Event::LinkLost).await,
         ),
         ("changed_key", Fixture::online(Kind::Join).await.learn(changed).await),
         ("rivalry", Fixture::at(Kind::Join, rivals, timed("14253 5", 112_000)).await),

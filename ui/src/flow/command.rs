@@ -1,0 +1,170 @@
+//! The commands that both shells have, with their flags, and the plan that each stands for.
+
+use clap::{
+    Args, Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use tictactoe_protocol::{
+    rules::{BySeat, FirstMove},
+    text::{Address, Name, RoomCode},
+    wire::Wish,
+};
+
+use super::Plan;
+pub use super::flags::unechoed;
+use crate::play::Level;
+
+#[derive(Debug, Subcommand)]
+#[allow(missing_docs, reason = "clap would show a comment here as help")]
+pub enum Command {
+    /// Play whoever waits on a server
+    Join {
+        #[command(flatten)]
+        server: Server,
+        #[command(flatten)]
+        player: Player,
+        #[command(flatten)]
+        room: Room,
+        /// Take nobody's open seat, and wait in the lobby's list
+        #[arg(long, conflicts_with_all = ["room", "id"])]
+        wait: bool,
+        /// Take the open seat that has this id in `lobby --json`
+        #[arg(long = "match", value_name = "ID")]
+        id: Option<u64>,
+    },
+    /// See who waits and who plays on a server, and play or watch them
+    Lobby {
+        #[command(flatten)]
+        server: Server,
+        #[command(flatten)]
+        player: Player,
+        /// Print the list once as JSON, for programs
+        #[arg(long)]
+        json: bool,
+    },
+    /// Two people at one keyboard
+    Local {
+        /// Player 1's name and, given again, player 2's [default: asked]
+        #[arg(long = "name", value_name = "NAME", value_parser = unechoed::<Name>())]
+        names: Vec<Name>,
+        #[command(flatten)]
+        offline: Offline,
+    },
+    /// Play against the computer
+    Computer {
+        #[command(flatten)]
+        player: Player,
+        /// How well the computer plays
+        #[arg(long, value_enum, default_value_t, ignore_case = true)]
+        level: Level,
+        /// Makes the computer's choices repeatable
+        #[arg(long, value_name = "N")]
+        seed: Option<u64>,
+        #[command(flatten)]
+        offline: Offline,
+    },
+    /// Watch the newest public match, or a room's
+    Watch {
+        #[command(flatten)]
+        server: Server,
+        #[command(flatten)]
+        room: Room,
+        /// Watch the match that has this id in `lobby --json`
+        #[arg(long = "match", value_name = "ID")]
+        id: Option<u64>,
+    },
+    /// Print a server's leaderboard
+    Scores {
+        #[command(flatten)]
+        server: Server,
+        /// How many players to show
+        #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+        top: u32,
+        /// Print JSON, for programs
+        #[arg(long)]
+        json: bool,
+    },
+}
+
+#[derive(Debug, Args)]
+#[allow(missing_docs, reason = "clap would show a comment here as help")]
+pub struct Room {
+    /// A private room, for those who give the same code [default: the public queue]
+    #[arg(long, value_name = "CODE", value_parser = unechoed::<RoomCode>())]
+    pub room: Option<RoomCode>,
+}
+
+#[derive(Debug, Args)]
+#[allow(missing_docs, reason = "clap would show a comment here as help")]
+pub struct Offline {
+    /// Whether the players take turns to open a round, or player 1 always does
+    #[arg(long, value_name = "RULE", default_value = "fixed", value_parser = first_move())]
+    first_move: FirstMove,
+}
+
+#[derive(Debug, Args)]
+#[allow(missing_docs, reason = "clap would show a comment here as help")]
+pub struct Player {
+    /// Your name, 1 to 20 characters [default: asked once, then remembered]
+    #[arg(long, value_parser = unechoed::<Name>())]
+    pub name: Option<Name>,
+}
+
+#[derive(Debug, Args)]
+#[allow(missing_docs, reason = "clap would show a comment here as help")]
+pub struct Server {
+    /// A host name, IPv4 or IPv6 address, with or without a port [default: this machine]
+    #[arg(value_parser = unechoed::<Address>())]
+    address: Option<Address>,
+}
+
+/// Parses `--first-move`.
+pub fn first_move() -> impl TypedValueParser<Value = FirstMove> {
+    PossibleValuesParser::new(FirstMove::NAMES).try_map(|name| name.parse::<FirstMove>())
+}
+
+impl Command {
+    /// Whether it only prints, and so never takes the full screen.
+    pub const fn only_prints(&self) -> bool {
+        matches!(self, Self::Scores { .. } | Self::Lobby { json: true, .. })
+    }
+
+    /// The error is for bad usage that clap cannot check.
+    pub fn plan(self) -> Result<Plan, &'static str> {
+        Ok(match self {
+            Self::Local { names, .. } if names.len() > 2 => {
+                return Err("give --name at most twice");
+            }
+            Self::Join { server, player, room, wait, id } => {
+                let wish = match id {
+                    Some(id) => Wish::Seat(id),
+                    None if wait => Wish::Wait,
+                    None => Wish::Anyone,
+                };
+                Plan::Join {
+                    name: player.name,
+                    address: server.address,
+                    room: room.room,
+                    wish,
+                    asks_room: false,
+                }
+            }
+            Self::Lobby { server, player, json } => {
+                Plan::Lobby { name: player.name, address: server.address, json }
+            }
+            Self::Watch { server, room, id } => {
+                Plan::Watch { address: server.address, room: room.room, id }
+            }
+            Self::Scores { server, top, json } => {
+                Plan::Scores { address: server.address, top, json }
+            }
+            Self::Local { names, offline } => Plan::Local {
+                names: BySeat([names.first().cloned(), names.get(1).cloned()]),
+                first_move: offline.first_move,
+            },
+            Self::Computer { player, level, seed, offline } => {
+                Plan::Computer { name: player.name, level, seed, first_move: offline.first_move }
+            }
+        })
+    }
+}

@@ -1,0 +1,152 @@
+//! From an address to a server's first answer: connecting, trust, preambles and the opening message.
+
+use std::time::Duration;
+
+use tictactoe_protocol::{
+    text::Address,
+    tls::Fingerprint,
+    wire::{
+        ClientMessage, HANDSHAKE_TIME, Rejection, ServerMessage, ToServer, Transport, Wish,
+        preamble,
+    },
+};
+use tokio::time::timeout;
+
+use super::backoff::Backoff;
+use crate::{
+    error::{ConnectError, Error},
+    platform::{Services, Settings},
+};
+
+const DIAL_TIME: Duration = Duration::from_secs(10);
+/// Kept short, because TCP's own retries slow down, and a fresh attempt gets through sooner.
+const REDIAL_TIME: Duration = Duration::from_secs(3);
+/// An overloaded server may drop a handshake and accept the next, so a first connection retries.
+const FIRST_ATTEMPTS: u32 = 7;
+
+/// Opens any number of connections to one server.
+pub(crate) struct Dialer {
+    pub(super) services: Services,
+    pub(super) backoff: Backoff,
+    address: Address,
+    /// The newest version of the protocol that the server may speak.
+    version: u16,
+    /// The only key to accept: a hosted server's, or the one that the first connection met.
+    /// Until there is one, the player's memory decides.
+    key: Option<Fingerprint>,
+}
+
+pub(super) struct Opened {
+    pub(super) connection: ToServer,
+    pub(super) key: Fingerprint,
+    pub(super) answer: ServerMessage,
+}
+
+impl Dialer {
+    pub(crate) fn new(services: Services, address: Address, key: Option<Fingerprint>) -> Self {
+        Self { services, backoff: Backoff::default(), address, version: preamble::LATEST, key }
+    }
+
+    /// The first connection.
+    pub(super) async fn connect(&mut self, opening: &ClientMessage) -> Result<Opened, Error> {
+        loop {
+            match self.attempt(opening, DIAL_TIME).await {
+                Err(Error::Connect(_, ConnectError::Handshake(error)))
+                    if error.is_hangup() && self.backoff.attempts < FIRST_ATTEMPTS => {}
+                outcome => {
+                    self.backoff.reset();
+                    return outcome;
+                }
+            }
+        }
+    }
+
+    /// Tries until it is connected, or until trying again could not help. The caller sets the time limit.
+    pub(super) async fn reconnect(&mut self, opening: &ClientMessage) -> Result<Opened, Error> {
+        loop {
+            match self.attempt(opening, REDIAL_TIME).await {
+                Err(Error::Connect(_, error)) if !matches!(error, ConnectError::Version(_)) => {}
+                Err(Error::Rejected(Rejection::ServerFull | Rejection::TooSlow)) => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn attempt(
+        &mut self,
+        opening: &ClientMessage,
+        dial_time: Duration,
+    ) -> Result<Opened, Error> {
+        self.backoff.pause().await;
+        if self.version == preamble::LATEST {
+            match self.open(opening, dial_time).await {
+                Err(Error::Connect(_, ConnectError::Version(preamble::VERSION))) => {
+                    self.version = preamble::VERSION
+                }
+                outcome => return outcome,
+            }
+        }
+        self.open(&in_version_1(opening)?, dial_time).await
+    }
+
+    async fn open(
+        &mut self,
+        opening: &ClientMessage,
+        dial_time: Duration,
+    ) -> Result<Opened, Error> {
+        let Services { network, memory } = &self.services;
+        let (stream, key) = network.connect(&self.address, dial_time).await?;
+        // The key is checked before the name, room code and token are sent.
+        match self.key {
+            Some(expected) if expected == key => {}
+            Some(_) => return Err(Error::AnotherServer(self.address.clone())),
+            None => memory.check_key(&self.address, key)?,
+        }
+        let greeted = timeout(HANDSHAKE_TIME, greet(stream, self.version, opening)).await;
+        let (connection, answer) =
+            greeted.unwrap_or(Err(ConnectError::NoAnswer)).map_err(|error| self.error(error))?;
+        if self.key.is_none() {
+            memory.trust(&self.address, key)?;
+            // Losing the address costs little, and a damaged file was reported during setup.
+            let _ = memory
+                .remember(Settings { address: Some(self.address.clone()), ..Settings::default() });
+            self.key = Some(key);
+        }
+        match answer {
+            ServerMessage::Rejected(reason) => Err(Error::Rejected(reason)),
+            answer => Ok(Opened { connection, key, answer }),
+        }
+    }
+
+    pub(super) fn error(&self, error: ConnectError) -> Error {
+        Error::Connect(self.address.clone(), error)
+    }
+}
+
+/// What an old server can be asked in place of `opening`.
+fn in_version_1(opening: &ClientMessage) -> Result<ClientMessage, Error> {
+    match opening.clone() {
+        ClientMessage::Seek { name, room, token, wish: Wish::Anyone | Wish::Avoid(_) } => {
+            Ok(ClientMessage::Join { name, room, token })
+        }
+        ClientMessage::Seek { .. } => Err(Error::OldServer("--wait and --match need")),
+        ClientMessage::Lobby { .. } => Err(Error::OldServer("the lobby needs")),
+        released => Ok(released),
+    }
+}
+
+async fn greet(
+    mut stream: Box<dyn Transport>,
+    version: u16,
+    opening: &ClientMessage,
+) -> Result<(ToServer, ServerMessage), ConnectError> {
+    preamble::write_version(&mut stream, version).await?;
+    let spoken = preamble::read(&mut stream).await?;
+    if spoken != version {
+        return Err(ConnectError::Version(spoken));
+    }
+    let mut connection = ToServer::new(stream);
+    connection.send(opening);
+    let answer = connection.receive().await?;
+    Ok((connection, answer))
+}

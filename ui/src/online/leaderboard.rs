@@ -1,0 +1,100 @@
+//! The leaderboard as a table, for both front ends, and as JSON.
+
+use std::collections::HashSet;
+
+use serde::Serialize;
+use tictactoe_protocol::{tls::Fingerprint, wire::Standing};
+use unicode_width::UnicodeWidthStr;
+
+use crate::text::fitted;
+
+const SHORTEST_ID: usize = 8;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Leaderboard {
+    pub(crate) rows: Vec<Standing>,
+    pub(crate) own: Fingerprint,
+}
+
+impl Leaderboard {
+    pub(crate) const EMPTY: &str = "No one has finished a round on this server yet.";
+
+    /// The heading, then a line for each row. Names are cut if the lines would exceed `width`.
+    pub(crate) fn table(&self, width: usize) -> Vec<String> {
+        let digits = self.id_digits();
+        let cells = |row: &Standing| {
+            let [rank, wins, draws, losses] =
+                [row.rank, row.wins, row.draws, row.losses].map(|n| n.to_string());
+            let you = if row.id == self.own { "  (you)" } else { "" };
+            [
+                rank,
+                row.name.shown().into(),
+                wins,
+                draws,
+                losses,
+                format!("{:.digits$}{you}", row.id),
+            ]
+        };
+        let heading = ["#", "Name", "Wins", "Draws", "Losses", "ID"].map(String::from);
+        let lines: Vec<_> = [heading].into_iter().chain(self.rows.iter().map(cells)).collect();
+        let widths: [usize; 6] =
+            std::array::from_fn(|at| lines.iter().map(|line| line[at].width()).max().unwrap_or(0));
+        let [rank, name, wins, draws, losses, _] = widths;
+        let beside_name = widths.iter().sum::<usize>() - name + 2 * (widths.len() - 1);
+        let name = name.min(width.saturating_sub(beside_name).max("Name".len()));
+        let line = |[r, n, w, d, l, id]: [String; 6]| {
+            format!("{r:>rank$}  {}  {w:>wins$}  {d:>draws$}  {l:>losses$}  {id}", fitted(&n, name))
+        };
+        lines.into_iter().map(line).collect()
+    }
+
+    /// Enough of each id to tell all rows apart, even keys that were made to look alike.
+    fn id_digits(&self) -> usize {
+        let is_enough = |&digits: &usize| {
+            let mut seen = HashSet::new();
+            self.rows.iter().all(|row| seen.insert(format!("{:.digits$}", row.id)))
+        };
+        (SHORTEST_ID..64).find(is_enough).unwrap_or(64)
+    }
+
+    pub(crate) fn json(&self, top: u32) -> serde_json::Result<String> {
+        #[derive(Serialize)]
+        struct Entry<'a> {
+            id: String,
+            name: &'a str,
+            wins: u64,
+            draws: u64,
+            losses: u64,
+        }
+        let rows = self.rows.iter().filter(|row| row.rank <= top.into());
+        let entries = rows.map(|&Standing { id, ref name, wins, draws, losses, .. }| Entry {
+            id: id.to_string(),
+            name: name.as_str(),
+            wins,
+            draws,
+            losses,
+        });
+        serde_json::to_string(&entries.collect::<Vec<_>>())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::testing::leaderboard;
+
+    #[test]
+    fn the_table_is_aligned_marks_the_player_and_tells_equal_names_apart() {
+        let mut board = leaderboard(&["李小龍", "Flor", "Flor"]);
+        board.rows[2].id = board.rows[1].id;
+        board.rows[2].id.0[4] = 0;
+        assert_eq!(
+            board.table(80),
+            [
+                "#  Name    Wins  Draws  Losses  ID",
+                "1  李小龍    99      1       0  111111111",
+                "2  Flor      98      2       3  222222222  (you)",
+                "3  Flor      97      3       6  222222220",
+            ]
+        );
+    }
+}

@@ -1,0 +1,136 @@
+//! The task that carries a game's messages to and from a server, across lost connections.
+
+use std::time::Duration;
+
+use tictactoe_protocol::wire::{ClientMessage, PROBE_TIME, Rejection, ServerMessage, WireError};
+use tokio::time::{Instant, sleep_until, timeout};
+
+use super::{
+    backoff::SETTLED,
+    dialer::{Dialer, Opened},
+    heartbeat::Heartbeat,
+};
+use crate::{
+    error::Error,
+    play::{Channels, Event},
+};
+
+pub(crate) struct Link {
+    dialer: Dialer,
+    /// What the next connection opens with.
+    opening: ClientMessage,
+    grace: Duration,
+    /// When the turn clock reaches zero. The server only ends a turn when it hears from that
+    /// player, so an extra ping goes out then.
+    time_up: Option<Instant>,
+}
+
+impl Link {
+    pub(crate) const fn new(dialer: Dialer, opening: ClientMessage) -> Self {
+        Self { dialer, opening, grace: Duration::ZERO, time_up: None }
+    }
+
+    pub(crate) async fn run(mut self, mut channels: Channels) {
+        if let Err(error) = self.connect_and_carry(&mut channels).await {
+            channels.report(Event::Failed(error)).await;
+        }
+    }
+
+    async fn connect_and_carry(&mut self, channels: &mut Channels) -> Result<(), Error> {
+        let Some(opened) = channels.unless_left(self.dialer.connect(&self.opening)).await else {
+            return Ok(());
+        };
+        let mut opened = opened?;
+        channels.report(Event::Connected(opened.key)).await;
+        loop {
+            let began = Instant::now();
+            match self.carry(opened, channels).await {
+                Ok(()) => return Ok(()),
+                Err(error) if error.is_violation() => return Err(Error::BadServer(error)),
+                Err(_) => channels.report(Event::LinkLost).await,
+            }
+            if began.elapsed() >= SETTLED {
+                self.dialer.backoff.reset();
+            }
+            match channels.unless_left(self.reconnect()).await {
+                Some(again) => opened = again?,
+                None => return Ok(()),
+            }
+        }
+    }
+
+    async fn reconnect(&mut self) -> Result<Opened, Error> {
+        let returning = async {
+            // The server takes a return as proof that the player is there, which over SSH it is not.
+            self.dialer.services.network.confirm_presence().await;
+            self.dialer.reconnect(&self.opening).await
+        };
+        // Even with no grace, the server may not have noticed the loss yet.
+        match timeout(self.grace.max(SETTLED), returning).await {
+            Err(_) => Err(Error::Lost),
+            Ok(Err(Error::Rejected(Rejection::NoMatch))) => Err(Error::MissedTheEnd),
+            Ok(outcome) => outcome,
+        }
+    }
+
+    /// Returns `Ok` once the game has nothing more to say or hear.
+    async fn carry(&mut self, opened: Opened, channels: &mut Channels) -> Result<(), WireError> {
+        let mut connection = Heartbeat::new(opened.connection);
+        let mut is_on = self.pass_on(opened.answer, channels).await;
+        while is_on {
+            tokio::select! {
+                biased;
+                intent = channels.intents.recv() => match intent {
+                    Some(message) => connection.send(&message),
+                    None => break,
+                },
+                received = connection.receive() => match received? {
+                    ServerMessage::Probe => {
+                        if timeout(PROBE_TIME, self.dialer.services.network.confirm_presence()).await.is_ok() {
+                            connection.send(&ClientMessage::Present);
+                        }
+                    }
+                    message => is_on = self.pass_on(message, channels).await,
+                },
+                () = sleep_until(self.time_up.unwrap_or_else(Instant::now)), if self.time_up.is_some() => {
+                    self.time_up = None;
+                    connection.send(&ClientMessage::Ping);
+                }
+            }
+        }
+        connection.leave().await;
+        Ok(())
+    }
+
+    /// Hands a message to the game, noting what a reconnection will need. Returns whether more will come.
+    async fn pass_on(&mut self, message: ServerMessage, channels: &Channels) -> bool {
+        let mut is_on = true;
+        match &message {
+            ServerMessage::Waiting(terms) => self.grace = terms.grace(),
+            ServerMessage::Seated(info) => {
+                self.grace = info.terms.grace();
+                match &mut self.opening {
+                    // From here on, a server that has forgotten the seat must not start a new match.
+                    &mut ClientMessage::Seek { token, .. } => {
+                        self.opening = ClientMessage::Resume(token)
+                    }
+                    ClientMessage::Watch { id, .. } => *id = Some(info.id),
+                    _ => {}
+                }
+            }
+            ServerMessage::View(view) => {
+                is_on = view.game.ending().is_none();
+                self.time_up = match view.clock_ms {
+                    Some(ms) if view.clock_runs() => {
+                        Some(Instant::now() + Duration::from_millis(u64::from(ms) + 1))
+                    }
+                    _ => None,
+                };
+            }
+            ServerMessage::Rejected(_) => is_on = false,
+            _ => {}
+        }
+        channels.report(Event::Message(message)).await;
+        is_on
+    }
+}

@@ -1,0 +1,158 @@
+//! The lobby's list, for both front ends, and as JSON.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use tictactoe_protocol::{
+    rules::Seat,
+    wire::{LiveMatch, MAX_LISTED, OpenSeat, OwnSeat, ServerMessage, Standing, Status},
+};
+use tokio::time::Instant;
+
+use crate::play::distinct;
+
+/// Far more than a server sends, and still a bound.
+const MAX_ROWS: usize = 10 * MAX_LISTED;
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Listing {
+    pub(crate) status: Status,
+    /// In the server's order: the player's own seat, the open seats, the matches.
+    pub(crate) rows: Vec<Row>,
+    pub(crate) top: Vec<Standing>,
+}
+
+/// Something to choose in the lobby.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Row {
+    Own(OwnSeat),
+    /// With the time at which its `seconds` were true.
+    Open(OpenSeat, Instant),
+    Live(LiveMatch),
+}
+
+impl Listing {
+    /// Returns whether `message` is a row, and there is room for it.
+    pub(crate) fn add(&mut self, message: ServerMessage, now: Instant) -> bool {
+        match message {
+            ServerMessage::OwnSeat(seat) => self.rows.push(Row::Own(seat)),
+            ServerMessage::OpenSeat(seat) => self.rows.push(Row::Open(seat, now)),
+            ServerMessage::LiveMatch(live) => self.rows.push(Row::Live(live)),
+            ServerMessage::Standing(standing) => self.top.push(standing),
+            _ => return false,
+        }
+        self.rows.len() + self.top.len() <= MAX_ROWS
+    }
+
+    pub(crate) fn first_waiting(&self) -> Option<&OpenSeat> {
+        self.rows.iter().find_map(|row| match row {
+            Row::Open(seat, _) => Some(seat),
+            _ => None,
+        })
+    }
+
+    /// What to say, and what to do, if no seat can be taken.
+    pub(crate) fn vacancy(&self) -> Option<[&'static str; 2]> {
+        match self.rows[..] {
+            [] if self.status.is_host && self.status.players > 0 => {
+                Some(["This host is in a room.", "Press r and give its code."])
+            }
+            // Enter takes whoever comes next, so a class that follows this advice is paired off.
+            [] => Some(["Nobody is waiting.", "Press Enter to be first."]),
+            _ if self.rows.iter().all(|row| matches!(row, Row::Live(_))) => {
+                Some(["Nobody is waiting.", "Press w to be first."])
+            }
+            _ => None,
+        }
+    }
+
+    pub(crate) fn json(&self) -> serde_json::Result<String> {
+        #[derive(Serialize)]
+        struct Lobby<'a> {
+            players: u32,
+            waiting: Vec<Waiting<'a>>,
+            matches: Vec<Playing<'a>>,
+        }
+        #[derive(Serialize)]
+        struct Waiting<'a> {
+            id: u64,
+            name: &'a str,
+        }
+        #[derive(Serialize)]
+        struct Playing<'a> {
+            id: u64,
+            names: [&'a str; 2],
+            wins: [u32; 2],
+            draws: u32,
+        }
+        let mut lobby = Lobby { players: self.status.players, waiting: vec![], matches: vec![] };
+        for row in &self.rows {
+            match row {
+                Row::Own(_) => {}
+                Row::Open(seat, _) => {
+                    lobby.waiting.push(Waiting { id: seat.id, name: seat.name.as_str() })
+                }
+                Row::Live(LiveMatch { id, names, score }) => lobby.matches.push(Playing {
+                    id: *id,
+                    names: names.0.each_ref().map(|name| name.as_str()),
+                    wins: score.wins.0,
+                    draws: score.draws,
+                }),
+            }
+        }
+        serde_json::to_string(&lobby)
+    }
+}
+
+impl Row {
+    /// An open seat keeps its id when it becomes a match.
+    pub(crate) const fn id(&self) -> u64 {
+        match self {
+            Self::Own(OwnSeat { id, .. })
+            | Self::Open(OpenSeat { id, .. }, _)
+            | Self::Live(LiveMatch { id, .. }) => *id,
+        }
+    }
+
+    /// Tells it from every other row, since the player's own seat has the id of its match.
+    pub(crate) const fn key(&self) -> (u64, bool) {
+        (self.id(), matches!(self, Self::Own(_)))
+    }
+
+    pub(crate) const fn heading(&self) -> &'static str {
+        match self {
+            Self::Own(_) => "Your seat is waiting",
+            Self::Open(..) => "Waiting for an opponent",
+            Self::Live(_) => "Playing",
+        }
+    }
+
+    /// What choosing it does: `play Ana`.
+    pub(crate) fn action(&self) -> String {
+        match self {
+            Self::Own(seat) => format!("return to {}", seat.opponent.shown()),
+            Self::Open(seat, _) => format!("play {}", seat.name.shown()),
+            Self::Live(live) => {
+                let names = distinct(&live.names);
+                format!("watch {} and {}", names[Seat::One], names[Seat::Two])
+            }
+        }
+    }
+
+    /// What stands beside the names: `3 wins`, or `round 4`.
+    pub(crate) fn detail(&self) -> String {
+        match self {
+            Self::Own(seat) => format!("as {}", seat.name.shown()),
+            Self::Open(OpenSeat { wins: None, .. }, _) => "new".into(),
+            Self::Open(OpenSeat { wins: Some(1), .. }, _) => "1 win".into(),
+            Self::Open(OpenSeat { wins: Some(wins), .. }, _) => format!("{wins} wins"),
+            Self::Live(live) => format!("round {}", live.score.rounds() + 1),
+        }
+    }
+
+    /// How long an open seat has been waiting.
+    pub(crate) fn waited(&self, now: Instant) -> Option<Duration> {
+        let Self::Open(seat, at) = self else { return None };
+        Some(Duration::from_secs(seat.seconds.into()) + (now - *at))
+    }
+}

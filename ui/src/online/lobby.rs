@@ -1,0 +1,92 @@
+//! Follows a server's lobby, across lost connections, for as long as it is wanted.
+
+use std::{convert::Infallible, mem};
+
+use tictactoe_protocol::{
+    text::RoomCode,
+    wire::{ClientMessage, ServerMessage, WireError},
+};
+use tokio::{sync::mpsc, time::Instant};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::{
+    Listing,
+    backoff::SETTLED,
+    dialer::{Dialer, Opened},
+    heartbeat::Heartbeat,
+};
+use crate::error::Error;
+
+pub(crate) enum LobbyEvent {
+    Listing(Listing),
+    /// The link is being restored. The next listing shows that it has been.
+    Lost,
+}
+
+type Events = mpsc::Sender<Result<LobbyEvent, Error>>;
+
+pub(crate) struct LobbyLink {
+    events: mpsc::Receiver<Result<LobbyEvent, Error>>,
+    _task: AbortOnDropHandle<()>,
+}
+
+impl LobbyLink {
+    /// Follows only `room`, or without one all that is public.
+    pub(crate) fn start(dialer: Dialer, room: Option<RoomCode>) -> Self {
+        let (sender, events) = mpsc::channel(1);
+        let task = tokio::spawn(async move {
+            let Err(error) = follow(dialer, ClientMessage::Lobby { room }, &sender).await;
+            let _ = sender.send(Err(error)).await;
+        });
+        Self { events, _task: AbortOnDropHandle::new(task) }
+    }
+
+    /// Nothing comes after an error. Cancelling the wait loses nothing.
+    pub(crate) async fn next(&mut self) -> Result<LobbyEvent, Error> {
+        match self.events.recv().await {
+            Some(event) => event,
+            None => std::future::pending().await,
+        }
+    }
+}
+
+async fn follow(
+    mut dialer: Dialer,
+    opening: ClientMessage,
+    events: &Events,
+) -> Result<Infallible, Error> {
+    let mut opened = dialer.connect(&opening).await?;
+    loop {
+        let began = Instant::now();
+        pass_on_listings(opened, events).await?;
+        let _ = events.send(Ok(LobbyEvent::Lost)).await;
+        if began.elapsed() >= SETTLED {
+            dialer.backoff.reset();
+        }
+        opened = dialer.reconnect(&opening).await?;
+    }
+}
+
+/// Returns `Ok` when the connection is lost.
+async fn pass_on_listings(opened: Opened, events: &Events) -> Result<(), Error> {
+    let mut connection = Heartbeat::new(opened.connection);
+    let mut received: Result<_, WireError> = Ok(opened.answer);
+    let mut listing = Listing::default();
+    loop {
+        match received {
+            Ok(ServerMessage::Status(status)) => {
+                listing.status = status;
+                let _ = events.send(Ok(LobbyEvent::Listing(mem::take(&mut listing)))).await;
+            }
+            Ok(ServerMessage::Rejected(reason)) => return Err(Error::Rejected(reason)),
+            Ok(row) => {
+                if !listing.add(row, Instant::now()) {
+                    return Err(Error::BadServer(WireError::OutOfPlace));
+                }
+            }
+            Err(error) if error.is_violation() => return Err(Error::BadServer(error)),
+            Err(_) => return Ok(()),
+        }
+        received = connection.receive().await;
+    }
+}

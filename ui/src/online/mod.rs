@@ -1,0 +1,28 @@
+//! Servers, as a player meets them.
+//!
+//! The `dialer` opens connections and `heartbeat` keeps them alive. Over a connection, `link` carries
+//! a match, `lobby` the live list, and `scores` the leaderboard. `nearby` and `invitation` are how
+//! friends find each other.
+
+mod backoff;
+mod dialer;
+mod heartbeat;
+mod invitation;
+mod leaderboard;
+mod link;
+mod listing;
+mod lobby;
+mod nearby;
+mod scores;
+mod search;
+
+pub(crate) use dialer::Dialer;
+pub(crate) use invitation::read_pasted;
+pub use invitation::{Commands, Invitation};
+pub(crate) use leaderboard::Leaderboard;
+pub(crate) use link::Link;
+pub(crate) use listing::{Listing, Row};
+pub(crate) use lobby::{LobbyEvent, LobbyLink};
+pub use nearby::NearbyGame;
+pub(crate) use scores::fetch_scores;
+pub(crate) use search::Search;

@@ -1,0 +1,102 @@
+//! Games on the player's own network: how each is shown, and what choosing it does.
+
+use std::time::Duration;
+
+use serde::Serialize;
+use tictactoe_protocol::{
+    files::FileError,
+    text::{Address, Name},
+    wire::Announcement,
+};
+
+use crate::{
+    flow::{Kind, Plan, Setup},
+    platform::Memory,
+};
+
+/// A game that has been announced.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct NearbyGame {
+    /// Counts from 1 in order of arrival, and is never used again in one search.
+    pub id: u64,
+    /// Where it says that it is.
+    pub address: Address,
+    /// What it says of itself.
+    pub announcement: Announcement,
+}
+
+#[derive(Serialize)]
+struct JsonRow<'a> {
+    name: &'a Name,
+    address: String,
+    needs_room: bool,
+    full: bool,
+    dedicated: bool,
+}
+
+impl NearbyGame {
+    /// How long it takes for all the games that are there to be heard.
+    pub const SEARCH_TIME: Duration = Duration::from_secs(2);
+
+    /// `Flor's game`
+    pub fn title(&self) -> String {
+        let Announcement { name, is_host, .. } = &self.announcement;
+        let name = name.shown();
+        if *is_host { format!("{name}'s game") } else { name.into() }
+    }
+
+    /// What choosing it does, and where: `join at 192.168.1.5`.
+    pub fn summary(&self) -> String {
+        let action = match self.kind() {
+            Kind::Lobby => "server",
+            Kind::Watch => "watch",
+            _ => "join",
+        };
+        let code = if self.announcement.needs_room { " with a code" } else { "" };
+        match self.address.host() {
+            Some(host) if self.address.port() == Address::DEFAULT_PORT => {
+                format!("{action}{code} at {host}")
+            }
+            _ => format!("{action}{code} at {}", self.address),
+        }
+    }
+
+    /// What `nearby --json` prints.
+    pub fn json(games: &[Self]) -> serde_json::Result<String> {
+        let rows = games.iter().map(|Self { address, announcement, .. }| JsonRow {
+            name: &announcement.name,
+            address: address.to_string(),
+            needs_room: announcement.needs_room,
+            full: announcement.is_full,
+            dedicated: !announcement.is_host,
+        });
+        serde_json::to_string(&Vec::from_iter(rows))
+    }
+
+    const fn kind(&self) -> Kind {
+        match self.announcement {
+            Announcement { is_host: false, .. } => Kind::Lobby,
+            Announcement { is_full: true, .. } => Kind::Watch,
+            _ => Kind::Join,
+        }
+    }
+
+    /// The way there. If it stands in for a `refused` join, that one's name and room are kept.
+    pub(crate) fn setup(
+        &self,
+        refused: Option<&Plan>,
+        memory: &dyn Memory,
+    ) -> Result<Setup, FileError> {
+        let mut plan = match refused {
+            Some(join) if !self.announcement.is_full => join.clone(),
+            _ => Plan::new(self.kind()),
+        };
+        if let Some(address) = plan.address_mut() {
+            *address = Some(self.address.clone());
+        }
+        if let Plan::Watch { room, .. } = &mut plan {
+            *room = refused.and_then(Plan::room).cloned();
+        }
+        Setup::from_nearby(plan, self.announcement.needs_room, memory)
+    }
+}

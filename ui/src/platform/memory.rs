@@ -1,0 +1,81 @@
+//! What the ui remembers between runs. Where that is kept is up to the shell.
+
+use tictactoe_protocol::{
+    files::FileError,
+    rules::{BySeat, FirstMove},
+    text::{Address, Name},
+    tls::Fingerprint,
+};
+
+use crate::{
+    error::Error,
+    play::{Entry, Level},
+};
+
+/// A player's settings and record, and the server keys that they trust. A shell that keeps only a
+/// name leaves the rest as it is here.
+pub trait Memory: Send + Sync {
+    /// What was remembered last.
+    fn settings(&self) -> Result<Settings, FileError>;
+
+    /// Stores what `new` has, and keeps the rest.
+    fn remember(&self, new: Settings) -> Result<(), FileError>;
+
+    /// The name to offer someone who has not chosen one.
+    fn login_name(&self) -> Name;
+
+    /// What was chosen last in the menu.
+    fn choices(&self) -> Result<Choices, FileError> {
+        Ok(Choices::default())
+    }
+
+    /// Stores what `new` has, and keeps the rest.
+    fn choose(&self, _new: Choices) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    /// The record, with the entry that changed last at the end.
+    fn record(&self) -> Result<Vec<Entry>, FileError> {
+        Ok(Vec::new())
+    }
+
+    /// A player's entry replaces that for the same key and server. Any other is added to its own.
+    fn update_record(&self, _entry: Entry) -> Result<(), FileError> {
+        Ok(())
+    }
+
+    /// Fails with [`Error::ChangedKey`] if keys are trusted at `address` and `key` is not among them.
+    /// A shell that knows its one server already has nothing to check.
+    fn check_key(&self, _address: &Address, _key: Fingerprint) -> Result<(), Error> {
+        Ok(())
+    }
+
+    /// Adds `key` to those that are trusted at `address`.
+    fn trust(&self, _address: &Address, _key: Fingerprint) -> Result<(), FileError> {
+        Ok(())
+    }
+}
+
+/// The answers that the menu offers again.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Settings {
+    /// The player's own name.
+    pub name: Option<Name>,
+    /// The server that was reached last.
+    pub address: Option<Address>,
+}
+
+/// The menu's other answers. Losing them costs nothing, so they are kept apart from the settings.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Choices {
+    /// The title of the entry that was opened last.
+    pub entry: Option<String>,
+    /// The names at one keyboard.
+    pub players: BySeat<Option<Name>>,
+    /// The computer's level.
+    pub level: Option<Level>,
+    /// Who opens an offline round.
+    pub first_move: Option<FirstMove>,
+    /// Whether a terminal gets plain mode in words alone.
+    pub screen_reader: Option<bool>,
+}

@@ -1,0 +1,26 @@
+//! What a program hands the ui: a terminal, a network and a memory. `input` and `output` sit between
+//! the terminal's bytes and the front ends.
+
+mod input;
+mod memory;
+mod network;
+mod output;
+mod terminal;
+
+use std::sync::Arc;
+
+pub use input::{Event, Parser};
+pub(crate) use input::{Events, Lines, half_width};
+pub use memory::{Choices, Memory, Settings};
+pub use network::{Host, Network, Secured};
+pub(crate) use output::Output;
+pub use terminal::{FrontEnd, Signal, Terminal, Window, is_utf8_locale};
+
+/// What a shell hands the ui, besides its terminal.
+#[derive(Clone)]
+pub struct Services {
+    /// The way to servers.
+    pub network: Arc<dyn Network>,
+    /// What is remembered between runs.
+    pub memory: Arc<dyn Memory>,
+}

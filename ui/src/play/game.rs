@@ -1,0 +1,111 @@
+//! The player's session, joined to the task that runs the match.
+
+use std::time::Duration;
+
+use tictactoe_protocol::{
+    rules::Board,
+    wire::{ClientMessage, Phrase, Unheard},
+};
+use tokio::{
+    sync::mpsc,
+    task::JoinHandle,
+    time::{Instant, sleep_until, timeout},
+};
+
+use super::{Answer, Channels, Event, Mode, Notice, Session, recorder::Recorder};
+use crate::error::Error;
+
+const INTENTS: usize = 8;
+/// Phrases leave this much of the queue free, so an answer and a goodbye always fit.
+const RESERVED_INTENTS: usize = 4;
+const EVENTS: usize = 32;
+/// How long the match's task gets to tell the server that the player has left.
+const CLOSE_TIME: Duration = Duration::from_millis(500);
+
+pub(crate) struct Game {
+    pub(crate) session: Session,
+    intents: mpsc::Sender<ClientMessage>,
+    events: mpsc::Receiver<Event>,
+    task: JoinHandle<()>,
+    /// Only an offline match takes moves back, and so the wire has no message for it.
+    pub(crate) undo: Option<mpsc::Sender<Board>>,
+    pub(crate) recorder: Option<Recorder>,
+}
+
+impl Game {
+    pub(crate) fn start<F>(mode: Mode, run_match: impl FnOnce(Channels) -> F) -> Self
+    where
+        F: Future<Output = ()> + Send + 'static,
+    {
+        let (intents, far_intents) = mpsc::channel(INTENTS);
+        let (far_events, events) = mpsc::channel(EVENTS);
+        let task = tokio::spawn(run_match(Channels { intents: far_intents, events: far_events }));
+        Self { session: Session::new(mode), intents, events, task, undo: None, recorder: None }
+    }
+
+    /// Waits for the state to change. Cancelling the wait loses nothing.
+    pub(crate) async fn next(&mut self) -> Vec<Notice> {
+        if self.session.is_finished() {
+            return std::future::pending().await;
+        }
+        let deadline = self.session.deadline();
+        tokio::select! {
+            biased;
+            () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {
+                self.session.tick(Instant::now())
+            }
+            event = self.events.recv() => {
+                let event = event.unwrap_or(Event::Failed(Error::Lost));
+                let mut notices = self.session.handle(event, Instant::now());
+                notices.extend(self.recorder.as_mut().and_then(|recorder| recorder.follow(&mut self.session)));
+                notices
+            }
+        }
+    }
+
+    /// Sends an answer, or returns why the rules refuse it.
+    pub(crate) fn answer(&mut self, answer: Answer) -> Option<Notice> {
+        match self.session.answer(answer) {
+            Ok(message) => {
+                let _ = self.intents.try_send(message);
+                None
+            }
+            Err(refusal) => Some(Notice::Refused(refusal)),
+        }
+    }
+
+    /// Takes back the player's last move, or returns why not.
+    pub(crate) fn undo(&mut self) -> Option<Notice> {
+        let Some(undo) = &self.undo else { return Some(Notice::NoUndoOnline) };
+        let Some(board) = self.session.undo() else { return Some(Notice::NothingToUndo) };
+        let _ = undo.try_send(board);
+        None
+    }
+
+    /// Sends a phrase, or returns why it cannot be sent.
+    pub(crate) fn say(&mut self, phrase: Phrase) -> Option<Notice> {
+        match self.session.say(phrase) {
+            Ok(_) if self.intents.capacity() <= RESERVED_INTENTS => {
+                Some(Notice::Unheard(Unheard::TooOften))
+            }
+            Ok(message) => {
+                let _ = self.intents.try_send(message);
+                None
+            }
+            Err(notice) => Some(notice),
+        }
+    }
+
+    pub(crate) fn leave(&mut self) {
+        let _ = self.intents.try_send(self.session.leave(Instant::now()));
+    }
+
+    /// Leaves the match if that has not happened yet, and waits briefly for the server to be told.
+    pub(crate) async fn close(self) {
+        let Self { intents, events, mut task, .. } = self;
+        drop((intents, events));
+        if timeout(CLOSE_TIME, &mut task).await.is_err() {
+            task.abort();
+        }
+    }
+}

@@ -1,0 +1,35 @@
+//! A match as a player knows it.
+//!
+//! The `session` is the same for every opponent and both front ends, and does no I/O: it is told what
+//! happened and when, and answers with the notices to show and the messages to send. A `game` joins a
+//! session to the task that runs its match, which is a server's link or the `offline` referee.
+
+mod changes;
+mod channels;
+mod clocks;
+mod game;
+mod history;
+mod notice;
+mod offline;
+mod players;
+mod question;
+mod record;
+mod recorder;
+mod session;
+mod solver;
+#[cfg(test)]
+mod tests;
+
+pub(crate) use channels::Channels;
+pub(crate) use clocks::{Clocks, Countdown};
+pub(crate) use game::Game;
+pub(crate) use notice::{Notice, final_lines};
+pub(crate) use offline::Offline;
+pub(crate) use players::{Mode, Players, SECOND, distinct};
+pub(crate) use question::{Answer, Question};
+pub use record::{Entry, Opponent};
+pub(crate) use record::{Record, in_words};
+pub(crate) use recorder::Recorder;
+pub(crate) use session::{Event, Session};
+pub use solver::Level;
+pub(crate) use solver::{Computer, Hint, TurningPoint};
