@@ -31,8 +31,7 @@ fn after(moves: &[u8], then: impl FnOnce(&mut Match)) -> Match {
 
 #[test]
 fn the_preamble() {
-    assert_eq!(preamble::encode(preamble::VERSION), b"TICTACTOE\n\x00\x01");
-    assert_eq!(preamble::encode(preamble::LATEST), b"TICTACTOE\n\x00\x02");
+    assert_eq!(preamble::encode(preamble::VERSION), b"TICTACTOE\n\x00\x02");
 }
 
 #[test]
@@ -104,6 +103,8 @@ fn server_messages() {
     pin(Rejected(Rejection::WrongRoom), "0002 04 07");
     pin(Rejected(Rejection::TooSlow), "0002 04 08");
     pin(Rejected(Rejection::NoScores), "0002 04 09");
+    pin(Rejected(Rejection::SeatTaken), "0002 04 0a");
+    pin(Rejected(Rejection::Removed), "0002 04 0b");
     pin(Pong, "0001 05");
     pin(
         ServerMessage::Standing(standing),
@@ -113,7 +114,7 @@ fn server_messages() {
 }
 
 #[test]
-fn client_messages_of_version_2() {
+fn client_messages_of_the_lobby_and_phrases() {
     use ClientMessage::*;
 
     let seek =
@@ -132,7 +133,7 @@ fn client_messages_of_version_2() {
 }
 
 #[test]
-fn server_messages_of_version_2_and_what_version_1_gets_of_them() {
+fn server_messages_of_the_lobby_and_phrases() {
     use ServerMessage as Server;
 
     let [flor, karla] =
@@ -161,15 +162,6 @@ fn server_messages_of_version_2_and_what_version_1_gets_of_them() {
         ),
         (Server::Status(Status { players: 3, is_host: false, has_ssh: true }), "0004 0f 03 00 01"),
     ] {
-        assert_eq!((message.for_version(1), message.for_version(2)), (None, Some(&message)));
         pin(message, hex);
-    }
-    for (reason, hex) in [(Rejection::SeatTaken, "0002 04 0a"), (Rejection::Removed, "0002 04 0b")]
-    {
-        assert_eq!(
-            Server::Rejected(reason).for_version(1),
-            Some(&Server::Rejected(Rejection::SeatGone))
-        );
-        pin(Server::Rejected(reason), hex);
     }
 }

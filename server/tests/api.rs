@@ -65,8 +65,10 @@ fn join(room: &str) -> ClientMessage {
 
 async fn next_game(connection: &mut ToServer) -> Match {
     loop {
-        if let ServerMessage::View(view) = connection.receive().await.unwrap() {
-            return view.game;
+        match connection.receive().await.unwrap() {
+            ServerMessage::View(view) => return view.game,
+            ServerMessage::Probe => connection.send(&ClientMessage::Present),
+            _ => {}
         }
     }
 }
@@ -77,8 +79,7 @@ async fn a_stopped_server_frees_its_folder_and_the_next_resumes_its_match_with_t
         (TempDir::new().unwrap(), [(); 2].map(|()| Identity::generate().unwrap()));
     let first = Running::start(config(dir.path())).await;
     let (mut one, _) = first.open(&flor, join("")).await;
-    let _two = first.open(&karla, join("")).await;
-    next_game(&mut one).await;
+    let _two = tokio::join!(first.open(&karla, join("")), next_game(&mut one));
     one.send(&ClientMessage::Move { round: 1, number: 1, square: 5.try_into().unwrap() });
     let (game, key) = (next_game(&mut one).await, first.key);
     assert_eq!(game.to_move(), Some(Seat::Two));

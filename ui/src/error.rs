@@ -6,7 +6,7 @@ use tictactoe_protocol::{
     files::FileError,
     text::Address,
     tls::Fingerprint,
-    wire::{Rejection, WireError, preamble::LATEST},
+    wire::{Rejection, WireError, preamble::VERSION},
 };
 
 /// Why the ui ends early.
@@ -29,8 +29,6 @@ pub enum Error {
     AnotherServer(Address),
     #[error("the server sent something that makes no sense: {0}. Tell whoever runs it")]
     BadServer(WireError),
-    #[error("{0} a newer server. Ask its operator to upgrade, or use a plain `join`")]
-    OldServer(&'static str),
     #[error("{0}. {remedy}", remedy = remedy(*.0))]
     Rejected(Rejection),
     #[error(transparent)]
@@ -101,7 +99,7 @@ pub enum ConnectError {
     #[error("{0}. Check the address and port; if they are right, the server may be busy")]
     Handshake(#[from] WireError),
     #[error(
-        "the server speaks protocol version {0} and this client version {LATEST}. {who}", who = if *.0 > LATEST { "Upgrade this client" } else { "Ask its operator to upgrade the server" }
+        "the server speaks protocol version {0} and this client version {VERSION}. {who}", who = if *.0 > VERSION { "Upgrade this client" } else { "Ask its operator to upgrade the server" }
     )]
     Version(u16),
 }

@@ -1,4 +1,4 @@
-//! Asking for an opponent, and what a server tells about its lobby. All of it is version 2.
+//! Asking for an opponent, and what a server tells about its lobby.
 
 use serde::{Deserialize, Serialize};
 

@@ -58,7 +58,7 @@ pub enum ClientMessage {
         /// How many rows, from the top.
         top: u32,
     },
-    /// Opens a connection: version 2's [`Join`](Self::Join). It also takes back a seat with the
+    /// Opens a connection: [`Join`](Self::Join) with a wish. It also takes back a seat with the
     /// same key, name and room, if that seat's player is away.
     Seek {
         /// What the opponent sees.
@@ -79,23 +79,6 @@ pub enum ClientMessage {
     Present,
     /// Says a phrase to the opponent and the watchers.
     Say(Phrase),
-}
-
-impl ClientMessage {
-    /// The first version of the protocol that has this message.
-    pub const fn version(&self) -> u16 {
-        match self {
-            Self::Join { .. }
-            | Self::Move { .. }
-            | Self::Rematch { .. }
-            | Self::Leave
-            | Self::Ping
-            | Self::Resume(_)
-            | Self::Watch { .. }
-            | Self::Scores { .. } => 1,
-            Self::Seek { .. } | Self::Lobby { .. } | Self::Present | Self::Say(_) => 2,
-        }
-    }
 }
 
 /// What a server says.
@@ -135,28 +118,6 @@ pub enum ServerMessage {
     LiveMatch(LiveMatch),
     /// Ends the lobby's list. A waiting player gets it too, whenever it changes.
     Status(Status),
-}
-
-impl ServerMessage {
-    /// What a client that speaks `version` gets in place of this message, if anything.
-    pub const fn for_version(&self, version: u16) -> Option<&Self> {
-        match self {
-            _ if version >= 2 => Some(self),
-            // Version 1 clients do not retry this reason either.
-            Self::Rejected(Rejection::SeatTaken | Rejection::Removed) => {
-                Some(&Self::Rejected(Rejection::SeatGone))
-            }
-            Self::Waiting(_)
-            | Self::Seated(_)
-            | Self::View(_)
-            | Self::Refused(_)
-            | Self::Rejected(_)
-            | Self::Pong
-            | Self::Standing(_)
-            | Self::EndOfScores => Some(self),
-            _ => None,
-        }
-    }
 }
 
 /// Why a server closes a connection.

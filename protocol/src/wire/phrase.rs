@@ -1,4 +1,4 @@
-//! The only things that players can say to each other. Version 2.
+//! The only things that players can say to each other.
 
 use std::fmt;
 
@@ -24,7 +24,7 @@ pub enum Unheard {
     TooOften,
     /// The opponent has no connection.
     Away,
-    /// The opponent's client speaks version 1.
+    /// The opponent's client cannot show phrases. Servers no longer send this, but it keeps its number.
     OldClient,
 }
 

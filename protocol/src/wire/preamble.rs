@@ -5,10 +5,8 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt};
 
 use super::WireError;
 
-/// The first version of the protocol, which every server speaks and [`write()`] announces.
-pub const VERSION: u16 = 1;
-/// The newest version that this crate speaks.
-pub const LATEST: u16 = 2;
+/// The one version of the protocol that this crate speaks.
+pub const VERSION: u16 = 2;
 
 const MAGIC: &[u8] = b"TICTACTOE\n";
 
@@ -17,17 +15,9 @@ pub fn encode(version: u16) -> Vec<u8> {
     [MAGIC, &version.to_be_bytes()].concat()
 }
 
-/// Sends the preamble of version 1.
+/// Sends this program's preamble.
 pub async fn write(stream: &mut (impl AsyncWrite + Unpin)) -> Result<(), WireError> {
-    write_version(stream, VERSION).await
-}
-
-/// Sends the preamble of `version`.
-pub async fn write_version(
-    stream: &mut (impl AsyncWrite + Unpin),
-    version: u16,
-) -> Result<(), WireError> {
-    stream.write_all(&encode(version)).await?;
+    stream.write_all(&encode(VERSION)).await?;
     Ok(stream.flush().await?)
 }
 

@@ -60,9 +60,10 @@ pub(crate) struct Join {
     pub(crate) player: Player,
     pub(crate) room: Option<RoomCode>,
     pub(crate) wish: Wish,
+    /// Whether it may take back a seat that waits for this player. A Seek may, and a Join may not.
+    pub(crate) may_reclaim: bool,
     /// The seats with this player's key, name and room that have been tried, the current one last.
-    /// It is `None` in version 1, which takes no seat back.
-    pub(crate) tried: Option<Vec<(u64, Seat)>>,
+    pub(crate) tried: Vec<(u64, Seat)>,
     /// The id and starting time of an open seat that they had already, and keep if they wait on.
     pub(crate) listed: Option<(u64, Instant)>,
 }
@@ -70,17 +71,15 @@ pub(crate) struct Join {
 impl Request {
     /// Returns `None` for a message that cannot open a connection.
     pub(crate) fn new(key: Fingerprint, opening: ClientMessage) -> Option<Self> {
-        let join = |name, room, token, wish, tried| {
+        let join = |name, room, token, wish, may_reclaim| {
             let player = Player { ticket: Ticket { key, token }, name };
-            Self::Join(Join { player, room, wish, tried, listed: None })
+            Self::Join(Join { player, room, wish, may_reclaim, tried: vec![], listed: None })
         };
         Some(match opening {
             ClientMessage::Join { name, room, token } => {
-                join(name, room, token, Wish::Anyone, None)
+                join(name, room, token, Wish::Anyone, false)
             }
-            ClientMessage::Seek { name, room, token, wish } => {
-                join(name, room, token, wish, Some(vec![]))
-            }
+            ClientMessage::Seek { name, room, token, wish } => join(name, room, token, wish, true),
             ClientMessage::Resume(token) => Self::Resume(Ticket { key, token }),
             ClientMessage::Watch { room, id } => Self::Watch { room, id },
             ClientMessage::Scores { top } => Self::Scores { top },

@@ -30,7 +30,7 @@ pub(crate) const NOTICE_TO_STRANGERS: &[u8] = b"HTTP/1.0 400 Bad Request\r\nCont
 pub(crate) enum HandshakeError {
     #[error("no handshake within {HANDSHAKE_TIME:?}")]
     Slow(#[from] Elapsed),
-    #[error("the client speaks protocol version {0} and this server {v}", v = preamble::LATEST)]
+    #[error("the client speaks protocol version {0} and this server {v}", v = preamble::VERSION)]
     Version(u16),
     #[error("{0}")]
     Ssh(&'static str),
@@ -47,7 +47,6 @@ impl From<io::Error> for HandshakeError {
 /// A client that has said what it wants.
 pub(crate) struct Greeted {
     key: Fingerprint,
-    version: u16,
     connection: ToClient,
     opened: Instant,
     pub(crate) request: Request,
@@ -60,9 +59,9 @@ impl Greeted {
         socket: Permit,
         refusals: Arc<Refusals>,
     ) -> Box<Arrival> {
-        let Self { key, version, connection, opened, request } = self;
+        let Self { key, connection, opened, request } = self;
         Box::new(Arrival {
-            peer: Peer::new(id, key, version, connection, socket, refusals),
+            peer: Peer::new(id, key, connection, socket, refusals),
             request,
             opened,
             place: None,
@@ -77,29 +76,26 @@ pub(crate) async fn greet(
     deadline: Instant,
 ) -> Result<Greeted, HandshakeError> {
     let opened = Instant::now();
-    let version = match timeout_at(deadline, preamble::read(&mut stream)).await? {
-        Ok(version @ preamble::VERSION..=preamble::LATEST) => version,
+    match timeout_at(deadline, preamble::read(&mut stream)).await? {
+        Ok(preamble::VERSION) => {}
         Ok(other) => {
             return turn_away(
                 stream,
-                &preamble::encode(preamble::LATEST),
+                &preamble::encode(preamble::VERSION),
                 HandshakeError::Version(other),
             )
             .await;
         }
         Err(error) => return turn_away(stream, NOTICE_TO_STRANGERS, error.into()).await,
-    };
-    timeout_at(deadline, preamble::write_version(&mut stream, version)).await??;
+    }
+    timeout_at(deadline, preamble::write(&mut stream)).await??;
 
     let mut connection = ToClient::new(stream);
     let opening = timeout_at(deadline, connection.receive()).await;
-    let request = |opening: ClientMessage| {
-        if opening.version() > version { None } else { Request::new(key, opening) }
-            .ok_or(WireError::OutOfPlace)
-    };
+    let request = |opening: ClientMessage| Request::new(key, opening).ok_or(WireError::OutOfPlace);
     let (rejection, error) = match opening.map(|opening| opening.and_then(request)) {
         Ok(Ok(request)) => {
-            return Ok(Greeted { key, version, connection, opened, request });
+            return Ok(Greeted { key, connection, opened, request });
         }
         Ok(Err(error)) => (Rejection::BadMessage, error.into()),
         Err(elapsed) => (Rejection::TooSlow, elapsed.into()),

@@ -26,8 +26,6 @@ use crate::{
 pub(crate) struct Peer {
     pub(crate) id: u64,
     pub(crate) key: Fingerprint,
-    /// The version of the protocol that it speaks.
-    pub(crate) version: u16,
     connection: ToClient,
     heard: Instant,
     /// How many more pings and refused messages it may send.
@@ -51,7 +49,6 @@ impl Peer {
     pub(crate) fn new(
         id: u64,
         key: Fingerprint,
-        version: u16,
         connection: ToClient,
         socket: Permit,
         refusals: Arc<Refusals>,
@@ -59,7 +56,6 @@ impl Peer {
         Self {
             id,
             key,
-            version,
             refusals,
             connection,
             heard: Instant::now(),
@@ -70,16 +66,8 @@ impl Peer {
         }
     }
 
-    /// All output passes through here, so no client gets a message that is too new for it.
     pub(crate) fn send(&mut self, message: &ServerMessage) {
-        if let Some(message) = message.for_version(self.version) {
-            self.connection.send(message);
-        }
-    }
-
-    /// Whether it would be sent `message`.
-    pub(crate) const fn understands(&self, message: &ServerMessage) -> bool {
-        message.for_version(self.version).is_some()
+        self.connection.send(message);
     }
 
     /// Starts counting its silence. A client does not ping before it has had its first answer.
@@ -120,7 +108,6 @@ impl Peer {
             return Poll::Ready(Heard::Violation(Rejection::TooManyRefusals));
         }
         let error = match self.connection.poll_receive(cx) {
-            Poll::Ready(Ok(message)) if message.version() > self.version => WireError::OutOfPlace,
             Poll::Ready(Ok(message)) => {
                 self.heard = now;
                 if message == ClientMessage::Ping {

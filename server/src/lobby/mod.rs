@@ -213,7 +213,7 @@ impl Lobby {
                 self.deliver(id, arrival);
             }
             (Destination::Reclaim(id, seat), Request::Join(join)) => {
-                join.tried.get_or_insert_default().push((id, seat));
+                join.tried.push((id, seat));
                 self.deliver(id, arrival);
             }
             (Destination::Pair(id), Request::Join(join)) => {

@@ -232,12 +232,9 @@ impl Playing {
             return connections.answer_useless(seat, &ServerMessage::Unheard(Unheard::TooOften));
         }
         connections.tell(&said);
-        let why = match &connections.players[seat.other()] {
-            Some(opponent) if opponent.understands(&said) => return,
-            Some(_) => Unheard::OldClient,
-            None => Unheard::Away,
-        };
-        connections.answer_useless(seat, &ServerMessage::Unheard(why));
+        if connections.players[seat.other()].is_none() {
+            connections.answer_useless(seat, &ServerMessage::Unheard(Unheard::Away));
+        }
     }
 
     fn save(&mut self, task: &MatchTask) {

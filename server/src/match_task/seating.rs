@@ -55,8 +55,8 @@ impl Seating {
         match (own_seat, &arrival.request) {
             (Some(seat), _) if referee.reconnect(seat) => self.seat(seat, arrival.peer, referee),
             (Some(_), _) | (None, Request::Resume(_)) => arrival.peer.reject(Rejection::SeatGone),
-            (None, Request::Join(Join { tried, .. })) => match tried.as_deref() {
-                Some(&[.., (id, seat)]) if id == self.roster.id => self.claim(seat, arrival, now),
+            (None, Request::Join(Join { tried, .. })) => match tried.last() {
+                Some(&(id, seat)) if id == self.roster.id => self.claim(seat, arrival, now),
                 _ => self.reports.push(Report::Redirect(arrival)),
             },
             _ if self.connections.watchers.len() >= limits::WATCHERS => {
@@ -96,9 +96,7 @@ impl Seating {
 
     /// A seat whose player is there is never taken, so one that has a connection is asked first.
     fn claim(&mut self, seat: Seat, arrival: Box<Arrival>, now: Instant) {
-        let holder = self.connections.players[seat].as_ref();
-        let cannot_ask = holder.is_some_and(|peer| !peer.understands(&ServerMessage::Probe));
-        if cannot_ask || self.claims.is_full() || self.is_stale(seat, &arrival) {
+        if self.claims.is_full() || self.is_stale(seat, &arrival) {
             return self.reports.push(Report::Redirect(arrival));
         }
         if let Some(holder) = &mut self.connections.players[seat] {

@@ -100,11 +100,8 @@ fn greet(peer: &mut Peer, task: &mut MatchTask) {
 }
 
 /// Makes sure that a player who has been waiting is still there, since their machine may have gone
-/// to sleep. A version 1 client cannot be asked.
+/// to sleep.
 async fn probe(peer: &mut Peer) -> Result<(), Gone> {
-    if !peer.understands(&ServerMessage::Probe) {
-        return Ok(());
-    }
     peer.send(&ServerMessage::Probe);
     let answer = async {
         loop {

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use tictactoe_protocol::wire::{ClientMessage, Rejection, ServerMessage, preamble};
+use tictactoe_protocol::wire::{ClientMessage, Rejection, ServerMessage};
 
 use crate::support::{Key, Raw, Server, X_WINS, play};
 
@@ -65,19 +65,6 @@ fn a_cut_off_frame_seats_no_one() {
         stranger.socket.shutdown(std::net::Shutdown::Write).unwrap();
         assert_eq!(stranger.receive(), Some(ServerMessage::Rejected(Rejection::BadMessage)));
         server.logs("in the middle of a message");
-    });
-}
-
-#[test]
-fn another_version_is_told_the_servers() {
-    unnoticed(|server| {
-        for version in [0, 3] {
-            let mut other = Raw::connect_as(&server.address, Some(&Key::new()));
-            assert_eq!(other.swap_preambles(version), preamble::encode(2));
-            assert_eq!(other.receive(), None);
-            drop(other);
-            server.logs(&format!("protocol version {version} and this server 2"));
-        }
     });
 }
 

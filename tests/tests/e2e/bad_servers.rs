@@ -39,17 +39,6 @@ fn a_port_in_use_is_named_by_server_and_host() {
 }
 
 #[test]
-fn another_version_gives_both_and_says_who_should_upgrade() {
-    for (version, advice) in [(3, "Upgrade this client"), (0, "upgrade the server")] {
-        let (mock, flor) = (Mock::new(), Person::new("Flor"));
-        let mut client = flor.join(&mock.address);
-        let mut server = mock.accept();
-        server.swap_preambles(version);
-        client.wait().fails_with(&[&format!("version {version}"), "client version 2", advice]);
-    }
-}
-
-#[test]
 fn the_client_is_as_careful_as_the_server() {
     let unseated = Raw::frames(&[ServerMessage::View(Match::new(FirstMove::Fixed).into())]);
     for (frame, reason) in [
@@ -63,7 +52,7 @@ fn the_client_is_as_careful_as_the_server() {
         let (mock, flor) = (Mock::new(), Person::new("Flor"));
         let mut client = flor.join(&mock.address);
         let mut server = mock.accept();
-        server.swap_preambles(preamble::LATEST);
+        server.swap_preambles(preamble::VERSION);
         server.write(frame);
         let exit = client.wait();
         exit.fails_with(&[reason]);

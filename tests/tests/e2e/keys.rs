@@ -20,7 +20,7 @@ fn nothing_travels_in_the_clear_and_nothing_clear_is_served() -> Result<()> {
     let carried = String::from_utf8_lossy(&link.carried()).to_lowercase();
     assert!(["flor", "otter", "tictactoe"].iter().all(|secret| !carried.contains(secret)));
     let (mut clear, mut answer) = (Raw::socket(&server.address), String::new());
-    clear.write_all(&preamble::encode(1))?;
+    clear.write_all(&preamble::encode(preamble::VERSION))?;
     clear.read_to_string(&mut answer)?;
     assert!(answer.contains("only TLS"));
     Ok(())
@@ -31,7 +31,7 @@ fn a_client_without_a_certificate_or_without_its_key_is_not_greeted() {
     let mut server = Server::start(&[]);
     for (key, reason) in [(None, "no certificates"), (Some(Key::new().copied()), "BadSignature")] {
         let mut stranger = Raw::connect_as(&server.address, key.as_ref());
-        let _ = stranger.stream.write_all(&preamble::encode(1));
+        let _ = stranger.stream.write_all(&preamble::encode(preamble::VERSION));
         assert!(stranger.stream.read_exact(&mut [0]).is_err());
         server.logs(reason);
     }

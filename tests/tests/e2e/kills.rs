@@ -6,7 +6,7 @@ use fastrand::Rng;
 use rusqlite::Connection;
 use tictactoe_protocol::{
     rules::Seat,
-    wire::{ClientMessage, ServerMessage, Token},
+    wire::{ClientMessage, ServerMessage, Token, Wish},
 };
 
 use crate::support::{Key, Person, Raw, Server};
@@ -108,8 +108,11 @@ fn after_kill_9_of_a_host_every_result_seen_is_stored_and_recorded_exactly_once(
         // Both take the first free square, so Flor wins every round.
         host.feed("1\n3\n5\n7\ny\n".repeat(1000));
         let (name, token) = ("Karla".parse().unwrap(), Token::random().unwrap());
-        let friend =
-            Raw::opening(&address, &karla, ClientMessage::Join { name, room: None, token });
+        let friend = Raw::opening(
+            &address,
+            &karla,
+            ClientMessage::Seek { name, room: None, token, wish: Wish::Anyone },
+        );
         let (viewed, views) = mpsc::sync_channel(1);
         let friend = thread::spawn(move || {
             play_until_killed(friend, Seat::Two, || viewed.try_send(()).unwrap_or(()))

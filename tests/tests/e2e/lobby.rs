@@ -178,12 +178,13 @@ fn a_viewer_who_does_not_read_is_dropped_while_the_lobby_goes_on() {
 
     let mut server = Server::start(&[]);
     let long_name = "👨‍👩‍👧‍👦".repeat(20);
-    let mut viewer = Raw::newer(&server.address, &Key::new(), ClientMessage::Lobby { room: None });
+    let mut viewer =
+        Raw::opening(&server.address, &Key::new(), ClientMessage::Lobby { room: None });
     socket2::SockRef::from(&viewer.socket).set_recv_buffer_size(1024).unwrap();
     let mut players = vec![];
     // Each new match changes the list, which the long names make large.
     let dropped = (0..400).any(|_| {
-        players.extend((0..4).map(|_| Raw::join(&server.address, &long_name)));
+        players.extend((0..2).map(|_| Raw::pair_named(&server.address, [&long_name; 2])));
         let _ = std::io::Write::write_all(&mut viewer.stream, &Raw::frames(&[ClientMessage::Ping]));
         assert!(server.lobby_json()["players"].as_u64().unwrap() > 0);
         server.program.err.has_said("has stopped reading")

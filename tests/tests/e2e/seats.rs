@@ -59,13 +59,14 @@ fn the_new_token_replaces_the_old_across_a_restart() {
     let (mut server, key) = (Server::start(&[]), Key::new());
     let mut one = Raw::join(&server.address, "One");
     one.receive();
-    for token in [1, 2] {
-        Raw::newer(&server.address, &key, seek(token)).game();
-    }
+    let mut first = Raw::opening(&server.address, &key, seek(1));
+    assert_eq!(one.game(), first.game());
+    drop(first);
+    Raw::opening(&server.address, &key, seek(2)).game();
     server.stop(&[]);
     server.start_again(&[], &[]);
     let resume = |token| {
-        Raw::newer(&server.address, &key, ClientMessage::Resume(Token([token; 16]))).receive()
+        Raw::opening(&server.address, &key, ClientMessage::Resume(Token([token; 16]))).receive()
     };
     assert_eq!(resume(1), Some(ServerMessage::Rejected(Rejection::SeatGone)));
     assert!(matches!(resume(2), Some(ServerMessage::Seated(info)) if info.id == 1));
@@ -78,13 +79,29 @@ fn the_late_request_of_a_dead_client_does_not_take_the_seat_from_the_next_one() 
     one.receive();
     let mut dead = Raw::connect_as(&server.address, Some(&key));
     dead.swap_preambles(2);
-    Raw::newer(&server.address, &key, seek(2)).game();
+    let mut next = Raw::opening(&server.address, &key, seek(2));
+    assert_eq!(one.game(), next.game());
+    drop(next);
     while !matches!(one.receive().unwrap(), ServerMessage::View(view) if view.away.0[1]) {}
 
     dead.send(&[seek(1)]);
     assert!(matches!(dead.receive(), Some(ServerMessage::Waiting(_))));
-    let mut back = Raw::newer(&server.address, &key, ClientMessage::Resume(Token([2; 16])));
+    let mut back = Raw::opening(&server.address, &key, ClientMessage::Resume(Token([2; 16])));
     assert!(matches!(back.receive(), Some(ServerMessage::Seated(_))));
+}
+
+#[test]
+fn a_join_takes_no_seat_back() {
+    let server = Server::start(&[]);
+    let (mut one, two) = Raw::pair(&server.address);
+    let key = two.key.clone();
+    drop(two);
+    while !matches!(one.receive().unwrap(), ServerMessage::View(view) if view.away.0[1]) {}
+
+    let join =
+        ClientMessage::Join { name: "Two".parse().unwrap(), room: None, token: Token([1; 16]) };
+    let answer = Raw::opening(&server.address, &key, join).receive();
+    assert!(matches!(answer, Some(ServerMessage::Waiting(_))), "{answer:?}");
 }
 
 #[test]
@@ -127,7 +144,7 @@ fn giving_up_on_an_opponent_who_is_away_loses_no_round() {
 #[test]
 fn a_player_who_is_forgotten_during_a_probe_does_not_stay() {
     let mut server = Server::start(&[]);
-    let mut asleep = Raw::newer(&server.address, &Key::new(), seek(1));
+    let mut asleep = Raw::opening(&server.address, &Key::new(), seek(1));
     assert!(matches!(asleep.receive(), Some(ServerMessage::Waiting(_))));
     let mut karla = server.karla.join(&server.address);
     while asleep.receive().unwrap() != ServerMessage::Probe {}

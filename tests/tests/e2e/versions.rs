@@ -1,8 +1,8 @@
-//! Version 1 of the wire beside version 2, in the released bytes.
+//! The wire as its description shows it, and peers that speak another version.
 
 use std::io::Read;
 
-use tictactoe_protocol::wire::{ClientMessage, Phrase, Rejection, ServerMessage, preamble};
+use tictactoe_protocol::wire::{ServerMessage, preamble};
 
 use crate::support::{Key, Mock, Person, Raw, Server};
 
@@ -20,59 +20,46 @@ fn expect(raw: &mut Raw, start: &str) {
     assert!(frame.starts_with(&bytes(start)), "{} is not {start}", hex::encode(frame));
 }
 
-const JOIN_AS_FLOR: &str = "0017 00 04466c6f72 00";
-
 #[test]
-fn an_old_client_plays_a_new_one_and_gets_only_what_its_version_has() {
+fn a_client_that_sends_the_documented_bytes_plays() {
     let server = Server::start(&["--turn-time", "0"]);
     let mut flor = Raw::greeted(&server.address, &Key::new());
-    flor.write(&bytes(&format!("{JOIN_AS_FLOR} {}", "ab".repeat(16))));
+    flor.write(&bytes(&format!("0017 00 04466c6f72 00 {}", "ab".repeat(16))));
     expect(&mut flor, "0003 00 00 3c");
+    expect(&mut flor, "0004 0f");
     let mut karla = server.karla.join(&server.address);
+    // The count of players may change before the probe comes.
+    while flor.receive().unwrap() != ServerMessage::Probe {}
+    flor.write(&bytes("0001 0a"));
     expect(&mut flor, "0012 01 01 04466c6f72 054b61726c61 0100 003c 00");
+    expect(&mut flor, "0021 09");
     expect(&mut flor, "0013 02 00 01 00 000000 00");
     flor.write(&bytes("0004 01 01 01 05"));
     expect(&mut flor, "0014 02 00 01 0105");
-    karla
-        .feed("hi\n")
-        .expect(&["That was not shown to Flor, whose tictactoe is too old."])
-        .feed("1\n");
+    karla.feed("1\n");
     expect(&mut flor, "0015 02 00 01 020501");
-    flor.send(&[ClientMessage::Say(Phrase::Hello)]);
-    expect(&mut flor, "0002 04 00");
 }
 
 #[test]
-fn an_old_client_cannot_open_with_a_new_message() {
-    let server = Server::start(&[]);
-    let mut old = Raw::opening(&server.address, &Key::new(), ClientMessage::Lobby { room: None });
-    assert_eq!(old.receive(), Some(ServerMessage::Rejected(Rejection::BadMessage)));
+fn a_client_of_another_version_is_told_the_servers() {
+    let mut server = Server::start(&[]);
+    for version in [0, 1, 3] {
+        let mut other = Raw::connect_as(&server.address, Some(&Key::new()));
+        assert_eq!(other.swap_preambles(version), preamble::encode(2));
+        assert_eq!(other.receive(), None);
+        drop(other);
+        server.logs(&format!("protocol version {version} and this server 2"));
+    }
+    server.assert_playable();
 }
 
 #[test]
-fn a_new_client_dials_an_old_server_again_with_version_1() {
-    let (mock, key, flor) = (Mock::new(), Key::new(), Person::new("Flor"));
-    let mut client = flor.join(&mock.address);
-    assert_eq!(mock.accept_as(&key).swap_preambles(1), preamble::encode(2));
-    let mut server = mock.accept_as(&key);
-    assert_eq!(server.swap_preambles(1), preamble::encode(1));
-    expect(&mut server, JOIN_AS_FLOR);
-    server.write(&bytes("0012 01 07 04466c6f72 054b61726c61 0100 783c 00"));
-    server.write(&bytes("000f 02 00 01 00 000000 00 00 0000 0000 00 00"));
-    client
-        .feed("hi\n5\n")
-        .expect(&["Round 1: Flor [X] vs Karla [O]", "Phrases need a newer server."]);
-    expect(&mut server, "0004 01 01 01 05");
-}
-
-#[test]
-fn what_an_old_server_lacks_is_named() {
-    for command in
-        [&["lobby"][..], &["lobby", "--json"], &["join", "--wait"], &["join", "--match", "1"]]
-    {
+fn a_server_of_another_version_is_named_with_who_must_upgrade() {
+    for (version, advice) in [(3, "Upgrade this client"), (1, "upgrade the server")] {
         let (mock, flor) = (Mock::new(), Person::new("Flor"));
-        let mut client = flor.play(&[command, &[&mock.address]].concat());
-        mock.accept().swap_preambles(1);
-        client.wait().fails_with(&["a newer server"]);
+        let mut client = flor.join(&mock.address);
+        let mut server = mock.accept();
+        assert_eq!(server.swap_preambles(version), preamble::encode(2));
+        client.wait().fails_with(&[&format!("version {version}"), "client version 2", advice]);
     }
 }

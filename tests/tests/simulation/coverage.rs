@@ -36,8 +36,6 @@ impl Coverage {
     }
 
     fn add(&mut self, transcript: &Transcript) {
-        *self.0.entry("matches of old clients").or_default() +=
-            usize::from(transcript.run.version == 1 && !transcript.positions.is_empty());
         // One long text is much quicker to search than many short ones.
         let shown = transcript.lines.join("\n") + &transcript.error;
         for (kind, text) in KINDS {

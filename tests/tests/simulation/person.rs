@@ -23,20 +23,16 @@ pub(crate) struct Person {
 impl Person {
     pub(crate) fn new(player: usize, room: Option<RoomCode>, rng: &mut Rng) -> Self {
         let name = format!("P{player}").parse().ok();
-        let (plan, version) = match (rng.u8(..6), room) {
-            (0, room) => {
-                (Plan::Join { name, address: None, room, wish: Wish::Anyone, asks_room: false }, 1)
+        let plan = match (rng.u8(..6), room) {
+            (1, None) => {
+                Plan::Join { name, address: None, room: None, wish: Wish::Wait, asks_room: false }
             }
-            (1, None) => (
-                Plan::Join { name, address: None, room: None, wish: Wish::Wait, asks_room: false },
-                2,
-            ),
-            (2 | 3, None) => (Plan::Lobby { name, address: None, json: false }, 2),
+            (2 | 3, None) => Plan::Lobby { name, address: None, json: false },
             (_, room) => {
-                (Plan::Join { name, address: None, room, wish: Wish::Anyone, asks_room: false }, 2)
+                Plan::Join { name, address: None, room, wish: Wish::Anyone, asks_room: false }
             }
         };
-        Self { run: Run { player, is_second: false, version }, plan }
+        Self { run: Run { player, is_second: false }, plan }
     }
 
     pub(crate) async fn live(

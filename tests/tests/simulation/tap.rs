@@ -10,13 +10,11 @@ use serde::de::DeserializeOwned;
 use tictactoe_protocol::{
     rules::Match,
     text::RoomCode,
-    wire::{
-        ClientMessage, Codec, HANDSHAKE_TIME, MatchInfo, ServerMessage, Transport, Wish, preamble,
-    },
+    wire::{ClientMessage, Codec, MatchInfo, ServerMessage, Transport, Wish, preamble},
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, DuplexStream},
-    time::{Instant, timeout},
+    time::Instant,
 };
 use tokio_util::codec::Decoder;
 
@@ -36,7 +34,6 @@ impl Connection {
     /// The room and the opponent that it asked for, if it asked for one.
     pub(crate) fn request(&self) -> Option<(&Option<RoomCode>, Wish)> {
         match &self.from_client.first()?.1 {
-            ClientMessage::Join { room, .. } => Some((room, Wish::Anyone)),
             ClientMessage::Seek { room, wish, .. } => Some((room, *wish)),
             _ => None,
         }
@@ -72,16 +69,9 @@ impl Traffic {
         mut client: DuplexStream,
         mut server: Box<dyn Transport>,
     ) {
-        // A client is made to speak version 1 by answering as an old server would.
-        match timeout(HANDSHAKE_TIME, preamble::read(&mut client)).await {
-            Ok(Ok(version)) if version == run.version => {
-                drop(preamble::write_version(&mut server, version).await)
-            }
-            Ok(_) => return drop(preamble::write(&mut client).await),
-            Err(_) => return,
-        }
-        let (mut up, mut down, mut client_closed_first) =
-            (Side::new(0), Side::new(preamble::encode(1).len()), false);
+        let preamble = preamble::encode(preamble::VERSION).len();
+        let (mut up, mut down) = (Side::new(preamble), Side::new(preamble));
+        let mut client_closed_first = false;
         let (mut from_server, mut from_client) = ([0; 512], [0; 512]);
         loop {
             tokio::select! {
@@ -125,7 +115,9 @@ impl<T: DeserializeOwned> Side<T> {
 
     fn record(&mut self, bytes: &[u8]) {
         self.bytes.extend_from_slice(bytes);
-        self.bytes.advance(mem::take(&mut self.to_skip));
+        let skipped = self.to_skip.min(self.bytes.len());
+        self.bytes.advance(skipped);
+        self.to_skip -= skipped;
         while let Some(message) = self.codec.decode(&mut self.bytes).unwrap() {
             self.messages.push((Instant::now(), message));
         }

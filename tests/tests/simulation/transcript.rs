@@ -10,7 +10,6 @@ pub(crate) struct Run {
     pub(crate) player: usize,
     /// Whether it follows one that was killed.
     pub(crate) is_second: bool,
-    pub(crate) version: u16,
 }
 
 #[derive(Debug, Default)]
@@ -47,7 +46,7 @@ impl Transcript {
     }
 
     fn follow(&mut self, line: &str) {
-        // An old client that is run again can meet its own dead self, as `P0 (2)`.
+        // A client that is run again can meet its own dead self, as `P0 (2)`.
         let spaceless_names = line.replace(" (2)", "(2)");
         let words: Vec<_> = spaceless_names.trim_end_matches('.').split(' ').collect();
         match words[..] {

@@ -6,8 +6,7 @@ use tictactoe_protocol::{
     text::Address,
     tls::Fingerprint,
     wire::{
-        ClientMessage, HANDSHAKE_TIME, Rejection, ServerMessage, ToServer, Transport, Wish,
-        preamble,
+        ClientMessage, HANDSHAKE_TIME, Rejection, ServerMessage, ToServer, Transport, preamble,
     },
 };
 use tokio::time::timeout;
@@ -29,8 +28,6 @@ pub(crate) struct Dialer {
     pub(super) services: Services,
     pub(super) backoff: Backoff,
     address: Address,
-    /// The newest version of the protocol that the server may speak.
-    version: u16,
     /// The only key to accept: a hosted server's, or the one that the first connection met.
     /// Until there is one, the player's memory decides.
     key: Option<Fingerprint>,
@@ -44,7 +41,7 @@ pub(super) struct Opened {
 
 impl Dialer {
     pub(crate) fn new(services: Services, address: Address, key: Option<Fingerprint>) -> Self {
-        Self { services, backoff: Backoff::default(), address, version: preamble::LATEST, key }
+        Self { services, backoff: Backoff::default(), address, key }
     }
 
     /// The first connection.
@@ -78,22 +75,6 @@ impl Dialer {
         dial_time: Duration,
     ) -> Result<Opened, Error> {
         self.backoff.pause().await;
-        if self.version == preamble::LATEST {
-            match self.open(opening, dial_time).await {
-                Err(Error::Connect(_, ConnectError::Version(preamble::VERSION))) => {
-                    self.version = preamble::VERSION
-                }
-                outcome => return outcome,
-            }
-        }
-        self.open(&in_version_1(opening)?, dial_time).await
-    }
-
-    async fn open(
-        &mut self,
-        opening: &ClientMessage,
-        dial_time: Duration,
-    ) -> Result<Opened, Error> {
         let Services { network, memory } = &self.services;
         let (stream, key) = network.connect(&self.address, dial_time).await?;
         // The key is checked before the name, room code and token are sent.
@@ -102,7 +83,7 @@ impl Dialer {
             Some(_) => return Err(Error::AnotherServer(self.address.clone())),
             None => memory.check_key(&self.address, key)?,
         }
-        let greeted = timeout(HANDSHAKE_TIME, greet(stream, self.version, opening)).await;
+        let greeted = timeout(HANDSHAKE_TIME, greet(stream, opening)).await;
         let (connection, answer) =
             greeted.unwrap_or(Err(ConnectError::NoAnswer)).map_err(|error| self.error(error))?;
         if self.key.is_none() {
@@ -123,26 +104,13 @@ impl Dialer {
     }
 }
 
-/// What an old server can be asked in place of `opening`.
-fn in_version_1(opening: &ClientMessage) -> Result<ClientMessage, Error> {
-    match opening.clone() {
-        ClientMessage::Seek { name, room, token, wish: Wish::Anyone | Wish::Avoid(_) } => {
-            Ok(ClientMessage::Join { name, room, token })
-        }
-        ClientMessage::Seek { .. } => Err(Error::OldServer("--wait and --match need")),
-        ClientMessage::Lobby { .. } => Err(Error::OldServer("the lobby needs")),
-        released => Ok(released),
-    }
-}
-
 async fn greet(
     mut stream: Box<dyn Transport>,
-    version: u16,
     opening: &ClientMessage,
 ) -> Result<(ToServer, ServerMessage), ConnectError> {
-    preamble::write_version(&mut stream, version).await?;
+    preamble::write(&mut stream).await?;
     let spoken = preamble::read(&mut stream).await?;
-    if spoken != version {
+    if spoken != preamble::VERSION {
         return Err(ConnectError::Version(spoken));
     }
     let mut connection = ToServer::new(stream);

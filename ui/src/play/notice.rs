@@ -17,7 +17,6 @@ pub(crate) enum Notice {
     Seated,
     Said(Seat, Phrase),
     Unheard(Unheard),
-    NoPhrases,
     TurnTime(u32),
     /// The board is what to show: empty, unless a watcher comes in late.
     RoundStarted(Match, Board),
@@ -79,7 +78,6 @@ impl Notice {
             Self::Unheard(_) => {
                 format!("That was not shown to {}, who is away.", name(players?.you()?.other())?)
             }
-            Self::NoPhrases => "Phrases need a newer server.".into(),
             Self::Seated => format!("You are {}.", name(players?.you()?)?),
             Self::RoundStarted(game, _) => {
                 let side = |mark| Some(players?.with_mark(game.seat_of(mark), &game));

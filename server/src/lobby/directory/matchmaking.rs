@@ -103,13 +103,15 @@ impl<T> Directory<T> {
 
     /// Seats that are known to be empty are tried before those whose players must be asked.
     fn seat_to_reclaim(&self, join: &Join, room: Option<&RoomKey>) -> Option<(u64, Seat)> {
-        let tried = join.tried.as_ref().filter(|tried| tried.len() < MAX_TRIES)?;
+        if !join.may_reclaim || join.tried.len() >= MAX_TRIES {
+            return None;
+        }
         let mut seats = self.seats_of(join.player.ticket.key, room);
         seats.retain(|held| {
             let is_wanted = !matches!(join.wish, Wish::Seat(id) if id != held.id);
             is_wanted
                 && held.player.name == join.player.name
-                && !tried.contains(&(held.id, held.seat))
+                && !join.tried.contains(&(held.id, held.seat))
         });
         let best = seats.iter().find(|held| held.is_away).or(seats.first())?;
         Some((best.id, best.seat))

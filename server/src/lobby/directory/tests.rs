@@ -22,7 +22,8 @@ fn join(who: u8, room: &str) -> Join {
         player: player(who, who),
         room: room.parse().ok(),
         wish: Wish::Anyone,
-        tried: Some(vec![]),
+        may_reclaim: true,
+        tried: vec![],
         listed: None,
     }
 }
@@ -119,14 +120,14 @@ fn resuming_needs_both_the_key_and_the_current_token() {
 }
 
 #[test]
-fn a_seat_is_tried_once_and_only_in_version_2_with_its_key_name_and_room() {
+fn a_seat_is_tried_once_and_only_by_a_seek_with_its_key_name_and_room() {
     let directory = playing(Scope::Dedicated, &["otter"]);
     let again = Join { player: player(3, 99), ..join(3, "otter") };
     assert_eq!(directory.join(&again), Ok(Reclaim(1, Seat::Two)));
     let renamed = Player { name: "Other".parse().unwrap(), ..player(3, 99) };
     for other in [
-        Join { tried: Some(vec![(1, Seat::Two)]), ..again.clone() },
-        Join { tried: None, ..again.clone() },
+        Join { tried: vec![(1, Seat::Two)], ..again.clone() },
+        Join { may_reclaim: false, ..again.clone() },
         Join { player: renamed, ..again.clone() },
     ] {
         assert_eq!(directory.join(&other), Err(Rejection::RoomFull));

@@ -179,8 +179,8 @@ impl Player {
         let attempt = async || {
             let began = Instant::now();
             let (mut stream, _) = tls.connect(dial(server).await?).await?;
-            preamble::write_version(&mut stream, preamble::LATEST).await?;
-            ensure!(preamble::read(&mut stream).await? == preamble::LATEST);
+            preamble::write(&mut stream).await?;
+            ensure!(preamble::read(&mut stream).await? == preamble::VERSION);
             // A busy driver may read the answer so late that the server has given up, and `timeout`
             // accepts whatever is ready.
             ensure!(began.elapsed() < HANDSHAKE_TIME, "the handshake took too long");

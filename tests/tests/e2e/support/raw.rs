@@ -8,7 +8,7 @@ use std::{
 use bytes::BytesMut;
 use tictactoe_protocol::{
     rules::Match,
-    wire::{ClientMessage, Codec, ServerMessage, Token, preamble},
+    wire::{ClientMessage, Codec, ServerMessage, Token, Wish, preamble},
 };
 use tictactoe_tests::programs::PATIENCE;
 use tokio_util::codec::{Decoder, Encoder};
@@ -54,21 +54,14 @@ impl Raw {
         raw
     }
 
-    /// A client of version 2.
-    pub(crate) fn newer(address: &str, key: &Key, opening: ClientMessage) -> Self {
-        let mut raw = Self::connect_as(address, Some(key));
-        assert_eq!(raw.swap_preambles(2), preamble::encode(2));
-        raw.send(&[opening]);
-        raw
-    }
-
     pub(crate) fn join(address: &str, name: &str) -> Self {
         let mut raw = Self::greeted(address, &Key::new());
         raw.token = Token::random().unwrap();
-        raw.send(&[ClientMessage::Join {
+        raw.send(&[ClientMessage::Seek {
             name: name.parse().unwrap(),
             room: None,
             token: raw.token,
+            wish: Wish::Anyone,
         }]);
         raw
     }
@@ -89,9 +82,13 @@ impl Raw {
 
     /// Two players at the start of round 1.
     pub(crate) fn pair(address: &str) -> (Self, Self) {
-        let mut one = Self::join(address, "One");
+        Self::pair_named(address, ["One", "Two"])
+    }
+
+    pub(crate) fn pair_named(address: &str, names: [&str; 2]) -> (Self, Self) {
+        let mut one = Self::join(address, names[0]);
         assert!(matches!(one.receive(), Some(ServerMessage::Waiting(_))));
-        let mut two = Self::join(address, "Two");
+        let mut two = Self::join(address, names[1]);
         assert_eq!(one.game(), two.game());
         (one, two)
     }
@@ -135,12 +132,14 @@ impl Raw {
         Codec::<ServerMessage, ()>::default().decode(&mut frame).unwrap()
     }
 
-    /// The match in the next view.
+    /// The match in the next view. A probe on the way is answered, as a real client answers it.
     #[track_caller]
     pub(crate) fn game(&mut self) -> Match {
         loop {
-            if let ServerMessage::View(view) = self.receive().expect("a view") {
-                return view.game;
+            match self.receive().expect("a view") {
+                ServerMessage::View(view) => return view.game,
+                ServerMessage::Probe => self.send(&[ClientMessage::Present]),
+                _ => {}
             }
         }
     }

@@ -1,17 +1,11 @@
 //! Each connection keeps to the protocol.
 
-use tictactoe_protocol::wire::ServerMessage;
-
 use crate::{report::Report, tap::Connection};
 
 pub(super) fn check(traffic: &[Connection], report: &Report) {
     for connection in traffic {
         every_request_is_answered(connection, traffic, report);
         assert!(connection.seatings().count() <= 1, "one connection had two seats");
-        let is_known = |(_, message): &(_, ServerMessage)| {
-            message.for_version(connection.run.version) == Some(message)
-        };
-        assert!(connection.from_server.iter().all(is_known), "an old client got a new message");
     }
 }
 

@@ -39,11 +39,11 @@ impl Session {
 
     /// Whether leaving now would lose a round.
     pub(crate) fn would_forfeit(&self) -> bool {
-        let Some((players, you)) = self.players().zip(self.players().and_then(Players::you)) else {
+        let Some(you) = self.players().and_then(Players::you) else {
             return false;
         };
-        // A server of version 2 does not count a round that is left while the opponent is away.
-        let is_excused = self.clocks.away[you.other()].is_some() && players.opponent_key.is_some();
+        // A server does not count a round that is left while the opponent is away.
+        let is_excused = self.clocks.away[you.other()].is_some();
         !self.finished && !is_excused && self.has_round_at_stake()
     }
 

@@ -71,11 +71,10 @@ impl Session {
 
     /// The message that carries a phrase, or why there is none.
     pub(crate) fn say(&self, phrase: Phrase) -> Result<ClientMessage, Notice> {
-        match self.players() {
-            _ if self.clocks.link.is_some() => Err(Notice::Reconnecting),
-            Some(Players { opponent_key: Some(_), .. }) => Ok(ClientMessage::Say(phrase)),
-            _ => Err(Notice::NoPhrases),
+        if self.clocks.link.is_some() {
+            return Err(Notice::Reconnecting);
         }
+        Ok(ClientMessage::Say(phrase))
     }
 
     /// Whether `notice` is worth the bell: an opponent has come, dropped or left.

@@ -81,13 +81,12 @@ async fn an_opponent_ends_the_practice_round_and_no_key_lands_on_the_new_board_a
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_phrase_is_shown_unless_muted_and_an_old_server_is_named() {
+async fn a_phrase_is_shown_unless_muted() {
     let nice = || ServerMessage::Said(Seat::Two, Phrase::NiceMove);
     let mut screen = Fixture::seated(NAMES, game("51")).await.hear(nice()).await;
     screen.shows("Karla says: Nice move.");
     screen = screen.after("m").await.hear(nice()).await;
     assert_eq!(screen.shows("m: unmute").play().news.phrases, BySeat([None; 2]));
-    screen.after("s1").await.shows("Phrases need a newer server.").shows("Your turn.");
 }
 
 #[tokio::test(start_paused = true)]
