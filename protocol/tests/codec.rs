@@ -14,19 +14,19 @@ fn decode<T: serde::de::DeserializeOwned>(payload: &[u8]) -> Result<T, WireError
 }
 
 fn fault(payload: &[u8]) -> String {
-    decode::<ClientMessage>(payload).unwrap_err().to_string()
+    decode::<FromClient>(payload).unwrap_err().to_string()
 }
 
 #[test]
 fn a_huge_frame_is_refused_by_its_header() {
-    let decoded = Codec::<ClientMessage, ()>::default().decode(&mut BytesMut::from(&[8, 1][..]));
+    let decoded = Codec::<FromClient, ()>::default().decode(&mut BytesMut::from(&[8, 1][..]));
     assert!(matches!(decoded, Err(WireError::FrameTooLarge)));
 }
 
 #[test]
 fn a_stream_that_ends_inside_a_frame_is_cut_off() {
     for start in [&[0][..], &[0, 9], &[0, 9, 0]] {
-        let decoded = Codec::<ClientMessage, ()>::default().decode_eof(&mut start.into());
+        let decoded = Codec::<FromClient, ()>::default().decode_eof(&mut start.into());
         assert!(matches!(decoded, Err(WireError::CutOff)), "{start:?}");
     }
 }
@@ -140,10 +140,10 @@ proptest! {
 
     #[test]
     fn arbitrary_bytes_are_a_violation_or_a_stable_message(payload in vec(0..12_u8, 0..6)) {
-        match decode::<ClientMessage>(&payload) {
+        match decode::<FromClient>(&payload) {
             Ok(message) => {
                 let mut frame = BytesMut::new();
-                Codec::<(), ClientMessage>::default().encode(&message, &mut frame)?;
+                Codec::<(), FromClient>::default().encode(&message, &mut frame)?;
                 prop_assert_eq!(&frame[2..], payload);
             }
             Err(error) => prop_assert!(error.is_violation()),

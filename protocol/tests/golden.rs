@@ -5,15 +5,26 @@ use std::fmt::Debug;
 
 use bytes::BytesMut;
 use serde::{Serialize, de::DeserializeOwned};
-use tictactoe_protocol::{rules::*, wire::*};
+use tictactoe_protocol::{rules::*, text::Name, tls::Fingerprint, wire::*};
 use tokio_util::codec::{Decoder, Encoder};
 
+/// One end writes `sent` as these bytes, and the other reads them as `received`.
 #[track_caller]
-fn pin<T: Serialize + DeserializeOwned + PartialEq + Debug>(message: T, hex: &str) {
-    let (mut codec, mut frame) = (Codec::<T, T>::default(), BytesMut::new());
-    codec.encode(&message, &mut frame).unwrap();
-    assert_eq!(format!("{frame:x}"), hex.replace(' ', ""), "{message:?}");
-    assert_eq!(codec.decode(&mut frame).unwrap(), Some(message));
+fn pin_as<Out: Serialize + Debug, In: DeserializeOwned + PartialEq + Debug>(
+    sent: &Out,
+    received: In,
+    hex: &str,
+) {
+    let mut codec = Codec::<In, Out>::default();
+    let mut frame = BytesMut::new();
+    codec.encode(sent, &mut frame).unwrap();
+    assert_eq!(format!("{frame:x}"), hex.replace(' ', ""), "{sent:?}");
+    assert_eq!(codec.decode(&mut frame).unwrap(), Some(received));
+}
+
+#[track_caller]
+fn pin<T: Serialize + DeserializeOwned + Clone + PartialEq + Debug>(message: T, hex: &str) {
+    pin_as(&message.clone(), message, hex);
 }
 
 fn square(number: u8) -> Square {
@@ -46,21 +57,52 @@ fn matches() {
 }
 
 #[test]
+fn openings() {
+    use Opening::*;
+
+    let name: Name = "Flor".parse().unwrap();
+    let token = Token([0xAB; 16]);
+    let room = "otter".parse().ok();
+    let join = |room| Join { name: name.clone(), room, token };
+    let seek = |wish| Seek { name: name.clone(), room: None, token, wish };
+    let token_hex = "ab".repeat(16);
+    let seek_hex = format!("08 04466c6f72 00 {token_hex}");
+    let key_hex = "cd".repeat(32);
+    for (opening, hex) in [
+        (join(None), format!("0017 00 04466c6f72 00 {token_hex}")),
+        (join(room.clone()), format!("001d 00 04466c6f72 01056f74746572 {token_hex}")),
+        (Resume(token), format!("0011 05 {token_hex}")),
+        (Watch { room: None, id: None }, "0003 06 00 00".into()),
+        (Watch { room, id: Some(70_000) }, "000e 06 01056f74746572 01fc70110100".into()),
+        (Scores { top: 20 }, "0002 07 14".into()),
+        (seek(Wish::Anyone), format!("0018 {seek_hex} 00")),
+        (seek(Wish::Wait), format!("0018 {seek_hex} 01")),
+        (seek(Wish::Seat(7)), format!("0019 {seek_hex} 02 07")),
+        (seek(Wish::Avoid(Fingerprint([0xCD; 32]))), format!("0038 {seek_hex} 03 {key_hex}")),
+        (Lobby { room: None }, "0002 09 00".into()),
+    ] {
+        pin_as(&opening, FromClient::Opening(opening.clone()), &hex);
+    }
+}
+
+#[test]
 fn client_messages() {
     use ClientMessage::*;
 
-    let (token, room) = (Token([0xAB; 16]), "otter".parse().ok());
-    let join = |room| Join { name: "Flor".parse().unwrap(), room, token };
-    pin(join(None), "0017 00 04466c6f72 00 abababababababababababababababab");
-    pin(join(room.clone()), "001d 00 04466c6f72 01056f74746572 abababababababababababababababab");
-    pin(Move { round: 1, number: 2, square: square(5) }, "0004 01 01 02 05");
-    pin(Rematch { round: 300 }, "0004 02 fb2c01");
-    pin(Leave, "0001 03");
-    pin(Ping, "0001 04");
-    pin(Resume(token), "0011 05 abababababababababababababababab");
-    pin(Watch { room: None, id: None }, "0003 06 00 00");
-    pin(Watch { room, id: Some(70_000) }, "000e 06 01056f74746572 01fc70110100");
-    pin(Scores { top: 20 }, "0002 07 14");
+    for (message, hex) in [
+        (Move { round: 1, number: 2, square: square(5) }, "0004 01 01 02 05"),
+        (Rematch { round: 300 }, "0004 02 fb2c01"),
+        (Leave, "0001 03"),
+        (Ping, "0001 04"),
+        (Present, "0001 0a"),
+        (Say(Phrase::Hello), "0002 0b 00"),
+        (Say(Phrase::NiceMove), "0002 0b 01"),
+        (Say(Phrase::Oops), "0002 0b 02"),
+        (Say(Phrase::Thanks), "0002 0b 03"),
+        (Say(Phrase::GoodGame), "0002 0b 04"),
+    ] {
+        pin_as(&message, FromClient::Message(message.clone()), hex);
+    }
 }
 
 #[test]
@@ -71,8 +113,7 @@ fn server_messages() {
     let terms = Terms { turn_seconds: 120, grace_seconds: 60 };
     let info = MatchInfo { id: 7, names, seat: Some(Seat::Two), terms, rivalry: None };
     let rivalry = Some(Score { wins: BySeat([3, 2]), draws: 1 });
-    let (id, name) =
-        (tictactoe_protocol::tls::Fingerprint([0xCD; 32]), info.names[Seat::One].clone());
+    let (id, name) = (Fingerprint([0xCD; 32]), info.names[Seat::One].clone());
     let standing = Standing { rank: 1, id, name, wins: 3, draws: 1, losses: 2 };
     let calm = View::from(after(&[5], |_| ()));
     let tense = View {
@@ -114,36 +155,16 @@ fn server_messages() {
 }
 
 #[test]
-fn client_messages_of_the_lobby_and_phrases() {
-    use ClientMessage::*;
-
-    let seek =
-        |wish| Seek { name: "Flor".parse().unwrap(), room: None, token: Token([0xAB; 16]), wish };
-    let start = format!("08 04466c6f72 00 {}", "ab".repeat(16));
-    let key = tictactoe_protocol::tls::Fingerprint([0xCD; 32]);
-    pin(seek(Wish::Anyone), &format!("0018 {start} 00"));
-    pin(seek(Wish::Wait), &format!("0018 {start} 01"));
-    pin(seek(Wish::Seat(7)), &format!("0019 {start} 02 07"));
-    pin(seek(Wish::Avoid(key)), &format!("0038 {start} 03 {}", "cd".repeat(32)));
-    pin(Lobby { room: None }, "0002 09 00");
-    pin(Present, "0001 0a");
-    for (number, phrase) in Phrase::ALL.into_iter().enumerate() {
-        pin(Say(phrase), &format!("0002 0b 0{number}"));
-    }
-}
-
-#[test]
 fn server_messages_of_the_lobby_and_phrases() {
     use ServerMessage as Server;
 
-    let [flor, karla] =
-        ["Flor", "Karla"].map(|name| name.parse::<tictactoe_protocol::text::Name>().unwrap());
+    let [flor, karla] = ["Flor", "Karla"].map(|name| name.parse::<Name>().unwrap());
     let (names, score) =
         (BySeat([flor.clone(), karla.clone()]), Score { wins: BySeat([1, 0]), draws: 2 });
     let opponent = format!("0021 09 {}", "cd".repeat(32));
     for (message, hex) in [
         (Server::Probe, "0001 08"),
-        (Server::Opponent(tictactoe_protocol::tls::Fingerprint([0xCD; 32])), &opponent),
+        (Server::Opponent(Fingerprint([0xCD; 32])), &opponent),
         (Server::Said(Seat::Two, Phrase::GoodGame), "0003 0a 01 04"),
         (Server::Unheard(Unheard::TooOften), "0002 0b 00"),
         (Server::Unheard(Unheard::Away), "0002 0b 01"),

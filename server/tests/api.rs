@@ -7,7 +7,7 @@ use tempfile::TempDir;
 use tictactoe_protocol::{
     rules::{Match, Seat},
     tls::{Connector, Fingerprint, Identity},
-    wire::{ClientMessage, Rejection, ServerMessage, ToServer, Token, preamble},
+    wire::{ClientMessage, Opening, Rejection, ServerMessage, ToServer, Token, preamble},
 };
 use tictactoe_server::{Config, Error, Scope, Server, forget};
 use tokio::{net::TcpStream, sync::oneshot, task::JoinHandle};
@@ -39,14 +39,14 @@ impl Running {
     }
 
     /// Returns the connection, and the server's first answer.
-    async fn open(&self, player: &Identity, opening: ClientMessage) -> (ToServer, ServerMessage) {
+    async fn open(&self, player: &Identity, opening: Opening) -> (ToServer, ServerMessage) {
         let socket = TcpStream::connect(self.address).await.unwrap();
         let (mut stream, key) = Connector::new(player).unwrap().connect(socket).await.unwrap();
         assert_eq!(key, self.key);
         preamble::write(&mut stream).await.unwrap();
         assert_eq!(preamble::read(&mut stream).await.unwrap(), preamble::VERSION);
         let mut connection = ToServer::new(stream);
-        connection.send(&opening);
+        connection.open(&opening);
         let answer = connection.receive().await.unwrap();
         (connection, answer)
     }
@@ -59,8 +59,8 @@ impl Running {
 
 const TOKEN: Token = Token([1; 16]);
 
-fn join(room: &str) -> ClientMessage {
-    ClientMessage::Join { name: Default::default(), room: room.parse().ok(), token: TOKEN }
+fn join(room: &str) -> Opening {
+    Opening::Join { name: Default::default(), room: room.parse().ok(), token: TOKEN }
 }
 
 async fn next_game(connection: &mut ToServer) -> Match {
@@ -86,7 +86,7 @@ async fn a_stopped_server_frees_its_folder_and_the_next_resumes_its_match_with_t
     first.stop().await;
 
     let second = Running::start(config(dir.path())).await;
-    let (mut one, _) = second.open(&flor, ClientMessage::Resume(TOKEN)).await;
+    let (mut one, _) = second.open(&flor, Opening::Resume(TOKEN)).await;
     assert_eq!((next_game(&mut one).await, second.key), (game, key));
     second.stop().await;
 

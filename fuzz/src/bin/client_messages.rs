@@ -1,5 +1,5 @@
 #![no_main]
 
-use tictactoe_protocol::wire::ClientMessage;
+use tictactoe_protocol::wire::FromClient;
 
-libfuzzer_sys::fuzz_target!(|data: &[u8]| tictactoe_fuzz::decode::<ClientMessage>(data));
+libfuzzer_sys::fuzz_target!(|data: &[u8]| tictactoe_fuzz::decode::<FromClient>(data));

@@ -6,9 +6,9 @@ use std::{
 use futures_util::{SinkExt, StreamExt};
 use serde::{Serialize, de::DeserializeOwned};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
-use tokio_util::codec::Framed;
+use tokio_util::codec::{Encoder, Framed};
 
-use super::{ClientMessage, Codec, ServerMessage, WireError};
+use super::{ClientMessage, Codec, FromClient, Opening, ServerMessage, WireError};
 
 /// The most output that waits for a peer, beyond what the stream itself holds.
 const MAX_UNSENT: usize = 16 * 1024;
@@ -25,7 +25,7 @@ impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Transport for T {}
 /// The client's end of a connection.
 pub type ToServer = Connection<ServerMessage, ClientMessage>;
 /// The server's end of a connection.
-pub type ToClient = Connection<ClientMessage, ServerMessage>;
+pub type ToClient = Connection<FromClient, ServerMessage>;
 
 /// Messages over a stream, after the preamble.
 ///
@@ -35,6 +35,16 @@ pub struct Connection<In, Out> {
     framed: Framed<Box<dyn Transport>, Codec<In, Out>>,
     unflushed: bool,
     failure: Option<WireError>,
+}
+
+impl ToServer {
+    /// Queues the first message. If that fails, the next receive reports it.
+    pub fn open(&mut self, opening: &Opening) {
+        self.unflushed = true;
+        let queued =
+            Codec::<(), Opening>::default().encode(opening, self.framed.write_buffer_mut());
+        self.failure = queued.err();
+    }
 }
 
 impl<In: DeserializeOwned, Out: Serialize> Connection<In, Out> {

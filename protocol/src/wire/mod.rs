@@ -1,19 +1,21 @@
-//! The bytes inside TLS: a [`preamble`], then [messages](ClientMessage) in
+//! The bytes inside TLS: a [`preamble`], then an [`Opening`] and further messages in
 //! [frames](Codec), carried by a [`Connection`].
 
 mod announcement;
+mod client;
 mod codec;
 mod connection;
 mod error;
 mod limits;
 mod lobby;
-mod message;
 mod phrase;
 pub mod preamble;
+mod server;
 mod token;
 mod view;
 
 pub use announcement::Announcement;
+pub use client::{ClientMessage, FromClient, Opening};
 pub use codec::Codec;
 pub use connection::{Connection, ToClient, ToServer, Transport};
 pub use error::WireError;
@@ -21,7 +23,7 @@ pub use limits::{
     HANDSHAKE_TIME, MAX_FRAME, MAX_STANDINGS, PING_INTERVAL, PROBE_TIME, SILENCE_LIMIT,
 };
 pub use lobby::{LiveMatch, MAX_LISTED, OpenSeat, OwnSeat, Status, Wish};
-pub use message::{ClientMessage, Rejection, ServerMessage};
 pub use phrase::{Phrase, Unheard};
+pub use server::{Rejection, ServerMessage};
 pub use token::Token;
 pub use view::{MatchInfo, Standing, Terms, View};

@@ -6,7 +6,7 @@ use tictactoe_protocol::{
     rules::Seat,
     text::RoomCode,
     tls::Fingerprint,
-    wire::{ClientMessage, Wish},
+    wire::{Opening, Wish},
 };
 use tokio::time::Instant;
 use tracing::{debug, info};
@@ -69,23 +69,19 @@ pub(crate) struct Join {
 }
 
 impl Request {
-    /// Returns `None` for a message that cannot open a connection.
-    pub(crate) fn new(key: Fingerprint, opening: ClientMessage) -> Option<Self> {
+    pub(crate) fn new(key: Fingerprint, opening: Opening) -> Self {
         let join = |name, room, token, wish, may_reclaim| {
             let player = Player { ticket: Ticket { key, token }, name };
             Self::Join(Join { player, room, wish, may_reclaim, tried: vec![], listed: None })
         };
-        Some(match opening {
-            ClientMessage::Join { name, room, token } => {
-                join(name, room, token, Wish::Anyone, false)
-            }
-            ClientMessage::Seek { name, room, token, wish } => join(name, room, token, wish, true),
-            ClientMessage::Resume(token) => Self::Resume(Ticket { key, token }),
-            ClientMessage::Watch { room, id } => Self::Watch { room, id },
-            ClientMessage::Scores { top } => Self::Scores { top },
-            ClientMessage::Lobby { room } => Self::Lobby { room },
-            _ => return None,
-        })
+        match opening {
+            Opening::Join { name, room, token } => join(name, room, token, Wish::Anyone, false),
+            Opening::Seek { name, room, token, wish } => join(name, room, token, wish, true),
+            Opening::Resume(token) => Self::Resume(Ticket { key, token }),
+            Opening::Watch { room, id } => Self::Watch { room, id },
+            Opening::Scores { top } => Self::Scores { top },
+            Opening::Lobby { room } => Self::Lobby { room },
+        }
     }
 
     pub(crate) const fn ticket(&self) -> Option<Ticket> {

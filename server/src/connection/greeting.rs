@@ -5,7 +5,7 @@ use std::{io, sync::Arc};
 use tictactoe_protocol::{
     tls::Fingerprint,
     wire::{
-        ClientMessage, HANDSHAKE_TIME, Rejection, ServerMessage, ToClient, Transport, WireError,
+        FromClient, HANDSHAKE_TIME, Rejection, ServerMessage, ToClient, Transport, WireError,
         preamble,
     },
 };
@@ -92,11 +92,11 @@ pub(crate) async fn greet(
 
     let mut connection = ToClient::new(stream);
     let opening = timeout_at(deadline, connection.receive()).await;
-    let request = |opening: ClientMessage| Request::new(key, opening).ok_or(WireError::OutOfPlace);
-    let (rejection, error) = match opening.map(|opening| opening.and_then(request)) {
-        Ok(Ok(request)) => {
-            return Ok(Greeted { key, connection, opened, request });
+    let (rejection, error) = match opening {
+        Ok(Ok(FromClient::Opening(opening))) => {
+            return Ok(Greeted { key, connection, opened, request: Request::new(key, opening) });
         }
+        Ok(Ok(FromClient::Message(_))) => (Rejection::BadMessage, WireError::OutOfPlace.into()),
         Ok(Err(error)) => (Rejection::BadMessage, error.into()),
         Err(elapsed) => (Rejection::TooSlow, elapsed.into()),
     };

@@ -9,7 +9,9 @@ use std::{
 use tictactoe_protocol::{
     rules::Refusal,
     tls::Fingerprint,
-    wire::{ClientMessage, Rejection, SILENCE_LIMIT, ServerMessage, ToClient, WireError},
+    wire::{
+        ClientMessage, FromClient, Rejection, SILENCE_LIMIT, ServerMessage, ToClient, WireError,
+    },
 };
 use tokio::{
     task::yield_now,
@@ -108,7 +110,13 @@ impl Peer {
             return Poll::Ready(Heard::Violation(Rejection::TooManyRefusals));
         }
         let error = match self.connection.poll_receive(cx) {
-            Poll::Ready(Ok(message)) => {
+            Poll::Ready(Ok(FromClient::Opening(_))) => {
+                self.heard = now;
+                self.refuse(Refusal::NotAsked);
+                // Like a ping, it has been answered and shows only that the link works.
+                return Poll::Ready(Heard::Message(ClientMessage::Ping));
+            }
+            Poll::Ready(Ok(FromClient::Message(message))) => {
                 self.heard = now;
                 if message == ClientMessage::Ping {
                     self.answer_useless(&ServerMessage::Pong);

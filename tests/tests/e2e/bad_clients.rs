@@ -2,7 +2,10 @@
 
 use std::io::{Read, Write};
 
-use tictactoe_protocol::wire::{ClientMessage, Rejection, ServerMessage};
+use tictactoe_protocol::{
+    rules::Refusal,
+    wire::{ClientMessage, Opening, Rejection, ServerMessage},
+};
 
 use crate::support::{Key, Raw, Server, X_WINS, play};
 
@@ -86,6 +89,15 @@ fn garbage_in_a_match_ends_that_match() {
         assert_eq!(one.receive(), Some(ServerMessage::Rejected(Rejection::BadMessage)));
         assert!(two.game().ending().is_some());
     });
+}
+
+#[test]
+fn a_second_opening_is_refused_and_the_turn_is_kept() {
+    let server = Server::start(&[]);
+    let (mut one, mut two) = Raw::pair(&server.address);
+    one.open(Opening::Scores { top: 1 });
+    assert_eq!(one.receive(), Some(ServerMessage::Refused(Refusal::NotAsked)));
+    Raw::play_round(&mut one, &mut two, 1);
 }
 
 #[test]

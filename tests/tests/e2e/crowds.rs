@@ -2,7 +2,7 @@
 
 use std::{io::Read, net::TcpStream};
 
-use tictactoe_protocol::wire::{ClientMessage, ServerMessage};
+use tictactoe_protocol::wire::{ClientMessage, Opening, ServerMessage};
 
 use crate::support::{Person, Raw, Server, X_WINS, play};
 
@@ -28,7 +28,7 @@ fn a_full_server_says_so_and_still_lets_its_players_back() {
     drop(one);
     two.game();
     server.flor.join(&server.address).wait().fails_with(&["the server is full"]);
-    let mut back = Raw::opening(&server.address, &key, ClientMessage::Resume(token));
+    let mut back = Raw::opening(&server.address, &key, Opening::Resume(token));
     assert!(matches!(back.receive(), Some(ServerMessage::Seated(_))));
     drop(back);
     two.send(&[ClientMessage::Leave]);

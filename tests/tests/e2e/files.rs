@@ -5,7 +5,7 @@ use std::{fs, path::Path};
 use tempfile::TempDir;
 use tictactoe_protocol::{
     rules::{Phase, Seat},
-    wire::{ClientMessage, Token},
+    wire::{Opening, Token},
 };
 
 use crate::support::{Key, Person, Raw, Server};
@@ -44,7 +44,7 @@ fn a_version_1_store_opens_whole() {
     let mut flor = Raw::opening(
         &server.address,
         &Key::from_pem(&fixture("player.key")),
-        ClientMessage::Resume(token),
+        Opening::Resume(token),
     );
     let game = flor.game();
     assert_eq!((game.round(), game.phase(), game.board().moves().len()), (2, Phase::Playing, 3));

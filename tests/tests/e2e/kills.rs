@@ -6,7 +6,7 @@ use fastrand::Rng;
 use rusqlite::Connection;
 use tictactoe_protocol::{
     rules::Seat,
-    wire::{ClientMessage, ServerMessage, Token, Wish},
+    wire::{ClientMessage, Opening, ServerMessage, Token, Wish},
 };
 
 use crate::support::{Key, Person, Raw, Server};
@@ -50,8 +50,7 @@ fn after_kill_9_of_a_server_every_result_seen_is_stored_exactly_once() {
     let tickets: Vec<_> = players.iter().map(|raw| (raw.key.clone(), raw.token)).collect();
     let mut known = [0; 4];
     for seed in 0..kills {
-        let resume =
-            |(key, token): &_| Raw::opening(&server.address, key, ClientMessage::Resume(*token));
+        let resume = |(key, token): &_| Raw::opening(&server.address, key, Opening::Resume(*token));
         players = tickets.iter().map(resume).collect();
         let (mut rng, (viewed, views)) = (Rng::with_seed(seed), mpsc::sync_channel(1));
         let seen: Vec<u64> = thread::scope(|scope| {
@@ -111,7 +110,7 @@ fn after_kill_9_of_a_host_every_result_seen_is_stored_and_recorded_exactly_once(
         let friend = Raw::opening(
             &address,
             &karla,
-            ClientMessage::Seek { name, room: None, token, wish: Wish::Anyone },
+            Opening::Seek { name, room: None, token, wish: Wish::Anyone },
         );
         let (viewed, views) = mpsc::sync_channel(1);
         let friend = thread::spawn(move || {

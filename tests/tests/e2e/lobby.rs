@@ -172,14 +172,13 @@ fn plain_mode_rings_at_a_terminal_and_never_into_a_pipe() -> Result<()> {
 
 #[test]
 fn a_viewer_who_does_not_read_is_dropped_while_the_lobby_goes_on() {
-    use tictactoe_protocol::wire::ClientMessage;
+    use tictactoe_protocol::wire::{ClientMessage, Opening};
 
     use crate::support::{Key, Raw};
 
     let mut server = Server::start(&[]);
     let long_name = "👨‍👩‍👧‍👦".repeat(20);
-    let mut viewer =
-        Raw::opening(&server.address, &Key::new(), ClientMessage::Lobby { room: None });
+    let mut viewer = Raw::opening(&server.address, &Key::new(), Opening::Lobby { room: None });
     socket2::SockRef::from(&viewer.socket).set_recv_buffer_size(1024).unwrap();
     let mut players = vec![];
     // Each new match changes the list, which the long names make large.

@@ -1,7 +1,7 @@
 //! A server that stops or crashes under its players.
 
 use rustix::process::{Pid, Signal, kill_process};
-use tictactoe_protocol::wire::ClientMessage;
+use tictactoe_protocol::wire::Opening;
 use tictactoe_tests::{
     programs,
     terminal::{CommandBuilder, Terminal},
@@ -200,9 +200,6 @@ fn sighup_stops_a_server_at_a_terminal_and_keeps_the_round() -> anyhow::Result<(
     kill_process(Pid::from_raw(server.process_id().unwrap().cast_signed()).unwrap(), Signal::HUP)?;
     assert!(server.wait_for_exit()?.success());
     let server = Server::in_folder(dir, "127.0.0.1:0", &[]);
-    assert_eq!(
-        Raw::opening(&server.address, &one.key, ClientMessage::Resume(one.token)).game(),
-        game
-    );
+    assert_eq!(Raw::opening(&server.address, &one.key, Opening::Resume(one.token)).game(), game);
     Ok(())
 }

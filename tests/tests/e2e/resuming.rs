@@ -1,6 +1,6 @@
 //! Connections that drop, and players who do or do not come back.
 
-use tictactoe_protocol::wire::{ClientMessage, Rejection, ServerMessage, Token};
+use tictactoe_protocol::wire::{ClientMessage, Opening, Rejection, ServerMessage, Token};
 
 use crate::support::{Key, Program, Proxy, Raw, Server, play};
 
@@ -175,9 +175,8 @@ fn a_seat_takes_the_right_token_with_the_right_key_while_the_match_lasts() {
     let server = Server::start(&[]);
     let (mut one, mut two) = Raw::pair(&server.address);
     let (key, token) = (one.key.clone(), one.token);
-    let resume = |key: &Key, token| {
-        Raw::opening(&server.address, key, ClientMessage::Resume(token)).receive()
-    };
+    let resume =
+        |key: &Key, token| Raw::opening(&server.address, key, Opening::Resume(token)).receive();
     let gone = Some(ServerMessage::Rejected(Rejection::SeatGone));
     assert_eq!(resume(&key, Token([0; 16])), gone);
     assert_eq!(resume(&Key::new(), token), gone);

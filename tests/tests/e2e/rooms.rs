@@ -2,13 +2,13 @@
 
 use tictactoe_protocol::{
     rules::Refusal,
-    wire::{ClientMessage, Rejection, ServerMessage},
+    wire::{ClientMessage, Opening, Rejection, ServerMessage},
 };
 
 use crate::support::{Key, Person, Proxy, Raw, Server, play};
 
 const WAITING: &str = "Waiting for an opponent.";
-const WATCH: ClientMessage = ClientMessage::Watch { room: None, id: None };
+const WATCH: Opening = Opening::Watch { room: None, id: None };
 
 #[test]
 fn a_room_pairs_only_its_own_and_is_never_shown_or_logged() {
@@ -126,7 +126,7 @@ fn a_match_takes_64_watchers_and_only_those_are_logged_as_watching() {
         watchers.iter_mut().for_each(|watcher| watcher.send(&[ClientMessage::Ping]));
     }
     assert_eq!(watch().receive(), Some(ServerMessage::Rejected(Rejection::TooManyWatchers)));
-    let elsewhere = ClientMessage::Watch { room: "otter".parse().ok(), id: None };
+    let elsewhere = Opening::Watch { room: "otter".parse().ok(), id: None };
     let refused = Raw::opening(&server.address, &key, elsewhere).receive();
     assert_eq!(refused, Some(ServerMessage::Rejected(Rejection::NoMatch)));
     server.logs("no match to watch");

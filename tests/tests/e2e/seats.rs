@@ -1,7 +1,7 @@
 //! Seats that are taken back, and players who are not really there.
 
 use rustix::process::Signal;
-use tictactoe_protocol::wire::{ClientMessage, Rejection, ServerMessage, Token, Wish};
+use tictactoe_protocol::wire::{Opening, Rejection, ServerMessage, Token, Wish};
 
 use crate::support::{Key, Person, Program, Proxy, Raw, Server, X_WINS, play};
 
@@ -11,9 +11,9 @@ fn in_room(server: &Server, person: &Person) -> Program {
     person.play(&["join", &server.address, "--room", "otter"])
 }
 
-fn seek(token: u8) -> ClientMessage {
+fn seek(token: u8) -> Opening {
     let token = Token([token; 16]);
-    ClientMessage::Seek { name: Default::default(), room: None, token, wish: Wish::Anyone }
+    Opening::Seek { name: Default::default(), room: None, token, wish: Wish::Anyone }
 }
 
 #[test]
@@ -65,9 +65,8 @@ fn the_new_token_replaces_the_old_across_a_restart() {
     Raw::opening(&server.address, &key, seek(2)).game();
     server.stop(&[]);
     server.start_again(&[], &[]);
-    let resume = |token| {
-        Raw::opening(&server.address, &key, ClientMessage::Resume(Token([token; 16]))).receive()
-    };
+    let resume =
+        |token| Raw::opening(&server.address, &key, Opening::Resume(Token([token; 16]))).receive();
     assert_eq!(resume(1), Some(ServerMessage::Rejected(Rejection::SeatGone)));
     assert!(matches!(resume(2), Some(ServerMessage::Seated(info)) if info.id == 1));
 }
@@ -84,9 +83,9 @@ fn the_late_request_of_a_dead_client_does_not_take_the_seat_from_the_next_one() 
     drop(next);
     while !matches!(one.receive().unwrap(), ServerMessage::View(view) if view.away.0[1]) {}
 
-    dead.send(&[seek(1)]);
+    dead.open(seek(1));
     assert!(matches!(dead.receive(), Some(ServerMessage::Waiting(_))));
-    let mut back = Raw::opening(&server.address, &key, ClientMessage::Resume(Token([2; 16])));
+    let mut back = Raw::opening(&server.address, &key, Opening::Resume(Token([2; 16])));
     assert!(matches!(back.receive(), Some(ServerMessage::Seated(_))));
 }
 
@@ -98,8 +97,7 @@ fn a_join_takes_no_seat_back() {
     drop(two);
     while !matches!(one.receive().unwrap(), ServerMessage::View(view) if view.away.0[1]) {}
 
-    let join =
-        ClientMessage::Join { name: "Two".parse().unwrap(), room: None, token: Token([1; 16]) };
+    let join = Opening::Join { name: "Two".parse().unwrap(), room: None, token: Token([1; 16]) };
     let answer = Raw::opening(&server.address, &key, join).receive();
     assert!(matches!(answer, Some(ServerMessage::Waiting(_))), "{answer:?}");
 }

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use tictactoe_protocol::{
     rules::Match,
     text::RoomCode,
-    wire::{ClientMessage, Codec, MatchInfo, ServerMessage, Transport, Wish, preamble},
+    wire::{Codec, FromClient, MatchInfo, Opening, ServerMessage, Transport, Wish, preamble},
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, DuplexStream},
@@ -24,7 +24,7 @@ use crate::transcript::Run;
 #[derive(Debug)]
 pub(crate) struct Connection {
     pub(crate) run: Run,
-    pub(crate) from_client: Vec<(Instant, ClientMessage)>,
+    pub(crate) from_client: Vec<(Instant, FromClient)>,
     pub(crate) from_server: Vec<(Instant, ServerMessage)>,
     pub(crate) client_closed_first: bool,
     pub(crate) closed_at: Instant,
@@ -34,7 +34,7 @@ impl Connection {
     /// The room and the opponent that it asked for, if it asked for one.
     pub(crate) fn request(&self) -> Option<(&Option<RoomCode>, Wish)> {
         match &self.from_client.first()?.1 {
-            ClientMessage::Seek { room, wish, .. } => Some((room, *wish)),
+            FromClient::Opening(Opening::Seek { room, wish, .. }) => Some((room, *wish)),
             _ => None,
         }
     }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
     text::Name,
-    wire::{ClientMessage, Rejection, Token, Wish},
+    wire::{Opening, Rejection, Token, Wish},
 };
 
 use tokio::sync::mpsc;
@@ -68,19 +68,12 @@ impl Launcher {
         let room = self.plan.room().cloned();
         let seek = |name: Option<Name>, wish| {
             let token = Token::random().map_err(Error::System)?;
-            Ok(ClientMessage::Seek {
-                name: name.unwrap_or_default(),
-                room: room.clone(),
-                token,
-                wish,
-            })
+            Ok(Opening::Seek { name: name.unwrap_or_default(), room: room.clone(), token, wish })
         };
         let mut game = match self.plan.clone() {
             Plan::Host { name, .. } => self.online(Mode::Online, seek(name, Wish::Anyone)),
             Plan::Join { name, wish, .. } => self.online(Mode::Online, seek(name, wish)),
-            Plan::Watch { id, .. } => {
-                self.online(Mode::Watch, Ok(ClientMessage::Watch { room, id }))
-            }
+            Plan::Watch { id, .. } => self.online(Mode::Watch, Ok(Opening::Watch { room, id })),
             // The front ends show these themselves.
             Plan::Scores { .. } | Plan::Lobby { .. } | Plan::Record { .. } | Plan::ScreenReader => {
                 self.online(Mode::Watch, Err(Error::Rejected(Rejection::NoMatch)))
@@ -98,7 +91,7 @@ impl Launcher {
         game
     }
 
-    fn online(&self, mode: Mode, opening: Result<ClientMessage, Error>) -> Game {
+    fn online(&self, mode: Mode, opening: Result<Opening, Error>) -> Game {
         let dialer = self.dialer();
         Game::start(mode, |channels| async {
             match opening {

@@ -5,9 +5,7 @@ use std::time::Duration;
 use tictactoe_protocol::{
     text::Address,
     tls::Fingerprint,
-    wire::{
-        ClientMessage, HANDSHAKE_TIME, Rejection, ServerMessage, ToServer, Transport, preamble,
-    },
+    wire::{HANDSHAKE_TIME, Opening, Rejection, ServerMessage, ToServer, Transport, preamble},
 };
 use tokio::time::timeout;
 
@@ -45,7 +43,7 @@ impl Dialer {
     }
 
     /// The first connection.
-    pub(super) async fn connect(&mut self, opening: &ClientMessage) -> Result<Opened, Error> {
+    pub(super) async fn connect(&mut self, opening: &Opening) -> Result<Opened, Error> {
         loop {
             match self.attempt(opening, DIAL_TIME).await {
                 Err(Error::Connect(_, ConnectError::Handshake(error)))
@@ -59,7 +57,7 @@ impl Dialer {
     }
 
     /// Tries until it is connected, or until trying again could not help. The caller sets the time limit.
-    pub(super) async fn reconnect(&mut self, opening: &ClientMessage) -> Result<Opened, Error> {
+    pub(super) async fn reconnect(&mut self, opening: &Opening) -> Result<Opened, Error> {
         loop {
             match self.attempt(opening, REDIAL_TIME).await {
                 Err(Error::Connect(_, error)) if !matches!(error, ConnectError::Version(_)) => {}
@@ -69,11 +67,7 @@ impl Dialer {
         }
     }
 
-    async fn attempt(
-        &mut self,
-        opening: &ClientMessage,
-        dial_time: Duration,
-    ) -> Result<Opened, Error> {
+    async fn attempt(&mut self, opening: &Opening, dial_time: Duration) -> Result<Opened, Error> {
         self.backoff.pause().await;
         let Services { network, memory } = &self.services;
         let (stream, key) = network.connect(&self.address, dial_time).await?;
@@ -106,7 +100,7 @@ impl Dialer {
 
 async fn greet(
     mut stream: Box<dyn Transport>,
-    opening: &ClientMessage,
+    opening: &Opening,
 ) -> Result<(ToServer, ServerMessage), ConnectError> {
     preamble::write(&mut stream).await?;
     let spoken = preamble::read(&mut stream).await?;
@@ -114,7 +108,7 @@ async fn greet(
         return Err(ConnectError::Version(spoken));
     }
     let mut connection = ToServer::new(stream);
-    connection.send(opening);
+    connection.open(opening);
     let answer = connection.receive().await?;
     Ok((connection, answer))
 }

@@ -2,7 +2,9 @@
 
 use std::time::Duration;
 
-use tictactoe_protocol::wire::{ClientMessage, PROBE_TIME, Rejection, ServerMessage, WireError};
+use tictactoe_protocol::wire::{
+    ClientMessage, Opening, PROBE_TIME, Rejection, ServerMessage, WireError,
+};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{
@@ -18,7 +20,7 @@ use crate::{
 pub(crate) struct Link {
     dialer: Dialer,
     /// What the next connection opens with.
-    opening: ClientMessage,
+    opening: Opening,
     grace: Duration,
     /// When the turn clock reaches zero. The server only ends a turn when it hears from that
     /// player, so an extra ping goes out then.
@@ -26,7 +28,7 @@ pub(crate) struct Link {
 }
 
 impl Link {
-    pub(crate) const fn new(dialer: Dialer, opening: ClientMessage) -> Self {
+    pub(crate) const fn new(dialer: Dialer, opening: Opening) -> Self {
         Self { dialer, opening, grace: Duration::ZERO, time_up: None }
     }
 
@@ -111,10 +113,8 @@ impl Link {
                 self.grace = info.terms.grace();
                 match &mut self.opening {
                     // From here on, a server that has forgotten the seat must not start a new match.
-                    &mut ClientMessage::Seek { token, .. } => {
-                        self.opening = ClientMessage::Resume(token)
-                    }
-                    ClientMessage::Watch { id, .. } => *id = Some(info.id),
+                    &mut Opening::Seek { token, .. } => self.opening = Opening::Resume(token),
+                    Opening::Watch { id, .. } => *id = Some(info.id),
                     _ => {}
                 }
             }

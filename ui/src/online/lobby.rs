@@ -4,7 +4,7 @@ use std::{convert::Infallible, mem};
 
 use tictactoe_protocol::{
     text::RoomCode,
-    wire::{ClientMessage, ServerMessage, WireError},
+    wire::{Opening, ServerMessage, WireError},
 };
 use tokio::{sync::mpsc, time::Instant};
 use tokio_util::task::AbortOnDropHandle;
@@ -35,7 +35,7 @@ impl LobbyLink {
     pub(crate) fn start(dialer: Dialer, room: Option<RoomCode>) -> Self {
         let (sender, events) = mpsc::channel(1);
         let task = tokio::spawn(async move {
-            let Err(error) = follow(dialer, ClientMessage::Lobby { room }, &sender).await;
+            let Err(error) = follow(dialer, Opening::Lobby { room }, &sender).await;
             let _ = sender.send(Err(error)).await;
         });
         Self { events, _task: AbortOnDropHandle::new(task) }
@@ -52,7 +52,7 @@ impl LobbyLink {
 
 async fn follow(
     mut dialer: Dialer,
-    opening: ClientMessage,
+    opening: Opening,
     events: &Events,
 ) -> Result<Infallible, Error> {
     let mut opened = dialer.connect(&opening).await?;

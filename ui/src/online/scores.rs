@@ -1,7 +1,7 @@
 //! Asks a server for its leaderboard.
 
 use tictactoe_protocol::wire::{
-    ClientMessage, MAX_STANDINGS, SILENCE_LIMIT, ServerMessage, Standing, WireError,
+    MAX_STANDINGS, Opening, SILENCE_LIMIT, ServerMessage, Standing, WireError,
 };
 use tokio::time::timeout;
 
@@ -10,7 +10,7 @@ use crate::error::Error;
 
 /// The first `top` rows, and after them the player's own if it comes later.
 pub(crate) async fn fetch_scores(mut dialer: Dialer, top: u32) -> Result<Vec<Standing>, Error> {
-    let mut opened = dialer.connect(&ClientMessage::Scores { top }).await?;
+    let mut opened = dialer.connect(&Opening::Scores { top }).await?;
     let (mut rows, mut message) = (Vec::new(), opened.answer);
     loop {
         match message {

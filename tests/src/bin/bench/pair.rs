@@ -8,8 +8,8 @@ use tictactoe_protocol::{
     rules::{BySeat, FirstMove, Match, RoundResult, Seat},
     tls::{Connector, Identity},
     wire::{
-        ClientMessage, HANDSHAKE_TIME, PING_INTERVAL, ServerMessage, ToServer, Token, Wish,
-        preamble,
+        ClientMessage, HANDSHAKE_TIME, Opening, PING_INTERVAL, ServerMessage, ToServer, Token,
+        Wish, preamble,
     },
 };
 use tokio::{
@@ -201,14 +201,14 @@ impl Player {
     async fn seek(&mut self, index: u32, room: Option<String>) -> Result<()> {
         let (name, room) =
             (format!("Player {index}").parse()?, room.map(|room| room.parse()).transpose()?);
-        self.send(&ClientMessage::Seek { name, room, token: self.token, wish: Wish::Anyone }).await
+        self.open(&Opening::Seek { name, room, token: self.token, wish: Wish::Anyone }).await
     }
 
     async fn resume(&mut self, server: SocketAddr, game: &Match) -> Result<()> {
         // The old socket goes first, or the driver would need twice the files.
         self.connection = ToServer::new(Box::new(tokio::io::empty()));
         *self = Self { token: self.token, ..Self::connect(server, self.tls.clone()).await? };
-        self.send(&ClientMessage::Resume(self.token)).await?;
+        self.open(&Opening::Resume(self.token)).await?;
         self.seat().await?;
         // Until both are back, views come that differ only in who is away.
         loop {
@@ -222,7 +222,13 @@ impl Player {
         }
     }
 
-    pub(crate) async fn send(&mut self, message: &ClientMessage) -> Result<()> {
+    pub(crate) async fn open(&mut self, opening: &Opening) -> Result<()> {
+        self.sent = Instant::now();
+        self.connection.open(opening);
+        Ok(self.connection.flush().await?)
+    }
+
+    async fn send(&mut self, message: &ClientMessage) -> Result<()> {
         self.sent = Instant::now();
         self.connection.send(message);
         Ok(self.connection.flush().await?)

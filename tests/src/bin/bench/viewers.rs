@@ -11,7 +11,7 @@ use std::{
 use anyhow::{Result, bail};
 use tictactoe_protocol::{
     tls::{Connector, Identity},
-    wire::{ClientMessage, ServerMessage},
+    wire::{Opening, ServerMessage},
 };
 use tokio::task::JoinSet;
 
@@ -29,7 +29,7 @@ impl Viewers {
         for _ in 0..count {
             let mut viewer =
                 Player::connect(server, Connector::new(&Identity::generate()?)?).await?;
-            viewer.send(&ClientMessage::Lobby { room: None }).await?;
+            viewer.open(&Opening::Lobby { room: None }).await?;
             let lists = Arc::clone(&viewers.lists);
             viewers.tasks.spawn(async move {
                 loop {
@@ -54,7 +54,7 @@ impl Viewers {
 /// Someone who comes, reads one list, and goes.
 pub(crate) async fn look_once(server: SocketAddr, tls: Connector) -> Result<()> {
     let mut viewer = Player::connect(server, tls).await?;
-    viewer.send(&ClientMessage::Lobby { room: None }).await?;
+    viewer.open(&Opening::Lobby { room: None }).await?;
     while !matches!(viewer.receive().await?, ServerMessage::Status(_)) {}
     Ok(())
 }

@@ -8,7 +8,7 @@ use std::{
 use bytes::BytesMut;
 use tictactoe_protocol::{
     rules::Match,
-    wire::{ClientMessage, Codec, ServerMessage, Token, Wish, preamble},
+    wire::{ClientMessage, Codec, Opening, ServerMessage, Token, Wish, preamble},
 };
 use tictactoe_tests::programs::PATIENCE;
 use tokio_util::codec::{Decoder, Encoder};
@@ -48,21 +48,21 @@ impl Raw {
         raw
     }
 
-    pub(crate) fn opening(address: &str, key: &Key, opening: ClientMessage) -> Self {
+    pub(crate) fn opening(address: &str, key: &Key, opening: Opening) -> Self {
         let mut raw = Self::greeted(address, key);
-        raw.send(&[opening]);
+        raw.open(opening);
         raw
     }
 
     pub(crate) fn join(address: &str, name: &str) -> Self {
         let mut raw = Self::greeted(address, &Key::new());
         raw.token = Token::random().unwrap();
-        raw.send(&[ClientMessage::Seek {
+        raw.open(Opening::Seek {
             name: name.parse().unwrap(),
             room: None,
             token: raw.token,
             wish: Wish::Anyone,
-        }]);
+        });
         raw
     }
 
@@ -110,6 +110,10 @@ impl Raw {
             Codec::<(), T>::default().encode(message, &mut bytes).unwrap();
         }
         bytes
+    }
+
+    pub(crate) fn open(&mut self, opening: Opening) {
+        self.write(&Self::frames(&[opening]));
     }
 
     pub(crate) fn send(&mut self, messages: &[ClientMessage]) {

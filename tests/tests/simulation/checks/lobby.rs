@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use tictactoe_protocol::{
     text::RoomCode,
-    wire::{ClientMessage, ServerMessage, Wish},
+    wire::{FromClient, Opening, ServerMessage, Wish},
 };
 use tokio::time::Instant;
 
@@ -52,7 +52,8 @@ fn seats_are_given_back(history: &History, traffic: &[Connection]) {
     for visit in history.visits.iter().filter(|visit| !visit.connection.run.is_second) {
         let second_run = Run { is_second: true, ..visit.connection.run };
         let first_answer = traffic.iter().find_map(|connection| {
-            let (asked_at, ClientMessage::Seek { wish, .. }) = connection.from_client.first()?
+            let (asked_at, FromClient::Opening(Opening::Seek { wish, .. })) =
+                connection.from_client.first()?
             else {
                 return None;
             };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use tictactoe_protocol::{
     rules::{Ending, Match, Score, Seat},
-    wire::{ClientMessage, Rejection, ServerMessage},
+    wire::{ClientMessage, FromClient, Rejection, ServerMessage},
 };
 use tokio::time::Instant;
 
@@ -123,7 +123,9 @@ fn has_given_up(history: &History, traffic: &[Connection], seat: Seat, at: Insta
             own.run.player == history.players[seat] && own.closed_at >= history.began_at()
         })
         .flat_map(|own| &own.from_client)
-        .any(|(said_at, message)| *said_at <= at && *message == ClientMessage::Leave);
+        .any(|(said_at, message)| {
+            *said_at <= at && *message == FromClient::Message(ClientMessage::Leave)
+        });
 
     let mut so_far = history.states.iter().rev().skip_while(|(told_at, _)| *told_at > at);
     let round = so_far.next().map(|(_, state)| state.round());

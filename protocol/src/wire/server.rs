@@ -1,85 +1,15 @@
-//! The order of variants and fields is the wire format: variants are only ever appended, and
-//! a released variant never changes.
+//! What a server says. The order of variants and fields is the wire format: variants are only ever
+//! appended, and a released variant never changes.
 
 use serde::{Deserialize, Serialize};
 
 use super::{
-    LiveMatch, MatchInfo, OpenSeat, OwnSeat, Phrase, Standing, Status, Terms, Token, Unheard, View,
-    Wish,
+    LiveMatch, MatchInfo, OpenSeat, OwnSeat, Phrase, Standing, Status, Terms, Unheard, View,
 };
 use crate::{
     fingerprint::Fingerprint,
-    rules::{Refusal, Seat, Square},
-    text::{Name, RoomCode},
+    rules::{Refusal, Seat},
 };
-
-/// What a client says. The first message, and only that, is one that opens a connection.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum ClientMessage {
-    /// Opens a connection: asks for an opponent, or returns to the place that `token` has.
-    Join {
-        /// What the opponent sees.
-        name: Name,
-        /// Where to look for one. Without it, in the public queue.
-        room: Option<RoomCode>,
-        /// New for each match.
-        token: Token,
-    },
-    /// Marks a square. The tags keep a late move from landing on a later board.
-    Move {
-        /// The round that the move is meant for.
-        round: u32,
-        /// Its number in that round, from 1.
-        number: u8,
-        /// The square to mark.
-        square: Square,
-    },
-    /// Asks for another round.
-    Rematch {
-        /// The round that has just ended.
-        round: u32,
-    },
-    /// Declines a rematch, quits, or confirms that the end of the match has arrived.
-    Leave,
-    /// Shows that the client is there, and asks the same of the server.
-    Ping,
-    /// Opens a connection: returns to a seat.
-    Resume(Token),
-    /// Opens a connection: asks to watch.
-    Watch {
-        /// Whose match to watch. Without it, a public one.
-        room: Option<RoomCode>,
-        /// Which match. Without it, the room's, or the newest public one.
-        id: Option<u64>,
-    },
-    /// Opens a connection: asks for the leaderboard.
-    Scores {
-        /// How many rows, from the top.
-        top: u32,
-    },
-    /// Opens a connection: [`Join`](Self::Join) with a wish. It also takes back a seat with the
-    /// same key, name and room, if that seat's player is away.
-    Seek {
-        /// What the opponent sees.
-        name: Name,
-        /// Where to look for one. Without it, among the public seats.
-        room: Option<RoomCode>,
-        /// New for each match.
-        token: Token,
-        /// Which opponent.
-        wish: Wish,
-    },
-    /// Opens a connection: asks for the lobby's list, now and whenever it changes.
-    Lobby {
-        /// Lists only this room. Without it, all that is public.
-        room: Option<RoomCode>,
-    },
-    /// The answer to a [`Probe`](ServerMessage::Probe).
-    Present,
-    /// Says a phrase to the opponent and the watchers.
-    Say(Phrase),
-}
 
 /// What a server says.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -101,7 +31,7 @@ pub enum ServerMessage {
     Standing(Standing),
     /// The leaderboard is complete, and the server is closing this connection.
     EndOfScores,
-    /// Asks whether the player is there. [`Present`](ClientMessage::Present) must follow within
+    /// Asks whether the player is there. [`Present`](super::ClientMessage::Present) must follow within
     /// [`PROBE_TIME`](super::PROBE_TIME).
     Probe,
     /// The other player's key. A player gets it right after [`Seated`](Self::Seated).

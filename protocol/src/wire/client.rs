@@ -1,0 +1,169 @@
+//! What a client says: one [`Opening`], and after it any number of [`ClientMessage`]s.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Phrase, Token, Wish};
+use crate::{
+    rules::Square,
+    text::{Name, RoomCode},
+};
+
+/// The first message on a connection, which says what the connection is for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "Tagged")]
+pub enum Opening {
+    /// Asks for an opponent, or returns to the place that `token` has. It also takes back a seat
+    /// with the same key, name and room, if that seat's player is away.
+    Seek {
+        /// What the opponent sees.
+        name: Name,
+        /// Where to look for an opponent. Without it, among the public seats.
+        room: Option<RoomCode>,
+        /// New for each match.
+        token: Token,
+        /// Which opponent.
+        wish: Wish,
+    },
+    /// Like a [`Seek`](Self::Seek) for anyone, but it takes no seat back.
+    Join {
+        /// What the opponent sees.
+        name: Name,
+        /// Where to look for an opponent. Without it, among the public seats.
+        room: Option<RoomCode>,
+        /// New for each match.
+        token: Token,
+    },
+    /// Returns to a seat.
+    Resume(Token),
+    /// Asks to watch.
+    Watch {
+        /// Whose match to watch. Without it, a public one.
+        room: Option<RoomCode>,
+        /// Which match. Without it, the room's, or the newest public one.
+        id: Option<u64>,
+    },
+    /// Asks for the leaderboard.
+    Scores {
+        /// How many rows, from the top.
+        top: u32,
+    },
+    /// Asks for the lobby's list, now and whenever it changes.
+    Lobby {
+        /// Lists only this room. Without it, all that is public.
+        room: Option<RoomCode>,
+    },
+}
+
+/// What a client says after its opening.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(into = "Tagged")]
+pub enum ClientMessage {
+    /// Marks a square. The round and number keep a late move from landing on a later board.
+    Move {
+        /// The round that the move is meant for.
+        round: u32,
+        /// Its number in that round, from 1.
+        number: u8,
+        /// The square to mark.
+        square: Square,
+    },
+    /// Asks for another round.
+    Rematch {
+        /// The round that has just ended.
+        round: u32,
+    },
+    /// Declines a rematch, quits, or confirms that the end of the match has arrived.
+    Leave,
+    /// Shows that the client is there, and asks the same of the server.
+    Ping,
+    /// The answer to a [`Probe`](super::ServerMessage::Probe).
+    Present,
+    /// Says a phrase to the opponent and the watchers.
+    Say(Phrase),
+}
+
+/// A client's frame as a server reads it. Either kind can come at any time, in place or not.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "Tagged", into = "Tagged")]
+pub enum FromClient {
+    /// In place only as the first frame.
+    Opening(Opening),
+    /// In place only after the first frame.
+    Message(ClientMessage),
+}
+
+/// On the wire, both kinds share one series of tags. The order of these variants and of their
+/// fields is the format, so variants are only ever appended.
+#[derive(Serialize, Deserialize)]
+enum Tagged {
+    Join(Name, Option<RoomCode>, Token),
+    Move(u32, u8, Square),
+    Rematch(u32),
+    Leave,
+    Ping,
+    Resume(Token),
+    Watch(Option<RoomCode>, Option<u64>),
+    Scores(u32),
+    Seek(Name, Option<RoomCode>, Token, Wish),
+    Lobby(Option<RoomCode>),
+    Present,
+    Say(Phrase),
+}
+
+impl From<Tagged> for FromClient {
+    fn from(tagged: Tagged) -> Self {
+        match tagged {
+            Tagged::Seek(name, room, token, wish) => {
+                Self::Opening(Opening::Seek { name, room, token, wish })
+            }
+            Tagged::Join(name, room, token) => Self::Opening(Opening::Join { name, room, token }),
+            Tagged::Resume(token) => Self::Opening(Opening::Resume(token)),
+            Tagged::Watch(room, id) => Self::Opening(Opening::Watch { room, id }),
+            Tagged::Scores(top) => Self::Opening(Opening::Scores { top }),
+            Tagged::Lobby(room) => Self::Opening(Opening::Lobby { room }),
+            Tagged::Move(round, number, square) => {
+                Self::Message(ClientMessage::Move { round, number, square })
+            }
+            Tagged::Rematch(round) => Self::Message(ClientMessage::Rematch { round }),
+            Tagged::Leave => Self::Message(ClientMessage::Leave),
+            Tagged::Ping => Self::Message(ClientMessage::Ping),
+            Tagged::Present => Self::Message(ClientMessage::Present),
+            Tagged::Say(phrase) => Self::Message(ClientMessage::Say(phrase)),
+        }
+    }
+}
+
+impl From<Opening> for Tagged {
+    fn from(opening: Opening) -> Self {
+        match opening {
+            Opening::Seek { name, room, token, wish } => Self::Seek(name, room, token, wish),
+            Opening::Join { name, room, token } => Self::Join(name, room, token),
+            Opening::Resume(token) => Self::Resume(token),
+            Opening::Watch { room, id } => Self::Watch(room, id),
+            Opening::Scores { top } => Self::Scores(top),
+            Opening::Lobby { room } => Self::Lobby(room),
+        }
+    }
+}
+
+impl From<ClientMessage> for Tagged {
+    fn from(message: ClientMessage) -> Self {
+        match message {
+            ClientMessage::Move { round, number, square } => Self::Move(round, number, square),
+            ClientMessage::Rematch { round } => Self::Rematch(round),
+            ClientMessage::Leave => Self::Leave,
+            ClientMessage::Ping => Self::Ping,
+            ClientMessage::Present => Self::Present,
+            ClientMessage::Say(phrase) => Self::Say(phrase),
+        }
+    }
+}
+
+impl From<FromClient> for Tagged {
+    fn from(frame: FromClient) -> Self {
+        match frame {
+            FromClient::Opening(opening) => opening.into(),
+            FromClient::Message(message) => message.into(),
+        }
+    }
+}
