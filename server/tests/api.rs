@@ -6,7 +6,7 @@ use std::{io::ErrorKind, net::SocketAddr, path::Path};
 use tempfile::TempDir;
 use tictactoe_protocol::{
     rules::{Match, Seat},
-    tls::{Connector, Fingerprint, Identity},
+    tls::{Connector, Fingerprint, Identity, any_key},
     wire::{ClientMessage, Opening, Rejection, ServerMessage, ToServer, Token, preamble},
 };
 use tictactoe_server::{Config, Error, Scope, Server, forget};
@@ -41,7 +41,8 @@ impl Running {
     /// Returns the connection, and the server's first answer.
     async fn open(&self, player: &Identity, opening: Opening) -> (ToServer, ServerMessage) {
         let socket = TcpStream::connect(self.address).await.unwrap();
-        let (mut stream, key) = Connector::new(player).unwrap().connect(socket).await.unwrap();
+        let (mut stream, key) =
+            Connector::new(player).unwrap().connect(socket, any_key).await.unwrap();
         assert_eq!(key, self.key);
         preamble::write(&mut stream).await.unwrap();
         assert_eq!(preamble::read(&mut stream).await.unwrap(), preamble::VERSION);

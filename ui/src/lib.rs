@@ -27,8 +27,8 @@ pub use error::{ChangedKey, ConnectError, Error};
 pub use flow::{HostOptions, Plan, command};
 pub use online::{Commands, Invitation, NearbyGame};
 pub use platform::{
-    Choices, Event, FrontEnd, Host, Memory, Network, Parser, Secured, Services, Settings, Signal,
-    Terminal, Window, is_utf8_locale,
+    Choices, Event, FrontEnd, Host, KeyCheck, Memory, Network, Parser, Secured, Services, Settings,
+    Signal, Terminal, Window, is_utf8_locale,
 };
 pub use play::{Entry, Level, Opponent};
 pub use run::run;

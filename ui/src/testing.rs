@@ -16,7 +16,7 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 
 use crate::{
-    Error, Memory, Network, Secured, Services, Settings,
+    Error, KeyCheck, Memory, Network, Secured, Services, Settings,
     online::{Leaderboard, Listing, Row},
 };
 
@@ -34,7 +34,12 @@ impl Network for Fake {
         Ok(Fingerprint([0x22; 32]))
     }
 
-    fn connect(&self, _: &Address, _: Duration) -> BoxFuture<'_, Result<Secured, Error>> {
+    fn connect(
+        &self,
+        _: &Address,
+        _: Duration,
+        _: KeyCheck,
+    ) -> BoxFuture<'_, Result<Secured, Error>> {
         Box::pin(std::future::pending())
     }
 }

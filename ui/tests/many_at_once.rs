@@ -11,7 +11,8 @@ use tictactoe_protocol::{
     tls::Fingerprint,
 };
 use tictactoe_ui::{
-    Error, FrontEnd, Memory, Network, Plan, Secured, Services, Settings, Signal, Terminal, Window,
+    Error, FrontEnd, KeyCheck, Memory, Network, Plan, Secured, Services, Settings, Signal,
+    Terminal, Window,
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, DuplexStream, duplex},
@@ -27,7 +28,12 @@ impl Network for Offline {
         Err(Error::Lost)
     }
 
-    fn connect(&self, _: &Address, _: Duration) -> BoxFuture<'_, Result<Secured, Error>> {
+    fn connect(
+        &self,
+        _: &Address,
+        _: Duration,
+        _: KeyCheck,
+    ) -> BoxFuture<'_, Result<Secured, Error>> {
         Box::pin(async { Err(Error::Lost) })
     }
 }

@@ -11,10 +11,12 @@ use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
     files::DataDir,
     text::{Address, Name},
-    tls::{Connector, Fingerprint, Identity},
+    tls::{Connector, Fingerprint, HandshakeError, Identity},
     wire::{HANDSHAKE_TIME, Standing},
 };
-use tictactoe_ui::{ConnectError, Error, Host, HostOptions, NearbyGame, Network, Secured};
+use tictactoe_ui::{
+    ConnectError, Error, Host, HostOptions, KeyCheck, NearbyGame, Network, Secured,
+};
 use tokio::{sync::watch, time::timeout};
 
 pub(crate) const KEY_FILE: &str = "player.key";
@@ -48,12 +50,19 @@ impl Network for Tcp {
         &'a self,
         address: &'a Address,
         dial_time: Duration,
+        check: KeyCheck,
     ) -> BoxFuture<'a, Result<Secured, Error>> {
         Box::pin(async move {
+            let failed = |error| Error::Connect(address.clone(), error);
             let tls = Connector::new(self.identity()?).map_err(Error::System)?;
-            secure(&tls, address, dial_time)
-                .await
-                .map_err(|error| Error::Connect(address.clone(), error))
+            let dialled = timeout(dial_time, tcp::connect(address)).await;
+            let stream = dialled.unwrap_or(Err(ConnectError::TimedOut)).map_err(failed)?;
+            match timeout(HANDSHAKE_TIME, tls.connect(stream, check)).await {
+                Ok(Ok(secured)) => Ok(secured),
+                Ok(Err(HandshakeError::Untrusted(error))) => Err(error),
+                Ok(Err(HandshakeError::Wire(error))) => Err(failed(error.into())),
+                Err(_) => Err(failed(ConnectError::NoAnswer)),
+            }
         })
     }
 
@@ -68,14 +77,4 @@ impl Network for Tcp {
     fn host(&self, name: Name, options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
         Box::pin(async { host::start(name, options, &self.dir, self.player_id()?).await })
     }
-}
-
-async fn secure(
-    tls: &Connector,
-    address: &Address,
-    dial_time: Duration,
-) -> Result<Secured, ConnectError> {
-    let stream =
-        timeout(dial_time, tcp::connect(address)).await.map_err(|_| ConnectError::TimedOut)??;
-    Ok(timeout(HANDSHAKE_TIME, tls.connect(stream)).await.map_err(|_| ConnectError::NoAnswer)??)
 }

@@ -4,7 +4,7 @@
 use std::{io::Cursor, sync::LazyLock};
 
 use futures_util::FutureExt;
-use tictactoe_protocol::tls::{Acceptor, Connector, Identity};
+use tictactoe_protocol::tls::{Acceptor, Connector, Identity, any_key};
 use tokio::io::{AsyncRead, AsyncReadExt, duplex, join, sink};
 
 static SERVER: LazyLock<Acceptor> =
@@ -13,7 +13,7 @@ static SERVER: LazyLock<Acceptor> =
 /// A real ClientHello, which no fuzzer would find, without its first byte.
 static HELLO: LazyLock<Vec<u8>> = LazyLock::new(|| {
     let (client, (near, mut far)) = (Connector::new(&Identity::generate().unwrap()), duplex(4096));
-    assert!(client.unwrap().connect(near).now_or_never().is_none());
+    assert!(client.unwrap().connect(near, any_key).now_or_never().is_none());
     let mut hello = Vec::new();
     far.read_to_end(&mut hello).now_or_never().unwrap().unwrap();
     hello.split_off(1)

@@ -1,7 +1,8 @@
 //! TLS 1.3 between two self-signed keys, with no certificate authority.
 //!
 //! A handshake proves that each end holds the key in its certificate, and gives each the other's
-//! [`Fingerprint`]. Whether to trust that key is for the caller to decide before it sends anything.
+//! [`Fingerprint`]. A client's caller decides whether to trust the server's key, and does so before
+//! the client shows its own.
 
 mod identity;
 mod provider;
@@ -10,13 +11,17 @@ mod stream;
 mod tests;
 mod verifier;
 
-use std::{io, sync::Arc};
+use std::{
+    convert::Infallible,
+    io,
+    sync::{Arc, mpsc},
+};
 
 use rustls::{
     ClientConfig, CommonState, ServerConfig,
     client::Resumption,
     pki_types::ServerName,
-    server::{NoServerSessionStorage, ParsedCertificate, UnbufferedServerConnection},
+    server::{NoServerSessionStorage, UnbufferedServerConnection},
     sign::SingleCertAndKey,
     version::TLS13,
 };
@@ -27,7 +32,7 @@ use crate::wire::{Transport, WireError};
 pub use identity::Identity;
 use provider::provider;
 use stream::ServerStream;
-use verifier::AnyProvenKey;
+use verifier::{ProvenKey, key_in};
 
 /// The first byte of every TLS connection.
 pub const FIRST_BYTE: u8 = 0x16;
@@ -42,7 +47,7 @@ impl Acceptor {
         let mut config = ServerConfig::builder_with_provider(Arc::new(provider()))
             .with_protocol_versions(&[&TLS13])
             .map_err(io::Error::other)?
-            .with_client_cert_verifier(Arc::new(AnyProvenKey::new()))
+            .with_client_cert_verifier(Arc::new(ProvenKey::any()))
             .with_cert_resolver(Arc::new(SingleCertAndKey::from(identity.certified())));
         // Without resumption, every connection proves its key afresh.
         config.send_tls13_tickets = 0;
@@ -62,9 +67,25 @@ impl Acceptor {
     }
 }
 
+/// Why a client's handshake failed.
+#[derive(Debug, thiserror::Error)]
+pub enum HandshakeError<E> {
+    /// The caller refused the server's key, for this reason. The client's key was not shown.
+    #[error(transparent)]
+    Untrusted(E),
+    /// The stream failed, or the server did not keep to TLS.
+    #[error(transparent)]
+    Wire(WireError),
+}
+
+/// The check for a client that trusts whichever server it meets.
+pub const fn any_key(_: Fingerprint) -> Result<(), Infallible> {
+    Ok(())
+}
+
 /// The client's side of the handshake.
 #[derive(Clone)]
-pub struct Connector(TlsConnector);
+pub struct Connector(Arc<ClientConfig>);
 
 impl Connector {
     /// Shows `identity` as the client certificate.
@@ -73,36 +94,63 @@ impl Connector {
             .with_protocol_versions(&[&TLS13])
             .map_err(io::Error::other)?
             .dangerous()
-            .with_custom_certificate_verifier(Arc::new(AnyProvenKey::new()))
+            // Each connection puts its caller's check in place of this one.
+            .with_custom_certificate_verifier(Arc::new(ProvenKey::new(|_| false)))
             .with_client_cert_resolver(Arc::new(SingleCertAndKey::from(identity.certified())));
         config.resumption = Resumption::disabled();
         config.enable_sni = false;
-        Ok(Self(Arc::new(config).into()))
+        Ok(Self(Arc::new(config)))
     }
 
-    /// Runs the handshake.
-    pub async fn connect(
+    /// Runs the handshake. `check` gets the server's key once the server has proved it. In TLS 1.3
+    /// the client's certificate comes later, so a server that is refused never learns who called.
+    pub async fn connect<E: Send + 'static>(
         &self,
         stream: impl Transport,
-    ) -> Result<(Box<dyn Transport>, Fingerprint), WireError> {
+        check: impl Fn(Fingerprint) -> Result<(), E> + Send + Sync + 'static,
+    ) -> Result<(Box<dyn Transport>, Fingerprint), HandshakeError<E>> {
+        // rustls cannot hand back an error of the caller's type, so the reason goes around it.
+        let (refuse, refusal) = mpsc::sync_channel(1);
+        let verifier = ProvenKey::new(move |key| match check(key) {
+            Ok(()) => true,
+            Err(reason) => {
+                let _ = refuse.try_send(reason);
+                false
+            }
+        });
+        let outcome = self.handshake(stream, verifier).await;
+        outcome.map_err(|error| match refusal.try_recv() {
+            Ok(reason) => HandshakeError::Untrusted(reason),
+            Err(_) => HandshakeError::Wire(explain(error)),
+        })
+    }
+
+    async fn handshake(
+        &self,
+        stream: impl Transport,
+        verifier: ProvenKey,
+    ) -> io::Result<(Box<dyn Transport>, Fingerprint)> {
+        let mut config = ClientConfig::clone(&self.0);
+        config.dangerous().set_certificate_verifier(Arc::new(verifier));
         // rustls wants a name, which nothing here sends or checks.
         let name = ServerName::try_from("tictactoe").map_err(io::Error::other)?;
-        // During the handshake, bytes that are not TLS mean that another service has the port.
-        let explain =
-            |error: io::Error| match error.get_ref().and_then(|cause| cause.downcast_ref()) {
-                Some(rustls::Error::InvalidMessage(_)) => WireError::Foreign,
-                _ => error.into(),
-            };
-        let stream = Box::new(self.0.connect(name, stream).await.map_err(explain)?);
+        let stream = TlsConnector::from(Arc::new(config)).connect(name, stream).await?;
         let key = peer_key(stream.get_ref().1)?;
-        Ok((stream, key))
+        Ok((Box::new(stream), key))
+    }
+}
+
+/// During a handshake, bytes that are not TLS mean that another service has the port.
+fn explain(error: io::Error) -> WireError {
+    match error.get_ref().and_then(|cause| cause.downcast_ref()) {
+        Some(rustls::Error::InvalidMessage(_)) => WireError::Foreign,
+        _ => error.into(),
     }
 }
 
 fn peer_key(tls: &CommonState) -> io::Result<Fingerprint> {
-    let certificate = tls.peer_certificates().and_then(<[_]>::first);
-    let certificate =
-        certificate.ok_or_else(|| io::Error::other("the peer showed no certificate"))?;
-    let parsed = ParsedCertificate::try_from(certificate).map_err(io::Error::other)?;
-    Ok(Fingerprint::of(&parsed.subject_public_key_info()))
+    let Some([certificate, ..]) = tls.peer_certificates() else {
+        return Err(io::Error::other("the peer showed no certificate"));
+    };
+    key_in(certificate).map_err(io::Error::other)
 }

@@ -16,7 +16,8 @@ async fn accept(mut stream: DuplexStream) -> io::Result<Box<dyn Transport>> {
 /// Over a pipe that holds `pipe` bytes, and with the client's records cut to `record` bytes.
 async fn pair(pipe: usize, record: Option<usize>) -> (TlsStream<DuplexStream>, Box<dyn Transport>) {
     let connector = Connector::new(&Identity::generate().unwrap()).unwrap();
-    let mut config = ClientConfig::clone(connector.0.config());
+    let mut config = ClientConfig::clone(&connector.0);
+    config.dangerous().set_certificate_verifier(Arc::new(ProvenKey::any()));
     config.max_fragment_size = record;
     let (near, far) = duplex(pipe);
     let connecting = async {

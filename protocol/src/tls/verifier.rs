@@ -1,23 +1,49 @@
+//! What each end asks of the other's certificate.
+
+use std::fmt;
+
 use rustls::{
     CertificateError, DigitallySignedStruct, DistinguishedName, Error, PeerIncompatible,
     SignatureScheme,
     client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier},
     crypto::{WebPkiSupportedAlgorithms, verify_tls13_signature},
     pki_types::{CertificateDer, ServerName, UnixTime},
-    server::danger::{ClientCertVerified, ClientCertVerifier},
+    server::{
+        ParsedCertificate,
+        danger::{ClientCertVerified, ClientCertVerifier},
+    },
 };
+
+use crate::fingerprint::Fingerprint;
 
 /// A connection keeps its peer's certificates, so their size counts against the server's memory.
 const MAX_CERTIFICATE_BYTES: usize = 4096;
 
-/// Takes any certificate, but only with a handshake signature made by the key in it.
-#[derive(Debug)]
-pub(super) struct AnyProvenKey(WebPkiSupportedAlgorithms);
+/// Takes a certificate if the handshake is signed by the key in it, and that key is trusted.
+pub(super) struct ProvenKey {
+    algorithms: WebPkiSupportedAlgorithms,
+    is_trusted: Box<dyn Fn(Fingerprint) -> bool + Send + Sync>,
+}
 
-impl AnyProvenKey {
-    pub(super) fn new() -> Self {
-        Self(super::provider::provider().signature_verification_algorithms)
+impl ProvenKey {
+    pub(super) fn new(is_trusted: impl Fn(Fingerprint) -> bool + Send + Sync + 'static) -> Self {
+        let algorithms = super::provider().signature_verification_algorithms;
+        Self { algorithms, is_trusted: Box::new(is_trusted) }
     }
+
+    pub(super) fn any() -> Self {
+        Self::new(|_| true)
+    }
+}
+
+impl fmt::Debug for ProvenKey {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("ProvenKey").finish_non_exhaustive()
+    }
+}
+
+pub(super) fn key_in(certificate: &CertificateDer<'_>) -> Result<Fingerprint, Error> {
+    Ok(Fingerprint::of(&ParsedCertificate::try_from(certificate)?.subject_public_key_info()))
 }
 
 fn check_size(own: &CertificateDer<'_>, chain: &[CertificateDer<'_>]) -> Result<(), Error> {
@@ -34,7 +60,12 @@ macro_rules! verify_signatures {
             certificate: &CertificateDer<'_>,
             signature: &DigitallySignedStruct,
         ) -> Result<HandshakeSignatureValid, Error> {
-            verify_tls13_signature(message, certificate, signature, &self.0)
+            // The proof comes first, so that no one is asked about a key that the peer only claims.
+            let proof = verify_tls13_signature(message, certificate, signature, &self.algorithms)?;
+            if !(self.is_trusted)(key_in(certificate)?) {
+                return Err(CertificateError::ApplicationVerificationFailure.into());
+            }
+            Ok(proof)
         }
 
         fn verify_tls12_signature(
@@ -47,12 +78,12 @@ macro_rules! verify_signatures {
         }
 
         fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
-            self.0.supported_schemes()
+            self.algorithms.supported_schemes()
         }
     };
 }
 
-impl ServerCertVerifier for AnyProvenKey {
+impl ServerCertVerifier for ProvenKey {
     fn verify_server_cert(
         &self,
         own: &CertificateDer<'_>,
@@ -67,7 +98,7 @@ impl ServerCertVerifier for AnyProvenKey {
     verify_signatures!();
 }
 
-impl ClientCertVerifier for AnyProvenKey {
+impl ClientCertVerifier for ProvenKey {
     fn root_hint_subjects(&self) -> &[DistinguishedName] {
         &[]
     }

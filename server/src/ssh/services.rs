@@ -13,7 +13,7 @@ use tictactoe_protocol::{
     tls::Fingerprint,
     wire::HANDSHAKE_TIME,
 };
-use tictactoe_ui::{ConnectError, Error, Memory, Network, Secured, Settings};
+use tictactoe_ui::{ConnectError, Error, KeyCheck, Memory, Network, Secured, Settings};
 use tokio::{
     io::{DuplexStream, copy_bidirectional_with_sizes, duplex},
     sync::watch,
@@ -134,11 +134,13 @@ impl Network for Player {
         &'a self,
         address: &'a Address,
         _: Duration,
+        check: KeyCheck,
     ) -> BoxFuture<'a, Result<Secured, Error>> {
         Box::pin(async move {
             if self.cut.is_cancelled() || self.game.lobby.is_closed() {
                 return Err(Error::Connect(address.clone(), ConnectError::Refused));
             }
+            check(self.game.fingerprint)?;
             let (stream, from_ui) = duplex(PIPE_SIZE);
             tokio::spawn(self.clone().carry(from_ui).instrument(self.span.clone()));
             Ok((Box::new(stream) as _, self.game.fingerprint))

@@ -41,9 +41,25 @@ fn a_client_without_a_certificate_or_without_its_key_is_not_greeted() {
 fn a_server_with_a_copied_certificate_is_told_nothing() {
     let (mock, flor) = (Mock::new(), Person::new("Flor"));
     let mut client = flor.join(&mock.address);
-    let mut impostor = mock.accept_as(&Key::new().copied());
-    assert!(impostor.stream.read_exact(&mut [0]).is_err());
+    assert!(!mock.is_shown_a_certificate(&Key::new().copied()));
     client.wait().fails_with(&["BadSignature"]);
+}
+
+#[test]
+fn a_server_whose_key_is_not_the_remembered_one_never_sees_the_players() {
+    let server = Server::start(&[]);
+    let link = Proxy::to(&server.address);
+    server.flor.join(&link.address).expect(&[WAITING]);
+    let impostor = Mock::new();
+    link.lead_to(&impostor.address);
+
+    let mut flor = server.flor.join(&link.address);
+    assert!(!impostor.is_shown_a_certificate(&Key::new()));
+    flor.wait().fails_with(&["different key"]);
+
+    // Karla remembers no key there, so she takes the first on trust.
+    let _karla = server.karla.join(&link.address);
+    assert!(impostor.is_shown_a_certificate(&Key::new()));
 }
 
 /// Flor has met one server at an address where another now answers.
@@ -88,13 +104,15 @@ fn at_a_terminal_a_changed_key_is_a_question_and_a_yes_adds_it() -> Result<()> {
 }
 
 #[test]
-fn a_match_never_resumes_with_another_key() {
-    let (first, second) = (Server::start(&[]), Server::start(&[]));
-    let link = Proxy::to(&first.address);
-    let (mut flor, _karla) = first.pair_at([&link.address, &first.address]);
-    link.lead_to(&second.address);
+fn a_player_who_reconnects_shows_nothing_to_a_server_with_another_key() {
+    let server = Server::start(&[]);
+    let link = Proxy::to(&server.address);
+    let (mut flor, _karla) = server.pair_at([&link.address, &server.address]);
+    let impostor = Mock::new();
+    link.lead_to(&impostor.address);
     link.cut();
     link.repair();
+    assert!(!impostor.is_shown_a_certificate(&Key::new()));
     flor.wait().fails_with(&["another key"]);
 }
 

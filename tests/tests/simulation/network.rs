@@ -9,10 +9,10 @@ use fastrand::Rng;
 use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
     text::Address,
-    tls::Fingerprint,
+    tls::{Fingerprint, HandshakeError, any_key},
     wire::{HANDSHAKE_TIME, Transport},
 };
-use tictactoe_ui::{ConnectError, Error, Network, Secured};
+use tictactoe_ui::{ConnectError, Error, KeyCheck, Network, Secured};
 use tokio::{
     io::{
         AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, copy, duplex, sink, split,
@@ -149,8 +149,11 @@ impl Link {
             .try_send((accepted, key.id))
             .map_err(|_| ConnectError::Refused)?;
         timeout(HANDSHAKE_TIME, self.travel()).await.map_err(|_| ConnectError::NoAnswer)?;
-        let server: Box<dyn Transport> =
-            if has_tls { key.tls.connect(socket).await?.0 } else { Box::new(socket) };
+        let server: Box<dyn Transport> = if has_tls {
+            key.tls.connect(socket, any_key).await.map_err(|HandshakeError::Wire(error)| error)?.0
+        } else {
+            Box::new(socket)
+        };
         let ((client, near), (far, tapped)) = (duplex(PIPE_SIZE), duplex(PIPE_SIZE));
         tokio::spawn(self.clone().carry(near, far));
         tokio::spawn(self.traffic.clone().tap(self.run, tapped, server));
@@ -167,6 +170,7 @@ impl Network for Link {
         &'a self,
         address: &'a Address,
         dial_time: Duration,
+        _: KeyCheck,
     ) -> BoxFuture<'a, Result<Secured, Error>> {
         Box::pin(async move {
             self.dial(dial_time).await.map_err(|error| Error::Connect(address.clone(), error))

@@ -11,6 +11,7 @@ use tokio::time::timeout;
 
 use super::backoff::Backoff;
 use crate::{
+    KeyCheck,
     error::{ConnectError, Error},
     platform::{Services, Settings},
 };
@@ -70,13 +71,7 @@ impl Dialer {
     async fn attempt(&mut self, opening: &Opening, dial_time: Duration) -> Result<Opened, Error> {
         self.backoff.pause().await;
         let Services { network, memory } = &self.services;
-        let (stream, key) = network.connect(&self.address, dial_time).await?;
-        // The key is checked before the name, room code and token are sent.
-        match self.key {
-            Some(expected) if expected == key => {}
-            Some(_) => return Err(Error::AnotherServer(self.address.clone())),
-            None => memory.check_key(&self.address, key)?,
-        }
+        let (stream, key) = network.connect(&self.address, dial_time, self.key_check()).await?;
         let greeted = timeout(HANDSHAKE_TIME, greet(stream, opening)).await;
         let (connection, answer) =
             greeted.unwrap_or(Err(ConnectError::NoAnswer)).map_err(|error| self.error(error))?;
@@ -91,6 +86,17 @@ impl Dialer {
             ServerMessage::Rejected(reason) => Err(Error::Rejected(reason)),
             answer => Ok(Opened { connection, key, answer }),
         }
+    }
+
+    fn key_check(&self) -> KeyCheck {
+        let address = self.address.clone();
+        let memory = self.services.memory.clone();
+        let expected = self.key;
+        Box::new(move |key| match expected {
+            Some(expected) if expected == key => Ok(()),
+            Some(_) => Err(Error::AnotherServer(address.clone())),
+            None => memory.check_key(&address, key),
+        })
     }
 
     pub(super) fn error(&self, error: ConnectError) -> Error {

@@ -22,16 +22,21 @@ use crate::{
 /// A private stream to a server, ready for the preamble, and the key that the server has proved.
 pub type Secured = (Box<dyn Transport>, Fingerprint);
 
+/// Decides whether to go on with a server, given the key that it has proved.
+pub type KeyCheck = Box<dyn Fn(Fingerprint) -> Result<(), Error> + Send + Sync>;
+
 /// A player's way to servers.
 pub trait Network: Send + Sync {
     /// The id that servers know this player by.
     fn player_id(&self) -> Result<Fingerprint, Error>;
 
     /// Connects, and gives up if nothing at `address` has picked up within `dial_time`.
+    /// A server whose key fails `check` is shown nothing of the player's, and that error is returned.
     fn connect<'a>(
         &'a self,
         address: &'a Address,
         dial_time: Duration,
+        check: KeyCheck,
     ) -> BoxFuture<'a, Result<Secured, Error>>;
 
     /// Resolves once the player's own machine is known to be awake. That takes asking only where the

@@ -6,7 +6,7 @@ use anyhow::{Result, bail, ensure};
 use futures_util::future::try_join;
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove, Match, RoundResult, Seat},
-    tls::{Connector, Identity},
+    tls::{Connector, Identity, any_key},
     wire::{
         ClientMessage, HANDSHAKE_TIME, Opening, PING_INTERVAL, ServerMessage, ToServer, Token,
         Wish, preamble,
@@ -178,7 +178,7 @@ impl Player {
     pub(crate) async fn connect(server: SocketAddr, tls: Connector) -> Result<Self> {
         let attempt = async || {
             let began = Instant::now();
-            let (mut stream, _) = tls.connect(dial(server).await?).await?;
+            let (mut stream, _) = tls.connect(dial(server).await?, any_key).await?;
             preamble::write(&mut stream).await?;
             ensure!(preamble::read(&mut stream).await? == preamble::VERSION);
             // A busy driver may read the answer so late that the server has given up, and `timeout`

@@ -167,6 +167,15 @@ impl Mock {
     }
 
     pub(crate) fn accept_as(&self, key: &Key) -> Raw {
-        Raw::over(self.listener.accept().unwrap().0, key.clone(), |socket| tls::server(socket, key))
+        Raw::over(self.listener.accept().unwrap().0, key.clone(), |socket| {
+            Box::new(tls::server(socket, key))
+        })
+    }
+
+    /// Whether the next client shows its certificate to a server with this key.
+    pub(crate) fn is_shown_a_certificate(&self, key: &Key) -> bool {
+        let mut stream = tls::server(self.listener.accept().unwrap().0, key);
+        let _ = stream.conn.complete_io(&mut stream.sock);
+        stream.conn.peer_certificates().is_some()
     }
 }
