@@ -81,7 +81,8 @@ impl NearbyGame {
         }
     }
 
-    /// The way there. If it stands in for a `refused` join, that one's name and room are kept.
+    /// The way there. If the game stands in for a `refused` join, that join's name is kept. Its room
+    /// code is a secret, and goes only to a game that asks for a code.
     pub(crate) fn setup(
         &self,
         refused: Option<&Plan>,
@@ -94,9 +95,30 @@ impl NearbyGame {
         if let Some(address) = plan.address_mut() {
             *address = Some(self.address.clone());
         }
-        if let Plan::Watch { room, .. } = &mut plan {
-            *room = refused.and_then(Plan::room).cloned();
+        if let Plan::Join { room, .. } | Plan::Watch { room, .. } = &mut plan {
+            *room = refused.and_then(Plan::room).filter(|_| self.announcement.needs_room).cloned();
         }
         Setup::from_nearby(plan, self.announcement.needs_room, memory)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{flow::Field, testing::services};
+
+    #[test]
+    fn a_room_code_goes_only_to_a_game_that_asks_for_one() {
+        let mut join = Plan::new(Kind::Join);
+        Field::Room.apply("otter", &mut join).unwrap();
+        for (needs_room, is_full) in [(false, false), (false, true), (true, false), (true, true)] {
+            let mut announcement = Announcement::new(Name::default());
+            announcement.is_host = true;
+            announcement.needs_room = needs_room;
+            announcement.is_full = is_full;
+            let game = NearbyGame { id: 1, address: Address::default(), announcement };
+            let setup = game.setup(Some(&join), &*services().memory).unwrap();
+            assert_eq!(setup.plan.room().is_some(), needs_room);
+        }
     }
 }
