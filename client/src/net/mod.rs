@@ -8,6 +8,7 @@ mod tcp;
 use std::{sync::OnceLock, time::Duration};
 
 use futures_util::future::BoxFuture;
+use ring::digest::{SHA256, digest};
 use tictactoe_protocol::{
     files::DataDir,
     text::{Address, Name},
@@ -44,6 +45,13 @@ impl Tcp {
 impl Network for Tcp {
     fn player_id(&self) -> Result<Fingerprint, Error> {
         Ok(self.identity()?.fingerprint())
+    }
+
+    /// The same at every run, so that the same command takes a seat back. Only servers and opponents
+    /// learn the key that it comes from, and they see the name anyway.
+    fn name_seed(&self) -> Result<u32, Error> {
+        let hash = digest(&SHA256, format!("name for {}", self.player_id()?).as_bytes());
+        Ok(hash.as_ref().first_chunk().copied().map_or(0, u32::from_be_bytes))
     }
 
     fn connect<'a>(

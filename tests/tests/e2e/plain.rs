@@ -7,7 +7,7 @@ use std::{
 
 use anyhow::Result;
 
-use crate::support::{Server, X_WINS, play};
+use crate::support::{Person, Program, Server, X_WINS, play};
 
 const PROMPT: &str = "Flor [X], choose a square (1-9):";
 
@@ -89,6 +89,28 @@ fn the_name_is_asked_once_at_a_terminal_and_a_pipe_uses_it() -> Result<()> {
     Ok(())
 }
 
+#[test]
+fn a_pipe_with_no_name_gets_a_neutral_one_of_its_own_that_takes_the_seat_back() {
+    let server = Server::start(&[]);
+    let join = |person: &Person| {
+        let mut command = person.command(&["join", &server.address]);
+        let mut program = Program::start(command.env("USER", "karla.schmidt"));
+        let line = program.out.containing(". To choose a name, add --name NAME.");
+        let name = line.strip_prefix("You play as ").unwrap().split('.').next().unwrap();
+        assert!(name.starts_with("Player "), "{name}");
+        (program, name.to_owned())
+    };
+    let (mut flor, flors_name) = join(&server.flor);
+    let (mut karla, karlas_name) = join(&server.karla);
+    assert_ne!(flors_name, karlas_name);
+    play(&mut flor, &mut karla, "5");
+    karla.kill();
+    flor.expect(&[&format!("{karlas_name} lost the connection.")]);
+    let (mut again, _) = join(&server.karla);
+    flor.expect(&[&format!("{karlas_name} is back.")]);
+    again.finish().ends_with(&["Champion: none"]);
+}
+
 #[cfg(unix)]
 #[test]
 fn ctrl_c_leaves_with_the_final_score() {
@@ -124,8 +146,6 @@ fn a_host_whose_output_is_blocked_still_leaves_the_match_on_sigterm() -> Result<
     };
 
     use rustix::process::{Pid, Signal, kill_process};
-
-    use crate::support::Person;
 
     let (flor, karla, (reader, mut stdout)) =
         (Person::new("Flor"), Person::new("Karla"), UnixStream::pair()?);

@@ -69,11 +69,12 @@ fn each_type_of_key_keeps_its_name_and_record_and_a_guest_keeps_none() {
                     log_in(&server.address, "DOMAIN\\karla", kind).await?.run(&command).await?;
                 karla.press("4\n5\n").await?;
                 assert_eq!(karla.wait_for_exit().await?, 0);
-                let (name, wins) =
-                    if kind.is_none() && wins == 2 { ("karla", 1) } else { (name, wins) };
-                assert!(
-                    text(&karla.out).contains(&format!("Final score: Flor 1, {name} 0, draws 0\n"))
-                );
+                let out = text(&karla.out);
+                if kind.is_none() && wins == 2 {
+                    assert!(out.contains("Flor 1, Player ") && !out.contains("karla"), "{out}");
+                    continue;
+                }
+                assert!(out.contains(&format!("Final score: Flor 1, {name} 0, draws 0\n")));
                 assert_eq!(
                     text(&karla.err).matches("ssh-keygen").count(),
                     usize::from(kind.is_none())
@@ -86,6 +87,24 @@ fn each_type_of_key_keeps_its_name_and_record_and_a_guest_keeps_none() {
         let mut scores = server.scores();
         scores.sort();
         assert_eq!(scores, ["Flor 8-0-0", "ecdsa 0-0-2", "ed25519 0-0-2", "rsa 0-0-2"]);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_key_with_no_name_and_no_terminal_keeps_its_neutral_name() {
+    run(async {
+        let server = Server::start(&[]);
+        let mut rounds = Vec::new();
+        for _ in 0..2 {
+            let mut flor = waiting_flor(&server);
+            let mut karla =
+                log_in(&server.address, "karla", Some("ed25519")).await?.run("join").await?;
+            rounds.push(flor.out.containing("Round 1: Flor [X] vs Player "));
+            flor.finish();
+            karla.wait_for_exit().await?;
+        }
+        assert_eq!(rounds[0], rounds[1]);
         Ok(())
     });
 }
@@ -126,7 +145,7 @@ fn a_hosts_room_needs_its_code_which_may_hold_a_quote() {
         let mut asked = log_in(&address, "karla", None).await?.run_at_terminal("").await?;
         asked.wait_for("Room code").await?;
         let _karla = log_in(&address, "karla", None).await?.run("join --room \"it's on!\"").await?;
-        host.expect(&["Round 1: Flor [X] vs karla [O]"]);
+        host.out.containing("Round 1: Flor [X] vs Player ");
         Ok(())
     });
 }
@@ -177,7 +196,7 @@ fn anything_but_the_game_gets_a_usage_message_in_which_it_stays_text() {
         }
         let mut flor = waiting_flor(&server);
         let _nameless = log_in(&server.address, "\x1b\u{202e}", None).await?.run("join").await?;
-        flor.expect(&["Round 1: Flor [X] vs Player [O]"]);
+        flor.out.containing("Round 1: Flor [X] vs Player ");
         Ok(())
     });
 }
@@ -263,7 +282,7 @@ fn a_key_takes_its_seat_back_from_a_dead_connection() {
         link.go_dead();
         let karla = log_in(&server.address, "karla", Some("ed25519")).await?.run("join").await?;
         karla.press("5\n").await?;
-        flor.expect(&["karla plays 5.", "Flor wins."]);
+        flor.expect(&["Flor wins."]);
         Ok(())
     });
 }
@@ -273,7 +292,8 @@ fn a_guest_whose_connection_closes_has_left() {
     run(async {
         let server = Server::start(&[]);
         let (mut flor, link) = (waiting_flor(&server), Proxy::to(&server.address));
-        let mut karla = log_in(&link.address, "karla", None).await?.run("join").await?;
+        let mut karla =
+            log_in(&link.address, "karla", None).await?.run("join --name karla").await?;
         karla.wait_for_line("You are karla.").await?;
         link.cut();
         flor.expect(&["karla left."]);

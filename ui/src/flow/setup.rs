@@ -1,12 +1,12 @@
 //! What to play: a plan from the command line or the menu, and the questions that complete it.
 //! Both front ends ask the same questions, each in its own way.
 
-use tictactoe_protocol::{files::FileError, rules::Seat};
+use tictactoe_protocol::{files::FileError, rules::Seat, text::Name};
 
 use super::{Field, Kind, Plan};
 use crate::{
-    error::sentence,
-    platform::{Choices, Memory, Settings},
+    error::{Error, sentence},
+    platform::{Choices, Memory, Services, Settings},
 };
 
 #[derive(Clone, Debug)]
@@ -16,6 +16,8 @@ pub(crate) struct Setup {
     pub(crate) fields: Vec<(Field, String)>,
     /// Whether the settings were looked at, so that a failure to read them is worth a warning.
     has_read_settings: bool,
+    /// The name that was made up for a player who could not be asked.
+    pub(crate) neutral_name: Option<Name>,
 }
 
 impl Setup {
@@ -37,22 +39,31 @@ impl Setup {
         let choices = memory.choices().unwrap_or_default();
         let fields =
             fields.iter().map(|&field| (field, field.offer(&settings, &choices))).collect();
-        Ok(Self { plan: Plan::new(kind), fields, has_read_settings })
+        Ok(Self { plan: Plan::new(kind), fields, has_read_settings, neutral_name: None })
     }
 
     /// A command asks only for missing names, and for the player's own only once, at a terminal.
     pub(crate) fn from_command(
         mut plan: Plan,
-        memory: &dyn Memory,
+        services: &Services,
         at_terminal: bool,
-    ) -> Result<Self, FileError> {
+    ) -> Result<Self, Error> {
+        let memory = &*services.memory;
         let mut fields: Vec<_> = plan.unnamed_seats().into_iter().map(Field::Player).collect();
         let (kind, mut offers, mut has_read_settings) = (plan.kind(), Settings::default(), false);
+        let mut neutral_name = None;
         if let Some(name @ None) = plan.own_name_mut() {
             has_read_settings = true;
             match settings_for(kind, memory)?.name {
                 Some(remembered) => *name = Some(remembered),
-                None if !at_terminal => *name = Some(memory.login_name()),
+                None if !at_terminal && kind.mode().is_offline() => {
+                    *name = Some(memory.login_name())
+                }
+                None if !at_terminal => {
+                    let number = 10_000 + services.network.name_seed()? % 90_000;
+                    neutral_name = format!("Player {number}").parse().ok();
+                    name.clone_from(&neutral_name);
+                }
                 None => {
                     offers.name = Some(memory.login_name());
                     fields.push(Field::Name);
@@ -67,16 +78,17 @@ impl Setup {
             if at_terminal { memory.choices().unwrap_or_default() } else { Choices::default() };
         let fields =
             fields.into_iter().map(|field| (field, field.offer(&offers, &choices))).collect();
-        Ok(Self { plan, fields, has_read_settings })
+        Ok(Self { plan, fields, has_read_settings, neutral_name })
     }
 
     /// Like a command, but the computer's level is asked for too.
     pub(crate) fn from_lobby(
         plan: Plan,
-        memory: &dyn Memory,
+        services: &Services,
         at_terminal: bool,
-    ) -> Result<Self, FileError> {
-        let mut setup = Self::from_command(plan, memory, at_terminal)?;
+    ) -> Result<Self, Error> {
+        let memory = &*services.memory;
+        let mut setup = Self::from_command(plan, services, at_terminal)?;
         if setup.plan.kind() == Kind::Computer {
             setup.fields.push((
                 Field::Level,
@@ -90,9 +102,9 @@ impl Setup {
     pub(crate) fn from_nearby(
         plan: Plan,
         needs_room: bool,
-        memory: &dyn Memory,
-    ) -> Result<Self, FileError> {
-        let mut setup = Self::from_command(plan, memory, true)?;
+        services: &Services,
+    ) -> Result<Self, Error> {
+        let mut setup = Self::from_command(plan, services, true)?;
         if needs_room && setup.plan.room().is_none() {
             setup.fields.push((Field::RequiredRoom, String::new()));
         }

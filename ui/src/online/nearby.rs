@@ -4,14 +4,14 @@ use std::time::Duration;
 
 use serde::Serialize;
 use tictactoe_protocol::{
-    files::FileError,
     text::{Address, Name},
     wire::Announcement,
 };
 
 use crate::{
+    error::Error,
     flow::{Kind, Plan, Setup},
-    platform::Memory,
+    platform::Services,
 };
 
 /// A game that has been announced.
@@ -86,8 +86,8 @@ impl NearbyGame {
     pub(crate) fn setup(
         &self,
         refused: Option<&Plan>,
-        memory: &dyn Memory,
-    ) -> Result<Setup, FileError> {
+        services: &Services,
+    ) -> Result<Setup, Error> {
         let mut plan = match refused {
             Some(join) if !self.announcement.is_full => join.clone(),
             _ => Plan::new(self.kind()),
@@ -98,7 +98,7 @@ impl NearbyGame {
         if let Plan::Join { room, .. } | Plan::Watch { room, .. } = &mut plan {
             *room = refused.and_then(Plan::room).filter(|_| self.announcement.needs_room).cloned();
         }
-        Setup::from_nearby(plan, self.announcement.needs_room, memory)
+        Setup::from_nearby(plan, self.announcement.needs_room, services)
     }
 }
 
@@ -117,7 +117,7 @@ mod tests {
             announcement.needs_room = needs_room;
             announcement.is_full = is_full;
             let game = NearbyGame { id: 1, address: Address::default(), announcement };
-            let setup = game.setup(Some(&join), &*services().memory).unwrap();
+            let setup = game.setup(Some(&join), &services()).unwrap();
             assert_eq!(setup.plan.room().is_some(), needs_room);
         }
     }

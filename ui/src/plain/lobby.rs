@@ -10,7 +10,7 @@ use crate::{
     error::Error,
     flow::{Kind, Launcher, Plan, Setup},
     online::{Listing, LobbyEvent, Row},
-    platform::{Memory, half_width},
+    platform::{Services, half_width},
     play::in_words,
 };
 
@@ -20,7 +20,7 @@ const QUESTION: &str = "Type a number, w to wait here, r for a room, c for the c
 pub(super) async fn choose(
     console: &mut Console<'_>,
     launcher: &Launcher,
-    memory: &dyn Memory,
+    services: &Services,
 ) -> Result<Option<Setup>, Error> {
     let (lobby, mut link) = (&launcher.plan, launcher.follow_lobby());
     let mut shown: Option<Numbered> = None;
@@ -31,7 +31,7 @@ pub(super) async fn choose(
             line = console.listen(shown.is_some()) => {
                 let (Some(line), Some(shown)) = (line?, &shown) else { return Ok(None) };
                 if let Some(plan) = shown.interpret(console, &line, lobby) {
-                    return Ok(Some(Setup::from_lobby(plan, memory, console.input_is_terminal)?));
+                    return Ok(Some(Setup::from_lobby(plan, services, console.input_is_terminal)?));
                 }
                 console.say(QUESTION);
             }

@@ -8,7 +8,7 @@ use crate::{
     error::Error,
     flow::{Kind, Plan, Setup},
     online::{NearbyGame, Search},
-    platform::{Memory, Services, half_width},
+    platform::{Services, half_width},
 };
 
 /// Returns `None` if the player quits instead of choosing.
@@ -24,7 +24,7 @@ pub(super) async fn choose(
     let search = if console.can_converse() { Search::start(&*services.network) } else { None };
     let question = format!("Choose 1 to {}, or q to quit:", Kind::ALL.len());
     let menu = Menu { entries: &Kind::ALL, search, games: vec![], refused: None };
-    menu.ask(console, &question, &*services.memory).await
+    menu.ask(console, &question, services).await
 }
 
 /// Offers nearby games in place of a `plan` that has failed. With none to offer, the `error` stands.
@@ -48,7 +48,7 @@ pub(super) async fn instead_of(
     };
     let mut menu = Menu { entries: &[], search: Some(search), games: vec![], refused: Some(plan) };
     menu.update(console, games);
-    menu.ask(console, "Type a number, or q to quit:", &*services.memory).await
+    menu.ask(console, "Type a number, or q to quit:", services).await
 }
 
 struct Menu<'a> {
@@ -64,7 +64,7 @@ impl Menu<'_> {
         mut self,
         console: &mut Console<'_>,
         question: &str,
-        memory: &dyn Memory,
+        services: &Services,
     ) -> Result<Option<Setup>, Error> {
         console.say(question);
         loop {
@@ -80,10 +80,10 @@ impl Menu<'_> {
             let Some(line) = line else { return Ok(None) };
             let number = line.chars().map(half_width).collect::<String>().parse().unwrap_or(0);
             if let Some((_, &kind)) = (1..).zip(self.entries).find(|&(own, _)| own == number) {
-                return Ok(Some(Setup::from_menu(kind, memory)?));
+                return Ok(Some(Setup::from_menu(kind, &*services.memory)?));
             }
             if let Some(game) = self.games.iter().find(|game| self.number(game) == number) {
-                return Ok(Some(game.setup(self.refused, memory)?));
+                return Ok(Some(game.setup(self.refused, services)?));
             }
             if !line.is_empty() {
                 console.say(self.refusal());

@@ -11,6 +11,8 @@ mod setup;
 
 use std::time::Duration;
 
+use tictactoe_protocol::text::Name;
+
 use crate::{
     error::{Error, sentence},
     flow::{Kind, Launcher, Plan, Setup, remember_screen_reader},
@@ -26,7 +28,7 @@ pub(crate) async fn run(
 ) -> Result<(), Error> {
     let memory = &*services.memory;
     let setup = match plan {
-        Some(plan) => Setup::from_command(plan, memory, console.input_is_terminal)?,
+        Some(plan) => Setup::from_command(plan, &services, console.input_is_terminal)?,
         None => loop {
             let Some(setup) = menu::choose(&mut console, &services).await? else { return Ok(()) };
             if setup.plan.kind() != Kind::ScreenReader {
@@ -51,7 +53,7 @@ pub(crate) async fn run(
     let Some(plan) = setup::complete(&mut console, setup, memory).await? else { return Ok(()) };
     let launcher = Launcher::open(plan, services.clone()).await?;
     while !console.has_quit {
-        let chosen = match lobby::choose(&mut console, &launcher, memory).await {
+        let chosen = match lobby::choose(&mut console, &launcher, &services).await {
             Err(Error::ChangedKey(changed)) => {
                 setup::ask_to_trust(&mut console, changed, memory).await?;
                 continue;
@@ -77,13 +79,14 @@ async fn carry_out(
     if mode.is_offline() {
         console.say(figures::instructions(mode));
     }
+    let neutral_name = setup.neutral_name.clone();
     let Some(plan) = setup::complete(console, setup, memory).await? else { return Ok(()) };
     let launcher = Launcher::open(plan, services.clone()).await?;
     if let Some(warning) = launcher.warning() {
         console.warn(&format!("warning: {warning}"));
     }
     let outcome = loop {
-        match run_once(console, &launcher).await {
+        match run_once(console, &launcher, neutral_name.as_ref()).await {
             Err(Error::ChangedKey(changed)) => {
                 setup::ask_to_trust(console, changed, memory).await?
             }
@@ -98,12 +101,16 @@ async fn carry_out(
     }
 }
 
-async fn run_once(console: &mut Console<'_>, launcher: &Launcher) -> Result<(), Error> {
+async fn run_once(
+    console: &mut Console<'_>,
+    launcher: &Launcher,
+    neutral_name: Option<&Name>,
+) -> Result<(), Error> {
     if let Plan::Scores { top, json, .. } = launcher.plan {
         return scores::print(console, launcher, top, json).await;
     }
     let mut game = launcher.start_game(Duration::ZERO);
-    let outcome = play::play(console, &mut game, launcher).await;
+    let outcome = play::play(console, &mut game, launcher, neutral_name).await;
     game.close().await;
     outcome
 }

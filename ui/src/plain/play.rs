@@ -2,7 +2,10 @@
 
 use std::mem;
 
-use tictactoe_protocol::rules::{Match, Phase};
+use tictactoe_protocol::{
+    rules::{Match, Phase},
+    text::Name,
+};
 
 use super::{Console, figures, reply::Reply};
 use crate::{
@@ -15,6 +18,7 @@ pub(super) async fn play(
     console: &mut Console<'_>,
     game: &mut Game,
     launcher: &Launcher,
+    neutral_name: Option<&Name>,
 ) -> Result<(), Error> {
     let mode = game.session.mode();
     let mut introduced = mode.is_offline();
@@ -60,6 +64,9 @@ pub(super) async fn play(
                 // The instructions wait for the server's answer, so that a failed join prints only its reason.
                 if !introduced {
                     introduce(console, launcher);
+                    if let Some(name) = neutral_name {
+                        console.say(format!("You play as {name}. To choose a name, add --name NAME."));
+                    }
                     introduced = true;
                 }
                 if let Some(status) = game.session.status() && let Some(mut invitation) = room_invitation.take() {

@@ -30,6 +30,12 @@ pub trait Network: Send + Sync {
     /// The id that servers know this player by.
     fn player_id(&self) -> Result<Fingerprint, Error>;
 
+    /// The number from which a player who has chosen no name gets a neutral one. Nobody must be able
+    /// to work it out from what is public. A random one suits a server that remembers names itself.
+    fn name_seed(&self) -> Result<u32, Error> {
+        Ok(fastrand::u32(..))
+    }
+
     /// Connects, and gives up if nothing at `address` has picked up within `dial_time`.
     /// A server whose key fails `check` is shown nothing of the player's, and that error is returned.
     fn connect<'a>(

@@ -1,6 +1,5 @@
 //! The first page: every way to play, and below them the nearby games as they come and go.
 
-use tictactoe_protocol::files::FileError;
 use tokio::time::{Instant, timeout_at};
 
 use super::{
@@ -11,7 +10,7 @@ use crate::{
     error::Error,
     flow::{Kind, Setup},
     online::{NearbyGame, Search},
-    platform::{Choices, Memory, Network},
+    platform::{Choices, Memory, Network, Services},
 };
 
 pub(super) struct Menu {
@@ -108,19 +107,20 @@ impl Menu {
     pub(super) fn act(
         &mut self,
         action: Action,
-        memory: &dyn Memory,
-    ) -> Option<Result<Setup, FileError>> {
+        services: &Services,
+    ) -> Option<Result<Setup, Error>> {
+        let memory = &*services.memory;
         match action {
-            Action::Select => self.act(self.cursor?, memory),
+            Action::Select => self.act(self.cursor?, services),
             Action::Open(kind) => {
                 // Where the cursor starts is not worth a warning.
                 let _ = memory
                     .choose(Choices { entry: Some(kind.title().into()), ..Choices::default() });
-                Some(Setup::from_menu(kind, memory))
+                Some(Setup::from_menu(kind, memory).map_err(Error::from))
             }
             Action::Pick(id) => {
                 let refused = self.refused.as_ref().map(|form| &form.setup.plan);
-                Some(self.games.iter().find(|game| game.id == id)?.setup(refused, memory))
+                Some(self.games.iter().find(|game| game.id == id)?.setup(refused, services))
             }
             Action::Step(_, by) => {
                 let rows = self.rows();

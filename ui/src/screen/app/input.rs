@@ -131,7 +131,7 @@ impl App {
                 }
             }
             (_, _, Page::Menu(menu)) => {
-                if let Some(setup) = menu.act(action, &*self.services.memory) {
+                if let Some(setup) = menu.act(action, &self.services) {
                     self.open(setup).await;
                 }
             }

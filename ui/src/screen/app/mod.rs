@@ -4,7 +4,7 @@ mod input;
 
 use std::mem;
 
-use tictactoe_protocol::{files::FileError, wire::Rejection};
+use tictactoe_protocol::wire::Rejection;
 use tokio::time::Instant;
 
 use super::{
@@ -84,7 +84,7 @@ impl App {
             outcome: None,
         };
         if let Some(plan) = plan {
-            app.ask_or_start(Setup::from_command(plan, &*app.services.memory, true)?).await;
+            app.ask_or_start(Setup::from_command(plan, &app.services, true)?).await;
         }
         app.outcome.take().unwrap_or(Ok(())).map(|()| app)
     }
@@ -154,7 +154,7 @@ impl App {
         session.take_error().map_or(Ok(()), Err)
     }
 
-    async fn open(&mut self, setup: Result<Setup, FileError>) {
+    async fn open(&mut self, setup: Result<Setup, Error>) {
         match setup {
             Ok(setup) => self.ask_or_start(setup).await,
             Err(error) => self.popup = Some(Popup::Warning(sentence(&error.to_string()))),
@@ -162,7 +162,7 @@ impl App {
     }
 
     async fn open_from_lobby(&mut self, plan: Plan) {
-        match Setup::from_lobby(plan, &*self.services.memory, true) {
+        match Setup::from_lobby(plan, &self.services, true) {
             Ok(setup) => {
                 self.lobby = self.close_page().await;
                 self.ask_or_start(setup).await;
