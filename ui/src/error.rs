@@ -121,7 +121,9 @@ fn remedy(rejection: Rejection) -> &'static str {
         Rejection::NoMatch => {
             "It may have ended. Try again once two people are playing, with --room CODE for a private match"
         }
-        Rejection::WrongRoom => "Ask for the exact command, with or without --room CODE",
+        Rejection::WrongRoom => {
+            "Ask for the exact command, with or without --room CODE. A host needs a room for friends from elsewhere"
+        }
         _ => "Try again, and upgrade this client if it keeps happening",
     }
 }

@@ -81,8 +81,8 @@ pub enum Rejection {
     /// The first message did not come in time.
     #[error("the handshake took too long")]
     TooSlow,
-    /// The store cannot be read just now.
-    #[error("the server cannot read its scores")]
+    /// The store cannot be read just now, or results cannot be saved.
+    #[error("the server cannot read or save its scores")]
     NoScores,
     /// The seat that was asked for by its id is not open.
     #[error("that seat is gone")]

@@ -2,8 +2,9 @@
 
 use anyhow::Result;
 use serde_json::json;
+use tictactoe_protocol::wire::{Rejection, ServerMessage, Status};
 
-use crate::support::{Person, Server, X_WINS, play};
+use crate::support::{Key, Mock, Person, Raw, Server, X_WINS, play};
 
 const WAITING: &str = "Waiting for an opponent.";
 
@@ -23,6 +24,27 @@ fn the_json_lists_who_waits_and_plays_and_only_counts_rooms() {
         json!({"players": 4, "waiting": [{"id": 2, "name": "Ana"}], "matches": matches})
     );
     ana.play(&["join", &server.address, "--match", "3"]).wait().fails_with(&["that seat is gone"]);
+}
+
+#[test]
+fn the_json_is_a_health_check_that_fails_while_scores_cannot_be_saved() {
+    for (reason, is_healthy) in [(Rejection::NoScores, false), (Rejection::WrongRoom, true)] {
+        let (mock, key, flor) = (Mock::new(), Key::new(), Person::new("Flor"));
+        let mut check = flor.run(&["lobby", &mock.address, "--json"]);
+        let answers = [ServerMessage::Status(Status::default()), ServerMessage::Rejected(reason)];
+        let _connections = answers.map(|answer| {
+            let mut server = mock.accept_as(&key);
+            server.swap_preambles(2);
+            server.write(&Raw::frames(&[answer]));
+            server
+        });
+        let exit = check.wait();
+        if is_healthy {
+            exit.ends_with(&[r#"{"players":0,"waiting":[],"matches":[]}"#]);
+        } else {
+            exit.fails_with(&["cannot read or save its scores"]);
+        }
+    }
 }
 
 #[test]
@@ -173,8 +195,6 @@ fn plain_mode_rings_at_a_terminal_and_never_into_a_pipe() -> Result<()> {
 #[test]
 fn a_viewer_who_does_not_read_is_dropped_while_the_lobby_goes_on() {
     use tictactoe_protocol::wire::{ClientMessage, Opening};
-
-    use crate::support::{Key, Raw};
 
     let mut server = Server::start(&[]);
     let long_name = "👨‍👩‍👧‍👦".repeat(20);

@@ -3,7 +3,10 @@
 
 use std::mem::discriminant;
 
-use tictactoe_protocol::{rules::Seat, wire::Wish};
+use tictactoe_protocol::{
+    rules::Seat,
+    wire::{Rejection, Wish},
+};
 
 use super::Console;
 use crate::{
@@ -39,7 +42,8 @@ pub(super) async fn choose(
                 (LobbyEvent::Lost, _) => console.say("Reconnecting."),
                 (LobbyEvent::Listing(listing), _) if matches!(lobby, Plan::Lobby { json: true, .. }) => {
                     console.say(listing.json().map_err(|error| Error::Output(error.into()))?);
-                    return Ok(None);
+                    drop(link);
+                    return check_scores(console, launcher).await.map(|()| None);
                 }
                 (LobbyEvent::Listing(listing), Some(shown)) => shown.update(listing).iter().for_each(|line| console.say(line)),
                 (LobbyEvent::Listing(listing), None) => {
@@ -49,6 +53,18 @@ pub(super) async fn choose(
                 }
             },
         }
+    }
+}
+
+/// `lobby --json` is the health check, so it fails while the server cannot save results.
+async fn check_scores(console: &mut Console<'_>, launcher: &Launcher) -> Result<(), Error> {
+    tokio::select! {
+        scores = launcher.leaderboard(1) => match scores {
+            Err(error @ Error::Rejected(Rejection::NoScores)) => Err(error),
+            // Any other refusal says nothing of the store: a host in a room refuses all strangers.
+            _ => Ok(()),
+        },
+        interrupt = console.listen(false) => interrupt.map(drop),
     }
 }
 
