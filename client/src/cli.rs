@@ -125,13 +125,8 @@ impl Cli {
         match self.command? {
             Command::Host { player, room, listen, first_move, turn_time, grace, no_ssh } => {
                 let terms = Terms { turn_seconds: turn_time, grace_seconds: grace };
-                let options = HostOptions {
-                    room: room.room,
-                    listen: listen.unwrap_or_default(),
-                    first_move,
-                    terms,
-                    ssh: !no_ssh,
-                };
+                let options =
+                    HostOptions { room: room.room, listen, first_move, terms, ssh: !no_ssh };
                 Some(Plan::Host { name: player.name, options })
             }
             Command::Common(command) => match command.plan() {

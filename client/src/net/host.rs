@@ -13,9 +13,10 @@ pub(super) async fn start(
     dir: &DataDir,
     owner: Fingerprint,
 ) -> Result<Host, Error> {
+    let is_for_own_network = options.is_for_own_network();
     let HostOptions { room, listen, first_move, terms, ssh } = options;
     let mut config = Config::default();
-    config.listen = listen;
+    config.listen = listen.unwrap_or_default();
     config.data_dir = Some(dir.create()?.to_owned());
     config.first_move = first_move;
     config.terms = terms;
@@ -30,6 +31,7 @@ pub(super) async fn start(
     let mut address = server.local_addr();
     let mut invitation = Invitation::new(address, room.as_ref(), own_addresses());
     (invitation.has_ssh, invitation.ssh_key) = (ssh, server.ssh_fingerprint());
+    invitation.is_for_own_network = is_for_own_network;
     // A listener on every interface takes IPv4 loopback connections, even if it is an IPv6 one.
     if address.ip().is_unspecified() {
         address.set_ip(Ipv4Addr::LOCALHOST.into());

@@ -65,8 +65,8 @@ pub enum Plan {
 pub struct HostOptions {
     /// The only room that it has. Without one, its match is public.
     pub room: Option<RoomCode>,
-    /// Where it listens.
-    pub listen: Address,
+    /// Where it listens, if the player has said. The default is every interface.
+    pub listen: Option<Address>,
     /// Who opens each round.
     pub first_move: FirstMove,
     /// The turn clock and the grace time.
@@ -75,17 +75,19 @@ pub struct HostOptions {
     pub ssh: bool,
 }
 
+impl HostOptions {
+    /// Whether the server turns away friends from beyond this machine's networks. With no room
+    /// code to ask for, it would otherwise seat the first comer from anywhere.
+    pub const fn is_for_own_network(&self) -> bool {
+        self.room.is_none() && self.listen.is_none()
+    }
+}
+
 impl Default for HostOptions {
     fn default() -> Self {
         // Friends need no clock.
         let terms = Terms { turn_seconds: 0, grace_seconds: 60 };
-        Self {
-            room: None,
-            listen: Address::default(),
-            first_move: FirstMove::Alternate,
-            terms,
-            ssh: true,
-        }
+        Self { room: None, listen: None, first_move: FirstMove::Alternate, terms, ssh: true }
     }
 }
 

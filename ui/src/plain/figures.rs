@@ -97,7 +97,7 @@ pub(super) fn invitation(invitation: &Invitation) -> String {
         lines.extend(reach.map(|reach| format!("    ({reach})")));
     }
     if invitation.listening.is_some() {
-        lines.push(Invitation::ELSEWHERE.into());
+        lines.push(invitation.elsewhere().into());
     }
     lines.join("\n")
 }

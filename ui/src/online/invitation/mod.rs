@@ -19,6 +19,8 @@ pub struct Invitation {
     pub has_ssh: bool,
     /// The fingerprint that `ssh` will show the friend, if the server is this player's own.
     pub ssh_key: Option<String>,
+    /// Whether the server turns away friends from other networks, whatever its address.
+    pub is_for_own_network: bool,
 }
 
 /// The ways to one of a server's addresses.
@@ -32,9 +34,6 @@ pub struct Commands {
 }
 
 impl Invitation {
-    pub(crate) const ELSEWHERE: &str =
-        "Friends elsewhere need a shared server, a forwarded port or a VPN.";
-
     /// For a server that is `listening` on a machine with the addresses in `own`, the best first.
     pub fn new(
         listening: SocketAddr,
@@ -50,9 +49,9 @@ impl Invitation {
                 }
             }));
             let best = ips.first().copied();
-            ips.sort_by_key(|&ip| (ip.is_ipv6(), Some(ip) != best, reach(ip)));
+            ips.sort_by_key(|&ip| (ip.is_ipv6(), Some(ip) != best, is_private(ip)));
             // A machine has many IPv6 addresses, all as good as each other.
-            ips.dedup_by(|a, b| a.is_ipv6() && b.is_ipv6() && reach(*a) == reach(*b));
+            ips.dedup_by(|a, b| a.is_ipv6() && b.is_ipv6() && is_private(*a) == is_private(*b));
         }
         if ips.is_empty() {
             ips.push(if listening.ip().is_unspecified() {
@@ -69,6 +68,7 @@ impl Invitation {
             room: room.cloned(),
             has_ssh: false,
             ssh_key: None,
+            is_for_own_network: false,
         }
     }
 
@@ -80,6 +80,7 @@ impl Invitation {
             room: Some(room),
             has_ssh: false,
             ssh_key: None,
+            is_for_own_network: false,
         }
     }
 
@@ -108,7 +109,7 @@ impl Invitation {
                     self.room_flag(|code| quoted(&quoted_for_server(code)))
                 ),
             };
-            Commands { ssh: self.has_ssh.then_some(ssh), join, reach: ip.map(reach) }
+            Commands { ssh: self.has_ssh.then_some(ssh), join, reach: ip.map(|ip| self.reach(ip)) }
         };
         self.addresses.iter().map(command).collect()
     }
@@ -118,6 +119,25 @@ impl Invitation {
             "To join you, a friend types one of these. ssh needs nothing installed."
         } else {
             "To join you, a friend types:"
+        }
+    }
+
+    /// What a host's friends on other networks need.
+    pub(crate) const fn elsewhere(&self) -> &'static str {
+        if self.is_for_own_network {
+            "Friends elsewhere need a shared server, a VPN, or a room and a forwarded port."
+        } else {
+            "Friends elsewhere need a shared server, a forwarded port or a VPN."
+        }
+    }
+
+    fn reach(&self, ip: IpAddr) -> &'static str {
+        if ip.is_loopback() {
+            "this machine only"
+        } else if is_private(ip) || self.is_for_own_network {
+            "same network only"
+        } else {
+            "if the firewall allows it"
         }
     }
 
@@ -133,18 +153,13 @@ impl Invitation {
     }
 }
 
-fn reach(ip: IpAddr) -> &'static str {
-    let private = match ip {
+const fn is_private(ip: IpAddr) -> bool {
+    match ip {
         // 100.64.0.0/10 belongs to carriers' NAT and to mesh VPNs.
         IpAddr::V4(ip) => {
             ip.is_private() || ip.is_link_local() || matches!(ip.octets(), [100, 64..128, ..])
         }
         IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local(),
-    };
-    match (ip.is_loopback(), private) {
-        (true, _) => "this machine only",
-        (_, true) => "same network only",
-        _ => "if the firewall allows it",
     }
 }
 
@@ -196,6 +211,16 @@ mod tests {
     }
 
     #[test]
+    fn a_host_that_takes_only_its_own_network_offers_no_address_to_the_internet() {
+        let own = ["203.0.113.9", "2001:db8::1"].map(|ip| ip.parse().unwrap());
+        let mut invitation = Invitation::new("[::]:7339".parse().unwrap(), None, own);
+        invitation.is_for_own_network = true;
+        let reaches = Vec::from_iter(invitation.commands().iter().map(|commands| commands.reach));
+        assert_eq!(reaches, [Some("same network only"); 2]);
+        assert!(invitation.elsewhere().contains("a room"));
+    }
+
+    #[test]
     fn the_machines_best_address_comes_first() {
         let own = ["192.168.1.5", "172.17.0.1", "203.0.113.9"].map(|ip| ip.parse().unwrap());
         let invitation = Invitation::new("[::]:7339".parse().unwrap(), None, own);
@@ -220,6 +245,7 @@ mod tests {
                 let invitation = Invitation {
                     listening: None,
                     ssh_key: None,
+                    is_for_own_network: false,
                     addresses: vec![address.parse().unwrap()],
                     room: room.parse().ok(),
                     has_ssh: true,

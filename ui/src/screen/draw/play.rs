@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     flow::Plan,
-    online::{Commands, Invitation},
+    online::Commands,
     play::Notice,
     screen::{play::Play, theme::Theme},
 };
@@ -131,7 +131,7 @@ fn waiting(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
         }
         if invitation.listening.is_some() {
             lines.push(Line::default());
-            lines.extend(wrapped(Invitation::ELSEWHERE, Theme::PLAIN, area.width));
+            lines.extend(wrapped(invitation.elsewhere(), Theme::PLAIN, area.width));
         }
     }
     squeeze(&mut lines, area.height);
