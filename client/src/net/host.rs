@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use tictactoe_protocol::{files::DataDir, text::Name, tls::Fingerprint};
 use tictactoe_server::{Config, Scope, Server, key_warning, own_addresses};
 use tictactoe_ui::{Error, Host, HostOptions, Invitation};
-use tokio::sync::oneshot;
+use tokio::sync::{oneshot, watch};
 
 pub(super) async fn start(
     name: Name,
@@ -41,5 +41,13 @@ pub(super) async fn start(
         let stopped = async { stopped.await.unwrap_or(()) };
         server.run(stopped).await.map_err(|error| Error::Host(error.into()))
     });
-    Ok(Host { address: address.into(), key, invitation, warning, stop, task })
+    Ok(Host {
+        address: address.into(),
+        key,
+        invitation,
+        warning,
+        wrong_codes: watch::channel(0).1,
+        stop,
+        task,
+    })
 }

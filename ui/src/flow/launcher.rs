@@ -15,7 +15,7 @@ use crate::{
     error::Error,
     online::{Dialer, Invitation, Leaderboard, Link, LobbyLink, fetch_scores},
     platform::{Host, Services},
-    play::{Computer, Event, Game, Level, Mode, Offline, Recorder},
+    play::{Computer, Event, Game, Level, Mode, Notice, Offline, Recorder},
 };
 
 /// Starts a plan's game, any number of times. For a host, it keeps the server running in between.
@@ -23,6 +23,8 @@ pub(crate) struct Launcher {
     pub(crate) plan: Plan,
     services: Services,
     host: Option<Host>,
+    /// The count of wrong room codes that the host was last told.
+    told_wrong_codes: u64,
 }
 
 impl Launcher {
@@ -33,7 +35,7 @@ impl Launcher {
             ),
             _ => None,
         };
-        Ok(Self { plan, services, host })
+        Ok(Self { plan, services, host, told_wrong_codes: 0 })
     }
 
     /// What a friend must type, for a host or for a player in a room.
@@ -50,6 +52,20 @@ impl Launcher {
     /// What a host should know before a friend comes.
     pub(crate) fn warning(&self) -> Option<&str> {
         self.host.as_ref()?.warning.as_deref()
+    }
+
+    /// Waits until a host should be told of wrong room codes: at the first count, and whenever that
+    /// has doubled, so that a guesser cannot fill the screen. Cancelling the wait loses nothing.
+    pub(crate) async fn next_warning(&mut self) -> Notice {
+        let due = self.told_wrong_codes.saturating_mul(2).max(1);
+        if let Some(host) = &mut self.host
+            && let Ok(count) =
+                host.wrong_codes.wait_for(|&count| count >= due).await.map(|count| *count)
+        {
+            self.told_wrong_codes = count;
+            return Notice::WrongCodes(count);
+        }
+        std::future::pending().await
     }
 
     /// Follows the lobby, or the plan's room in it.

@@ -81,12 +81,12 @@ async fn carry_out(
     }
     let neutral_name = setup.neutral_name.clone();
     let Some(plan) = setup::complete(console, setup, memory).await? else { return Ok(()) };
-    let launcher = Launcher::open(plan, services.clone()).await?;
+    let mut launcher = Launcher::open(plan, services.clone()).await?;
     if let Some(warning) = launcher.warning() {
         console.warn(&format!("warning: {warning}"));
     }
     let outcome = loop {
-        match run_once(console, &launcher, neutral_name.as_ref()).await {
+        match run_once(console, &mut launcher, neutral_name.as_ref()).await {
             Err(Error::ChangedKey(changed)) => {
                 setup::ask_to_trust(console, changed, memory).await?
             }
@@ -103,7 +103,7 @@ async fn carry_out(
 
 async fn run_once(
     console: &mut Console<'_>,
-    launcher: &Launcher,
+    launcher: &mut Launcher,
     neutral_name: Option<&Name>,
 ) -> Result<(), Error> {
     if let Plan::Scores { top, json, .. } = launcher.plan {

@@ -17,7 +17,7 @@ use crate::{
 pub(super) async fn play(
     console: &mut Console<'_>,
     game: &mut Game,
-    launcher: &Launcher,
+    launcher: &mut Launcher,
     neutral_name: Option<&Name>,
 ) -> Result<(), Error> {
     let mode = game.session.mode();
@@ -59,6 +59,9 @@ pub(super) async fn play(
                     _ => respond(console, game, reply),
                 }
                 asked = None;
+            }
+            warning = launcher.next_warning() => {
+                console.warn(&format!("warning: {}", warning.line(None).unwrap_or_default()));
             }
             notices = game.next() => for &notice in &notices {
                 // The instructions wait for the server's answer, so that a failed join prints only its reason.

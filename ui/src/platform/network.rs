@@ -78,6 +78,8 @@ pub struct Host {
     pub invitation: Invitation,
     /// What is wrong with its key, if anything.
     pub warning: Option<String>,
+    /// How many wrong room codes it has been given. The count moves only once someone is guessing.
+    pub wrong_codes: watch::Receiver<u64>,
     /// Dropping this stops it.
     pub stop: oneshot::Sender<()>,
     /// Ends once it has stopped and saved.

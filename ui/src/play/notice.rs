@@ -54,6 +54,8 @@ pub(crate) enum Notice {
     RoundVoided,
     ResultsLost(u64),
     RoundUnasked,
+    /// For a host: how many wrong room codes have come so far.
+    WrongCodes(u64),
 }
 
 impl Notice {
@@ -128,6 +130,9 @@ impl Notice {
                     "That move ends the round, so it waits until {} has returned.",
                     name(seat.other())?
                 )
+            }
+            Self::WrongCodes(count) => {
+                format!("Someone may be guessing your room code: {count} or more tries were wrong.")
             }
             Self::RoundVoided => "The server lost the open round, so it starts again.".into(),
             Self::ResultsLost(1) => "The server could not save 1 result, which is lost.".into(),

@@ -15,7 +15,7 @@ pub(super) struct News {
     pub(super) latest: Vec<Notice>,
     /// The answer to the player's last key: a refusal or a hint.
     pub(super) remark: Option<Notice>,
-    /// What the server has lost or may lose. It stays up until the player's next move.
+    /// Trouble on the server, which stays up until the player's next move.
     pub(super) warnings: Vec<Notice>,
     /// What each player has said since their last move.
     pub(super) phrases: BySeat<Option<Phrase>>,
@@ -61,6 +61,7 @@ impl News {
             Notice::RoundVoided
             | Notice::ResultsLost(_)
             | Notice::RoundUnasked
+            | Notice::WrongCodes(_)
             | Notice::Unsaved => {
                 self.warnings.retain(|old| discriminant(old) != discriminant(&notice));
                 self.warnings.push(notice);

@@ -250,6 +250,10 @@ impl Play {
                 self.show(notices);
                 Update::Other { rings: false }
             }
+            warning = self.launcher.next_warning() => {
+                self.news.note(warning, None);
+                Update::Other { rings: false }
+            }
             Some(rings) = sequel => {
                 if self.is_server_gone() {
                     self.move_on_at = None;

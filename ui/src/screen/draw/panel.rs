@@ -105,6 +105,7 @@ const fn tone(notice: &Notice, theme: Theme) -> Style {
         Notice::Refused(_)
         | Notice::AnswerLost
         | Notice::RoundVoided
+        | Notice::WrongCodes(_)
         | Notice::ResultsLost(_)
         | Notice::Unsaved => theme.warning(),
         _ => Theme::PLAIN,

@@ -113,6 +113,9 @@ fn waiting(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
     {
         lines.extend(wrapped(&said(Notice::Headcount(status.players)), Theme::PLAIN, area.width));
     }
+    for &warning in &play.news.warnings {
+        lines.extend(wrapped(&said(warning), canvas.theme.warning(), area.width));
+    }
     if let Some(invitation) = &play.invitation
         && play.is_waiting
     {
