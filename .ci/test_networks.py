@@ -322,9 +322,8 @@ class DifferentHomes(Case):
         self.on(self.shared, SERVER).expect("Listening")
         flor = self.join(self.flors, "203.0.113.9", "--room", "otter", "--name", "Flor")
         flor.expect(WAITING)
-        karla = self.ssh(
-            self.karlas, "-tp", "7339", "Karla@203.0.113.9", "join", "--room", "otter"
-        )
+        command = "join --room otter --name Karla"
+        karla = self.ssh(self.karlas, "-tp", "7339", "Karla@203.0.113.9", command)
         self.play(flor, karla)
 
     def test_a_forwarded_port(self) -> None:

@@ -36,7 +36,7 @@ impl Friend {
 
     fn join(&self, server: &Server) -> Program {
         let target = format!("ssh://{}", server.address);
-        Program::start(Command::new("ssh").args(&self.options).args([&target, "join"]))
+        Program::start(Command::new("ssh").args(&self.options).args([&target, "join --name Karla"]))
     }
 
     /// Pastes an invitation's command into a shell.
