@@ -10,7 +10,7 @@ use rusqlite::{Connection, ErrorCode, MAIN_DB, OpenFlags, config::DbConfig};
 use tictactoe_protocol::files::{DataDir, FileError, follow_links, sync_folder_of};
 use tokio_util::sync::CancellationToken;
 
-use super::{matches, totals};
+use super::{matches, players};
 use crate::{error::Error, limits::SAVE_TIME};
 
 pub(super) const NAME: &str = "scores.db";
@@ -74,7 +74,7 @@ pub(super) fn create_if_missing(dir: &DataDir) -> Result<PathBuf, FileError> {
     expect(unreachable_pub, reason = "the simulation exports it")
 )]
 pub fn create_schema(db: &Connection) -> rusqlite::Result<()> {
-    db.execute_batch(include_str!("schema.sql"))?;
+    db.execute_batch(include_str!("version_1.sql"))?;
     db.pragma_update(None, "application_id", APPLICATION_ID)?;
     migrate_from_version_1(db)
 }
@@ -133,7 +133,7 @@ pub(super) fn open(path: &Path, wanted: CancellationToken) -> Result<Connection,
         return Err(damaged("it fails SQLite's integrity check"));
     }
     let finish = || {
-        totals::check(&db)?;
+        players::check(&db)?;
         matches::read_all(&db)?;
         if version == 1 {
             migrate_from_version_1(&db)?;

@@ -11,8 +11,8 @@ use tictactoe_protocol::{
 };
 
 use super::{
-    row::{invalid, parse, score},
-    totals,
+    players,
+    schema::{invalid, parse, score},
 };
 use crate::player::{Player, Roster, Ticket};
 
@@ -39,9 +39,9 @@ pub(super) fn write(
     let stored = stored_score(db, roster.id)?;
     if stored.is_none() {
         insert(db, roster, game)?;
-        totals::rename(db, roster)?;
+        players::rename(db, roster)?;
     }
-    totals::add(db, roster, game.score().saturating_sub(stored.unwrap_or_default()))?;
+    players::add(db, roster, game.score().saturating_sub(stored.unwrap_or_default()))?;
     if game.ending().is_some() {
         return db
             .prepare_cached("DELETE FROM matches WHERE id = ?")?
@@ -130,7 +130,7 @@ pub(super) fn read_all(db: &Connection) -> rusqlite::Result<Vec<Restored>> {
         let roster = Roster { id: row.get(0)?, room, players: BySeat([player(3)?, player(6)?]) };
         let game = game(row)?;
         let earlier =
-            totals::rivalry(db, roster.keys())?.map(|all| all.saturating_sub(game.score()));
+            players::rivalry(db, roster.keys())?.map(|all| all.saturating_sub(game.score()));
         Ok(Restored {
             roster: Arc::new(roster),
             game,

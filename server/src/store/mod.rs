@@ -7,14 +7,14 @@ mod error;
 mod file;
 mod forget;
 mod matches;
+mod monitor;
 mod names;
+mod offline;
+mod players;
 mod reader;
-mod row;
-mod stored;
+mod schema;
 #[cfg(test)]
 mod tests;
-mod totals;
-mod watch;
 mod writer;
 
 use std::{
@@ -46,9 +46,9 @@ pub(crate) use file::path;
 pub(crate) use forget::erase_while_stopped;
 pub(crate) use matches::Restored;
 use matches::Write;
+use monitor::Watch;
+pub use offline::stored_leaderboard;
 use reader::Reader;
-pub use stored::stored_leaderboard;
-use watch::Watch;
 use writer::Queue;
 
 /// Resolves to whether a write is on disk.
@@ -161,13 +161,13 @@ impl Store {
         &self,
         keys: BySeat<Fingerprint>,
     ) -> Result<Option<Score>, StoreError> {
-        self.lookups.ask(move |db| totals::rivalry(db, keys)).await
+        self.lookups.ask(move |db| players::rivalry(db, keys)).await
     }
 
     /// Whether this player has a row on the leaderboard.
     #[cfg_attr(not(test), expect(dead_code, reason = "a host does not ask yet"))]
     pub(crate) async fn has_record(&self, key: Fingerprint) -> Result<bool, StoreError> {
-        self.lookups.ask(move |db| totals::has_record(db, key)).await
+        self.lookups.ask(move |db| players::has_record(db, key)).await
     }
 
     /// The first `top` players, and the wins of those among `keys` who have a record.
@@ -176,7 +176,7 @@ impl Store {
         top: u32,
         keys: Vec<Fingerprint>,
     ) -> Result<(Vec<Standing>, HashMap<Fingerprint, u64>), StoreError> {
-        self.lookups.ask(move |db| Ok((totals::top(db, top)?, totals::wins(db, keys)?))).await
+        self.lookups.ask(move |db| Ok((players::top(db, top)?, players::wins(db, keys)?))).await
     }
 
     /// The name that an SSH key last used, if any.
@@ -212,7 +212,7 @@ impl Store {
         top: u32,
         asker: Fingerprint,
     ) -> Result<Vec<Standing>, StoreError> {
-        self.scans.ask(move |db| totals::leaderboard(db, top, asker)).await
+        self.scans.ask(move |db| players::leaderboard(db, top, asker)).await
     }
 }
 

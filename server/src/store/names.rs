@@ -3,7 +3,7 @@
 use rusqlite::{Connection, OptionalExtension, params};
 use tictactoe_protocol::{text::Name, tls::Fingerprint};
 
-use super::row::parse;
+use super::schema::parse;
 
 pub(super) fn read(db: &Connection, key: Fingerprint) -> rusqlite::Result<Option<Name>> {
     let mut select = db.prepare_cached("SELECT name FROM ssh_names WHERE id = ?")?;

@@ -35,7 +35,7 @@ fn write(db: &Connection, roster: &Arc<Roster>, game: Match, to_the_move: bool) 
 
 fn table(db: &Connection, top: u32, asker: u8) -> Vec<String> {
     let row = |s: Standing| format!("{} {} {}-{}-{}", s.rank, s.name, s.wins, s.draws, s.losses);
-    totals::leaderboard(db, top, key(asker)).unwrap().into_iter().map(row).collect()
+    players::leaderboard(db, top, key(asker)).unwrap().into_iter().map(row).collect()
 }
 
 #[test]
@@ -56,7 +56,7 @@ fn a_rivalry_follows_the_keys_whatever_the_seats_and_names() {
     write(&db, &roster(1, [(1, "Flor"), (2, "Karla")]), scored(2, 0, 0), false);
     write(&db, &roster(2, [(2, "Flor"), (1, "Florencia")]), scored(1, 0, 1), false);
     let wins =
-        |one, two| totals::rivalry(&db, BySeat([key(one), key(two)])).unwrap().map(|s| s.wins.0);
+        |one, two| players::rivalry(&db, BySeat([key(one), key(two)])).unwrap().map(|s| s.wins.0);
     assert_eq!([wins(1, 2), wins(2, 1), wins(1, 3)], [Some([2, 1]), Some([1, 2]), None]);
     assert_eq!(table(&db, 9, 1), ["1 Florencia 2-1-1", "2 Flor 1-1-2"]);
     assert_eq!(matches::read_all(&db).unwrap()[1].rivalry.map(|s| s.wins.0), Some([0, 2]));
@@ -77,7 +77,7 @@ fn the_leaderboard_goes_by_wins_then_fewest_losses_from_its_index_and_adds_the_a
     write(&db, &roster(2, [(3, "C"), (4, "D")]), scored(2, 0, 5), false);
     assert_eq!(table(&db, 9, 1), ["1 B 3-0-2", "2 C 2-5-0", "3 A 2-0-3", "4 D 0-5-2"]);
     assert_eq!(table(&db, 1, 1), ["1 B 3-0-2", "3 A 2-0-3"]);
-    let mut explain = db.prepare(&format!("EXPLAIN QUERY PLAN {}", totals::TOP)).unwrap();
+    let mut explain = db.prepare(&format!("EXPLAIN QUERY PLAN {}", players::TOP)).unwrap();
     let plan: Vec<String> = explain.query_map([1], |row| row.get(3)).unwrap().flatten().collect();
     assert_eq!(plan, ["SCAN players USING INDEX leaderboard"]);
 }
@@ -106,7 +106,7 @@ async fn a_leaderboard_that_is_slow_to_read_holds_up_no_result_and_no_pairing() 
         (std::sync::mpsc::sync_channel::<()>(0), oneshot::channel());
     let stuck = store.scans.ask(move |db| {
         let _snapshot = db.unchecked_transaction()?;
-        totals::check(db)?;
+        players::check(db)?;
         began.send(()).unwrap();
         Ok(released.recv())
     });

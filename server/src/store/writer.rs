@@ -19,8 +19,8 @@ use tracing::{error, info};
 use super::{
     file, forget,
     matches::{self, Write},
+    monitor::Watch,
     names,
-    watch::Watch,
 };
 use crate::limits::SAVE_TIME;
 

@@ -4,7 +4,7 @@ use tictactoe_protocol::{
     wire::{MAX_STANDINGS, Standing},
 };
 
-use super::{file, totals};
+use super::{file, players};
 
 /// The leaderboard in a data folder, with the row of `asker`, whether or not a server runs there.
 /// It is `None` if the folder has no store.
@@ -17,7 +17,7 @@ pub fn stored_leaderboard(
     if !path.exists() {
         return Ok(None);
     }
-    let rows =
-        file::connect(&path).and_then(|db| totals::leaderboard(&db, top.min(MAX_STANDINGS), asker));
+    let rows = file::connect(&path)
+        .and_then(|db| players::leaderboard(&db, top.min(MAX_STANDINGS), asker));
     rows.map(Some).map_err(file::explain(&path))
 }

@@ -9,7 +9,7 @@ use tictactoe_protocol::{
     wire::Standing,
 };
 
-use super::row::{parse, score};
+use super::schema::{parse, score};
 use crate::player::Roster;
 
 pub(super) const TOP: &str =
