@@ -2,9 +2,7 @@ use std::{io, path::PathBuf};
 
 use tictactoe_protocol::{files::FileError, text::Address};
 
-use crate::player_id::PlayerId;
-
-/// Why a server cannot start, save or forget. Each message names the cause and what to try.
+/// Why a server cannot start or save. Each message names the cause and what to try.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -26,20 +24,9 @@ pub enum Error {
         .0.display()
     )]
     FolderInUse(PathBuf),
-    /// No player's id starts like this.
-    #[error("no player in {} has the id {id}. Check the id and --data-dir", .path.display())]
-    NoSuchPlayer {
-        /// What was asked for.
-        id: PlayerId,
-        /// The store.
-        path: PathBuf,
-    },
-    /// Several players' ids start like this.
-    #[error("several ids start with {0}. Give all of it, from `tictactoe scores --json`")]
-    AmbiguousPlayer(PlayerId),
-    /// The running server has tried to forget a player, and failed.
-    #[error("the running server could not finish: {0}. Run this again, or with the server stopped")]
-    NotForgotten(String),
+    /// The last save before a stop has failed. The message says what was lost.
+    #[error(transparent)]
+    Unsaved(Box<dyn std::error::Error + Send + Sync>),
     /// The system denies something basic, such as a thread or random numbers.
     #[error("the system refused: {0}")]
     System(io::Error),

@@ -25,7 +25,6 @@ mod listen;
 mod lobby;
 mod match_task;
 mod player;
-mod player_id;
 mod server;
 #[cfg(feature = "simulation")]
 #[doc(hidden)]
@@ -35,10 +34,9 @@ mod store;
 
 pub use config::{Config, Scope};
 pub use error::Error;
-pub use forget::forget;
+pub use forget::{ForgetError, PlayerId, PlayerIdError, forget};
 pub use listen::addresses::own_addresses;
 pub use listen::nearby::{NEARBY_THREAD, nearby_is_on};
-pub use player_id::{PlayerId, PlayerIdError};
 pub use server::{Server, key_warning};
 pub use ssh::SSH_THREAD;
 pub use store::stored_leaderboard;

@@ -160,7 +160,7 @@ impl Parts {
         if let Some(ssh_thread) = ssh_thread {
             ssh_thread.stop().await;
         }
-        Ok(closer.close().await?)
+        closer.close().await
     }
 }
 

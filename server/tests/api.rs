@@ -9,7 +9,7 @@ use tictactoe_protocol::{
     tls::{Connector, Fingerprint, Identity, any_key},
     wire::{ClientMessage, Opening, Rejection, ServerMessage, ToServer, Token, preamble},
 };
-use tictactoe_server::{Config, Error, Scope, Server, forget};
+use tictactoe_server::{Config, Error, ForgetError, Scope, Server, forget};
 use tokio::{net::TcpStream, sync::oneshot, task::JoinHandle};
 
 fn config(dir: &Path) -> Config {
@@ -93,7 +93,7 @@ async fn a_stopped_server_frees_its_folder_and_the_next_resumes_its_match_with_t
 
     let id = format!("{:.8}", flor.fingerprint()).parse().unwrap();
     assert_eq!(forget(Some(dir.path().into()), &id).unwrap(), flor.fingerprint());
-    assert!(matches!(forget(Some(dir.path().into()), &id), Err(Error::NoSuchPlayer { .. })));
+    assert!(matches!(forget(Some(dir.path().into()), &id), Err(ForgetError::NoSuchPlayer { .. })));
 }
 
 #[tokio::test]

@@ -83,9 +83,9 @@ impl From<Match> for View {
 /// One row of the leaderboard.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Standing {
-    /// The place, from 1: by wins, then by fewest losses, then by id.
+    /// The place, from 1: by wins, then by fewest losses, then by name.
     pub rank: u64,
-    /// The player's key.
+    /// An id that the server has made for the player. In the asker's own row, it is their key.
     pub id: Fingerprint,
     /// The name of their latest match.
     pub name: Name,

@@ -1,34 +1,73 @@
-//! `tictactoe-server forget`: done here if the server is stopped, and else asked of it.
+//! `tictactoe-server forget`. If the server is stopped, the command erases the player itself.
+//! Otherwise it leaves a `request`, and the server's lobby does.
 
+mod id;
 mod request;
 
 use std::path::PathBuf;
 
-use tictactoe_protocol::{files::DataDir, tls::Fingerprint};
+use tictactoe_protocol::{
+    files::{DataDir, FileError},
+    tls::Fingerprint,
+};
 
-use crate::{error::Error, player_id::PlayerId, store};
+use crate::store;
+pub use id::{PlayerId, PlayerIdError};
 pub(crate) use request::{Answer, Requests};
 
-/// Removes a player's record, rivalries and live matches, down to the bytes in the file, and
-/// returns their whole id. Their opponents keep their own totals.
+/// Why a player has not been forgotten. Each message says what to try.
+#[derive(Debug, thiserror::Error)]
+pub enum ForgetError {
+    /// No player's id starts like this.
+    #[error("no player in {} has the id {id}. Check the id and --data-dir", .path.display())]
+    NoSuchPlayer {
+        /// What was asked for.
+        id: String,
+        /// The store.
+        path: PathBuf,
+    },
+    /// Several players' ids start like this. It holds the whole id and the name of each.
+    #[error("several ids start like that. Give the whole of one: {}", .0.join(", "))]
+    Ambiguous(Vec<String>),
+    /// The running server has tried, and gives this reason for failing.
+    #[error("the running server could not finish: {0}. Run this again, or with the server stopped")]
+    Failed(String),
+    /// Whatever has locked this folder does not take requests.
+    #[error(
+        "{} is in use, but no server has taken the request. It may be starting or stopping. \
+         Run this again, or with the server stopped",
+        .0.display()
+    )]
+    NotTaken(PathBuf),
+    /// The running server has taken the request, and said nothing since.
+    #[error("the running server has not answered. See its log, and run this again")]
+    NoAnswer,
+    /// The data folder, or a file in it, cannot be used.
+    #[error(transparent)]
+    File(#[from] FileError),
+}
+
+/// Removes a player's record, rivalries and live matches, down to the bytes in the file. Their
+/// opponents keep their own totals.
 ///
-/// If a server is using the folder, it does the work and ends the player's connections, while this blocks.
-pub fn forget(data_dir: Option<PathBuf>, id: &PlayerId) -> Result<Fingerprint, Error> {
+/// `id` starts either the player's public id or their key's fingerprint, and the result is the
+/// whole of that one. If a server is using the folder, this blocks while the server does the work
+/// and ends the player's connections.
+pub fn forget(data_dir: Option<PathBuf>, id: &PlayerId) -> Result<Fingerprint, ForgetError> {
     let dir = DataDir::new(data_dir);
     let path = store::path(&dir)?;
-    let found = match store::erase_while_stopped(&dir, id.keys()) {
-        Err(Error::FolderInUse(folder)) => match request::ask(&dir, id)? {
-            Some(Answer::Forgot(key)) => return Ok(key),
-            Some(Answer::Unknown) => vec![],
-            Some(Answer::Ambiguous) => return Err(Error::AmbiguousPlayer(id.clone())),
-            Some(Answer::Failed(reason)) => return Err(Error::NotForgotten(reason)),
-            None => return Err(Error::FolderInUse(folder)),
-        },
-        found => found?,
+    // Taking the lock would make a folder that was only mistyped.
+    if !path.try_exists().map_err(FileError::access(&path))? {
+        return Err(ForgetError::NoSuchPlayer { id: id.to_string(), path });
+    }
+    let answer = match store::try_lock(&dir)? {
+        Some(lock) => Answer::about(&store::erase_while_stopped(&dir, &lock, &id.range())?),
+        None => request::ask(&dir, id)?,
     };
-    match found[..] {
-        [] => Err(Error::NoSuchPlayer { id: id.clone(), path }),
-        [key] => Ok(key),
-        _ => Err(Error::AmbiguousPlayer(id.clone())),
+    match answer {
+        Answer::Forgot(whole_id) => Ok(whole_id),
+        Answer::Unknown => Err(ForgetError::NoSuchPlayer { id: id.to_string(), path }),
+        Answer::Ambiguous(players) => Err(ForgetError::Ambiguous(players)),
+        Answer::Failed(reason) => Err(ForgetError::Failed(reason)),
     }
 }

@@ -1,5 +1,5 @@
-//! Asking a running server to forget a player, through files in its data folder. So only someone
-//! who can write there can ask.
+//! Asking a running server to forget a player. It goes through files in the data folder, so only
+//! someone who can write there can ask.
 //!
 //! The id is in the request's name, because the server may not be allowed to read a file that
 //! root has made. The server takes a request by deleting it, and then leaves an answer.
@@ -9,109 +9,136 @@ use std::{
     time::{Duration, Instant},
 };
 
-use tictactoe_protocol::{
-    files::{DataDir, FileError},
-    tls::Fingerprint,
-};
+use tictactoe_protocol::{files::DataDir, tls::Fingerprint};
 use tokio::{task::spawn_blocking, time::sleep};
 use tracing::warn;
 
-use crate::player_id::PlayerId;
+use super::{ForgetError, PlayerId};
+use crate::store::Candidate;
 
 const PREFIX: &str = "forget-";
 const REQUEST: &str = ".request";
 const ANSWER: &str = ".answer";
 
 /// How often the server looks for requests.
-const LOOK_INTERVAL: Duration = Duration::from_millis(500);
-/// A server that has not taken a request by then is too old to know of them.
+const REQUEST_INTERVAL: Duration = Duration::from_millis(500);
+/// How often the command looks for its answer.
+const ANSWER_INTERVAL: Duration = Duration::from_millis(20);
+/// The command withdraws a request that no server has taken by then.
 const TAKE_TIME: Duration = Duration::from_secs(5);
 const ANSWER_TIME: Duration = Duration::from_secs(30);
-const POLL_INTERVAL: Duration = Duration::from_millis(20);
 
+/// How a request has ended.
 pub(crate) enum Answer {
+    /// The whole of the id that was given.
     Forgot(Fingerprint),
     Unknown,
-    Ambiguous,
+    /// The whole id and the name of each player who may be meant.
+    Ambiguous(Vec<String>),
+    /// The reason, in the server's words.
     Failed(String),
 }
 
-impl fmt::Display for Answer {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Forgot(key) => key.fmt(f),
-            Self::Unknown => f.write_str("unknown"),
-            Self::Ambiguous => f.write_str("ambiguous"),
-            Self::Failed(reason) => f.write_str(reason),
+impl Answer {
+    /// The answer after a search, whose player has been erased if there was just one.
+    pub(crate) fn about(found: &[Candidate]) -> Self {
+        let describe = |player: &Candidate| match &player.name {
+            Some(name) => format!("{} ({})", player.id, name.shown()),
+            None => player.id.to_string(),
+        };
+        match found {
+            [] => Self::Unknown,
+            [player] => Self::Forgot(player.id),
+            players => Self::Ambiguous(players.iter().map(describe).collect()),
         }
     }
-}
 
-impl From<String> for Answer {
-    fn from(text: String) -> Self {
-        match text.as_str() {
-            "unknown" => Self::Unknown,
-            "ambiguous" => Self::Ambiguous,
+    /// Reads what `Display` has written.
+    fn parse(text: String) -> Self {
+        let mut lines = text.lines();
+        match lines.next() {
+            Some("unknown") => Self::Unknown,
+            Some("ambiguous") => Self::Ambiguous(lines.map(String::from).collect()),
             _ => text.parse().map_or(Self::Failed(text), Self::Forgot),
         }
     }
 }
 
-/// The operator's side. Returns `None` if no server takes the request.
-pub(super) fn ask(dir: &DataDir, id: &PlayerId) -> Result<Option<Answer>, FileError> {
-    let [request, answer] = [REQUEST, ANSWER].map(|suffix| format!("{PREFIX}{id}{suffix}"));
-    let remove = |name: &str| dir.path(name).is_ok_and(|path| fs::remove_file(path).is_ok());
+impl fmt::Display for Answer {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Forgot(id) => id.fmt(f),
+            Self::Unknown => f.write_str("unknown"),
+            Self::Ambiguous(players) => write!(f, "ambiguous\n{}", players.join("\n")),
+            Self::Failed(reason) => f.write_str(reason),
+        }
+    }
+}
+
+fn file_name(id: &PlayerId, suffix: &str) -> String {
+    format!("{PREFIX}{id}{suffix}")
+}
+
+/// The command's side.
+pub(super) fn ask(dir: &DataDir, id: &PlayerId) -> Result<Answer, ForgetError> {
+    let request = file_name(id, REQUEST);
+    let answer = file_name(id, ANSWER);
     // An earlier run may have been interrupted before it read its answer.
-    remove(&answer);
+    let _ = fs::remove_file(dir.path(&answer)?);
     dir.open(&request)?;
     let began = Instant::now();
     while began.elapsed() < ANSWER_TIME {
-        thread::sleep(POLL_INTERVAL);
+        thread::sleep(ANSWER_INTERVAL);
         if let Some(text) = dir.read(&answer)? {
-            remove(&answer);
-            return Ok(Some(text.into()));
+            let _ = fs::remove_file(dir.path(&answer)?);
+            return Ok(Answer::parse(text));
         }
-        if began.elapsed() > TAKE_TIME && remove(&request) {
-            return Ok(None);
+        // Only one side can delete the request, so a withdrawn one is never carried out.
+        if began.elapsed() > TAKE_TIME && fs::remove_file(dir.path(&request)?).is_ok() {
+            return Err(ForgetError::NotTaken(dir.create()?.to_owned()));
         }
     }
-    Ok(Some(Answer::Failed("it has not answered; see its log".into())))
+    Err(ForgetError::NoAnswer)
 }
 
 /// The server's side.
-#[derive(Clone)]
 pub(crate) struct Requests(pub(crate) DataDir);
 
 impl Requests {
     pub(crate) async fn next(&self) -> PlayerId {
         loop {
-            sleep(LOOK_INTERVAL).await;
-            let requests = self.clone();
-            if let Ok(Some(id)) = spawn_blocking(move || requests.take()).await {
+            sleep(REQUEST_INTERVAL).await;
+            let dir = self.0.clone();
+            if let Ok(Some(id)) = spawn_blocking(move || take_request(&dir)).await {
                 return id;
             }
         }
     }
 
-    fn take(&self) -> Option<PlayerId> {
-        fs::read_dir(self.0.path(".").ok()?).ok()?.flatten().find_map(|file| {
-            let id = file
-                .file_name()
-                .to_str()?
-                .strip_prefix(PREFIX)?
-                .strip_suffix(REQUEST)?
-                .parse()
-                .ok()?;
-            fs::remove_file(file.path()).ok().map(|()| id)
-        })
-    }
-
     pub(crate) async fn answer(&self, id: &PlayerId, answer: Answer) {
-        let (dir, name) = (self.0.clone(), format!("{PREFIX}{id}{ANSWER}"));
-        if let Ok(Err(error)) =
-            spawn_blocking(move || dir.replace(&name, &answer.to_string())).await
-        {
+        let dir = self.0.clone();
+        let name = file_name(id, ANSWER);
+        let writing = spawn_blocking(move || dir.replace(&name, &answer.to_string()));
+        if let Ok(Err(error)) = writing.await {
             warn!(%error, "cannot answer a request to forget a player");
         }
     }
+}
+
+/// A folder that cannot be listed is not logged twice a second: the command reports that its
+/// request was not taken.
+fn take_request(dir: &DataDir) -> Option<PlayerId> {
+    let files = fs::read_dir(dir.path(".").ok()?).ok()?;
+    for file in files.flatten() {
+        if let Some(id) = file.file_name().to_str().and_then(requested_id)
+            && fs::remove_file(file.path()).is_ok()
+        {
+            return Some(id);
+        }
+    }
+    None
+}
+
+fn requested_id(file_name: &str) -> Option<PlayerId> {
+    file_name.strip_prefix(PREFIX)?.strip_suffix(REQUEST)?.parse().ok()
 }

@@ -2,6 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
+use futures_util::future::try_join;
 use tictactoe_protocol::{tls::Fingerprint, wire::Standing};
 use tokio::{
     sync::watch,
@@ -40,10 +41,8 @@ pub(super) async fn run<T>(
         }
         let listing = directory.borrow_and_update().listing(&None);
         let waiting = listing.open.iter().map(|(_, player, _)| player.ticket.key).collect();
-        let figures = timeout(STORE_TIME, store.top_and_wins(TOP_ROWS, waiting))
-            .await
-            .ok()
-            .and_then(Result::ok);
+        let reading = try_join(store.top(TOP_ROWS), store.wins(waiting));
+        let figures = timeout(STORE_TIME, reading).await.ok().and_then(Result::ok);
         editions.send_modify(|last| {
             let (top, wins) = figures.unwrap_or_else(|| (last.top.clone(), last.wins.clone()));
             let edition = Edition { listing, top, wins };

@@ -1,18 +1,15 @@
 //! Forgets a player while the server runs: first their connections and matches end, and then the
 //! store erases them, so that no late write can bring them back.
 
-use std::collections::BTreeSet;
-
 use tictactoe_protocol::tls::Fingerprint;
 use tokio::sync::{broadcast, mpsc, watch};
 use tracing::info;
 
 use super::directory::Directory;
 use crate::{
-    forget::{Answer, Requests},
+    forget::{Answer, PlayerId, Requests},
     match_task::{Delivery, Removal},
-    player_id::PlayerId,
-    store::Store,
+    store::{Candidate, Store, StoreError},
 };
 
 pub(super) struct Remover {
@@ -25,42 +22,45 @@ impl Remover {
     pub(super) async fn run(self, requests: Requests) {
         loop {
             let id = requests.next().await;
-            requests.answer(&id, self.forget(&id).await).await;
+            let outcome = self.forget(&id).await;
+            let answer = outcome.unwrap_or_else(|error| Answer::Failed(error.to_string()));
+            requests.answer(&id, answer).await;
         }
     }
 
-    async fn forget(&self, id: &PlayerId) -> Answer {
-        let Ok(stored) = self.store.find(id.keys()).await else {
-            return Answer::Failed("the scores cannot be read".into());
-        };
-        let found: BTreeSet<_> =
-            self.directory.borrow().keys_in(&id.keys()).chain(stored).collect();
-        let key = match Vec::from_iter(found)[..] {
-            [] => return Answer::Unknown,
-            [key] => key,
-            _ => return Answer::Ambiguous,
-        };
-        self.disconnect(key).await;
-        let erased = self.store.erase(key).await;
-        // The top of the leaderboard may have changed, and the feed follows the directory.
-        self.directory.send_modify(|_| {});
-        match erased {
-            Ok(()) => {
-                info!(player = format_args!("{key:.8}"), "forgot a player");
-                Answer::Forgot(key)
+    async fn forget(&self, id: &PlayerId) -> Result<Answer, StoreError> {
+        let found = self.find(id).await?;
+        if let [Candidate { key, .. }] = found[..] {
+            self.disconnect(key).await;
+            let erased = self.store.erase(key).await;
+            // The top of the leaderboard may have changed, and the feed follows the directory.
+            self.directory.send_modify(|_| {});
+            erased?;
+            info!(player = format_args!("{key:.8}"), "forgot a player");
+        }
+        Ok(Answer::about(&found))
+    }
+
+    /// Someone who is waiting for their first opponent is in the directory only.
+    async fn find(&self, id: &PlayerId) -> Result<Vec<Candidate>, StoreError> {
+        let mut found = self.store.find(id.range()).await?;
+        for key in self.directory.borrow().keys_in(&id.range()) {
+            if found.iter().all(|candidate| candidate.key != key) {
+                found.push(Candidate { id: key, key, name: None });
             }
-            Err(reason) => Answer::Failed(reason),
         }
+        Ok(found)
     }
 
-    /// Every task is told, since the directory does not know who watches.
+    /// Every match task is told, since the directory does not know who watches.
     async fn disconnect(&self, key: Fingerprint) {
         let _ = self.viewers.send(key);
+        // Nothing is ever sent on this channel. It closes when every task has dropped its sender.
         let (done, mut all_done) = mpsc::channel(1);
         let inboxes: Vec<_> = self.directory.borrow().inboxes().cloned().collect();
         for inbox in inboxes {
-            let _ =
-                inbox.send(Delivery::Removal(Box::new(Removal { key, _done: done.clone() }))).await;
+            let removal = Removal { key, _done: done.clone() };
+            let _ = inbox.send(Delivery::Removal(Box::new(removal))).await;
         }
         drop(done);
         all_done.recv().await;

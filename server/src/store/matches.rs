@@ -1,6 +1,7 @@
-//! The table of live matches.
+//! The table of live matches. A match's stored score also says which of its rounds are in the
+//! players' totals, and that is what makes a write safe to repeat.
 
-use std::sync::Arc;
+use std::{collections::BTreeMap, sync::Arc};
 
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 use tictactoe_protocol::{
@@ -13,6 +14,7 @@ use tictactoe_protocol::{
 use super::{
     players,
     schema::{invalid, parse, score},
+    secret::Secret,
 };
 use crate::player::{Player, Roster, Ticket};
 
@@ -21,68 +23,93 @@ use crate::player::{Player, Roster, Ticket};
 pub(super) struct Write {
     pub(super) roster: Arc<Roster>,
     pub(super) game: Match,
-    /// Whether to store the open round's moves too, which only a clean stop does.
-    pub(super) to_the_move: bool,
+    pub(super) detail: Detail,
+}
+
+/// How much of a match is stored.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Detail {
+    /// After a crash, the match goes on at a fresh round.
+    Score,
+    /// The open round too, which only an orderly stop stores.
+    Moves,
 }
 
 /// A match from before the server last stopped.
 pub(crate) struct Restored {
     pub(crate) roster: Arc<Roster>,
     pub(crate) game: Match,
+    /// The pair's rounds before this match.
     pub(crate) rivalry: Option<Score>,
 }
 
-pub(super) fn write(
+/// Stores a batch of writes, by match id. A batch that seemed to fail may have been committed all
+/// the same, so the next one must include it. The ends of all other matches are then settled, and
+/// their marks go, so that the store does not grow with the matches played.
+pub(super) fn write_all(
     db: &Connection,
-    Write { roster, game, to_the_move }: &Write,
+    secret: &Secret,
+    writes: &BTreeMap<u64, Write>,
 ) -> rusqlite::Result<()> {
-    let stored = stored_score(db, roster.id)?;
-    if stored.is_none() {
-        insert(db, roster, game)?;
-        players::rename(db, roster)?;
+    let ended: Vec<u64> = db
+        .prepare_cached("SELECT id FROM ended_matches")?
+        .query_map([], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    for id in ended.into_iter().filter(|id| !writes.contains_key(id)) {
+        db.prepare_cached("DELETE FROM ended_matches WHERE id = ?")?.execute([id])?;
     }
-    players::add(db, roster, game.score().saturating_sub(stored.unwrap_or_default()))?;
-    if game.ending().is_some() {
-        return db
-            .prepare_cached("DELETE FROM matches WHERE id = ?")?
-            .execute([roster.id])
-            .map(drop);
-    }
-    let Score { wins: BySeat([wins_1, wins_2]), draws } = game.score();
-    let moves =
-        to_the_move.then(|| Vec::from_iter(game.board().moves().iter().map(|s| s.number())));
-    let ready = match game.phase() {
-        Phase::Asking { ready: Some(seat) } if *to_the_move => Some(seat as u8 + 1),
-        _ => None,
+    writes.values().try_for_each(|write| write_one(db, secret, write))
+}
+
+fn write_one(db: &Connection, secret: &Secret, write: &Write) -> rusqlite::Result<()> {
+    let Write { roster, game, .. } = write;
+    let counted = match stored(db, roster.id)? {
+        Stored::Ended => return Ok(()),
+        Stored::Live(score) => score,
+        Stored::Nothing => {
+            insert(db, roster, game)?;
+            players::rename(db, roster)?;
+            Score::default()
+        }
     };
-    // A token changes when its seat is taken back.
-    let [token_1, token_2] = roster.players.0.each_ref().map(|player| player.ticket.token.0);
-    let update = "UPDATE matches
-                  SET wins_1 = ?, wins_2 = ?, draws = ?, moves = ?, ready = ?, token_1 = ?, token_2 = ?
-                  WHERE id = ?";
-    db.prepare_cached(update)?
-        .execute(params![wins_1, wins_2, draws, moves, ready, token_1, token_2, roster.id])
-        .map(drop)
+    players::add_rounds(db, secret, roster, game.score().saturating_sub(counted))?;
+    if game.ending().is_some() { end(db, roster.id) } else { update(db, write) }
 }
 
 /// How many rounds `write` has that the store lacks.
 pub(super) fn unsaved_rounds(db: &Connection, write: &Write) -> rusqlite::Result<u64> {
-    let stored = stored_score(db, write.roster.id)?.unwrap_or_default();
-    Ok(write.game.score().saturating_sub(stored).rounds())
+    let score = write.game.score();
+    Ok(match stored(db, write.roster.id)? {
+        Stored::Nothing => score.rounds(),
+        Stored::Live(counted) => score.saturating_sub(counted).rounds(),
+        Stored::Ended => 0,
+    })
 }
 
-fn stored_score(db: &Connection, id: u64) -> rusqlite::Result<Option<Score>> {
-    let mut select = db.prepare_cached("SELECT wins_1, wins_2, draws FROM matches WHERE id = ?")?;
-    select.query_row([id], |row| score(row, 0)).optional()
+/// What the store has of a match.
+enum Stored {
+    Nothing,
+    Live(Score),
+    Ended,
+}
+
+fn stored(db: &Connection, id: u64) -> rusqlite::Result<Stored> {
+    let mut live = db.prepare_cached("SELECT wins_1, wins_2, draws FROM matches WHERE id = ?")?;
+    if let Some(score) = live.query_row([id], |row| score(row, 0)).optional()? {
+        return Ok(Stored::Live(score));
+    }
+    let has_ended = db.prepare_cached("SELECT 1 FROM ended_matches WHERE id = ?")?.exists([id])?;
+    Ok(if has_ended { Stored::Ended } else { Stored::Nothing })
 }
 
 fn insert(db: &Connection, roster: &Roster, game: &Match) -> rusqlite::Result<()> {
     let mut insert = db.prepare_cached(
-        "INSERT INTO matches (id, room, first_move, player_1, token_1, name_1, player_2, token_2, name_2)
+        "INSERT INTO matches
+         (id, room, first_move, player_1, token_1, name_1, player_2, token_2, name_2)
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     let [one, two] = &roster.players.0;
-    let values = params![
+    insert.execute(params![
         roster.id,
         roster.room.as_ref().map(RoomCode::as_str),
         game.first_move().to_string(),
@@ -92,21 +119,51 @@ fn insert(db: &Connection, roster: &Roster, game: &Match) -> rusqlite::Result<()
         two.ticket.key.0,
         two.ticket.token.0,
         two.name.as_str(),
-    ];
-    insert.execute(values).map(drop)
+    ])?;
+    Ok(())
+}
+
+fn update(db: &Connection, Write { roster, game, detail }: &Write) -> rusqlite::Result<()> {
+    let Score { wins: BySeat([wins_1, wins_2]), draws } = game.score();
+    let mut moves: Option<Vec<u8>> = None;
+    let mut ready = None;
+    if *detail == Detail::Moves {
+        moves = Some(game.board().moves().iter().map(|square| square.number()).collect());
+        if let Phase::Asking { ready: Some(seat) } = game.phase() {
+            ready = Some(seat as u8 + 1);
+        }
+    }
+    // A token changes when its seat is taken back.
+    let [token_1, token_2] = roster.players.0.each_ref().map(|player| player.ticket.token.0);
+    let mut update = db.prepare_cached(
+        "UPDATE matches
+         SET wins_1 = ?, wins_2 = ?, draws = ?, moves = ?, ready = ?, token_1 = ?, token_2 = ?
+         WHERE id = ?",
+    )?;
+    update.execute(params![wins_1, wins_2, draws, moves, ready, token_1, token_2, roster.id])?;
+    Ok(())
+}
+
+fn end(db: &Connection, id: u64) -> rusqlite::Result<()> {
+    db.prepare_cached("DELETE FROM matches WHERE id = ?")?.execute([id])?;
+    db.prepare_cached("INSERT INTO ended_matches (id) VALUES (?)")?.execute([id])?;
+    Ok(())
 }
 
 /// Reads the matches to resume, and clears their stored boards.
 pub(super) fn take(db: &mut Connection) -> rusqlite::Result<Vec<Restored>> {
-    let db = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let matches = read_all(&db)?;
+    let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
+    let matches = read_all(&transaction)?;
     // Play is about to move on, and a later crash must not wind it back to these boards.
-    db.execute("UPDATE matches SET moves = NULL, ready = NULL WHERE moves IS NOT NULL", [])?;
-    db.commit().map(|()| matches)
+    let clear = "UPDATE matches SET moves = NULL, ready = NULL WHERE moves IS NOT NULL";
+    transaction.execute(clear, [])?;
+    transaction.commit()?;
+    Ok(matches)
 }
 
 pub(super) fn remove_all_of(db: &Connection, key: Fingerprint) -> rusqlite::Result<()> {
-    db.execute("DELETE FROM matches WHERE ? IN (player_1, player_2)", [key.0]).map(drop)
+    db.execute("DELETE FROM matches WHERE ? IN (player_1, player_2)", [key.0])?;
+    Ok(())
 }
 
 /// The highest id that a stored match has ever had.
@@ -122,25 +179,26 @@ pub(super) fn read_all(db: &Connection) -> rusqlite::Result<Vec<Restored>> {
          FROM matches ORDER BY id",
     )?;
     let restore = |row: &Row<'_>| {
-        let player = |at| -> rusqlite::Result<_> {
-            let ticket = Ticket { key: Fingerprint(row.get(at)?), token: Token(row.get(at + 1)?) };
-            Ok(Player { ticket, name: parse(row.get(at + 2)?)? })
-        };
-        let room = row.get::<_, Option<String>>(1)?.map(parse).transpose()?;
-        let roster = Roster { id: row.get(0)?, room, players: BySeat([player(3)?, player(6)?]) };
+        let roster = Arc::new(roster(row)?);
         let game = game(row)?;
-        let earlier =
-            players::rivalry(db, roster.keys())?.map(|all| all.saturating_sub(game.score()));
-        Ok(Restored {
-            roster: Arc::new(roster),
-            game,
-            rivalry: earlier.filter(|score| score.rounds() > 0),
-        })
+        let rivalry = players::rivalry(db, roster.keys())?
+            .map(|all_time| all_time.saturating_sub(game.score()))
+            .filter(|earlier| earlier.rounds() > 0);
+        Ok(Restored { roster, game, rivalry })
     };
     select.query_map([], restore)?.collect()
 }
 
-/// Without saved moves, the match goes on at a fresh round.
+fn roster(row: &Row<'_>) -> rusqlite::Result<Roster> {
+    let player = |at| -> rusqlite::Result<_> {
+        let ticket = Ticket { key: Fingerprint(row.get(at)?), token: Token(row.get(at + 1)?) };
+        Ok(Player { ticket, name: parse(row.get(at + 2)?)? })
+    };
+    let room = row.get::<_, Option<String>>(1)?.map(parse).transpose()?;
+    Ok(Roster { id: row.get(0)?, room, players: BySeat([player(3)?, player(6)?]) })
+}
+
+/// Without stored moves, the match goes on at a fresh round.
 fn game(row: &Row<'_>) -> rusqlite::Result<Match> {
     let moves = row.get::<_, Option<Vec<u8>>>(12)?.unwrap_or_default();
     let moves = moves.into_iter().map(Square::try_from).collect::<Result<Vec<_>, _>>();

@@ -1,30 +1,31 @@
 //! Scores and live matches, in one SQLite file.
 //!
-//! SQLite blocks, so it runs on threads of its own: the `writer` commits in groups, and each
-//! `reader` answers questions without ever holding up a write.
+//! SQLite blocks, so it runs on threads of its own. Writes wait in the `queue` until the `writer`
+//! commits them in a batch, and each `reader` answers queries without ever holding up a write.
+//! The SQL is in `matches`, `players`, `leaderboard` and `forget`, and the format in `schema`.
 
 mod error;
 mod file;
 mod forget;
+mod leaderboard;
 mod matches;
 mod monitor;
-mod names;
 mod offline;
 mod players;
+mod queue;
 mod reader;
 mod schema;
+mod secret;
 #[cfg(test)]
 mod tests;
 mod writer;
 
-use std::{
-    collections::HashMap, fs::File, io, ops::RangeInclusive, path::PathBuf, sync::Arc, thread,
-};
+use std::{collections::HashMap, io, ops::RangeInclusive, path::PathBuf, sync::Arc, thread};
 
 use futures_util::future::BoxFuture;
 use rusqlite::Connection;
 use tictactoe_protocol::{
-    files::{DataDir, FileError},
+    files::DataDir,
     rules::{BySeat, Match, Score},
     text::Name,
     tls::Fingerprint,
@@ -39,28 +40,36 @@ use crate::{
     error::Error,
     player::Roster,
 };
+use error::LastSaveError;
 pub(crate) use error::StoreError;
-#[cfg(feature = "simulation")]
-pub use file::create_schema;
-pub(crate) use file::path;
-pub(crate) use forget::erase_while_stopped;
+use file::FolderLock;
+pub(crate) use file::{path, try_lock};
+pub(crate) use forget::Candidate;
 pub(crate) use matches::Restored;
-use matches::Write;
-use monitor::Watch;
+use matches::{Detail, Write};
+use monitor::OpenFile;
+pub(crate) use offline::erase_while_stopped;
 pub use offline::stored_leaderboard;
+use queue::{Erasure, Queue};
 use reader::Reader;
-use writer::Queue;
+pub(crate) use secret::Secret;
+use writer::Writer;
 
 /// Resolves to whether a write is on disk.
 pub(crate) type Receipt = oneshot::Receiver<bool>;
 
+/// A handle to the open store. Every match holds one.
 #[derive(Clone)]
-pub(crate) struct Store {
+pub(crate) struct Store(Arc<Shared>);
+
+struct Shared {
     queue: Arc<Queue>,
-    /// For questions that read a few rows. A pairing waits for one of these.
+    /// For queries that read a few rows. A pairing waits for one of these.
     lookups: Reader,
-    /// For questions that take longer as the store grows.
+    /// For queries that take longer as the store grows.
     scans: Reader,
+    file: Arc<OpenFile>,
+    secret: Secret,
 }
 
 /// A store, what it held when it was opened, and the means to close it.
@@ -71,61 +80,53 @@ pub(crate) struct Opened {
     pub(crate) closer: Closer,
 }
 
-pub(crate) struct Closer {
-    queue: Arc<Queue>,
-    written: oneshot::Receiver<rusqlite::Result<()>>,
-    path: PathBuf,
-    lock: Option<File>,
-}
-
-/// The writer's or a reader's work. It blocks.
+/// The writer's or a reader's work. It blocks its thread.
 type Job = BoxFuture<'static, ()>;
 
 impl Store {
     /// Takes the folder for this process, checks the file, and starts the threads.
     /// Dropping the future ends the check, which takes seconds for a large store.
     pub(crate) async fn open(dir: &DataDir, config: &Config) -> Result<Opened, Error> {
-        let lock = file::lock(dir)?;
+        let Some(lock) = try_lock(dir)? else {
+            return Err(Error::FolderInUse(dir.create()?.to_owned()));
+        };
         let path = file::create_if_missing(dir)?;
-        let explain = file::explain(&path);
-        info!(bytes = path.metadata().map_or(0, |file| file.len()), "checking the store");
-        let (to_check, wanted) = (path.clone(), CancellationToken::new());
-        let _cancel_on_drop = wanted.clone().drop_guard();
-        // The lock goes along, so that it is held for as long as the file is open.
-        let checked = spawn_blocking(move || (file::open(&to_check, wanted), lock)).await;
-        let (writer, lock) = checked.map_err(|failed| Error::System(failed.into()))?;
-        let writer = writer?;
+        let (writer, lock) = open_file(path.clone(), lock).await?;
+        let explain = |error| file::explain(&path, error);
         if let Some(owner) = config.owner {
-            matches::remove_all_of(&writer, owner).map_err(&explain)?;
+            matches::remove_all_of(&writer, owner).map_err(explain)?;
         }
-        let connect = || file::connect(&path).map_err(&explain);
+        let connect = || file::connect(&path).map_err(explain);
+        let readers = [connect()?, connect()?];
         let (mut opened, jobs) =
-            Self::over(writer, [connect()?, connect()?], path.clone(), &config.scope)
-                .map_err(&explain)?;
+            Self::over(writer, readers, path.clone(), &config.scope).map_err(explain)?;
         opened.closer.lock = Some(lock);
         for (name, job) in ["store-writer", "store-lookups", "store-scans"].into_iter().zip(jobs) {
-            on_own_thread(name, job).map_err(Error::System)?;
+            run_on_own_thread(name, job).map_err(Error::System)?;
         }
         Ok(opened)
     }
 
     /// A store over open connections, and the work that must be run for it.
     pub(crate) fn over(
-        mut writer: Connection,
+        mut db: Connection,
         readers: [Connection; 2],
         path: PathBuf,
         scope: &Scope,
     ) -> rusqlite::Result<(Opened, [Job; 3])> {
-        // A host's own seat dies with its process, so any matches here are a dedicated server's to resume.
-        let matches = if *scope == Scope::Dedicated { matches::take(&mut writer)? } else { vec![] };
-        let last_id = matches::last_id(&writer)?;
-        let (queue, (done, written)) = (Arc::new(Queue::default()), oneshot::channel());
+        // A host's own seat dies with its process, so only a dedicated server resumes matches.
+        let matches = if *scope == Scope::Dedicated { matches::take(&mut db)? } else { vec![] };
+        let last_id = matches::last_id(&db)?;
+        let secret = Secret::read(&db)?;
+        let queue = Arc::new(Queue::default());
         let [(lookups, looking_up), (scans, scanning)] = readers.map(Reader::new);
-        let watch = Watch::new(&path);
-        let closer = Closer { queue: Arc::clone(&queue), written, path, lock: None };
-        let (to_write, readers) = (Arc::clone(&queue), [lookups.clone(), scans.clone()]);
+        let readers = [lookups.clone(), scans.clone()];
+        let file = Arc::new(OpenFile::at(&path));
+
+        let mut writer = Writer::new(db, path, secret.clone(), Arc::clone(&queue));
+        let (done, last_save) = oneshot::channel();
         let writing = async move {
-            let outcome = writer::run(&mut writer, &to_write, watch).await;
+            let outcome = writer.run().await;
             // The last connection to close folds the journal into the file.
             for reader in readers {
                 reader.close().await;
@@ -133,27 +134,32 @@ impl Store {
             drop(writer);
             let _ = done.send(outcome);
         };
-        let work: [Job; 3] = [Box::pin(writing), Box::pin(looking_up), Box::pin(scanning)];
-        Ok((Opened { store: Self { queue, lookups, scans }, matches, last_id, closer }, work))
+
+        let closer = Closer { queue: Arc::clone(&queue), last_save, lock: None };
+        let store = Self(Arc::new(Shared { queue, lookups, scans, file, secret }));
+        let jobs: [Job; 3] = [Box::pin(writing), Box::pin(looking_up), Box::pin(scanning)];
+        Ok((Opened { store, matches, last_id, closer }, jobs))
     }
 
     /// Saves a match's score and adds what is new in it to the totals. A match that is over is
-    /// then removed.
+    /// then removed, and must not be saved again.
     pub(crate) fn save(&self, roster: &Arc<Roster>, game: Match) {
-        self.queue.push(Write { roster: Arc::clone(roster), game, to_the_move: false }, None);
+        let write = Write { roster: Arc::clone(roster), game, detail: Detail::Score };
+        self.0.queue.push_match(write, None);
     }
 
     /// Like [`save`](Self::save), for a result that is not announced until it is on disk.
     pub(crate) fn commit(&self, roster: &Arc<Roster>, game: Match) -> Receipt {
+        let write = Write { roster: Arc::clone(roster), game, detail: Detail::Score };
         let (waiter, receipt) = oneshot::channel();
-        self.queue
-            .push(Write { roster: Arc::clone(roster), game, to_the_move: false }, Some(waiter));
+        self.0.queue.push_match(write, Some(waiter));
         receipt
     }
 
     /// Like [`save`](Self::save), but with the open round's moves, for when the server stops.
     pub(crate) fn suspend(&self, roster: &Arc<Roster>, game: Match) {
-        self.queue.push(Write { roster: Arc::clone(roster), game, to_the_move: true }, None);
+        let write = Write { roster: Arc::clone(roster), game, detail: Detail::Moves };
+        self.0.queue.push_match(write, None);
     }
 
     /// The rounds that two players have had, if any.
@@ -161,80 +167,119 @@ impl Store {
         &self,
         keys: BySeat<Fingerprint>,
     ) -> Result<Option<Score>, StoreError> {
-        self.lookups.ask(move |db| players::rivalry(db, keys)).await
+        self.0.lookups.query(move |db| players::rivalry(db, keys)).await
     }
 
     /// Whether this player has a row on the leaderboard.
     #[cfg_attr(not(test), expect(dead_code, reason = "a host does not ask yet"))]
     pub(crate) async fn has_record(&self, key: Fingerprint) -> Result<bool, StoreError> {
-        self.lookups.ask(move |db| players::has_record(db, key)).await
+        self.0.lookups.query(move |db| players::has_record(db, key)).await
     }
 
-    /// The first `top` players, and the wins of those among `keys` who have a record.
-    pub(crate) async fn top_and_wins(
+    /// The wins of each player among `keys` who has a record.
+    pub(crate) async fn wins(
         &self,
-        top: u32,
         keys: Vec<Fingerprint>,
-    ) -> Result<(Vec<Standing>, HashMap<Fingerprint, u64>), StoreError> {
-        self.lookups.ask(move |db| Ok((players::top(db, top)?, players::wins(db, keys)?))).await
+    ) -> Result<HashMap<Fingerprint, u64>, StoreError> {
+        self.0.lookups.query(move |db| players::wins(db, keys)).await
+    }
+
+    /// The first few players, under their public ids. This works while saving fails.
+    pub(crate) async fn top(&self, count: u32) -> Result<Vec<Standing>, StoreError> {
+        self.0.lookups.query(move |db| leaderboard::top(db, count)).await
+    }
+
+    /// The first `count` players, then `asker` if they come later. It fails while results cannot
+    /// be saved, since it would lack some, and so it serves as a health check.
+    pub(crate) async fn leaderboard(
+        &self,
+        count: u32,
+        asker: Fingerprint,
+    ) -> Result<Vec<Standing>, StoreError> {
+        if !self.0.queue.is_healthy() {
+            return Err(StoreError::NotSaving);
+        }
+        // The writer notices a missing file only at its next write.
+        let file = Arc::clone(&self.0.file);
+        if !self.0.scans.query(move |_| Ok(file.is_in_place())).await? {
+            return Err(StoreError::Moved);
+        }
+        self.0.scans.query(move |db| leaderboard::as_seen_by(db, asker, count)).await
     }
 
     /// The name that an SSH key last used, if any.
     pub(crate) async fn ssh_name(&self, key: Fingerprint) -> Result<Option<Name>, StoreError> {
-        self.lookups.ask(move |db| names::read(db, key)).await
+        self.0.lookups.query(move |db| players::ssh_name(db, key)).await
     }
 
     pub(crate) fn save_ssh_name(&self, key: Fingerprint, name: Name) {
-        self.queue.push_name(key, name);
+        self.0.queue.push_ssh_name(key, name);
     }
 
-    /// Up to two of the stored keys in this range.
+    /// The stored players whose public id or key is among `ids`.
     pub(crate) async fn find(
         &self,
-        keys: RangeInclusive<Fingerprint>,
-    ) -> Result<Vec<Fingerprint>, StoreError> {
-        self.scans.ask(move |db| forget::find(db, &keys)).await
+        ids: RangeInclusive<Fingerprint>,
+    ) -> Result<Vec<Candidate>, StoreError> {
+        self.0.scans.query(move |db| forget::find(db, &ids)).await
     }
 
-    /// Erases a player, after all the writes that are queued. The error is the reason, in words.
-    pub(crate) async fn erase(&self, key: Fingerprint) -> Result<(), String> {
+    /// Erases a player, after all the writes that are queued.
+    pub(crate) async fn erase(&self, key: Fingerprint) -> Result<(), StoreError> {
         let (done, erased) = oneshot::channel();
-        self.queue.push_erasure(key, done);
-        match erased.await {
-            Ok(outcome) => outcome.map_err(|error| error.to_string()),
-            Err(_) => Err("the scores cannot be saved".into()),
-        }
+        self.0.queue.push_erasure(Erasure { key, done });
+        erased.await.map_err(|_| StoreError::Closed)?
     }
 
-    /// The first `top` players, then `asker` if they come later.
-    pub(crate) async fn leaderboard(
-        &self,
-        top: u32,
-        asker: Fingerprint,
-    ) -> Result<Vec<Standing>, StoreError> {
-        self.scans.ask(move |db| players::leaderboard(db, top, asker)).await
+    #[cfg_attr(not(test), expect(dead_code, reason = "guests' ids are still random"))]
+    pub(crate) fn secret(&self) -> &Secret {
+        &self.0.secret
     }
+}
+
+/// Closes the store. Dropping it ends the store's threads too, but does not wait for them.
+pub(crate) struct Closer {
+    queue: Arc<Queue>,
+    last_save: oneshot::Receiver<Result<(), LastSaveError>>,
+    /// A store in memory has none.
+    lock: Option<FolderLock>,
 }
 
 impl Closer {
     /// Writes what is queued, and lets go of the file.
-    pub(crate) async fn close(mut self) -> Result<(), FileError> {
+    pub(crate) async fn close(mut self) -> Result<(), Error> {
         self.queue.close();
-        match (&mut self.written).await {
-            Ok(written) => written.map_err(file::explain(&self.path)),
-            Err(lost) => Err(FileError::access(&self.path)(io::Error::other(lost))),
+        match (&mut self.last_save).await {
+            Ok(outcome) => outcome.map_err(|error| Error::Unsaved(error.into())),
+            Err(_) => Err(Error::Unsaved(StoreError::Closed.into())),
         }
     }
 }
 
-/// Ends the store's threads even if the server is dropped without having run.
 impl Drop for Closer {
     fn drop(&mut self) {
         self.queue.close();
     }
 }
 
-fn on_own_thread(name: &str, job: Job) -> io::Result<()> {
+/// Makes an empty database a store.
+#[cfg(feature = "simulation")]
+pub fn create_schema(db: &Connection) -> Result<(), impl std::error::Error + use<>> {
+    schema::create(db)
+}
+
+/// Runs [`file::open`] off the runtime's thread. The lock goes along, so that it is held for as
+/// long as the file is open, even if this future is dropped.
+async fn open_file(path: PathBuf, lock: FolderLock) -> Result<(Connection, FolderLock), Error> {
+    info!(bytes = path.metadata().map_or(0, |file| file.len()), "checking the store");
+    let cancel = CancellationToken::new();
+    let _cancel_on_drop = cancel.clone().drop_guard();
+    let opening = spawn_blocking(move || file::open(&path, cancel).map(|db| (db, lock)));
+    Ok(opening.await.map_err(|failed| Error::System(failed.into()))??)
+}
+
+fn run_on_own_thread(name: &str, job: Job) -> io::Result<()> {
     let runtime = runtime::Builder::new_current_thread().enable_time().build()?;
-    thread::Builder::new().name(name.into()).spawn(move || runtime.block_on(job)).map(drop)
+    thread::Builder::new().name(name.into()).spawn(move || runtime.block_on(job))?;
+    Ok(())
 }

@@ -9,44 +9,36 @@ use std::{
     time::SystemTime,
 };
 
-use rusqlite::{Connection, ffi};
+use rusqlite::Connection;
 use tracing::warn;
 
-use super::file;
+use super::{error::StoreError, file};
 
-pub(super) struct Watch {
-    store: Known,
-    journal: Known,
-    /// When the store was last written, as of our own last write.
+pub(super) struct FileMonitor {
+    store: OpenFile,
+    journal: OpenFile,
+    /// The store's modification time after this server's last write.
     modified: Option<SystemTime>,
 }
 
-/// A path, and the file that it led to at the start.
-struct Known {
-    path: PathBuf,
-    id: Option<(u64, u64)>,
-}
-
-impl Watch {
-    /// A store in memory has no files, so nothing ever happens to them.
+impl FileMonitor {
+    /// A store in memory has an empty path, and nothing ever happens to its files.
     pub(super) fn new(path: &Path) -> Self {
-        let journal = Known::new(file::journal_of(path).unwrap_or_default());
-        let store = Known::new(path.into());
+        let store = OpenFile::at(path);
+        let journal = OpenFile::at(&file::journal_of(path).unwrap_or_default());
         Self { modified: store.modified(), store, journal }
     }
 
-    /// Runs `write`, unless what it writes would not be found at the next start.
+    /// Runs `write`, and succeeds only if what it wrote will be found at the next start.
     pub(super) fn guard(
         &mut self,
         db: &mut Connection,
-        write: impl FnOnce(&mut Connection) -> rusqlite::Result<()>,
-    ) -> rusqlite::Result<()> {
+        write: impl FnOnce(&mut Connection) -> Result<(), StoreError>,
+    ) -> Result<(), StoreError> {
         if !self.store.is_in_place() {
-            // What is left in the journal would be replayed onto the file that takes this one's place.
+            // Anything left in the journal would be replayed onto the file that is there now.
             let _ = file::empty_journal(db);
-            let problem = "the file was deleted or replaced while the server ran";
-            let code = ffi::Error::new(ffi::SQLITE_READONLY_DBMOVED);
-            return Err(rusqlite::Error::SqliteFailure(code, Some(problem.into())));
+            return Err(StoreError::Moved);
         }
         if self.store.modified() != self.modified {
             warn!("another program has written to {}; scores may have changed", file::NAME);
@@ -55,6 +47,7 @@ impl Watch {
         }
         let mut outcome = write(db);
         if outcome.is_ok() && !self.journal.is_in_place() {
+            // A journal without a name would not outlast a crash.
             outcome = file::empty_journal(db);
         }
         self.modified = self.store.modified();
@@ -62,13 +55,19 @@ impl Watch {
     }
 }
 
-impl Known {
-    fn new(path: PathBuf) -> Self {
-        Self { id: path.metadata().ok().map(id), path }
+/// A path, and the file that it led to when the store was opened.
+pub(super) struct OpenFile {
+    path: PathBuf,
+    id: Option<FileId>,
+}
+
+impl OpenFile {
+    pub(super) fn at(path: &Path) -> Self {
+        Self { path: path.into(), id: path.metadata().ok().map(file_id) }
     }
 
-    fn is_in_place(&self) -> bool {
-        self.path.metadata().ok().map(id) == self.id
+    pub(super) fn is_in_place(&self) -> bool {
+        self.path.metadata().ok().map(file_id) == self.id
     }
 
     fn modified(&self) -> Option<SystemTime> {
@@ -76,8 +75,11 @@ impl Known {
     }
 }
 
+/// A device and an inode.
+type FileId = (u64, u64);
+
 #[cfg(unix)]
-fn id(file: Metadata) -> (u64, u64) {
+fn file_id(file: Metadata) -> FileId {
     use std::os::unix::fs::MetadataExt;
 
     (file.dev(), file.ino())
@@ -85,6 +87,6 @@ fn id(file: Metadata) -> (u64, u64) {
 
 /// Windows lets no one delete or replace a file that SQLite has open.
 #[cfg(not(unix))]
-fn id(_: Metadata) -> (u64, u64) {
+fn file_id(_: Metadata) -> FileId {
     (0, 0)
 }

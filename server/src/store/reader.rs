@@ -1,15 +1,16 @@
-//! Questions to the store, on a connection that no write can block.
+//! Queries, on a connection that no write can block.
 
 use rusqlite::Connection;
 use tokio::sync::{mpsc, oneshot};
 use tracing::error;
 
-use super::StoreError;
+use super::error::StoreError;
 
-const QUESTIONS: usize = 1024;
+/// How many queries may be queued. Further callers wait their turn.
+const QUERIES: usize = 1024;
 
 enum Message {
-    Ask(Box<dyn FnOnce(&Connection) + Send>),
+    Query(Box<dyn FnOnce(&Connection) + Send>),
     Close,
 }
 
@@ -17,12 +18,12 @@ enum Message {
 pub(super) struct Reader(mpsc::Sender<Message>);
 
 impl Reader {
-    /// Returns the reader, and the future that must be run to answer its questions.
+    /// Returns the reader, and the future that must be run to answer its queries.
     pub(super) fn new(db: Connection) -> (Self, impl Future<Output = ()> + Send) {
-        let (sender, mut messages) = mpsc::channel(QUESTIONS);
+        let (sender, mut messages) = mpsc::channel(QUERIES);
         let work = async move {
-            while let Some(Message::Ask(question)) = messages.recv().await {
-                question(&db);
+            while let Some(Message::Query(query)) = messages.recv().await {
+                query(&db);
             }
             // `close` returns when `messages` is dropped, so the connection must be gone by then.
             drop(db);
@@ -31,17 +32,18 @@ impl Reader {
     }
 
     /// A failure is logged here, so a caller that can do without the answer may ignore it.
-    pub(super) async fn ask<T: Send + 'static>(
+    pub(super) async fn query<T: Send + 'static>(
         &self,
-        question: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
+        query: impl FnOnce(&Connection) -> rusqlite::Result<T> + Send + 'static,
     ) -> Result<T, StoreError> {
         let (reply, answer) = oneshot::channel();
-        let ask = move |db: &Connection| {
+        let run = move |db: &Connection| {
+            // The caller may have given up while the query was queued.
             if !reply.is_closed() {
-                let _ = reply.send(question(db));
+                let _ = reply.send(query(db));
             }
         };
-        self.0.send(Message::Ask(Box::new(ask))).await.map_err(|_| StoreError::Closed)?;
+        self.0.send(Message::Query(Box::new(run))).await.map_err(|_| StoreError::Closed)?;
         let answer = answer.await.map_err(|_| StoreError::Closed)?;
         Ok(answer.inspect_err(|error| error!(%error, "cannot read scores"))?)
     }

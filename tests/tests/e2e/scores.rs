@@ -1,8 +1,40 @@
 //! Rivalries, the leaderboard, and forgetting a player.
 
-use std::fs;
+use std::{fs, path::Path};
 
-use crate::support::{Person, Program, Server, X_WINS, play};
+use rusqlite::Connection;
+use tempfile::TempDir;
+use tictactoe_protocol::{
+    files::DataDir,
+    tls::{Fingerprint, Identity},
+    wire::{Opening, ServerMessage},
+};
+
+use crate::support::{Key, Person, Program, Raw, Server, X_WINS, play};
+
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
+
+fn key_of(person: &Person) -> Fingerprint {
+    let dir = DataDir::new(Some(person.dir().into()));
+    Identity::load_or_create(&dir, "player.key").unwrap().fingerprint()
+}
+
+/// The ids on the leaderboard, as a stranger sees them.
+fn shown_ids(server: &Server) -> Vec<String> {
+    server.scores_json().iter().map(|row| row["id"].as_str().unwrap().to_owned()).collect()
+}
+
+fn stored_keys(store: &Path) -> Vec<String> {
+    let db = Connection::open(store).unwrap();
+    let mut select = db.prepare("SELECT lower(hex(id)) FROM players").unwrap();
+    select.query_map([], |row| row.get(0)).unwrap().map(Result::unwrap).collect()
+}
+
+fn folder_with_store(version: &str) -> TempDir {
+    let dir = TempDir::new().unwrap();
+    fs::copy(format!("{FIXTURES}/{version}/scores.db"), dir.path().join("scores.db")).unwrap();
+    dir
+}
 
 /// `winner` wins a match of one round.
 fn beat(address: &str, winner: &Person, winners_name: &str, loser: &Person) -> Vec<String> {
@@ -56,12 +88,11 @@ fn the_table_marks_the_askers_row_even_below_the_top_and_json_has_only_the_top()
     scores(&["--json"]).ends_with(&["[]"]);
     scores(&[]).ends_with(&["No one has finished a round on this server yet."]);
     beat(&server.address, &server.flor, "Flor", &server.karla);
-    let ids: Vec<_> =
-        server.scores_json().iter().map(|row| row["id"].as_str().unwrap().to_owned()).collect();
+    let ids = shown_ids(&server);
     scores(&["--top", "1"]).ends_with(&[
         "#  Name   Wins  Draws  Losses  ID",
         &format!("1  Flor      1      0       0  {:.8}", ids[0]),
-        &format!("2  Karla     0      0       1  {:.8}  (you)", ids[1]),
+        &format!("2  Karla     0      0       1  {:.8}  (you)", key_of(&server.karla)),
     ]);
     let json = format!(r#"[{{"id":"{}","name":"Flor","wins":1,"draws":0,"losses":0}}]"#, ids[0]);
     scores(&["--top", "1", "--json"]).ends_with(&[&json]);
@@ -69,6 +100,48 @@ fn the_table_marks_the_askers_row_even_below_the_top_and_json_has_only_the_top()
     menu.wait_for("Leaderboard")?;
     menu.press("6\r")?;
     menu.wait_for("(you)")
+}
+
+#[test]
+fn the_leaderboard_and_the_lobby_show_a_stranger_the_same_lasting_ids_and_no_key() {
+    let mut server = Server::start(&[]);
+    beat(&server.address, &server.flor, "Flor", &server.karla);
+    let ids = shown_ids(&server);
+    for player in [&server.flor, &server.karla] {
+        assert!(!ids.contains(&key_of(player).to_string()));
+    }
+    server.crash(&[]);
+    server.start_again(&[], &[]);
+    let mut viewer = Raw::opening(&server.address, &Key::new(), Opening::Lobby { room: None });
+    let mut in_lobby = vec![];
+    while let Some(ServerMessage::Standing(row)) = viewer.receive() {
+        in_lobby.push(row.id.to_string());
+    }
+    assert_eq!(in_lobby.len(), 2);
+    assert_eq!(in_lobby, ids);
+}
+
+#[test]
+fn older_stores_show_no_key_even_before_a_server_has_opened_them() {
+    for version in ["v1", "v2"] {
+        let dir = folder_with_store(version);
+        let keys = stored_keys(&dir.path().join("scores.db"));
+        let data_dir = DataDir::new(Some(dir.path().into()));
+        let read = || tictactoe_server::stored_leaderboard(&data_dir, 9, Fingerprint([0; 32]));
+
+        let older_server = data_dir.open("server.lock").unwrap();
+        older_server.lock().unwrap();
+        assert_eq!(read().unwrap(), None);
+        older_server.unlock().unwrap();
+
+        let ids: Vec<_> = read().unwrap().unwrap().iter().map(|row| row.id.to_string()).collect();
+        assert_eq!(ids.len(), keys.len());
+        assert!(ids.iter().all(|id| !keys.contains(id)), "{version}");
+        let server = Server::in_folder(dir, "127.0.0.1:0", &[]);
+        assert_eq!(shown_ids(&server), ids);
+        forget(&server, &ids[0][..8]).wait().ends_with(&[&format!("Forgot {}.", ids[0])]);
+        assert_eq!(shown_ids(&server), ids[1..]);
+    }
 }
 
 #[test]
@@ -109,12 +182,12 @@ fn forgetting_a_player_leaves_no_trace_of_them_and_the_others_whole() {
         beat(&server.address, &server.flor, name, &server.karla);
     }
     let _live = server.pair();
-    let id = server.scores_json()[0]["id"].as_str().unwrap().to_owned();
+    let id = shown_ids(&server).remove(0);
     server.crash(&[]);
     forget(&server, "00000000").wait().fails_with(&["no player"]);
     assert_eq!(forget(&server, "Flor").wait().code, Some(2));
     forget(&server, &id[..8].to_uppercase()).wait().ends_with(&[&format!("Forgot {id}.")]);
-    assert_no_trace(&server, &id);
+    assert_no_trace(&server, [id.parse().unwrap(), key_of(&server.flor)]);
     server.start_again(&[], &[]);
     assert_eq!(server.scores(), ["Karla 0-0-2"]);
 }
@@ -137,7 +210,7 @@ fn forgetting_on_a_running_server_ends_their_connections_leaves_no_trace_and_spa
     for (program, ready) in &mut others {
         program.out.containing(ready);
     }
-    let id = server.scores_json()[0]["id"].as_str().unwrap().to_owned();
+    let id = shown_ids(&server).remove(0);
     forget(&server, "00000000").wait().fails_with(&["no player"]);
     forget(&server, &id[..8]).wait().ends_with(&[&format!("Forgot {id}.")]);
 
@@ -147,7 +220,7 @@ fn forgetting_on_a_running_server_ends_their_connections_leaves_no_trace_and_spa
         assert_eq!(exit.count("Reconnecting."), 0);
     }
     opponent.wait().ends_with(&["Rounds played: 0", "Champion: none"]);
-    assert_no_trace(&server, &id);
+    assert_no_trace(&server, [id.parse().unwrap(), key_of(&rude)]);
     play(&mut flor, &mut karla, X_WINS);
     assert_eq!(server.scores(), ["Flor 1-0-0", "Karla 0-0-2"]);
     assert!(!flor.out.seen.contains(&"Reconnecting.".into()));
@@ -165,9 +238,29 @@ fn a_player_with_no_record_yet_is_forgotten_by_the_id_in_the_log() {
     assert_eq!(server.lobby_json()["players"], 0);
 }
 
+#[test]
+fn an_id_that_fits_two_players_gets_both_whole_ids_whether_the_server_runs_or_not() {
+    for is_running in [true, false] {
+        let mut server = Server::start(&[]);
+        beat(&server.address, &server.flor, "Flor", &server.karla);
+        // As happens now and then among a million: Karla's public id starts like Flor's key.
+        let flor = key_of(&server.flor);
+        let mut karla = flor;
+        karla.0[4] ^= 1;
+        let update = "UPDATE players SET public_id = ? WHERE name = 'Karla'";
+        Connection::open(server.store()).unwrap().execute(update, [karla.0]).unwrap();
+        if !is_running {
+            server.crash(&[]);
+        }
+        let exit = forget(&server, &format!("{flor:.8}")).wait();
+        exit.fails_with(&[&format!("{flor} (Flor)"), &format!("{karla} (Karla)")]);
+        forget(&server, &flor.to_string()).wait().ends_with(&[&format!("Forgot {flor}.")]);
+        assert_eq!(stored_keys(&server.store()), [key_of(&server.karla).to_string()]);
+    }
+}
+
 #[track_caller]
-fn assert_no_trace(server: &Server, id: &str) {
-    let key: tictactoe_protocol::tls::Fingerprint = id.parse().unwrap();
+fn assert_no_trace(server: &Server, ids: [Fingerprint; 2]) {
     for file in fs::read_dir(server.dir.path()).unwrap().map(|file| file.unwrap().path()) {
         // Windows does not let a locked file be read, and these two hold no data.
         if file.ends_with("server.lock") || file.ends_with("scores.db-shm") {
@@ -175,6 +268,9 @@ fn assert_no_trace(server: &Server, id: &str) {
         }
         let bytes = fs::read(&file).unwrap();
         let holds = |trace: &[u8]| bytes.windows(trace.len()).any(|window| window == trace);
-        assert!(!holds(b"Rude the") && !holds(&key.0) && !holds(id.as_bytes()), "{file:?}");
+        assert!(!holds(b"Rude the"), "{file:?}");
+        for id in ids {
+            assert!(!holds(&id.0) && !holds(id.to_string().as_bytes()), "{file:?}");
+        }
     }
 }

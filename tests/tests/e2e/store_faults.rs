@@ -3,10 +3,20 @@
 use std::{fs, path::Path, process::Command};
 
 use rusqlite::Connection;
+use tictactoe_protocol::wire::{Opening, Rejection, ServerMessage};
 
-use crate::support::{Person, Program, Server, X_WINS, play};
+use crate::support::{Key, Person, Program, Raw, Server, X_WINS, play};
 
 const DOUBT: &str = "This result may not be saved: the server has trouble writing.";
+
+/// The server must answer a request for its scores with reason 9, and still show its lobby.
+#[track_caller]
+fn assert_unhealthy(server: &Server) {
+    let ask = |opening| Raw::opening(&server.address, &Key::new(), opening).receive();
+    let refusal = Some(ServerMessage::Rejected(Rejection::NoScores));
+    assert_eq!(ask(Opening::Scores { top: 1 }), refusal);
+    server.flor.run(&["lobby", &server.address]).out.containing("Lobby:");
+}
 
 fn next_round(flor: &mut Program, karla: &mut Program) {
     flor.feed("y\n");
@@ -28,7 +38,7 @@ fn when_writes_fail_play_goes_on_everyone_is_told_and_saving_resumes() {
     flor.expect(&["Score: Flor 2, Karla 0, draws 0", DOUBT]);
     karla.expect(&[DOUBT]);
     server.logs("cannot save scores");
-    assert_eq!(server.scores(), ["Flor 1-0-0", "Karla 0-0-1"]);
+    assert_unhealthy(&server);
     prlimit(pid, Resource::FSIZE, Some((INFINITY, INFINITY)), None).unwrap();
     server.logs("being saved again");
     assert_eq!(server.scores(), ["Flor 2-0-0", "Karla 0-0-2"]);
@@ -39,7 +49,7 @@ fn when_writes_fail_play_goes_on_everyone_is_told_and_saving_resumes() {
 
 #[test]
 fn a_locked_file_holds_up_one_result_but_no_move_and_the_late_write_counts_once() {
-    let mut server = Server::start(&["--first-move", "fixed"]);
+    let server = Server::start(&["--first-move", "fixed"]);
     let (mut flor, mut karla) = server.pair();
     let backup = Connection::open(server.store()).unwrap();
     backup.execute_batch("BEGIN IMMEDIATE").unwrap();
@@ -48,7 +58,7 @@ fn a_locked_file_holds_up_one_result_but_no_move_and_the_late_write_counts_once(
     let (mut other_flor, mut other_karla) = server.pair();
     play(&mut other_flor, &mut other_karla, "5");
     flor.expect(&["Flor wins.", DOUBT]);
-    server.logs("sav");
+    assert_unhealthy(&server);
     drop(backup);
     next_round(&mut flor, &mut karla);
     assert_eq!(server.scores(), ["Flor 2-0-0", "Karla 0-0-2"]);
@@ -84,9 +94,11 @@ fn a_damaged_or_newer_store_is_named_and_left_untouched() {
         assert_refused(server.dir.path(), &["scores.db is damaged", "backup"]);
     }
     for (change, reason) in [
-        ("PRAGMA user_version = 3", "newer version"),
+        ("PRAGMA user_version = 4", "newer version"),
         ("PRAGMA application_id = 7", "no tictactoe store"),
         ("DROP TABLE rivalries", "damaged"),
+        ("DELETE FROM secret", "damaged"),
+        ("UPDATE players SET public_id = NULL", "damaged"),
         ("UPDATE players SET name = char(27)", "control"),
     ] {
         fs::write(server.store(), &sound).unwrap();
@@ -238,11 +250,14 @@ fn while_the_store_is_gone_everyone_is_told_and_its_return_loses_nothing() {
     play(&mut flor, &mut karla, X_WINS);
     let elsewhere = server.dir.path().join("elsewhere");
     fs::rename(server.store(), &elsewhere).unwrap();
+    assert_unhealthy(&server);
     next_round(&mut flor, &mut karla);
     flor.expect(&[DOUBT]);
     server.logs("deleted or replaced");
+    assert_unhealthy(&server);
     fs::rename(elsewhere, server.store()).unwrap();
     server.logs("being saved again");
+    assert_eq!(server.scores(), ["Flor 2-0-0", "Karla 0-0-2"]);
     server.crash(&[]);
     server.start_again(&[], &[]);
     assert_eq!(server.scores(), ["Flor 2-0-0", "Karla 0-0-2"]);
@@ -260,7 +275,10 @@ fn a_backup_put_in_place_of_a_running_store_is_reported_and_opens_whole() {
     next_round(&mut flor, &mut karla);
     flor.expect(&[DOUBT]);
     server.program.signal(rustix::process::Signal::TERM);
-    server.program.wait().fails_with(&["deleted or replaced", "that the new file lacks are lost"]);
+    server.program.wait().fails_with(&[
+        "deleted or replaced",
+        "that the new file lacks are lost. Next time, stop the server",
+    ]);
     server.start_again(&[], &[]);
     assert_eq!(server.scores(), ONE_ROUND);
 }
@@ -281,6 +299,24 @@ fn results_outlast_a_crash_though_the_journal_was_deleted() {
     server.assert_playable();
     server.crash(&[]);
     server.start_again(&[], &[]);
+    assert_eq!(server.scores(), ONE_ROUND);
+}
+
+#[test]
+fn the_last_write_of_a_match_counts_once_though_it_is_repeated_after_it_has_committed() {
+    let mut server = Server::start(&[]);
+    let (mut flor, mut karla) = server.pair();
+    play(&mut flor, &mut karla, X_WINS);
+    karla.expect(&["Flor wins."]);
+    // Without its journal a commit is not safe until it is in the file, which this reader prevents.
+    let reader = Connection::open(server.store()).unwrap();
+    reader.execute_batch("BEGIN").unwrap();
+    assert_eq!(reader.query_row("SELECT count(*) FROM players", [], |row| row.get(0)), Ok(2));
+    fs::remove_file(server.dir.path().join("scores.db-wal")).unwrap();
+    karla.feed("n\n");
+    server.logs("cannot save scores");
+    reader.execute_batch("COMMIT").unwrap();
+    server.logs("being saved again");
     assert_eq!(server.scores(), ONE_ROUND);
 }
 

@@ -29,11 +29,11 @@ impl Database {
         [(); 3].map(|()| Connection::open(&self.uri).unwrap())
     }
 
-    /// Much cheaper than making the schema again.
+    /// Much cheaper than making the schema again. The secret stays, since a store must have one.
+    /// No line of a run depends on it, because names break the leaderboard's ties before ids do.
     pub(crate) fn clear(&self) {
-        for (table,) in
-            self.rows::<(String,)>("SELECT name FROM sqlite_schema WHERE type = 'table'")
-        {
+        let tables = "SELECT name FROM sqlite_schema WHERE type = 'table' AND name != 'secret'";
+        for (table,) in self.rows::<(String,)>(tables) {
             let delete = self.connection.prepare_cached(&format!("DELETE FROM {table}"));
             delete.unwrap().execute([]).unwrap();
         }
