@@ -145,6 +145,16 @@ fn older_stores_show_no_key_even_before_a_server_has_opened_them() {
 }
 
 #[test]
+fn a_version_3_store_opens_whole_with_the_same_public_ids() {
+    let server = Server::in_folder(folder_with_store("v3"), "127.0.0.1:0", &[]);
+    assert_eq!(server.scores(), ["Flor 2-0-0", "Ana 0-0-1", "Karla 0-0-1"]);
+    let starts: Vec<_> = shown_ids(&server).iter().map(|id| id[..8].to_owned()).collect();
+    assert_eq!(starts, ["f6369d57", "0c8b85ca", "9b24328e"]);
+    let mut watcher = server.flor.run(&["watch", &server.address, "--room", "otter"]);
+    watcher.expect(&["Round 2: Karla [X] vs Flor [O]"]);
+}
+
+#[test]
 fn names_with_quotes_sql_or_json_stay_text_in_scores_and_logs() {
     let mut server = Server::start(&["--log-format", "json"]);
     let names = ["';DROP TABLE players", r#"","wins":99,"x":"\"#, "%s {0} $1 ?1 `id`"];
