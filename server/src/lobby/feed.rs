@@ -1,8 +1,7 @@
-//! Prepares the lobby's list once for all its viewers, and only while there are any.
+//! Prepares the lobby's list once for all viewers, and only while there are any.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use futures_util::future::try_join;
 use tictactoe_protocol::{tls::Fingerprint, wire::Standing};
 use tokio::{
     sync::watch,
@@ -10,46 +9,59 @@ use tokio::{
 };
 
 use super::directory::{Directory, Listing};
-use crate::store::Store;
+use crate::store::{Store, StoreError};
 
-/// The least time between two editions.
+/// The least time between two snapshots.
 const PAUSE: Duration = Duration::from_millis(500);
-/// If the store takes longer, the edition goes out with the figures of the one before.
+/// If the store fails or takes longer, a snapshot has the same records as the last.
 const STORE_TIME: Duration = Duration::from_secs(1);
 const TOP_ROWS: u32 = 5;
 
-/// The public list at one moment.
+/// The public lobby at one moment.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(super) struct Edition {
+pub(super) struct Snapshot {
     pub(super) listing: Listing,
+    pub(super) records: Records,
+}
+
+/// The part of a snapshot that comes from the store.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(super) struct Records {
     pub(super) top: Vec<Standing>,
-    /// The all-time wins of those who wait and have a record.
+    /// The all-time wins of each waiting player who has a record.
     pub(super) wins: HashMap<Fingerprint, u64>,
 }
 
-/// Publishes after every change to the directory. An edition that equals the last is the same `Arc`.
+/// Wakes the viewers after every change to the directory, even if the public lobby is the same:
+/// a viewer's room or own seat may have changed.
 pub(super) async fn run<T>(
     mut directory: watch::Receiver<Directory<T>>,
-    editions: watch::Sender<Arc<Edition>>,
+    snapshots: watch::Sender<Arc<Snapshot>>,
     store: Store,
 ) {
     while directory.changed().await.is_ok() {
-        if editions.is_closed() {
+        if snapshots.is_closed() {
             // So that no name stays in memory after its player has been forgotten.
-            editions.send_replace(Arc::default());
+            snapshots.send_replace(Arc::default());
             continue;
         }
         let listing = directory.borrow_and_update().listing(&None);
-        let waiting = listing.open.iter().map(|(_, player, _)| player.ticket.key).collect();
-        let reading = try_join(store.top(TOP_ROWS), store.wins(waiting));
-        let figures = timeout(STORE_TIME, reading).await.ok().and_then(Result::ok);
-        editions.send_modify(|last| {
-            let (top, wins) = figures.unwrap_or_else(|| (last.top.clone(), last.wins.clone()));
-            let edition = Edition { listing, top, wins };
-            if edition != **last {
-                *last = Arc::new(edition);
+        let records = match timeout(STORE_TIME, read_records(&store, &listing)).await {
+            Ok(Ok(records)) => records,
+            Ok(Err(_)) | Err(_) => snapshots.borrow().records.clone(),
+        };
+        let snapshot = Snapshot { listing, records };
+        snapshots.send_modify(|last| {
+            // Keeping the same `Arc` lets each viewer see by its address that nothing has changed.
+            if snapshot != **last {
+                *last = Arc::new(snapshot);
             }
         });
         sleep(PAUSE).await;
     }
+}
+
+async fn read_records(store: &Store, listing: &Listing) -> Result<Records, StoreError> {
+    let waiting = listing.open.iter().map(|(_, player, _)| player.ticket.key).collect();
+    Ok(Records { top: store.top(TOP_ROWS).await?, wins: store.wins(waiting).await? })
 }

@@ -2,26 +2,46 @@
 
 use std::sync::Arc;
 
-use tictactoe_protocol::wire::{MAX_STANDINGS, Rejection, ServerMessage};
+use tictactoe_protocol::wire::{MAX_STANDINGS, Rejection, ServerMessage, WireError};
 use tokio::{sync::Semaphore, time::timeout};
+use tracing::debug;
 
-use crate::{connection::arrival::Arrival, limits::LEADERBOARD_TIME, store::Store};
+use crate::{
+    connection::arrival::Arrival,
+    limits::LEADERBOARD_TIME,
+    store::{Store, StoreError},
+};
 
+/// A request holds one of the `turns` for as long as its rows are in memory.
 pub(super) async fn serve(
     mut arrival: Box<Arrival>,
     top: u32,
     store: Store,
     turns: Arc<Semaphore>,
 ) {
+    let peer = &mut arrival.peer;
     let sending = async {
         let _turn = turns.acquire().await;
-        let standings = store.leaderboard(top.min(MAX_STANDINGS), arrival.peer.key).await.ok()?;
-        let rows =
-            standings.into_iter().map(ServerMessage::Standing).chain([ServerMessage::EndOfScores]);
-        arrival.peer.send_all(&Vec::from_iter(rows)).await.ok()
+        let standings = store.leaderboard(top.min(MAX_STANDINGS), peer.key).await?;
+        let mut messages: Vec<_> = standings.into_iter().map(ServerMessage::Standing).collect();
+        messages.push(ServerMessage::EndOfScores);
+        Ok::<_, Failure>(peer.send_all(&messages).await?)
     };
-    match timeout(LEADERBOARD_TIME, sending).await {
-        Ok(Some(())) => arrival.peer.close().await,
-        _ => arrival.peer.reject(Rejection::NoScores),
+    match timeout(LEADERBOARD_TIME, sending).await.unwrap_or(Err(Failure::TooSlow)) {
+        Ok(()) => arrival.peer.close().await,
+        Err(error) => {
+            debug!(connection = arrival.peer.id, %error, "cannot send the leaderboard");
+            arrival.peer.reject(Rejection::NoScores);
+        }
     }
+}
+
+#[derive(Debug, thiserror::Error)]
+enum Failure {
+    #[error(transparent)]
+    Store(#[from] StoreError),
+    #[error(transparent)]
+    Wire(#[from] WireError),
+    #[error("it took too long")]
+    TooSlow,
 }

@@ -41,7 +41,7 @@ use crate::{
     store::{Restored, Store},
 };
 use directory::{Destination, Directory, Stage};
-use feed::Edition;
+use feed::Snapshot;
 use removal::Remover;
 use tasks::Tasks;
 use viewer::Viewer;
@@ -59,7 +59,7 @@ pub(crate) struct Lobby {
     directory: watch::Sender<Directory<Inbox>>,
     status: watch::Sender<Status>,
     is_full: watch::Sender<bool>,
-    editions: watch::Sender<Arc<Edition>>,
+    snapshots: watch::Sender<Arc<Snapshot>>,
     removals: broadcast::Sender<Fingerprint>,
     reporter: mpsc::Sender<(u64, Report)>,
     reports: mpsc::Receiver<(u64, Report)>,
@@ -90,7 +90,7 @@ impl Lobby {
             directory: watch::Sender::new(Directory::new(config.scope.clone())),
             status: watch::Sender::new(Status { players: 0, is_host, has_ssh: config.ssh }),
             is_full: watch::Sender::new(false),
-            editions: watch::Sender::default(),
+            snapshots: watch::Sender::default(),
             removals: broadcast::Sender::new(REMOVALS),
             reporter,
             reports,
@@ -136,7 +136,7 @@ impl Lobby {
         helpers.spawn(self.stalls.clone().run());
         helpers.spawn(feed::run(
             self.directory.subscribe(),
-            self.editions.clone(),
+            self.snapshots.clone(),
             self.store.clone(),
         ));
         if let Some(requests) = requests {
@@ -299,12 +299,12 @@ impl Lobby {
             arrival,
             room,
             directory: self.directory.subscribe(),
-            editions: self.editions.subscribe(),
+            snapshots: self.snapshots.subscribe(),
             status: self.status.subscribe(),
             removals: self.removals.subscribe(),
         };
         tokio::spawn(viewer.run());
-        // Wakes the feed, whose next edition is the viewer's first.
+        // Wakes the feed, whose next snapshot is the viewer's first.
         self.update(|_| {});
     }
 

@@ -1,12 +1,12 @@
-//! Someone who is looking at the lobby. They get its newest state and never a backlog.
+//! A connection that is looking at the lobby. It gets the newest state, and never a backlog.
 
-use std::sync::Arc;
+use std::{ops::ControlFlow, sync::Arc};
 
 use tictactoe_protocol::{
     rules::Refusal,
     text::RoomCode,
     tls::Fingerprint,
-    wire::{ClientMessage, OpenSeat, OwnSeat, Rejection, ServerMessage, Status, WireError},
+    wire::{ClientMessage, OpenSeat, OwnSeat, Rejection, ServerMessage, Status},
 };
 use tokio::{
     sync::{broadcast, watch},
@@ -14,18 +14,17 @@ use tokio::{
 };
 use tracing::info;
 
-use super::{directory::Directory, feed::Edition};
-use crate::{
-    connection::arrival::Arrival,
-    connection::peer::{Heard, Peer},
-    limits::VIEWER_TIME,
+use super::{
+    directory::Directory,
+    feed::{Records, Snapshot},
 };
+use crate::{connection::arrival::Arrival, connection::peer::Heard, limits::VIEWER_TIME};
 
 pub(super) struct Viewer<T> {
     pub(super) arrival: Box<Arrival>,
     pub(super) room: Option<RoomCode>,
     pub(super) directory: watch::Receiver<Directory<T>>,
-    pub(super) editions: watch::Receiver<Arc<Edition>>,
+    pub(super) snapshots: watch::Receiver<Arc<Snapshot>>,
     pub(super) status: watch::Receiver<Status>,
     /// The keys of players whom the operator removes.
     pub(super) removals: broadcast::Receiver<Fingerprint>,
@@ -33,9 +32,9 @@ pub(super) struct Viewer<T> {
 
 /// All that one viewer is shown.
 #[derive(PartialEq, Eq)]
-struct Page {
-    edition: Arc<Edition>,
-    own: Option<OwnSeat>,
+struct LobbyView {
+    snapshot: Arc<Snapshot>,
+    own_seat: Option<OwnSeat>,
     status: Status,
 }
 
@@ -52,53 +51,64 @@ impl<T> Viewer<T> {
                     Heard::Message(ClientMessage::Ping) => {}
                     Heard::Message(_) => peer.refuse(Refusal::NotAsked),
                 },
-                changed = self.editions.changed() => {
-                    if changed.is_err() {
+                changed = self.snapshots.changed() => {
+                    if changed.is_err() || self.update(&mut shown).await.is_break() {
                         return;
                     }
-                    let page = self.page();
-                    if shown.as_ref() != Some(&page)
-                        && !matches!(timeout(VIEWER_TIME, page.send(&mut self.arrival.peer)).await, Ok(Ok(())))
-                    {
-                        return info!(connection = self.arrival.peer.id, "a viewer of the lobby has stopped reading");
-                    }
-                    shown = Some(page);
                 }
-                Ok(key) = self.removals.recv() => if key == peer.key {
-                    return self.arrival.peer.reject(Rejection::Removed);
-                },
+                Ok(key) = self.removals.recv() => {
+                    if key == peer.key {
+                        return self.arrival.peer.reject(Rejection::Removed);
+                    }
+                }
             }
         }
     }
 
-    fn page(&mut self) -> Page {
+    /// Sends the current view, unless it is the one that was last `shown`.
+    async fn update(&mut self, shown: &mut Option<LobbyView>) -> ControlFlow<()> {
+        let view = self.view();
+        if shown.as_ref() != Some(&view) {
+            let peer = &mut self.arrival.peer;
+            let Ok(Ok(())) = timeout(VIEWER_TIME, peer.send_all(&view.messages())).await else {
+                info!(connection = peer.id, "a viewer of the lobby has stopped reading");
+                return ControlFlow::Break(());
+            };
+        }
+        *shown = Some(view);
+        ControlFlow::Continue(())
+    }
+
+    fn view(&mut self) -> LobbyView {
         let directory = self.directory.borrow();
-        let edition = match &self.room {
-            Some(_) => {
-                Arc::new(Edition { listing: directory.listing(&self.room), ..Edition::default() })
-            }
-            None => Arc::clone(&self.editions.borrow_and_update()),
+        let snapshot = if self.room.is_some() {
+            let listing = directory.listing(&self.room);
+            Arc::new(Snapshot { listing, records: Records::default() })
+        } else {
+            Arc::clone(&self.snapshots.borrow_and_update())
         };
-        let own = directory.own_seat(self.arrival.peer.key, self.room.as_ref());
-        Page { edition, own, status: *self.status.borrow() }
+        let own_seat = directory.own_seat(self.arrival.peer.key, self.room.as_ref());
+        LobbyView { snapshot, own_seat, status: *self.status.borrow() }
     }
 }
 
-impl Page {
-    async fn send(&self, peer: &mut Peer) -> Result<(), WireError> {
-        let Edition { listing, top, wins } = &*self.edition;
-        let mut rows = Vec::from_iter(self.own.clone().map(ServerMessage::OwnSeat));
+impl LobbyView {
+    /// The status comes last, and tells the client that the list is complete.
+    fn messages(&self) -> Vec<ServerMessage> {
+        let Snapshot { listing, records } = &*self.snapshot;
+        let mut messages = Vec::new();
+        messages.extend(self.own_seat.clone().map(ServerMessage::OwnSeat));
         for (id, player, since) in &listing.open {
-            rows.push(ServerMessage::OpenSeat(OpenSeat {
+            messages.push(ServerMessage::OpenSeat(OpenSeat {
                 id: *id,
                 name: player.name.clone(),
-                wins: wins.get(&player.ticket.key).copied(),
+                wins: records.wins.get(&player.ticket.key).copied(),
                 seconds: since.elapsed().as_secs().try_into().unwrap_or(u32::MAX),
             }));
         }
-        rows.extend(listing.live.iter().cloned().map(ServerMessage::LiveMatch));
-        rows.extend(top.iter().cloned().map(ServerMessage::Standing));
-        rows.push(ServerMessage::Status(self.status));
-        peer.send_all(&rows).await
+        messages.extend(listing.live.iter().cloned().map(ServerMessage::LiveMatch));
+        messages.extend(records.top.iter().cloned().map(ServerMessage::Standing));
+        messages.push(ServerMessage::Status(self.status));
+        messages
     }
 }
