@@ -12,7 +12,7 @@ use tokio::{
     time::{Instant, sleep_until, timeout},
 };
 
-use super::{Answer, Channels, Event, Mode, Notice, Session, recorder::Recorder};
+use super::{Answer, Channels, Event, Mode, Notice, Recorder, Session};
 use crate::error::Error;
 
 const INTENTS: usize = 8;

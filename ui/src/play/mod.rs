@@ -14,7 +14,6 @@ mod offline;
 mod players;
 mod question;
 mod record;
-mod recorder;
 mod session;
 mod solver;
 #[cfg(test)]
@@ -28,8 +27,7 @@ pub(crate) use offline::Offline;
 pub(crate) use players::{Mode, Players, SECOND, distinct};
 pub(crate) use question::{Answer, Question};
 pub use record::{Entry, Opponent};
-pub(crate) use record::{Record, in_words};
-pub(crate) use recorder::Recorder;
+pub(crate) use record::{Record, Recorder, in_words};
 pub(crate) use session::{Event, Session};
 pub use solver::Level;
 pub(crate) use solver::{Computer, Hint, TurningPoint};

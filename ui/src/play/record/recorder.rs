@@ -5,8 +5,10 @@ use tictactoe_protocol::{
     rules::{BySeat, Score, Seat},
 };
 
-use super::{Entry, Level, Notice, Opponent, Session};
-use crate::platform::Services;
+use crate::{
+    platform::Services,
+    play::{Entry, Level, Notice, Opponent, Session},
+};
 
 pub(crate) struct Recorder {
     services: Services,

@@ -1,5 +1,7 @@
 //! A player's all-time score against each opponent, wherever they have met.
 
+mod recorder;
+
 use std::fmt::Display;
 
 use serde::Serialize;
@@ -12,6 +14,7 @@ use unicode_width::UnicodeWidthStr;
 
 use super::Level;
 use crate::text::fitted;
+pub(crate) use recorder::Recorder;
 
 /// One line of the stored record.
 #[derive(Clone, Debug, PartialEq, Eq)]
