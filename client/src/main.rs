@@ -7,6 +7,7 @@ mod profile;
 mod terminal;
 
 use std::{
+    fmt::Display,
     io::{self, IsTerminal, Write},
     process::ExitCode,
     sync::Arc,
@@ -47,32 +48,44 @@ fn run(cli: Cli) -> Result<u8, Error> {
         .enable_all()
         .build()
         .map_err(Error::System)?;
+    let profile = Arc::new(Profile::new(cli.data_dir()));
     let status = runtime.block_on(async {
         if let Some(json) = cli.nearby() {
             let report = net::nearby::report(json).await?;
             return io::stdout().write_all(report.as_bytes()).map(|()| 0).map_err(Error::of_output);
         }
         let network = Arc::new(Tcp::new(cli.data_dir()));
-        let memory = Arc::new(Profile::new(cli.data_dir()));
+        let memory = Arc::clone(&profile);
         // What was chosen in the menu is for the person, and not for their scripts.
         let in_words = cli.screen_reader
             || (io::stdout().is_terminal()
                 && memory.choices().is_ok_and(|choices| choices.screen_reader == Some(true)));
         let terminal =
             terminal::open(cli.wants_plain(), in_words, cli.ascii).map_err(Error::System)?;
-        warn_about_key(&cli.data_dir());
+        warn_about_files(&cli.data_dir(), &profile);
         Ok(tictactoe_ui::run(terminal, cli.plan(), Services { network, memory }).await)
     });
+    for failure in profile.finish() {
+        warn(failure);
+    }
     // A name lookup, a read or a write that hangs must not hold up the exit.
     runtime.shutdown_background();
     status
 }
 
 /// Only at a terminal, since a script may take anything on stderr for a failure.
-fn warn_about_key(dir: &DataDir) {
-    if io::stderr().is_terminal()
-        && let Some(warning) = dir.exposure(net::KEY_FILE)
-    {
-        let _ = writeln!(io::stderr(), "warning: {warning}");
+fn warn_about_files(dir: &DataDir, profile: &Profile) {
+    if !io::stderr().is_terminal() {
+        return;
     }
+    if let Some(exposure) = dir.exposure(net::KEY_FILE) {
+        warn(exposure);
+    }
+    if let Err(mistake) = profile.check_choices() {
+        warn(mistake);
+    }
+}
+
+fn warn(warning: impl Display) {
+    let _ = writeln!(io::stderr(), "warning: {warning}");
 }

@@ -2,19 +2,37 @@
 
 use std::{
     fs,
-    io::{self, Write},
+    io::{self, Read, Write},
     path::{Path, PathBuf},
 };
 
+use encoding_rs::UTF_8;
 use etcetera::BaseStrategy;
 use tempfile::NamedTempFile;
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
+/// A record of 100,000 opponents with the longest names needs about two thirds of this.
+const MAX_TEXT_MIB: u64 = 128;
+const MAX_TEXT_BYTES: u64 = MAX_TEXT_MIB << 20;
+/// A file is written under a name such as `.tmpAb12Cd`, and then renamed.
+const DRAFT_PREFIX: &str = ".tmp";
+const DRAFT_LETTERS: usize = 6;
+/// How often a draft is written, if other programs keep taking it for an abandoned one.
+const DRAFT_ATTEMPTS: usize = 16;
 
 /// Where a program keeps its files. The folder is made when it is first written to.
 #[derive(Clone, Debug)]
 pub struct DataDir(Option<PathBuf>);
+
+/// What a text file says.
+#[derive(Clone, Debug)]
+pub struct Decoded {
+    /// The text, with U+FFFD in place of any bytes that could not be read.
+    pub text: String,
+    /// The encoding that was expected, if there were such bytes.
+    pub broken_encoding: Option<&'static str>,
+}
 
 /// Why a file cannot be used. Each message gives the path and the remedy.
 #[derive(Debug, thiserror::Error)]
@@ -54,6 +72,20 @@ pub enum FileError {
         .0.display()
     )]
     Newer(PathBuf),
+    /// A text file is past the limit, or a change would take it there.
+    #[error(
+        "{} is too large: the limit is {MAX_TEXT_MIB} MiB. It was left as it is. \
+         Shorten it, or move it away to start afresh",
+        .0.display()
+    )]
+    TooLarge(PathBuf),
+    /// A change has waited too long for its turn, or for the disk.
+    #[error(
+        "the latest changes to {} are not saved: another tictactoe is holding the folder's lock, \
+         or the disk does not answer. If one is suspended, resume it or end it",
+        .0.display()
+    )]
+    Busy(PathBuf),
 }
 
 impl FileError {
@@ -87,19 +119,36 @@ impl DataDir {
         Ok(folder)
     }
 
-    /// A text file without its byte-order mark, or `None` if there is no such file.
+    /// A text file, or `None` if there is no such file. It must be sound UTF-8, or UTF-16 with a
+    /// byte-order mark.
     pub fn read(&self, name: &str) -> Result<Option<String>, FileError> {
-        use io::ErrorKind::{InvalidData, NotADirectory, NotFound};
+        let Some(decoded) = self.decode(name)? else { return Ok(None) };
+        match decoded.broken_encoding {
+            None => Ok(Some(decoded.text)),
+            Some(encoding) => Err(FileError::Damaged {
+                path: self.path(name)?,
+                problem: format!("it is not valid {encoding}"),
+            }),
+        }
+    }
+
+    /// Like [`read`](Self::read), but gives what can be read of a file in another encoding.
+    pub fn decode(&self, name: &str) -> Result<Option<Decoded>, FileError> {
+        use io::ErrorKind::{FileTooLarge, NotADirectory, NotFound};
 
         let Ok(path) = self.path(name) else { return Ok(None) };
-        match fs::read_to_string(&path) {
-            Ok(text) => Ok(Some(text.trim_start_matches('\u{FEFF}').to_owned())),
-            Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
-            Err(error) if error.kind() == InvalidData => {
-                Err(FileError::Damaged { path, problem: "it is not saved as UTF-8".into() })
+        let bytes = match read_within_limit(&path) {
+            Ok(bytes) => bytes,
+            Err(error) => {
+                return match error.kind() {
+                    NotFound | NotADirectory => Ok(None),
+                    FileTooLarge => Err(FileError::TooLarge(path)),
+                    _ => Err(FileError::Access { path, source: error }),
+                };
             }
-            Err(source) => Err(FileError::Access { path, source }),
-        }
+        };
+        let (text, encoding, is_broken) = UTF_8.decode(&bytes);
+        Ok(Some(Decoded { text: text.into(), broken_encoding: is_broken.then(|| encoding.name()) }))
     }
 
     /// A warning, if other users may read or change the file `name`.
@@ -113,34 +162,59 @@ impl DataDir {
     /// Writes a file, in place of any earlier one.
     pub fn replace(&self, name: &str, text: &str) -> Result<(), FileError> {
         let path = self.create()?.join(name);
-        let write = || {
-            // A file that is a link, say into someone's dotfiles, stays one, and keeps its mode.
-            let target = follow_links(&path)?;
-            let draft = draft(&target, text)?;
+        if text.len() as u64 > MAX_TEXT_BYTES {
+            return Err(FileError::TooLarge(path));
+        }
+        // A file that is a link, say into someone's dotfiles, stays one, and keeps its mode.
+        let target = follow_links(&path).map_err(FileError::access(&path))?;
+        let rename = |draft: NamedTempFile| {
             if target != path
                 && let Ok(old) = target.metadata()
             {
                 draft.as_file().set_permissions(old.permissions())?;
             }
             draft.persist(&target)?;
-            sync_folder_of(&target);
             Ok(())
         };
-        write().map_err(FileError::access(&path))
+        self.write(&target, text, rename).map_err(FileError::access(&path))
     }
 
     /// Writes a file, unless there is one already.
     pub(crate) fn create_new(&self, name: &str, text: &str) -> Result<(), FileError> {
         let path = self.create()?.join(name);
-        match draft(&path, text).map_err(FileError::access(&path))?.persist_noclobber(&path) {
-            Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => {
-                Err(FileError::Access { path, source: failed.error })
-            }
-            _ => {
-                sync_folder_of(&path);
-                Ok(())
+        let rename = |draft: NamedTempFile| match draft.persist_noclobber(&path) {
+            Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => Err(failed.error),
+            _ => Ok(()),
+        };
+        self.write(&path, text, rename).map_err(FileError::access(&path))
+    }
+
+    /// Writes a draft beside `target` for `rename` to put in place, and then clears the drafts that
+    /// killed programs have left.
+    fn write(
+        &self,
+        target: &Path,
+        text: &str,
+        rename: impl Fn(NamedTempFile) -> io::Result<()>,
+    ) -> io::Result<()> {
+        let folder = folder_of(target);
+        // Outside the data folder, other programs have drafts too, so ours get a prefix of their own.
+        let is_outside = self.0.as_deref() != Some(folder);
+        let prefix = if is_outside { ".tictactoe.tmp" } else { DRAFT_PREFIX };
+        for attempt in 1.. {
+            match rename(draft(folder, prefix, text)?) {
+                // Another writer has cleared this draft along with the abandoned ones.
+                Err(error)
+                    if error.kind() == io::ErrorKind::NotFound && attempt < DRAFT_ATTEMPTS => {}
+                outcome => {
+                    outcome?;
+                    break;
+                }
             }
         }
+        sync_folder_of(target);
+        clear_drafts(folder, prefix);
+        Ok(())
     }
 
     /// Opens a file as it is, or makes it empty.
@@ -175,12 +249,38 @@ pub fn sync_folder_of(path: &Path) {
     let _ = fs::File::open(folder_of(path)).and_then(|folder| folder.sync_all());
 }
 
-/// A complete file beside `path`, under a temporary name. `tempfile` makes it private.
-fn draft(path: &Path, text: &str) -> io::Result<NamedTempFile> {
-    let mut file = NamedTempFile::new_in(folder_of(path))?;
+fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
+    let file = fs::File::open(path)?;
+    if file.metadata()?.len() > MAX_TEXT_BYTES {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    // A device or a pipe has no length, and may never end.
+    let mut bytes = Vec::new();
+    if file.take(MAX_TEXT_BYTES + 1).read_to_end(&mut bytes)? as u64 > MAX_TEXT_BYTES {
+        return Err(io::ErrorKind::FileTooLarge.into());
+    }
+    Ok(bytes)
+}
+
+/// A complete file under a temporary name. `tempfile` makes it private.
+fn draft(folder: &Path, prefix: &str, text: &str) -> io::Result<NamedTempFile> {
+    let mut file =
+        tempfile::Builder::new().prefix(prefix).rand_bytes(DRAFT_LETTERS).tempfile_in(folder)?;
     file.as_file_mut().write_all(text.as_bytes())?;
     file.as_file().sync_all()?;
     Ok(file)
+}
+
+/// A draft that cannot be removed costs only its space, so failures are ignored.
+fn clear_drafts(folder: &Path, prefix: &str) {
+    let is_random = |letters: &str| {
+        letters.len() == DRAFT_LETTERS && letters.bytes().all(|byte| byte.is_ascii_alphanumeric())
+    };
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+        if entry.file_name().to_string_lossy().strip_prefix(prefix).is_some_and(is_random) {
+            let _ = fs::remove_file(entry.path());
+        }
+    }
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -30,6 +30,6 @@ pub use platform::{
     Choices, Event, FrontEnd, Host, KeyCheck, Memory, Network, Parser, Secured, Services, Settings,
     Signal, Terminal, Window, is_utf8_locale,
 };
-pub use play::{Entry, Level, Opponent};
+pub use play::{Account, CountedMatch, Entry, Level, Opponent, Sighting, Tally};
 pub use run::run;
 pub use screen::LEAVE;

@@ -1,92 +1,114 @@
 //! What was chosen last in the menu.
+//!
+//! Someone who plays by ear may have to write this file by hand, and without help. So whatever is
+//! plain is honoured, and a mistake on one line does not cost the others.
 
 use clap::ValueEnum;
 use tictactoe_protocol::{
-    files::{DataDir, FileError},
-    rules::{BySeat, FirstMove, Seat},
+    files::FileError,
+    rules::{FirstMove, Seat},
 };
 use tictactoe_ui::{Choices, Level};
 
-use super::text_file::TextFile;
+use super::{
+    shared_file::Change,
+    text_file::{self, Kind, Mistake, TextFile},
+};
 
-const FILE: &str = "choices.txt";
-const PLAYERS: BySeat<&str> = BySeat(["player 1", "player 2"]);
 const ENTRY: &str = "menu";
+const PLAYER_1: &str = "player 1";
+const PLAYER_2: &str = "player 2";
 const LEVEL: &str = "level";
 const FIRST_MOVE: &str = "first move";
 const SCREEN_READER: &str = "screen reader";
+const KEYS: [&str; 6] = [ENTRY, PLAYER_1, PLAYER_2, LEVEL, FIRST_MOVE, SCREEN_READER];
 
-/// A mistake on one line must not turn a screen reader off, so it is reported only by `update`.
-pub(super) fn read(dir: &DataDir) -> Result<Choices, FileError> {
-    let mut choices = Choices::default();
-    let _ = TextFile::read(dir, FILE)?.each(|key, value| {
-        // A value that is refused may be offered again without its comment.
-        take(&mut choices, key, value)
-            .or_else(|problem| if value.contains('#') { Err(problem) } else { Ok(()) })
-    });
-    Ok(choices)
-}
+/// Stores what the choices have, and keeps the rest.
+impl Change for Choices {
+    const FILE: Kind = Kind { name: "choices.txt", format: 1 };
 
-/// Stores what `new` has, and keeps the rest.
-pub(super) fn update(dir: &DataDir, new: &Choices) -> Result<(), FileError> {
-    if *new == Choices::default() {
-        return Ok(());
-    }
-    TextFile::change(dir, FILE, |file| {
-        for ((key, new), (_, old)) in values(new).into_iter().zip(values(&parse(file)?)) {
-            if let Some(value) = new.filter(|&new| Some(new) != old) {
-                file.set(key, value);
+    fn apply(changes: &[Self], file: &mut TextFile) -> Result<(), FileError> {
+        for new in changes {
+            let mut old = Self::default();
+            parse(file, &mut old)?;
+            for key in KEYS {
+                if let Some(value) = value_of(new, key)
+                    && value_of(&old, key).as_ref() != Some(&value)
+                {
+                    file.remove(|line| split(line).is_ok_and(|(other, _)| other == key));
+                    file.add(key, &value);
+                }
             }
         }
         Ok(())
-    })
+    }
 }
 
-fn values(choices: &Choices) -> [(&'static str, Option<&str>); 6] {
-    let player = |seat| (PLAYERS[seat], choices.players[seat].as_ref().map(|name| name.as_str()));
-    [
-        player(Seat::One),
-        player(Seat::Two),
-        (ENTRY, choices.entry.as_deref()),
-        (LEVEL, choices.level.map(Level::name)),
-        (
-            FIRST_MOVE,
-            choices
-                .first_move
-                .map(|rule| if rule == FirstMove::Fixed { "fixed" } else { "alternate" }),
-        ),
-        (SCREEN_READER, choices.screen_reader.map(|is_on| if is_on { "on" } else { "off" })),
-    ]
+/// Puts every sound line into `choices`, even if it fails because of another line.
+pub(super) fn parse(file: &TextFile, choices: &mut Choices) -> Result<(), FileError> {
+    file.each_split_by(|line| split(line).map(Some), |key, value| take(choices, key, value))
 }
 
-fn parse(file: &TextFile<'_>) -> Result<Choices, FileError> {
-    let mut choices = Choices::default();
-    file.each(|key, value| take(&mut choices, key, value))?;
-    Ok(choices)
-}
-
-fn take(choices: &mut Choices, key: &str, value: &str) -> Result<(), String> {
-    match (key, value.to_lowercase().as_str()) {
-        (_, "") => {}
-        // Refused, so that it is offered again without its comment.
-        (ENTRY, title) if title.contains('#') => return Err("there is no such entry".into()),
-        (ENTRY, _) => choices.entry = Some(value.into()),
-        (LEVEL, level) => {
-            choices.level =
-                Some(Level::from_str(level, true).map_err(|_| "there is no such level")?)
+/// A known key may be spelt as its flag is, and may have a colon or nothing in place of its `=`.
+fn split(line: &str) -> Result<(String, &str), Mistake> {
+    for key in KEYS {
+        if let Some((start, rest)) = line.split_at_checked(key.len())
+            && start.replace(['-', '_'], " ").eq_ignore_ascii_case(key)
+            && rest.starts_with(|next: char| next.is_whitespace() || next == '=' || next == ':')
+        {
+            let rest = rest.trim_start();
+            return Ok((key.into(), rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start()));
         }
-        (FIRST_MOVE, rule) => {
-            choices.first_move = Some(rule.parse().map_err(|_| "expected fixed or alternate")?)
+    }
+    text_file::split(line)
+}
+
+fn take(choices: &mut Choices, key: &str, value: &str) -> Result<(), Mistake> {
+    if value.is_empty() {
+        return Ok(());
+    }
+    // Quotes around a name are part of the name.
+    let unquoted = value.trim_matches(['"', '\'', '“', '”']);
+    let word = unquoted.to_lowercase();
+    match key {
+        // No title has a `#`, so this value is offered again without its comment.
+        ENTRY if value.contains('#') => return Err(Mistake::Expected("an entry of the menu")),
+        ENTRY => choices.entry = Some(unquoted.into()),
+        PLAYER_1 => choices.players[Seat::One] = Some(value.parse()?),
+        PLAYER_2 => choices.players[Seat::Two] = Some(value.parse()?),
+        LEVEL => {
+            let expected = Mistake::Expected("easy, medium, hard or perfect");
+            choices.level = Some(Level::from_str(&word, true).or(Err(expected))?);
         }
-        (SCREEN_READER, switch @ ("on" | "off")) => choices.screen_reader = Some(switch == "on"),
-        (SCREEN_READER, _) => return Err("expected on or off".into()),
+        FIRST_MOVE => {
+            let expected = Mistake::Expected("fixed or alternate");
+            choices.first_move = Some(word.parse::<FirstMove>().or(Err(expected))?);
+        }
+        SCREEN_READER => choices.screen_reader = Some(switch(&word)?),
         _ => {
-            let seat = Seat::ALL
-                .into_iter()
-                .find(|&seat| PLAYERS[seat] == key)
-                .ok_or("there is no such choice")?;
-            choices.players[seat] = Some(value.parse().map_err(|error| format!("{error}"))?);
+            let keys = "menu, player 1, player 2, level, first move or screen reader";
+            return Err(Mistake::Expected(keys));
         }
     }
     Ok(())
+}
+
+fn switch(word: &str) -> Result<bool, Mistake> {
+    match word {
+        "on" | "true" | "yes" | "1" => Ok(true),
+        "off" | "false" | "no" | "0" => Ok(false),
+        _ => Err(Mistake::Expected("on or off")),
+    }
+}
+
+fn value_of(choices: &Choices, key: &str) -> Option<String> {
+    Some(match key {
+        ENTRY => choices.entry.clone()?,
+        PLAYER_1 => choices.players[Seat::One].as_ref()?.as_str().into(),
+        PLAYER_2 => choices.players[Seat::Two].as_ref()?.as_str().into(),
+        LEVEL => choices.level?.name().into(),
+        FIRST_MOVE => choices.first_move?.to_string(),
+        SCREEN_READER => if choices.screen_reader? { "on" } else { "off" }.into(),
+        _ => return None,
+    })
 }

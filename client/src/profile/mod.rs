@@ -4,34 +4,71 @@ mod choices;
 mod record;
 mod servers;
 mod settings;
+mod shared_file;
 mod text_file;
 
-use std::env;
+use std::{env, time::Instant};
 
 use tictactoe_protocol::{
     files::{DataDir, FileError},
     text::{Address, Name},
     tls::Fingerprint,
 };
-use tictactoe_ui::{Choices, Entry, Error, Memory, Settings};
+use tictactoe_ui::{
+    Account, ChangedKey, Choices, Entry, Error, Memory, Opponent, Settings, Sighting,
+};
+
+use servers::TrustedKey;
+use shared_file::{Change, SharedFile};
 
 pub(crate) struct Profile {
     dir: DataDir,
+    settings: SharedFile<Settings>,
+    choices: SharedFile<Choices>,
+    record: SharedFile<Sighting>,
+    servers: SharedFile<TrustedKey>,
 }
 
 impl Profile {
-    pub(crate) const fn new(dir: DataDir) -> Self {
-        Self { dir }
+    pub(crate) fn new(dir: DataDir) -> Self {
+        Self {
+            settings: SharedFile::new(dir.clone()),
+            choices: SharedFile::new(dir.clone()),
+            record: SharedFile::new(dir.clone()),
+            servers: SharedFile::new(dir.clone()),
+            dir,
+        }
+    }
+
+    /// Fails if a line of the choices is not understood. [`choices`](Self::choices) passes it over.
+    pub(crate) fn check_choices(&self) -> Result<(), FileError> {
+        choices::parse(&self.choices.read()?, &mut Choices::default())
+    }
+
+    /// Waits briefly for the changes that are not on disk yet. Returns the failures that nobody
+    /// has been told of.
+    pub(crate) fn finish(&self) -> Vec<FileError> {
+        let now = Instant::now();
+        let outcomes = [
+            self.record.finish(now),
+            self.servers.finish(now),
+            self.settings.finish(now),
+            self.choices.finish(now),
+        ];
+        outcomes.into_iter().filter_map(Result::err).collect()
     }
 }
 
 impl Memory for Profile {
     fn settings(&self) -> Result<Settings, FileError> {
-        settings::read(&self.dir)
+        settings::parse(&self.settings.read()?)
     }
 
     fn remember(&self, new: Settings) -> Result<(), FileError> {
-        settings::update(&self.dir, &new)
+        if new == Settings::default() {
+            return Ok(());
+        }
+        self.settings.change_if_needed(new)
     }
 
     fn login_name(&self) -> Name {
@@ -41,27 +78,43 @@ impl Memory for Profile {
     }
 
     fn choices(&self) -> Result<Choices, FileError> {
-        choices::read(&self.dir)
+        let mut choices = Choices::default();
+        let _ = choices::parse(&self.choices.read()?, &mut choices);
+        Ok(choices)
     }
 
     fn choose(&self, new: Choices) -> Result<(), FileError> {
-        choices::update(&self.dir, &new)
+        if new == Choices::default() {
+            return Ok(());
+        }
+        self.choices.change_if_needed(new)
     }
 
     fn record(&self) -> Result<Vec<Entry>, FileError> {
-        record::read(&self.dir)
+        record::entries(&self.record.read()?)
     }
 
-    fn update_record(&self, entry: Entry) -> Result<(), FileError> {
-        record::update(&self.dir, &entry)
+    fn account(&self, opponent: Opponent) -> Result<Account, FileError> {
+        let (file, waiting) = self.record.read_apart()?;
+        record::account(&file, opponent, &waiting)
     }
 
+    fn count(&self, sighting: Sighting) -> Result<(), FileError> {
+        self.record.change(sighting)
+    }
+
+    /// The first key at an address is taken on trust.
     fn check_key(&self, address: &Address, key: Fingerprint) -> Result<(), Error> {
-        servers::check(&self.dir, address, key)
+        let known = servers::keys_at(&self.servers.read()?, address)?;
+        if known.is_empty() || known.contains(&key) {
+            return Ok(());
+        }
+        let file = self.dir.path(TrustedKey::FILE.name)?;
+        Err(Error::ChangedKey(Box::new(ChangedKey { address: address.clone(), key, file })))
     }
 
     fn trust(&self, address: &Address, key: Fingerprint) -> Result<(), FileError> {
-        servers::add(&self.dir, address, key)
+        self.servers.change_if_needed(TrustedKey { address: address.clone(), key })
     }
 }
 

@@ -1,68 +1,216 @@
-//! The player's record. A line is `OPPONENT = WINS-DRAWS-LOSSES`, and for a person then their name.
+//! The player's record. Each [`Tally`] has a line for its score, and one for the notes by which no
+//! round counts twice:
+//!
+//! ```text
+//! PLAYER at SERVER = 5-0-0 Karla
+//! PLAYER at SERVER notes = 2-0-0, 6 3-0-0 over, 7 1-0-0 open
+//! guests = 2-1-0
+//! perfect = 0-0-1
+//! ```
+//!
+//! A score is wins, draws and losses. The notes are the server's own count, and then the id, the
+//! score and the state of each recent match. Format 1 is the same without notes.
+
+use std::fmt::Write;
 
 use clap::ValueEnum;
 use tictactoe_protocol::{
-    files::{DataDir, FileError},
+    files::FileError,
     rules::{BySeat, Score},
+    text::Name,
+    tls::Fingerprint,
 };
-use tictactoe_ui::{Entry, Level, Opponent};
+use tictactoe_ui::{Account, CountedMatch, Entry, Level, Opponent, Sighting, Tally};
 
-use super::text_file::TextFile;
+use super::{
+    shared_file::Change,
+    text_file::{self, Kind, Mistake, TextFile},
+};
 
-const FILE: &str = "record.txt";
+const GUESTS: &str = "guests";
+const NOTES: &str = " notes";
+/// Stands for the last match of a tally without notes, whose end may not have been seen.
+const UNKNOWN_MATCH: CountedMatch =
+    CountedMatch { id: 0, score: Score { wins: BySeat([0, 0]), draws: 0 }, is_open: true };
 
-pub(super) fn read(dir: &DataDir) -> Result<Vec<Entry>, FileError> {
-    parse(&TextFile::read(dir, FILE)?)
+struct Line {
+    opponent: Opponent,
+    server: Option<Fingerprint>,
+    content: Content,
 }
 
-pub(super) fn update(dir: &DataDir, new: &Entry) -> Result<(), FileError> {
-    TextFile::change(dir, FILE, |file| {
-        // Parsing first means that a damaged file is reported, and never written over.
-        let (entries, key) = (parse(file)?, key_of(&new.opponent));
-        let (score, name) = match &new.opponent {
-            Opponent::Player { .. } if entries.contains(new) => return Ok(()),
-            Opponent::Player { name, .. } => (new.score, name.as_str()),
-            opponent => {
-                let earlier = entries.iter().filter(|entry| entry.opponent == *opponent);
-                (earlier.fold(new.score, |sum, entry| sum.saturating_add(entry.score)), "")
+enum Content {
+    Score { played: Score, name: Option<Name> },
+    Notes { on_server: Score, matches: Vec<CountedMatch> },
+}
+
+impl Change for Sighting {
+    const FILE: Kind = Kind { name: "record.txt", format: 2 };
+
+    fn apply(sightings: &[Self], file: &mut TextFile) -> Result<(), FileError> {
+        file.each(|key, value| parse_line(key, value).map(drop))?;
+        for run in sightings.chunk_by(|one, next| one.opponent == next.opponent) {
+            let opponent = run[0].opponent;
+            let old = account(file, opponent, &[])?;
+            let mut new = old.clone();
+            run.iter().for_each(|sighting| new.count(sighting));
+            if new != old {
+                file.upgrade();
+                replace(file, opponent, &new);
             }
-        };
-        let Score { wins: BySeat([wins, losses]), draws } = score;
-        file.set(&key, format!("{wins}-{draws}-{losses} {name}").trim_end());
+        }
         Ok(())
-    })
-}
-
-fn key_of(opponent: &Opponent) -> String {
-    match opponent {
-        Opponent::Player { key, server, .. } => format!("{key} at {server}"),
-        Opponent::Guests => "guests".into(),
-        Opponent::Computer(level) => level.name().into(),
     }
 }
 
-fn parse(file: &TextFile<'_>) -> Result<Vec<Entry>, FileError> {
+/// The entry that changed last is at the end.
+pub(super) fn entries(file: &TextFile) -> Result<Vec<Entry>, FileError> {
     let mut entries = Vec::new();
     file.each(|key, value| {
-        entries.push(parse_entry(key, value).ok_or("expected OPPONENT = WINS-DRAWS-LOSSES")?);
+        let Line { opponent, content, .. } = parse_line(key, value)?;
+        if let Content::Score { played, name } = content {
+            entries.push(Entry { opponent, name, score: played });
+        }
         Ok(())
     })?;
     Ok(entries)
 }
 
-fn parse_entry(key: &str, value: &str) -> Option<Entry> {
-    let (counts, name) = value.split_once(char::is_whitespace).unwrap_or((value, ""));
-    let counts: Option<Vec<u32>> = counts.split('-').map(|count| count.parse().ok()).collect();
-    let [wins, draws, losses] = counts?.try_into().ok()?;
-    let opponent = match key.split_once(" at ") {
-        Some((key, server)) => Opponent::Player {
-            key: key.parse().ok()?,
-            server: server.parse().ok()?,
-            name: name.parse().ok()?,
+/// The opponent's account with `sightings` counted into it. A match waits for this, so the lines of
+/// other opponents are not parsed.
+pub(super) fn account(
+    file: &TextFile,
+    opponent: Opponent,
+    sightings: &[Sighting],
+) -> Result<Account, FileError> {
+    let id = id_of(opponent);
+    let mut account = Account::default();
+    let mut noted = Vec::new();
+    file.each_split_by(
+        |line| is_about(line, &id).then(|| text_file::split(line)).transpose(),
+        |key, value| {
+            let Line { server, content, .. } = parse_line(key, value)?;
+            let tally = account.tally(server);
+            match content {
+                Content::Score { played, name } => {
+                    tally.played = tally.played.saturating_add(played);
+                    account.name = name;
+                }
+                Content::Notes { on_server, matches } => {
+                    tally.on_server = on_server;
+                    tally.matches = matches;
+                    noted.push(server);
+                }
+            }
+            Ok(())
         },
-        None if !name.is_empty() => return None,
-        None if key == "guests" => Opponent::Guests,
-        None => Opponent::Computer(Level::from_str(key, true).ok()?),
+    )?;
+    // In format 1, a player's score was the server's own count.
+    for tally in &mut account.tallies {
+        if tally.server.is_some() && !noted.contains(&tally.server) {
+            tally.on_server = tally.played;
+            tally.matches = vec![UNKNOWN_MATCH];
+        }
+    }
+    for sighting in sightings.iter().filter(|sighting| sighting.opponent == opponent) {
+        account.count(sighting);
+    }
+    Ok(account)
+}
+
+fn replace(file: &mut TextFile, opponent: Opponent, account: &Account) {
+    let id = id_of(opponent);
+    file.remove(|line| is_about(line, &id));
+    let name = account.name.as_ref().map_or("", Name::as_str);
+    for tally in &account.tallies {
+        let key = match tally.server {
+            Some(server) => format!("{id} at {server}"),
+            None => id.clone(),
+        };
+        if tally.played.rounds() > 0 {
+            file.add(&key, format!("{} {name}", show_score(tally.played)).trim_end());
+        }
+        if !tally.matches.is_empty() {
+            file.add(&format!("{key}{NOTES}"), &show_notes(tally));
+        }
+    }
+}
+
+/// How the opponent's lines begin. No id is the beginning of another.
+fn id_of(opponent: Opponent) -> String {
+    match opponent {
+        Opponent::Player(key) => key.to_string(),
+        Opponent::Guests => GUESTS.into(),
+        Opponent::Computer(level) => level.name().into(),
+    }
+}
+
+fn is_about(line: &str, id: &str) -> bool {
+    line.get(..id.len()).is_some_and(|start| start.eq_ignore_ascii_case(id))
+}
+
+fn show_score(Score { wins: BySeat([wins, losses]), draws }: Score) -> String {
+    format!("{wins}-{draws}-{losses}")
+}
+
+fn show_notes(tally: &Tally) -> String {
+    let mut notes = show_score(tally.on_server);
+    for CountedMatch { id, score, is_open } in &tally.matches {
+        let state = if *is_open { "open" } else { "over" };
+        let _ = write!(notes, ", {id} {} {state}", show_score(*score));
+    }
+    notes
+}
+
+fn parse_line(key: &str, value: &str) -> Result<Line, Mistake> {
+    let bad_score = || Mistake::Expected("OPPONENT = WINS-DRAWS-LOSSES");
+    if let Some(key) = key.strip_suffix(NOTES) {
+        let bad_notes = || Mistake::Expected("notes as tictactoe writes them. They can be deleted");
+        let (opponent, server) = parse_key(key).ok_or_else(bad_notes)?;
+        return Ok(Line { opponent, server, content: parse_notes(value).ok_or_else(bad_notes)? });
+    }
+    let (opponent, server) = parse_key(key).ok_or_else(bad_score)?;
+    let (score, name) = value.split_once(char::is_whitespace).unwrap_or((value, ""));
+    let played = parse_score(score).ok_or_else(bad_score)?;
+    let name = match opponent {
+        Opponent::Player(_) => Some(name.parse()?),
+        Opponent::Guests | Opponent::Computer(_) if name.is_empty() => None,
+        Opponent::Guests | Opponent::Computer(_) => return Err(bad_score()),
     };
-    Some(Entry { opponent, score: Score { wins: BySeat([wins, losses]), draws } })
+    Ok(Line { opponent, server, content: Content::Score { played, name } })
+}
+
+fn parse_key(key: &str) -> Option<(Opponent, Option<Fingerprint>)> {
+    if let Some((player, server)) = key.split_once(" at ") {
+        Some((Opponent::Player(player.parse().ok()?), Some(server.parse().ok()?)))
+    } else if key == GUESTS {
+        Some((Opponent::Guests, None))
+    } else {
+        Some((Opponent::Computer(Level::from_str(key, true).ok()?), None))
+    }
+}
+
+fn parse_score(text: &str) -> Option<Score> {
+    let mut counts = text.splitn(3, '-').map(|count| count.parse().ok());
+    let wins = counts.next()??;
+    let draws = counts.next()??;
+    let losses = counts.next()??;
+    Some(Score { wins: BySeat([wins, losses]), draws })
+}
+
+fn parse_notes(text: &str) -> Option<Content> {
+    let mut parts = text.split(',').map(str::trim);
+    let on_server = parse_score(parts.next()?)?;
+    Some(Content::Notes { on_server, matches: parts.map(parse_match).collect::<Option<_>>()? })
+}
+
+fn parse_match(text: &str) -> Option<CountedMatch> {
+    let (id, rest) = text.split_once(' ')?;
+    let (score, state) = rest.split_once(' ')?;
+    let is_open = match state {
+        "open" => true,
+        "over" => false,
+        _ => return None,
+    };
+    Some(CountedMatch { id: id.parse().ok()?, score: parse_score(score)?, is_open })
 }

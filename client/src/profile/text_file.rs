@@ -1,89 +1,156 @@
 //! The layout that the profile's text files share: a `KEY = VALUE` on each line.
 
-use std::{fmt::Write, fs::File};
+use std::{cmp::Ordering, fmt::Write, path::PathBuf};
 
-use tictactoe_protocol::files::{DataDir, FileError};
+use tictactoe_protocol::{
+    files::{DataDir, Decoded, FileError},
+    text::{AddressError, TextError},
+    tls::FingerprintError,
+};
 
-const LOCK_FILE: &str = "client.lock";
 const FORMAT_KEY: &str = "format";
-const FORMAT: u32 = 1;
+/// No value is longer than a name and a score, so a `#` past this many bytes is inside a comment.
+const MAX_VALUE: usize = 2048;
 
-/// One file, as it was read. Changes keep its other lines, comments included.
-pub(super) struct TextFile<'a> {
-    dir: &'a DataDir,
-    name: &'static str,
-    text: String,
-    changed: bool,
+/// One of the profile's files.
+#[derive(Clone, Copy)]
+pub(super) struct Kind {
+    pub(super) name: &'static str,
+    /// The number on the file's `format` line. Earlier formats are read too.
+    pub(super) format: u32,
 }
 
-impl<'a> TextFile<'a> {
-    pub(super) fn read(dir: &'a DataDir, name: &'static str) -> Result<Self, FileError> {
-        // Windows cannot replace a file that is being read, so there a writer waits for the readers.
-        let lock = dir.path(LOCK_FILE).ok().filter(|_| cfg!(windows));
-        let _shared =
-            lock.and_then(|path| File::open(path).ok()).filter(|lock| lock.lock_shared().is_ok());
-        Self::read_without_lock(dir, name)
-    }
+/// What is wrong with a line.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum Mistake {
+    #[error("expected {0}")]
+    Expected(&'static str),
+    #[error("the format should be {0}")]
+    Format(u32),
+    #[error("it is not valid {0}, so save the file as UTF-8")]
+    Encoding(&'static str),
+    #[error(transparent)]
+    Name(#[from] TextError),
+    #[error(transparent)]
+    Address(#[from] AddressError),
+    #[error(transparent)]
+    Fingerprint(#[from] FingerprintError),
+}
 
-    fn read_without_lock(dir: &'a DataDir, name: &'static str) -> Result<Self, FileError> {
-        let text = match dir.read(name)? {
-            Some(text) => text.replace("\r\n", "\n").replace('\r', "\n"),
-            None => format!("{FORMAT_KEY} = {FORMAT}\n"),
-        };
-        Ok(Self { dir, name, text, changed: false })
-    }
+/// A file's text. Changes keep its other lines, comments included.
+#[derive(Clone)]
+pub(super) struct TextFile {
+    kind: Kind,
+    path: PathBuf,
+    text: String,
+    broken_encoding: Option<&'static str>,
+    is_changed: bool,
+}
 
-    /// Reads, edits and writes. Two programs that do so at once take turns, and lose nothing.
-    pub(super) fn change(
-        dir: &'a DataDir,
-        name: &'static str,
-        edit: impl Fn(&mut Self) -> Result<(), FileError>,
-    ) -> Result<(), FileError> {
-        let edited = |mut file: Self| edit(&mut file).map(|()| file);
-        // An edit that changes nothing takes no lock, so it works in a read-only folder.
-        if !edited(Self::read(dir, name)?)?.changed {
-            return Ok(());
+impl TextFile {
+    pub(super) fn read(dir: &DataDir, kind: Kind) -> Result<Self, FileError> {
+        let Decoded { mut text, broken_encoding } = dir.decode(kind.name)?.unwrap_or_else(|| {
+            Decoded { text: format!("{FORMAT_KEY} = {}\n", kind.format), broken_encoding: None }
+        });
+        if text.contains('\r') {
+            text = text.replace("\r\n", "\n").replace('\r', "\n");
         }
-        let lock = dir.open(LOCK_FILE)?;
-        lock.lock().map_err(FileError::access(&dir.path(LOCK_FILE)?))?;
-        dir.replace(name, &edited(Self::read_without_lock(dir, name)?)?.text)
+        // Without a home folder there is no file, and so no error that would show this path.
+        let path = dir.path(kind.name).unwrap_or_default();
+        Ok(Self { kind, path, text, broken_encoding, is_changed: false })
+    }
+
+    pub(super) fn text(&self) -> &str {
+        &self.text
+    }
+
+    pub(super) const fn is_changed(&self) -> bool {
+        self.is_changed
     }
 
     /// Calls `take` with each key and value, and again without a comment if it refuses the value.
-    /// Its last error is reported with the file and line.
+    /// Lines after a mistake are still taken, and the first mistake is returned with its line.
     pub(super) fn each(
         &self,
-        mut take: impl FnMut(&str, &str) -> Result<(), String>,
+        take: impl FnMut(&str, &str) -> Result<(), Mistake>,
     ) -> Result<(), FileError> {
-        for (line, number) in self.text.lines().map(str::trim).zip(1..) {
-            if line.is_empty() || line.starts_with('#') {
-                continue;
-            }
-            let taken = match split(line) {
-                None => Err("expected KEY = VALUE".into()),
-                Some((key, value)) if key == FORMAT_KEY => {
-                    match without_comment(value, str::parse::<u32>) {
-                        Ok(FORMAT) => Ok(()),
-                        Ok(newer) if newer > FORMAT => {
-                            return Err(FileError::Newer(self.dir.path(self.name)?));
-                        }
-                        _ => Err(format!("the format should be {FORMAT}")),
-                    }
-                }
-                Some((key, value)) => without_comment(value, |value| take(&key, value)),
+        self.each_split_by(|line| split(line).map(Some), take)
+    }
+
+    /// Like [`each`](Self::each), with another way to find a line's key and value. A line in which
+    /// `split` finds nothing is passed over.
+    pub(super) fn each_split_by(
+        &self,
+        split: impl Fn(&str) -> Result<Option<(String, &str)>, Mistake>,
+        mut take: impl FnMut(&str, &str) -> Result<(), Mistake>,
+    ) -> Result<(), FileError> {
+        let mut first_mistake = None;
+        for (line, number) in self.text.lines().zip(1..) {
+            let taken = self.content(line).and_then(|line| line.map_or(Ok(None), &split));
+            let taken = match taken {
+                Ok(Some((key, value))) if key == FORMAT_KEY => self.check_format(value)?,
+                Ok(Some((key, value))) => without_comment(value, |value| take(&key, value)),
+                Ok(None) => Ok(()),
+                Err(mistake) => Err(mistake),
             };
-            if let Err(problem) = taken {
-                let problem = format!("line {number}: {problem}");
-                return Err(FileError::Damaged { path: self.dir.path(self.name)?, problem });
+            if let Err(mistake) = taken {
+                first_mistake.get_or_insert_with(|| format!("line {number}: {mistake}"));
             }
         }
-        Ok(())
+        match first_mistake {
+            Some(problem) => Err(FileError::Damaged { path: self.path.clone(), problem }),
+            None => Ok(()),
+        }
+    }
+
+    /// The line, trimmed, unless it is blank or a comment.
+    fn content<'a>(&self, line: &'a str) -> Result<Option<&'a str>, Mistake> {
+        if let Some(encoding) = self.broken_encoding
+            && line.contains(char::REPLACEMENT_CHARACTER)
+        {
+            return Err(Mistake::Encoding(encoding));
+        }
+        // UTF-16 without its byte-order mark is valid UTF-8 in which every other byte is zero.
+        if line.contains('\0') {
+            return Err(Mistake::Encoding("UTF-8, nor UTF-16 with a byte-order mark"));
+        }
+        let line = line.trim();
+        Ok((!line.is_empty() && !line.starts_with('#')).then_some(line))
+    }
+
+    /// A newer format ends the reading, since its other lines may mean something else.
+    fn check_format(&self, value: &str) -> Result<Result<(), Mistake>, FileError> {
+        let newest = self.kind.format;
+        let Ok(format @ 1..) = without_comment(value, str::parse::<u32>) else {
+            return Ok(Err(Mistake::Format(newest)));
+        };
+        match format.cmp(&newest) {
+            Ordering::Greater => Err(FileError::Newer(self.path.clone())),
+            _ => Ok(Ok(())),
+        }
+    }
+
+    /// Makes the `format` line, or a new first line, name the newest format.
+    pub(super) fn upgrade(&mut self) {
+        let newest = self.kind.format.to_string();
+        let has_key = |line: &str| split(line).is_ok_and(|(key, _)| key == FORMAT_KEY);
+        let format_line = self.text.lines().find(|line| has_key(line));
+        if format_line.is_some_and(|line| split(line).is_ok_and(|(_, value)| value == newest)) {
+            return;
+        }
+        self.remove(has_key);
+        self.text.insert_str(0, &format!("{FORMAT_KEY} = {newest}\n"));
     }
 
     pub(super) fn set(&mut self, key: &str, value: &str) {
-        let kept = self.text.lines().filter(|line| split(line).is_none_or(|(k, _)| k != key));
-        self.text = kept.flat_map(|line| [line, "\n"]).collect();
+        self.remove(|line| split(line).is_ok_and(|(other, _)| other == key));
         self.add(key, value);
+    }
+
+    pub(super) fn remove(&mut self, is_unwanted: impl Fn(&str) -> bool) {
+        let kept = self.text.lines().filter(|line| !is_unwanted(line.trim()));
+        self.text = kept.flat_map(|line| [line, "\n"]).collect();
+        self.is_changed = true;
     }
 
     pub(super) fn add(&mut self, key: &str, value: &str) {
@@ -91,23 +158,35 @@ impl<'a> TextFile<'a> {
             self.text.push('\n');
         }
         let _ = writeln!(self.text, "{key} = {value}");
-        self.changed = true;
+        self.is_changed = true;
     }
 }
 
-fn split(line: &str) -> Option<(String, &str)> {
-    let (key, value) = line.split_once('=')?;
-    Some((key.trim().to_ascii_lowercase(), value.trim()))
+/// A line's key, in lower case, and its value.
+pub(super) fn split(line: &str) -> Result<(String, &str), Mistake> {
+    let (key, value) = line.split_once('=').ok_or(Mistake::Expected("KEY = VALUE"))?;
+    Ok((key.trim().to_ascii_lowercase(), value.trim()))
 }
 
 /// Parses the longest part of `value` that can be parsed: all of it, or else what comes before a
 /// `#` that starts a word. So a name with a `#` in it keeps its meaning.
 fn without_comment<T, E>(value: &str, mut parse: impl FnMut(&str) -> Result<T, E>) -> Result<T, E> {
     let mut outcome = parse(value);
-    for (at, _) in value.rmatch_indices('#') {
-        let before = &value[..at];
-        if outcome.is_err() && (before.is_empty() || before.ends_with(char::is_whitespace)) {
-            outcome = parse(before.trim_end());
+    if outcome.is_ok() {
+        return outcome;
+    }
+    let starts_word = |&at: &usize| at == 0 || value[..at].ends_with(char::is_whitespace);
+    let mut ends = Vec::new();
+    for at in value.match_indices('#').map(|(at, _)| at).filter(starts_word) {
+        ends.push(at);
+        if at > MAX_VALUE {
+            break;
+        }
+    }
+    for end in ends.into_iter().rev() {
+        outcome = parse(value[..end].trim_end());
+        if outcome.is_ok() {
+            break;
         }
     }
     outcome

@@ -12,7 +12,7 @@ use tictactoe_protocol::{
     text::{Address, Name},
     tls::Fingerprint,
 };
-use tictactoe_ui::{Choices, Entry, Level, Memory, Opponent, Settings};
+use tictactoe_ui::{Choices, Level, Memory, Opponent, Settings, Sighting};
 
 /// A file is either refused and left as it was, or takes the change.
 fn check<T: Debug>(
@@ -38,35 +38,47 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let dir = DIR.with(|dir| dir.path().to_owned());
     let profile = profile::Profile::new(DataDir::new(Some(dir.clone())));
     let name: Name = "Flor #1".parse().unwrap();
-    let (address, key) = (Address::default().or_this_machine(), Fingerprint([7; 32]));
-    let opponent = Opponent::Player { key, server: key, name: name.clone() };
-    let entry = Entry { opponent, score: Score { draws: 1, ..Score::default() } };
+    let address = Address::default().or_this_machine();
+    let key = Fingerprint([7; 32]);
+    let opponent = Opponent::Player(key);
+    let sighting = Sighting {
+        opponent,
+        name: Some(name.clone()),
+        server: Some(key),
+        id: 1,
+        rivalry: Score { draws: 1, ..Score::default() },
+        before: None,
+        score: Score::default(),
+        is_over: false,
+    };
+    // A slow write reports its failure only at the end.
+    let saved = |outcome: Result<(), FileError>| outcome.and(profile.finish().pop().map_or(Ok(()), Err));
     match which % 4 {
         0 => check(
             &dir.join("settings.txt"),
             text,
-            || profile.remember(Settings { name: Some(name.clone()), address: None }),
+            || saved(profile.remember(Settings { name: Some(name.clone()), address: None })),
             || profile.settings().unwrap(),
             |settings| settings.name.as_ref() == Some(&name),
         ),
         1 => check(
             &dir.join("choices.txt"),
             text,
-            || profile.choose(Choices { level: Some(Level::Hard), ..Choices::default() }),
-            || profile.choices().unwrap(),
+            || saved(profile.choose(Choices { level: Some(Level::Hard), ..Choices::default() })),
+            || profile.check_choices().and_then(|()| profile.choices()).unwrap(),
             |choices| choices.level == Some(Level::Hard),
         ),
         2 => check(
             &dir.join("record.txt"),
             text,
-            || profile.update_record(entry.clone()),
-            || profile.record().unwrap(),
-            |record| record.contains(&entry),
+            || saved(profile.count(sighting)),
+            || profile.record().and_then(|_| profile.account(opponent)).unwrap(),
+            |account| account.total().draws > 0,
         ),
         _ => check(
             &dir.join("servers.txt"),
             text,
-            || profile.trust(&address, key),
+            || saved(profile.trust(&address, key)),
             || [key, Fingerprint([8; 32])].map(|key| profile.check_key(&address, key).is_ok()),
             |trusted| *trusted == [true, false],
         ),

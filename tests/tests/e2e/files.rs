@@ -92,7 +92,7 @@ fn a_damaged_or_newer_client_file_is_named_and_kept() {
         ("player.key", &key.as_bytes()[..100], "private key"),
         ("settings.txt", b"name = Flor\ncolour: red\n", "line 2"),
         ("settings.txt", b"name = \x1b[2J\n", "control"),
-        ("settings.txt", b"\xff\xfen\0", "UTF-8"),
+        ("settings.txt", b"name = Jos\xe9\n", "UTF-8"),
         ("settings.txt", b"format = 2\nname = Flor\n", "newer version"),
         ("servers.txt", b"games.example = 12ab\n", "64 hexadecimal digits"),
     ] {

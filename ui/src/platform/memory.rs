@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 
 use crate::{
     error::Error,
-    play::{Entry, Level},
+    play::{Account, Entry, Level, Opponent, Sighting},
 };
 
 /// A player's settings and record, and the server keys that they trust. A shell that keeps only a
@@ -39,8 +39,13 @@ pub trait Memory: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// A player's entry replaces that for the same key and server. Any other is added to its own.
-    fn update_record(&self, _entry: Entry) -> Result<(), FileError> {
+    /// What the record holds on `opponent`.
+    fn account(&self, _opponent: Opponent) -> Result<Account, FileError> {
+        Ok(Account::default())
+    }
+
+    /// Has the opponent's account [count](Account::count) a sighting, and stores the account.
+    fn count(&self, _sighting: Sighting) -> Result<(), FileError> {
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tictactoe_protocol::{
     rules::Board,
-    wire::{ClientMessage, Phrase, Unheard},
+    wire::{ClientMessage, Phrase, ServerMessage, Unheard},
 };
 use tokio::{
     sync::mpsc,
@@ -56,8 +56,14 @@ impl Game {
             }
             event = self.events.recv() => {
                 let event = event.unwrap_or(Event::Failed(Error::Lost));
+                let warning = match (&event, &mut self.recorder) {
+                    (Event::Message(ServerMessage::View(view)), Some(recorder)) => {
+                        recorder.see(&view.game, &mut self.session)
+                    }
+                    _ => None,
+                };
                 let mut notices = self.session.handle(event, Instant::now());
-                notices.extend(self.recorder.as_mut().and_then(|recorder| recorder.follow(&mut self.session)));
+                notices.extend(warning);
                 notices
             }
         }

@@ -26,7 +26,7 @@ pub(crate) use notice::{Notice, final_lines};
 pub(crate) use offline::Offline;
 pub(crate) use players::{Mode, Players, SECOND, distinct};
 pub(crate) use question::{Answer, Question};
-pub use record::{Entry, Opponent};
+pub use record::{Account, CountedMatch, Entry, Opponent, Sighting, Tally};
 pub(crate) use record::{Record, Recorder, in_words};
 pub(crate) use session::{Event, Session};
 pub use solver::Level;

@@ -24,6 +24,7 @@ impl Mode {
 /// The players, with the names to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Players {
+    pub(crate) match_id: u64,
     pub(crate) names: BySeat<String>,
     /// The seats that this keyboard plays.
     pub(crate) here: BySeat<bool>,
@@ -33,8 +34,8 @@ pub(crate) struct Players {
     pub(crate) own_names: BySeat<Name>,
     /// What the two had played on this server before this match.
     pub(crate) rivalry: Option<Score>,
-    /// What they have played on others, once the record has been read.
-    pub(crate) elsewhere: Option<Score>,
+    /// What they had played anywhere, by the record. Without a record it is the rivalry.
+    pub(crate) earlier: Option<Score>,
     /// The record against this level of the computer, with this match's counted rounds in it.
     pub(crate) against_computer: Option<Score>,
 }
@@ -56,7 +57,8 @@ impl Players {
         Self {
             rivalry: info.rivalry,
             opponent_key: None,
-            elsewhere: None,
+            earlier: info.rivalry,
+            match_id: info.id,
             against_computer: None,
             own_names: info.names.clone(),
             names: distinct(&info.names),
@@ -71,9 +73,7 @@ impl Players {
 
     /// This match's `score` and all before it, if the two have met before.
     pub(crate) fn all_time(&self, score: Score) -> Option<Score> {
-        let elsewhere = self.elsewhere.filter(|score| score.rounds() > 0);
-        let earlier = self.rivalry.into_iter().chain(elsewhere).reduce(Score::saturating_add)?;
-        Some(earlier.saturating_add(score))
+        Some(self.earlier?.saturating_add(score))
     }
 
     /// `Flor [X]`

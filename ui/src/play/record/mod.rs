@@ -1,46 +1,32 @@
 //! A player's all-time score against each opponent, wherever they have met.
 
+mod account;
 mod recorder;
+#[cfg(test)]
+mod tests;
 
-use std::fmt::Display;
+use std::{collections::HashMap, fmt::Display};
 
 use serde::Serialize;
 use tictactoe_protocol::{
     rules::{Score, Seat},
     text::Name,
-    tls::Fingerprint,
 };
 use unicode_width::UnicodeWidthStr;
 
-use super::Level;
 use crate::text::fitted;
+pub use account::{Account, CountedMatch, Opponent, Sighting, Tally};
 pub(crate) use recorder::Recorder;
 
-/// One line of the stored record.
+/// Some of the rounds against one opponent. A record may have several entries for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Entry {
-    /// Whom it is against.
+    /// Whom the rounds were against.
     pub opponent: Opponent,
+    /// What a player was called then.
+    pub name: Option<Name>,
     /// Seat one is the record's owner.
     pub score: Score,
-}
-
-/// Whom a score is against.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Opponent {
-    /// The score is the total that one server has for the two, so seeing it twice counts it once.
-    Player {
-        /// Who they are.
-        key: Fingerprint,
-        /// Where they were met.
-        server: Fingerprint,
-        /// What they were called there.
-        name: Name,
-    },
-    /// Everyone who came by SSH without a key.
-    Guests,
-    /// The computer, at one level.
-    Computer(Level),
 }
 
 /// The entries summed by opponent, the latest first.
@@ -55,19 +41,18 @@ struct Row {
     losses: u32,
 }
 
-impl Opponent {
-    fn is_same(&self, other: &Self) -> bool {
-        match (self, other) {
-            (Self::Player { key, .. }, Self::Player { key: other, .. }) => key == other,
-            _ => self == other,
-        }
-    }
-
-    fn name(&self) -> String {
-        match self {
-            Self::Player { name, .. } => name.shown().into(),
-            Self::Guests => "Guests".into(),
-            Self::Computer(level) => format!("Computer ({})", level.name()),
+impl From<Entry> for Row {
+    fn from(Entry { opponent, name, score }: Entry) -> Self {
+        let opponent = match opponent {
+            Opponent::Player(_) => name.unwrap_or_default().shown().into(),
+            Opponent::Guests => "Guests".into(),
+            Opponent::Computer(level) => format!("Computer ({})", level.name()),
+        };
+        Self {
+            opponent,
+            wins: score.wins[Seat::One],
+            draws: score.draws,
+            losses: score.wins[Seat::Two],
         }
     }
 }
@@ -79,19 +64,15 @@ impl Record {
     /// The `entries` have the latest last.
     pub(crate) fn new(entries: Vec<Entry>) -> Self {
         let mut sums: Vec<Entry> = Vec::new();
+        let mut places = HashMap::new();
         for entry in entries.into_iter().rev() {
-            match sums.iter_mut().find(|sum| sum.opponent.is_same(&entry.opponent)) {
+            let place = *places.entry(entry.opponent).or_insert(sums.len());
+            match sums.get_mut(place) {
                 Some(sum) => sum.score = sum.score.saturating_add(entry.score),
                 None => sums.push(entry),
             }
         }
-        let row = |Entry { opponent, score }| Row {
-            opponent: Opponent::name(&opponent),
-            wins: score.wins[Seat::One],
-            draws: score.draws,
-            losses: score.wins[Seat::Two],
-        };
-        Self(sums.into_iter().map(row).collect())
+        Self(sums.into_iter().map(Row::from).collect())
     }
 
     pub(crate) const fn len(&self) -> usize {

@@ -2,110 +2,111 @@
 
 use tictactoe_protocol::{
     files::FileError,
-    rules::{BySeat, Score, Seat},
+    rules::{BySeat, Match, Score, Seat},
 };
 
+use super::account::{Account, Opponent, Sighting, includes};
 use crate::{
     platform::Services,
-    play::{Entry, Level, Notice, Opponent, Session},
+    play::{Level, Notice, Session},
 };
 
 pub(crate) struct Recorder {
     services: Services,
     /// The computer's, if it is the opponent.
     level: Option<Level>,
-    /// The match's score at the last look.
-    seen: Option<Score>,
+    last: Option<Sighting>,
+    /// The stored account as it was when the match began, with this match counted into it.
+    account: Account,
     has_warned: bool,
 }
 
 impl Recorder {
-    pub(crate) const fn new(services: Services, level: Option<Level>) -> Self {
-        Self { services, level, seen: None, has_warned: false }
+    pub(crate) fn new(services: Services, level: Option<Level>) -> Self {
+        Self { services, level, last: None, account: Account::default(), has_warned: false }
     }
 
-    /// Call this after every event. A failure is told once, and never stops play.
-    pub(super) fn follow(&mut self, session: &mut Session) -> Option<Notice> {
-        let outcome = self.recall(session).and(self.save(session));
-        let must_warn = outcome.is_err() && !self.has_warned;
-        self.has_warned |= must_warn;
-        must_warn.then_some(Notice::Unrecorded)
+    /// Counts what is new in `game`, and gives the session its all-time score. So the session must
+    /// be shown `game` after this. A failure is told once, and never stops play.
+    pub(crate) fn see(&mut self, game: &Match, session: &mut Session) -> Option<Notice> {
+        let you = session.players()?.you()?;
+        let sighting = self.sighting(game, session, you)?;
+        let opponent = sighting.opponent;
+        let outcome = self.count(sighting, session.was_helped());
+
+        let total = seen_from(you, self.account.total());
+        let players = session.players_mut()?;
+        match opponent {
+            Opponent::Player(_) => players.earlier = if_any(total.saturating_sub(game.score())),
+            Opponent::Computer(_) => players.against_computer = if_any(total),
+            Opponent::Guests => {}
+        }
+
+        if outcome.is_ok() || self.has_warned {
+            return None;
+        }
+        self.has_warned = true;
+        Some(Notice::Unrecorded)
     }
 
-    fn opponent(&self, session: &Session) -> Option<(Seat, Opponent)> {
+    /// There is none for a match that stays out of the record, such as one against oneself.
+    fn sighting(&self, game: &Match, session: &Session, you: Seat) -> Option<Sighting> {
         let players = session.players()?;
-        let you = players.you()?;
-        let opponent = match (self.level, players.opponent_key) {
-            (Some(level), _) => Opponent::Computer(level),
-            (_, Some(key)) if key.is_guest() => Opponent::Guests,
-            (_, key) => Opponent::Player {
-                key: key
-                    .filter(|&key| self.services.network.player_id().is_ok_and(|own| own != key))?,
-                server: session.server_key()?,
-                name: players.own_names[you.other()].clone(),
-            },
+        let rivalry = seen_from(you, players.rivalry.unwrap_or_default());
+        let score = seen_from(you, game.score());
+        // A server that has restarted with fewer rounds is met as if for the first time.
+        let last = self.last.as_ref();
+        let last = last.filter(|last| last.rivalry == rivalry && includes(score, last.score));
+        let against = |opponent, id| Sighting {
+            opponent,
+            name: None,
+            server: None,
+            id,
+            rivalry,
+            before: last.map(|last| last.score),
+            score,
+            is_over: game.ending().is_some(),
         };
-        Some((you, opponent))
+        if let Some(level) = self.level {
+            return Some(against(Opponent::Computer(level), players.match_id));
+        }
+        let key = players.opponent_key?;
+        if key.is_guest() {
+            // All servers' guests share a tally, where the servers' own match numbers would clash.
+            return Some(against(Opponent::Guests, u64::from_be_bytes(*key.0.first_chunk()?)));
+        }
+        if key == self.services.network.player_id().ok()? {
+            return None;
+        }
+        Some(Sighting {
+            name: Some(players.own_names[you.other()].clone()),
+            server: Some(session.server_key()?),
+            ..against(Opponent::Player(key), players.match_id)
+        })
     }
 
-    /// Tells the session what the record adds to this match's score.
-    fn recall(&self, session: &mut Session) -> Result<(), FileError> {
-        let is_due = match self.level {
-            Some(_) => session.is_finished(),
-            None => session.players().is_some_and(|players| players.elsewhere.is_none()),
+    fn count(&mut self, sighting: Sighting, was_helped: bool) -> Result<(), FileError> {
+        let memory = &self.services.memory;
+        let last = self.last.replace(sighting.clone());
+        let recalled = match last {
+            None => memory.account(sighting.opponent).map(|account| self.account = account),
+            Some(_) => Ok(()),
         };
-        if is_due
-            && let Some((you, opponent)) = self.opponent(session)
-            && let Some(players) = session.players_mut()
-        {
-            let record = self.services.memory.record();
-            let sum =
-                seen_from(you, earlier_rounds(record.as_deref().unwrap_or_default(), &opponent));
-            match self.level {
-                Some(_) => players.against_computer = (sum.rounds() > 0).then_some(sum),
-                None => players.elsewhere = Some(sum),
-            }
-            record?;
-        }
-        Ok(())
-    }
-
-    fn save(&mut self, session: &Session) -> Result<(), FileError> {
-        let Some(now) = session.game().map(|game| game.score()) else { return Ok(()) };
-        let before = self.seen.replace(now);
-        if before == Some(now) || session.was_helped() {
-            return Ok(());
-        }
-        let Some(((you, opponent), players)) = self.opponent(session).zip(session.players()) else {
-            return Ok(());
+        let has_new_round = sighting.before.is_some_and(|before| before != sighting.score);
+        let is_news = match sighting.opponent {
+            Opponent::Computer(_) => has_new_round && !was_helped,
+            _ => has_new_round || sighting.before.is_none() || sighting.is_over,
         };
-        let score = match opponent {
-            Opponent::Player { .. } => players.rivalry.unwrap_or_default().saturating_add(now),
-            _ => now.saturating_sub(before.unwrap_or(now)),
-        };
-        if score.rounds() == 0 {
-            return Ok(());
+        if !is_news {
+            return recalled;
         }
-        self.services.memory.update_record(Entry { opponent, score: seen_from(you, score) })
+        self.account.count(&sighting);
+        recalled.and(memory.count(sighting))
     }
 }
 
-/// All against a level of the computer. Against a person, only those on other servers, since this
-/// server tells its own. Guests are not one person, so they have none.
-fn earlier_rounds(record: &[Entry], opponent: &Opponent) -> Score {
-    let counts = |entry: &&Entry| match (&entry.opponent, opponent) {
-        (
-            Opponent::Player { key, server, .. },
-            Opponent::Player { key: theirs, server: here, .. },
-        ) => key == theirs && server != here,
-        (Opponent::Computer(level), Opponent::Computer(theirs)) => level == theirs,
-        _ => false,
-    };
-    record
-        .iter()
-        .filter(counts)
-        .map(|entry| entry.score)
-        .fold(Score::default(), Score::saturating_add)
+fn if_any(score: Score) -> Option<Score> {
+    (score.rounds() > 0).then_some(score)
 }
 
 /// Swaps the seats if `you` are the second. That turns a match's score into the record's, and back.

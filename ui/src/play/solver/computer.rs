@@ -8,7 +8,7 @@ use super::search::{best_moves, threats};
 const HARD_FORESIGHT: f64 = 0.8;
 
 /// How well the computer plays.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum)]
 pub enum Level {
     /// Plays at random
     Easy,

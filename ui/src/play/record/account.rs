@@ -1,0 +1,212 @@
+//! What the record holds on one opponent, and what the news of a match adds to that.
+//!
+//! A round is counted when the player sees it end. A server's rivalry only fills in rounds that the
+//! player did not see, because the server may since have been restored from a backup, lost its
+//! store, or come back under another key. Where a rivalry can be read as either old rounds or new
+//! ones, it is read as old ones, so that nothing counts twice.
+//!
+//! In every score here, seat one is the record's owner.
+
+use tictactoe_protocol::{rules::Score, text::Name, tls::Fingerprint};
+
+use crate::play::Level;
+
+/// Older matches are forgotten. A match matters only while a client may still be at it.
+const MATCHES_KEPT: usize = 4;
+
+/// Whom a score is against.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Opponent {
+    /// Someone who has this id whenever they play.
+    Player(Fingerprint),
+    /// Everyone who has an id for one match only.
+    Guests,
+    /// The computer, at one level.
+    Computer(Level),
+}
+
+/// All that the record holds on one opponent.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Account {
+    /// What a player was called last.
+    pub name: Option<Name>,
+    /// A player has one for each server. Guests and the computer have one in all.
+    pub tallies: Vec<Tally>,
+}
+
+/// The rounds against one opponent on one server.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Tally {
+    /// Where a player was met.
+    pub server: Option<Fingerprint>,
+    /// The rounds that count in the record. They never go down.
+    pub played: Score,
+    /// The server's own count, as last known. It is lower if the server has lost rounds.
+    pub on_server: Score,
+    /// The latest matches, oldest first.
+    pub matches: Vec<CountedMatch>,
+}
+
+/// How much of a match is in the record already.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CountedMatch {
+    /// Tells the match from the others of its tally.
+    pub id: u64,
+    /// The rounds that have been counted.
+    pub score: Score,
+    /// Whether the match was last seen in progress, so that one more round may have ended unseen.
+    pub is_open: bool,
+}
+
+/// A match as one run of a client has just seen it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Sighting {
+    /// Whom the match is against.
+    pub opponent: Opponent,
+    /// What a player is called in the match.
+    pub name: Option<Name>,
+    /// Where the match is, if the opponent is a player.
+    pub server: Option<Fingerprint>,
+    /// Tells the match from others on that server.
+    pub id: u64,
+    /// The server's count of the two players' rounds before the match.
+    pub rivalry: Score,
+    /// The match's score when this run last saw it. There is none if the run has just been seated.
+    pub before: Option<Score>,
+    /// The match's score now.
+    pub score: Score,
+    /// Whether the match has ended.
+    pub is_over: bool,
+}
+
+impl Account {
+    /// The all-time score.
+    pub fn total(&self) -> Score {
+        self.tallies.iter().map(|tally| tally.played).fold(Score::default(), Score::saturating_add)
+    }
+
+    /// The tally for `server`, which starts empty.
+    pub fn tally(&mut self, server: Option<Fingerprint>) -> &mut Tally {
+        let index = self.tallies.iter().position(|tally| tally.server == server);
+        let index = index.unwrap_or_else(|| {
+            self.tallies.push(Tally { server, ..Tally::default() });
+            self.tallies.len() - 1
+        });
+        &mut self.tallies[index]
+    }
+
+    /// Adds the rounds that `sighting` shows and the account lacks.
+    pub fn count(&mut self, sighting: &Sighting) {
+        self.name.clone_from(&sighting.name);
+        let Sighting { server, score, .. } = *sighting;
+        match (sighting.opponent, sighting.before) {
+            (Opponent::Computer(_), None) => {}
+            (Opponent::Computer(_), Some(before)) => {
+                self.tally(server).add(score.saturating_sub(before));
+            }
+            (_, Some(before)) => self.tally(server).follow(sighting, before),
+            (Opponent::Guests, None) => {
+                // No server keeps a rivalry with these guests, so only a known match can have news.
+                let tally = self.tally(server);
+                let counted = tally.counted(sighting.id).unwrap_or(score);
+                tally.follow(sighting, counted);
+            }
+            (Opponent::Player(_), None) => {
+                let on_server = sighting.rivalry.saturating_add(score);
+                self.follow_moved_store(server, on_server);
+                let tally = self.tally(server);
+                tally.catch_up(on_server);
+                tally.note(CountedMatch { id: sighting.id, score, is_open: !sighting.is_over });
+            }
+        }
+    }
+
+    /// A store can outlive its server's key. So if a server counts rounds that only the tally of
+    /// another key accounts for, that tally moves to this server.
+    fn follow_moved_store(&mut self, server: Option<Fingerprint>, on_server: Score) {
+        if self.tally(server).accounts_for(on_server) {
+            return;
+        }
+        let closest = (0..self.tallies.len())
+            .filter(|&index| self.tallies[index].accounts_for(on_server))
+            .min_by_key(|&index| self.tallies[index].distance_to(on_server));
+        let Some(index) = closest else { return };
+        let moved = self.tallies.remove(index);
+        let tally = self.tally(server);
+        *tally = Tally { server, played: tally.played.saturating_add(moved.played), ..moved };
+    }
+}
+
+impl Tally {
+    fn add(&mut self, rounds: Score) {
+        self.played = self.played.saturating_add(rounds);
+    }
+
+    /// Counts the rounds since `before`, unless another run of the client has counted them.
+    fn follow(&mut self, sighting: &Sighting, before: Score) {
+        let counted = highest(before, self.counted(sighting.id).unwrap_or_default());
+        let new = sighting.score.saturating_sub(counted);
+        self.add(new);
+        self.on_server = self.on_server.saturating_add(new);
+        // A run that has lost its seat to another may still be reading old news.
+        if includes(sighting.score, counted) {
+            let is_open = !sighting.is_over;
+            self.note(CountedMatch { id: sighting.id, score: sighting.score, is_open });
+        }
+    }
+
+    /// Counts the rounds in the server's count that the player has not seen end.
+    fn catch_up(&mut self, on_server: Score) {
+        if let Some(round) = self.missed_round(on_server) {
+            self.add(round);
+            if let Some(open) = self.matches.iter_mut().rfind(|counted| counted.is_open) {
+                open.score = open.score.saturating_add(round);
+            }
+        }
+        // These were played on another machine, or before there was a record.
+        self.played = highest(self.played, on_server);
+        self.on_server = on_server;
+        for counted in &mut self.matches {
+            counted.is_open = false;
+        }
+    }
+
+    /// The round that ended while the player was away. There is at most one, since the next round
+    /// would not count without a move of theirs.
+    fn missed_round(&self, on_server: Score) -> Option<Score> {
+        let new = on_server.saturating_sub(self.on_server);
+        let was_away = self.matches.iter().any(|counted| counted.is_open);
+        (was_away && includes(on_server, self.on_server) && new.rounds() == 1).then_some(new)
+    }
+
+    /// Whether the store behind this tally, or a backup of that store, could have this count.
+    fn accounts_for(&self, on_server: Score) -> bool {
+        includes(self.played, on_server) || self.missed_round(on_server).is_some()
+    }
+
+    fn distance_to(&self, on_server: Score) -> u64 {
+        let fewer = self.on_server.saturating_sub(on_server);
+        let more = on_server.saturating_sub(self.on_server);
+        fewer.rounds() + more.rounds()
+    }
+
+    fn counted(&self, id: u64) -> Option<Score> {
+        self.matches.iter().find(|counted| counted.id == id).map(|counted| counted.score)
+    }
+
+    fn note(&mut self, latest: CountedMatch) {
+        self.matches.retain(|counted| counted.id != latest.id);
+        self.matches.push(latest);
+        self.matches.drain(..self.matches.len().saturating_sub(MATCHES_KEPT));
+    }
+}
+
+/// Whether `whole` has at least the wins, the draws and the losses of `part`.
+pub(super) fn includes(whole: Score, part: Score) -> bool {
+    part.saturating_sub(whole).rounds() == 0
+}
+
+/// The higher count of wins, of draws and of losses.
+fn highest(one: Score, other: Score) -> Score {
+    one.saturating_add(other.saturating_sub(one))
+}
