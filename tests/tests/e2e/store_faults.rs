@@ -248,6 +248,8 @@ fn while_the_store_is_gone_everyone_is_told_and_its_return_loses_nothing() {
     let mut server = Server::start(&["--first-move", "fixed"]);
     let (mut flor, mut karla) = server.pair();
     play(&mut flor, &mut karla, X_WINS);
+    // A reader that has been used would go on reading the moved file.
+    assert_eq!(server.scores(), ONE_ROUND);
     let elsewhere = server.dir.path().join("elsewhere");
     fs::rename(server.store(), &elsewhere).unwrap();
     assert_unhealthy(&server);
