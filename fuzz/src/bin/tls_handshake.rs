@@ -1,5 +1,5 @@
 #![no_main]
-//! The server's TLS stream, on what a stranger can send before a key has been proved.
+//! The server's side of the handshake, on what a stranger can send before a key has been proved.
 
 use std::{io::Cursor, sync::LazyLock};
 

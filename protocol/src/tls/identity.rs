@@ -1,3 +1,5 @@
+//! The key that a player or a server is known by.
+
 use std::{error::Error, fmt, io, sync::Arc};
 
 use rcgen::{
@@ -6,7 +8,7 @@ use rcgen::{
 use ring::hkdf::{HKDF_SHA256, Prk, Salt};
 use rustls::{pki_types::PrivatePkcs8KeyDer, sign::CertifiedKey};
 
-use super::provider::provider;
+use super::provider;
 use crate::{
     files::{DataDir, FileError},
     fingerprint::Fingerprint,
@@ -20,6 +22,7 @@ pub struct Identity {
     /// What other keys are derived from.
     root: Arc<Prk>,
 }
+
 impl Identity {
     /// A new key that lasts as long as the value.
     pub fn generate() -> io::Result<Self> {

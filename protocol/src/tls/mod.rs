@@ -5,8 +5,6 @@
 //! the client shows its own.
 
 mod identity;
-mod provider;
-mod stream;
 #[cfg(test)]
 mod tests;
 mod verifier;
@@ -20,26 +18,27 @@ use std::{
 use rustls::{
     ClientConfig, CommonState, ServerConfig,
     client::Resumption,
+    crypto::{CryptoProvider, ring},
     pki_types::ServerName,
-    server::{NoServerSessionStorage, UnbufferedServerConnection},
+    server::NoServerSessionStorage,
     sign::SingleCertAndKey,
     version::TLS13,
 };
-use tokio_rustls::TlsConnector;
+use tokio_rustls::{TlsAcceptor, TlsConnector};
 
 pub use crate::fingerprint::{Fingerprint, FingerprintError};
 use crate::wire::{Transport, WireError};
 pub use identity::Identity;
-use provider::provider;
-use stream::ServerStream;
 use verifier::{ProvenKey, key_in};
 
 /// The first byte of every TLS connection.
 pub const FIRST_BYTE: u8 = 0x16;
+/// The most that a server holds encrypted for a client that is not reading. The default is 64 KiB.
+const SEND_LIMIT: usize = 4096;
 
 /// The server's side of the handshake.
 #[derive(Clone)]
-pub struct Acceptor(Arc<ServerConfig>);
+pub struct Acceptor(TlsAcceptor);
 
 impl Acceptor {
     /// Shows `identity`, and requires a certificate of every client.
@@ -52,7 +51,7 @@ impl Acceptor {
         // Without resumption, every connection proves its key afresh.
         config.send_tls13_tickets = 0;
         config.session_storage = Arc::new(NoServerSessionStorage {});
-        Ok(Self(Arc::new(config)))
+        Ok(Self(Arc::new(config).into()))
     }
 
     /// Runs the handshake on a stream whose [`FIRST_BYTE`] the caller has taken already.
@@ -60,10 +59,15 @@ impl Acceptor {
         &self,
         stream: impl Transport,
     ) -> io::Result<(Box<dyn Transport>, Fingerprint)> {
-        let tls = UnbufferedServerConnection::new(Arc::clone(&self.0)).map_err(io::Error::other);
-        let mut stream = Box::new(ServerStream::new(stream, tls?, &[FIRST_BYTE]));
-        let key = peer_key(stream.handshake().await?)?;
-        Ok((stream, key))
+        let mut handed_back = Ok(0);
+        let accepting = self.0.accept_with(stream, |tls| {
+            tls.set_buffer_limit(Some(SEND_LIMIT));
+            handed_back = tls.read_tls(&mut [FIRST_BYTE].as_slice());
+        });
+        handed_back?;
+        let stream = accepting.await?;
+        let key = peer_key(stream.get_ref().1)?;
+        Ok((Box::new(stream), key))
     }
 }
 
@@ -137,6 +141,22 @@ impl Connector {
         let stream = TlsConnector::from(Arc::new(config)).connect(name, stream).await?;
         let key = peer_key(stream.get_ref().1)?;
         Ok((Box::new(stream), key))
+    }
+}
+
+/// The algorithms that both ends offer.
+fn provider() -> CryptoProvider {
+    #[allow(deprecated, reason = "ring has no post-quantum key exchange, but needs no cmake")]
+    let defaults = ring::default_provider();
+    CryptoProvider {
+        // The default order settles on P-384, which makes a handshake cost three times as much.
+        kx_groups: vec![ring::kx_group::X25519],
+        cipher_suites: vec![
+            ring::cipher_suite::TLS13_AES_128_GCM_SHA256,
+            ring::cipher_suite::TLS13_AES_256_GCM_SHA384,
+            ring::cipher_suite::TLS13_CHACHA20_POLY1305_SHA256,
+        ],
+        ..defaults
     }
 }
 
