@@ -2,10 +2,11 @@
 //! No error here repeats the text that caused it.
 
 mod address;
-mod fold;
 mod name;
 mod room;
+mod unicode;
 
 pub use address::{Address, AddressError};
-pub use name::{Name, TextError, steers};
+pub use name::Name;
 pub use room::{RoomCode, RoomKey};
+pub use unicode::{TextError, steers};

@@ -1,38 +1,14 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
-use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
-use super::fold::appearance;
-
-const BLANK_BRAILLE: char = '\u{2800}';
+use super::unicode::{TextError, appearance, clean};
 
 /// A player's name: 1 to 20 characters as people count them, trimmed and in normal form C.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Name(String);
-
-/// Why a piece of text cannot be used.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{what} {problem}")]
-pub struct TextError {
-    what: &'static str,
-    problem: Problem,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-enum Problem {
-    #[error("needs at least one visible character")]
-    Blank,
-    #[error("can have at most {0} characters")]
-    TooLong(usize),
-    #[error("can take at most {0} bytes")]
-    TooLarge(usize),
-    #[error("cannot hold control or direction-changing characters")]
-    Control,
-}
 
 impl Name {
     const MAX_CHARACTERS: usize = 20;
@@ -55,39 +31,6 @@ impl Name {
     pub fn looks_like(&self, other: &Self) -> bool {
         appearance(self.shown()) == appearance(other.shown())
     }
-}
-
-/// Trims, normalises and checks one line of text.
-pub(super) fn clean(
-    what: &'static str,
-    text: &str,
-    characters: usize,
-    bytes: usize,
-) -> Result<String, TextError> {
-    let cleaned: String = text.trim().nfc().collect();
-    let problem = if text.chars().any(steers) {
-        Problem::Control
-    } else if cleaned
-        .split(|c: char| c.is_whitespace() || c == BLANK_BRAILLE)
-        .all(|word| word.width() == 0)
-    {
-        Problem::Blank
-    } else if cleaned.graphemes(true).count() > characters {
-        Problem::TooLong(characters)
-    } else if cleaned.len() > bytes {
-        Problem::TooLarge(bytes)
-    } else {
-        return Ok(cleaned);
-    };
-    Err(TextError { what, problem })
-}
-
-/// Whether `c` could steer a terminal or reorder the text around it: the control characters, the
-/// line and paragraph separators, and the bidirectional controls.
-pub fn steers(c: char) -> bool {
-    c.is_control()
-        || matches!(c, '\u{61C}' | '\u{200E}' | '\u{200F}' | '\u{2028}'..='\u{202E}')
-        || matches!(c, '\u{2066}'..='\u{206F}')
 }
 
 impl FromStr for Name {

@@ -2,7 +2,7 @@ use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
 
-use super::{TextError, fold, name::clean};
+use super::unicode::{TextError, caseless, clean};
 
 /// What two players agree on to meet each other and no one else. It ignores letter case and
 /// surrounding space. It is a secret, so `Debug` hides it and there is no `Display`.
@@ -27,7 +27,7 @@ impl RoomCode {
     /// The code without regard to invisible characters, variant forms of a letter, the style of
     /// quotes, or the number of spaces between words.
     pub fn key(&self) -> RoomKey {
-        RoomKey(fold::caseless(&self.0))
+        RoomKey(caseless(&self.0))
     }
 }
 

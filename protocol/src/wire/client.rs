@@ -1,9 +1,12 @@
 //! What a client says: one [`Opening`], and after it any number of [`ClientMessage`]s.
 
+use std::{fmt, io};
+
 use serde::{Deserialize, Serialize};
 
-use super::{Phrase, Token, Wish};
+use super::Phrase;
 use crate::{
+    fingerprint::Fingerprint,
     rules::Square,
     text::{Name, RoomCode},
 };
@@ -52,6 +55,43 @@ pub enum Opening {
         /// Lists only this room. Without it, all that is public.
         room: Option<RoomCode>,
     },
+}
+
+/// Which opponent a player wants. In a room, and on a host, there is only one to be had.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Wish {
+    /// Whoever has waited longest, or else whoever comes next.
+    #[default]
+    Anyone,
+    /// Whoever comes next. No open seat is taken.
+    Wait,
+    /// The seat with this id, and no other.
+    Seat(u64),
+    /// Anyone, but this player only if nobody else comes within 10 s.
+    Avoid(Fingerprint),
+}
+
+/// Claims a seat, together with the key of the player who took it.
+///
+/// The client picks it, so the server recognises a Join that is repeated after its answer was
+/// lost, and never pairs a player with their own dead connection.
+#[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Token(pub [u8; 16]);
+
+impl Token {
+    /// A token from the system's random source.
+    pub fn random() -> io::Result<Self> {
+        let mut bytes = [0; 16];
+        getrandom::fill(&mut bytes).map_err(io::Error::other)?;
+        Ok(Self(bytes))
+    }
+}
+
+impl fmt::Debug for Token {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Token(..)")
+    }
 }
 
 /// What a client says after its opening.

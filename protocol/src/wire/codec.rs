@@ -7,7 +7,10 @@ use bytes::BytesMut;
 use serde::{Serialize, de::DeserializeOwned};
 use tokio_util::codec::{Decoder, Encoder, LengthDelimitedCodec};
 
-use super::{MAX_FRAME, WireError};
+use super::WireError;
+
+/// The most bytes in one frame, not counting its two-byte length.
+pub const MAX_FRAME: usize = 2048;
 
 /// A tiny frame can claim to hold a huge string, which this stops bincode from allocating. It
 /// counts decoded bytes in memory, so it has to be well above `MAX_FRAME`.

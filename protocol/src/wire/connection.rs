@@ -1,6 +1,7 @@
 use std::{
     future::poll_fn,
     task::{Context, Poll, ready},
+    time::Duration,
 };
 
 use futures_util::{SinkExt, StreamExt};
@@ -9,6 +10,15 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite};
 use tokio_util::codec::{Encoder, Framed};
 
 use super::{ClientMessage, Codec, FromClient, Opening, ServerMessage, WireError};
+
+/// How long a client has from connecting to its opening message.
+pub const HANDSHAKE_TIME: Duration = Duration::from_secs(10);
+/// How long a client sends nothing, or hears nothing, before it pings.
+pub const PING_INTERVAL: Duration = Duration::from_secs(4);
+/// How long either end hears nothing before it takes the connection for dead.
+pub const SILENCE_LIMIT: Duration = Duration::from_secs(9);
+/// How long a client has to answer a [probe](ServerMessage::Probe).
+pub const PROBE_TIME: Duration = Duration::from_secs(2);
 
 /// The most output that waits for a peer, beyond what the stream itself holds.
 const MAX_UNSENT: usize = 16 * 1024;

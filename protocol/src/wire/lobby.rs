@@ -1,30 +1,14 @@
-//! Asking for an opponent, and what a server tells about its lobby.
+//! What a server tells about its lobby.
 
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    fingerprint::Fingerprint,
     rules::{BySeat, Score},
     text::Name,
 };
 
 /// The most open seats, and the most matches, that a lobby lists.
 pub const MAX_LISTED: usize = 20;
-
-/// Which opponent a player wants. In a room, and on a host, there is only one to be had.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
-pub enum Wish {
-    /// Whoever has waited longest, or else whoever comes next.
-    #[default]
-    Anyone,
-    /// Whoever comes next. No open seat is taken.
-    Wait,
-    /// The seat with this id, and no other.
-    Seat(u64),
-    /// Anyone, but this player only if nobody else comes within 10 s.
-    Avoid(Fingerprint),
-}
 
 /// A player who waits for anyone to sit down.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -6,24 +6,21 @@ mod client;
 mod codec;
 mod connection;
 mod error;
-mod limits;
 mod lobby;
 mod phrase;
 pub mod preamble;
 mod server;
-mod token;
 mod view;
 
 pub use announcement::Announcement;
-pub use client::{ClientMessage, FromClient, Opening};
-pub use codec::Codec;
-pub use connection::{Connection, ToClient, ToServer, Transport};
-pub use error::WireError;
-pub use limits::{
-    HANDSHAKE_TIME, MAX_FRAME, MAX_STANDINGS, PING_INTERVAL, PROBE_TIME, SILENCE_LIMIT,
+pub use client::{ClientMessage, FromClient, Opening, Token, Wish};
+pub use codec::{Codec, MAX_FRAME};
+pub use connection::{
+    Connection, HANDSHAKE_TIME, PING_INTERVAL, PROBE_TIME, SILENCE_LIMIT, ToClient, ToServer,
+    Transport,
 };
-pub use lobby::{LiveMatch, MAX_LISTED, OpenSeat, OwnSeat, Status, Wish};
+pub use error::WireError;
+pub use lobby::{LiveMatch, MAX_LISTED, OpenSeat, OwnSeat, Status};
 pub use phrase::{Phrase, Unheard};
 pub use server::{Rejection, ServerMessage};
-pub use token::Token;
-pub use view::{MatchInfo, Standing, Terms, View};
+pub use view::{MAX_STANDINGS, MatchInfo, Standing, Terms, View};

@@ -10,6 +10,9 @@ use crate::{
     text::Name,
 };
 
+/// The most rows of the leaderboard that a server sends, besides the asker's own.
+pub const MAX_STANDINGS: u32 = 10_000;
+
 /// A server's time limits.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Terms {
