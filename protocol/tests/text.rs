@@ -1,9 +1,19 @@
-//! Names and addresses.
+//! Names, room codes and addresses.
 #![cfg(test)]
 
-use proptest::{prelude::*, test_runner::RngSeed};
+use std::{
+    collections::HashSet,
+    net::{IpAddr, SocketAddr},
+};
+
+use proptest::{
+    collection::vec,
+    prelude::*,
+    sample::{Index, select},
+    test_runner::RngSeed,
+};
 use tictactoe_protocol::text::*;
-use unicode_segmentation::UnicodeSegmentation;
+use unicode_normalization::UnicodeNormalization;
 
 fn name(text: &str) -> Result<String, String> {
     text.parse::<Name>().map(|name| name.to_string()).map_err(|error| error.to_string())
@@ -64,9 +74,13 @@ fn a_name_with_invisible_parts_stays_valid_but_passes_for_no_other_and_not_for_n
 #[test]
 fn room_codes_ignore_case_and_space_and_stay_out_of_logs() {
     let code = |text: &str| text.parse::<RoomCode>().unwrap();
-    for (one, other) in
-        [(" Otter\t", "otter"), ("STRASSE", "straße"), ("ΟΔΟΣ", "οδοσ"), ("E\u{301}", "é")]
-    {
+    for (one, other) in [
+        (" Otter\t", "otter"),
+        ("STRASSE", "straße"),
+        ("ΟΔΟΣ", "οδοσ"),
+        ("E\u{301}", "é"),
+        ("KIRMIZI", "kırmızı"),
+    ] {
         assert_eq!(code(one), code(other));
     }
     assert!(!format!("{:?}", code("otter")).contains("otter"));
@@ -74,7 +88,7 @@ fn room_codes_ignore_case_and_space_and_stay_out_of_logs() {
 }
 
 #[test]
-fn room_codes_that_look_alike_have_one_key_and_keep_their_own_form() {
+fn room_codes_that_look_alike_are_equal_and_keep_their_own_form() {
     let code = |text: &str| text.parse::<RoomCode>().unwrap();
     for (one, other) in [
         ("flor’s", "flor's"),
@@ -86,11 +100,24 @@ fn room_codes_that_look_alike_have_one_key_and_keep_their_own_form() {
         ("❤\u{FE0F}", "❤"),
         ("e\u{200D}\u{301}", "é"),
     ] {
-        assert_eq!(code(one).key(), code(other).key(), "{one}");
-        assert_ne!(code(one).as_str(), code(other).as_str());
+        assert_eq!(code(one), code(other), "{one}");
+        assert!(HashSet::from([code(one)]).contains(&code(other)), "{one}");
+        assert_eq!(code(one).as_str(), one.nfc().collect::<String>());
     }
     for (one, other) in [("blue otter", "blueotter"), ("é", "e"), ("flor's", "flors")] {
-        assert_ne!(code(one).key(), code(other).key(), "{one}");
+        assert_ne!(code(one), code(other), "{one}");
+    }
+}
+
+#[test]
+fn a_room_code_is_as_long_as_its_longest_spelling() {
+    for (text, fits) in [
+        ("a".repeat(64), true),
+        ("a".repeat(65), false),
+        ("ß".repeat(32), true),
+        ("ß".repeat(33), false),
+    ] {
+        assert_eq!(text.parse::<RoomCode>().is_ok(), fits, "{text}");
     }
 }
 
@@ -120,37 +147,97 @@ fn a_refused_address_names_the_part_at_fault() {
     }
 }
 
+/// Characters as people count them: one way to type each, and its normal form.
+const CHARACTERS: &[(&str, &str)] = &[
+    ("a", "a"),
+    ("Z", "Z"),
+    ("'", "'"),
+    ("e\u{301}", "é"),
+    ("\u{212B}", "Å"),
+    ("\u{1112}\u{1161}\u{11AB}", "한"),
+    ("李", "李"),
+    ("🦀", "🦀"),
+    ("👨‍👩‍👧‍👦", "👨‍👩‍👧‍👦"),
+];
+
+/// Each row has the spellings of one letter, and no two rows are the same letter.
+const LETTERS: &[&[&str]] = &[
+    &["o", "O", "ｏ", "𝐎"],
+    &["e", "E"],
+    &["é", "É", "e\u{301}", "E\u{301}"],
+    &["ß", "ss", "SS", "ẞ"],
+    &["σ", "ς", "Σ"],
+    &["i", "I", "ı"],
+    &["'", "’", "´"],
+];
+
+/// The characters that docs/protocol.md bans.
+const BANNED: &str =
+    "[\\x00-\\x1F\\x7F-\\x9F\u{61C}\u{200E}\u{200F}\u{2028}-\u{202E}\u{2066}-\u{206F}]";
+
+/// A word as rows of `LETTERS`, and one of the ways to type it.
+fn spelled_word() -> impl Strategy<Value = (Vec<usize>, String)> {
+    vec((0..LETTERS.len(), any::<Index>()), 1..=2).prop_map(|letters| {
+        let typed = letters.iter().map(|(row, spelling)| *spelling.get(LETTERS[*row])).collect();
+        (letters.into_iter().map(|(row, _)| row).collect(), typed)
+    })
+}
+
 proptest! {
     #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), cases: 2000, ..Default::default() })]
 
     #[test]
-    fn an_accepted_name_is_short_harmless_and_stable(text in "(\\PC|\\pM|\\s|\\p{Cf}|\\x1b){0,24}") {
-        if let Ok(accepted) = name(&text) {
-            prop_assert!((1..=20).contains(&accepted.graphemes(true).count()));
-            let steers = |c: char| c.is_control() || ('\u{202A}'..='\u{202E}').contains(&c);
-            prop_assert!(!accepted.contains(steers));
-            prop_assert_eq!(name(&accepted), Ok(accepted));
-        }
+    fn a_name_of_up_to_twenty_characters_is_kept_in_normal_form(
+        characters in vec(select(CHARACTERS), 0..=24),
+        margin in "[ \u{A0}\u{3000}]{0,2}",
+    ) {
+        let (typed, normal): (String, String) = characters.iter().copied().unzip();
+        let expected = (1..=20).contains(&characters.len()).then_some(normal);
+        prop_assert_eq!(name(&format!("{margin}{typed}{margin}")).ok(), expected);
     }
 
     #[test]
-    fn a_room_code_means_the_same_on_the_server(text in "(\\p{Greek}|\\p{Latin}|\\pM| ){1,6}") {
-        if let Ok(code) = text.parse::<RoomCode>() {
-            prop_assert_eq!(code.as_str().parse::<RoomCode>()?, code);
-        }
+    fn one_banned_character_spoils_a_good_name(banned in BANNED, at in 0..=4_usize) {
+        let mut text = String::from("Flor");
+        prop_assert!(name(&text).is_ok());
+        text.insert_str(at, &banned);
+        prop_assert!(name(&text).unwrap_err().contains("control"));
+    }
+
+    #[test]
+    fn room_codes_meet_on_the_server_exactly_if_they_spell_the_same_word(
+        (word, typed) in spelled_word(),
+        (other_word, other_typed) in spelled_word(),
+    ) {
+        let received = |typed: &str| typed.parse::<RoomCode>()?.as_str().parse::<RoomCode>();
+        prop_assert_eq!(received(&typed)? == received(&other_typed)?, word == other_word);
     }
 
     #[test]
     fn no_invisible_character_changes_a_room(c in "[\\p{Default_Ignorable_Code_Point}&&\\p{Assigned}]") {
-        if let Ok(code) = format!("ot{c}ter").parse::<RoomCode>() {
-            prop_assert_eq!(code.key(), "otter".parse::<RoomCode>()?.key());
-        }
+        let is_banned = c.contains(['\u{61C}', '\u{200E}', '\u{200F}'])
+            || c.contains(|c| matches!(c, '\u{202A}'..='\u{202E}' | '\u{2066}'..='\u{206F}'));
+        let expected = if is_banned { None } else { Some("otter".parse()?) };
+        prop_assert_eq!(format!("ot{c}ter").parse::<RoomCode>().ok(), expected);
     }
 
     #[test]
-    fn an_accepted_address_reads_back_the_same(text in "\\[?[a-cA0-9.:%]{0,9}\\]?(:[0-9]{0,6})?") {
-        if let Ok(address) = text.parse::<Address>() {
-            prop_assert_eq!(address.to_string().parse(), Ok(address));
-        }
+    fn an_ip_address_is_read_as_the_standard_library_writes_it(ip: IpAddr, port: u16) {
+        let text = SocketAddr::new(ip, port).to_string();
+        let address: Address = text.parse()?;
+        prop_assert_eq!(address.host().map(str::parse), Some(Ok(ip)));
+        prop_assert_eq!(address.port(), port);
+        prop_assert_eq!(address.to_string(), text);
+        prop_assert_eq!(ip.to_string().parse::<Address>()?.port(), 7339);
+    }
+
+    #[test]
+    fn a_host_name_takes_any_port_that_exists(
+        host in "[a-cA-C][a-c0-9-]{0,4}(\\.[a-cA-C0-9]{1,4}){0,2}",
+        port in 0..100_000_u32,
+    ) {
+        let read = format!("{host}:{port}").parse::<Address>().map(|address| address.to_string());
+        let spelled = format!("{}:{port}", host.to_lowercase());
+        prop_assert_eq!(read, if port <= 65_535 { Ok(spelled) } else { Err(AddressError::Port) });
     }
 }

@@ -19,6 +19,6 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     for command in [commands.join, commands.ssh.unwrap()] {
         let (pasted_address, pasted_room) = pasted::read_pasted(&command);
         assert_eq!(pasted_address.parse::<Address>(), address.parse(), "{command}");
-        assert_eq!(pasted_room.parse::<RoomCode>().unwrap().key(), room.key(), "{command}");
+        assert_eq!(pasted_room.parse::<RoomCode>().unwrap(), room, "{command}");
     }
 });

@@ -8,5 +8,5 @@ mod unicode;
 
 pub use address::{Address, AddressError};
 pub use name::Name;
-pub use room::{RoomCode, RoomKey};
+pub use room::RoomCode;
 pub use unicode::{TextError, steers};

@@ -1,6 +1,5 @@
 //! What names and room codes share: which text is allowed, and which texts a reader takes for the same.
 
-use caseless::Caseless;
 use unicode_normalization::UnicodeNormalization;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -68,9 +67,15 @@ pub(super) fn appearance(text: &str) -> String {
     Vec::from_iter(plain.split(is_blank).filter(|word| !word.is_empty())).join(" ")
 }
 
-/// The [`appearance`] with its case folded, as Unicode's NFKC_Casefold does.
-pub(super) fn caseless(text: &str) -> String {
-    appearance(text).nfd().default_case_fold().nfkc().collect()
+/// The [`appearance`] without letter case. Texts that fold alike are the same to a person.
+pub(super) fn fold(text: &str) -> String {
+    // `𝐎` has a lower case only once it is a plain letter, and a change of case can undo a normal form.
+    appearance(&lower_case(&appearance(text)))
+}
+
+/// Goes by way of upper case, so that `ß` meets `SS`, `ς` meets `σ`, and `ı` meets `I`.
+pub(super) fn lower_case(text: &str) -> String {
+    text.to_lowercase().to_uppercase().to_lowercase()
 }
 
 /// Phones and word processors put these in place of the quotes that were typed.

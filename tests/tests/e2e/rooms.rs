@@ -34,7 +34,7 @@ fn a_host_with_a_room_invites_to_it_and_admits_no_one_else() {
     let (flor, karla) = (Person::new("Flor"), Person::new("Karla"));
     let mut host = flor.play(&["host", "--listen", "127.0.0.1:0", "--room", "Sea Otter"]);
     let address = Server::address_of(&mut host);
-    host.expect(&[&format!(r#"  tictactoe join {address} --room "sea otter""#), WAITING]);
+    host.expect(&[&format!(r#"  tictactoe join {address} --room "Sea Otter""#), WAITING]);
     karla.join(&address).wait().fails_with(&["not in that room", "--room"]);
     karla.play(&["join", &address, "--room", "sea otter"]).expect(&["You are Karla."]);
 }

@@ -22,7 +22,7 @@ impl<T> Directory<T> {
     /// What is in `room`, or without one, what is public.
     pub(in crate::lobby) fn listing(&self, room: &Option<RoomCode>) -> Listing {
         let mut ids: Vec<_> = match room {
-            Some(code) => self.rooms.get(&Some(code.key())).into_iter().collect(),
+            Some(_) => self.rooms.get(room).into_iter().collect(),
             None => self
                 .open
                 .iter()
@@ -62,8 +62,7 @@ impl<T> Directory<T> {
         key: Fingerprint,
         room: Option<&RoomCode>,
     ) -> Option<OwnSeat> {
-        let room = room.map(RoomCode::key);
-        let held = self.seats_of(key, room.as_ref()).into_iter().find(|held| held.is_away)?;
+        let held = self.seats_of(key, room).into_iter().find(|held| held.is_away)?;
         Some(OwnSeat {
             id: held.id,
             name: held.player.name.clone(),

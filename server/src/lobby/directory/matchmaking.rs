@@ -2,7 +2,7 @@
 
 use tictactoe_protocol::{
     rules::Seat,
-    text::{RoomCode, RoomKey},
+    text::RoomCode,
     wire::{Rejection, Wish},
 };
 
@@ -56,8 +56,8 @@ impl<T> Directory<T> {
         {
             return Ok(Destination::Return(id));
         }
-        let room = join.room.as_ref().map(RoomCode::key);
-        if matches!(&self.scope, Scope::Hosted(only) if only.as_ref().map(RoomCode::key) != room) {
+        let room = join.room.clone();
+        if matches!(&self.scope, Scope::Hosted(only) if *only != room) {
             return Err(Rejection::WrongRoom);
         }
         if let Some((id, seat)) = self.seat_to_reclaim(join, room.as_ref()) {
@@ -91,8 +91,7 @@ impl<T> Directory<T> {
 
     /// The match with this id, or else the room's, or else the newest public one.
     pub(super) fn watch(&self, room: &Option<RoomCode>, id: Option<u64>) -> Result<u64, Rejection> {
-        let room = room.as_ref().map(RoomCode::key);
-        let newest = if room.is_some() { self.rooms.get(&room) } else { self.live.last() };
+        let newest = if room.is_some() { self.rooms.get(room) } else { self.live.last() };
         match id.or(newest.copied()) {
             Some(id) if self.stage_in(room.as_ref(), id).is_some() && self.has_started(id) => {
                 Ok(id)
@@ -102,7 +101,7 @@ impl<T> Directory<T> {
     }
 
     /// Seats that are known to be empty are tried before those whose players must be asked.
-    fn seat_to_reclaim(&self, join: &Join, room: Option<&RoomKey>) -> Option<(u64, Seat)> {
+    fn seat_to_reclaim(&self, join: &Join, room: Option<&RoomCode>) -> Option<(u64, Seat)> {
         if !join.may_reclaim || join.tried.len() >= MAX_TRIES {
             return None;
         }
@@ -131,7 +130,7 @@ impl<T> Directory<T> {
     }
 
     /// An id alone never leads into a room: the entry must be in the room that was asked for.
-    fn stage_in(&self, room: Option<&RoomKey>, id: u64) -> Option<Stage> {
+    fn stage_in(&self, room: Option<&RoomCode>, id: u64) -> Option<Stage> {
         self.entries.get(&id).filter(|entry| entry.room.as_ref() == room).map(|entry| entry.stage)
     }
 

@@ -11,11 +11,7 @@ use std::{
     ops::RangeInclusive,
 };
 
-use tictactoe_protocol::{
-    rules::Seat,
-    text::{RoomCode, RoomKey},
-    tls::Fingerprint,
-};
+use tictactoe_protocol::{rules::Seat, text::RoomCode, tls::Fingerprint};
 use tokio::time::Instant;
 
 use crate::{
@@ -37,8 +33,8 @@ pub(super) struct Directory<T> {
     by_ticket: HashMap<Ticket, u64>,
     by_key: BTreeSet<(Fingerprint, u64)>,
     /// Each room's entry, until its match is over. A host's public match is the room `None`.
-    /// Of two stored matches whose codes have one key, the newer has the room, and both play on.
-    rooms: HashMap<Option<RoomKey>, u64>,
+    /// Of two stored matches whose codes are equal, the newer has the room, and both play on.
+    rooms: HashMap<Option<RoomCode>, u64>,
     /// Public seats that are open. Ids grow, so the first is the oldest.
     open: BTreeSet<u64>,
     /// Public matches in play.
@@ -61,7 +57,7 @@ impl Census {
 
 struct Entry<T> {
     inbox: T,
-    room: Option<RoomKey>,
+    room: Option<RoomCode>,
     /// One player while the seat is open, and then two.
     players: Vec<Player>,
     stage: Stage,
@@ -94,7 +90,6 @@ impl<T> Directory<T> {
         first: Player,
         stage: Stage,
     ) {
-        let room = room.as_ref().map(RoomCode::key);
         if self.holds_one_match(room.as_ref()) {
             self.rooms.insert(room.clone(), id);
         }
@@ -196,12 +191,12 @@ impl<T> Directory<T> {
     }
 
     /// A room has one match at a time, and so has a host. Otherwise there can be any number.
-    fn holds_one_match(&self, room: Option<&RoomKey>) -> bool {
+    fn holds_one_match(&self, room: Option<&RoomCode>) -> bool {
         room.is_some() || self.scope != Scope::Dedicated
     }
 
     /// The seats that `key` has in the live matches of `room`, newest first.
-    fn seats_of(&self, key: Fingerprint, room: Option<&RoomKey>) -> Vec<HeldSeat<'_>> {
+    fn seats_of(&self, key: Fingerprint, room: Option<&RoomCode>) -> Vec<HeldSeat<'_>> {
         let mut seats = Vec::new();
         for &(_, id) in self.by_key.range((key, 0)..=(key, u64::MAX)).rev().take(MATCHES_SEARCHED) {
             let Some(entry) = self.entries.get(&id) else { continue };
