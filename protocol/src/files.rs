@@ -36,7 +36,6 @@ pub struct Decoded {
 
 /// Why a file cannot be used. Each message gives the path and the remedy.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum FileError {
     /// No folder was given, and the user has no home.
     #[error("there is no home folder to keep data in. Choose a folder with --data-dir DIR")]

@@ -124,7 +124,9 @@ fn remedy(rejection: Rejection) -> &'static str {
         Rejection::WrongRoom => {
             "Ask for the exact command, with or without --room CODE. A host needs a room for friends from elsewhere"
         }
-        _ => "Try again, and upgrade this client if it keeps happening",
+        Rejection::BadMessage | Rejection::TooManyRefusals => {
+            "Try again, and upgrade this client if it keeps happening"
+        }
     }
 }
 

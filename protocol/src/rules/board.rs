@@ -23,7 +23,6 @@ pub enum Outcome {
 
 /// Why the rules turn down a move or a request for a rematch. Nothing has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[non_exhaustive]
 pub enum Refusal {
     /// The square has a mark already.
     #[error("square {0} is taken")]

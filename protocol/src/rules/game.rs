@@ -32,7 +32,6 @@ pub enum Phase {
 
 /// Why a match is over.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Ending {
     /// This player declined a rematch, quit or did not return.
     Left(Seat),

@@ -20,7 +20,6 @@ pub struct Address {
 
 /// Why a piece of text is no [`Address`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum AddressError {
     /// The part before the port is no host name or IP address.
     #[error("an address looks like games.example, 192.168.1.5:7339 or [::1]:7339")]

@@ -7,7 +7,6 @@ const MAX_NAME_BYTES: usize = 250;
 
 /// A game as it is announced. Anyone on the network can announce anything.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub struct Announcement {
     /// The host's name, or the one that a dedicated server's operator chose.
     pub name: Name,

@@ -59,7 +59,6 @@ pub enum Opening {
 
 /// Which opponent a player wants. In a room, and on a host, there is only one to be had.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Wish {
     /// Whoever has waited longest, or else whoever comes next.
     #[default]

@@ -4,7 +4,6 @@ use super::MAX_FRAME;
 
 /// Why a connection cannot go on.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum WireError {
     /// The peer closed it between two messages.
     #[error("the connection was closed")]

@@ -7,7 +7,6 @@ use serde::{Deserialize, Serialize};
 /// A fixed phrase. It displays as its sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[allow(missing_docs, reason = "each is named for its words")]
-#[non_exhaustive]
 pub enum Phrase {
     Hello,
     NiceMove,
@@ -18,7 +17,6 @@ pub enum Phrase {
 
 /// Why a phrase did not reach the opponent.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum Unheard {
     /// The player has said too much, and this went to no one.
     TooOften,

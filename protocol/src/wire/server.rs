@@ -13,7 +13,6 @@ use crate::{
 
 /// What a server says.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub enum ServerMessage {
     /// The player is queued.
     Waiting(Terms),
@@ -52,7 +51,6 @@ pub enum ServerMessage {
 
 /// Why a server closes a connection.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
-#[non_exhaustive]
 pub enum Rejection {
     /// A frame was too large, malformed or out of place.
     #[error("the server could not understand a message")]

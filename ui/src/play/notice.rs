@@ -77,7 +77,7 @@ impl Notice {
                 "That was not shown to {}, whose tictactoe is too old.",
                 name(players?.you()?.other())?
             ),
-            Self::Unheard(_) => {
+            Self::Unheard(Unheard::Away) => {
                 format!("That was not shown to {}, who is away.", name(players?.you()?.other())?)
             }
             Self::Seated => format!("You are {}.", name(players?.you()?)?),

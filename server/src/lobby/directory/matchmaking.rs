@@ -77,7 +77,9 @@ impl<T> Directory<T> {
                 },
             },
             Wish::Wait => Ok(Destination::Open),
-            _ => Ok(self.oldest_seat_for(join).map_or(Destination::Open, Destination::Pair)),
+            Wish::Anyone | Wish::Avoid(_) => {
+                Ok(self.oldest_seat_for(join).map_or(Destination::Open, Destination::Pair))
+            }
         }
     }
 
