@@ -26,6 +26,8 @@ pub(crate) struct Connection {
     pub(crate) run: Run,
     pub(crate) from_client: Vec<(Instant, FromClient)>,
     pub(crate) from_server: Vec<(Instant, ServerMessage)>,
+    /// All that the server sent, from its preamble on.
+    pub(crate) bytes_from_server: Vec<u8>,
     pub(crate) client_closed_first: bool,
     pub(crate) closed_at: Instant,
 }
@@ -94,6 +96,7 @@ impl Traffic {
             run,
             from_client: up.messages,
             from_server: down.messages,
+            bytes_from_server: down.all_bytes,
             client_closed_first,
             closed_at: Instant::now(),
         });
@@ -103,22 +106,30 @@ impl Traffic {
 /// One direction of a connection.
 struct Side<T> {
     to_skip: usize,
-    bytes: BytesMut,
+    all_bytes: Vec<u8>,
+    undecoded: BytesMut,
     codec: Codec<T, ()>,
     messages: Vec<(Instant, T)>,
 }
 
 impl<T: DeserializeOwned> Side<T> {
     fn new(to_skip: usize) -> Self {
-        Self { to_skip, bytes: BytesMut::new(), codec: Codec::default(), messages: vec![] }
+        Self {
+            to_skip,
+            all_bytes: vec![],
+            undecoded: BytesMut::new(),
+            codec: Codec::default(),
+            messages: vec![],
+        }
     }
 
     fn record(&mut self, bytes: &[u8]) {
-        self.bytes.extend_from_slice(bytes);
-        let skipped = self.to_skip.min(self.bytes.len());
-        self.bytes.advance(skipped);
+        self.all_bytes.extend_from_slice(bytes);
+        self.undecoded.extend_from_slice(bytes);
+        let skipped = self.to_skip.min(self.undecoded.len());
+        self.undecoded.advance(skipped);
         self.to_skip -= skipped;
-        while let Some(message) = self.codec.decode(&mut self.bytes).unwrap() {
+        while let Some(message) = self.codec.decode(&mut self.undecoded).unwrap() {
             self.messages.push((Instant::now(), message));
         }
     }
