@@ -1,3 +1,5 @@
+//! The short form of a public key, by which servers and players are known.
+
 use std::{fmt, io, str::FromStr};
 
 use ring::digest::{SHA256, digest};
@@ -14,17 +16,18 @@ pub struct Fingerprint(pub [u8; 32]);
 pub struct FingerprintError;
 
 impl Fingerprint {
-    /// A new id for a player who has no key. It ends in 16 zero bytes, which no real key's does.
+    /// A new id for a player who has no key. It ends in 16 zero bytes, unlike any real key's fingerprint.
     pub fn guest() -> io::Result<Self> {
         let mut bytes = [0; 32];
         getrandom::fill(&mut bytes[..16]).map_err(io::Error::other)?;
         Ok(Self(bytes))
     }
 
-    /// Whether it is a [guest's](Self::guest), of whom nothing is kept.
+    /// Whether this is the id of a [guest](Self::guest).
     pub fn is_guest(&self) -> bool {
         self.0[16..] == [0; 16]
     }
+
     pub(crate) fn of(public_key_info: &[u8]) -> Self {
         let mut bytes = [0; 32];
         bytes.copy_from_slice(digest(&SHA256, public_key_info).as_ref());

@@ -1,3 +1,5 @@
+//! Where a server is, as a person types it.
+
 use std::{
     fmt,
     net::{IpAddr, Ipv6Addr, SocketAddr},

@@ -1,3 +1,5 @@
+//! A player's name.
+
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
@@ -20,7 +22,7 @@ impl Name {
         &self.0
     }
 
-    /// The name to put on a screen. The wire has always allowed a few that show as nothing.
+    /// The name to put on a screen. A few valid names show as nothing, and get a stand-in.
     pub fn shown(&self) -> &str {
         let is_blank =
             !self.0.is_ascii() && appearance(&self.0).split(' ').all(|word| word.width() == 0);

@@ -92,8 +92,8 @@ fn is_blank(c: char) -> bool {
     c.is_whitespace() || matches!(c, BLANK_BRAILLE | '\u{1D159}')
 }
 
-/// Unicode's Default_Ignorable_Code_Point. It includes the ranges reserved for future ones. The
-/// format characters for annotations and for hieroglyphs are added, since they take no column.
+/// Unicode's Default_Ignorable_Code_Point, with the ranges that are reserved for it. The format
+/// characters for annotations and for hieroglyphs are added, since they take no column either.
 const fn is_invisible(c: char) -> bool {
     matches!(c as u32, 0xAD | 0x34F | 0x61C | 0x115F..=0x1160 | 0x17B4..=0x17B5 | 0x180B..=0x180F)
         || matches!(c as u32, 0x200B..=0x200F | 0x202A..=0x202E | 0x2060..=0x206F | 0x3164)

@@ -63,7 +63,8 @@ impl Identity {
         self.fingerprint
     }
 
-    /// A secret for another `purpose`, by HKDF. It lasts as long as this key, and reveals nothing of it.
+    /// A secret for another `purpose`, by HKDF. The same key always gives the same secret, and the
+    /// secret reveals nothing of the key.
     pub fn derive_secret(&self, purpose: &str) -> io::Result<[u8; 32]> {
         let (mut secret, info) = ([0; 32], [purpose.as_bytes()]);
         let derived =

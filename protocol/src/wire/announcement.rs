@@ -10,11 +10,11 @@ const MAX_NAME_BYTES: usize = 250;
 pub struct Announcement {
     /// The host's name, or the one that a dedicated server's operator chose.
     pub name: Name,
-    /// Whether it runs one match at a time, inside a player's client.
+    /// Whether the server runs one match at a time, inside a player's client.
     pub is_host: bool,
     /// Whether a room code is needed. The code itself is never announced.
     pub needs_room: bool,
-    /// Whether it is a host at which both players are present.
+    /// Whether the server is a host at which both players are present.
     pub is_full: bool,
 }
 
@@ -22,7 +22,7 @@ impl Announcement {
     /// The DNS-SD service type.
     pub const SERVICE: &str = "_tictactoe._tcp.local.";
 
-    /// That of a dedicated server.
+    /// The announcement of a dedicated server.
     pub const fn new(name: Name) -> Self {
         Self { name, is_host: false, needs_room: false, is_full: false }
     }
@@ -39,7 +39,7 @@ impl Announcement {
         ]
     }
 
-    /// Reads a record, given the `value` of each key. Without a valid name it is no announcement.
+    /// Reads a record, given the `value` of each key. A record without a valid name is ignored.
     pub fn from_txt<'a>(value: impl Fn(&str) -> Option<&'a str>) -> Option<Self> {
         let flag = |key| value(key) == Some("1");
         Some(Self {

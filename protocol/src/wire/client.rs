@@ -57,7 +57,7 @@ pub enum Opening {
     },
 }
 
-/// Which opponent a player wants. In a room, and on a host, there is only one to be had.
+/// Which opponent a player wants. A room or a host has one open seat at most, so there is no choice.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Wish {
     /// Whoever has waited longest, or else whoever comes next.
@@ -73,7 +73,7 @@ pub enum Wish {
 
 /// Claims a seat, together with the key of the player who took it.
 ///
-/// The client picks it, so the server recognises a Join that is repeated after its answer was
+/// The client picks the token, so the server recognises a Seek that is repeated after its answer was
 /// lost, and never pairs a player with their own dead connection.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Token(pub [u8; 16]);

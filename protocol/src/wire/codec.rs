@@ -1,4 +1,4 @@
-//! The only module that calls bincode.
+//! From frames to messages and back. This is the only module that calls bincode.
 
 use std::marker::PhantomData;
 
@@ -12,8 +12,8 @@ use super::WireError;
 /// The most bytes in one frame, not counting its two-byte length.
 pub const MAX_FRAME: usize = 2048;
 
-/// A tiny frame can claim to hold a huge string, which this stops bincode from allocating. It
-/// counts decoded bytes in memory, so it has to be well above `MAX_FRAME`.
+/// A tiny frame can claim to hold a huge string, and this limit stops bincode from allocating one.
+/// bincode counts decoded bytes in memory, so the limit has to be well above `MAX_FRAME`.
 const DECODE_LIMIT: usize = 4 * MAX_FRAME;
 
 fn config() -> impl Config {
@@ -24,8 +24,8 @@ fn config() -> impl Config {
 #[derive(Debug)]
 pub struct Codec<In, Out> {
     frames: LengthDelimitedCodec,
-    /// Whether part of a frame has arrived. The buffer cannot tell, because `frames` removes the
-    /// length from it before the rest has come.
+    /// Whether part of a frame has arrived. The buffer may be empty even so, because `frames`
+    /// takes the length out before the rest has come.
     pub(super) inside_frame: bool,
     messages: PhantomData<fn(Out) -> In>,
 }
@@ -71,8 +71,8 @@ impl<In, Out: Serialize> Encoder<&Out> for Codec<In, Out> {
 
     fn encode(&mut self, message: &Out, bytes: &mut BytesMut) -> Result<(), WireError> {
         let mut frame = [0; MAX_FRAME];
-        let length = bincode::serde::encode_into_slice(message, &mut frame, config());
-        let length = length.map_err(|_| WireError::FrameTooLarge)?;
+        let length = bincode::serde::encode_into_slice(message, &mut frame, config())
+            .map_err(|_| WireError::FrameTooLarge)?;
         Ok(self.frames.encode(&frame[..length], bytes)?)
     }
 }

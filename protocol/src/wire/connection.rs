@@ -1,3 +1,5 @@
+//! Sending and receiving messages, and the time limits that both ends keep.
+
 use std::{
     future::poll_fn,
     task::{Context, Poll, ready},

@@ -1,3 +1,5 @@
+//! The ways in which a connection ends.
+
 use std::io;
 
 use super::MAX_FRAME;
@@ -5,10 +7,10 @@ use super::MAX_FRAME;
 /// Why a connection cannot go on.
 #[derive(Debug, thiserror::Error)]
 pub enum WireError {
-    /// The peer closed it between two messages.
+    /// The peer closed the connection between two messages.
     #[error("the connection was closed")]
     Closed,
-    /// The peer closed it inside a message.
+    /// The peer closed the connection inside a message.
     #[error("the connection ended in the middle of a message")]
     CutOff,
     /// The stream does not open with the preamble.

@@ -39,7 +39,7 @@ pub struct LiveMatch {
 pub struct OwnSeat {
     /// The match's id.
     pub id: u64,
-    /// The name that it was taken under, and must be asked for under.
+    /// The name in that seat. A Seek must give the same name to get the seat back.
     pub name: Name,
     /// Who is in the other seat.
     pub opponent: Name,
@@ -50,7 +50,7 @@ pub struct OwnSeat {
 pub struct Status {
     /// All who wait or play, in rooms too.
     pub players: u32,
-    /// Whether it runs one match at a time, inside a player's client.
+    /// Whether the server runs one match at a time, inside a player's client.
     pub is_host: bool,
     /// Whether `ssh` can play on the same port.
     pub has_ssh: bool,

@@ -26,7 +26,7 @@ pub enum ServerMessage {
     Rejected(Rejection),
     /// The answer to a ping.
     Pong,
-    /// A row of the leaderboard. The asker's own comes last if it is not among the top.
+    /// A row of the leaderboard. The asker's own row comes last if it is not among the top.
     Standing(Standing),
     /// The leaderboard is complete, and the server is closing this connection.
     EndOfScores,
@@ -45,7 +45,7 @@ pub enum ServerMessage {
     OpenSeat(OpenSeat),
     /// A row of the lobby's list.
     LiveMatch(LiveMatch),
-    /// Ends the lobby's list. A waiting player gets it too, whenever it changes.
+    /// Ends the lobby's list. A waiting player also gets a status whenever the numbers change.
     Status(Status),
 }
 
@@ -73,7 +73,8 @@ pub enum Rejection {
     /// Too many of the client's messages changed nothing.
     #[error("the server has had too many useless messages")]
     TooManyRefusals,
-    /// A host's one match is in another room.
+    /// A host does not let this client in: its room code is wrong or missing, or it comes from
+    /// outside the network of a host that has no room.
     #[error("the host is not in that room")]
     WrongRoom,
     /// The first message did not come in time.

@@ -78,8 +78,14 @@ impl View {
 /// A match with no clock and no one away.
 impl From<Match> for View {
     fn from(game: Match) -> Self {
-        let (grace_ms, away) = Default::default();
-        Self { game, clock_ms: None, grace_ms, away, unsaved: false, held: false }
+        Self {
+            game,
+            clock_ms: None,
+            grace_ms: BySeat::default(),
+            away: BySeat::default(),
+            unsaved: false,
+            held: false,
+        }
     }
 }
 
