@@ -6,8 +6,7 @@ use ratatui::layout::Rect;
 use tokio::time::{Instant, timeout};
 
 use super::{
-    app::App,
-    draw::draw,
+    app::{App, draw},
     painter::{self, Frame},
     theme::Theme,
 };

@@ -1,24 +1,17 @@
 //! The full-screen front end: draw, wait for one event, update.
 //!
-//! `app` is the state, with a file for each page; `keys` maps keys to actions; `draw` makes a frame
-//! of the state; `display` and `painter` put frames on the terminal.
+//! The `app` shows the flow's steps as `pages`, which each hold their state and draw it with the
+//! `widgets`. `keys` maps keys to actions, and `display` and `painter` put frames on the terminal.
 
 mod app;
 mod display;
-mod draw;
-mod form;
 mod keys;
-mod lobby;
-mod menu;
-mod news;
+mod pages;
 mod painter;
-mod play;
-mod record;
-mod scores;
-mod sequel;
 #[cfg(test)]
 mod tests;
 mod theme;
+mod widgets;
 
 use std::time::Duration;
 
@@ -32,6 +25,7 @@ use crate::{
 use app::App;
 use display::Display;
 use keys::{Action, Control};
+
 pub use painter::LEAVE;
 pub(crate) use theme::Theme;
 

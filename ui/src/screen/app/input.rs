@@ -1,7 +1,6 @@
 //! What keys and clicks do, on each page and under each popup.
 
 use termina::event::KeyCode::{Char, Enter, Escape};
-
 use tictactoe_protocol::wire::Phrase;
 
 use super::{App, Exit, Page, Popup};
@@ -10,9 +9,8 @@ use crate::{
     platform::Event,
     play::Session,
     screen::{
-        form::Form,
         keys::{self, Action, Binding},
-        scores::Scores,
+        pages::{form::Form, scores::Scores},
     },
 };
 

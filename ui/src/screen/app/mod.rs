@@ -1,6 +1,8 @@
 //! The full screen's state: which page is up, and how one leads to the next.
 
+mod draw;
 mod input;
+mod popup;
 
 use std::mem;
 
@@ -8,13 +10,15 @@ use tictactoe_protocol::wire::Rejection;
 use tokio::time::Instant;
 
 use super::{
-    form::Form,
     keys::Targets,
-    lobby::Lobby,
-    menu::Menu,
-    play::{Play, Update},
-    record::RecordPage,
-    scores::Scores,
+    pages::{
+        form::Form,
+        lobby::Lobby,
+        menu::Menu,
+        play::{Play, Update},
+        record::RecordPage,
+        scores::Scores,
+    },
 };
 use crate::{
     error::{ChangedKey, Error, sentence},
@@ -23,6 +27,8 @@ use crate::{
     platform::Services,
     play::{Mode, Notice, Record, Session},
 };
+
+pub(super) use draw::draw;
 
 pub(super) struct App {
     pub(super) page: Page,

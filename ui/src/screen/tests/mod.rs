@@ -18,10 +18,11 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 
 use super::{
-    app::{App, Page},
-    draw::draw,
-    form::Form,
-    play::{Play, Update},
+    app::{App, Page, draw},
+    pages::{
+        form::Form,
+        play::{Play, Update},
+    },
     theme::Theme,
 };
 use crate::{

@@ -1,37 +1,24 @@
 //! Paints the state. Nothing here changes it.
 
-mod art;
-mod banner;
-mod bar;
-mod board;
-mod canvas;
-mod form;
-mod lobby;
-mod menu;
-mod panel;
-mod play;
-mod popup;
-mod scoreboard;
-mod scores;
-
 use ratatui::{buffer::Buffer, layout::Rect, widgets::Clear};
 use tokio::time::Instant;
 
-use super::{
-    app::{App, Page},
+use super::{App, Page, popup};
+use crate::screen::{
     keys::Targets,
+    pages::{form, lobby, menu, play, scores},
     painter::Frame,
     theme::Theme,
+    widgets::{
+        TooSmall, bar,
+        canvas::{Canvas, wrapped},
+    },
 };
-use canvas::{Canvas, wrapped};
 
 const MIN_WIDTH: u16 = 24;
 const MIN_HEIGHT: u16 = 9;
 
-/// The page has no room in this window.
-struct TooSmall;
-
-pub(super) fn draw(app: &App, window: Rect, theme: Theme, now: Instant) -> (Frame, Targets) {
+pub(crate) fn draw(app: &App, window: Rect, theme: Theme, now: Instant) -> (Frame, Targets) {
     let mut cells = Buffer::empty(window);
     let mut canvas = Canvas::new(&mut cells, theme, now);
     let too_small = paint(&mut canvas, window, app).is_err();

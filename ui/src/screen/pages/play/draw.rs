@@ -6,17 +6,19 @@ use ratatui::{
 };
 use tictactoe_protocol::rules::Phase;
 
-use super::{
-    TooSmall, bar,
-    board::{self, Size},
-    canvas::{Canvas, middle, squeeze, wrapped},
-    panel,
-};
+use super::{Play, panel};
 use crate::{
     flow::Plan,
     online::Commands,
     play::Notice,
-    screen::{play::Play, theme::Theme},
+    screen::{
+        theme::Theme,
+        widgets::{
+            TooSmall, bar,
+            board::{self, Size},
+            canvas::{Canvas, middle, squeeze, wrapped},
+        },
+    },
 };
 
 const GAP: u16 = 3;
@@ -27,7 +29,7 @@ const PANEL_HEIGHT: u16 = 19;
 /// The scoreboard and two lines of news.
 const PANEL_MIN_HEIGHT: u16 = 5;
 
-pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, play: &Play) -> Result<(), TooSmall> {
+pub(crate) fn draw(canvas: &mut Canvas<'_>, area: Rect, play: &Play) -> Result<(), TooSmall> {
     let session = play.session();
     let title = match session.game() {
         None => "Waiting".into(),

@@ -1,35 +1,45 @@
 //! The page that asks a setup's questions.
 
+use ratatui::{
+    layout::Rect,
+    text::{Line, Span, Text},
+    widgets::Paragraph,
+};
 use termina::event::{KeyCode, KeyEvent, Modifiers};
 use tui_input::{Input, InputRequest};
+use unicode_width::UnicodeWidthStr;
 
-use super::keys::{Action, Binding};
 use crate::{
     flow::{Field, Setup},
     platform::Event,
+    screen::{
+        keys::{Action, Binding},
+        theme::Theme,
+        widgets::canvas::{Canvas, cells, middle, row, wrapped},
+    },
 };
 
 /// More than any answer needs. It bounds what a paste can add.
 const MAX_BYTES: usize = 1024;
 
 #[derive(Clone, Debug)]
-pub(super) struct Form {
-    pub(super) setup: Setup,
-    pub(super) entries: Vec<Entry>,
-    pub(super) focus: usize,
-    pub(super) problem: Option<String>,
+pub(crate) struct Form {
+    pub(crate) setup: Setup,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) focus: usize,
+    pub(crate) problem: Option<String>,
 }
 
 #[derive(Clone, Debug)]
-pub(super) struct Entry {
-    pub(super) field: Field,
-    pub(super) input: Input,
+pub(crate) struct Entry {
+    pub(crate) field: Field,
+    pub(crate) input: Input,
     /// The text is still the suggested answer, so typing replaces it.
-    pub(super) offered: bool,
+    pub(crate) offered: bool,
 }
 
 impl Form {
-    pub(super) fn new(setup: Setup) -> Self {
+    pub(crate) fn new(setup: Setup) -> Self {
         let entry = |(field, offer): &(Field, String)| Entry {
             field: *field,
             input: Input::new(offer.clone()),
@@ -38,7 +48,7 @@ impl Form {
         Self { entries: setup.fields.iter().map(entry).collect(), setup, focus: 0, problem: None }
     }
 
-    pub(super) fn bindings(&self) -> Vec<Binding> {
+    pub(crate) fn bindings(&self) -> Vec<Binding> {
         let next = if self.on_last_entry() { "start" } else { "next" };
         let mut bindings = vec![Binding::key(KeyCode::Enter, Action::Select, next, "go on")];
         bindings.extend((!self.options().is_empty()).then(Binding::options));
@@ -47,7 +57,7 @@ impl Form {
     }
 
     /// Takes a key or a paste as text. Returns whether it was.
-    pub(super) fn edit(&mut self, event: &Event) -> bool {
+    pub(crate) fn edit(&mut self, event: &Event) -> bool {
         let entry = match self.entries.get_mut(self.focus) {
             Some(entry) if entry.field.options().is_empty() => entry,
             _ => return false,
@@ -80,7 +90,7 @@ impl Form {
     }
 
     /// Returns whether the form is complete, with every answer in the plan.
-    pub(super) fn act(&mut self, action: Action) -> bool {
+    pub(crate) fn act(&mut self, action: Action) -> bool {
         let count = self.entries.len().max(1);
         match action {
             Action::Focus(index) => self.focus = index,
@@ -103,7 +113,7 @@ impl Form {
     }
 
     /// Comes back from a game that failed, at the field most likely to be at fault.
-    pub(super) fn failed(mut self, problem: String) -> Self {
+    pub(crate) fn failed(mut self, problem: String) -> Self {
         let address = self.entries.iter().position(|entry| entry.field == Field::Address);
         self.focus = address.unwrap_or(self.focus);
         self.problem = Some(problem);
@@ -165,6 +175,67 @@ fn editing_request(key: &KeyEvent) -> Option<InputRequest> {
 }
 
 /// Moves an index by one step among `count` things, and wraps around at the ends.
-pub(super) fn wrap(index: usize, by: i8, count: usize) -> usize {
+pub(crate) fn wrap(index: usize, by: i8, count: usize) -> usize {
     (index + count).wrapping_add_signed(by.into()) % count
+}
+
+const WIDTH: u16 = 52;
+/// Kept free for a problem, so that the fields stay put when one appears.
+const PROBLEM_ROWS: usize = 3;
+
+pub(crate) fn draw(canvas: &mut Canvas<'_>, area: Rect, form: &Form) {
+    let width = WIDTH.min(area.width);
+    let problem = form.problem.iter().flat_map(|text| wrapped(text, canvas.theme.warning(), width));
+    let problem = Text::from_iter(problem);
+    let height =
+        |gap: usize| 1 + gap + form.entries.len() * (2 + gap) + problem.height().max(PROBLEM_ROWS);
+    let gap = usize::from(height(1) <= area.height.into());
+    let block = middle(area, width.into(), height(gap));
+    canvas.put(row(block, 0), Line::styled(form.setup.plan.kind().title(), Theme::STRONG));
+    let mut top = 1 + gap;
+    for (index, entry) in form.entries.iter().enumerate() {
+        let focused = index == form.focus;
+        let style = if focused { canvas.theme.accent() } else { Theme::PLAIN };
+        canvas.put(row(block, top), Line::styled(entry.field.label(), style));
+        let line = row(block, top + 1);
+        canvas.put(line, Line::styled(if focused { "›" } else { "" }, style));
+        let value = Rect { x: line.x + 2, width: line.width.saturating_sub(2), ..line };
+        if entry.field.options().is_empty() {
+            draw_text(canvas, value, entry, focused);
+        } else {
+            draw_options(canvas, value, index, entry);
+        }
+        canvas.hotspots.push((row(block, top).union(line), Action::Focus(index)));
+        top += 2 + gap;
+    }
+    let rest = Rect { y: block.y + cells(top), ..block }.intersection(block);
+    canvas.put(rest, problem);
+}
+
+fn draw_text(canvas: &mut Canvas<'_>, area: Rect, entry: &Entry, focused: bool) {
+    let text = match entry.input.value() {
+        "" => Span::styled(entry.field.when_empty().unwrap_or_default(), Theme::FAINT),
+        text if focused && entry.offered => Span::styled(text, Theme::SELECTED),
+        text => Span::raw(text),
+    };
+    let scroll = entry.input.visual_scroll(area.width.saturating_sub(1).into());
+    canvas.put(area, Paragraph::new(text).scroll((0, cells(scroll))));
+    if focused && !area.is_empty() {
+        let column = cells(entry.input.visual_cursor().saturating_sub(scroll));
+        canvas.caret = Some((area.x + column, area.y).into());
+    }
+}
+
+fn draw_options(canvas: &mut Canvas<'_>, area: Rect, field: usize, entry: &Entry) {
+    let mut x = area.x;
+    for (index, option) in entry.field.options().into_iter().enumerate() {
+        let text = match option == entry.input.value() {
+            true => Span::styled(format!("[{option}]"), Theme::STRONG),
+            false => Span::raw(format!(" {option} ")),
+        };
+        let own = Rect { x, width: cells(option.width() + 2), ..area }.intersection(area);
+        canvas.put(own, text);
+        canvas.hotspots.push((own, Action::Choose { field, option: index }));
+        x += cells(option.width() + 2);
+    }
 }

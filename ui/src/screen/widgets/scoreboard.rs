@@ -18,7 +18,7 @@ const ALL_TIME: &str = "  all time";
 const ROUNDS: &str = "  rounds";
 
 /// The heading, and the rows under it.
-pub(super) fn lines(
+pub(crate) fn lines(
     canvas: &Canvas<'_>,
     width: usize,
     session: &Session,

@@ -12,36 +12,36 @@ use tokio::time::Instant;
 
 use crate::screen::{keys::Action, theme::Theme};
 
-pub(super) struct Canvas<'a> {
+pub(crate) struct Canvas<'a> {
     buffer: &'a mut Buffer,
-    pub(super) theme: Theme,
+    pub(crate) theme: Theme,
 
-    pub(super) now: Instant,
-    pub(super) hotspots: Vec<(Rect, Action)>,
-    pub(super) caret: Option<Position>,
+    pub(crate) now: Instant,
+    pub(crate) hotspots: Vec<(Rect, Action)>,
+    pub(crate) caret: Option<Position>,
 }
 
 impl<'a> Canvas<'a> {
-    pub(super) const fn new(buffer: &'a mut Buffer, theme: Theme, now: Instant) -> Self {
+    pub(crate) const fn new(buffer: &'a mut Buffer, theme: Theme, now: Instant) -> Self {
         Self { buffer, theme, now, hotspots: Vec::new(), caret: None }
     }
 
     /// Replaces all that is in `area`, styles included.
-    pub(super) fn put(&mut self, area: Rect, widget: impl Widget) {
+    pub(crate) fn put(&mut self, area: Rect, widget: impl Widget) {
         let area = area.intersection(self.buffer.area);
         Clear.render(area, self.buffer);
         widget.render(area, self.buffer);
     }
 
     /// Whether a bold character has been drawn there.
-    pub(super) fn is_bold(&self, at: Position) -> bool {
+    pub(crate) fn is_bold(&self, at: Position) -> bool {
         self.buffer
             .cell(at)
             .is_some_and(|cell| cell.symbol() != " " && cell.modifier.contains(Modifier::BOLD))
     }
 
     /// Puts the lines in the middle of `area` as one block, and returns where.
-    pub(super) fn centred(&mut self, area: Rect, lines: Vec<Line<'_>>) -> Rect {
+    pub(crate) fn centred(&mut self, area: Rect, lines: Vec<Line<'_>>) -> Rect {
         let text = Text::from(lines);
         let block = middle(area, text.width(), text.height());
         self.put(block, text);
@@ -49,13 +49,13 @@ impl<'a> Canvas<'a> {
     }
 
     /// Turns what has been drawn into a backdrop: faint, with nothing to click or type in.
-    pub(super) fn recede(&mut self) {
+    pub(crate) fn recede(&mut self) {
         self.buffer.set_style(self.buffer.area, Theme::FAINT.not_bold());
         self.hotspots.clear();
         self.caret = None;
     }
 
-    pub(super) fn finish(self) -> (Vec<(Rect, Action)>, Option<Position>) {
+    pub(crate) fn finish(self) -> (Vec<(Rect, Action)>, Option<Position>) {
         if !self.theme.unicode {
             for cell in self.buffer.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
                 cell.set_char(in_ascii(cell.symbol()));
@@ -78,41 +78,41 @@ fn in_ascii(symbol: &str) -> char {
     }
 }
 
-pub(super) fn cells(count: usize) -> u16 {
+pub(crate) fn cells(count: usize) -> u16 {
     count.try_into().unwrap_or(u16::MAX)
 }
 
-pub(super) fn middle(area: Rect, width: usize, height: usize) -> Rect {
+pub(crate) fn middle(area: Rect, width: usize, height: usize) -> Rect {
     area.centered(Constraint::Length(cells(width)), Constraint::Length(cells(height)))
 }
 
 /// Row `index` of `area`, which is empty if `area` has no such row.
-pub(super) fn row(area: Rect, index: usize) -> Rect {
+pub(crate) fn row(area: Rect, index: usize) -> Rect {
     Rect { y: area.y.saturating_add(cells(index)), height: 1, ..area }.intersection(area)
 }
 
-pub(super) fn wrapped(text: &str, style: Style, width: u16) -> Vec<Line<'static>> {
+pub(crate) fn wrapped(text: &str, style: Style, width: u16) -> Vec<Line<'static>> {
     let lines = textwrap::wrap(text, usize::from(width).max(1));
     lines.into_iter().map(|line| Line::styled(line.into_owned(), style)).collect()
 }
 
 /// `1:52`
-pub(super) fn minutes(seconds: u32) -> String {
+pub(crate) fn minutes(seconds: u32) -> String {
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 
 /// A fingerprint in groups, which wrap and are easier to compare aloud.
-pub(super) fn grouped(key: Fingerprint) -> String {
+pub(crate) fn grouped(key: Fingerprint) -> String {
     let digits = key.to_string();
     (0..digits.len()).step_by(16).map(|at| &digits[at..at + 16]).collect::<Vec<_>>().join(" ")
 }
 
-pub(super) fn server_fingerprint(key: Fingerprint, style: Style, width: u16) -> Vec<Line<'static>> {
+pub(crate) fn server_fingerprint(key: Fingerprint, style: Style, width: u16) -> Vec<Line<'static>> {
     wrapped(&format!("Server fingerprint:\n{}", grouped(key)), style, width)
 }
 
 /// Drops blank lines, from the bottom up, until the lines fit in `height` rows.
-pub(super) fn squeeze(lines: &mut Vec<Line<'_>>, height: u16) {
+pub(crate) fn squeeze(lines: &mut Vec<Line<'_>>, height: u16) {
     while lines.len() > height.into()
         && let Some(blank) = lines.iter().rposition(|line| line.width() == 0)
     {

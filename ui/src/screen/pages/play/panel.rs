@@ -5,14 +5,17 @@ use ratatui::{layout::Rect, style::Style, text::Line};
 use tictactoe_protocol::rules::{Match, Phase, Seat};
 use tokio::time::Instant;
 
-use super::{
-    banner::Banner,
-    canvas::{Canvas, minutes, squeeze, wrapped},
-    scoreboard,
-};
+use super::Play;
 use crate::{
     play::{Countdown, Mode, Notice, Players, Question, Session},
-    screen::{play::Play, theme::Theme},
+    screen::{
+        theme::Theme,
+        widgets::{
+            banner::Banner,
+            canvas::{Canvas, minutes, squeeze, wrapped},
+            scoreboard,
+        },
+    },
 };
 
 const INSTRUCTIONS: &str = "Three in a row, a column or a diagonal win the round. \
@@ -20,7 +23,7 @@ const INSTRUCTIONS: &str = "Three in a row, a column or a diagonal win the round
 /// Where the instructions stand if there is room, so that they do not move with the news.
 const INSTRUCTIONS_ROW: usize = 15;
 
-pub(super) fn lines(
+pub(crate) fn lines(
     canvas: &Canvas<'_>,
     area: Rect,
     play: &Play,
@@ -95,7 +98,7 @@ pub(super) fn lines(
     lines
 }
 
-pub(super) fn reconnecting(session: &Session, now: Instant) -> Option<String> {
+pub(crate) fn reconnecting(session: &Session, now: Instant) -> Option<String> {
     session.clocks().link.map(|left| format!("Reconnecting. {}", minutes(left.seconds(now))))
 }
 

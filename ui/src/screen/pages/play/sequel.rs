@@ -10,28 +10,28 @@ use crate::{
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) enum Outlook {
+pub(crate) enum Outlook {
     #[default]
     Possible,
     FriendWaits(Name),
     ServerGone,
 }
 
-pub(super) struct Sequel {
-    pub(super) outlook: Outlook,
+pub(crate) struct Sequel {
+    pub(crate) outlook: Outlook,
     link: Option<LobbyLink>,
     is_in_room: bool,
 }
 
 impl Sequel {
-    pub(super) fn start(launcher: &Launcher) -> Self {
+    pub(crate) fn start(launcher: &Launcher) -> Self {
         let is_in_room = launcher.plan.room().is_some();
         Self { outlook: Outlook::Possible, link: Some(launcher.follow_lobby()), is_in_room }
     }
 
     /// Waits for news of the server, and returns whether a friend has just come. Cancelling the
     /// wait loses nothing.
-    pub(super) async fn next(&mut self) -> bool {
+    pub(crate) async fn next(&mut self) -> bool {
         let Some(link) = &mut self.link else { return std::future::pending().await };
         let outlook = match link.next().await {
             Ok(LobbyEvent::Listing(listing)) if self.is_in_room || listing.status.is_host => {

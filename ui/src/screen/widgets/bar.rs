@@ -17,7 +17,7 @@ use crate::{
 const GAP: usize = 2;
 
 /// Returns the rest of `area`.
-pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect, title: &str, place: &str) -> Rect {
+pub(crate) fn header(canvas: &mut Canvas<'_>, area: Rect, title: &str, place: &str) -> Rect {
     let space = usize::from(area.width).saturating_sub(title.len() + 2);
     canvas.put(row(area, 0), Line::styled(cut(place, space), Theme::FAINT).right_aligned());
     canvas.put(
@@ -28,7 +28,7 @@ pub(super) fn header(canvas: &mut Canvas<'_>, area: Rect, title: &str, place: &s
 }
 
 /// A click on a hint presses its key.
-pub(super) fn hints(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding]) {
+pub(crate) fn hints(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding]) {
     let hint = |binding: &Binding| {
         let (keys, brief) = binding.hint.clone()?;
         let line = Line::from(vec![Span::styled(keys, Theme::STRONG), format!(": {brief}").into()]);

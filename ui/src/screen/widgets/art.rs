@@ -4,14 +4,14 @@ use tictactoe_protocol::rules::Mark;
 
 /// How a mark is filled in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fill {
+pub(crate) enum Fill {
     /// Half blocks, which give two square pixels to a cell.
     Solid,
     Character(char),
 }
 
 /// The character for a cell whose halves are set like this.
-pub(super) const fn pixels(top: bool, bottom: bool) -> char {
+pub(crate) const fn pixels(top: bool, bottom: bool) -> char {
     match (top, bottom) {
         (true, true) => '█',
         (true, false) => '▀',
@@ -20,7 +20,7 @@ pub(super) const fn pixels(top: bool, bottom: bool) -> char {
     }
 }
 
-pub(super) const fn letter(mark: Mark) -> char {
+pub(crate) const fn letter(mark: Mark) -> char {
     match mark {
         Mark::X => 'X',
         Mark::O => 'O',
@@ -28,7 +28,7 @@ pub(super) const fn letter(mark: Mark) -> char {
 }
 
 /// A mark for a square of `rows` rows. The small ones are drawn by hand, since every pixel shows.
-pub(super) fn mark(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
+pub(crate) fn mark(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
     let by_hand = match (rows, mark, fill) {
         (5, Mark::X, Fill::Solid) => ["▀█▄ ▄█▀", "  ███  ", "▄█▀ ▀█▄"],
         (5, Mark::O, Fill::Solid) => ["▄█▀▀▀█▄", "██   ██", "▀█▄▄▄█▀"],
@@ -66,7 +66,7 @@ fn computed(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
 }
 
 /// `text` in three rows. It may hold digits, a dash, and the letters of the banners' headlines.
-pub(super) fn headline(text: &str) -> [String; 3] {
+pub(crate) fn headline(text: &str) -> [String; 3] {
     let glyph = |letter| match letter {
         '0' | 'O' => ["█▀█", "█ █", "▀▀▀"],
         '1' => ["▄█ ", " █ ", "▀▀▀"],

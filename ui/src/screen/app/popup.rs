@@ -3,18 +3,17 @@ use ratatui::{
     text::{Line, Span},
     widgets::{Block, BorderType, Clear, Padding, Paragraph},
 };
-
 use tictactoe_protocol::wire::Phrase;
 
-use super::canvas::{Canvas, grouped, middle, row, server_fingerprint, squeeze, wrapped};
+use super::{App, Page, Popup};
 use crate::{
     error::ChangedKey,
     online::Invitation,
     play::{Question, Session},
     screen::{
-        app::{App, Page, Popup},
         keys::{Action, Binding},
         theme::Theme,
+        widgets::canvas::{Canvas, grouped, middle, row, server_fingerprint, squeeze, wrapped},
     },
 };
 

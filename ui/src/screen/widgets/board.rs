@@ -19,11 +19,11 @@ use crate::{
 
 /// The rows of one square. They are odd, so that it has a middle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) struct Size(pub(super) u16);
+pub(crate) struct Size(pub(crate) u16);
 
 impl Size {
     /// All that fit in `rows` rows, the largest first. A large one keeps a margin.
-    pub(super) fn within(rows: u16) -> impl Iterator<Item = Self> {
+    pub(crate) fn within(rows: u16) -> impl Iterator<Item = Self> {
         let fits = move |size: &Self| size.board().1 + if size.0 > 5 { 2 } else { 0 } <= rows;
         (1..=23).rev().step_by(2).map(Self).filter(fits)
     }
@@ -34,7 +34,7 @@ impl Size {
     }
 
     /// The columns and rows of the whole board.
-    pub(super) const fn board(self) -> (u16, u16) {
+    pub(crate) const fn board(self) -> (u16, u16) {
         let (width, height) = self.square();
         (3 * width + 2, 3 * height + 2)
     }
@@ -47,7 +47,7 @@ impl Size {
 }
 
 /// `cursor` is given while squares can be picked.
-pub(super) fn draw(
+pub(crate) fn draw(
     canvas: &mut Canvas<'_>,
     area: Rect,
     size: Size,
@@ -74,7 +74,7 @@ pub(super) fn draw(
     }
 }
 
-pub(super) fn draw_turning_point(canvas: &mut Canvas<'_>, area: Rect, size: Size, board: Board) {
+pub(crate) fn draw_turning_point(canvas: &mut Canvas<'_>, area: Rect, size: Size, board: Board) {
     if let Some(point) = TurningPoint::of(board) {
         draw_label(canvas, size.place(area, point.played), point.played, ("oops", "?"));
         draw_label(canvas, size.place(area, point.better), point.better, ("better", "!"));

@@ -1,5 +1,10 @@
 //! The page of one game, from waiting for an opponent to the final score.
 
+mod draw;
+mod news;
+mod panel;
+mod sequel;
+
 use std::{mem, time::Duration};
 
 use futures_util::future::OptionFuture;
@@ -7,18 +12,18 @@ use termina::event::KeyCode::{Char, Enter, Escape};
 use tictactoe_protocol::rules::{Phase, Square};
 use tokio::time::{Instant, sleep_until};
 
-use super::{
-    form::Form,
-    keys::{Action, Binding},
-    news::News,
-    sequel::{Outlook, Sequel},
-};
+use super::form::Form;
 use crate::{
     error::Error,
     flow::{Kind, Launcher},
     online::Invitation,
     play::{Answer, Game, Mode, Notice, Players, Question, Session},
+    screen::keys::{Action, Binding},
 };
+use news::News;
+use sequel::{Outlook, Sequel};
+
+pub(crate) use draw::draw;
 
 /// Long enough to see one's own mark land before the computer's.
 const COMPUTER_PAUSE: Duration = Duration::from_millis(350);
@@ -29,19 +34,19 @@ const PLAYERS_PAUSE: Duration = Duration::from_secs(10);
 const WATCHERS_PAUSE: Duration = Duration::from_secs(4);
 const CENTRE: Square = Square::ALL[4];
 
-pub(super) struct Play {
-    pub(super) game: Game,
-    pub(super) launcher: Launcher,
-    pub(super) invitation: Option<Invitation>,
+pub(crate) struct Play {
+    pub(crate) game: Game,
+    pub(crate) launcher: Launcher,
+    pub(crate) invitation: Option<Invitation>,
     /// Where to return if the game fails.
-    pub(super) form: Form,
-    pub(super) is_from_lobby: bool,
+    pub(crate) form: Form,
+    pub(crate) is_from_lobby: bool,
     /// The final score of the match before, if no round has counted in this one.
-    pub(super) earlier: Option<String>,
+    pub(crate) earlier: Option<String>,
     /// Whether the server has given the player an open seat, and no opponent has come yet.
-    pub(super) is_waiting: bool,
-    pub(super) cursor: Square,
-    pub(super) news: News,
+    pub(crate) is_waiting: bool,
+    pub(crate) cursor: Square,
+    pub(crate) news: News,
     /// A game against the computer, which is shown while the player waits.
     practice: Option<Game>,
     ignore_keys_until: Option<Instant>,
@@ -50,7 +55,7 @@ pub(super) struct Play {
 }
 
 /// What has happened to the page.
-pub(super) enum Update {
+pub(crate) enum Update {
     Game(Vec<Notice>),
     /// It has dealt with the change itself.
     Other {
@@ -61,11 +66,11 @@ pub(super) enum Update {
 }
 
 impl Play {
-    pub(super) fn start(launcher: Launcher, form: Form) -> Self {
+    pub(crate) fn start(launcher: Launcher, form: Form) -> Self {
         Self::new(launcher.start_game(COMPUTER_PAUSE), launcher, form)
     }
 
-    pub(super) fn new(game: Game, launcher: Launcher, form: Form) -> Self {
+    pub(crate) fn new(game: Game, launcher: Launcher, form: Form) -> Self {
         Self {
             invitation: launcher.invitation(),
             game,
@@ -83,7 +88,7 @@ impl Play {
         }
     }
 
-    pub(super) async fn start_another(&mut self) {
+    pub(crate) async fn start_another(&mut self) {
         if let Some(players) = self.game.session.players() {
             self.launcher.plan.move_on(players.opponent_key);
         }
@@ -92,21 +97,21 @@ impl Play {
         (self.news, self.earlier) = (News::default(), None);
     }
 
-    pub(super) async fn close(self) -> (Form, Result<(), Error>) {
+    pub(crate) async fn close(self) -> (Form, Result<(), Error>) {
         self.game.close().await;
         (self.form, self.launcher.close().await)
     }
 
     /// The session that is on the screen.
-    pub(super) fn session(&self) -> &Session {
+    pub(crate) fn session(&self) -> &Session {
         &self.practice.as_ref().unwrap_or(&self.game).session
     }
 
-    pub(super) const fn is_practising(&self) -> bool {
+    pub(crate) const fn is_practising(&self) -> bool {
         self.practice.is_some()
     }
 
-    pub(super) fn is_ignoring_keys(&self) -> bool {
+    pub(crate) fn is_ignoring_keys(&self) -> bool {
         self.ignore_keys_until.is_some_and(|until| Instant::now() < until)
     }
 
@@ -115,7 +120,7 @@ impl Play {
     }
 
     /// What comes after the match, if there is something to say about that.
-    pub(super) fn outlook(&self) -> Option<String> {
+    pub(crate) fn outlook(&self) -> Option<String> {
         match self.sequel.as_ref().map(|sequel| &sequel.outlook) {
             Some(Outlook::FriendWaits(name)) => {
                 Some(format!("{name} is waiting for another match."))
@@ -130,7 +135,7 @@ impl Play {
     }
 
     /// Digits mean nothing after a round, so a late one cannot answer the next question.
-    pub(super) fn bindings(&self) -> Vec<Binding> {
+    pub(crate) fn bindings(&self) -> Vec<Binding> {
         let session = self.session();
         let mut bindings = match (session.question(), session.game().map(|game| game.phase())) {
             _ if session.is_finished() => return self.final_bindings(),
@@ -207,7 +212,7 @@ impl Play {
         bindings
     }
 
-    pub(super) fn act(&mut self, action: Action) {
+    pub(crate) fn act(&mut self, action: Action) {
         self.news.remark = None;
         let game = self.practice.as_mut().unwrap_or(&mut self.game);
         match action {
@@ -240,7 +245,7 @@ impl Play {
     }
 
     /// Waits for the page to change by itself. Cancelling the wait loses nothing.
-    pub(super) async fn next(&mut self) -> Update {
+    pub(crate) async fn next(&mut self) -> Update {
         let practice = OptionFuture::from(self.practice.as_mut().map(Game::next));
         let sequel = OptionFuture::from(self.sequel.as_mut().map(Sequel::next));
         tokio::select! {
@@ -265,7 +270,7 @@ impl Play {
     }
 
     /// Takes in what has happened in the real game.
-    pub(super) fn take(&mut self, notices: Vec<Notice>) {
+    pub(crate) fn take(&mut self, notices: Vec<Notice>) {
         let (session, now) = (&self.game.session, Instant::now());
         self.is_waiting |= notices.contains(&Notice::Waiting);
         if let (Some(invitation), Some(status)) = (&mut self.invitation, session.status()) {

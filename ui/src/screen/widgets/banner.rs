@@ -13,7 +13,7 @@ use crate::{
 /// The most columns that a banner needs besides a name.
 const BESIDE_NAME: usize = 16;
 
-pub(super) struct Banner {
+pub(crate) struct Banner {
     text: String,
     style: Style,
     look: Look,
@@ -32,7 +32,7 @@ enum Look {
 }
 
 impl Banner {
-    pub(super) fn of(
+    pub(crate) fn of(
         theme: Theme,
         width: usize,
         session: &Session,
@@ -84,7 +84,7 @@ impl Banner {
     }
 
     /// It takes one row, or three if there are `rows` enough, or six with its headline.
-    pub(super) fn lines(&self, theme: Theme, width: usize, rows: usize) -> Vec<Line<'static>> {
+    pub(crate) fn lines(&self, theme: Theme, width: usize, rows: usize) -> Vec<Line<'static>> {
         let centred = |text: &str, width: usize| {
             let text = cut(text, width);
             let spare = width - Line::raw(&text).width().min(width);

@@ -10,26 +10,26 @@ use tictactoe_protocol::{
 use crate::play::Notice;
 
 #[derive(Default)]
-pub(super) struct News {
+pub(crate) struct News {
     /// What has happened since the last move.
-    pub(super) latest: Vec<Notice>,
+    pub(crate) latest: Vec<Notice>,
     /// The answer to the player's last key: a refusal or a hint.
-    pub(super) remark: Option<Notice>,
+    pub(crate) remark: Option<Notice>,
     /// Trouble on the server, which stays up until the player's next move.
-    pub(super) warnings: Vec<Notice>,
+    pub(crate) warnings: Vec<Notice>,
     /// What each player has said since their last move.
-    pub(super) phrases: BySeat<Option<Phrase>>,
+    pub(crate) phrases: BySeat<Option<Phrase>>,
 }
 
 impl News {
     /// The result card is about the match, and not about its last round.
-    pub(super) fn close(&mut self) {
+    pub(crate) fn close(&mut self) {
         self.latest.retain(|notice| !matches!(notice, Notice::TurningPoint(..)));
         self.warnings.retain(|notice| matches!(notice, Notice::ResultsLost(_) | Notice::Unsaved));
     }
 
     /// `you` is the one seat that this keyboard plays, if there is one.
-    pub(super) fn note(&mut self, notice: Notice, you: Option<Seat>) {
+    pub(crate) fn note(&mut self, notice: Notice, you: Option<Seat>) {
         match notice {
             Notice::RoundStarted(..) => (self.latest, self.phrases) = (vec![], BySeat::default()),
             Notice::Played(seat, ..) => {

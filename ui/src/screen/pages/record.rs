@@ -1,17 +1,17 @@
 //! The record's page.
 
-use super::{form::Form, keys::Action};
-use crate::play::Record;
+use super::form::Form;
+use crate::{play::Record, screen::keys::Action};
 
-pub(super) struct RecordPage {
-    pub(super) record: Record,
+pub(crate) struct RecordPage {
+    pub(crate) record: Record,
     /// The row that is kept in sight.
-    pub(super) cursor: usize,
-    pub(super) form: Form,
+    pub(crate) cursor: usize,
+    pub(crate) form: Form,
 }
 
 impl RecordPage {
-    pub(super) fn act(&mut self, action: Action) {
+    pub(crate) fn act(&mut self, action: Action) {
         if let Action::Step(_, rows) = action {
             self.cursor = self
                 .cursor

@@ -1,0 +1,11 @@
+//! What pages are drawn with. A widget has no state, and knows no page.
+
+pub(super) mod art;
+pub(super) mod banner;
+pub(super) mod bar;
+pub(super) mod board;
+pub(super) mod canvas;
+pub(super) mod scoreboard;
+
+/// The page has no room in this window.
+pub(super) struct TooSmall;
