@@ -11,7 +11,7 @@ use clap_complete::Shell;
 use tictactoe_protocol::{files::DataDir, rules::FirstMove, text::Address, wire::Terms};
 use tictactoe_server::Config;
 use tictactoe_ui::{
-    HostOptions, Plan,
+    Activity, Draft, HostOptions,
     command::{self, Player, Room, first_move, unechoed},
 };
 
@@ -26,7 +26,7 @@ pub(crate) struct Cli {
     /// Write whole lines instead of drawing a screen: for pipes and bots
     #[arg(long, global = true, env = "TICTACTOE_PLAIN", value_parser = FalseyValueParser::new())]
     #[arg(display_order = 50)]
-    plain: bool,
+    pub(crate) plain: bool,
 
     /// Write short sentences, with no drawn board or table
     #[arg(long, global = true, env = "TICTACTOE_SCREEN_READER", value_parser = FalseyValueParser::new())]
@@ -110,30 +110,24 @@ impl Cli {
         Some(json)
     }
 
-    pub(crate) fn wants_plain(&self) -> bool {
-        self.plain
-            || matches!(self.command, Some(Command::Record { .. }))
-            || matches!(&self.command, Some(Command::Common(command)) if command.only_prints())
-    }
-
     pub(crate) fn data_dir(&self) -> DataDir {
         DataDir::new(self.data_dir.clone())
     }
 
     /// There is none without a command. Exits with status 2 on bad usage.
-    pub(crate) fn plan(self) -> Option<Plan> {
-        match self.command? {
+    pub(crate) fn draft(&mut self) -> Option<Draft> {
+        match self.command.take()? {
             Command::Host { player, room, listen, first_move, turn_time, grace, no_ssh } => {
                 let terms = Terms { turn_seconds: turn_time, grace_seconds: grace };
                 let options =
                     HostOptions { room: room.room, listen, first_move, terms, ssh: !no_ssh };
-                Some(Plan::Host { name: player.name, options })
+                Some(Draft { name: player.name, host: options, ..Draft::new(Activity::Host) })
             }
-            Command::Common(command) => match command.plan() {
-                Ok(plan) => Some(plan),
+            Command::Common(command) => match command.draft() {
+                Ok(draft) => Some(draft),
                 Err(problem) => Self::command().error(ErrorKind::TooManyValues, problem).exit(),
             },
-            Command::Record { json } => Some(Plan::Record { json }),
+            Command::Record { json } => Some(Draft { json, ..Draft::new(Activity::Record) }),
             Command::Nearby { .. } | Command::Completions { .. } => None,
         }
     }

@@ -14,7 +14,7 @@ use std::{
 };
 
 use tictactoe_protocol::files::DataDir;
-use tictactoe_ui::{Error, Memory, Services};
+use tictactoe_ui::{Draft, Error, Memory, Services};
 
 use cli::Cli;
 use net::Tcp;
@@ -38,7 +38,7 @@ fn main() -> ExitCode {
     status
 }
 
-fn run(cli: Cli) -> Result<u8, Error> {
+fn run(mut cli: Cli) -> Result<u8, Error> {
     if let Some(script) = cli.completions() {
         return io::stdout().write_all(&script).map(|()| 0).map_err(Error::of_output);
     }
@@ -60,10 +60,11 @@ fn run(cli: Cli) -> Result<u8, Error> {
         let in_words = cli.screen_reader
             || (io::stdout().is_terminal()
                 && memory.choices().is_ok_and(|choices| choices.screen_reader == Some(true)));
-        let terminal =
-            terminal::open(cli.wants_plain(), in_words, cli.ascii).map_err(Error::System)?;
+        let command = cli.draft();
+        let wants_plain = cli.plain || command.as_ref().is_some_and(Draft::only_prints);
+        let terminal = terminal::open(wants_plain, in_words, cli.ascii).map_err(Error::System)?;
         warn_about_files(&cli.data_dir(), &profile);
-        Ok(tictactoe_ui::run(terminal, cli.plan(), Services { network, memory }).await)
+        Ok(tictactoe_ui::run(terminal, command, Services { network, memory }).await)
     });
     for failure in profile.finish() {
         warn(failure);

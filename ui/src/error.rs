@@ -144,13 +144,3 @@ impl Error {
         }
     }
 }
-
-/// An error's text as a sentence that can stand alone.
-pub(crate) fn sentence(text: &str) -> String {
-    let mut letters = text.chars();
-    // A path or an address keeps its case.
-    let is_word = text.split(' ').next().is_some_and(|word| word.chars().all(char::is_alphabetic));
-    let first =
-        letters.next().map(|first| if is_word { first.to_ascii_uppercase() } else { first });
-    first.into_iter().chain(letters).chain(['.']).collect()
-}

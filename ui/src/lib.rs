@@ -1,5 +1,5 @@
 //! All that a tictactoe player sees and types. It touches nothing of its process, so any number
-//! can [`run()`] at once: a shell hands each one a [`Terminal`], a [`Network`] and a [`Memory`].
+//! can [`run()`] at once: a program hands each a [`Terminal`], a [`Network`] and a [`Memory`].
 //!
 //! This API is internal to tictactoe, and may change in any release.
 //!
@@ -17,19 +17,48 @@ mod online;
 mod plain;
 mod platform;
 mod play;
-mod run;
 mod screen;
 #[cfg(test)]
 mod testing;
 mod text;
 
 pub use error::{ChangedKey, ConnectError, Error};
-pub use flow::{HostOptions, Plan, command};
-pub use online::{Commands, Invitation, NearbyGame};
+pub use flow::{Activity, Draft, command};
+pub use online::{Commands, Invitation};
 pub use platform::{
-    Choices, Event, FrontEnd, Host, KeyCheck, Memory, Network, Parser, Secured, Services, Settings,
-    Signal, Terminal, Window, is_utf8_locale,
+    Choices, Event, FrontEnd, Host, HostOptions, KeyCheck, Memory, NearbyGame, Network, Parser,
+    Secured, Services, Settings, Signal, Terminal, Window, is_utf8_locale,
 };
 pub use play::{Account, CountedMatch, Entry, Level, Opponent, Sighting, Tally};
-pub use run::run;
 pub use screen::LEAVE;
+
+use plain::Console;
+use platform::{Events, Lines, Output};
+use screen::Theme;
+
+/// Carries out a command, or without a command opens the menu. Returns the exit status: 0, or 1 after
+/// an error, which has then been written to the terminal.
+pub async fn run(terminal: Terminal, command: Option<Draft>, services: Services) -> u8 {
+    let Terminal { input, output, errors, signals, front_end } = terminal;
+    let is_terminal = !matches!(front_end, FrontEnd::Plain { output_is_terminal: false, .. });
+    let mut output = Output::new(output, errors, signals, is_terminal);
+    let outcome = match front_end {
+        FrontEnd::Screen { window, colour, unicode } => {
+            let theme = Theme { colour, unicode };
+            screen::run(Events::new(input), &mut output, window, theme, command, services).await
+        }
+        FrontEnd::Plain { input_is_terminal, in_words, .. } => {
+            let console = Console::new(Lines::new(input), &mut output, input_is_terminal, in_words);
+            plain::run(console, command, services).await
+        }
+    };
+    let written = output.finish().await;
+    match outcome.and(written) {
+        Ok(()) | Err(Error::OutputClosed) => 0,
+        Err(error) => {
+            output.warn(&format!("error: {error}"));
+            let _ = output.finish().await;
+            1
+        }
+    }
+}

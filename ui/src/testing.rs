@@ -13,23 +13,32 @@ use tictactoe_protocol::{
     tls::Fingerprint,
     wire::{LiveMatch, MatchInfo, OpenSeat, Standing, Status, Terms},
 };
-use tokio::time::Instant;
+use tokio::{sync::watch, time::Instant};
 
 use crate::{
-    Error, KeyCheck, Memory, Network, Secured, Services, Settings,
+    Error, KeyCheck, Memory, NearbyGame, Network, Secured, Services, Settings,
     online::{Leaderboard, Listing, Row},
 };
 
 /// Flor's memory, and a network on which no server ever answers.
 pub(crate) fn services() -> Services {
-    let settings = Settings { name: "Flor".parse().ok(), ..Settings::default() };
-    let fake = Arc::new(Fake(Mutex::new(settings)));
+    let services = services_without_name();
+    services.memory.remember(Settings { name: "Flor".parse().ok(), address: None }).unwrap();
+    services
+}
+
+pub(crate) fn services_without_name() -> Services {
+    let fake = Arc::new(Fake(Mutex::default()));
     Services { network: fake.clone(), memory: fake }
 }
 
 struct Fake(Mutex<Settings>);
 
 impl Network for Fake {
+    fn nearby(&self) -> Option<watch::Receiver<Vec<NearbyGame>>> {
+        Some(watch::channel(vec![]).1)
+    }
+
     fn player_id(&self) -> Result<Fingerprint, Error> {
         Ok(Fingerprint([0x22; 32]))
     }
@@ -56,7 +65,7 @@ impl Memory for Fake {
     }
 
     fn login_name(&self) -> Name {
-        Name::default()
+        "flor.smith".parse().unwrap()
     }
 }
 

@@ -6,13 +6,13 @@ use std::{num::NonZeroU16, sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
     files::FileError,
-    rules::{BySeat, FirstMove},
+    rules::BySeat,
     text::{Address, Name},
     tls::Fingerprint,
 };
 use tictactoe_ui::{
-    Error, FrontEnd, KeyCheck, Memory, Network, Plan, Secured, Services, Settings, Signal,
-    Terminal, Window,
+    Activity, Draft, Error, FrontEnd, KeyCheck, Memory, Network, Secured, Services, Settings,
+    Signal, Terminal, Window,
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, DuplexStream, duplex},
@@ -93,9 +93,9 @@ impl Player {
             front_end,
         };
         let names = BySeat(["Flor", "Karla"].map(|name| name.parse().ok()));
-        let plan = Plan::Local { names, first_move: FirstMove::Fixed };
+        let command = Draft { players: names, ..Draft::new(Activity::Local) };
         let services = Services { network: Arc::new(Offline), memory: Arc::new(Offline) };
-        let ui = tokio::spawn(tictactoe_ui::run(terminal, Some(plan), services));
+        let ui = tokio::spawn(tictactoe_ui::run(terminal, Some(command), services));
         let side = NonZeroU16::new(150).unwrap();
         Self { keyboard, output, signals, terminal: vt100::Parser::new(side, side, 0), ui }
     }

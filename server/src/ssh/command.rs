@@ -1,10 +1,10 @@
 //! From what an SSH client asks for to a plan. Nothing here hosts, dials, or names a file.
 
-use std::net::SocketAddr;
+use std::{fmt::Display, net::SocketAddr};
 
 use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind};
-use tictactoe_protocol::{text::steers, wire::Wish};
-use tictactoe_ui::{Plan, command::Command, is_utf8_locale};
+use tictactoe_protocol::text::steers;
+use tictactoe_ui::{Activity, Draft, command::Command, is_utf8_locale};
 
 use super::handler::Client;
 use crate::{config::Scope, limits::ssh::COMMAND_BYTES};
@@ -39,7 +39,7 @@ struct Cli {
 
 /// What to do, and how to show it.
 pub(super) struct Launch {
-    pub(super) plan: Plan,
+    pub(super) plan: Draft,
     pub(super) is_plain: bool,
     pub(super) in_words: bool,
     pub(super) only_prints: bool,
@@ -54,27 +54,21 @@ pub(super) type Exit = (u8, String);
 
 pub(super) fn interpret(client: &Client, scope: &Scope, local: SocketAddr) -> Result<Launch, Exit> {
     let cli = parse(&client.command).map_err(exit_for)?;
-    let only_prints = cli.command.as_ref().is_some_and(Command::only_prints);
     let may_idle = matches!(cli.command, Some(Command::Lobby { .. }));
     let mut plan = match (cli.command, scope) {
-        (Some(command), _) => command.plan().map_err(|problem| exit_for(usage(problem)))?,
-        (None, Scope::Dedicated) => Plan::Lobby { name: None, address: None, json: false },
+        (Some(command), _) => command.draft().map_err(|problem| exit_for(usage(problem)))?,
+        (None, Scope::Dedicated) => Draft::new(Activity::Lobby),
         (None, Scope::Hosted(Some(_))) if client.terminal.is_none() => {
             return Err((1, "error: this host is in a room. Add: join --room CODE\n".into()));
         }
-        (None, Scope::Hosted(room)) => Plan::Join {
-            name: None,
-            address: None,
-            room: None,
-            wish: Wish::Anyone,
-            asks_room: room.is_some(),
-        },
+        (None, Scope::Hosted(room)) => {
+            Draft { needs_room: room.is_some(), ..Draft::new(Activity::Join) }
+        }
     };
-    if let Some(address) = plan.address_mut()
-        && address.replace(local.into()).is_some()
-    {
+    if plan.address.replace(local.into()).is_some() {
         return Err(exit_for(usage("over SSH you are on the server already, so give no address")));
     }
+    let only_prints = plan.only_prints();
 
     let variable = |name: &str| client.variables.get(name).cloned();
     let is_on = |name| {
@@ -105,7 +99,7 @@ pub(super) fn interpret(client: &Client, scope: &Scope, local: SocketAddr) -> Re
 
 fn parse(command: &[u8]) -> Result<Cli, clap::Error> {
     if command.len() > COMMAND_BYTES {
-        return Err(usage(&format!("a command can have at most {COMMAND_BYTES} bytes")));
+        return Err(usage(format!("a command can have at most {COMMAND_BYTES} bytes")));
     }
     let text = str::from_utf8(command).map_err(|_| usage("the command is not UTF-8"))?;
     let words = shlex::split(text).ok_or_else(|| {
@@ -119,7 +113,7 @@ fn parse(command: &[u8]) -> Result<Cli, clap::Error> {
     )
 }
 
-fn usage(problem: &str) -> clap::Error {
+fn usage(problem: impl Display) -> clap::Error {
     Cli::command().error(ErrorKind::InvalidValue, problem)
 }
 

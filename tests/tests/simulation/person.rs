@@ -5,7 +5,7 @@ use tictactoe_protocol::{
     text::RoomCode,
     wire::{Terms, Wish},
 };
-use tictactoe_ui::Plan;
+use tictactoe_ui::{Activity, Draft};
 use tokio::time::sleep;
 
 use crate::{
@@ -17,20 +17,16 @@ use crate::{
 
 pub(crate) struct Person {
     run: Run,
-    plan: Plan,
+    plan: Draft,
 }
 
 impl Person {
     pub(crate) fn new(player: usize, room: Option<RoomCode>, rng: &mut Rng) -> Self {
         let name = format!("P{player}").parse().ok();
         let plan = match (rng.u8(..6), room) {
-            (1, None) => {
-                Plan::Join { name, address: None, room: None, wish: Wish::Wait, asks_room: false }
-            }
-            (2 | 3, None) => Plan::Lobby { name, address: None, json: false },
-            (_, room) => {
-                Plan::Join { name, address: None, room, wish: Wish::Anyone, asks_room: false }
-            }
+            (1, None) => Draft { name, wish: Wish::Wait, ..Draft::new(Activity::Join) },
+            (2 | 3, None) => Draft { name, ..Draft::new(Activity::Lobby) },
+            (_, room) => Draft { name, room, ..Draft::new(Activity::Join) },
         };
         Self { run: Run { player, is_second: false }, plan }
     }

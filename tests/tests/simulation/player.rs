@@ -4,7 +4,7 @@ use std::{pin::pin, sync::Arc, time::Duration};
 
 use fastrand::Rng;
 use tictactoe_protocol::{files::FileError, text::Name, wire::Terms};
-use tictactoe_ui::{FrontEnd, Memory, Plan, Services, Settings, Terminal};
+use tictactoe_ui::{Activity, Draft, FrontEnd, Memory, Services, Settings, Terminal};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, duplex},
     sync::mpsc,
@@ -26,13 +26,13 @@ const STANDSTILL: Duration = Duration::from_secs(150);
 /// Plays one match at most. After `lifetime`, the client is killed.
 pub(crate) async fn play(
     run: Run,
-    plan: Plan,
+    plan: Draft,
     link: Link,
     terms: Terms,
     lifetime: Option<Duration>,
     mut rng: Rng,
 ) -> Transcript {
-    let is_in_lobby = matches!(plan, Plan::Lobby { .. });
+    let is_in_lobby = plan.activity == Activity::Lobby;
     let [(mut keyboard, input), (screen, output), (mut complaints, errors)] =
         [(); 3].map(|()| duplex(1 << 16));
     let terminal = Terminal {

@@ -1,8 +1,11 @@
-//! The commands that both shells have, with their flags, and the plan that each stands for.
+//! The commands that an installed player and an SSH player both have, and the draft that each makes.
+
+use std::{ffi::OsStr, fmt::Display, marker::PhantomData, str::FromStr};
 
 use clap::{
-    Args, Subcommand,
+    Arg, Args, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
+    error::ErrorKind,
 };
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
@@ -10,8 +13,7 @@ use tictactoe_protocol::{
     wire::Wish,
 };
 
-use super::Plan;
-pub use super::flags::unechoed;
+use super::draft::{Activity, Draft};
 use crate::play::Level;
 
 #[derive(Debug, Subcommand)]
@@ -124,47 +126,81 @@ pub fn first_move() -> impl TypedValueParser<Value = FirstMove> {
 }
 
 impl Command {
-    /// Whether it only prints, and so never takes the full screen.
-    pub const fn only_prints(&self) -> bool {
-        matches!(self, Self::Scores { .. } | Self::Lobby { json: true, .. })
-    }
-
-    /// The error is for bad usage that clap cannot check.
-    pub fn plan(self) -> Result<Plan, &'static str> {
+    /// Fails on the bad usage that clap cannot check.
+    pub fn draft(self) -> Result<Draft, TooManyNames> {
         Ok(match self {
-            Self::Local { names, .. } if names.len() > 2 => {
-                return Err("give --name at most twice");
-            }
-            Self::Join { server, player, room, wait, id } => {
-                let wish = match id {
+            Self::Join { server, player, room, wait, id } => Draft {
+                name: player.name,
+                address: server.address,
+                room: room.room,
+                wish: match id {
                     Some(id) => Wish::Seat(id),
                     None if wait => Wish::Wait,
                     None => Wish::Anyone,
-                };
-                Plan::Join {
-                    name: player.name,
-                    address: server.address,
-                    room: room.room,
-                    wish,
-                    asks_room: false,
-                }
-            }
-            Self::Lobby { server, player, json } => {
-                Plan::Lobby { name: player.name, address: server.address, json }
-            }
-            Self::Watch { server, room, id } => {
-                Plan::Watch { address: server.address, room: room.room, id }
-            }
-            Self::Scores { server, top, json } => {
-                Plan::Scores { address: server.address, top, json }
-            }
-            Self::Local { names, offline } => Plan::Local {
-                names: BySeat([names.first().cloned(), names.get(1).cloned()]),
-                first_move: offline.first_move,
+                },
+                ..Draft::new(Activity::Join)
             },
-            Self::Computer { player, level, seed, offline } => {
-                Plan::Computer { name: player.name, level, seed, first_move: offline.first_move }
+            Self::Lobby { server, player, json } => Draft {
+                name: player.name,
+                address: server.address,
+                json,
+                ..Draft::new(Activity::Lobby)
+            },
+            Self::Watch { server, room, id } => Draft {
+                address: server.address,
+                room: room.room,
+                match_id: id,
+                ..Draft::new(Activity::Watch)
+            },
+            Self::Scores { server, top, json } => {
+                Draft { address: server.address, top, json, ..Draft::new(Activity::Scores) }
             }
+            Self::Local { names, .. } if names.len() > 2 => return Err(TooManyNames),
+            Self::Local { names, offline } => Draft {
+                players: BySeat([names.first().cloned(), names.get(1).cloned()]),
+                first_move: offline.first_move,
+                ..Draft::new(Activity::Local)
+            },
+            Self::Computer { player, level, seed, offline } => Draft {
+                name: player.name,
+                level,
+                seed,
+                first_move: offline.first_move,
+                ..Draft::new(Activity::Computer)
+            },
         })
+    }
+}
+
+/// `local` has two seats.
+#[derive(Debug, thiserror::Error)]
+#[error("give --name at most twice")]
+pub struct TooManyNames;
+
+/// Parses with `FromStr`. Unlike clap's own parser it does not repeat a refused value, which
+/// may have been refused for its control characters.
+pub fn unechoed<T: FromStr<Err: Display> + Clone + Send + Sync + 'static>()
+-> impl TypedValueParser<Value = T> {
+    Unechoed(PhantomData)
+}
+
+#[derive(Clone)]
+struct Unechoed<T>(PhantomData<T>);
+
+impl<T: FromStr<Err: Display> + Clone + Send + Sync + 'static> TypedValueParser for Unechoed<T> {
+    type Value = T;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<T, clap::Error> {
+        let refuse = |reason: &dyn Display| {
+            let arg = arg.map(Arg::to_string).unwrap_or_default();
+            command.clone().error(ErrorKind::InvalidValue, format!("invalid '{arg}': {reason}"))
+        };
+        let text = value.to_str().ok_or_else(|| refuse(&"it is not UTF-8"))?;
+        text.parse().map_err(|error| refuse(&error))
     }
 }

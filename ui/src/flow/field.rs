@@ -1,14 +1,15 @@
-use std::{fmt::Display, str::FromStr};
+//! The questions before a game: their words, the answers to offer, and what an answer means.
+
+use std::str::FromStr;
 
 use clap::ValueEnum;
 use tictactoe_protocol::{
     rules::{FirstMove, Seat},
-    text::{Address, RoomCode},
+    text::{AddressError, TextError},
 };
 
-use super::Plan;
+use super::draft::Draft;
 use crate::{
-    error::sentence,
     online::read_pasted,
     platform::{Choices, Settings},
     play::Level,
@@ -23,11 +24,27 @@ pub(crate) enum Field {
     Name,
     Player(Seat),
     Address,
+    /// The room to join or watch, if any.
     Room,
-    /// The same, where going on without one would be a surprise.
+    /// The room to join or watch, where going on without a room would be a surprise.
     RequiredRoom,
+    /// The room that a host opens, if any.
+    OwnRoom,
     Level,
     FirstMove,
+}
+
+/// Why an answer is refused.
+#[derive(Debug, thiserror::Error)]
+pub(crate) enum BadAnswer {
+    #[error("that is not UTF-8 text")]
+    NotUtf8,
+    #[error(transparent)]
+    Text(#[from] TextError),
+    #[error(transparent)]
+    Address(#[from] AddressError),
+    #[error("choose one of {}", .0.options().join(", "))]
+    NotAnOption(Field),
 }
 
 impl Field {
@@ -37,17 +54,17 @@ impl Field {
             Self::Player(Seat::One) => "Name of player 1",
             Self::Player(Seat::Two) => "Name of player 2",
             Self::Address => "Address",
-            Self::Room | Self::RequiredRoom => "Room code",
+            Self::Room | Self::RequiredRoom | Self::OwnRoom => "Room code",
             Self::Level => "Level",
             Self::FirstMove => "Who opens",
         }
     }
 
-    /// What an empty answer means, where one is allowed.
+    /// What an empty answer means, where that is allowed.
     pub(crate) const fn when_empty(self) -> Option<&'static str> {
         match self {
             Self::Address => Some("this machine"),
-            Self::Room => Some("none"),
+            Self::Room | Self::OwnRoom => Some("none"),
             _ => None,
         }
     }
@@ -70,70 +87,41 @@ impl Field {
                 OPENERS[usize::from(choices.first_move == Some(FirstMove::Alternate))].0.into()
             }
             Self::Player(seat) => choices.players[seat].iter().map(ToString::to_string).collect(),
-            Self::Room | Self::RequiredRoom => String::new(),
+            Self::Room | Self::RequiredRoom | Self::OwnRoom => String::new(),
         }
     }
 
-    /// Puts an answer into the plan, or returns the sentence that refuses it.
-    pub(crate) fn apply(self, answer: &str, plan: &mut Plan) -> Result<(), String> {
-        let refusal = || format!("Choose one of {}.", self.options().join(", "));
-        match (self, plan) {
-            (Self::Name, plan) => {
-                if let Some(name) = plan.own_name_mut() {
-                    *name = Some(parse(answer)?);
-                }
+    /// Puts an answer into the draft.
+    pub(super) fn apply(self, answer: &str, draft: &mut Draft) -> Result<(), BadAnswer> {
+        if answer.contains(char::REPLACEMENT_CHARACTER) && self.options().is_empty() {
+            return Err(BadAnswer::NotUtf8);
+        }
+        match self {
+            Self::Name => draft.name = Some(answer.parse()?),
+            Self::Player(seat) => draft.players[seat] = Some(answer.parse()?),
+            // People paste the whole command that the host was shown, which may name a room too.
+            Self::Address => {
+                let (address, room) = read_pasted(answer);
+                draft.address = optional(&address)?;
+                draft.room = optional(&room)?;
             }
-            (Self::Player(seat), Plan::Local { names, .. }) => names[seat] = Some(parse(answer)?),
-            (
-                Self::Address,
-                Plan::Join { address, room, .. } | Plan::Watch { address, room, .. },
-            ) => {
-                (*address, *room) = address_and_room(answer)?;
-            }
-            (Self::Address, Plan::Scores { address, .. } | Plan::Lobby { address, .. }) => {
-                *address = address_and_room(answer)?.0
-            }
-            (Self::Room, Plan::Host { options, .. }) => options.room = optional(answer)?,
             // An empty answer keeps a room that came with the address.
-            (Self::Room, Plan::Join { room, .. } | Plan::Watch { room, .. }) => {
-                *room = optional(answer)?.or(room.take());
+            Self::Room => draft.room = optional(answer)?.or(draft.room.take()),
+            Self::RequiredRoom => draft.room = Some(answer.parse()?),
+            Self::OwnRoom => draft.host.room = optional(answer)?,
+            Self::Level => {
+                let level = <Level as ValueEnum>::from_str(answer, true);
+                draft.level = level.map_err(|_| BadAnswer::NotAnOption(self))?;
             }
-            (Self::RequiredRoom, Plan::Join { room, .. } | Plan::Watch { room, .. }) => {
-                *room = Some(parse(answer)?)
+            Self::FirstMove => {
+                let opener = OPENERS.iter().find(|(label, _)| label.eq_ignore_ascii_case(answer));
+                draft.first_move = opener.ok_or(BadAnswer::NotAnOption(self))?.1;
             }
-            (Self::Level, Plan::Computer { level, .. }) => {
-                *level = Level::from_str(answer, true).map_err(|_| refusal())?;
-            }
-            (
-                Self::FirstMove,
-                Plan::Computer { first_move, .. } | Plan::Local { first_move, .. },
-            ) => {
-                *first_move = OPENERS
-                    .iter()
-                    .find(|(label, _)| label.eq_ignore_ascii_case(answer))
-                    .ok_or_else(refusal)?
-                    .1;
-            }
-            // Cannot happen: a plan is asked only for its own fields.
-            _ => {}
         }
         Ok(())
     }
 }
 
-/// People paste the whole command that the host was shown, which may name a room too.
-fn address_and_room(answer: &str) -> Result<(Option<Address>, Option<RoomCode>), String> {
-    let (address, room) = read_pasted(answer);
-    Ok((optional(&address)?, optional(&room)?))
-}
-
-fn optional<T: FromStr<Err: Display>>(answer: &str) -> Result<Option<T>, String> {
-    if answer.trim().is_empty() { Ok(None) } else { parse(answer).map(Some) }
-}
-
-fn parse<T: FromStr<Err: Display>>(answer: &str) -> Result<T, String> {
-    if answer.contains(char::REPLACEMENT_CHARACTER) {
-        return Err("That is not UTF-8 text.".into());
-    }
-    answer.parse().map_err(|error: T::Err| sentence(&error.to_string()))
+fn optional<T: FromStr>(answer: &str) -> Result<Option<T>, T::Err> {
+    if answer.trim().is_empty() { Ok(None) } else { answer.parse().map(Some) }
 }

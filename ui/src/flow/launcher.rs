@@ -3,24 +3,22 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::{BySeat, FirstMove},
-    text::Name,
-    wire::{Opening, Rejection, Token, Wish},
+    rules::FirstMove,
+    text::{Address, Name},
+    wire::{Opening, Token, Wish},
 };
 
-use tokio::sync::mpsc;
-
-use super::Plan;
+use super::plan::MatchPlan;
 use crate::{
     error::Error,
-    online::{Dialer, Invitation, Leaderboard, Link, LobbyLink, fetch_scores},
+    online::{Dialer, Invitation, Link, LobbyLink},
     platform::{Host, Services},
-    play::{Computer, Event, Game, Level, Mode, Notice, Offline, Recorder},
+    play::{Computer, Game, Level, Notice, Recorder},
 };
 
 /// Starts a plan's game, any number of times. For a host, it keeps the server running in between.
 pub(crate) struct Launcher {
-    pub(crate) plan: Plan,
+    pub(crate) plan: MatchPlan,
     services: Services,
     host: Option<Host>,
     /// The count of wrong room codes that the host was last told.
@@ -28,29 +26,81 @@ pub(crate) struct Launcher {
 }
 
 impl Launcher {
-    pub(crate) async fn open(plan: Plan, services: Services) -> Result<Self, Error> {
-        let host = match &plan {
-            Plan::Host { name, options } => Some(
-                services.network.host(name.clone().unwrap_or_default(), options.clone()).await?,
-            ),
-            _ => None,
-        };
+    pub(crate) async fn open(plan: MatchPlan, services: Services) -> Result<Self, Error> {
+        let mut host = None;
+        if let MatchPlan::Host { name, options } = &plan {
+            host = Some(services.network.host(name.clone(), options.clone()).await?);
+        }
         Ok(Self { plan, services, host, told_wrong_codes: 0 })
+    }
+
+    /// The computer, if it plays, waits for `pause` before each move.
+    pub(crate) fn start_game(&self, pause: Duration) -> Result<Game, Error> {
+        let mut computer_level = None;
+        let game = match self.plan.clone() {
+            MatchPlan::Host { name, .. } => self.online(self.seek(name, Wish::Anyone)?),
+            MatchPlan::Join { name, wish, .. } => self.online(self.seek(name, wish)?),
+            MatchPlan::Watch { room, id, .. } => self.online(Opening::Watch { room, id }),
+            MatchPlan::Local { names, first_move } => Game::at_one_keyboard(names, first_move),
+            MatchPlan::Computer { name, level, seed, first_move } => {
+                computer_level = Some(level);
+                Game::against_computer(name, Computer::new(level, seed), first_move, pause)
+            }
+        };
+        Ok(game.recorded_by(Recorder::new(self.services.clone(), computer_level)))
+    }
+
+    /// A game against the computer that is not recorded, for a player who waits for an opponent.
+    pub(crate) fn start_practice(&self, pause: Duration) -> Option<Game> {
+        let (MatchPlan::Host { name, .. } | MatchPlan::Join { name, .. }) = &self.plan else {
+            return None;
+        };
+        let computer = Computer::new(Level::default(), None);
+        Some(Game::against_computer(name.clone(), computer, FirstMove::Alternate, pause))
+    }
+
+    fn seek(&self, name: Name, wish: Wish) -> Result<Opening, Error> {
+        let token = Token::random().map_err(Error::System)?;
+        Ok(Opening::Seek { name, room: self.plan.room().cloned(), token, wish })
+    }
+
+    fn online(&self, opening: Opening) -> Game {
+        let link = Link::new(self.dialer(), opening);
+        Game::start(self.plan.mode(), |channels| link.run(channels))
+    }
+
+    /// Follows the lobby of an online plan's server, or the plan's room in it.
+    pub(crate) fn follow_lobby(&self) -> LobbyLink {
+        LobbyLink::start(self.dialer(), self.plan.room().cloned())
+    }
+
+    fn dialer(&self) -> Dialer {
+        let services = self.services.clone();
+        if let Some(host) = &self.host {
+            return Dialer::new(services, host.address(), Some(host.key));
+        }
+        let server = match &self.plan {
+            MatchPlan::Join { server, .. } | MatchPlan::Watch { server, .. } => server.clone(),
+            _ => Address::default(),
+        };
+        Dialer::new(services, server, None)
     }
 
     /// What a friend must type, for a host or for a player in a room.
     pub(crate) fn invitation(&self) -> Option<Invitation> {
-        match (&self.host, &self.plan) {
-            (Some(host), _) => Some(host.invitation.clone()),
-            (None, Plan::Join { room: Some(room), .. }) => {
-                Some(Invitation::to_room(self.plan.server()?, room.clone()))
+        match &self.plan {
+            MatchPlan::Host { options, .. } => {
+                Some(Invitation::to_host(self.host.as_ref()?, options))
+            }
+            MatchPlan::Join { server, room: Some(room), .. } => {
+                Some(Invitation::to_room(server.clone(), room.clone()))
             }
             _ => None,
         }
     }
 
-    /// What a host should know before a friend comes.
-    pub(crate) fn warning(&self) -> Option<&str> {
+    /// What a host should know of their server's key before a friend comes.
+    pub(crate) fn key_warning(&self) -> Option<&str> {
         self.host.as_ref()?.warning.as_deref()
     }
 
@@ -59,90 +109,12 @@ impl Launcher {
     pub(crate) async fn next_warning(&mut self) -> Notice {
         let due = self.told_wrong_codes.saturating_mul(2).max(1);
         if let Some(host) = &mut self.host
-            && let Ok(count) =
-                host.wrong_codes.wait_for(|&count| count >= due).await.map(|count| *count)
+            && host.wrong_codes.wait_for(|&count| count >= due).await.is_ok()
         {
-            self.told_wrong_codes = count;
-            return Notice::WrongCodes(count);
+            self.told_wrong_codes = *host.wrong_codes.borrow();
+            return Notice::WrongCodes(self.told_wrong_codes);
         }
         std::future::pending().await
-    }
-
-    /// Follows the lobby, or the plan's room in it.
-    pub(crate) fn follow_lobby(&self) -> LobbyLink {
-        LobbyLink::start(self.dialer(), self.plan.room().cloned())
-    }
-
-    /// A game against the computer, for a player who is waiting for an opponent.
-    pub(crate) fn start_practice(&self, pause: Duration) -> Game {
-        let names = [self.plan.own_name().cloned(), "Computer".parse().ok()];
-        offline(names, FirstMove::Alternate, Some(Computer::new(Level::default(), None)), pause)
-    }
-
-    /// The computer, if it plays, waits for `pause` before each move.
-    pub(crate) fn start_game(&self, pause: Duration) -> Game {
-        let room = self.plan.room().cloned();
-        let seek = |name: Option<Name>, wish| {
-            let token = Token::random().map_err(Error::System)?;
-            Ok(Opening::Seek { name: name.unwrap_or_default(), room: room.clone(), token, wish })
-        };
-        let mut game = match self.plan.clone() {
-            Plan::Host { name, .. } => self.online(Mode::Online, seek(name, Wish::Anyone)),
-            Plan::Join { name, wish, .. } => self.online(Mode::Online, seek(name, wish)),
-            Plan::Watch { id, .. } => self.online(Mode::Watch, Ok(Opening::Watch { room, id })),
-            // The front ends show these themselves.
-            Plan::Scores { .. } | Plan::Lobby { .. } | Plan::Record { .. } | Plan::ScreenReader => {
-                self.online(Mode::Watch, Err(Error::Rejected(Rejection::NoMatch)))
-            }
-            Plan::Local { names, first_move } => offline(names.0, first_move, None, pause),
-            Plan::Computer { name, level, seed, first_move } => offline(
-                [name, "Computer".parse().ok()],
-                first_move,
-                Some(Computer::new(level, seed)),
-                pause,
-            ),
-        };
-        let level = if let Plan::Computer { level, .. } = self.plan { Some(level) } else { None };
-        game.recorder = Some(Recorder::new(self.services.clone(), level));
-        game
-    }
-
-    fn online(&self, mode: Mode, opening: Result<Opening, Error>) -> Game {
-        let dialer = self.dialer();
-        Game::start(mode, |channels| async {
-            match opening {
-                Ok(opening) => Link::new(dialer, opening).run(channels).await,
-                Err(error) => channels.report(Event::Failed(error)).await,
-            }
-        })
-    }
-
-    pub(crate) fn leaderboard(
-        &self,
-        top: u32,
-    ) -> impl Future<Output = Result<Leaderboard, Error>> + use<> {
-        let (own, dialer) = (self.services.network.player_id(), self.dialer());
-        let (network, is_this_machine) = (
-            self.services.network.clone(),
-            matches!(self.plan, Plan::Scores { address: None, .. }),
-        );
-        async move {
-            let rows = match fetch_scores(dialer, top).await {
-                Err(error @ Error::Connect(..)) if is_this_machine => {
-                    network.hosted_scores(top)?.ok_or(error)?
-                }
-                rows => rows?,
-            };
-            Ok(Leaderboard { own: own?, rows })
-        }
-    }
-
-    fn dialer(&self) -> Dialer {
-        let services = self.services.clone();
-        match &self.host {
-            Some(host) => Dialer::new(services, host.address.clone(), Some(host.key)),
-            None => Dialer::new(services, self.plan.server().unwrap_or_default(), None),
-        }
     }
 
     /// Fails if a hosted server could not save its last results.
@@ -152,24 +124,4 @@ impl Launcher {
             None => Ok(()),
         }
     }
-}
-
-fn offline(
-    names: [Option<Name>; 2],
-    first_move: FirstMove,
-    computer: Option<Computer>,
-    pause: Duration,
-) -> Game {
-    let mode = if computer.is_some() { Mode::Computer } else { Mode::OneKeyboard };
-    let (to_undo, undo) = mpsc::channel(1);
-    let offline = Offline {
-        undo,
-        names: BySeat(names.map(Option::unwrap_or_default)),
-        first_move,
-        computer,
-        pause,
-    };
-    let mut game = Game::start(mode, |channels| offline.run(channels));
-    game.undo = Some(to_undo);
-    game
 }

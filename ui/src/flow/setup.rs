@@ -1,149 +1,175 @@
-//! What to play: a plan from the command line or the menu, and the questions that complete it.
-//! Both front ends ask the same questions, each in its own way.
+//! Which questions complete a draft. Both front ends ask the same ones, each in its own way.
 
 use tictactoe_protocol::{files::FileError, rules::Seat, text::Name};
 
-use super::{Field, Kind, Plan};
+use super::{
+    draft::{Activity, Draft},
+    field::{BadAnswer, Field},
+};
 use crate::{
-    error::{Error, sentence},
+    error::Error,
     platform::{Choices, Memory, Services, Settings},
 };
 
+/// A draft, and the questions about it.
 #[derive(Clone, Debug)]
 pub(crate) struct Setup {
-    pub(crate) plan: Plan,
-    /// What is still to be asked, each with the answer to offer.
-    pub(crate) fields: Vec<(Field, String)>,
+    pub(super) draft: Draft,
+    pub(crate) prompts: Vec<Prompt>,
+    /// The name that was made up for a player who could not be asked.
+    pub(super) neutral_name: Option<Name>,
     /// Whether the settings were looked at, so that a failure to read them is worth a warning.
     has_read_settings: bool,
-    /// The name that was made up for a player who could not be asked.
-    pub(crate) neutral_name: Option<Name>,
 }
+
+#[derive(Clone, Debug)]
+pub(crate) struct Prompt {
+    pub(crate) field: Field,
+    /// The answer that is offered, and later the answer that was given.
+    pub(crate) text: String,
+    pub(crate) is_offer: bool,
+}
+
+/// The answers could not be kept for next time, which does not stop the game.
+#[derive(Debug, thiserror::Error)]
+#[error("nothing is remembered for next time: {0}")]
+pub(crate) struct NotRemembered(#[from] FileError);
 
 impl Setup {
+    const fn new(draft: Draft) -> Self {
+        Self { draft, prompts: Vec::new(), neutral_name: None, has_read_settings: false }
+    }
+
     /// The menu asks everything, and offers what it remembers.
-    pub(crate) fn from_menu(kind: Kind, memory: &dyn Memory) -> Result<Self, FileError> {
-        let fields: &[Field] = match kind {
-            Kind::Host => &[Field::Name, Field::Room],
-            Kind::Join => &[Field::Name, Field::Address, Field::Room],
-            Kind::Scores | Kind::Lobby => &[Field::Address],
-            Kind::Watch => &[Field::Address, Field::Room],
-            Kind::Local => &[Field::Player(Seat::One), Field::Player(Seat::Two), Field::FirstMove],
-            Kind::Computer => &[Field::Name, Field::Level, Field::FirstMove],
-            Kind::Record | Kind::ScreenReader => &[],
+    pub(super) fn from_menu(
+        activity: Activity,
+        memory: &dyn Memory,
+        is_typed: bool,
+    ) -> Result<Self, Error> {
+        let fields: &[Field] = match activity {
+            Activity::Host => &[Field::Name, Field::OwnRoom],
+            Activity::Join => &[Field::Name, Field::Address, Field::Room],
+            Activity::Scores | Activity::Lobby => &[Field::Address],
+            Activity::Watch => &[Field::Address, Field::Room],
+            Activity::Local => &[Field::Player(Seat::One), Field::Player(Seat::Two)],
+            Activity::Computer => &[Field::Name, Field::Level],
+            Activity::Record => &[],
         };
-        let has_read_settings = kind != Kind::Local && !fields.is_empty();
-        let mut settings =
-            if has_read_settings { settings_for(kind, memory)? } else { Settings::default() };
+        let mut setup = Self::new(Draft::new(activity));
+        let mut settings = Settings::default();
+        if activity.needs_name() || activity.takes_address() {
+            settings = setup.read_settings(memory)?;
+        }
         settings.name.get_or_insert_with(|| memory.login_name());
         let choices = memory.choices().unwrap_or_default();
-        let fields =
-            fields.iter().map(|&field| (field, field.offer(&settings, &choices))).collect();
-        Ok(Self { plan: Plan::new(kind), fields, has_read_settings, neutral_name: None })
+        for &field in fields {
+            setup.ask(field, field.offer(&settings, &choices));
+        }
+        // A script's next line is its first move.
+        if activity.offline_mode().is_some() && is_typed {
+            setup.ask(Field::FirstMove, Field::FirstMove.offer(&settings, &choices));
+        }
+        Ok(setup)
     }
 
-    /// A command asks only for missing names, and for the player's own only once, at a terminal.
-    pub(crate) fn from_command(
-        mut plan: Plan,
+    /// Anywhere else, only missing names and a needed room code are asked for.
+    pub(super) fn from_draft(
+        draft: Draft,
         services: &Services,
-        at_terminal: bool,
+        is_typed: bool,
     ) -> Result<Self, Error> {
-        let memory = &*services.memory;
-        let mut fields: Vec<_> = plan.unnamed_seats().into_iter().map(Field::Player).collect();
-        let (kind, mut offers, mut has_read_settings) = (plan.kind(), Settings::default(), false);
-        let mut neutral_name = None;
-        if let Some(name @ None) = plan.own_name_mut() {
-            has_read_settings = true;
-            match settings_for(kind, memory)?.name {
-                Some(remembered) => *name = Some(remembered),
-                None if !at_terminal && kind.mode().is_offline() => {
-                    *name = Some(memory.login_name())
-                }
-                None if !at_terminal => {
-                    let number = 10_000 + services.network.name_seed()? % 90_000;
-                    neutral_name = format!("Player {number}").parse().ok();
-                    name.clone_from(&neutral_name);
-                }
-                None => {
-                    offers.name = Some(memory.login_name());
-                    fields.push(Field::Name);
-                }
-            }
+        let mut setup = Self::new(draft);
+        if setup.activity() == Activity::Local {
+            setup.ask_for_players(&*services.memory, is_typed);
         }
-        if matches!(plan, Plan::Join { asks_room: true, .. }) {
-            fields.push(Field::RequiredRoom);
+        if setup.activity().needs_name() && setup.draft.name.is_none() {
+            setup.find_name(services, is_typed)?;
         }
-        // A script's empty line must not turn into a name.
+        if setup.draft.needs_room && setup.draft.room.is_none() {
+            setup.ask(Field::RequiredRoom, String::new());
+        }
+        Ok(setup)
+    }
+
+    pub(super) fn ask_for_level(&mut self, memory: &dyn Memory) {
+        let choices = memory.choices().unwrap_or_default();
+        self.ask(Field::Level, Field::Level.offer(&Settings::default(), &choices));
+    }
+
+    fn ask_for_players(&mut self, memory: &dyn Memory, is_typed: bool) {
+        // A script gets no offers, since its empty line must not turn into a name.
         let choices =
-            if at_terminal { memory.choices().unwrap_or_default() } else { Choices::default() };
-        let fields =
-            fields.into_iter().map(|field| (field, field.offer(&offers, &choices))).collect();
-        Ok(Self { plan, fields, has_read_settings, neutral_name })
-    }
-
-    /// Like a command, but the computer's level is asked for too.
-    pub(crate) fn from_lobby(
-        plan: Plan,
-        services: &Services,
-        at_terminal: bool,
-    ) -> Result<Self, Error> {
-        let memory = &*services.memory;
-        let mut setup = Self::from_command(plan, services, at_terminal)?;
-        if setup.plan.kind() == Kind::Computer {
-            setup.fields.push((
-                Field::Level,
-                Field::Level.offer(&Settings::default(), &memory.choices().unwrap_or_default()),
-            ));
-        }
-        Ok(setup)
-    }
-
-    /// Like a command at a terminal, but a room code is asked for if the game needs one.
-    pub(crate) fn from_nearby(
-        plan: Plan,
-        needs_room: bool,
-        services: &Services,
-    ) -> Result<Self, Error> {
-        let mut setup = Self::from_command(plan, services, true)?;
-        if needs_room && setup.plan.room().is_none() {
-            setup.fields.push((Field::RequiredRoom, String::new()));
-        }
-        Ok(setup)
-    }
-
-    /// Keeps the answers for next time. A failure does not stop the game: it is returned as a warning.
-    pub(crate) fn remember(&self, memory: &dyn Memory) -> Option<String> {
-        let (mut settings, mut choices) = (Settings::default(), Choices::default());
-        for (field, _) in &self.fields {
-            match (*field, &self.plan) {
-                (Field::Name, plan) => settings.name = plan.own_name().cloned(),
-                (Field::Player(seat), Plan::Local { names, .. }) => {
-                    choices.players[seat].clone_from(&names[seat])
-                }
-                (Field::Level, Plan::Computer { level, .. }) => choices.level = Some(*level),
-                (
-                    Field::FirstMove,
-                    Plan::Computer { first_move, .. } | Plan::Local { first_move, .. },
-                ) => choices.first_move = Some(*first_move),
-                _ => {}
+            if is_typed { memory.choices().unwrap_or_default() } else { Choices::default() };
+        for seat in Seat::ALL {
+            if self.draft.players[seat].is_none() {
+                let field = Field::Player(seat);
+                self.ask(field, field.offer(&Settings::default(), &choices));
             }
         }
-        let mut outcome = memory.remember(settings).and(memory.choose(choices));
-        // The address is stored silently once it has been reached, so a damaged file is reported now.
-        if outcome.is_ok() && (self.has_read_settings || self.plan.server().is_some()) {
-            outcome = memory.settings().map(drop);
-        }
-        let error = outcome.err()?;
-        Some(sentence(&format!("nothing is remembered for next time: {error}")))
     }
-}
 
-/// Offline play needs no settings, so it goes on without them.
-fn settings_for(kind: Kind, memory: &dyn Memory) -> Result<Settings, FileError> {
-    let settings = memory.settings();
-    if kind.mode().is_offline() { Ok(settings.unwrap_or_default()) } else { settings }
-}
+    /// A person is asked once. A script cannot be asked, and its login name is not published unasked.
+    fn find_name(&mut self, services: &Services, is_typed: bool) -> Result<(), Error> {
+        let memory = &*services.memory;
+        if let Some(remembered) = self.read_settings(memory)?.name {
+            self.draft.name = Some(remembered);
+        } else if is_typed {
+            self.ask(Field::Name, memory.login_name().to_string());
+        } else if self.activity().offline_mode().is_some() {
+            self.draft.name = Some(memory.login_name());
+        } else {
+            let number = 10_000 + services.network.name_seed()? % 90_000;
+            self.neutral_name = format!("Player {number}").parse().ok();
+            self.draft.name.clone_from(&self.neutral_name);
+        }
+        Ok(())
+    }
 
-pub(crate) fn remember_screen_reader(memory: &dyn Memory, is_on: bool) -> Result<(), FileError> {
-    memory.choose(Choices { screen_reader: Some(is_on), ..Choices::default() })
+    /// Offline play needs no settings, so it goes on without them.
+    fn read_settings(&mut self, memory: &dyn Memory) -> Result<Settings, FileError> {
+        self.has_read_settings = true;
+        match memory.settings() {
+            Err(_) if self.activity().offline_mode().is_some() => Ok(Settings::default()),
+            settings => settings,
+        }
+    }
+
+    fn ask(&mut self, field: Field, offer: String) {
+        self.prompts.push(Prompt { field, text: offer, is_offer: true });
+    }
+
+    pub(crate) const fn activity(&self) -> Activity {
+        self.draft.activity
+    }
+
+    /// Takes `text` as the answer to the prompt at `index`.
+    pub(crate) fn answer(&mut self, index: usize, text: &str) -> Result<(), BadAnswer> {
+        let prompt = &mut self.prompts[index];
+        prompt.field.apply(text, &mut self.draft)?;
+        prompt.is_offer &= prompt.text == text;
+        prompt.text = text.into();
+        Ok(())
+    }
+
+    /// Keeps the answers for next time.
+    pub(super) fn remember(&self, memory: &dyn Memory) -> Result<(), NotRemembered> {
+        let draft = &self.draft;
+        let mut settings = Settings::default();
+        let mut choices = Choices::default();
+        for prompt in &self.prompts {
+            match prompt.field {
+                Field::Name => settings.name.clone_from(&draft.name),
+                Field::Player(seat) => choices.players[seat].clone_from(&draft.players[seat]),
+                Field::Level => choices.level = Some(draft.level),
+                Field::FirstMove => choices.first_move = Some(draft.first_move),
+                Field::Address | Field::Room | Field::RequiredRoom | Field::OwnRoom => {}
+            }
+        }
+        memory.remember(settings).and(memory.choose(choices))?;
+        // The address is stored silently once it has been reached, so a damaged file is reported now.
+        if self.has_read_settings || draft.activity.takes_address() {
+            memory.settings()?;
+        }
+        Ok(())
+    }
 }

@@ -14,7 +14,6 @@ mod listing;
 mod lobby;
 mod nearby;
 mod scores;
-mod search;
 
 pub(crate) use dialer::Dialer;
 pub(crate) use invitation::read_pasted;
@@ -23,6 +22,5 @@ pub(crate) use leaderboard::Leaderboard;
 pub(crate) use link::Link;
 pub(crate) use listing::{Listing, Row};
 pub(crate) use lobby::{LobbyEvent, LobbyLink};
-pub use nearby::NearbyGame;
+pub(crate) use nearby::Search;
 pub(crate) use scores::fetch_scores;
-pub(crate) use search::Search;

@@ -1,4 +1,4 @@
-//! Games on the player's own network: how each is shown, and what choosing it does.
+//! Games on the player's own network: the search for them, and how each is shown.
 
 use std::time::Duration;
 
@@ -7,22 +7,55 @@ use tictactoe_protocol::{
     text::{Address, Name},
     wire::Announcement,
 };
+use tokio::{
+    sync::watch,
+    time::{Instant, timeout_at},
+};
 
 use crate::{
     error::Error,
-    flow::{Kind, Plan, Setup},
-    platform::Services,
+    platform::{NearbyGame, Network},
 };
 
-/// A game that has been announced.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct NearbyGame {
-    /// Counts from 1 in order of arrival, and is never used again in one search.
-    pub id: u64,
-    /// Where it says that it is.
-    pub address: Address,
-    /// What it says of itself.
-    pub announcement: Announcement,
+/// A search in progress, which ends when this is dropped.
+pub(crate) struct Search {
+    games: watch::Receiver<Vec<NearbyGame>>,
+    /// The error that stands if no game has been found by that time.
+    failure: Option<(Error, Instant)>,
+}
+
+impl Search {
+    pub(crate) const INSTEAD: &str = "Nobody is hosting on this machine. Looking nearby.";
+
+    pub(crate) fn start(network: &dyn Network) -> Option<Self> {
+        Some(Self { games: network.nearby()?, failure: None })
+    }
+
+    /// Makes the search fail with `error`, unless it finds a game soon.
+    pub(crate) fn in_place_of(self, error: Error) -> Self {
+        Self { failure: Some((error, Instant::now() + NearbyGame::SEARCH_TIME)), ..self }
+    }
+
+    /// The list, when it next changes. Cancelling the wait loses nothing.
+    pub(crate) async fn next(&mut self) -> Result<Vec<NearbyGame>, Error> {
+        let changed = async {
+            if self.games.changed().await.is_err() {
+                std::future::pending().await
+            }
+        };
+        match self.failure {
+            Some((_, deadline)) => {
+                let is_late = timeout_at(deadline, changed).await.is_err();
+                if let Some((error, _)) = self.failure.take()
+                    && is_late
+                {
+                    return Err(error);
+                }
+            }
+            None => changed.await,
+        }
+        Ok(self.games.borrow_and_update().clone())
+    }
 }
 
 #[derive(Serialize)]
@@ -45,11 +78,11 @@ impl NearbyGame {
         if *is_host { format!("{name}'s game") } else { name.into() }
     }
 
-    /// What choosing it does, and where: `join at 192.168.1.5`.
+    /// What choosing the game does, and where: `join at 192.168.1.5`.
     pub fn summary(&self) -> String {
-        let action = match self.kind() {
-            Kind::Lobby => "server",
-            Kind::Watch => "watch",
+        let action = match self.announcement {
+            Announcement { is_host: false, .. } => "server",
+            Announcement { is_full: true, .. } => "watch",
             _ => "join",
         };
         let code = if self.announcement.needs_room { " with a code" } else { "" };
@@ -71,54 +104,5 @@ impl NearbyGame {
             dedicated: !announcement.is_host,
         });
         serde_json::to_string(&Vec::from_iter(rows))
-    }
-
-    const fn kind(&self) -> Kind {
-        match self.announcement {
-            Announcement { is_host: false, .. } => Kind::Lobby,
-            Announcement { is_full: true, .. } => Kind::Watch,
-            _ => Kind::Join,
-        }
-    }
-
-    /// The way there. If the game stands in for a `refused` join, that join's name is kept. Its room
-    /// code is a secret, and goes only to a game that asks for a code.
-    pub(crate) fn setup(
-        &self,
-        refused: Option<&Plan>,
-        services: &Services,
-    ) -> Result<Setup, Error> {
-        let mut plan = match refused {
-            Some(join) if !self.announcement.is_full => join.clone(),
-            _ => Plan::new(self.kind()),
-        };
-        if let Some(address) = plan.address_mut() {
-            *address = Some(self.address.clone());
-        }
-        if let Plan::Join { room, .. } | Plan::Watch { room, .. } = &mut plan {
-            *room = refused.and_then(Plan::room).filter(|_| self.announcement.needs_room).cloned();
-        }
-        Setup::from_nearby(plan, self.announcement.needs_room, services)
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::{flow::Field, testing::services};
-
-    #[test]
-    fn a_room_code_goes_only_to_a_game_that_asks_for_one() {
-        let mut join = Plan::new(Kind::Join);
-        Field::Room.apply("otter", &mut join).unwrap();
-        for (needs_room, is_full) in [(false, false), (false, true), (true, false), (true, true)] {
-            let mut announcement = Announcement::new(Name::default());
-            announcement.is_host = true;
-            announcement.needs_room = needs_room;
-            announcement.is_full = is_full;
-            let game = NearbyGame { id: 1, address: Address::default(), announcement };
-            let setup = game.setup(Some(&join), &services()).unwrap();
-            assert_eq!(setup.plan.room().is_some(), needs_room);
-        }
     }
 }

@@ -1,170 +1,200 @@
-//! The lobby in lines: the list once, then what changes. A number always means the same row, so
-//! one that was read a moment ago cannot choose another.
+//! The lobby in lines: the list once, and then what changes.
 
 use std::mem::discriminant;
 
 use tictactoe_protocol::{
     rules::Seat,
-    wire::{Rejection, Wish},
+    wire::{Rejection, Standing, Wish},
 };
 
-use super::Console;
+use super::{
+    console::{Console, Heard},
+    numbered::{Item, Numbered},
+    reply::normalised,
+};
 use crate::{
     error::Error,
-    flow::{Kind, Launcher, Plan, Setup},
-    online::{Listing, LobbyEvent, Row},
-    platform::{Services, half_width},
+    flow::{Activity, Flow, LobbyChoice, LobbyPlan, Step},
+    online::{Listing, LobbyEvent, LobbyLink, Row, fetch_scores},
+    platform::Services,
     play::in_words,
 };
 
 const QUESTION: &str = "Type a number, w to wait here, r for a room, c for the computer, Enter for the list, or q to quit:";
 
-/// Returns what the player has chosen, or `None` if there is nothing more to do.
 pub(super) async fn choose(
     console: &mut Console<'_>,
-    launcher: &Launcher,
+    flow: &mut Flow,
+    plan: &LobbyPlan,
+) -> Result<Step, Error> {
+    match follow(console, plan.follow(&flow.services)).await {
+        Ok(Some(choice)) => flow.choose(plan, choice),
+        Ok(None) => Ok(flow.quit()),
+        Err(error) => Ok(flow.finish(Err(error))),
+    }
+}
+
+/// `lobby --json`. It is the health check, so it fails while the server cannot save results.
+pub(super) async fn print(
+    console: &mut Console<'_>,
     services: &Services,
-) -> Result<Option<Setup>, Error> {
-    let (lobby, mut link) = (&launcher.plan, launcher.follow_lobby());
-    let mut shown: Option<Numbered> = None;
+    plan: &LobbyPlan,
+) -> Result<(), Error> {
+    let Some(listing) = first_listing(console, &mut plan.follow(services)).await? else {
+        return Ok(());
+    };
+    console.say_json(listing.json())?;
+    match console.unless_interrupted(fetch_scores(plan.dialer(services), 1)).await? {
+        Some(Err(error @ Error::Rejected(Rejection::NoScores))) => Err(error),
+        // Any other refusal says nothing of the store: a host in a room refuses all strangers.
+        _ => Ok(()),
+    }
+}
+
+/// Returns `None` if the player quits instead of choosing.
+async fn follow(
+    console: &mut Console<'_>,
+    mut link: LobbyLink,
+) -> Result<Option<LobbyChoice>, Error> {
+    let Some(listing) = first_listing(console, &mut link).await? else { return Ok(None) };
+    let mut lobby = Lobby { rows: Numbered::after(0), players: 0, top: Vec::new() };
+    lobby.update(listing);
+    console.say(lobby.whole());
+    console.say(QUESTION);
     loop {
         console.flush().await?;
         tokio::select! {
             biased;
-            line = console.listen(shown.is_some()) => {
-                let (Some(line), Some(shown)) = (line?, &shown) else { return Ok(None) };
-                if let Some(plan) = shown.interpret(console, &line, lobby) {
-                    return Ok(Some(Setup::from_lobby(plan, services, console.input_is_terminal)?));
+            heard = console.listen(true) => {
+                let Heard::Line(line) = heard? else { return Ok(None) };
+                if let Some(choice) = lobby.interpret(console, &line) {
+                    return Ok(Some(choice));
                 }
                 console.say(QUESTION);
             }
-            event = link.next() => match (event?, &mut shown) {
-                (LobbyEvent::Lost, _) => console.say("Reconnecting."),
-                (LobbyEvent::Listing(listing), _) if matches!(lobby, Plan::Lobby { json: true, .. }) => {
-                    console.say(listing.json().map_err(|error| Error::Output(error.into()))?);
-                    drop(link);
-                    return check_scores(console, launcher).await.map(|()| None);
-                }
-                (LobbyEvent::Listing(listing), Some(shown)) => shown.update(listing).iter().for_each(|line| console.say(line)),
-                (LobbyEvent::Listing(listing), None) => {
-                    let numbered = shown.insert(Numbered::default());
-                    numbered.update(listing);
-                    console.say(format!("{}\n{QUESTION}", numbered.whole()));
+            event = link.next() => match event? {
+                LobbyEvent::Lost => console.say("Reconnecting."),
+                LobbyEvent::Listing(listing) => {
+                    for line in lobby.update(listing) {
+                        console.say(line);
+                    }
                 }
             },
         }
     }
 }
 
-/// `lobby --json` is the health check, so it fails while the server cannot save results.
-async fn check_scores(console: &mut Console<'_>, launcher: &Launcher) -> Result<(), Error> {
-    tokio::select! {
-        scores = launcher.leaderboard(1) => match scores {
-            Err(error @ Error::Rejected(Rejection::NoScores)) => Err(error),
-            // Any other refusal says nothing of the store: a host in a room refuses all strangers.
-            _ => Ok(()),
-        },
-        interrupt = console.listen(false) => interrupt.map(drop),
+/// Returns `None` if the player interrupts the wait.
+async fn first_listing(
+    console: &mut Console<'_>,
+    link: &mut LobbyLink,
+) -> Result<Option<Listing>, Error> {
+    loop {
+        console.flush().await?;
+        let Some(event) = console.unless_interrupted(link.next()).await? else { return Ok(None) };
+        match event? {
+            LobbyEvent::Listing(listing) => return Ok(Some(listing)),
+            LobbyEvent::Lost => console.say("Reconnecting."),
+        }
     }
 }
 
-#[derive(Default)]
-struct Numbered {
-    listing: Listing,
-    /// One for each of its rows.
-    numbers: Vec<u64>,
-    last_number: u64,
+/// The lobby as the player has been told it.
+struct Lobby {
+    rows: Numbered<Row>,
+    players: u32,
+    top: Vec<Standing>,
 }
 
-impl Numbered {
+impl Lobby {
     /// Returns the lines that say what has changed.
     fn update(&mut self, listing: Listing) -> Vec<String> {
-        // An open seat that has become a match is another choice, and gets another number.
-        let is_same = |one: &Row, other: &Row| {
-            one.id() == other.id() && discriminant(one) == discriminant(other)
-        };
-        let before = || self.numbers.iter().zip(&self.listing.rows);
-        let gone = before().filter(|(_, old)| !listing.rows.iter().any(|row| is_same(old, row)));
-        let mut lines: Vec<_> =
-            gone.map(|(number, old)| format!("  Gone: {number}, {}", old.action())).collect();
-        let mut numbers = Vec::new();
-        for row in &listing.rows {
-            let known = before().find(|(_, old)| is_same(old, row));
-            let number = known.map_or_else(
-                || {
-                    self.last_number += 1;
-                    self.last_number
-                },
-                |(&number, _)| number,
-            );
-            if known.is_none_or(|(_, old)| line(number, old) != line(number, row)) {
-                lines.push(line(number, row));
-            }
-            numbers.push(number);
+        let mut lines = self.rows.update(listing.rows);
+        if self.players != listing.status.players {
+            self.players = listing.status.players;
+            lines.push(self.headcount());
         }
-        if listing.status.players != self.listing.status.players {
-            lines.push(format!("Lobby: {} here.", listing.status.players));
+        if self.top != listing.top {
+            self.top = listing.top;
+            lines.extend(self.leaderboard());
         }
-        if listing.top != self.listing.top {
-            lines.extend(leaderboard(&listing));
-        }
-        (self.listing, self.numbers) = (listing, numbers);
         lines
     }
 
     fn whole(&self) -> String {
-        let (mut lines, mut heading) =
-            (vec![format!("Lobby: {} here.", self.listing.status.players)], "");
-        if self.listing.first_waiting().is_none() {
+        let mut lines = vec![self.headcount()];
+        if !self.rows.lines().any(|(row, _)| matches!(row, Row::Open(..))) {
             lines.push("Nobody is waiting for an opponent.".into());
         }
-        for (&number, row) in self.numbers.iter().zip(&self.listing.rows) {
+        let mut heading = "";
+        for (row, line) in self.rows.lines() {
             if heading != row.heading() {
                 heading = row.heading();
                 lines.push(format!("{heading}:"));
             }
-            lines.push(line(number, row));
+            lines.push(line);
         }
-        lines.extend(leaderboard(&self.listing));
+        lines.extend(self.leaderboard());
         lines.join("\n")
     }
 
-    /// The plan that `typed` chooses. Anything else is answered here.
-    fn interpret(&self, console: &mut Console<'_>, typed: &str, lobby: &Plan) -> Option<Plan> {
-        let typed = typed.chars().map(half_width).collect::<String>().to_ascii_lowercase();
-        match (typed.as_str(), typed.parse::<u64>()) {
-            ("w" | "wait", _) => return Some(lobby.for_lobby_wish(Wish::Wait)),
-            ("r" | "room", _) => return Some(lobby.for_lobby_choice(Kind::Join)),
-            ("c" | "computer", _) => return Some(lobby.for_lobby_choice(Kind::Computer)),
-            ("" | "help" | "?", _) => console.say(self.whole()),
-            (_, Ok(number)) => match self.numbers.iter().position(|&known| known == number) {
-                Some(index) => {
-                    return Some(lobby.for_lobby_row(&self.listing.rows[index]));
-                }
-                None if (1..=self.last_number).contains(&number) => {
-                    console.say(format!("Number {number} is gone."))
-                }
-                None => console.say(format!("There is no number {number}.")),
-            },
-            _ => {}
+    fn headcount(&self) -> String {
+        format!("Lobby: {} here.", self.players)
+    }
+
+    fn leaderboard(&self) -> Vec<String> {
+        let mut lines = Vec::new();
+        if !self.top.is_empty() {
+            lines.push("Leaderboard:".into());
         }
-        None
+        for Standing { name, wins, draws, losses, .. } in &self.top {
+            lines.push(format!("  {}: {}", name.shown(), in_words([wins, draws, losses])));
+        }
+        lines
+    }
+
+    /// The choice that `line` makes. Any other line is answered here.
+    fn interpret(&self, console: &mut Console<'_>, line: &str) -> Option<LobbyChoice> {
+        match normalised(line).as_str() {
+            "w" | "wait" => Some(LobbyChoice::Seek(Wish::Wait)),
+            "r" | "room" => Some(LobbyChoice::Open(Activity::Join)),
+            "c" | "computer" => Some(LobbyChoice::Open(Activity::Computer)),
+            "" | "help" | "?" => {
+                console.say(self.whole());
+                None
+            }
+            other => {
+                let number = other.parse().ok()?;
+                if let Some(row) = self.rows.get(number) {
+                    return Some(LobbyChoice::Row(row.clone()));
+                }
+                if self.rows.has_used(number) {
+                    console.say(format!("Number {number} is gone."));
+                } else {
+                    console.say(format!("There is no number {number}."));
+                }
+                None
+            }
+        }
     }
 }
 
-fn leaderboard(listing: &Listing) -> impl Iterator<Item = String> {
-    let rows = listing.top.iter().map(|top| {
-        format!("  {}: {}", top.name.shown(), in_words([top.wins, top.draws, top.losses]))
-    });
-    listing.top.first().map(|_| "Leaderboard:".into()).into_iter().chain(rows)
-}
+impl Item for Row {
+    /// An open seat that has become a match is another choice, and gets another number.
+    fn is_same(&self, other: &Self) -> bool {
+        self.id() == other.id() && discriminant(self) == discriminant(other)
+    }
 
-fn line(number: u64, row: &Row) -> String {
-    let score = match row {
-        Row::Live(live) => {
-            format!("{} to {}, ", live.score.wins[Seat::One], live.score.wins[Seat::Two])
+    fn name(&self) -> String {
+        self.action()
+    }
+
+    fn description(&self) -> String {
+        let mut detail = self.detail();
+        if let Self::Live(live) = self {
+            let wins = live.score.wins;
+            detail = format!("{} to {}, {detail}", wins[Seat::One], wins[Seat::Two]);
         }
-        _ => String::new(),
-    };
-    format!("  {number}. {} ({score}{})", row.action(), row.detail())
+        format!("{} ({detail})", self.action())
+    }
 }

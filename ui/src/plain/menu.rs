@@ -1,110 +1,94 @@
-//! The numbered menu, and after its entries the nearby games as they come and go. A number always
-//! means the same game, so one that was read a moment ago cannot choose another.
+//! The numbered menu, and after its entries the nearby games as they come and go.
 
-use tokio::time::timeout;
+use futures_util::future::OptionFuture;
 
-use super::Console;
+use super::{
+    console::{Console, Heard},
+    numbered::{Item, Numbered},
+    reply::normalised,
+};
 use crate::{
     error::Error,
-    flow::{Kind, Plan, Setup},
-    online::{NearbyGame, Search},
-    platform::{Services, half_width},
+    flow::{Flow, MenuEntry, Step, remember_screen_reader},
+    online::Search,
+    platform::NearbyGame,
 };
 
-/// Returns `None` if the player quits instead of choosing.
-pub(super) async fn choose(
-    console: &mut Console<'_>,
-    services: &Services,
-) -> Result<Option<Setup>, Error> {
+pub(super) async fn choose(console: &mut Console<'_>, flow: &mut Flow) -> Result<Step, Error> {
     console.say("Tic-tac-toe");
-    for (number, kind) in (1..).zip(Kind::ALL) {
-        console.say(format!("  {number}. {}: {}", kind.title(), kind.summary()));
+    for (number, entry) in (1..).zip(MenuEntry::ALL) {
+        console.say(format!("  {number}. {}: {}", entry.title(), entry.summary()));
     }
-    // A script's numbers must not depend on who else is on the network.
-    let search = if console.can_converse() { Search::start(&*services.network) } else { None };
-    let question = format!("Choose 1 to {}, or q to quit:", Kind::ALL.len());
-    let menu = Menu { entries: &Kind::ALL, search, games: vec![], refused: None };
-    menu.ask(console, &question, services).await
+    let question = format!("Choose 1 to {}, or q to quit:", MenuEntry::ALL.len());
+    Menu::new(&MenuEntry::ALL, flow.search()).ask(console, flow, &question).await
 }
 
-/// Offers nearby games in place of a `plan` that has failed. With none to offer, the `error` stands.
-pub(super) async fn instead_of(
+/// Offers the nearby games alone, once there are any.
+pub(super) async fn choose_nearby(
     console: &mut Console<'_>,
-    plan: &Plan,
-    error: Error,
-    services: &Services,
-) -> Result<Option<Setup>, Error> {
-    if !console.can_converse() {
-        return Err(error);
-    }
-    let Some(mut search) = Search::after(plan, &error, &*services.network) else {
-        return Err(error);
-    };
+    flow: &mut Flow,
+    mut search: Search,
+) -> Result<Step, Error> {
     console.say(Search::INSTEAD);
     console.flush().await?;
-    let games = tokio::select! {
-        games = timeout(NearbyGame::SEARCH_TIME, search.next()) => games.map_err(|_| error)?,
-        interrupt = console.listen(false) => return interrupt.map(|_| None),
+    let Some(games) = console.unless_interrupted(search.next()).await? else {
+        return Ok(flow.quit());
     };
-    let mut menu = Menu { entries: &[], search: Some(search), games: vec![], refused: Some(plan) };
-    menu.update(console, games);
-    menu.ask(console, "Type a number, or q to quit:", services).await
+    let mut menu = Menu::new(&[], Some(search));
+    menu.update(console, games?);
+    menu.ask(console, flow, "Type a number, or q to quit:").await
 }
 
-struct Menu<'a> {
-    entries: &'a [Kind],
+struct Menu {
+    entries: &'static [MenuEntry],
     search: Option<Search>,
-    games: Vec<NearbyGame>,
-    /// The `join` that the games stand in for.
-    refused: Option<&'a Plan>,
+    games: Numbered<NearbyGame>,
 }
 
-impl Menu<'_> {
+impl Menu {
+    const fn new(entries: &'static [MenuEntry], search: Option<Search>) -> Self {
+        Self { entries, search, games: Numbered::after(entries.len() as u64) }
+    }
+
     async fn ask(
         mut self,
         console: &mut Console<'_>,
+        flow: &mut Flow,
         question: &str,
-        services: &Services,
-    ) -> Result<Option<Setup>, Error> {
+    ) -> Result<Step, Error> {
         console.say(question);
         loop {
             console.flush().await?;
-            let line = tokio::select! {
+            let heard = tokio::select! {
                 biased;
-                line = console.listen(true) => line?,
-                Some(games) = async { Some(self.search.as_mut()?.next().await) } => {
-                    self.update(console, games);
+                heard = console.listen(true) => heard?,
+                Some(games) = OptionFuture::from(self.search.as_mut().map(Search::next)) => {
+                    self.update(console, games?);
                     continue;
                 }
             };
-            let Some(line) = line else { return Ok(None) };
-            let number = line.chars().map(half_width).collect::<String>().parse().unwrap_or(0);
-            if let Some((_, &kind)) = (1..).zip(self.entries).find(|&(own, _)| own == number) {
-                return Ok(Some(Setup::from_menu(kind, &*services.memory)?));
+            let Heard::Line(line) = heard else { return Ok(flow.quit()) };
+            let number = normalised(&line).parse().unwrap_or(0);
+            if let Some(game) = self.games.get(number) {
+                return flow.pick(game);
             }
-            if let Some(game) = self.games.iter().find(|game| self.number(game) == number) {
-                return Ok(Some(game.setup(self.refused, services)?));
-            }
-            if !line.is_empty() {
-                console.say(self.refusal());
+            match (1..).zip(self.entries).find(|&(own, _)| own == number) {
+                Some((_, &MenuEntry::Open(activity))) => return flow.open(activity),
+                Some((_, MenuEntry::ScreenReader)) => {
+                    switch_screen_reader(console, flow);
+                    return Ok(Step::Menu(None));
+                }
+                None if line.is_empty() => {}
+                None => console.say(self.refusal()),
             }
             console.say(question);
         }
     }
 
     fn update(&mut self, console: &mut Console<'_>, games: Vec<NearbyGame>) {
-        for old in self.games.iter().filter(|old| games.iter().all(|game| game.id != old.id)) {
-            console.say(format!("  Gone: {}, {}", self.number(old), old.title()));
+        for line in self.games.update(games) {
+            console.say(line);
         }
-        for game in games.iter().filter(|game| !self.games.contains(game)) {
-            let (number, title) = (self.number(game), game.title());
-            console.say(format!("  {number}. Nearby, {title}: {}", game.summary()));
-        }
-        self.games = games;
-    }
-
-    const fn number(&self, game: &NearbyGame) -> u64 {
-        self.entries.len() as u64 + game.id
     }
 
     fn refusal(&self) -> String {
@@ -113,5 +97,28 @@ impl Menu<'_> {
         } else {
             "Type a number from the list.".into()
         }
+    }
+}
+
+fn switch_screen_reader(console: &mut Console<'_>, flow: &Flow) {
+    console.in_words = !console.in_words;
+    if let Err(error) = remember_screen_reader(&*flow.services.memory, console.in_words) {
+        console.warn(format!("that is not remembered for next time: {error}"));
+    }
+    let state = if console.in_words { "on" } else { "off" };
+    console.say(format!("Screen reader mode is {state}."));
+}
+
+impl Item for NearbyGame {
+    fn is_same(&self, other: &Self) -> bool {
+        self.id == other.id
+    }
+
+    fn name(&self) -> String {
+        self.title()
+    }
+
+    fn description(&self) -> String {
+        format!("Nearby, {}: {}", self.title(), self.summary())
     }
 }

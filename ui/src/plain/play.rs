@@ -1,216 +1,305 @@
 //! A match, line by line.
 
-use std::mem;
+use std::time::Duration;
 
-use tictactoe_protocol::{
-    rules::{Match, Phase},
-    text::Name,
+use tictactoe_protocol::rules::{Match, Phase, Square};
+
+use super::{
+    console::{Console, Heard},
+    figures,
+    reply::Reply,
 };
-
-use super::{Console, figures, reply::Reply};
 use crate::{
     error::Error,
-    flow::Launcher,
-    play::{Answer, Game, Mode, Notice, Question, Session},
+    flow::{Flow, Launcher, Leave, MatchPlan},
+    online::Invitation,
+    play::{Answer, Game, Mode, Notice, Question},
 };
 
-pub(super) async fn play(
+pub(super) async fn run(
     console: &mut Console<'_>,
-    game: &mut Game,
-    launcher: &mut Launcher,
-    neutral_name: Option<&Name>,
+    flow: &mut Flow,
+    plan: MatchPlan,
 ) -> Result<(), Error> {
-    let mode = game.session.mode();
-    let mut introduced = mode.is_offline();
-    let (mut asked, mut is_confirming) = (None, false);
-    // A host's is part of the introduction. In a room, only the one who waits needs it.
-    let mut room_invitation =
-        launcher.invitation().filter(|invitation| invitation.listening.is_none());
-    while !game.session.is_finished() {
-        let question = game.session.question();
-        if question != asked {
-            // A new question replaces the one about leaving.
-            (asked, is_confirming) = (question, false);
-            ask(console, &game.session);
+    let mut launcher = Launcher::open(plan, flow.services.clone()).await?;
+    if let Some(warning) = launcher.key_warning() {
+        console.warn(warning);
+    }
+    let game = launcher.start_game(Duration::ZERO)?;
+    let mut play = Play {
+        // An offline match was introduced before its names were asked for.
+        is_introduced: game.session.mode().is_offline(),
+        invitation: launcher.invitation(),
+        asked: Asked::Nothing,
+        console,
+        flow,
+        game,
+    };
+    let outcome = play.until_finished(&mut launcher).await;
+    play.game.close().await;
+    outcome.and(launcher.close().await)
+}
+
+struct Play<'a, 'output> {
+    console: &'a mut Console<'output>,
+    flow: &'a mut Flow,
+    game: Game,
+    is_introduced: bool,
+    /// The invitation, until it has been shown.
+    invitation: Option<Invitation>,
+    asked: Asked,
+}
+
+/// The question that the next line answers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Asked {
+    Nothing,
+    Question(Question),
+    /// Whether to leave and lose the round. This lapses when the match's question is no longer the same.
+    Leave(Option<Question>),
+}
+
+impl Play<'_, '_> {
+    async fn until_finished(&mut self, launcher: &mut Launcher) -> Result<(), Error> {
+        while !self.game.session.is_finished() {
+            self.ask();
+            self.console.flush().await?;
+            let takes_any_line = self.console.is_live() && !self.mode().is_offline();
+            tokio::select! {
+                biased;
+                heard = self.console.listen(self.asked != Asked::Nothing || takes_any_line) => self.hear(heard?),
+                warning = launcher.next_warning() => self.console.warn(warning.line(None).unwrap_or_default()),
+                notices = self.game.next() => self.report(&notices),
+            }
         }
-        console.flush().await?;
-        let wanted = asked.is_some() || (console.is_live() && !mode.is_offline());
-        tokio::select! {
-            biased;
-            line = console.listen(wanted) => {
-                let reply = line?.as_deref().map_or(Reply::Quit, Reply::from);
-                let may_ask = console.quit_was_typed && console.can_converse() && game.session.would_forfeit();
-                match (reply, mem::take(&mut is_confirming)) {
-                    (Reply::Quit, false) if may_ask => {
-                        (is_confirming, console.has_quit) = (true, false);
-                        console.say(Question::LEAVE);
-                        continue;
-                    }
-                    (Reply::Yes, true) => {
-                        console.has_quit = true;
-                        game.leave();
-                    }
-                    (Reply::No, true) => {}
-                    (_, true) if reply != Reply::Quit => {
-                        is_confirming = true;
-                        console.say(Question::LEAVE);
-                        continue;
-                    }
-                    _ => respond(console, game, reply),
+        self.conclude();
+        self.game.session.take_error().map_or(Ok(()), Err)
+    }
+
+    const fn mode(&self) -> Mode {
+        self.game.session.mode()
+    }
+
+    /// Puts the match's question, unless the player has it before them already.
+    fn ask(&mut self) {
+        let session = &self.game.session;
+        let question = session.question();
+        let standing = match self.asked {
+            Asked::Nothing => None,
+            Asked::Question(question) => Some(question),
+            Asked::Leave(question) => question,
+        };
+        if question == standing {
+            return;
+        }
+        self.asked = question.map_or(Asked::Nothing, Asked::Question);
+        match question {
+            Some(Question::Square { seat, .. }) => {
+                if let Some((players, game)) = session.players().zip(session.game()) {
+                    let player = players.with_mark(seat, game);
+                    self.console.say(format!("{player}, choose a square (1-9):"));
                 }
-                asked = None;
             }
-            warning = launcher.next_warning() => {
-                console.warn(&format!("warning: {}", warning.line(None).unwrap_or_default()));
+            Some(Question::PlayAgain { .. }) => self.console.say("Play again? (y/n)"),
+            None => {}
+        }
+    }
+
+    fn hear(&mut self, heard: Heard) {
+        let is_confirming = matches!(self.asked, Asked::Leave(_));
+        self.asked = Asked::Nothing;
+        match heard {
+            Heard::Quit if !is_confirming && self.flow.must_confirm_leaving(&self.game.session) => {
+                self.ask_to_confirm();
             }
-            notices = game.next() => for &notice in &notices {
-                // The instructions wait for the server's answer, so that a failed join prints only its reason.
-                if !introduced {
-                    introduce(console, launcher);
-                    if let Some(name) = neutral_name {
-                        console.say(format!("You play as {name}. To choose a name, add --name NAME."));
-                    }
-                    introduced = true;
-                }
-                if let Some(status) = game.session.status() && let Some(mut invitation) = room_invitation.take() {
-                    invitation.has_ssh = status.has_ssh;
-                    console.say(figures::invitation(&invitation));
-                }
-                match notice {
-                    // A position follows the moves that were missed, and is the only board worth showing.
-                    Notice::Played(..) | Notice::RoundStarted(..)
-                        if notices.iter().any(|later| matches!(later, Notice::Position(_))) =>
-                    {
-                        tell(console, &game.session, notice)
-                    }
-                    _ => announce(console, &game.session, notice),
-                }
+            Heard::Quit | Heard::Stop => self.quit(),
+            Heard::Line(line) if is_confirming => match Reply::from(line.as_str()) {
+                Reply::Yes => self.quit(),
+                Reply::No => {}
+                _ => self.ask_to_confirm(),
+            },
+            Heard::Line(line) => self.respond(Reply::from(line.as_str())),
+        }
+    }
+
+    fn ask_to_confirm(&mut self) {
+        self.asked = Asked::Leave(self.game.session.question());
+        self.console.say(Question::LEAVE);
+    }
+
+    fn quit(&mut self) {
+        self.flow.leave(Leave::Quit);
+        self.game.leave();
+    }
+
+    /// Deals with the replies that mean something even before the match has started.
+    fn respond(&mut self, reply: Reply) {
+        let session = &self.game.session;
+        let game = session.game().copied();
+        let is_between_rounds = matches!(game.map(|game| game.phase()), Some(Phase::Asking { .. }));
+        match reply {
+            Reply::No if is_between_rounds || session.may_decline() => self.game.leave(),
+            Reply::Empty => {}
+            Reply::Help => self.console.say(figures::instructions(self.mode())),
+            Reply::Mute(is_muted) if !self.mode().is_offline() => {
+                self.flow.is_muted = is_muted;
+                let state = if is_muted { "muted" } else { "shown again" };
+                self.console.say(format!("Phrases are {state}."));
+            }
+            _ => match game {
+                Some(game) => self.respond_in_match(reply, &game),
+                None => self.console.say("The match has not started. Type q to leave."),
             },
         }
     }
-    if let (Mode::OneKeyboard, Some(players), Some(last)) =
-        (mode, game.session.players(), game.session.game())
-        && !console.in_words
-    {
-        console.say(figures::scoreboard(players, last.score()));
-    }
-    game.session.caveats().into_iter().for_each(|line| console.say(line));
-    for line in game.session.final_lines().into_iter().flatten() {
-        console.say(line);
-    }
-    game.session.take_error().map_or(Ok(()), Err)
-}
 
-fn introduce(console: &mut Console, launcher: &Launcher) {
-    console.say(figures::instructions(launcher.plan.kind().mode()));
-    if let Some(invitation) = launcher.invitation()
-        && invitation.listening.is_some()
-    {
-        console.say(figures::invitation(&invitation));
-        if let Some(line) = invitation.ssh_key_line().filter(|_| !console.in_words) {
-            console.say(line);
+    fn respond_in_match(&mut self, reply: Reply, game: &Match) {
+        let question = self.game.session.question();
+        let is_play_again = matches!(question, Some(Question::PlayAgain { .. }));
+        let notice = match reply {
+            Reply::Score => Some(Notice::Score(game.score())),
+            Reply::Board => return self.console.say(figures::board_in_words(game.board())),
+            Reply::Hint if self.mode().is_offline() => self.game.session.hint().map(Notice::Hint),
+            Reply::Hint => return self.console.say("Hints are for offline games."),
+            Reply::Undo => self.game.undo(),
+            Reply::Say(phrase) if self.mode() == Mode::Online => self.game.say(phrase),
+            Reply::Yes if is_play_again => self.game.answer(Answer::PlayAgain),
+            Reply::Square(square) if !is_play_again && self.mode() != Mode::Watch => {
+                self.game.answer(Answer::Square(square))
+            }
+            _ => return self.refuse(reply, question),
+        };
+        if let Some(notice) = notice {
+            self.tell(notice);
+            self.illustrate(notice);
         }
     }
-}
 
-fn ask(console: &mut Console, session: &Session) {
-    match (session.question(), session.players(), session.game()) {
-        (Some(Question::Square { seat, .. }), Some(players), Some(game)) => {
-            console.say(format!("{}, choose a square (1-9):", players.with_mark(seat, game)))
+    fn refuse(&mut self, reply: Reply, question: Option<Question>) {
+        match question {
+            // The question is asked again, which says enough.
+            Some(Question::PlayAgain { .. }) => {}
+            Some(Question::Square { .. }) if reply == Reply::OutOfRange => {
+                self.console.say("Out of range: type 1 to 9.");
+            }
+            Some(Question::Square { .. }) => self.console.say("Numbers only: type 1 to 9."),
+            None => self.console.say("Nothing is asked of you right now. Type q to leave."),
         }
-        (Some(Question::PlayAgain { .. }), ..) => console.say("Play again? (y/n)"),
-        _ => {}
     }
-}
 
-/// Says the sentence for `notice`.
-fn tell(console: &mut Console, session: &Session, notice: Notice) {
-    if console.in_words && matches!(notice, Notice::Connected(_)) {
-        return;
-    }
-    if let (Notice::Said(seat, _), Some(players)) = (notice, session.players())
-        && console.is_muted
-        && !players.here[seat]
-    {
-        return;
-    }
-    if session.rings_for(notice) {
-        console.ring();
-    }
-    let Some(line) = notice.line(session.players()) else { return };
-    let placed = |line: String, square| {
-        line.replace(&format!("square {square}"), &format!("square {},", figures::place(square)))
-            .replace(",,", ",")
-    };
-    console.say(match notice {
-        _ if !console.in_words => line,
-        // These are fixed lines, so the place gets one of its own.
-        Notice::Played(_, square, _) | Notice::TakenBack(_, square) => {
-            format!("{line}\nThat is {}.", figures::place(square))
+    fn report(&mut self, notices: &[Notice]) {
+        if notices.is_empty() {
+            return;
         }
-        Notice::Hint(hint) => placed(line, hint.square),
-        Notice::TurningPoint(_, point) => placed(placed(line, point.played), point.better),
-        _ => line,
-    });
-}
-
-/// Says the sentence for `notice`, and shows the figure that goes with it.
-fn announce(console: &mut Console, session: &Session, notice: Notice) {
-    tell(console, session, notice);
-    match (notice, session.players()) {
-        _ if console.in_words => {}
-        (
-            Notice::RoundStarted(_, board) | Notice::Played(_, _, board) | Notice::Position(board),
-            _,
-        ) => console.say(figures::board(board)),
-        (Notice::Score(score), Some(players)) => console.say(figures::scoreboard(players, score)),
-        _ => {}
+        self.introduce();
+        // A position follows the moves that were missed, and is then the only board worth showing.
+        let has_position = notices.iter().any(|notice| matches!(notice, Notice::Position(_)));
+        for &notice in notices {
+            self.tell(notice);
+            if !(has_position && matches!(notice, Notice::Played(..) | Notice::RoundStarted(..))) {
+                self.illustrate(notice);
+            }
+        }
     }
-}
 
-fn respond(console: &mut Console, game: &mut Game, reply: Reply) {
-    use Question::{PlayAgain, Square};
-
-    let session = &game.session;
-    let is_between_rounds = matches!(session.game().map(Match::phase), Some(Phase::Asking { .. }));
-    let notice = match (reply, session.question(), session.game()) {
-        _ if reply == Reply::Quit
-            || (reply == Reply::No && (is_between_rounds || session.may_decline())) =>
+    /// The instructions wait for the server's answer, so that a failed join prints only its reason.
+    fn introduce(&mut self) {
+        if !self.is_introduced {
+            self.is_introduced = true;
+            self.console.say(figures::instructions(self.mode()));
+            if let Some(own) = self.invitation.take_if(|invitation| invitation.listening.is_some())
+            {
+                self.invite(&own);
+            }
+            if let Some(name) = self.flow.neutral_name() {
+                self.console.say(format!("You play as {name}. To choose a name, add --name NAME."));
+            }
+        }
+        // In a room, only the player who waits needs the invitation. Only that player gets a status.
+        if let Some(status) = self.game.session.status()
+            && let Some(mut invitation) = self.invitation.take()
         {
-            game.leave();
-            None
+            invitation.has_ssh = status.has_ssh;
+            self.invite(&invitation);
         }
-        (Reply::Empty, ..) => None,
-        (Reply::Help, ..) => return console.say(figures::instructions(session.mode())),
-        (Reply::Mute(is_muted), ..) if !session.mode().is_offline() => {
-            console.is_muted = is_muted;
-            return console.say(if is_muted {
-                "Phrases are muted."
-            } else {
-                "Phrases are shown again."
-            });
+    }
+
+    fn invite(&mut self, invitation: &Invitation) {
+        self.console.say(figures::invitation(invitation));
+        if let Some(line) = invitation.ssh_key_line()
+            && !self.console.in_words
+        {
+            self.console.say(line);
         }
-        (_, _, None) => return console.say("The match has not started. Type q to leave."),
-        (Reply::Score, _, Some(game)) => Some(Notice::Score(game.score())),
-        (Reply::Board, _, Some(game)) => return console.say(figures::board_in_words(game.board())),
-        (Reply::Hint, ..) if !session.mode().is_offline() => {
-            return console.say("Hints are for offline games.");
+    }
+
+    /// Says the sentence for `notice`.
+    fn tell(&mut self, notice: Notice) {
+        let session = &self.game.session;
+        if self.flow.mutes(notice, session) {
+            return;
         }
-        (Reply::Hint, ..) => game.session.hint().map(Notice::Hint),
-        (Reply::Undo, ..) => game.undo(),
-        (Reply::Say(phrase), ..) if session.mode() == Mode::Online => game.say(phrase),
-        (Reply::Yes, Some(PlayAgain { .. }), _) => game.answer(Answer::PlayAgain),
-        (_, Some(PlayAgain { .. }), _) => None,
-        (Reply::Square(square), ..) if session.mode() != Mode::Watch => {
-            game.answer(Answer::Square(square))
+        if session.rings_for(notice) {
+            self.console.ring();
         }
-        (Reply::OutOfRange, Some(Square { .. }), _) => {
-            return console.say("Out of range: type 1 to 9.");
+        let mut line = notice.line(session.players());
+        if self.console.in_words {
+            line = line.and_then(|line| for_the_ear(notice, line));
         }
-        (_, Some(Square { .. }), _) => return console.say("Numbers only: type 1 to 9."),
-        (_, None, _) => return console.say("Nothing is asked of you right now. Type q to leave."),
+        if let Some(line) = line {
+            self.console.say(line);
+        }
+    }
+
+    /// Shows the figure that goes with `notice`, if there is one.
+    fn illustrate(&mut self, notice: Notice) {
+        if self.console.in_words {
+            return;
+        }
+        match notice {
+            Notice::RoundStarted(_, board)
+            | Notice::Played(_, _, board)
+            | Notice::Position(board) => {
+                self.console.say(figures::board(board));
+            }
+            Notice::Score(score) => {
+                if let Some(players) = self.game.session.players() {
+                    self.console.say(figures::scoreboard(players, score));
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn conclude(&mut self) {
+        if self.mode() == Mode::OneKeyboard
+            && let Some(game) = self.game.session.game()
+        {
+            self.illustrate(Notice::Score(game.score()));
+        }
+        for line in self.game.session.caveats() {
+            self.console.say(line);
+        }
+        for line in self.game.session.final_lines().into_iter().flatten() {
+            self.console.say(line);
+        }
+    }
+}
+
+/// A screen reader is told where each square is, and is spared the fingerprint.
+fn for_the_ear(notice: Notice, line: String) -> Option<String> {
+    let placed = |line: String, square: Square| {
+        let with_place = format!("square {},", figures::place(square));
+        line.replace(&format!("square {square}"), &with_place).replace(",,", ",")
     };
-    if let Some(notice) = notice {
-        announce(console, &game.session, notice);
+    match notice {
+        Notice::Connected(_) => None,
+        // These are fixed lines, so the place gets a line of its own.
+        Notice::Played(_, square, _) | Notice::TakenBack(_, square) => {
+            Some(format!("{line}\nThat is {}.", figures::place(square)))
+        }
+        Notice::Hint(hint) => Some(placed(line, hint.square)),
+        Notice::TurningPoint(_, point) => Some(placed(placed(line, point.played), point.better)),
+        _ => Some(line),
     }
 }

@@ -1,4 +1,4 @@
-//! What a typed line means during a match.
+//! What a typed line means.
 
 use tictactoe_protocol::{rules::Square, wire::Phrase};
 
@@ -24,8 +24,7 @@ pub(super) enum Reply {
 
 impl From<&str> for Reply {
     fn from(line: &str) -> Self {
-        let line: String = line.chars().map(half_width).collect();
-        match line.to_ascii_lowercase().as_str() {
+        match normalised(line).as_str() {
             "" => Self::Empty,
             "y" | "yes" => Self::Yes,
             "n" | "no" => Self::No,
@@ -49,4 +48,9 @@ impl From<&str> for Reply {
             _ => Self::Other,
         }
     }
+}
+
+/// A typed line in the form in which numbers and letters are compared.
+pub(super) fn normalised(line: &str) -> String {
+    line.chars().map(|c| half_width(c).to_ascii_lowercase()).collect()
 }

@@ -2,30 +2,30 @@
 
 use tictactoe_protocol::wire::{MAX_STANDINGS, Standing};
 
-use super::Console;
+use super::console::Console;
 use crate::{
     error::Error,
-    flow::Launcher,
+    flow::ScoresPlan,
     online::Leaderboard,
-    platform::Memory,
+    platform::{Memory, Services},
     play::{Record, in_words},
 };
 
 pub(super) async fn print(
     console: &mut Console<'_>,
-    launcher: &Launcher,
-    top: u32,
-    json: bool,
+    services: &Services,
+    plan: ScoresPlan,
 ) -> Result<(), Error> {
-    let board = tokio::select! {
-        board = launcher.leaderboard(top) => board?,
-        interrupt = console.listen(false) => return interrupt.map(drop),
+    let ScoresPlan { top, json, .. } = plan;
+    let Some(board) = console.unless_interrupted(plan.fetch(services.clone())).await? else {
+        return Ok(());
     };
+    let board = board?;
     if top > MAX_STANDINGS && board.rows.len() >= MAX_STANDINGS as usize {
-        console.warn(&format!("note: a server shows its first {MAX_STANDINGS} players only"));
+        console.note(format!("a server shows its first {MAX_STANDINGS} players only"));
     }
     if json {
-        console.say(board.json(top).map_err(|error| Error::Output(error.into()))?);
+        console.say_json(board.json(top))?;
     } else if board.rows.is_empty() {
         console.say(Leaderboard::EMPTY);
     } else if console.in_words {
@@ -48,11 +48,14 @@ pub(super) fn print_record(
     json: bool,
 ) -> Result<(), Error> {
     let record = Record::new(memory.record()?);
-    console.say(match record.len() {
-        _ if json => record.json().map_err(|error| Error::Output(error.into()))?,
-        0 => Record::EMPTY.into(),
-        _ if console.in_words => record.sentences().join("\n"),
-        _ => record.table(usize::MAX).join("\n"),
-    });
+    if json {
+        console.say_json(record.json())?;
+    } else if record.len() == 0 {
+        console.say(Record::EMPTY);
+    } else if console.in_words {
+        console.say(record.sentences().join("\n"));
+    } else {
+        console.say(record.table(usize::MAX).join("\n"));
+    }
     Ok(())
 }

@@ -1,64 +1,67 @@
-//! The questions before a match. `None` means that the player quit instead.
+//! The questions before a match.
 
-use super::{Console, reply::Reply};
+use super::{console::Console, figures, reply::Reply};
 use crate::{
     error::{ChangedKey, Error},
-    flow::{Field, Plan, Setup},
-    platform::Memory,
+    flow::{Field, Flow, Prompt, Setup, Step},
+    text::sentence,
 };
 
 const NAME_HELP: &str =
     "Type the name to play under, 1 to 20 characters, and press Enter. Type q to quit.";
 
-pub(super) async fn complete(
+pub(super) async fn ask(
     console: &mut Console<'_>,
+    flow: &mut Flow,
     mut setup: Setup,
-    memory: &dyn Memory,
-) -> Result<Option<Plan>, Error> {
-    // A script's next line is its first move.
-    setup.fields.retain(|(field, _)| *field != Field::FirstMove || console.input_is_terminal);
-    for (field, offer) in &setup.fields {
-        let accept = |line: &str| match field {
-            Field::Name | Field::Player(_) if line.eq_ignore_ascii_case("help") => {
-                Err(NAME_HELP.into())
+) -> Result<Step, Error> {
+    if let Some(mode) = setup.activity().offline_mode() {
+        console.say(figures::instructions(mode));
+    }
+    for (index, prompt) in setup.prompts.clone().iter().enumerate() {
+        let is_name = matches!(prompt.field, Field::Name | Field::Player(_));
+        loop {
+            let Some(line) = console.ask(&question(prompt)).await? else { return Ok(flow.quit()) };
+            if is_name && line.eq_ignore_ascii_case("help") {
+                console.say(NAME_HELP);
+                continue;
             }
-            _ => field.apply(if line.is_empty() { offer } else { line }, &mut setup.plan),
-        };
-        if console.ask(&question(*field, offer), accept).await?.is_none() {
-            return Ok(None);
+            let answer = if line.is_empty() { &prompt.text } else { &line };
+            match setup.answer(index, answer) {
+                Ok(()) => break,
+                Err(_) if line.is_empty() => {}
+                Err(reason) => console.say(sentence(reason)),
+            }
         }
     }
-    if let Some(warning) = setup.remember(memory) {
-        console.warn(&format!("warning: {warning}"));
-    }
-    Ok(Some(setup.plan))
+    Ok(flow.submit(setup))
 }
 
-/// Fails unless a person is there, and says yes.
 pub(super) async fn ask_to_trust(
     console: &mut Console<'_>,
+    flow: &mut Flow,
     changed: Box<ChangedKey>,
-    memory: &dyn Memory,
-) -> Result<(), Error> {
-    if !console.can_converse() {
-        return Err(Error::ChangedKey(changed));
-    }
+) -> Result<Step, Error> {
     console.say(format!("{}\n{}", changed.explanation(), changed.key));
-    let yes_or_no = |line: &str| match Reply::from(line) {
-        reply @ (Reply::Yes | Reply::No) => Ok(reply == Reply::Yes),
-        _ => Err("Type y or n.".into()),
-    };
-    match console.ask(ChangedKey::QUESTION, yes_or_no).await? {
-        Some(true) => Ok(memory.trust(&changed.address, changed.key)?),
-        _ => Err(Error::ChangedKey(changed)),
+    while let Some(line) = console.ask(ChangedKey::QUESTION).await? {
+        match Reply::from(line.as_str()) {
+            Reply::Yes => return Ok(flow.trust(changed, true)),
+            Reply::No => return Ok(flow.trust(changed, false)),
+            Reply::Empty => {}
+            _ => console.say("Type y or n."),
+        }
     }
+    Err(Error::ChangedKey(changed))
 }
 
-fn question(field: Field, offer: &str) -> String {
-    let default = if offer.is_empty() { field.when_empty() } else { Some(offer) };
-    match (field.options().join(", ").as_str(), default) {
-        (_, None) => format!("{}:", field.label()),
-        ("", Some(default)) => format!("{} (Enter for {default}):", field.label()),
-        (options, Some(default)) => format!("{} ({options}; Enter for {default}):", field.label()),
+fn question(Prompt { field, text, .. }: &Prompt) -> String {
+    let label = field.label();
+    let default = if text.is_empty() { field.when_empty() } else { Some(text.as_str()) };
+    let Some(default) = default else { return format!("{label}:") };
+    let options = field.options().join(", ");
+    if options.is_empty() {
+        format!("{label} (Enter for {default}):")
+    } else {
+        format!("{label} ({options}; Enter for {default}):")
     }
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 pub use input::{Event, Parser};
 pub(crate) use input::{Events, Lines, half_width};
 pub use memory::{Choices, Memory, Settings};
-pub use network::{Host, KeyCheck, Network, Secured};
+pub use network::{Host, HostOptions, KeyCheck, NearbyGame, Network, Secured};
 pub(crate) use output::Output;
 pub use terminal::{FrontEnd, Signal, Terminal, Window, is_utf8_locale};
 

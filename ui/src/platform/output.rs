@@ -54,6 +54,10 @@ impl Output {
         self.errors.push(&format!("{line}\n"));
     }
 
+    pub(crate) const fn is_terminal(&self) -> bool {
+        self.is_terminal
+    }
+
     pub(crate) const fn is_idle(&self) -> bool {
         self.out.is_idle && self.errors.is_idle
     }

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::Board,
+    rules::{Board, BySeat, FirstMove},
+    text::Name,
     wire::{ClientMessage, Phrase, ServerMessage, Unheard},
 };
 use tokio::{
@@ -12,7 +13,7 @@ use tokio::{
     time::{Instant, sleep_until, timeout},
 };
 
-use super::{Answer, Channels, Event, Mode, Notice, Recorder, Session};
+use super::{Answer, Channels, Computer, Event, Mode, Notice, Recorder, Session, offline::Offline};
 use crate::error::Error;
 
 const INTENTS: usize = 8;
@@ -28,8 +29,8 @@ pub(crate) struct Game {
     events: mpsc::Receiver<Event>,
     task: JoinHandle<()>,
     /// Only an offline match takes moves back, and so the wire has no message for it.
-    pub(crate) undo: Option<mpsc::Sender<Board>>,
-    pub(crate) recorder: Option<Recorder>,
+    undo: Option<mpsc::Sender<Board>>,
+    recorder: Option<Recorder>,
 }
 
 impl Game {
@@ -41,6 +42,36 @@ impl Game {
         let (far_events, events) = mpsc::channel(EVENTS);
         let task = tokio::spawn(run_match(Channels { intents: far_intents, events: far_events }));
         Self { session: Session::new(mode), intents, events, task, undo: None, recorder: None }
+    }
+
+    pub(crate) fn at_one_keyboard(names: BySeat<Name>, first_move: FirstMove) -> Self {
+        Self::offline(names, first_move, None)
+    }
+
+    /// The computer waits for `pause` before each move.
+    pub(crate) fn against_computer(
+        name: Name,
+        computer: Computer,
+        first_move: FirstMove,
+        pause: Duration,
+    ) -> Self {
+        let names = BySeat([name, "Computer".parse().unwrap_or_default()]);
+        Self::offline(names, first_move, Some((computer, pause)))
+    }
+
+    fn offline(
+        names: BySeat<Name>,
+        first_move: FirstMove,
+        computer: Option<(Computer, Duration)>,
+    ) -> Self {
+        let mode = if computer.is_some() { Mode::Computer } else { Mode::OneKeyboard };
+        let (sender, undo) = mpsc::channel(1);
+        let offline = Offline { names, first_move, computer, undo };
+        Self { undo: Some(sender), ..Self::start(mode, |channels| offline.run(channels)) }
+    }
+
+    pub(crate) fn recorded_by(self, recorder: Recorder) -> Self {
+        Self { recorder: Some(recorder), ..self }
     }
 
     /// Waits for the state to change. Cancelling the wait loses nothing.

@@ -23,7 +23,6 @@ pub(crate) use channels::Channels;
 pub(crate) use clocks::{Clocks, Countdown};
 pub(crate) use game::Game;
 pub(crate) use notice::{Notice, final_lines};
-pub(crate) use offline::Offline;
 pub(crate) use players::{Mode, Players, SECOND, distinct};
 pub(crate) use question::{Answer, Question};
 pub use record::{Account, CountedMatch, Entry, Opponent, Sighting, Tally};

@@ -11,19 +11,17 @@ use tokio::{sync::mpsc, time::sleep};
 
 use super::{Channels, Computer, Event};
 
-pub(crate) struct Offline {
-    pub(crate) names: BySeat<Name>,
-    pub(crate) first_move: FirstMove,
-    /// Takes seat two.
-    pub(crate) computer: Option<Computer>,
-    /// How long the computer lets the person's move stand before it answers.
-    pub(crate) pause: Duration,
+pub(super) struct Offline {
+    pub(super) names: BySeat<Name>,
+    pub(super) first_move: FirstMove,
+    /// The computer, which takes seat two, and how long it lets the person's move stand.
+    pub(super) computer: Option<(Computer, Duration)>,
     /// Earlier boards of the open round to go back to.
-    pub(crate) undo: mpsc::Receiver<Board>,
+    pub(super) undo: mpsc::Receiver<Board>,
 }
 
 impl Offline {
-    pub(crate) async fn run(mut self, mut channels: Channels) {
+    pub(super) async fn run(mut self, mut channels: Channels) {
         let info = MatchInfo {
             id: 0,
             names: self.names,
@@ -38,12 +36,7 @@ impl Offline {
             if game.ending().is_some() {
                 return;
             }
-            let reply = match &mut self.computer {
-                Some(computer) if game.to_move() == Some(Seat::Two) => {
-                    computer.choose(game.board())
-                }
-                _ => None,
-            };
+            let reply = computers_move(self.computer.as_mut(), game);
             let intent = tokio::select! {
                 biased;
                 Some(board) = self.undo.recv() => {
@@ -51,10 +44,7 @@ impl Offline {
                     continue;
                 }
                 intent = channels.intents.recv() => intent,
-                () = sleep(self.pause), if reply.is_some() => reply.map(|square| {
-                    let (round, number) = (game.round(), game.board().move_number());
-                    ClientMessage::Move { round, number, square }
-                }),
+                Some(reply) = reply => Some(reply),
             };
             let judged = match (intent, game.to_move()) {
                 (Some(ClientMessage::Move { square, .. }), Some(seat)) => game.play(seat, square),
@@ -72,4 +62,15 @@ impl Offline {
             }
         }
     }
+}
+
+/// The computer's move, once its pause is over. There is none if the computer is not to move.
+async fn computers_move(
+    computer: Option<&mut (Computer, Duration)>,
+    game: Match,
+) -> Option<ClientMessage> {
+    let (computer, pause) = computer.filter(|_| game.to_move() == Some(Seat::Two))?;
+    sleep(*pause).await;
+    let square = computer.choose(game.board())?;
+    Some(ClientMessage::Move { round: game.round(), number: game.board().move_number(), square })
 }

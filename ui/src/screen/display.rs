@@ -61,7 +61,8 @@ impl<'a> Display<'a> {
             self.output.write(painter::BELL);
         }
         self.output.write(&painter::paint(self.shown.as_ref(), &frame));
-        (self.shown, app.targets) = (Some(frame), targets);
+        self.shown = Some(frame);
+        app.targets = targets;
     }
 
     /// Gives the shell a normal terminal until the player comes back, or until an interrupt.

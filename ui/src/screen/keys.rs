@@ -8,7 +8,7 @@ use termina::event::{
 use tictactoe_protocol::{rules::Square, wire::Phrase};
 
 use crate::{
-    flow::Kind,
+    flow::{Activity, MenuEntry},
     platform::{Event, half_width},
 };
 
@@ -44,6 +44,13 @@ pub(super) struct Targets {
     pub(super) is_page_hidden: bool,
 }
 
+impl Targets {
+    pub(super) fn action_at(&self, column: u16, row: u16) -> Option<Action> {
+        let hotspot = self.hotspots.iter().find(|(area, _)| area.contains((column, row).into()));
+        hotspot.map(|&(_, action)| action)
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
     Mark(Square),
@@ -54,7 +61,10 @@ pub(super) enum Action {
         field: usize,
         option: usize,
     },
-    Open(Kind),
+    /// Chooses an entry of the menu.
+    Entry(MenuEntry),
+    /// Opens an activity from the lobby.
+    Open(Activity),
     Select,
     Hint,
     Undo,
@@ -71,6 +81,7 @@ pub(super) enum Action {
     Yes,
     No,
     Another,
+    Refresh,
     Help,
     Back,
     Quit,
@@ -83,7 +94,7 @@ pub(super) struct Binding {
     keys: Vec<(KeyCode, Action)>,
     /// The keys and a phrase, for the help.
     pub(super) help: (String, &'static str),
-    /// The keys and a word, for the hint bar, unless another binding's hint covers this one.
+    /// The keys and a word, for the hint bar, unless another binding's hint covers these keys.
     pub(super) hint: Option<(String, String)>,
 }
 
@@ -101,7 +112,7 @@ impl Binding {
         Self::new(vec![(code, action)], &label, brief, full)
     }
 
-    /// Leaves it out of the hint bar. The help still has it.
+    /// Leaves the binding out of the hint bar, but not out of the help.
     pub(super) fn unhinted(self) -> Self {
         Self { hint: None, ..self }
     }
@@ -119,7 +130,7 @@ impl Binding {
         Self::new(keys, &format!("1-{}/click", actions.len()), brief, full)
     }
 
-    /// Moving a cursor, and picking what it is on.
+    /// Moving a cursor, and picking what the cursor is on.
     pub(super) fn cursor(pick: &'static str) -> [Self; 2] {
         let ways = [(Left, 'h', -1, 0), (Down, 'j', 0, 1), (Up, 'k', 0, -1), (Right, 'l', 1, 0)];
         let both =
@@ -175,8 +186,10 @@ impl Binding {
 }
 
 pub(super) fn action(bindings: &[Binding], key: KeyEvent) -> Option<Action> {
+    if key.modifiers.intersects(Modifiers::CONTROL | Modifiers::ALT) {
+        return None;
+    }
     let code = match key.code {
-        _ if key.modifiers.intersects(Modifiers::CONTROL | Modifiers::ALT) => return None,
         Char(letter) => Char(half_width(letter).to_ascii_lowercase()),
         code => code,
     };

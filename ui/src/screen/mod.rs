@@ -19,7 +19,7 @@ use tokio::time::{Instant, sleep_until};
 
 use crate::{
     error::Error,
-    flow::Plan,
+    flow::Draft,
     platform::{Events, Output, Services, Signal, Window},
 };
 use app::App;
@@ -38,10 +38,10 @@ pub(crate) async fn run(
     output: &mut Output,
     window: Box<dyn Window>,
     theme: Theme,
-    plan: Option<Plan>,
+    command: Option<Draft>,
     services: Services,
 ) -> Result<(), Error> {
-    let mut app = App::new(plan, services).await?;
+    let mut app = App::new(command, services).await?;
     let mut display = Display::new(output, window, theme);
     let shown = show(&mut app, &mut display, events).await;
     display.leave();
@@ -55,19 +55,21 @@ pub(crate) async fn run(
 async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> Result<(), Error> {
     display.enter()?;
     display.draw(app);
-    let (mut is_stale, mut next_frame) = (false, Instant::now());
-    // Without the terminal, the ui was ended while suspended. Closing the app leaves the match.
+    let mut is_stale = false;
+    let mut next_frame = Instant::now();
+    // A ui that was ended while suspended never gets its terminal back. Closing the app leaves the match.
     while !app.is_done() && display.has_terminal() {
         // Frames are skipped for a slow terminal or a flood of keys, so neither output nor work piles up.
         let wants_frame = is_stale && display.output.is_idle();
         if wants_frame && Instant::now() >= next_frame {
             display.draw(app);
-            (is_stale, next_frame) = (false, Instant::now() + FRAME_TIME);
+            is_stale = false;
+            next_frame = Instant::now() + FRAME_TIME;
         }
         let tick = if wants_frame && is_stale {
             Some(next_frame)
         } else {
-            app.next_second(Instant::now())
+            app.page.next_second(Instant::now())
         };
         let mut control = None;
         tokio::select! {
@@ -84,8 +86,8 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
                     is_stale |= app.handle(event).await;
                 }
             }
-            news = app.next_news() => {
-                app.take_news(news).await;
+            change = app.page.next_change() => {
+                app.follow(change).await;
                 is_stale = true;
             }
             () = sleep_until(tick.unwrap_or_else(Instant::now)), if tick.is_some() => is_stale = true,

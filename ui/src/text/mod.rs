@@ -22,3 +22,16 @@ pub(crate) fn fitted(text: &str, width: usize) -> String {
 pub(crate) fn cut(text: &str, width: usize) -> String {
     fitted(text, width).trim_end().into()
 }
+
+/// An error's text as a sentence that can stand alone.
+pub(crate) fn sentence(text: impl ToString) -> String {
+    let mut text = text.to_string();
+    // A path or an address keeps its case.
+    let first_word = text.split(' ').next().unwrap_or_default();
+    if first_word.chars().all(char::is_alphabetic)
+        && let Some(first) = text.get_mut(..1)
+    {
+        first.make_ascii_uppercase();
+    }
+    text + "."
+}

@@ -6,6 +6,7 @@ use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
 use tictactoe_protocol::text::{Address, RoomCode};
 
+use crate::platform::{Host, HostOptions};
 pub(crate) use pasted::read_pasted;
 
 /// The commands that lead to one host, or to one room.
@@ -18,9 +19,9 @@ pub struct Invitation {
     /// Whether the server takes `ssh`.
     pub has_ssh: bool,
     /// The fingerprint that `ssh` will show the friend, if the server is this player's own.
-    pub ssh_key: Option<String>,
+    ssh_key: Option<String>,
     /// Whether the server turns away friends from other networks, whatever its address.
-    pub is_for_own_network: bool,
+    is_for_own_network: bool,
 }
 
 /// The ways to one of a server's addresses.
@@ -69,6 +70,16 @@ impl Invitation {
             has_ssh: false,
             ssh_key: None,
             is_for_own_network: false,
+        }
+    }
+
+    /// For the player's own server.
+    pub(crate) fn to_host(host: &Host, options: &HostOptions) -> Self {
+        Self {
+            has_ssh: options.ssh,
+            ssh_key: host.ssh_key.clone(),
+            is_for_own_network: options.is_for_own_network(),
+            ..Self::new(host.listening, options.room.as_ref(), host.own_addresses.clone())
         }
     }
 

@@ -1,12 +1,12 @@
-//! Paints the state. Nothing here changes it.
+//! Makes a frame of the app: its page, the popup and the hint bar.
 
 use ratatui::{buffer::Buffer, layout::Rect, widgets::Clear};
 use tokio::time::Instant;
 
-use super::{App, Page, popup};
+use super::{App, popup};
 use crate::screen::{
     keys::Targets,
-    pages::{form, lobby, menu, play, scores},
+    pages::Page,
     painter::Frame,
     theme::Theme,
     widgets::{
@@ -29,7 +29,7 @@ pub(crate) fn draw(app: &App, window: Rect, theme: Theme, now: Instant) -> (Fram
     }
     let (hotspots, caret) = canvas.finish();
     (
-        Frame { cells, caret, takes_clicks: app.wants_mouse() },
+        Frame { cells, caret, takes_clicks: app.page.takes_clicks() },
         Targets { hotspots, is_page_hidden: too_small },
     )
 }
@@ -40,12 +40,12 @@ fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmal
     }
     let page = Rect { x: 1, width: window.width - 2, height: window.height - 1, ..window };
     match &app.page {
-        Page::Menu(menu) => menu::draw(canvas, page, menu, app.final_lines.as_ref()),
-        Page::Form(form) => form::draw(canvas, page, form),
-        Page::Scores(scores) => scores::draw(canvas, page, scores),
-        Page::Record(record) => scores::draw_record(canvas, page, record),
-        Page::Lobby(lobby) => lobby::draw(canvas, page, lobby),
-        Page::Play(play) => play::draw(canvas, page, play)?,
+        Page::Blank => {}
+        Page::Menu(menu) => menu.draw(canvas, page, app.final_lines.as_ref()),
+        Page::Form(form) => form.draw(canvas, page),
+        Page::Table(table) => table.draw(canvas, page),
+        Page::Lobby(lobby) => lobby.draw(canvas, page),
+        Page::Play(play) => play.draw(canvas, page)?,
     }
     if let Some(popup) = &app.popup {
         popup::draw(canvas, Rect { height: page.height, ..window }, popup, app);

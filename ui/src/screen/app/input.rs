@@ -3,26 +3,28 @@
 use termina::event::KeyCode::{Char, Enter, Escape};
 use tictactoe_protocol::wire::Phrase;
 
-use super::{App, Exit, Page, Popup};
+use super::{App, Popup};
 use crate::{
     error::Error,
+    flow::{Home, Leave, MenuEntry, Step, remember_screen_reader},
     platform::Event,
     play::Session,
     screen::{
         keys::{self, Action, Binding},
-        pages::{form::Form, scores::Scores},
+        pages::{Page, menu::Choice},
     },
 };
 
 impl App {
     /// The keys that work now.
-    pub(in crate::screen) fn bindings(&self) -> Vec<Binding> {
+    pub(super) fn bindings(&self) -> Vec<Binding> {
         let yes_or_no = |yes, no| {
             vec![
                 Binding::key(Char('y'), Action::Yes, yes, yes),
                 Binding::key(Char('n'), Action::No, no, no).or(&[Escape]),
             ]
         };
+        let close = || Binding::key(Escape, Action::No, "close", "close");
         match self.popup {
             None => self.page_bindings(),
             Some(Popup::ConfirmForfeit(_)) => yes_or_no("leave", "stay"),
@@ -30,140 +32,175 @@ impl App {
             Some(Popup::Phrases) => vec![
                 Binding::digits(&Phrase::ALL.map(Action::Say), "say", "say that"),
                 self.mute_binding(),
-                Binding::key(Escape, Action::No, "close", "close").or(&[Char('s'), Char('q')]),
+                close().or(&[Char('s'), Char('q')]),
             ],
             Some(Popup::Help | Popup::Warning(_)) => {
-                vec![Binding::key(Escape, Action::No, "close", "close").or(&[
-                    Enter,
-                    Char('?'),
-                    Char('q'),
-                ])]
+                vec![close().or(&[Enter, Char('?'), Char('q')])]
             }
         }
     }
 
-    pub(in crate::screen) fn page_bindings(&self) -> Vec<Binding> {
-        let back = match (&self.lobby, self.has_menu) {
-            (Some(_), _) => Some(Binding::back("lobby")),
-            (None, true) => Some(Binding::back("menu")),
-            (None, false) => None,
-        };
-        let mut bindings = match &self.page {
-            Page::Menu(menu) => return menu.bindings(),
-            Page::Form(form) => {
+    pub(super) fn page_bindings(&self) -> Vec<Binding> {
+        let mut bindings = self.page.bindings();
+        match &self.page {
+            // In a form, letters are text.
+            Page::Form(_) => {
                 let quit = Binding::key(Escape, Action::Quit, "quit", "quit");
-                return [form.bindings(), vec![back.unwrap_or(quit)]].concat();
+                bindings.push(self.back_binding().unwrap_or(quit));
+                return bindings;
             }
-            Page::Play(play) => play.bindings(),
-            Page::Scores(_) => Scores::bindings(),
-            Page::Record(_) => vec![Binding::scroll()],
-            Page::Lobby(lobby) => lobby.bindings(),
-        };
-        if self
-            .session()
-            .is_some_and(|session| !session.mode().is_offline() && session.game().is_some())
-        {
-            bindings.push(if self.is_muted {
-                self.mute_binding()
-            } else {
-                self.mute_binding().unhinted()
-            });
-        }
-        // In a practice round, Esc has a meaning already.
-        if !matches!(&self.page, Page::Play(play) if play.is_practising()) {
-            bindings.extend(back);
+            Page::Play(play) => {
+                let session = play.session();
+                if !session.mode().is_offline() && session.game().is_some() {
+                    let mute = self.mute_binding();
+                    bindings.push(if self.flow.is_muted { mute } else { mute.unhinted() });
+                }
+                // In a practice round, Esc has a meaning already.
+                if !play.is_practising() {
+                    bindings.extend(self.back_binding());
+                }
+            }
+            Page::Lobby(_) | Page::Table(_) => bindings.extend(self.back_binding()),
+            Page::Menu(_) | Page::Blank => {}
         }
         bindings.extend([Binding::help(), Binding::quit()]);
         bindings
     }
 
+    fn back_binding(&self) -> Option<Binding> {
+        if self.flow.is_from_lobby() {
+            return Some(Binding::back("lobby"));
+        }
+        (self.flow.home() == Home::Menu).then(|| Binding::back("menu"))
+    }
+
     fn mute_binding(&self) -> Binding {
-        let brief = if self.is_muted { "unmute" } else { "mute" };
+        let brief = if self.flow.is_muted { "unmute" } else { "mute" };
         Binding::key(Char('m'), Action::Mute, brief, "hide or show what others say")
     }
 
     /// Returns whether the screen needs drawing again.
-    pub(in crate::screen) async fn handle(&mut self, event: Event) -> bool {
+    pub(crate) async fn handle(&mut self, event: Event) -> bool {
         let action = match event {
             Event::Key(key) => keys::action(&self.bindings(), key),
-            Event::Click(column, row) => {
-                let mut hotspots = self.targets.hotspots.iter();
-                hotspots
-                    .find(|(area, _)| area.contains((column, row).into()))
-                    .map(|&(_, action)| action)
-            }
+            Event::Click(column, row) => self.targets.action_at(column, row),
             Event::Paste(_) => None,
         };
-        let just_quits = action == Some(Action::Quit) && !self.would_forfeit();
-        match (action, &mut self.page, &self.popup) {
-            // The player cannot see what a key would do.
-            _ if self.targets.is_page_hidden && !just_quits => return false,
-            (_, Page::Play(play), _) if play.is_ignoring_keys() => return false,
-            (Some(action), ..) => self.act(action).await,
-            (None, Page::Form(form), None) => return form.edit(&event),
-            (None, ..) => return false,
+        // While the page is hidden, the player cannot see what a key would do.
+        let just_quits = action == Some(Action::Quit) && !self.must_confirm_leaving();
+        if self.targets.is_page_hidden && !just_quits {
+            return false;
         }
-        true
-    }
-
-    pub(in crate::screen) async fn act(&mut self, action: Action) {
-        match (self.popup.take(), action, &mut self.page) {
-            (_, Action::Interrupt, _) => self.leave(Exit::ToShell).await,
-            (Some(Popup::ConfirmForfeit(exit)), Action::Yes, _) => self.leave(exit).await,
-            (Some(Popup::Trust(changed)), Action::Yes, _) => self.trust(&changed).await,
-            (Some(Popup::Trust(changed)), ..) => self.give_up(Error::ChangedKey(changed)).await,
-            (_, Action::Say(_), Page::Play(play)) => play.act(action),
-            (_, Action::Mute, Page::Play(play)) => {
-                self.is_muted = !self.is_muted;
-                play.news.phrases = Default::default();
-            }
-            (Some(_), ..) => {}
-            (_, Action::Phrases, _) => self.popup = Some(Popup::Phrases),
-            (_, Action::Help, _) => self.popup = Some(Popup::Help),
-            (_, Action::Back, _) => self.ask_to_leave(Exit::Back).await,
-            (_, Action::Quit, _) => self.ask_to_leave(Exit::ToShell).await,
-            (_, Action::Another, _) => self.start_again().await,
-            (_, _, Page::Lobby(lobby)) => {
-                if let Some(plan) = lobby.act(action) {
-                    self.open_from_lobby(plan).await;
-                }
-            }
-            (_, _, Page::Menu(menu)) => {
-                if let Some(setup) = menu.act(action, &self.services) {
-                    self.open(setup).await;
-                }
-            }
-            (_, _, Page::Form(form)) => {
-                if form.act(action) {
-                    let form = Form::clone(form);
-                    self.start(form).await;
-                }
-            }
-            (_, _, Page::Play(play)) => play.act(action),
-            (_, _, Page::Scores(scores)) => scores.act(action),
-            (_, _, Page::Record(record)) => record.act(action),
+        if matches!(&self.page, Page::Play(play) if play.is_ignoring_keys()) {
+            return false;
+        }
+        if let Some(action) = action {
+            self.act(action).await;
+            return true;
+        }
+        match &mut self.page {
+            Page::Form(form) if self.popup.is_none() => form.edit(&event),
+            _ => false,
         }
     }
 
-    async fn ask_to_leave(&mut self, exit: Exit) {
-        if self.would_forfeit() {
-            self.popup = Some(Popup::ConfirmForfeit(exit));
+    /// Any action closes the popup.
+    pub(crate) async fn act(&mut self, action: Action) {
+        let popup = self.popup.take();
+        if action == Action::Interrupt {
+            return self.leave(Leave::Quit).await;
+        }
+        match popup {
+            Some(Popup::ConfirmForfeit(leave)) if action == Action::Yes => self.leave(leave).await,
+            Some(Popup::Trust(changed)) => {
+                let step = self.flow.trust(changed, action == Action::Yes);
+                self.go(step).await;
+            }
+            Some(Popup::Phrases) if action != Action::No => self.act_without_popup(action).await,
+            Some(_) => {}
+            None => self.act_without_popup(action).await,
+        }
+    }
+
+    async fn act_without_popup(&mut self, action: Action) {
+        match action {
+            Action::Phrases => self.popup = Some(Popup::Phrases),
+            Action::Help => self.popup = Some(Popup::Help),
+            Action::Mute => self.switch_muting(),
+            Action::Back => self.ask_to_leave(Leave::Back).await,
+            Action::Quit => self.ask_to_leave(Leave::Quit).await,
+            Action::Another => self.start_another().await,
+            _ => match self.act_on_page(action) {
+                Some(Ok(step)) => self.go(step).await,
+                Some(Err(error)) => self.warn(error),
+                None => {}
+            },
+        }
+    }
+
+    /// Returns the next step, if the action leads away from the page.
+    fn act_on_page(&mut self, action: Action) -> Option<Result<Step, Error>> {
+        match &mut self.page {
+            Page::Menu(menu) => match menu.act(action)? {
+                Choice::Game(game) => return Some(self.flow.pick(&game)),
+                Choice::Entry(entry) => return self.open(entry),
+            },
+            Page::Form(form) => return form.act(action).map(|setup| Ok(self.flow.submit(setup))),
+            Page::Lobby(lobby) => {
+                return lobby.act(action).map(|choice| self.flow.choose(&lobby.plan, choice));
+            }
+            Page::Play(play) => play.act(action),
+            Page::Table(table) => table.act(action),
+            Page::Blank => {}
+        }
+        None
+    }
+
+    fn open(&mut self, entry: MenuEntry) -> Option<Result<Step, Error>> {
+        entry.remember(&*self.flow.services.memory);
+        match entry {
+            MenuEntry::Open(activity) => Some(self.flow.open(activity)),
+            MenuEntry::ScreenReader => {
+                self.switch_screen_reader();
+                None
+            }
+        }
+    }
+
+    fn switch_screen_reader(&mut self) {
+        let memory = &*self.flow.services.memory;
+        let is_on = memory.choices().is_ok_and(|choices| choices.screen_reader != Some(true));
+        match remember_screen_reader(memory, is_on) {
+            Ok(()) if is_on => {
+                self.warn(
+                    "screen reader mode is on from the next start. This entry turns it off again",
+                );
+            }
+            Ok(()) => self.warn("screen reader mode is off"),
+            Err(error) => self.warn(error),
+        }
+    }
+
+    fn switch_muting(&mut self) {
+        self.flow.is_muted = !self.flow.is_muted;
+        if let Page::Play(play) = &mut self.page {
+            play.news.phrases = Default::default();
+        }
+    }
+
+    async fn ask_to_leave(&mut self, leave: Leave) {
+        if self.must_confirm_leaving() {
+            self.popup = Some(Popup::ConfirmForfeit(leave));
         } else {
-            self.leave(exit).await;
+            self.leave(leave).await;
         }
     }
 
-    fn would_forfeit(&self) -> bool {
-        self.leaving.is_none() && self.session().is_some_and(Session::would_forfeit)
+    fn must_confirm_leaving(&self) -> bool {
+        self.session().is_some_and(|session| self.flow.must_confirm_leaving(session))
     }
 
-    pub(in crate::screen) fn takes_input(&self) -> bool {
+    pub(crate) fn takes_input(&self) -> bool {
         !self.session().is_some_and(Session::is_settling)
-    }
-
-    /// Pages with something to copy, an invitation or an id, leave the mouse free for selecting text.
-    pub(in crate::screen) fn wants_mouse(&self) -> bool {
-        !matches!(self.page, Page::Scores(_))
-            && self.session().is_none_or(|session| session.game().is_some())
     }
 }

@@ -1,3 +1,5 @@
+//! The boxes that are drawn over a page.
+
 use ratatui::{
     layout::{Margin, Rect},
     text::{Line, Span},
@@ -5,13 +7,15 @@ use ratatui::{
 };
 use tictactoe_protocol::wire::Phrase;
 
-use super::{App, Page, Popup};
+use super::App;
 use crate::{
     error::ChangedKey,
+    flow::Leave,
     online::Invitation,
     play::{Question, Session},
     screen::{
         keys::{Action, Binding},
+        pages::Page,
         theme::Theme,
         widgets::canvas::{Canvas, grouped, middle, row, server_fingerprint, squeeze, wrapped},
     },
@@ -25,6 +29,15 @@ const FRAME: u16 = 4;
 
 const RULES: &str = "Take turns to mark a free square. Three in a row, a column or a diagonal win \
     the round. X opens, and ( ) shows the last move. In a small window, ? is the move that lost and ! a better one.";
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Popup {
+    Help,
+    Phrases,
+    ConfirmForfeit(Leave),
+    Trust(Box<ChangedKey>),
+    Warning(String),
+}
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App) {
     let width =

@@ -6,60 +6,69 @@ use ratatui::{
     widgets::Paragraph,
 };
 use termina::event::{KeyCode, KeyEvent, Modifiers};
+use tictactoe_protocol::text::steers;
 use tui_input::{Input, InputRequest};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
-    flow::{Field, Setup},
+    error::Error,
+    flow::{Field, MenuEntry, Prompt, Setup},
     platform::Event,
     screen::{
         keys::{Action, Binding},
         theme::Theme,
         widgets::canvas::{Canvas, cells, middle, row, wrapped},
     },
+    text::sentence,
 };
 
 /// More than any answer needs. It bounds what a paste can add.
 const MAX_BYTES: usize = 1024;
 
-#[derive(Clone, Debug)]
 pub(crate) struct Form {
-    pub(crate) setup: Setup,
-    pub(crate) entries: Vec<Entry>,
-    pub(crate) focus: usize,
-    pub(crate) problem: Option<String>,
+    setup: Setup,
+    /// One for each of the setup's prompts.
+    inputs: Vec<FieldInput>,
+    focus: usize,
+    problem: Option<String>,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Entry {
-    pub(crate) field: Field,
-    pub(crate) input: Input,
+struct FieldInput {
+    field: Field,
+    text: Input,
     /// The text is still the suggested answer, so typing replaces it.
-    pub(crate) offered: bool,
+    is_offer: bool,
 }
 
 impl Form {
-    pub(crate) fn new(setup: Setup) -> Self {
-        let entry = |(field, offer): &(Field, String)| Entry {
-            field: *field,
-            input: Input::new(offer.clone()),
-            offered: true,
+    /// After an `error`, the focus is on the field that is most likely at fault.
+    pub(crate) fn new(setup: Setup, error: Option<Error>) -> Self {
+        let input = |prompt: &Prompt| FieldInput {
+            field: prompt.field,
+            text: Input::new(prompt.text.clone()),
+            is_offer: prompt.is_offer,
         };
-        Self { entries: setup.fields.iter().map(entry).collect(), setup, focus: 0, problem: None }
+        let inputs: Vec<_> = setup.prompts.iter().map(input).collect();
+        let mut focus = 0;
+        if error.is_some() {
+            let address = inputs.iter().position(|input| input.field == Field::Address);
+            focus = address.unwrap_or(inputs.len().saturating_sub(1));
+        }
+        Self { setup, inputs, focus, problem: error.map(sentence) }
     }
 
     pub(crate) fn bindings(&self) -> Vec<Binding> {
-        let next = if self.on_last_entry() { "start" } else { "next" };
+        let next = if self.on_last_field() { "start" } else { "next" };
         let mut bindings = vec![Binding::key(KeyCode::Enter, Action::Select, next, "go on")];
         bindings.extend((!self.options().is_empty()).then(Binding::options));
-        bindings.extend((self.entries.len() > 1).then(Binding::fields));
+        bindings.extend((self.inputs.len() > 1).then(Binding::fields));
         bindings
     }
 
-    /// Takes a key or a paste as text. Returns whether it was.
+    /// Takes a key or a paste as text, and returns whether the event was of that kind.
     pub(crate) fn edit(&mut self, event: &Event) -> bool {
-        let entry = match self.entries.get_mut(self.focus) {
-            Some(entry) if entry.field.options().is_empty() => entry,
+        let input = match self.inputs.get_mut(self.focus) {
+            Some(input) if input.field.options().is_empty() => input,
             _ => return false,
         };
         let requests: Vec<_> = match event {
@@ -72,15 +81,14 @@ impl Form {
         };
         for &request in &requests {
             let inserts = matches!(request, InputRequest::InsertChar(_));
-            if std::mem::take(&mut entry.offered)
+            if std::mem::take(&mut input.is_offer)
                 && (inserts || request == InputRequest::DeletePrevChar)
             {
-                entry.input.reset();
+                input.text.reset();
             }
-            match request {
-                InputRequest::InsertChar(c) if tictactoe_protocol::text::steers(c) => {}
-                _ if inserts && entry.input.value().len() >= MAX_BYTES => {}
-                _ => drop(entry.input.handle(request)),
+            let is_full = input.text.value().len() >= MAX_BYTES;
+            if !matches!(request, InputRequest::InsertChar(c) if steers(c) || is_full) {
+                input.text.handle(request);
             }
         }
         if !requests.is_empty() {
@@ -89,9 +97,9 @@ impl Form {
         !requests.is_empty()
     }
 
-    /// Returns whether the form is complete, with every answer in the plan.
-    pub(crate) fn act(&mut self, action: Action) -> bool {
-        let count = self.entries.len().max(1);
+    /// Returns the setup once every answer is in it.
+    pub(crate) fn act(&mut self, action: Action) -> Option<Setup> {
+        let count = self.inputs.len().max(1);
         match action {
             Action::Focus(index) => self.focus = index,
             Action::Choose { field, option } => {
@@ -100,7 +108,10 @@ impl Form {
             }
             Action::Step(0, rows) => self.focus = wrap(self.focus, rows, count),
             Action::Step(columns, _) => self.choose(|at, count| wrap(at, columns, count)),
-            Action::Select if self.on_last_entry() => return (0..count).all(|i| self.accept(i)),
+            Action::Select if self.on_last_field() => {
+                let is_complete = (0..self.inputs.len()).all(|index| self.accept(index));
+                return is_complete.then(|| self.setup.clone());
+            }
             Action::Select => {
                 let is_accepted = self.accept(self.focus);
                 if is_accepted {
@@ -109,43 +120,36 @@ impl Form {
             }
             _ => {}
         }
-        false
+        None
     }
 
-    /// Comes back from a game that failed, at the field most likely to be at fault.
-    pub(crate) fn failed(mut self, problem: String) -> Self {
-        let address = self.entries.iter().position(|entry| entry.field == Field::Address);
-        self.focus = address.unwrap_or(self.focus);
-        self.problem = Some(problem);
-        self
-    }
-
+    /// Returns whether the field's text is a good answer. A bad answer gets the focus.
     fn accept(&mut self, index: usize) -> bool {
-        let Some(entry) = self.entries.get(index) else { return true };
-        self.problem = entry.field.apply(entry.input.value(), &mut self.setup.plan).err();
+        self.problem =
+            self.setup.answer(index, self.inputs[index].text.value()).err().map(sentence);
         if self.problem.is_some() {
             self.focus = index;
         }
         self.problem.is_none()
     }
 
-    /// Sets the focused field to the option that `pick` finds from the current one and their count.
+    /// Sets the focused field to the option that `pick` finds from the current option's index and the count.
     fn choose(&mut self, pick: impl Fn(usize, usize) -> usize) {
         let options = self.options();
-        if let Some(entry) = self.entries.get_mut(self.focus)
-            && let Some(at) = options.iter().position(|option| *option == entry.input.value())
+        if let Some(input) = self.inputs.get_mut(self.focus)
+            && let Some(at) = options.iter().position(|option| *option == input.text.value())
         {
-            entry.input = Input::from(options[pick(at, options.len())]);
+            input.text = Input::from(options[pick(at, options.len())]);
         }
     }
 
     fn options(&self) -> Vec<&'static str> {
-        self.entries.get(self.focus).map(|entry| entry.field.options()).unwrap_or_default()
+        self.inputs.get(self.focus).map(|input| input.field.options()).unwrap_or_default()
     }
 
     /// Who opens is seldom changed, so Enter passes over it.
-    fn on_last_entry(&self) -> bool {
-        self.entries.iter().skip(self.focus + 1).all(|entry| entry.field == Field::FirstMove)
+    fn on_last_field(&self) -> bool {
+        self.inputs.iter().skip(self.focus + 1).all(|input| input.field == Field::FirstMove)
     }
 }
 
@@ -180,58 +184,66 @@ pub(crate) fn wrap(index: usize, by: i8, count: usize) -> usize {
 }
 
 const WIDTH: u16 = 52;
-/// Kept free for a problem, so that the fields stay put when one appears.
+/// Kept free for a problem, so that the fields stay put when a problem appears.
 const PROBLEM_ROWS: usize = 3;
 
-pub(crate) fn draw(canvas: &mut Canvas<'_>, area: Rect, form: &Form) {
-    let width = WIDTH.min(area.width);
-    let problem = form.problem.iter().flat_map(|text| wrapped(text, canvas.theme.warning(), width));
-    let problem = Text::from_iter(problem);
-    let height =
-        |gap: usize| 1 + gap + form.entries.len() * (2 + gap) + problem.height().max(PROBLEM_ROWS);
-    let gap = usize::from(height(1) <= area.height.into());
-    let block = middle(area, width.into(), height(gap));
-    canvas.put(row(block, 0), Line::styled(form.setup.plan.kind().title(), Theme::STRONG));
-    let mut top = 1 + gap;
-    for (index, entry) in form.entries.iter().enumerate() {
-        let focused = index == form.focus;
-        let style = if focused { canvas.theme.accent() } else { Theme::PLAIN };
-        canvas.put(row(block, top), Line::styled(entry.field.label(), style));
-        let line = row(block, top + 1);
-        canvas.put(line, Line::styled(if focused { "›" } else { "" }, style));
-        let value = Rect { x: line.x + 2, width: line.width.saturating_sub(2), ..line };
-        if entry.field.options().is_empty() {
-            draw_text(canvas, value, entry, focused);
-        } else {
-            draw_options(canvas, value, index, entry);
+impl Form {
+    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) {
+        let width = WIDTH.min(area.width);
+        let problem =
+            self.problem.iter().flat_map(|text| wrapped(text, canvas.theme.warning(), width));
+        let problem = Text::from_iter(problem);
+        let height = |gap: usize| {
+            1 + gap + self.inputs.len() * (2 + gap) + problem.height().max(PROBLEM_ROWS)
+        };
+        let gap = usize::from(height(1) <= area.height.into());
+        let block = middle(area, width.into(), height(gap));
+        canvas.put(
+            row(block, 0),
+            Line::styled(MenuEntry::Open(self.setup.activity()).title(), Theme::STRONG),
+        );
+        let mut top = 1 + gap;
+        for (index, input) in self.inputs.iter().enumerate() {
+            let focused = index == self.focus;
+            let style = if focused { canvas.theme.accent() } else { Theme::PLAIN };
+            canvas.put(row(block, top), Line::styled(input.field.label(), style));
+            let line = row(block, top + 1);
+            canvas.put(line, Line::styled(if focused { "›" } else { "" }, style));
+            let value = Rect { x: line.x + 2, width: line.width.saturating_sub(2), ..line };
+            if input.field.options().is_empty() {
+                draw_text(canvas, value, input, focused);
+            } else {
+                draw_options(canvas, value, index, input);
+            }
+            canvas.hotspots.push((row(block, top).union(line), Action::Focus(index)));
+            top += 2 + gap;
         }
-        canvas.hotspots.push((row(block, top).union(line), Action::Focus(index)));
-        top += 2 + gap;
+        let rest = Rect { y: block.y + cells(top), ..block }.intersection(block);
+        canvas.put(rest, problem);
     }
-    let rest = Rect { y: block.y + cells(top), ..block }.intersection(block);
-    canvas.put(rest, problem);
 }
 
-fn draw_text(canvas: &mut Canvas<'_>, area: Rect, entry: &Entry, focused: bool) {
-    let text = match entry.input.value() {
-        "" => Span::styled(entry.field.when_empty().unwrap_or_default(), Theme::FAINT),
-        text if focused && entry.offered => Span::styled(text, Theme::SELECTED),
+fn draw_text(canvas: &mut Canvas<'_>, area: Rect, input: &FieldInput, focused: bool) {
+    let text = match input.text.value() {
+        "" => Span::styled(input.field.when_empty().unwrap_or_default(), Theme::FAINT),
+        text if focused && input.is_offer => Span::styled(text, Theme::SELECTED),
         text => Span::raw(text),
     };
-    let scroll = entry.input.visual_scroll(area.width.saturating_sub(1).into());
+    let scroll = input.text.visual_scroll(area.width.saturating_sub(1).into());
     canvas.put(area, Paragraph::new(text).scroll((0, cells(scroll))));
     if focused && !area.is_empty() {
-        let column = cells(entry.input.visual_cursor().saturating_sub(scroll));
+        let column = cells(input.text.visual_cursor().saturating_sub(scroll));
         canvas.caret = Some((area.x + column, area.y).into());
     }
 }
 
-fn draw_options(canvas: &mut Canvas<'_>, area: Rect, field: usize, entry: &Entry) {
+fn draw_options(canvas: &mut Canvas<'_>, area: Rect, field: usize, input: &FieldInput) {
     let mut x = area.x;
-    for (index, option) in entry.field.options().into_iter().enumerate() {
-        let text = match option == entry.input.value() {
-            true => Span::styled(format!("[{option}]"), Theme::STRONG),
-            false => Span::raw(format!(" {option} ")),
+    for (index, option) in input.field.options().into_iter().enumerate() {
+        let text = if option == input.text.value() {
+            Span::styled(format!("[{option}]"), Theme::STRONG)
+        } else {
+            Span::raw(format!(" {option} "))
         };
         let own = Rect { x, width: cells(option.width() + 2), ..area }.intersection(area);
         canvas.put(own, text);

@@ -1,4 +1,4 @@
-//! The lobby's page.
+//! The lobby's page: the list, and beside or below it the top of the leaderboard.
 
 use std::time::Duration;
 
@@ -14,18 +14,18 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 use unicode_width::UnicodeWidthStr;
 
-use super::form::Form;
 use crate::{
     error::Error,
-    flow::{Kind, Launcher, Plan},
+    flow::{Activity, LobbyChoice, LobbyPlan},
     online::{Listing, LobbyEvent, LobbyLink, Row},
+    platform::Services,
     play::distinct,
     screen::{
         keys::{Action, Binding},
         theme::Theme,
         widgets::{
             bar,
-            canvas::{Canvas, cells, minutes, row, wrapped},
+            canvas::{Canvas, cells, first_in_sight, minutes, row, wrapped},
         },
     },
     text::{cut, fitted},
@@ -37,37 +37,29 @@ const HINT_WIDTH: usize = 18;
 const REACTION_TIME: Duration = Duration::from_millis(1500);
 
 pub(crate) struct Lobby {
-    pub(crate) launcher: Launcher,
-    /// Where to return if the server cannot be reached.
-    pub(crate) form: Form,
-    pub(crate) listing: Option<Listing>,
-    /// An index into the listing's rows.
-    pub(crate) selected: usize,
-    pub(crate) is_reconnecting: bool,
-    /// Why the player is back here.
-    pub(crate) note: Option<String>,
+    pub(crate) plan: LobbyPlan,
     link: LobbyLink,
+    is_reconnecting: bool,
+    listing: Option<Listing>,
+    /// An index into the listing's rows.
+    selected: usize,
     /// The open seat that was selected when it went, and when that was.
     gone: Option<(Row, Instant)>,
+    /// Why the player is back here.
+    pub(crate) note: Option<String>,
 }
 
 impl Lobby {
-    pub(crate) fn start(launcher: Launcher, form: Form) -> Self {
-        let link = launcher.follow_lobby();
+    pub(crate) fn start(plan: LobbyPlan, services: &Services) -> Self {
         Self {
-            launcher,
-            form,
+            link: plan.follow(services),
+            plan,
+            is_reconnecting: false,
             listing: None,
             selected: 0,
-            is_reconnecting: false,
-            note: None,
             gone: None,
-            link,
+            note: None,
         }
-    }
-
-    pub(crate) fn reconnect(&mut self) {
-        self.link = self.launcher.follow_lobby();
     }
 
     /// Waits for the list to change. Cancelling the wait loses nothing.
@@ -79,27 +71,28 @@ impl Lobby {
         Ok(())
     }
 
-    /// The selection follows its row. Only the player's own seat, when it appears, takes it away.
+    /// The selection follows its row. Only the player's own seat, when that appears, takes the selection.
     pub(crate) fn show(&mut self, listing: Listing) {
         let has_own = |rows: &[Row]| matches!(rows.first(), Some(Row::Own(_)));
         let meant = self.meant().cloned();
         let found =
             listing.rows.iter().position(|row| Some(row.key()) == meant.as_ref().map(Row::key));
-        self.gone = match (meant, found.map(|index| &listing.rows[index])) {
-            (Some(seat @ Row::Open(..)), None | Some(Row::Live(_))) => Some(
-                self.gone
-                    .take()
-                    .filter(|(gone, _)| *gone == seat)
-                    .unwrap_or((seat, Instant::now())),
-            ),
-            _ => None,
+        let is_still_open = found.is_some_and(|index| !matches!(listing.rows[index], Row::Live(_)));
+        match meant {
+            Some(seat @ Row::Open(..)) if !is_still_open => {
+                if self.gone.as_ref().is_none_or(|(gone, _)| *gone != seat) {
+                    self.gone = Some((seat, Instant::now()));
+                }
+            }
+            _ => self.gone = None,
+        }
+        self.selected = if has_own(&listing.rows) && !has_own(self.rows()) {
+            0
+        } else {
+            found.unwrap_or(self.selected.min(listing.rows.len().saturating_sub(1)))
         };
-        self.selected = match found {
-            _ if has_own(&listing.rows) && !has_own(self.rows()) => 0,
-            Some(index) => index,
-            None => self.selected.min(listing.rows.len().saturating_sub(1)),
-        };
-        (self.listing, self.is_reconnecting) = (Some(listing), false);
+        self.listing = Some(listing);
+        self.is_reconnecting = false;
     }
 
     /// The row that Enter would choose.
@@ -132,26 +125,35 @@ impl Lobby {
             ),
             Binding::key(
                 Char('r'),
-                Action::Open(Kind::Join),
+                Action::Open(Activity::Join),
                 "room",
                 "meet a friend in a private room",
             ),
-            Binding::key(Char('c'), Action::Open(Kind::Computer), "computer", "play the computer"),
+            Binding::key(
+                Char('c'),
+                Action::Open(Activity::Computer),
+                "computer",
+                "play the computer",
+            ),
             Binding::key(
                 Char('s'),
-                Action::Open(Kind::Scores),
+                Action::Open(Activity::Scores),
                 "scores",
                 "see the whole leaderboard",
             ),
-            Binding::key(Char('o'), Action::Open(Kind::Local), "", "two people at one keyboard")
-                .unhinted(),
+            Binding::key(
+                Char('o'),
+                Action::Open(Activity::Local),
+                "",
+                "two people at one keyboard",
+            )
+            .unhinted(),
         ]
     }
 
-    /// Returns the plan that the player has chosen, if any.
-    pub(crate) fn act(&mut self, action: Action) -> Option<Plan> {
+    /// Returns what the player has chosen, if any.
+    pub(crate) fn act(&mut self, action: Action) -> Option<LobbyChoice> {
         self.note = None;
-        let lobby = &self.launcher.plan;
         match action {
             Action::Step(_, rows) => {
                 self.gone = None;
@@ -162,14 +164,14 @@ impl Lobby {
                 None
             }
             Action::Select => Some(match self.meant() {
-                Some(row) => lobby.for_lobby_row(row),
-                None => lobby.for_lobby_wish(Wish::Anyone),
+                Some(row) => LobbyChoice::Row(row.clone()),
+                None => LobbyChoice::Seek(Wish::Anyone),
             }),
             Action::Row(key) => {
-                self.rows().iter().find(|row| row.key() == key).map(|row| lobby.for_lobby_row(row))
+                self.rows().iter().find(|row| row.key() == key).cloned().map(LobbyChoice::Row)
             }
-            Action::Wait => Some(lobby.for_lobby_wish(Wish::Wait)),
-            Action::Open(kind) => Some(lobby.for_lobby_choice(kind)),
+            Action::Wait => Some(LobbyChoice::Seek(Wish::Wait)),
+            Action::Open(activity) => Some(LobbyChoice::Open(activity)),
             _ => None,
         }
     }
@@ -186,40 +188,47 @@ const TOP_WIDTH: u16 = 32;
 const LIST_MIN_WIDTH: u16 = 38;
 const GAP: u16 = 3;
 
-pub(crate) fn draw(canvas: &mut Canvas<'_>, area: Rect, lobby: &Lobby) {
-    let server = lobby.launcher.plan.server().unwrap_or_default();
-    let Some(listing) = &lobby.listing else {
-        let body = bar::header(canvas, area, "Lobby", &server.to_string());
-        canvas.centred(body, wrapped("Connecting…", canvas.theme.accent(), body.width));
-        return;
-    };
-    let body =
-        bar::header(canvas, area, "Lobby", &format!("{} here · {server}", listing.status.players));
-    let width = MAX_WIDTH.min(body.width);
-    let mut body = Rect {
-        x: body.x + (body.width - width) / 2,
-        y: body.y + 1,
-        width,
-        height: body.height - 1,
-    };
+impl Lobby {
+    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) {
+        let server = &self.plan.server;
+        let Some(listing) = &self.listing else {
+            let body = bar::header(canvas, area, "Lobby", &server.to_string());
+            canvas.centred(body, wrapped("Connecting…", canvas.theme.accent(), body.width));
+            return;
+        };
+        let body = bar::header(
+            canvas,
+            area,
+            "Lobby",
+            &format!("{} here · {server}", listing.status.players),
+        );
+        let width = MAX_WIDTH.min(body.width);
+        let mut body = Rect {
+            x: body.x + (body.width - width) / 2,
+            y: body.y + 1,
+            width,
+            height: body.height - 1,
+        };
 
-    let note = if lobby.is_reconnecting { Some("Reconnecting.") } else { lobby.note.as_deref() };
-    let note =
-        Text::from_iter(note.iter().flat_map(|note| wrapped(note, canvas.theme.warning(), width)));
-    let note_height = cells(note.height()).min(body.height / 2);
-    body.height -= note_height;
-    canvas.put(Rect { y: body.bottom(), height: note_height, ..body }, note);
+        let note = if self.is_reconnecting { Some("Reconnecting.") } else { self.note.as_deref() };
+        let note = Text::from_iter(
+            note.iter().flat_map(|note| wrapped(note, canvas.theme.warning(), width)),
+        );
+        let note_height = cells(note.height()).min(body.height / 2);
+        body.height -= note_height;
+        canvas.put(Rect { y: body.bottom(), height: note_height, ..body }, note);
 
-    let is_wide = width >= LIST_MIN_WIDTH + GAP + TOP_WIDTH;
-    let list = if is_wide { Rect { width: width - GAP - TOP_WIDTH, ..body } } else { body };
-    let used = cells(draw_list(canvas, list, listing, lobby.selected)) + 1;
-    let top = if is_wide {
-        Rect { x: list.right() + GAP, width: TOP_WIDTH, ..body }
-    } else {
-        Rect { y: body.y + used, width: TOP_WIDTH, ..body }.intersection(body)
-    };
-    if top.height > 1 {
-        canvas.put(top, leaderboard(&listing.top, top.width.into()));
+        let is_wide = width >= LIST_MIN_WIDTH + GAP + TOP_WIDTH;
+        let list = if is_wide { Rect { width: width - GAP - TOP_WIDTH, ..body } } else { body };
+        let used = cells(draw_list(canvas, list, listing, self.selected)) + 1;
+        let top = if is_wide {
+            Rect { x: list.right() + GAP, width: TOP_WIDTH, ..body }
+        } else {
+            Rect { y: body.y + used, width: TOP_WIDTH, ..body }.intersection(body)
+        };
+        if top.height > 1 {
+            canvas.put(top, leaderboard(&listing.top, top.width.into()));
+        }
     }
 }
 
@@ -242,9 +251,10 @@ fn draw_list(canvas: &mut Canvas<'_>, area: Rect, listing: &Listing, selected: u
             Some(index),
         ));
     }
-    let (count, height) = (lines.len(), usize::from(area.height));
+    let count = lines.len();
+    let height = usize::from(area.height);
     let at = lines.iter().position(|(_, index)| *index == Some(selected)).unwrap_or(0);
-    let first = at.saturating_sub(height / 2).min(count.saturating_sub(height));
+    let first = first_in_sight(at, count, height);
     for (y, (line, index)) in lines.into_iter().skip(first).take(height).enumerate() {
         canvas.put(row(area, y), line);
         canvas

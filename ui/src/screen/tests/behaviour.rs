@@ -101,8 +101,8 @@ async fn the_smallest_window_keeps_the_result_and_the_question() {
 async fn a_match_in_which_no_round_counted_leaves_the_last_score_standing() {
     let mut screen = Fixture::local("14253na5").await;
     screen.play().game.leave();
-    let news = screen.app.next_news().await;
-    screen.app.take_news(news).await;
+    let change = screen.app.page.next_change().await;
+    screen.app.follow(change).await;
     screen.shows("No round counted.").shows("Final score: Flor 1, Karla 0");
     screen.after("\x1b").await.shows("Final score: Flor 1, Karla 0");
 }

@@ -29,7 +29,7 @@ async fn the_selection_stays_on_its_row_as_others_come_and_go() {
 async fn a_click_takes_that_seat_and_one_who_comes_second_is_told_so_in_the_lobby() {
     let mut screen = Fixture::lobby(&[(1, "Ana"), (2, "Sam")]).await;
     screen.click("Sam").await;
-    assert!(matches!(screen.play().launcher.plan, Plan::Join { wish: Wish::Seat(2), .. }));
+    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(2), .. }));
     let mut screen = screen.learn(play::Event::Failed(Error::Rejected(Rejection::SeatTaken))).await;
     screen.list(&[(1, "Ana")]).shows("That seat is gone").shows("› Ana");
 }
@@ -43,10 +43,10 @@ async fn after_a_match_a_player_goes_back_to_the_lobby_and_a_watcher_on_to_the_n
         let screen = screen.hear(ServerMessage::Seated(MatchInfo { seat, ..info(NAMES) })).await;
         let mut screen = screen.hear(ServerMessage::View(over.into())).await;
         screen.shows("Champion: Flor");
-        let news = screen.app.next_news().await;
-        screen.app.take_news(news).await;
+        let change = screen.app.page.next_change().await;
+        screen.app.follow(change).await;
         if seat.is_none() {
-            assert!(matches!(screen.play().launcher.plan, Plan::Watch { id: None, .. }));
+            assert!(matches!(screen.play().launcher.plan, MatchPlan::Watch { id: None, .. }));
             screen = screen.learn(play::Event::Failed(Error::Rejected(Rejection::NoMatch))).await;
         }
         assert!(matches!(&screen.app.page, Page::Lobby(lobby) if lobby.note.is_none()));
@@ -106,11 +106,10 @@ async fn enter_just_after_the_selected_seat_went_does_not_choose_another() {
     let mut screen = Fixture::lobby(&[(1, "Ana"), (2, "Sam")]).await;
     screen.list(&[(2, "Sam")]);
     let mut screen = screen.after("\n").await;
-    assert!(matches!(screen.play().launcher.plan, Plan::Join { wish: Wish::Seat(1), .. }));
+    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(1), .. }));
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_room_from_the_lobby_needs_a_code() {
-    let screen = Fixture::lobby(&[(1, "Ana")]).await.after("r\n").await;
-    assert!(matches!(&screen.app.page, Page::Form(form) if form.problem.is_some()));
+    Fixture::lobby(&[(1, "Ana")]).await.after("r\n").await.shows("A room code needs");
 }

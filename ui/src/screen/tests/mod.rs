@@ -18,17 +18,14 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 
 use super::{
-    app::{App, Page, draw},
-    pages::{
-        form::Form,
-        play::{Play, Update},
-    },
+    app::{App, draw},
+    pages::{Change, Page, play::Play},
     theme::Theme,
 };
 use crate::{
-    flow::{Field, Kind, Launcher, Plan, Setup},
+    flow::{Activity, MatchPlan},
     platform::{Event, Services},
-    play::{self, Game},
+    play,
     testing::{info, services},
 };
 
@@ -51,25 +48,19 @@ impl Fixture {
     }
 
     /// Connecting to a server whose part the test plays through [`hear`](Self::hear).
-    async fn online(kind: Kind) -> Self {
-        let mut fixture = Self::menu().await;
-        let mut plan = Plan::new(kind);
-        Field::Address.apply("games.example", &mut plan).unwrap();
-        let form = Form::new(Setup::from_menu(kind, &*fixture.services.memory).unwrap());
-        let game = Game::start(kind.mode(), |_| async {});
-        fixture.app.page = Page::Play(Box::new(Play::new(
-            game,
-            Launcher::open(plan, fixture.services.clone()).await.unwrap(),
-            form,
-        )));
-        fixture
+    async fn online(activity: Activity) -> Self {
+        let keys = match activity {
+            Activity::Watch => "5games.example\n\n",
+            _ => "2\ngames.example\n\n",
+        };
+        Self::menu().await.after(keys).await
     }
 
     /// The request is never polled, so no server is asked.
     async fn scores(names: &[&str]) -> Self {
         let mut fixture = Self::menu().await.after("6games.example\n").await;
-        let Page::Scores(scores) = &mut fixture.app.page else { panic!("no leaderboard is up") };
-        scores.board = Some(crate::testing::leaderboard(names));
+        let Page::Table(table) = &mut fixture.app.page else { panic!("no leaderboard is up") };
+        table.show(crate::testing::leaderboard(names));
         fixture
     }
 
@@ -87,11 +78,11 @@ impl Fixture {
     }
 
     async fn seated(names: [&str; 2], view: impl Into<View>) -> Self {
-        Self::at(Kind::Join, info(names), view).await
+        Self::at(Activity::Join, info(names), view).await
     }
 
-    async fn at(kind: Kind, info: MatchInfo, view: impl Into<View>) -> Self {
-        let seated = Self::online(kind).await.hear(ServerMessage::Seated(info)).await;
+    async fn at(activity: Activity, info: MatchInfo, view: impl Into<View>) -> Self {
+        let seated = Self::online(activity).await.hear(ServerMessage::Seated(info)).await;
         seated.hear(ServerMessage::View(view.into())).await
     }
 
@@ -101,7 +92,7 @@ impl Fixture {
 
     async fn learn(mut self, event: play::Event) -> Self {
         let notices = self.play().game.session.handle(event, Instant::now());
-        self.app.take_news(Ok(Update::Game(notices))).await;
+        self.app.follow(Ok(Change::Game(notices))).await;
         self
     }
 
@@ -131,8 +122,8 @@ impl Fixture {
     async fn send(&mut self, event: Event) -> bool {
         let changed = self.app.handle(event).await;
         while !self.app.takes_input() {
-            let notices = self.app.next_news().await;
-            self.app.take_news(notices).await;
+            let change = self.app.page.next_change().await;
+            self.app.follow(change).await;
         }
         changed
     }

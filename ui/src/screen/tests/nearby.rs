@@ -3,7 +3,10 @@
 use tictactoe_protocol::wire::Announcement;
 
 use super::{COLOUR, Fixture, Page};
-use crate::{flow::Kind, online::NearbyGame};
+use crate::{
+    flow::{Activity, MatchPlan},
+    platform::NearbyGame,
+};
 
 /// A host who waits at an address that ends in `id`.
 fn game(id: u64, name: &str) -> NearbyGame {
@@ -19,13 +22,17 @@ impl Fixture {
         self
     }
 
-    fn dials(&self) -> (Kind, String) {
-        let plan = match &self.app.page {
-            Page::Play(play) => &play.launcher.plan,
-            Page::Lobby(lobby) => &lobby.form.setup.plan,
+    fn dials(&self) -> (Activity, String) {
+        let (activity, server) = match &self.app.page {
+            Page::Lobby(lobby) => (Activity::Lobby, &lobby.plan.server),
+            Page::Play(play) => match &play.launcher.plan {
+                MatchPlan::Join { server, .. } => (Activity::Join, server),
+                MatchPlan::Watch { server, .. } => (Activity::Watch, server),
+                _ => panic!("the match is not on a nearby server"),
+            },
             _ => panic!("nothing is being dialled"),
         };
-        (plan.kind(), plan.server().unwrap().to_string())
+        (activity, server.to_string())
     }
 }
 
@@ -34,9 +41,11 @@ async fn enter_joins_a_host_watches_a_full_one_and_opens_a_servers_lobby() {
     let (mut full, mut server) = (game(5, "Ana"), game(5, "Office"));
     full.announcement.is_full = true;
     server.announcement.is_host = false;
-    for (game, kind) in [(game(5, "Ana"), Kind::Join), (full, Kind::Watch), (server, Kind::Lobby)] {
+    for (game, activity) in
+        [(game(5, "Ana"), Activity::Join), (full, Activity::Watch), (server, Activity::Lobby)]
+    {
         let fixture = Fixture::menu().await.near(&[game]).after("\n").await;
-        assert_eq!(fixture.dials(), (kind, "192.168.1.5:7339".into()));
+        assert_eq!(fixture.dials(), (activity, "192.168.1.5:7339".into()));
     }
 }
 
@@ -62,7 +71,7 @@ async fn a_click_on_a_game_with_a_room_asks_for_the_code() {
     let mut fixture = Fixture::menu().await.near(&[game(5, "Ana"), jo]);
     fixture.click("Jo's game").await;
     fixture.shows("Room code");
-    assert_eq!(fixture.after("otter\n").await.dials(), (Kind::Join, "192.168.1.6:7339".into()));
+    assert_eq!(fixture.after("otter\n").await.dials(), (Activity::Join, "192.168.1.6:7339".into()));
 }
 
 #[tokio::test]

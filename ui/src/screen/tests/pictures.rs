@@ -18,7 +18,8 @@ const NAMES: [&str; 2] = ["Flor", "Karla"];
 
 async fn screens() -> Vec<(&'static str, Fixture)> {
     let key = Fingerprint(std::array::from_fn(|index| 7 * index as u8));
-    let mut hosting = Fixture::online(Kind::Join).await.learn(play::Event::Connected(key)).await;
+    let mut hosting =
+        Fixture::online(Activity::Join).await.learn(play::Event::Connected(key)).await;
     hosting = hosting.hear(ServerMessage::Waiting(TERMS)).await;
     let changed =
         ChangedKey { address: "games.example".parse().unwrap(), key, file: "servers.txt".into() };
@@ -33,7 +34,8 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         MatchInfo { rivalry: Some(Score { wins: BySeat([11, 14]), draws: 5 }), ..info(NAMES) };
     let watched = MatchInfo { seat: None, ..info(NAMES) };
     let own = ["192.168.1.5".parse().unwrap()];
-    hosting.play().launcher.plan = Plan::new(Kind::Host);
+    hosting.play().launcher.plan =
+        MatchPlan::Host { name: Default::default(), options: Default::default() };
     hosting.play().invitation =
         Some(Invitation::new("[::]:7339".parse().unwrap(), "otter".parse().ok().as_ref(), own));
     let refused = Error::Connect("games.example".parse().unwrap(), ConnectError::Refused);
@@ -51,9 +53,9 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         ("local_form", Fixture::menu().await.after("3Flor\n\n").await),
         (
             "failed_join",
-            Fixture::online(Kind::Join).await.learn(play::Event::Failed(refused)).await,
+            Fixture::online(Activity::Join).await.learn(play::Event::Failed(refused)).await,
         ),
-        ("connecting", Fixture::online(Kind::Join).await),
+        ("connecting", Fixture::online(Activity::Join).await),
         ("hosting", hosting),
         (
             "lobby",
@@ -67,8 +69,8 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
             "reconnecting",
             Fixture::seated(NAMES, timed("13", 9_000)).await.learn(play::Event::LinkLost).await,
         ),
-        ("changed_key", Fixture::online(Kind::Join).await.learn(changed).await),
-        ("rivalry", Fixture::at(Kind::Join, rivals, timed("14253 5", 112_000)).await),
+        ("changed_key", Fixture::online(Activity::Join).await.learn(changed).await),
+        ("rivalry", Fixture::at(Activity::Join, rivals, timed("14253 5", 112_000)).await),
         ("unsaved", Fixture::seated(NAMES, View { unsaved: true, ..game("14253").into() }).await),
         ("leaderboard", Fixture::scores(&["Karla", "Flor", "李小龍", "Karla"]).await),
         (
@@ -77,7 +79,7 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         ),
         ("leaderboard_empty", Fixture::scores(&[]).await),
         ("watch_form", Fixture::menu().await.after("5").await),
-        ("watching", Fixture::at(Kind::Watch, watched, timed("513", 90_000)).await),
+        ("watching", Fixture::at(Activity::Watch, watched, timed("513", 90_000)).await),
         ("their_turn", Fixture::seated(NAMES, game("5")).await.after("1").await),
         ("wide_names", Fixture::seated(["李小龍 🦀", "Zoe\u{308}\u{323}"], game("")).await),
         ("rematch_wanted", Fixture::seated(NAMES, asked).await),

@@ -15,7 +15,6 @@ use crate::screen::{keys::Action, theme::Theme};
 pub(crate) struct Canvas<'a> {
     buffer: &'a mut Buffer,
     pub(crate) theme: Theme,
-
     pub(crate) now: Instant,
     pub(crate) hotspots: Vec<(Rect, Action)>,
     pub(crate) caret: Option<Position>,
@@ -94,6 +93,11 @@ pub(crate) fn row(area: Rect, index: usize) -> Rect {
 pub(crate) fn wrapped(text: &str, style: Style, width: u16) -> Vec<Line<'static>> {
     let lines = textwrap::wrap(text, usize::from(width).max(1));
     lines.into_iter().map(|line| Line::styled(line.into_owned(), style)).collect()
+}
+
+/// The first of `count` rows to show in `height` rows, so that the `cursor` stays near the middle.
+pub(crate) fn first_in_sight(cursor: usize, count: usize, height: usize) -> usize {
+    cursor.saturating_sub(height / 2).min(count.saturating_sub(height))
 }
 
 /// `1:52`

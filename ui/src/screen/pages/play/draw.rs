@@ -8,7 +8,7 @@ use tictactoe_protocol::rules::Phase;
 
 use super::{Play, panel};
 use crate::{
-    flow::Plan,
+    flow::MatchPlan,
     online::Commands,
     play::Notice,
     screen::{
@@ -29,32 +29,34 @@ const PANEL_HEIGHT: u16 = 19;
 /// The scoreboard and two lines of news.
 const PANEL_MIN_HEIGHT: u16 = 5;
 
-pub(crate) fn draw(canvas: &mut Canvas<'_>, area: Rect, play: &Play) -> Result<(), TooSmall> {
-    let session = play.session();
-    let title = match session.game() {
-        None => "Waiting".into(),
-        Some(_) if session.is_finished() => "Match over".into(),
-        Some(game) => format!("Round {}", game.round()),
-    };
-    let place = if play.is_practising() {
-        "still waiting for an opponent".into()
-    } else {
-        place(&play.launcher.plan)
-    };
-    let body = bar::header(canvas, area, &title, &place);
-    let (Some(game), Some(players)) = (session.game(), session.players()) else {
-        waiting(canvas, body, play);
-        return Ok(());
-    };
-    let (size, board, panel) = arrange(body).ok_or(TooSmall)?;
-    let picking = game.phase() == Phase::Playing && players.here.0.contains(&true);
-    board::draw(canvas, board, size, game.board(), picking.then_some(play.cursor));
-    if !session.is_finished() {
-        board::draw_turning_point(canvas, board, size, game.board());
+impl Play {
+    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) -> Result<(), TooSmall> {
+        let session = self.session();
+        let title = match session.game() {
+            None => "Waiting".into(),
+            Some(_) if session.is_finished() => "Match over".into(),
+            Some(game) => format!("Round {}", game.round()),
+        };
+        let place = if self.is_practising() {
+            "still waiting for an opponent".into()
+        } else {
+            place(&self.launcher.plan)
+        };
+        let body = bar::header(canvas, area, &title, &place);
+        let (Some(game), Some(players)) = (session.game(), session.players()) else {
+            waiting(canvas, body, self);
+            return Ok(());
+        };
+        let (size, board, panel) = arrange(body).ok_or(TooSmall)?;
+        let picking = game.phase() == Phase::Playing && players.here.0.contains(&true);
+        board::draw(canvas, board, size, game.board(), picking.then_some(self.cursor));
+        if !session.is_finished() {
+            board::draw_turning_point(canvas, board, size, game.board());
+        }
+        let lines = panel::lines(canvas, panel, self, game, players);
+        canvas.put(panel, Text::from(lines));
+        Ok(())
     }
-    let lines = panel::lines(canvas, panel, play, game, players);
-    canvas.put(panel, Text::from(lines));
-    Ok(())
 }
 
 /// The board's size and place, and the panel's place: beside the board, or else below it.
@@ -88,14 +90,13 @@ fn arrange(body: Rect) -> Option<(Size, Rect, Rect)> {
     })
 }
 
-fn place(plan: &Plan) -> String {
-    let server = plan.server().unwrap_or_default();
+fn place(plan: &MatchPlan) -> String {
     let mut place = match plan {
-        Plan::Watch { .. } => format!("watching {server}"),
-        Plan::Host { .. } => "hosting".into(),
-        Plan::Local { .. } => "one keyboard".into(),
-        Plan::Computer { level, .. } => format!("computer · {}", level.name()),
-        _ => server.to_string(),
+        MatchPlan::Host { .. } => "hosting".into(),
+        MatchPlan::Join { server, .. } => server.to_string(),
+        MatchPlan::Watch { server, .. } => format!("watching {server}"),
+        MatchPlan::Local { .. } => "one keyboard".into(),
+        MatchPlan::Computer { level, .. } => format!("computer · {}", level.name()),
     };
     place.extend(plan.room().map(|room| format!(" · room {}", room.as_str())));
     place

@@ -2,32 +2,31 @@
 
 mod draw;
 mod news;
+mod next_match;
 mod panel;
-mod sequel;
 
 use std::{mem, time::Duration};
 
 use futures_util::future::OptionFuture;
 use termina::event::KeyCode::{Char, Enter, Escape};
-use tictactoe_protocol::rules::{Phase, Square};
+use tictactoe_protocol::rules::{Match, Phase, Square};
 use tokio::time::{Instant, sleep_until};
 
-use super::form::Form;
+use super::Change;
 use crate::{
     error::Error,
-    flow::{Kind, Launcher},
+    flow::{Launcher, MatchPlan},
     online::Invitation,
+    platform::Services,
     play::{Answer, Game, Mode, Notice, Players, Question, Session},
     screen::keys::{Action, Binding},
 };
 use news::News;
-use sequel::{Outlook, Sequel};
-
-pub(crate) use draw::draw;
+use next_match::{NextMatch, ServerWatch};
 
 /// Long enough to see one's own mark land before the computer's.
 const COMPUTER_PAUSE: Duration = Duration::from_millis(350);
-/// When an opponent interrupts a practice round, keys that were meant for it are dropped this long.
+/// When an opponent interrupts a practice round, keys that were meant for that round are dropped this long.
 const SWITCH_TIME: Duration = Duration::from_millis(500);
 /// How long the final score stays up for someone who came from the lobby.
 const PLAYERS_PAUSE: Duration = Duration::from_secs(10);
@@ -38,68 +37,61 @@ pub(crate) struct Play {
     pub(crate) game: Game,
     pub(crate) launcher: Launcher,
     pub(crate) invitation: Option<Invitation>,
-    /// Where to return if the game fails.
-    pub(crate) form: Form,
-    pub(crate) is_from_lobby: bool,
-    /// The final score of the match before, if no round has counted in this one.
-    pub(crate) earlier: Option<String>,
+    is_from_lobby: bool,
+    /// The final score of the match before, if no round has counted in this match.
+    pub(crate) earlier_score: Option<String>,
     /// Whether the server has given the player an open seat, and no opponent has come yet.
-    pub(crate) is_waiting: bool,
-    pub(crate) cursor: Square,
+    is_waiting: bool,
+    cursor: Square,
     pub(crate) news: News,
     /// A game against the computer, which is shown while the player waits.
     practice: Option<Game>,
     ignore_keys_until: Option<Instant>,
-    sequel: Option<Sequel>,
+    /// Runs once an online match has ended.
+    server_watch: Option<ServerWatch>,
     move_on_at: Option<Instant>,
 }
 
-/// What has happened to the page.
-pub(crate) enum Update {
-    Game(Vec<Notice>),
-    /// It has dealt with the change itself.
-    Other {
-        rings: bool,
-    },
-    /// The final score has been up for long enough.
-    MoveOn,
-}
-
 impl Play {
-    pub(crate) fn start(launcher: Launcher, form: Form) -> Self {
-        Self::new(launcher.start_game(COMPUTER_PAUSE), launcher, form)
-    }
-
-    pub(crate) fn new(game: Game, launcher: Launcher, form: Form) -> Self {
-        Self {
+    pub(crate) async fn start(
+        plan: MatchPlan,
+        services: Services,
+        is_from_lobby: bool,
+    ) -> Result<Self, Error> {
+        let launcher = Launcher::open(plan, services).await?;
+        Ok(Self {
+            game: launcher.start_game(COMPUTER_PAUSE)?,
             invitation: launcher.invitation(),
-            game,
             launcher,
-            form,
-            is_from_lobby: false,
-            earlier: None,
+            is_from_lobby,
+            earlier_score: None,
             is_waiting: false,
             cursor: CENTRE,
             news: News::default(),
             practice: None,
             ignore_keys_until: None,
-            sequel: None,
+            server_watch: None,
             move_on_at: None,
-        }
+        })
     }
 
-    pub(crate) async fn start_another(&mut self) {
+    pub(crate) async fn start_another(&mut self) -> Result<(), Error> {
         if let Some(players) = self.game.session.players() {
             self.launcher.plan.move_on(players.opponent_key);
         }
-        (self.sequel, self.move_on_at) = (None, None);
-        mem::replace(&mut self.game, self.launcher.start_game(COMPUTER_PAUSE)).close().await;
-        (self.news, self.earlier) = (News::default(), None);
+        self.server_watch = None;
+        self.move_on_at = None;
+        self.news = News::default();
+        self.earlier_score = None;
+        let next = self.launcher.start_game(COMPUTER_PAUSE)?;
+        mem::replace(&mut self.game, next).close().await;
+        Ok(())
     }
 
-    pub(crate) async fn close(self) -> (Form, Result<(), Error>) {
+    /// Fails if a hosted server could not save its last results.
+    pub(crate) async fn close(self) -> Result<(), Error> {
         self.game.close().await;
-        (self.form, self.launcher.close().await)
+        self.launcher.close().await
     }
 
     /// The session that is on the screen.
@@ -115,98 +107,71 @@ impl Play {
         self.ignore_keys_until.is_some_and(|until| Instant::now() < until)
     }
 
-    fn is_server_gone(&self) -> bool {
-        self.sequel.as_ref().is_some_and(|sequel| sequel.outlook == Outlook::ServerGone)
+    fn next_match(&self) -> &NextMatch {
+        self.server_watch.as_ref().map_or(&NextMatch::Possible, |watch| &watch.next_match)
     }
 
     /// What comes after the match, if there is something to say about that.
-    pub(crate) fn outlook(&self) -> Option<String> {
-        match self.sequel.as_ref().map(|sequel| &sequel.outlook) {
-            Some(Outlook::FriendWaits(name)) => {
-                Some(format!("{name} is waiting for another match."))
-            }
-            Some(Outlook::ServerGone) => Some("The host or server has closed.".into()),
-            _ if self.move_on_at.is_none() => None,
-            _ if self.game.session.mode() == Mode::Watch => {
+    fn what_follows(&self) -> Option<String> {
+        match self.next_match() {
+            NextMatch::FriendWaits(name) => Some(format!("{name} is waiting for another match.")),
+            NextMatch::ServerGone => Some("The host or server has closed.".into()),
+            NextMatch::Possible if self.move_on_at.is_none() => None,
+            NextMatch::Possible if self.game.session.mode() == Mode::Watch => {
                 Some("The next match is coming up.".into())
             }
-            _ => Some("Back to the lobby in a moment.".into()),
+            NextMatch::Possible => Some("Back to the lobby in a moment.".into()),
         }
     }
 
-    /// Digits mean nothing after a round, so a late one cannot answer the next question.
+    /// Digits mean nothing after a round, so a late digit cannot answer the next question.
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         let session = self.session();
-        let mut bindings = match (session.question(), session.game().map(|game| game.phase())) {
-            _ if session.is_finished() => return self.final_bindings(),
-            (Some(Question::PlayAgain { .. }), _) => vec![
-                Binding::key(Char('y'), Action::Yes, "play again", "play another round"),
-                Binding::key(Char('n'), Action::No, "stop", "end the match"),
-            ],
-            (_, Some(Phase::Playing)) if session.mode() != Mode::Watch => {
-                let mut bindings = vec![Binding::digits(
-                    &Square::ALL.map(Action::Mark),
-                    "mark",
-                    "mark that square",
-                )];
-                bindings.extend(Binding::cursor("mark the square at the cursor"));
-                if session.mode().is_offline() {
-                    bindings.push(Binding::key(
-                        Char('t'),
-                        Action::Hint,
-                        "hint",
-                        "suggest a square, and why",
-                    ));
-                    bindings.push(Binding::key(
-                        Char('u'),
-                        Action::Undo,
-                        "undo",
-                        "take back your last move",
-                    ));
-                }
-                bindings
-            }
-            (_, None) if self.is_waiting => {
-                vec![Binding::key(
-                    Char('c'),
-                    Action::Practise(true),
-                    "play the computer",
-                    "play the computer, and keep your place",
-                )]
-            }
-            _ => vec![],
-        };
-        if session.mode() == Mode::Online && session.game().is_some() {
-            bindings.push(Binding::key(
-                Char('s'),
-                Action::Phrases,
-                "say",
-                "say one of five phrases",
+        if session.is_finished() {
+            return self.final_bindings();
+        }
+        let key = |letter, action, brief, full| Binding::key(Char(letter), action, brief, full);
+        let phase = session.game().map(Match::phase);
+        let mut bindings = Vec::new();
+        if let Some(Question::PlayAgain { .. }) = session.question() {
+            bindings.push(key('y', Action::Yes, "play again", "play another round"));
+            bindings.push(key('n', Action::No, "stop", "end the match"));
+        } else if phase == Some(Phase::Playing) && session.mode() != Mode::Watch {
+            bindings.push(Binding::digits(
+                &Square::ALL.map(Action::Mark),
+                "mark",
+                "mark that square",
             ));
+            bindings.extend(Binding::cursor("mark the square at the cursor"));
+            if session.mode().is_offline() {
+                bindings.push(key('t', Action::Hint, "hint", "suggest a square, and why"));
+                bindings.push(key('u', Action::Undo, "undo", "take back your last move"));
+            }
+        } else if phase.is_none() && self.is_waiting {
+            let full = "play the computer, and keep your place";
+            bindings.push(key('c', Action::Practise(true), "play the computer", full));
+        }
+        if session.mode() == Mode::Online && phase.is_some() {
+            bindings.push(key('s', Action::Phrases, "say", "say one of five phrases"));
         }
         if self.is_practising() {
-            bindings.push(Binding::key(
-                Escape,
-                Action::Practise(false),
-                "back",
-                "stop, and go on waiting",
-            ));
+            let full = "stop, and go on waiting";
+            bindings.push(Binding::key(Escape, Action::Practise(false), "back", full));
         }
         bindings
     }
 
     fn final_bindings(&self) -> Vec<Binding> {
-        let is_public =
-            self.launcher.plan.kind() == Kind::Join && self.launcher.plan.room().is_none();
-        let another =
-            |brief: &str| Binding::key(Char('a'), Action::Another, brief, "start a new match");
-        let mut bindings = match self.sequel.as_ref().map(|sequel| &sequel.outlook) {
-            Some(Outlook::ServerGone) => vec![],
-            Some(Outlook::FriendWaits(_)) => vec![another("play")],
-            _ if is_public => vec![another("another opponent")],
-            _ => vec![another("another match")],
+        let is_public = matches!(self.launcher.plan, MatchPlan::Join { room: None, .. });
+        let brief = match self.next_match() {
+            NextMatch::ServerGone => return vec![],
+            NextMatch::FriendWaits(_) => "play",
+            NextMatch::Possible if is_public => "another opponent",
+            NextMatch::Possible => "another match",
         };
-        if self.is_from_lobby && !self.is_server_gone() {
+        let mut bindings =
+            vec![Binding::key(Char('a'), Action::Another, brief, "start a new match")];
+        if self.is_from_lobby {
             bindings.push(Binding::key(Enter, Action::Back, "", "go back now").unhinted());
         }
         bindings
@@ -237,7 +202,7 @@ impl Play {
             Action::No if self.is_waiting => self.practice = None,
             Action::No => game.leave(),
             Action::Practise(true) if self.is_waiting => {
-                self.practice = Some(self.launcher.start_practice(COMPUTER_PAUSE))
+                self.practice = self.launcher.start_practice(COMPUTER_PAUSE);
             }
             Action::Practise(_) => self.practice = None,
             _ => {}
@@ -245,33 +210,34 @@ impl Play {
     }
 
     /// Waits for the page to change by itself. Cancelling the wait loses nothing.
-    pub(crate) async fn next(&mut self) -> Update {
+    pub(crate) async fn next(&mut self) -> Change {
         let practice = OptionFuture::from(self.practice.as_mut().map(Game::next));
-        let sequel = OptionFuture::from(self.sequel.as_mut().map(Sequel::next));
+        let server = OptionFuture::from(self.server_watch.as_mut().map(ServerWatch::next));
         tokio::select! {
             biased;
-            notices = self.game.next() => Update::Game(notices),
+            notices = self.game.next() => Change::Game(notices),
             Some(notices) = practice => {
                 self.show(notices);
-                Update::Other { rings: false }
+                Change::Shown
             }
             warning = self.launcher.next_warning() => {
                 self.news.note(warning, None);
-                Update::Other { rings: false }
+                Change::Shown
             }
-            Some(rings) = sequel => {
-                if self.is_server_gone() {
+            Some(has_friend_come) = server => {
+                if *self.next_match() == NextMatch::ServerGone {
                     self.move_on_at = None;
                 }
-                Update::Other { rings }
+                if has_friend_come { Change::Ring } else { Change::Shown }
             }
-            Some(()) = OptionFuture::from(self.move_on_at.map(sleep_until)) => Update::MoveOn,
+            Some(()) = OptionFuture::from(self.move_on_at.map(sleep_until)) => Change::MoveOn,
         }
     }
 
     /// Takes in what has happened in the real game.
     pub(crate) fn take(&mut self, notices: Vec<Notice>) {
-        let (session, now) = (&self.game.session, Instant::now());
+        let session = &self.game.session;
+        let now = Instant::now();
         self.is_waiting |= notices.contains(&Notice::Waiting);
         if let (Some(invitation), Some(status)) = (&mut self.invitation, session.status()) {
             invitation.has_ssh = status.has_ssh;
@@ -285,7 +251,8 @@ impl Play {
         if session.game().is_some_and(|game| game.ending().is_some()) {
             let pause = if session.mode() == Mode::Watch { WATCHERS_PAUSE } else { PLAYERS_PAUSE };
             self.move_on_at = self.is_from_lobby.then_some(now + pause);
-            self.sequel = (session.mode() == Mode::Online).then(|| Sequel::start(&self.launcher));
+            self.server_watch =
+                (session.mode() == Mode::Online).then(|| ServerWatch::start(&self.launcher));
         }
         if !self.is_practising() {
             self.show(notices);
@@ -303,7 +270,7 @@ impl Play {
         for notice in notices {
             match notice {
                 Notice::RoundStarted(..) => self.cursor = CENTRE,
-                // Against the computer two come together, and the player's own is the last.
+                // Against the computer two moves are taken back, the player's own last.
                 Notice::TakenBack(_, square) => self.cursor = square,
                 _ => {}
             }

@@ -31,16 +31,20 @@ impl News {
     /// `you` is the one seat that this keyboard plays, if there is one.
     pub(crate) fn note(&mut self, notice: Notice, you: Option<Seat>) {
         match notice {
-            Notice::RoundStarted(..) => (self.latest, self.phrases) = (vec![], BySeat::default()),
+            Notice::RoundStarted(..) => {
+                self.latest.clear();
+                self.phrases = BySeat::default();
+            }
             Notice::Played(seat, ..) => {
-                (self.latest, self.phrases[seat]) = (vec![notice], None);
+                self.latest = vec![notice];
+                self.phrases[seat] = None;
                 if you != Some(seat.other()) {
                     self.warnings.clear();
                 }
             }
             Notice::RoundEnded(..) | Notice::TakenBack(..) => self.latest = vec![notice],
             Notice::Said(seat, phrase) => self.phrases[seat] = Some(phrase),
-            // The line about the forfeit says already that they left.
+            // The line about the forfeit says already that the player left.
             Notice::Left(_)
                 if matches!(
                     self.latest[..],

@@ -23,7 +23,7 @@ const INSTRUCTIONS: &str = "Three in a row, a column or a diagonal win the round
 /// Where the instructions stand if there is room, so that they do not move with the news.
 const INSTRUCTIONS_ROW: usize = 15;
 
-pub(crate) fn lines(
+pub(super) fn lines(
     canvas: &Canvas<'_>,
     area: Rect,
     play: &Play,
@@ -56,11 +56,11 @@ pub(crate) fn lines(
     let mut now: Vec<_> =
         play.news.remark.iter().chain(&play.news.warnings).flat_map(told).chain(status).collect();
     now.extend(
-        play.earlier.iter().flat_map(|score| {
+        play.earlier_score.iter().flat_map(|score| {
             text((format!("The match before this one:\n{score}"), Theme::STRONG))
         }),
     );
-    now.extend(play.outlook().into_iter().flat_map(|outlook| text((outlook, Theme::STRONG))));
+    now.extend(play.what_follows().into_iter().flat_map(|line| text((line, Theme::STRONG))));
     let said =
         Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.news.phrases[seat]?)));
     let mut news: Vec<_> =
@@ -98,7 +98,7 @@ pub(crate) fn lines(
     lines
 }
 
-pub(crate) fn reconnecting(session: &Session, now: Instant) -> Option<String> {
+pub(super) fn reconnecting(session: &Session, now: Instant) -> Option<String> {
     session.clocks().link.map(|left| format!("Reconnecting. {}", minutes(left.seconds(now))))
 }
 
@@ -145,7 +145,7 @@ fn status(
     let awaited = Seat::ALL.into_iter().filter(|&seat| !players.here[seat] && game.awaits(seat));
     let awaited: Vec<_> = awaited.map(|seat| players.names[seat].as_str()).collect();
     status.extend(match session.question() {
-        _ if session.is_leaving() => Some(("Leaving…".into(), Theme::PLAIN)),
+        None if session.is_leaving() => Some(("Leaving…".into(), Theme::PLAIN)),
         Some(Question::PlayAgain { .. }) => Some(("Play again? (y/n)".into(), theme.accent())),
         // The banner says whose move it is.
         Some(Question::Square { .. }) => None,

@@ -1,0 +1,200 @@
+//! What the player wants to do, while parts of it may still be blank.
+
+use tictactoe_protocol::{
+    rules::{BySeat, FirstMove},
+    text::{Address, Name, RoomCode},
+    wire::{Announcement, Wish},
+};
+
+use super::plan::{LobbyPlan, MatchPlan, Plan, ScoresPlan};
+use crate::{
+    online::Row,
+    platform::{HostOptions, NearbyGame},
+    play::{Level, Mode},
+};
+
+/// The things that a player can do. Each has a command and an entry in the menu.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "the variants are the commands")]
+pub enum Activity {
+    Host,
+    Join,
+    Local,
+    Computer,
+    Watch,
+    Scores,
+    Lobby,
+    Record,
+}
+
+/// A half-filled form. Flags fill in some of it, the ui asks for what the activity still needs, and
+/// the rest is ignored.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    /// What to do.
+    pub activity: Activity,
+    /// The player's own name.
+    pub name: Option<Name>,
+    /// The names at one keyboard.
+    pub players: BySeat<Option<Name>>,
+    /// The server. The default is this machine.
+    pub address: Option<Address>,
+    /// The room on that server.
+    pub room: Option<RoomCode>,
+    /// Whether a missing room code must be asked for.
+    pub needs_room: bool,
+    /// Whom to play.
+    pub wish: Wish,
+    /// The match to watch. The default is the newest.
+    pub match_id: Option<u64>,
+    /// How a host's server runs.
+    pub host: HostOptions,
+    /// How well the computer plays.
+    pub level: Level,
+    /// Makes the computer's choices repeatable.
+    pub seed: Option<u64>,
+    /// Who opens an offline round.
+    pub first_move: FirstMove,
+    /// How many rows of the leaderboard to show.
+    pub top: u32,
+    /// Whether to print JSON.
+    pub json: bool,
+}
+
+/// What a player can choose in a lobby.
+#[derive(Clone, Debug)]
+pub(crate) enum LobbyChoice {
+    Row(Row),
+    Seek(Wish),
+    Open(Activity),
+}
+
+impl Activity {
+    /// Whether the activity takes place on a server that is given by its address.
+    pub(super) const fn takes_address(self) -> bool {
+        matches!(self, Self::Join | Self::Watch | Self::Scores | Self::Lobby)
+    }
+
+    /// A lobby needs no name until the player chooses to play.
+    pub(super) const fn needs_name(self) -> bool {
+        matches!(self, Self::Host | Self::Join | Self::Computer)
+    }
+
+    /// The kind of match, if the activity is one that needs no server.
+    pub(crate) const fn offline_mode(self) -> Option<Mode> {
+        match self {
+            Self::Local => Some(Mode::OneKeyboard),
+            Self::Computer => Some(Mode::Computer),
+            _ => None,
+        }
+    }
+}
+
+impl Draft {
+    /// A draft with every default of the menu.
+    pub fn new(activity: Activity) -> Self {
+        Self {
+            activity,
+            name: None,
+            players: BySeat::default(),
+            address: None,
+            room: None,
+            needs_room: false,
+            wish: Wish::Anyone,
+            match_id: None,
+            host: HostOptions::default(),
+            level: Level::default(),
+            seed: None,
+            first_move: FirstMove::Fixed,
+            top: 100,
+            json: false,
+        }
+    }
+
+    /// Whether the activity prints and ends, and so never takes the full screen when it is a command.
+    pub const fn only_prints(&self) -> bool {
+        matches!(self.activity, Activity::Scores | Activity::Record) || self.json
+    }
+
+    /// A choice in a lobby keeps the player's name and the lobby's server.
+    pub(super) fn chosen_in(lobby: &LobbyPlan, choice: LobbyChoice) -> Self {
+        let join = Self {
+            name: lobby.name.clone(),
+            address: Some(lobby.server.clone()),
+            ..Self::new(Activity::Join)
+        };
+        match choice {
+            LobbyChoice::Seek(wish) => Self { wish, ..join },
+            LobbyChoice::Row(Row::Own(seat)) => {
+                Self { name: Some(seat.name), wish: Wish::Seat(seat.id), ..join }
+            }
+            LobbyChoice::Row(Row::Open(seat, _)) => Self { wish: Wish::Seat(seat.id), ..join },
+            LobbyChoice::Row(Row::Live(live)) => {
+                Self { activity: Activity::Watch, match_id: Some(live.id), ..join }
+            }
+            LobbyChoice::Open(Activity::Join) => Self { needs_room: true, ..join },
+            LobbyChoice::Open(activity) => Self { activity, ..join },
+        }
+    }
+
+    /// The way to a nearby game. If the game stands in for a `refused` join, that join's name is
+    /// kept. Its room code is a secret, and goes only to a game that asks for a code.
+    pub(super) fn for_nearby(game: &NearbyGame, refused: Option<&Self>) -> Self {
+        let Announcement { is_host, is_full, needs_room, .. } = game.announcement;
+        let activity = if is_host && is_full {
+            Activity::Watch
+        } else if is_host || (refused.is_some() && !is_full) {
+            Activity::Join
+        } else {
+            Activity::Lobby
+        };
+        Self {
+            name: refused.and_then(|join| join.name.clone()),
+            address: Some(game.address.clone()),
+            room: refused.filter(|_| needs_room).and_then(|join| join.room.clone()),
+            needs_room,
+            ..Self::new(activity)
+        }
+    }
+
+    /// Takes the default for whatever is still blank.
+    pub(super) fn plan(self) -> Plan {
+        let name = self.name.clone().unwrap_or_default();
+        let server = self.server();
+        match self.activity {
+            Activity::Host => Plan::Match(MatchPlan::Host { name, options: self.host }),
+            Activity::Join => {
+                Plan::Match(MatchPlan::Join { name, server, room: self.room, wish: self.wish })
+            }
+            Activity::Watch => {
+                Plan::Match(MatchPlan::Watch { server, room: self.room, id: self.match_id })
+            }
+            Activity::Local => Plan::Match(MatchPlan::Local {
+                names: BySeat(self.players.0.map(Option::unwrap_or_default)),
+                first_move: self.first_move,
+            }),
+            Activity::Computer => Plan::Match(MatchPlan::Computer {
+                name,
+                level: self.level,
+                seed: self.seed,
+                first_move: self.first_move,
+            }),
+            Activity::Scores => Plan::Scores(ScoresPlan {
+                server,
+                is_default_server: self.address.is_none(),
+                top: self.top,
+                json: self.json,
+            }),
+            Activity::Lobby => Plan::Lobby(self.lobby_plan()),
+            Activity::Record => Plan::Record { json: self.json },
+        }
+    }
+
+    pub(super) fn lobby_plan(&self) -> LobbyPlan {
+        LobbyPlan { server: self.server(), name: self.name.clone(), json: self.json }
+    }
+
+    fn server(&self) -> Address {
+        self.address.clone().unwrap_or_default().or_this_machine()
+    }
+}

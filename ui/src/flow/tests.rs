@@ -1,0 +1,173 @@
+//! What follows what, for both front ends at once.
+
+use tictactoe_protocol::{
+    rules::Seat,
+    text::Address,
+    tls::Fingerprint,
+    wire::{Announcement, Phrase, Rejection, ServerMessage},
+};
+use tokio::time::Instant;
+
+use super::*;
+use crate::{
+    play::{Event, Mode},
+    testing::{game, info, services, services_without_name},
+};
+
+fn flow(audience: Audience, home: Home) -> Flow {
+    Flow::new(services(), audience, home)
+}
+
+/// Gives these answers to the step's questions, and returns the plan that starts.
+fn answer(flow: &mut Flow, step: Result<Step, Error>, answers: &[&str]) -> Plan {
+    let Ok(Step::Ask(mut setup, _)) = step else { panic!("nothing is asked") };
+    assert_eq!(setup.prompts.len(), answers.len());
+    for (index, answer) in answers.iter().enumerate() {
+        setup.answer(index, answer).unwrap();
+    }
+    let Step::Start(plan, None) = flow.submit(setup) else { panic!("nothing starts") };
+    plan
+}
+
+fn run(flow: &mut Flow, draft: Draft) -> Plan {
+    let step = flow.begin(Some(draft));
+    answer(flow, step, &[])
+}
+
+/// A flow in a match that was chosen in a lobby.
+fn from_lobby(home: Home) -> Flow {
+    let mut flow = flow(Audience::Person, home);
+    let Plan::Lobby(lobby) = run(&mut flow, Draft::new(Activity::Lobby)) else {
+        panic!("no lobby")
+    };
+    let step = flow.choose(&lobby, LobbyChoice::Seek(Wish::Wait));
+    answer(&mut flow, step, &[]);
+    flow
+}
+
+fn refused() -> Result<(), Error> {
+    Err(Error::Connect(Address::default(), ConnectError::Refused))
+}
+
+fn changed_key() -> Result<(), Error> {
+    let changed =
+        ChangedKey { address: Address::default(), key: Fingerprint([1; 32]), file: "x".into() };
+    Err(Error::ChangedKey(Box::new(changed)))
+}
+
+fn session_at(moves: &str) -> Session {
+    let mut session = Session::new(Mode::Online);
+    let seated = ServerMessage::Seated(info(["Flor", "Karla"]));
+    for message in [seated, ServerMessage::View(game(moves).into())] {
+        session.handle(Event::Message(message), Instant::now());
+    }
+    session
+}
+
+#[test]
+fn a_person_is_asked_for_a_name_once() {
+    let mut flow = Flow::new(services_without_name(), Audience::Person, Home::Exit);
+    let step = flow.begin(Some(Draft::new(Activity::Join)));
+    answer(&mut flow, step, &["Ada"]);
+    let plan = run(&mut flow, Draft::new(Activity::Join));
+    assert!(matches!(plan, Plan::Match(MatchPlan::Join { name, .. }) if name.as_str() == "Ada"));
+}
+
+#[test]
+fn a_script_plays_under_its_login_name_only_offline() {
+    let mut flow = Flow::new(services_without_name(), Audience::Script, Home::Exit);
+    let login = flow.services.memory.login_name();
+    let offline = run(&mut flow, Draft::new(Activity::Computer));
+    assert!(matches!(offline, Plan::Match(MatchPlan::Computer { name, .. }) if name == login));
+    let online = run(&mut flow, Draft::new(Activity::Host));
+    let Plan::Match(MatchPlan::Host { name, .. }) = online else { panic!("nothing is hosted") };
+    assert!(name != login && flow.neutral_name() == Some(&name));
+}
+
+#[test]
+fn an_activity_from_the_menu_leads_back_there_and_an_error_to_its_answers() {
+    let mut flow = flow(Audience::Person, Home::Menu);
+    let step = flow.open(Activity::Watch);
+    answer(&mut flow, step, &["games.example", ""]);
+    let Step::Ask(setup, Some(_)) = flow.finish(refused()) else { panic!("nothing is asked") };
+    assert_eq!(setup.prompts[0].text, "games.example");
+    assert!(matches!(flow.finish(Ok(())), Step::Menu(Some(Activity::Watch))));
+}
+
+#[test]
+fn a_match_from_the_lobby_leads_back_there_unless_the_player_quits_or_is_removed() {
+    let rejected = |reason| Err(Error::Rejected(reason));
+    let mut flow = from_lobby(Home::Exit);
+    assert!(matches!(flow.finish(Ok(())), Step::Start(Plan::Lobby(_), None)));
+    assert!(matches!(flow.finish(Ok(())), Step::Exit(Ok(()))));
+    let step = from_lobby(Home::Exit).finish(rejected(Rejection::SeatTaken));
+    assert!(matches!(step, Step::ReturnToLobby(..)));
+    let step = from_lobby(Home::Exit).finish(rejected(Rejection::Removed));
+    assert!(matches!(step, Step::Exit(Err(_))));
+    assert!(matches!(from_lobby(Home::Menu).quit(), Step::Exit(Ok(()))));
+}
+
+#[test]
+fn only_a_person_is_asked_to_trust_a_new_key_and_only_a_yes_tries_again() {
+    for audience in [Audience::Script, Audience::Typist] {
+        let mut flow = flow(audience, Home::Exit);
+        run(&mut flow, Draft::new(Activity::Join));
+        assert!(matches!(flow.finish(changed_key()), Step::Exit(Err(Error::ChangedKey(_)))));
+    }
+    for is_trusted in [true, false] {
+        let mut flow = flow(Audience::Person, Home::Exit);
+        run(&mut flow, Draft::new(Activity::Join));
+        let Step::Trust(changed) = flow.finish(changed_key()) else { panic!("nothing is asked") };
+        assert_eq!(matches!(flow.trust(changed, is_trusted), Step::Start(..)), is_trusted);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn nearby_games_stand_in_for_a_persons_bare_join_until_none_is_found() {
+    let bare = Draft::new(Activity::Join);
+    let addressed = Draft { address: "games.example".parse().ok(), ..bare.clone() };
+    for (audience, draft) in [(Audience::Script, bare.clone()), (Audience::Person, addressed)] {
+        let mut flow = flow(audience, Home::Exit);
+        run(&mut flow, draft);
+        assert!(matches!(flow.finish(refused()), Step::Exit(Err(_))));
+    }
+    let mut flow = flow(Audience::Person, Home::Exit);
+    run(&mut flow, bare);
+    let Step::Nearby(mut search) = flow.finish(refused()) else { panic!("nothing is offered") };
+    let outcome = search.next().await.map(drop);
+    assert!(matches!(flow.finish(outcome), Step::Exit(Err(Error::Connect(..)))));
+}
+
+#[test]
+fn a_room_code_goes_only_to_a_nearby_game_that_asks_for_one() {
+    for (needs_room, is_full) in [(false, false), (false, true), (true, false), (true, true)] {
+        let mut flow = flow(Audience::Person, Home::Exit);
+        run(&mut flow, Draft { room: "otter".parse().ok(), ..Draft::new(Activity::Join) });
+        assert!(matches!(flow.finish(refused()), Step::Nearby(_)));
+        let mut announcement = Announcement::new(Name::default());
+        announcement.is_host = true;
+        announcement.needs_room = needs_room;
+        announcement.is_full = is_full;
+        let step = flow.pick(&NearbyGame { id: 1, address: Address::default(), announcement });
+        let Plan::Match(plan) = answer(&mut flow, step, &[]) else { panic!("no match starts") };
+        assert_eq!(plan.room().is_some(), needs_room);
+        assert_eq!(plan.mode() == Mode::Watch, is_full);
+    }
+}
+
+#[test]
+fn leaving_is_confirmed_only_by_a_person_who_would_lose_a_round() {
+    let person = flow(Audience::Person, Home::Exit);
+    assert!(person.must_confirm_leaving(&session_at("51")));
+    assert!(!person.must_confirm_leaving(&session_at("5")));
+    assert!(!flow(Audience::Script, Home::Exit).must_confirm_leaving(&session_at("51")));
+}
+
+#[test]
+fn muting_hides_only_the_phrases_of_others() {
+    let mut flow = flow(Audience::Person, Home::Exit);
+    let mutes = |flow: &Flow, seat| flow.mutes(Notice::Said(seat, Phrase::Oops), &session_at(""));
+    assert!(!mutes(&flow, Seat::Two));
+    flow.is_muted = true;
+    assert!(mutes(&flow, Seat::Two) && !mutes(&flow, Seat::One));
+}
