@@ -16,6 +16,7 @@ mod network;
 mod operator;
 mod person;
 mod player;
+mod profile;
 mod report;
 mod tap;
 mod transcript;

@@ -1,5 +1,7 @@
 //! Someone with a key and a command, who runs it once, and again if their client is killed.
 
+use std::sync::Arc;
+
 use fastrand::Rng;
 use tictactoe_protocol::{
     text::RoomCode,
@@ -11,6 +13,7 @@ use tokio::time::sleep;
 use crate::{
     network::{Faults, Link, Port, millis},
     player,
+    profile::Profile,
     tap::Traffic,
     transcript::{Run, Transcript},
 };
@@ -41,10 +44,14 @@ impl Person {
     ) -> Vec<Transcript> {
         let Self { run, plan } = self;
         sleep(millis(&mut rng, 2_000) * rng.u32(..2)).await;
+        let profile = Arc::new(Profile::default());
         let sit_down = async |run, lifetime, mut rng: Rng| {
             let link = Link::new(run, port.clone(), traffic.clone(), rng.fork());
             let breaking = tokio::spawn(link.clone().misbehave(faults, rng.fork()));
-            (player::play(run, plan.clone(), link, terms, lifetime, rng).await, breaking)
+            (
+                player::play(run, plan.clone(), link, profile.clone(), terms, lifetime, rng).await,
+                breaking,
+            )
         };
         let lifetime = (rng.u8(..5) == 0).then(|| millis(&mut rng, 10_000));
         let mut runs = vec![sit_down(run, lifetime, rng.fork()).await];

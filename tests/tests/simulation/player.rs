@@ -3,8 +3,8 @@
 use std::{pin::pin, sync::Arc, time::Duration};
 
 use fastrand::Rng;
-use tictactoe_protocol::{files::FileError, text::Name, wire::Terms};
-use tictactoe_ui::{Activity, Draft, FrontEnd, Memory, Services, Settings, Terminal};
+use tictactoe_protocol::wire::Terms;
+use tictactoe_ui::{Activity, Draft, FrontEnd, Services, Terminal};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, duplex},
     sync::mpsc,
@@ -13,6 +13,7 @@ use tokio::{
 
 use crate::{
     network::{Link, millis},
+    profile::Profile,
     transcript::{Run, Transcript},
 };
 
@@ -28,6 +29,7 @@ pub(crate) async fn play(
     run: Run,
     plan: Draft,
     link: Link,
+    profile: Arc<Profile>,
     terms: Terms,
     lifetime: Option<Duration>,
     mut rng: Rng,
@@ -46,7 +48,7 @@ pub(crate) async fn play(
             in_words: false,
         },
     };
-    let services = Services { network: Arc::new(link.clone()), memory: Arc::new(NoMemory) };
+    let services = Services { network: Arc::new(link.clone()), memory: profile.clone() };
     let client = tokio::spawn(tictactoe_ui::run(terminal, Some(plan), services));
 
     let (mut lines, mut transcript) = (BufReader::new(screen).lines(), Transcript::new(run));
@@ -93,6 +95,7 @@ pub(crate) async fn play(
                 link.kill();
                 client.abort();
                 transcript.was_killed = true;
+                transcript.record = profile.accounts();
                 return transcript;
             }
             () = &mut quitting, if !transcript.left && !is_over => {
@@ -111,6 +114,7 @@ pub(crate) async fn play(
     if !is_in_lobby {
         transcript.error = error;
     }
+    transcript.record = profile.accounts();
     transcript
 }
 
@@ -140,21 +144,5 @@ fn thinking_time(terms: Terms, rng: &mut Rng) -> Duration {
         0 | 1 => terms.turn().saturating_sub(millis(rng, 130)),
         2 => terms.turn() * 2,
         _ => millis(rng, 1_000),
-    }
-}
-
-struct NoMemory;
-
-impl Memory for NoMemory {
-    fn settings(&self) -> Result<Settings, FileError> {
-        Ok(Settings::default())
-    }
-
-    fn remember(&self, _: Settings) -> Result<(), FileError> {
-        Ok(())
-    }
-
-    fn login_name(&self) -> Name {
-        Name::default()
     }
 }

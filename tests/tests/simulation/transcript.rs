@@ -1,8 +1,11 @@
 //! What one run of a client printed, and the match as those lines tell it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 
 use tictactoe_protocol::rules::{Board, BySeat, Score};
+use tictactoe_ui::{Account, Opponent};
+
+use crate::keys;
 
 /// One run of one player's client.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -23,10 +26,14 @@ pub(crate) struct Transcript {
     pub(crate) was_killed: bool,
     /// How many faults their link had.
     pub(crate) faults: usize,
+    /// The player's record when the run ended.
+    pub(crate) record: HashMap<Opponent, Account>,
 
     /// Each round and board that was shown.
     pub(crate) positions: Vec<(u32, Board)>,
     pub(crate) final_score: Option<Score>,
+    /// The last all-time score, unless a round has ended since.
+    pub(crate) all_time: Option<Score>,
     /// The results that were announced: wins by name, and draws as `draws`.
     announced: BTreeMap<String, u32>,
     has_seen_score: bool,
@@ -62,7 +69,15 @@ impl Transcript {
                 *self.announced.entry(name.into()).or_default() += 1
             }
             ["Draw"] => *self.announced.entry("draws".into()).or_default() += 1,
-            ["Score:", ref tally @ ..] => drop(self.check(tally)),
+            ["Score:", ref tally @ ..] => {
+                self.check(tally);
+                self.all_time = None;
+            }
+            ["All", "time:", ref tally @ ..] => {
+                let [one, two, draws] =
+                    [1, 3, 5].map(|at| tally[at].trim_end_matches(',').parse().unwrap());
+                self.all_time = Some(Score { wins: BySeat([one, two]), draws });
+            }
             ["Final", "score:", ref tally @ ..] => self.final_score = Some(self.check(tally)),
             ["Square", _, "is", "taken"] => panic!("the board that was shown is wrong"),
             _ => {}
@@ -85,6 +100,11 @@ impl Transcript {
             shown
         });
         Score { wins: BySeat([one, two]), draws }
+    }
+
+    pub(crate) fn record_against(&self, opponent: usize) -> Score {
+        let opponent = Opponent::Player(keys::PLAYERS[opponent].id);
+        self.record.get(&opponent).map(Account::total).unwrap_or_default()
     }
 
     pub(crate) fn count(&self, text: &str) -> usize {

@@ -2,6 +2,7 @@
 
 mod client;
 mod lobby;
+mod record;
 mod referee;
 mod store;
 mod wire;
@@ -23,6 +24,7 @@ pub(crate) fn check(
         referee::check(history, traffic, report);
     }
     store::check(&matches, report);
+    record::check(transcripts, &matches, report);
     for transcript in transcripts {
         client::check(transcript, &matches, report, faults);
     }

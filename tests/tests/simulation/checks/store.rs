@@ -67,7 +67,7 @@ fn agrees(stored: Score, (told, untold): (Score, u64)) -> bool {
 }
 
 /// The rounds that were told, with the wins of `player` first, and how many more there may be.
-fn total<'a>(
+pub(super) fn total<'a>(
     player: usize,
     matches: impl Iterator<Item = &'a History<'a>>,
     report: &Report,
