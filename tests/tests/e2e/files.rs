@@ -93,6 +93,8 @@ fn a_damaged_or_newer_client_file_is_named_and_kept() {
         ("settings.txt", b"name = Flor\ncolour: red\n", "line 2"),
         ("settings.txt", b"name = \x1b[2J\n", "control"),
         ("settings.txt", b"name = Jos\xe9\n", "UTF-8"),
+        ("settings.txt", b"\xff\xfen\0\0\xd8", "not valid UTF-16LE"),
+        ("settings.txt", b"n\0a\0m\0e\0=\0A\0", "UTF-16 with a byte-order mark"),
         ("settings.txt", b"format = 2\nname = Flor\n", "newer version"),
         ("servers.txt", b"games.example = 12ab\n", "64 hexadecimal digits"),
     ] {
@@ -192,4 +194,46 @@ fn a_host_is_warned_of_an_exposed_key_and_of_a_lost_one() -> anyhow::Result<()> 
     fs::remove_file(flor.dir().join("server.key"))?;
     flor.play(&["host", "--listen", "127.0.0.1:0"]).err.containing("server.key is missing");
     Ok(())
+}
+
+#[test]
+fn files_in_utf_16_open_as_those_in_utf_8_do() {
+    let server = old_server();
+    for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        let flor = old_player(&server, |text| format!("\u{FEFF}{}", text.replace('\n', "\r\n")));
+        for path in CLIENT_FILES.map(|name| flor.dir().join(name)) {
+            let text = fs::read_to_string(&path).unwrap();
+            fs::write(path, Vec::from_iter(text.encode_utf16().flat_map(to_bytes))).unwrap();
+        }
+        let table = flor.run(&["scores", &server.address]).wait().out;
+        assert!(table[1].contains("Flor 🦀") && table[1].ends_with("(you)"), "{table:?}");
+        flor.run(&[]).feed("2\n").expect(&["Your name (Enter for Flor 🦀):"]);
+    }
+}
+
+#[test]
+fn a_comment_of_a_million_hashes_is_only_a_comment() {
+    let flor = Person::new("");
+    let text = format!("address = games.example:1 {}\n", "# ".repeat(1_000_000));
+    fs::write(flor.dir().join("settings.txt"), text).unwrap();
+    flor.run(&[]).feed("2\nFlor\n").expect(&["Address (Enter for games.example:1):"]);
+}
+
+#[test]
+fn a_file_past_the_size_limit_is_refused() {
+    let flor = Person::new("Flor");
+    fs::File::create(flor.dir().join("record.txt")).unwrap().set_len((128 << 20) + 1).unwrap();
+    flor.run(&["record"]).wait().fails_with(&["record.txt is too large", "128 MiB"]);
+}
+
+#[test]
+fn the_next_write_clears_the_drafts_that_kills_have_left_and_nothing_else() {
+    let server = Server::start(&[]);
+    let paths =
+        [".tmpAb12Cd", ".tmp", ".tmp-notes", "notes.tmp"].map(|name| server.flor.dir().join(name));
+    for path in &paths {
+        fs::write(path, "format = 1\n").unwrap();
+    }
+    server.flor.run(&["scores", &server.address]).wait();
+    assert_eq!(paths.map(|path| path.exists()), [false, true, true, true]);
 }
