@@ -33,15 +33,22 @@ const NOTES: &str = " notes";
 const UNKNOWN_MATCH: CountedMatch =
     CountedMatch { id: 0, score: Score { wins: BySeat([0, 0]), draws: 0 }, is_open: true };
 
-struct Line {
+struct Line<'a> {
     opponent: Opponent,
     server: Option<Fingerprint>,
-    content: Content,
+    content: Content<'a>,
 }
 
-enum Content {
-    Score { played: Score, name: Option<Name> },
-    Notes { on_server: Score, matches: Vec<CountedMatch> },
+enum Content<'a> {
+    /// Checking names is most of the work of reading a record, so a name is checked where it is used.
+    Score {
+        played: Score,
+        name: Option<&'a str>,
+    },
+    Notes {
+        on_server: Score,
+        matches: Vec<CountedMatch>,
+    },
 }
 
 impl Change for Sighting {
@@ -69,6 +76,7 @@ pub(super) fn entries(file: &TextFile) -> Result<Vec<Entry>, FileError> {
     file.each(|key, value| {
         let Line { opponent, content, .. } = parse_line(key, value)?;
         if let Content::Score { played, name } = content {
+            let name = name.map(str::parse).transpose()?;
             entries.push(Entry { opponent, name, score: played });
         }
         Ok(())
@@ -93,6 +101,7 @@ pub(super) fn account(
             let tally = account.tally(server);
             match content {
                 Content::Score { played, name } => {
+                    let name = name.map(str::parse).transpose()?;
                     tally.played = tally.played.saturating_add(played);
                     account.name = name;
                 }
@@ -162,7 +171,7 @@ fn show_notes(tally: &Tally) -> String {
     notes
 }
 
-fn parse_line(key: &str, value: &str) -> Result<Line, Mistake> {
+fn parse_line<'a>(key: &str, value: &'a str) -> Result<Line<'a>, Mistake> {
     let bad_score = || Mistake::Expected("OPPONENT = WINS-DRAWS-LOSSES");
     if let Some(key) = key.strip_suffix(NOTES) {
         let bad_notes = || Mistake::Expected("notes as tictactoe writes them. They can be deleted");
@@ -173,7 +182,7 @@ fn parse_line(key: &str, value: &str) -> Result<Line, Mistake> {
     let (score, name) = value.split_once(char::is_whitespace).unwrap_or((value, ""));
     let played = parse_score(score).ok_or_else(bad_score)?;
     let name = match opponent {
-        Opponent::Player(_) => Some(name.parse()?),
+        Opponent::Player(_) => Some(name),
         Opponent::Guests | Opponent::Computer(_) if name.is_empty() => None,
         Opponent::Guests | Opponent::Computer(_) => return Err(bad_score()),
     };
@@ -198,7 +207,7 @@ fn parse_score(text: &str) -> Option<Score> {
     Some(Score { wins: BySeat([wins, losses]), draws })
 }
 
-fn parse_notes(text: &str) -> Option<Content> {
+fn parse_notes(text: &str) -> Option<Content<'_>> {
     let mut parts = text.split(',').map(str::trim);
     let on_server = parse_score(parts.next()?)?;
     Some(Content::Notes { on_server, matches: parts.map(parse_match).collect::<Option<_>>()? })

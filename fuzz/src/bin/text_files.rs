@@ -72,8 +72,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             &dir.join("record.txt"),
             text,
             || saved(profile.count(sighting)),
-            || profile.record().and_then(|_| profile.account(opponent)).unwrap(),
-            |account| account.total().draws > 0,
+            || (profile.record(), profile.account(opponent).unwrap()),
+            // Another opponent's name may be damaged, which only a listing of the record finds.
+            |(_, account)| account.total().draws > 0,
         ),
         _ => check(
             &dir.join("servers.txt"),
