@@ -237,3 +237,14 @@ fn the_next_write_clears_the_drafts_that_kills_have_left_and_nothing_else() {
     server.flor.run(&["scores", &server.address]).wait();
     assert_eq!(paths.map(|path| path.exists()), [false, true, true, true]);
 }
+
+#[test]
+fn piped_moves_in_utf_16_are_played_and_without_its_mark_the_encoding_is_named() {
+    let pipe = |text: &str| {
+        let bytes = Vec::from_iter(text.encode_utf16().flat_map(u16::to_le_bytes));
+        Person::new("").run(&["local"]).feed(bytes).finish()
+    };
+    let moves = "José\r\nBo\r\n1\r\n4\r\n2\r\n5\r\n3\r\nn\r\n";
+    pipe(&format!("\u{FEFF}{moves}")).ends_with(&["Champion: José"]);
+    assert!(pipe(moves).out.iter().any(|line| line.contains("UTF-16 with a byte-order mark")));
+}

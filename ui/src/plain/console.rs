@@ -6,7 +6,7 @@ use super::reply::Reply;
 use crate::{
     error::Error,
     flow::Audience,
-    platform::{Lines, Output, Signal},
+    platform::{Lines, Output, Signal, encoding_warning},
 };
 
 pub(crate) struct Console<'a> {
@@ -118,6 +118,9 @@ impl<'a> Console<'a> {
             self.input = Input::Ended;
             return Heard::Stop;
         };
+        if let Some(warning) = encoding_warning(&line) {
+            self.say(warning);
+        }
         if Reply::from(line.as_str()) == Reply::Quit { Heard::Quit } else { Heard::Line(line) }
     }
 

@@ -10,7 +10,7 @@ mod terminal;
 use std::sync::Arc;
 
 pub use input::{Event, Parser};
-pub(crate) use input::{Events, Lines, half_width};
+pub(crate) use input::{Events, Lines, encoding_warning, half_width};
 pub use memory::{Choices, Memory, Settings};
 pub use network::{Host, HostOptions, KeyCheck, NearbyGame, Network, Secured};
 pub(crate) use output::Output;

@@ -1,27 +1,38 @@
-//! Splits input into trimmed lines, in bounded memory however long a line is.
+//! Splits input into trimmed lines, in bounded memory however long a line is. The input is UTF-8,
+//! or UTF-16 with a byte-order mark, as Windows PowerShell writes it.
 
-use std::mem;
+use std::{collections::VecDeque, mem};
 
-use tokio::io::{AsyncRead, AsyncReadExt, BufReader};
+use encoding_rs::{Decoder, UTF_8};
+use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 
 /// More than any name or address needs.
 const KEPT_WHOLE: usize = 2048;
 
 pub(crate) struct Lines {
     input: BufReader<Box<dyn AsyncRead + Send + Unpin>>,
+    decoder: Decoder,
+    /// Input that is not in a line yet, as UTF-8.
+    decoded: VecDeque<u8>,
     line: Vec<u8>,
     after_return: bool,
 }
 
 impl Lines {
     pub(crate) fn new(input: Box<dyn AsyncRead + Send + Unpin>) -> Self {
-        Self { input: BufReader::new(input), line: Vec::new(), after_return: false }
+        Self {
+            input: BufReader::new(input),
+            decoder: UTF_8.new_decoder(),
+            decoded: VecDeque::new(),
+            line: Vec::new(),
+            after_return: false,
+        }
     }
 
     /// The next line, or `None` once the input has ended or cannot be read. Cancelling the wait
     /// loses nothing.
     pub(crate) async fn next(&mut self) -> Option<String> {
-        while let Ok(byte) = self.input.read_u8().await {
+        while let Some(byte) = self.next_byte().await {
             let after_return = mem::replace(&mut self.after_return, byte == b'\r');
             match byte {
                 b'\n' if after_return => {}
@@ -31,6 +42,23 @@ impl Lines {
             }
         }
         if self.line.is_empty() { None } else { Some(tidy(&mem::take(&mut self.line))) }
+    }
+
+    async fn next_byte(&mut self) -> Option<u8> {
+        while self.decoded.is_empty() {
+            let bytes = self.input.fill_buf().await.unwrap_or_default();
+            let has_ended = bytes.is_empty();
+            let mut text = String::with_capacity(self.decoder.max_utf8_buffer_length(bytes.len())?);
+            let (_, count, _) = self.decoder.decode_to_string(bytes, &mut text, has_ended);
+            self.input.consume(count);
+            self.decoded = text.into_bytes().into();
+            if has_ended {
+                // A decoder cannot be used past the end, and a terminal can be read past it.
+                self.decoder = UTF_8.new_decoder();
+                break;
+            }
+        }
+        self.decoded.pop_front()
     }
 }
 
@@ -45,6 +73,13 @@ fn is_worth_keeping(line: &[u8], byte: u8) -> bool {
     }
 }
 
+/// A warning, if `line` came in an encoding that cannot be read. Without its byte-order mark, UTF-16
+/// is valid UTF-8 in which every other byte is zero.
+pub(crate) fn encoding_warning(line: &str) -> Option<&'static str> {
+    line.contains(['\0', char::REPLACEMENT_CHARACTER])
+        .then_some("That line is not valid UTF-8, nor UTF-16 with a byte-order mark.")
+}
+
 fn tidy(line: &[u8]) -> String {
     String::from_utf8_lossy(line).trim_start_matches('\u{FEFF}').trim().to_owned()
 }
@@ -52,7 +87,8 @@ fn tidy(line: &[u8]) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    async fn lines(input: String) -> Vec<String> {
+
+    async fn lines(input: impl AsRef<[u8]> + Send + Unpin + 'static) -> Vec<String> {
         let (mut lines, mut all) = (Lines::new(Box::new(std::io::Cursor::new(input))), vec![]);
         while let Some(line) = lines.next().await {
             all.push(line);
@@ -62,7 +98,24 @@ mod tests {
 
     #[tokio::test]
     async fn any_line_ending_space_and_byte_order_mark_is_ignored() {
-        assert_eq!(lines("\u{FEFF} 1\r\n2\r\t3 \n\n4".into()).await, ["1", "2", "3", "", "4"]);
+        assert_eq!(lines("\u{FEFF} 1\r\n2\r\t3 \n\n4").await, ["1", "2", "3", "", "4"]);
+    }
+
+    #[tokio::test]
+    async fn utf_16_with_its_mark_gives_the_same_lines() {
+        // In UTF-16, one byte of `Ċ` is that of a line feed.
+        let text = "\u{FEFF}Ċensu 🦀\r\n5\r\n";
+        for to_bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+            let bytes = Vec::from_iter(text.encode_utf16().flat_map(to_bytes));
+            assert_eq!(lines(bytes).await, ["Ċensu 🦀", "5"]);
+        }
+    }
+
+    #[tokio::test]
+    async fn only_a_line_in_another_encoding_gets_a_warning() {
+        let lines = lines(b"Jos\xe9\nJos\xc3\xa9\n5\0\nJos\xc3").await;
+        let warned = Vec::from_iter(lines.iter().map(|line| encoding_warning(line).is_some()));
+        assert_eq!(warned, [true, false, true, true]);
     }
 
     #[tokio::test]

@@ -6,7 +6,7 @@ mod lines;
 mod parser;
 
 pub(crate) use events::Events;
-pub(crate) use lines::Lines;
+pub(crate) use lines::{Lines, encoding_warning};
 pub use parser::{Event, Parser};
 
 /// The ASCII form of a full-width character such as `５`, which East Asian input methods send.
