@@ -214,8 +214,8 @@ fn parse_notes(text: &str) -> Option<Content<'_>> {
 }
 
 fn parse_match(text: &str) -> Option<CountedMatch> {
-    let (id, rest) = text.split_once(' ')?;
-    let (score, state) = rest.split_once(' ')?;
+    let (id, rest) = text.split_once(char::is_whitespace)?;
+    let (score, state) = rest.split_once(char::is_whitespace)?;
     let is_open = match state {
         "open" => true,
         "over" => false,

@@ -165,7 +165,8 @@ impl TextFile {
 /// A line's key, in lower case, and its value.
 pub(super) fn split(line: &str) -> Result<(String, &str), Mistake> {
     let (key, value) = line.split_once('=').ok_or(Mistake::Expected("KEY = VALUE"))?;
-    Ok((key.trim().to_ascii_lowercase(), value.trim()))
+    // Text that has been through mail or a web page may have no-break spaces.
+    Ok((key.trim().replace('\u{A0}', " ").to_ascii_lowercase(), value.trim()))
 }
 
 /// Parses the longest part of `value` that can be parsed: all of it, or else what comes before a

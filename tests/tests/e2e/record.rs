@@ -106,8 +106,11 @@ fn a_damaged_record_stops_no_game_and_is_kept() {
 
 #[test]
 fn the_first_format_opens_as_written_and_as_editors_save_it() {
-    let edits: [fn(String) -> String; 2] =
-        [|text| text, |text| format!("\u{FEFF}{}", text.replace('\n', " \r\n\r\n"))];
+    let edits: [fn(String) -> String; 3] = [
+        |text| text,
+        |text| text.replace(" at ", "\u{A0}at\u{A0}"),
+        |text| format!("\u{FEFF}{}", text.replace('\n', " \r\n\r\n")),
+    ];
     for edit in edits {
         let flor = Person::new("Flor");
         for name in ["record.txt", "choices.txt"] {
