@@ -9,7 +9,6 @@ use tictactoe_protocol::{
 
 /// How a [`Server`](crate::Server) runs. The default is the dedicated server's.
 #[derive(Clone, Debug)]
-#[non_exhaustive]
 pub struct Config {
     /// Where to listen. Without a host, on every interface.
     pub listen: Address,
@@ -19,7 +18,8 @@ pub struct Config {
     pub first_move: FirstMove,
     /// The turn clock and the grace time.
     pub terms: Terms,
-    /// How many players and watchers to take. Without it, what the open-file limit allows.
+    /// How many players and watchers to take. Without it, a few for a host, and else what the
+    /// open-file limit allows.
     pub max_connections: Option<usize>,
     /// Which matches to run.
     pub scope: Scope,
@@ -27,19 +27,46 @@ pub struct Config {
     pub ssh: bool,
     /// The name to announce on the local network, if any. `TICTACTOE_NEARBY=off` overrules it.
     pub announce: Option<Name>,
-    /// The player whose process this is. Their seats ended with their last process, so the stored
-    /// matches that they sat in are cleared at the start. Their results stay.
-    pub owner: Option<Fingerprint>,
 }
 
 /// Which matches a server runs.
 #[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
 pub enum Scope {
     /// Any number, public or in rooms.
     Dedicated,
-    /// One at a time, in this room or else public, as `tictactoe host` does.
-    Hosted(Option<RoomCode>),
+    /// One at a time, as `tictactoe host` does.
+    Hosted {
+        /// The player whose process this is. Their seats ended with their last process, so the stored
+        /// matches that they sat in are cleared at the start. Their results stay.
+        owner: Fingerprint,
+        /// Who else may come.
+        audience: Audience,
+    },
+}
+
+/// Whom a host lets in.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Audience {
+    /// Anyone on this machine, on a private network, or on one of this machine's own networks.
+    Nearby,
+    /// Anyone who can reach the port.
+    Anyone,
+    /// Anyone who gives this code.
+    Room(RoomCode),
+}
+
+impl Scope {
+    pub(crate) const fn is_host(&self) -> bool {
+        matches!(self, Self::Hosted { .. })
+    }
+
+    /// The room of a host that has one.
+    pub(crate) const fn room(&self) -> Option<&RoomCode> {
+        match self {
+            Self::Hosted { audience: Audience::Room(code), .. } => Some(code),
+            _ => None,
+        }
+    }
 }
 
 impl Config {
@@ -58,7 +85,6 @@ impl Default for Config {
             scope: Scope::Dedicated,
             ssh: true,
             announce: None,
-            owner: None,
         }
     }
 }

@@ -4,7 +4,6 @@ use tictactoe_protocol::{files::FileError, text::Address};
 
 /// Why a server cannot start or save. Each message names the cause and what to try.
 #[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
 pub enum Error {
     /// The address cannot be listened on.
     #[error("cannot listen on {address}: {}", listen_advice(.source))]

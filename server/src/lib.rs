@@ -32,7 +32,7 @@ pub mod simulation;
 mod ssh;
 mod store;
 
-pub use config::{Config, Scope};
+pub use config::{Audience, Config, Scope};
 pub use error::Error;
 pub use forget::{ForgetError, PlayerId, PlayerIdError, forget};
 pub use listen::addresses::own_addresses;

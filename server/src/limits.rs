@@ -1,5 +1,5 @@
 //! The server's own limits; those that both ends know are in the protocol's `wire`. None of them
-//! slows legal play, and none counts by address, so a whole class can share one.
+//! slows legal play, and only wrong room codes count by address, so a whole class can share one.
 
 use std::time::Duration;
 
@@ -12,6 +12,14 @@ pub(crate) const HANDSHAKE_STEPS: usize = 16;
 /// Sockets beyond the connection limit, so that a full server can still take a returning player,
 /// and tell a new one that it is full.
 pub(crate) const SPARE_SOCKETS: usize = 12;
+/// The most clients that a full server lets in without a place.
+pub(crate) const PLACELESS: usize = 200;
+/// A host serves one match, and whoever wants to watch it.
+pub(crate) const HOST_PLACES: usize = 32;
+/// How many of those places are for players alone: two for this match, and two for the one before.
+pub(crate) const HOST_RESERVED: usize = 4;
+/// Enough that a friend's login is not evicted by a few others.
+pub(crate) const HOST_SOCKETS: usize = 200;
 /// The spare sockets, and the server's own files.
 const RESERVED_FILES: usize = 32;
 pub(crate) const WATCHERS: usize = 64;
@@ -29,6 +37,11 @@ pub(crate) const CLOSE_TIME: Duration = Duration::from_secs(1);
 pub(crate) const USELESS_MESSAGES: Allowance = Allowance::new(100, Duration::from_millis(250));
 /// Phrases, for each seat.
 pub(crate) const PHRASES: Allowance = Allowance::new(5, Duration::from_secs(3));
+/// A host's wrong room codes, for each address.
+pub(crate) const WRONG_CODES: Allowance = Allowance::new(WRONG_CODE_BURST, Duration::from_secs(1));
+pub(crate) const WRONG_CODE_BURST: u32 = 10;
+/// How many addresses with wrong codes a host tells apart.
+pub(crate) const GUESSERS: usize = 1024;
 /// Log lines that strangers can cause, for the whole server.
 pub(crate) const STRANGER_LOGS: Allowance = Allowance::new(30, Duration::from_secs(1));
 
@@ -36,7 +49,7 @@ pub(crate) const STRANGER_LOGS: Allowance = Allowance::new(30, Duration::from_se
 pub(crate) mod ssh {
     use super::{Allowance, Duration};
 
-    pub(crate) const CONNECTIONS: usize = 1000;
+    pub(crate) const SESSIONS: usize = 1000;
     /// Connections that have not yet asked for a shell or a command.
     pub(crate) const LOGINS: usize = 200;
     /// A newcomer may need two minutes for ssh's question about the host key, or for a passphrase.
@@ -48,8 +61,6 @@ pub(crate) mod ssh {
     pub(crate) const INPUT: Allowance = Allowance::new(64 * 1024, Duration::from_millis(1));
     /// Resizes, and all other requests.
     pub(crate) const REQUESTS: Allowance = Allowance::new(500, Duration::from_millis(20));
-    /// How long a piece of output may stay unread.
-    pub(crate) const OUTPUT_TIME: Duration = Duration::from_secs(10);
     /// How long a player who is neither waiting, playing online nor watching may press no key.
     pub(crate) const IDLE_TIME: Duration = Duration::from_secs(15 * 60);
     /// Columns and rows. A screen costs memory for each cell.
@@ -82,6 +93,11 @@ impl Allowance {
     /// Returns whether there was one to spend.
     pub(crate) fn spend(&mut self, now: Instant) -> bool {
         self.spend_many(1, now)
+    }
+
+    /// Whether `count` could be spent.
+    pub(crate) fn has(mut self, count: u32, now: Instant) -> bool {
+        self.spend_many(count, now)
     }
 
     pub(crate) fn spend_many(&mut self, count: u32, now: Instant) -> bool {

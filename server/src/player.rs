@@ -1,11 +1,12 @@
-//! Who sits in a match.
+//! Who sits in a match, and who wants to.
 
 use tictactoe_protocol::{
-    rules::BySeat,
+    rules::{BySeat, Seat},
     text::{Name, RoomCode},
     tls::Fingerprint,
-    wire::Token,
+    wire::{Token, Wish},
 };
+use tokio::time::Instant;
 
 /// A player's claim to a seat. It takes both the key and the token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,5 +35,25 @@ impl Roster {
     }
     pub(crate) fn keys(&self) -> BySeat<Fingerprint> {
         BySeat::from_fn(|seat| self.players[seat].ticket.key)
+    }
+}
+
+/// A player's request for a seat, with what the lobby has tried for it so far.
+#[derive(Clone, Debug)]
+pub(crate) struct Seek {
+    pub(crate) player: Player,
+    pub(crate) room: Option<RoomCode>,
+    pub(crate) wish: Wish,
+    /// Whether it may take back a seat that waits for this player. The wire's Join may not.
+    pub(crate) may_reclaim: bool,
+    /// The seats with this player's key, name and room that it has tried to take back.
+    pub(crate) tried: Vec<(u64, Seat)>,
+    /// The id and starting time of an open seat that the player had already, and keeps.
+    pub(crate) listed: Option<(u64, Instant)>,
+}
+
+impl Seek {
+    pub(crate) const fn new(player: Player, room: Option<RoomCode>, wish: Wish) -> Self {
+        Self { player, room, wish, may_reclaim: true, tried: Vec::new(), listed: None }
     }
 }

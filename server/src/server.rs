@@ -1,23 +1,26 @@
+//! Puts the server together.
+
 use std::{net::SocketAddr, sync::Arc, time::SystemTime};
 
 use tictactoe_protocol::{
     files::DataDir,
     tls::{Acceptor, Fingerprint, Identity},
 };
-use tokio::{net::TcpListener, sync::mpsc};
+use tokio::{
+    net::TcpListener,
+    sync::{mpsc, watch},
+};
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::warn;
 
 use crate::{
     config::Config,
-    connection::capacity::Capacity,
-    connection::refusals::Refusals,
+    connection::{Admission, Capacity, Greeter, Refusals, Size},
     error::Error,
     forget::Requests,
     limits,
-    listen::nearby::Announcer,
-    listen::{self, Handshaker, Listener},
-    lobby::Lobby,
+    listen::{self, Handshaker, Listener, Tls, nearby::Announcer},
+    lobby::{self, Lobby},
     match_task::Stalls,
     ssh,
     store::{self, Opened, Store},
@@ -32,56 +35,45 @@ pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
     fingerprint: Fingerprint,
-    parts: Parts,
+    parts: Parts<Acceptor>,
 }
 
 /// All that a server runs on, besides its listener.
-pub(crate) struct Parts {
-    pub(crate) tls: Acceptor,
-    pub(crate) ssh: Option<(ssh::HostKey, Fingerprint)>,
+pub(crate) struct Parts<T> {
     pub(crate) config: Config,
-    pub(crate) capacity: Capacity,
+    pub(crate) tls: T,
+    /// The SSH host key, and the TLS key's fingerprint.
+    pub(crate) ssh: Option<(ssh::HostKey, Fingerprint)>,
     pub(crate) stored: Opened,
     pub(crate) requests: Option<Requests>,
     pub(crate) announcer: Option<Announcer>,
+    pub(crate) wrong_codes: watch::Sender<u64>,
     pub(crate) wall_clock: fn() -> SystemTime,
 }
 
 impl Server {
     /// Takes the port and the data folder, and makes a key on first use.
     pub async fn bind(config: Config) -> Result<Self, Error> {
-        let allowed = limits::connections_allowed();
-        let wanted = config.max_connections.unwrap_or(allowed);
-        if wanted > allowed {
-            warn!(wanted, allowed, "the open-file limit is too low for --max-connections");
-        }
         let failed = |source| Error::Listen { address: config.listen.clone(), source };
         let listener = listen::listen(&config.listen).await.map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
-        let dir = DataDir::new(config.data_dir.clone());
 
+        let dir = DataDir::new(config.data_dir.clone());
         if let Some(warning) = key_warning(&dir) {
             warn!("{warning}");
         }
         let identity = Identity::load_or_create(&dir, KEY_FILE)?;
-        let tls = Acceptor::new(&identity).map_err(Error::System)?;
-        let stored = Store::open(&dir, &config).await?;
-        let (fingerprint, capacity) = (identity.fingerprint(), Capacity::new(wanted.min(allowed)));
-        let ssh = if config.ssh {
-            Some((ssh::HostKey::of(&identity).map_err(Error::System)?, fingerprint))
-        } else {
-            None
-        };
-        let (requests, announcer) = (Some(Requests(dir)), Announcer::new(&config, address));
+        let fingerprint = identity.fingerprint();
+        let host_key = ssh::HostKey::of(&identity).map_err(Error::System)?;
         let parts = Parts {
-            tls,
-            ssh,
-            config,
-            capacity,
-            stored,
-            requests,
-            announcer,
+            tls: Acceptor::new(&identity).map_err(Error::System)?,
+            ssh: config.ssh.then_some((host_key, fingerprint)),
+            stored: Store::open(&dir, &config).await?,
+            requests: Some(Requests(dir)),
+            announcer: Announcer::new(&config, address),
+            wrong_codes: watch::Sender::new(0),
             wall_clock: SystemTime::now,
+            config,
         };
         Ok(Self { listener, address, fingerprint, parts })
     }
@@ -101,6 +93,11 @@ impl Server {
         self.parts.ssh.as_ref().map(|(key, _)| key.fingerprint())
     }
 
+    /// How many wrong room codes a host has been given. It changes from the tenth on.
+    pub fn wrong_codes(&self) -> watch::Receiver<u64> {
+        self.parts.wrong_codes.subscribe()
+    }
+
     /// Serves until `stop` resolves, then saves every live match to the move.
     /// It fails only if that last save does.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<(), Error> {
@@ -108,43 +105,52 @@ impl Server {
     }
 }
 
-impl Parts {
+impl<T: Tls> Parts<T> {
     pub(crate) async fn serve(
         self,
         listener: impl Listener,
         stop: impl Future<Output = ()>,
     ) -> Result<(), Error> {
-        let Self { tls, ssh, config, capacity, stored, requests, announcer, wall_clock } = self;
-        let Opened { store, matches, last_id, closer } = stored;
+        let config = self.config;
+        let Opened { store, matches, last_id, closer } = self.stored;
         let (to_lobby, arrivals) = mpsc::channel(LOBBY_INBOX);
-        let (refusals, stopping) = (Arc::new(Refusals::new()), CancellationToken::new());
-        let ssh = ssh.map(|(key, fingerprint)| {
-            let scope = config.scope.clone();
-            ssh::start(
-                key,
-                ssh::Game {
-                    scope,
-                    fingerprint,
-                    lobby: to_lobby.clone(),
-                    store: store.clone(),
-                    capacity: capacity.clone(),
-                    refusals: Arc::clone(&refusals),
-                },
-            )
+        let greeter = Arc::new(Greeter {
+            lobby: to_lobby,
+            admission: Admission::new(config.scope.clone(), store.clone(), self.wrong_codes),
+            capacity: Arc::new(Capacity::new(size(&config))),
+            refusals: Arc::new(Refusals::new()),
         });
-        let (endpoint, ssh_thread) = ssh.transpose().map_err(Error::System)?.unzip();
+        let ssh = self.ssh.map(|(key, fingerprint)| {
+            let context = ssh::Context {
+                config: config.clone(),
+                fingerprint,
+                greeter: Arc::clone(&greeter),
+                store: store.clone(),
+                stopping: CancellationToken::new(),
+            };
+            ssh::Endpoint::start(key, context).map(Arc::new)
+        });
+        let ssh = ssh.transpose().map_err(Error::System)?;
 
         // Accepting has its own task, so that a crowd of connections cannot starve the lobby.
-        let handshaker = Handshaker::new(tls, endpoint, to_lobby, Arc::clone(&refusals));
-        let accepting = listen::run(listener, handshaker, capacity.clone(), Arc::clone(&refusals));
-        let accepting = AbortOnDropHandle::new(tokio::spawn(accepting));
-        let stalls = Stalls::new(wall_clock);
-        let mut lobby =
-            Lobby::new(config, store, capacity, refusals, stalls, stopping.clone(), last_id);
+        let handshaker = Handshaker::new(self.tls, ssh.clone(), Arc::clone(&greeter));
+        let accepting = AbortOnDropHandle::new(tokio::spawn(listen::run(listener, handshaker)));
+
+        let stopping = CancellationToken::new();
+        let context = lobby::Context {
+            config,
+            store,
+            capacity: Arc::clone(&greeter.capacity),
+            refusals: Arc::clone(&greeter.refusals),
+            stalls: Stalls::new(self.wall_clock),
+            stop: stopping.clone(),
+        };
+        let mut lobby = Lobby::new(context, last_id);
         lobby.restore(matches);
+
         let is_full = lobby.is_full();
         let announcing = async {
-            if let Some(announcer) = announcer {
+            if let Some(announcer) = self.announcer {
                 announcer.run(is_full, stopping.clone()).await;
             }
         };
@@ -155,12 +161,30 @@ impl Parts {
             // The port is free only once the task has gone.
             let _ = accepting.await;
         };
-        tokio::join!(biased; wait_for_stop, lobby.run(arrivals, requests), announcing);
+        tokio::join!(biased; wait_for_stop, lobby.run(arrivals, self.requests), announcing);
         // The matches have been put away first, so an SSH player who is sent home does not leave theirs.
-        if let Some(ssh_thread) = ssh_thread {
-            ssh_thread.stop().await;
+        if let Some(ssh) = ssh {
+            ssh.stop().await;
         }
         closer.close().await
+    }
+}
+
+fn size(config: &Config) -> Size {
+    let allowed = limits::connections_allowed();
+    let is_host = config.scope.is_host();
+    let usual = if is_host { limits::HOST_PLACES.min(allowed) } else { allowed };
+    let wanted = config.max_connections.unwrap_or(usual);
+    if wanted > allowed {
+        warn!(wanted, allowed, "the open-file limit is too low for --max-connections");
+    }
+    let places = wanted.min(allowed);
+    let least_sockets = if is_host { limits::HOST_SOCKETS.min(allowed) } else { 0 };
+    Size {
+        places,
+        reserved: if is_host { limits::HOST_RESERVED } else { 0 },
+        sockets: least_sockets.max(places + limits::SPARE_SOCKETS),
+        ssh_sessions: limits::ssh::SESSIONS,
     }
 }
 

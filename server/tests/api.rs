@@ -9,14 +9,12 @@ use tictactoe_protocol::{
     tls::{Connector, Fingerprint, Identity, any_key},
     wire::{ClientMessage, Opening, Rejection, ServerMessage, ToServer, Token, preamble},
 };
-use tictactoe_server::{Config, Error, ForgetError, Scope, Server, forget};
+use tictactoe_server::{Audience, Config, Error, ForgetError, Scope, Server, forget};
 use tokio::{net::TcpStream, sync::oneshot, task::JoinHandle};
 
 fn config(dir: &Path) -> Config {
-    let mut config = Config::default();
-    config.listen = "127.0.0.1:0".parse().unwrap();
-    config.data_dir = Some(dir.into());
-    config
+    let listen = "127.0.0.1:0".parse().unwrap();
+    Config { listen, data_dir: Some(dir.into()), ..Config::default() }
 }
 
 struct Running {
@@ -116,7 +114,10 @@ async fn the_scope_the_terms_and_the_connection_limit_are_obeyed() {
     let (dir, [flor, karla]) =
         (TempDir::new().unwrap(), [(); 2].map(|()| Identity::generate().unwrap()));
     let mut config = config(dir.path());
-    config.scope = Scope::Hosted("otter".parse().ok());
+    config.scope = Scope::Hosted {
+        owner: flor.fingerprint(),
+        audience: Audience::Room("otter".parse().unwrap()),
+    };
     config.terms.turn_seconds = 7;
     config.max_connections = Some(1);
     let (terms, server) = (config.terms, Running::start(config).await);

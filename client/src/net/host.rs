@@ -1,9 +1,9 @@
 //! A server inside the client.
 
 use tictactoe_protocol::{files::DataDir, text::Name, tls::Fingerprint};
-use tictactoe_server::{Config, Scope, Server, key_warning, own_addresses};
+use tictactoe_server::{Audience, Config, Scope, Server, key_warning, own_addresses};
 use tictactoe_ui::{Error, Host, HostOptions};
-use tokio::sync::{oneshot, watch};
+use tokio::sync::oneshot;
 
 pub(super) async fn start(
     name: Name,
@@ -12,15 +12,21 @@ pub(super) async fn start(
     owner: Fingerprint,
 ) -> Result<Host, Error> {
     let HostOptions { room, listen, first_move, terms, ssh } = options;
-    let mut config = Config::default();
-    config.listen = listen.unwrap_or_default();
-    config.data_dir = Some(dir.create()?.to_owned());
-    config.first_move = first_move;
-    config.terms = terms;
-    config.ssh = ssh;
-    config.announce = Some(name);
-    config.owner = Some(owner);
-    config.scope = Scope::Hosted(room);
+    let audience = match (room, &listen) {
+        (Some(code), _) => Audience::Room(code),
+        (None, Some(_)) => Audience::Anyone,
+        (None, None) => Audience::Nearby,
+    };
+    let config = Config {
+        listen: listen.unwrap_or_default(),
+        data_dir: Some(dir.create()?.to_owned()),
+        first_move,
+        terms,
+        max_connections: None,
+        scope: Scope::Hosted { owner, audience },
+        ssh,
+        announce: Some(name),
+    };
     // Asked first, because binding makes a key that is missing.
     let warning = key_warning(dir);
     let server = Server::bind(config).await.map_err(|error| Error::Host(error.into()))?;
@@ -32,7 +38,7 @@ pub(super) async fn start(
         key: server.fingerprint(),
         ssh_key: server.ssh_fingerprint(),
         warning,
-        wrong_codes: watch::channel(0).1,
+        wrong_codes: server.wrong_codes(),
         stop,
         task: tokio::spawn(async {
             let stopped = async { stopped.await.unwrap_or(()) };

@@ -1,7 +1,18 @@
 //! A client's connection, from the end of its handshake until it closes.
+//!
+//! The `greeter` reads what the client wants, and passes it to the lobby as a `peer` if `admission`
+//! lets it in. `capacity` and `eviction` bound how many connections there are.
 
-pub(crate) mod arrival;
-pub(crate) mod capacity;
-pub(crate) mod greeting;
-pub(crate) mod peer;
-pub(crate) mod refusals;
+mod admission;
+mod capacity;
+mod eviction;
+mod greeter;
+mod origin;
+mod peer;
+
+pub(crate) use admission::Admission;
+pub(crate) use capacity::{Capacity, Place, Role, Size, Socket};
+pub(crate) use eviction::EvictionQueue;
+pub(crate) use greeter::{Arrival, Greeter, HandshakeError, NOTICE_TO_STRANGERS, turn_away};
+pub(crate) use origin::Origin;
+pub(crate) use peer::{Caller, Departure, Heard, Peer, Refusals};

@@ -1,13 +1,17 @@
-//! A client's connection, from the end of its handshake until it closes.
+//! A client that has been greeted: its messages, its silence and its end.
 
 use std::{
     future::poll_fn,
-    sync::Arc,
+    sync::{
+        Arc, Mutex,
+        atomic::{AtomicU64, Ordering::Relaxed},
+    },
     task::{Context, Poll},
 };
 
 use tictactoe_protocol::{
     rules::Refusal,
+    text::Name,
     tls::Fingerprint,
     wire::{
         ClientMessage, FromClient, Rejection, SILENCE_LIMIT, ServerMessage, ToClient, WireError,
@@ -19,23 +23,38 @@ use tokio::{
 };
 use tracing::{Span, info};
 
-use crate::{
-    connection::capacity::Permit,
-    connection::refusals::Refusals,
-    limits::{self, Allowance},
+use super::{
+    capacity::{Place, Socket},
+    origin::Origin,
 };
+use crate::limits::{self, Allowance};
+
+/// Who is at the other end of a connection, as its handshake has shown.
+pub(crate) struct Caller {
+    /// The connection's number in the log.
+    pub(crate) id: u64,
+    pub(crate) origin: Origin,
+    pub(crate) key: Fingerprint,
+    pub(crate) place: Place,
+    /// An SSH player's ui has no socket of its own.
+    pub(crate) socket: Option<Socket>,
+}
 
 pub(crate) struct Peer {
     pub(crate) id: u64,
+    pub(crate) origin: Origin,
     pub(crate) key: Fingerprint,
+    pub(crate) place: Place,
+    /// When the connection was ready for the preamble.
+    pub(crate) opened: Instant,
     connection: ToClient,
     heard: Instant,
     /// How many more pings and refused messages it may send.
     useless: Allowance,
-    flooding: bool,
-    pub(crate) span: Span,
+    is_flooding: bool,
+    span: Span,
     refusals: Arc<Refusals>,
-    _socket: Permit,
+    _socket: Option<Socket>,
 }
 
 /// What came of listening to a peer. A ping has been answered already.
@@ -47,25 +66,40 @@ pub(crate) enum Heard {
     Violation(Rejection),
 }
 
+/// Why a peer who was waiting or watching goes.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Departure {
+    Left,
+    Rejected(Rejection),
+}
+
 impl Peer {
-    pub(crate) fn new(
-        id: u64,
-        key: Fingerprint,
+    pub(super) fn new(
+        caller: Caller,
         connection: ToClient,
-        socket: Permit,
+        opened: Instant,
         refusals: Arc<Refusals>,
     ) -> Self {
         Self {
-            id,
-            key,
-            refusals,
+            id: caller.id,
+            origin: caller.origin,
+            key: caller.key,
+            place: caller.place,
+            opened,
             connection,
             heard: Instant::now(),
             useless: limits::USELESS_MESSAGES,
-            flooding: false,
+            is_flooding: false,
             span: Span::current(),
-            _socket: socket,
+            refusals,
+            _socket: caller.socket,
         }
+    }
+
+    /// Logs that the peer has been let in. Room codes and tokens stay out of the log.
+    pub(crate) fn log(&self, doing: &str, name: Option<&Name>) {
+        let name = name.map(Name::as_str);
+        info!(parent: &self.span, player = format_args!("{:.8}", self.key), name, "{doing}");
     }
 
     pub(crate) fn send(&mut self, message: &ServerMessage) {
@@ -96,7 +130,7 @@ impl Peer {
 
     /// Answers a message that changed nothing. Too many of those end the connection.
     pub(crate) fn answer_useless(&mut self, answer: &ServerMessage) {
-        self.flooding |= !self.useless.spend(self.heard);
+        self.is_flooding |= !self.useless.spend(self.heard);
         self.send(answer);
     }
 
@@ -106,7 +140,7 @@ impl Peer {
     }
 
     pub(crate) fn poll(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Heard> {
-        if self.flooding {
+        if self.is_flooding {
             return Poll::Ready(Heard::Violation(Rejection::TooManyRefusals));
         }
         let error = match self.connection.poll_receive(cx) {
@@ -147,6 +181,34 @@ impl Peer {
         }
     }
 
+    /// Like [`listen`](Self::listen), for a peer who is not playing. Only an answer to a probe is
+    /// returned, and all else that it says is dealt with here.
+    pub(crate) async fn listen_for_present(&mut self) -> Result<(), Departure> {
+        loop {
+            match self.listen().await {
+                Heard::Message(ClientMessage::Present) => return Ok(()),
+                heard => self.handle_idle(heard)?,
+            }
+        }
+    }
+
+    /// Deals with what a peer says while it waits or watches, and so has nothing to ask for.
+    pub(crate) fn handle_idle(&mut self, heard: Heard) -> Result<(), Departure> {
+        match heard {
+            Heard::Message(ClientMessage::Leave) | Heard::Lost => return Err(Departure::Left),
+            Heard::Violation(reason) => return Err(Departure::Rejected(reason)),
+            Heard::Message(ClientMessage::Ping) => {}
+            Heard::Message(_) => self.refuse(Refusal::NotAsked),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn dismiss(self, departure: Departure) {
+        if let Departure::Rejected(reason) = departure {
+            self.reject(reason);
+        }
+    }
+
     /// Says why, and closes.
     pub(crate) fn reject(mut self, reason: Rejection) {
         if self.refusals.note() {
@@ -156,7 +218,35 @@ impl Peer {
         tokio::spawn(self.close());
     }
 
-    pub(crate) async fn close(self) {
-        let _ = timeout(limits::CLOSE_TIME, self.connection.close()).await;
+    /// The place is given up at once, even before the returned future is polled.
+    pub(crate) fn close(self) -> impl Future<Output = ()> {
+        let Self { connection, _socket: socket, .. } = self;
+        async move {
+            let _ = timeout(limits::CLOSE_TIME, connection.close()).await;
+            drop(socket);
+        }
+    }
+}
+
+/// Counts the connections that are turned away, and keeps them from flooding the log.
+pub(crate) struct Refusals {
+    count: AtomicU64,
+    log_lines: Mutex<Allowance>,
+}
+
+impl Refusals {
+    pub(crate) const fn new() -> Self {
+        Self { count: AtomicU64::new(0), log_lines: Mutex::new(limits::STRANGER_LOGS) }
+    }
+
+    /// Counts one. Returns whether it may have a line in the log.
+    pub(crate) fn note(&self) -> bool {
+        self.count.fetch_add(1, Relaxed);
+        self.log_lines.lock().is_ok_and(|mut lines| lines.spend(Instant::now()))
+    }
+
+    /// How many there have been since the last call.
+    pub(crate) fn take_count(&self) -> u64 {
+        self.count.swap(0, Relaxed)
     }
 }

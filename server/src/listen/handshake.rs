@@ -1,97 +1,118 @@
 //! Tells TLS from SSH by a new socket's first bytes, and sees it through its handshake.
 
-use std::{io::Cursor, net::SocketAddr, sync::Arc};
+use std::{
+    io::{self, Cursor},
+    sync::Arc,
+};
 
 use tictactoe_protocol::{
-    tls::{self, Acceptor},
+    tls::{self, Acceptor, Fingerprint},
     wire::{HANDSHAKE_TIME, Transport, WireError},
 };
 use tokio::{
     io::{AsyncReadExt, join, split},
-    sync::{Semaphore, mpsc},
+    sync::Semaphore,
     time::{Instant, timeout_at},
 };
 use tracing::info;
 
-use super::pace::paced;
+use super::{pace::paced, socket::Accepted};
 use crate::{
-    connection::arrival::Arrival,
-    connection::capacity::Permit,
-    connection::greeting::{HandshakeError, NOTICE_TO_STRANGERS, greet, turn_away},
-    connection::refusals::Refusals,
+    connection::{
+        Caller, Greeter, HandshakeError, NOTICE_TO_STRANGERS, Origin, Place, Socket, turn_away,
+    },
     limits::HANDSHAKE_STEPS,
     ssh,
 };
 
 const SSH_START: [u8; 4] = *b"SSH-";
 
-pub(crate) struct Handshaker {
-    tls: Acceptor,
-    ssh: Option<ssh::Endpoint>,
-    turns: Semaphore,
-    lobby: mpsc::Sender<Box<Arrival>>,
-    refusals: Arc<Refusals>,
+/// The server's side of TLS, or what a simulation has in its place.
+pub trait Tls: Send + Sync + 'static {
+    /// Takes a stream whose first byte has been read, and returns it with the key that it has proved.
+    fn accept(
+        &self,
+        stream: impl Transport,
+    ) -> impl Future<Output = io::Result<(Box<dyn Transport>, Fingerprint)>> + Send;
 }
 
-impl Handshaker {
-    pub(crate) fn new(
-        tls: Acceptor,
-        ssh: Option<ssh::Endpoint>,
-        lobby: mpsc::Sender<Box<Arrival>>,
-        refusals: Arc<Refusals>,
-    ) -> Self {
-        Self { tls, ssh, turns: Semaphore::new(HANDSHAKE_STEPS), lobby, refusals }
+impl Tls for Acceptor {
+    async fn accept(
+        &self,
+        stream: impl Transport,
+    ) -> io::Result<(Box<dyn Transport>, Fingerprint)> {
+        Self::accept(self, stream).await
+    }
+}
+
+pub(crate) struct Handshaker<T> {
+    tls: T,
+    ssh: Option<Arc<ssh::Endpoint>>,
+    turns: Semaphore,
+    pub(super) greeter: Arc<Greeter>,
+}
+
+impl<T: Tls> Handshaker<T> {
+    pub(crate) fn new(tls: T, ssh: Option<Arc<ssh::Endpoint>>, greeter: Arc<Greeter>) -> Self {
+        Self { tls, ssh, turns: Semaphore::new(HANDSHAKE_STEPS), greeter }
     }
 
-    /// `local` is the address that the client has reached.
-    pub(super) async fn run(
+    /// The connection can be evicted from now on, even before the returned future is polled.
+    pub(super) fn start<S: Transport>(
         self: Arc<Self>,
         id: u64,
-        stream: impl Transport,
-        local: SocketAddr,
-        socket: Permit,
-    ) {
-        if let Err(reason) = self.handshake(id, stream, local, socket).await
-            && self.refusals.note()
-        {
-            info!(%reason, "handshake failed");
+        accepted: Accepted<S>,
+        origin: Origin,
+        socket: Socket,
+    ) -> impl Future<Output = ()> {
+        let unfinished = self.greeter.capacity.handshakes.join(origin);
+        async move {
+            let handshake = Box::pin(self.handshake(id, accepted, origin, socket));
+            let outcome = unfinished.run(handshake).await.unwrap_or(Err(HandshakeError::Evicted));
+            if let Err(reason) = outcome
+                && self.greeter.refusals.note()
+            {
+                info!(%reason, "handshake failed");
+            }
         }
     }
 
     async fn handshake(
         &self,
         id: u64,
-        mut stream: impl Transport,
-        local: SocketAddr,
-        socket: Permit,
+        accepted: Accepted<impl Transport>,
+        origin: Origin,
+        socket: Socket,
     ) -> Result<(), HandshakeError> {
+        let Accepted { mut stream, local, .. } = accepted;
         let deadline = Instant::now() + HANDSHAKE_TIME;
         // Until its first byte, a connection costs no TLS state.
         let mut start = [timeout_at(deadline, stream.read_u8()).await??, 0, 0, 0];
         if start[0] == tls::FIRST_BYTE {
-            let securing = async {
+            let greeting = Box::pin(async {
                 let (stream, key) = timeout_at(deadline, self.tls.accept(stream)).await??;
-                greet(stream, key, deadline).await
-            };
-            let greeted = paced(&self.turns, Box::pin(securing).as_mut()).await?;
-            let _ =
-                self.lobby.send(greeted.into_arrival(id, socket, Arc::clone(&self.refusals))).await;
+                let place = Place::default();
+                let caller = Caller { id, origin, key, place, socket: Some(socket) };
+                self.greeter.greet(stream, caller, deadline).await
+            });
+            let arrival = paced(&self.turns, greeting).await?;
+            Box::pin(self.greeter.admit(arrival, deadline)).await;
             return Ok(());
         }
+
         if start[0] == SSH_START[0] {
             timeout_at(deadline, stream.read_exact(&mut start[1..])).await??;
         }
         if start != SSH_START {
-            return turn_away(Box::new(stream), NOTICE_TO_STRANGERS, WireError::Foreign.into())
-                .await;
+            let why = WireError::Foreign.into();
+            return turn_away(Box::new(stream), NOTICE_TO_STRANGERS, why).await;
         }
         let (read, write) = split(stream);
         let stream = Box::new(join(Cursor::new(start).chain(read), write));
-        match &self.ssh {
-            Some(ssh) => Box::pin(ssh.log_in(id, stream, local, socket)).await,
-            None => {
-                Box::pin(ssh::refuse(stream, "SSH is turned off here; use `tictactoe join`")).await
-            }
-        }
+        let Some(ssh) = &self.ssh else {
+            let refusal = ssh::refuse(stream, "SSH is turned off here; use `tictactoe join`");
+            return Box::pin(refusal).await;
+        };
+        Box::pin(ssh.log_in(ssh::Connection { id, origin, local, stream, socket })).await
     }
 }

@@ -11,7 +11,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use crate::config::{Config, Scope};
+use crate::config::Config;
 
 /// The name that the mDNS library gives its thread. A panic there ends nothing else.
 pub const NEARBY_THREAD: &str = "mDNS_daemon";
@@ -41,10 +41,8 @@ impl Announcer {
         if !nearby_is_on() || listening.ip().to_canonical().is_loopback() {
             return None;
         }
-        if let Scope::Hosted(room) = &config.scope {
-            announcement.is_host = true;
-            announcement.needs_room = room.is_some();
-        }
+        announcement.is_host = config.scope.is_host();
+        announcement.needs_room = config.scope.room().is_some();
         Some(Self {
             announcement,
             listening,

@@ -1,6 +1,6 @@
 //! Keeps a crowd's handshakes from holding up live matches.
 
-use std::{pin::Pin, task::Poll};
+use std::task::Poll;
 
 use futures_util::{pending, poll};
 use tokio::{sync::Semaphore, task::yield_now};
@@ -9,12 +9,12 @@ use tokio::{sync::Semaphore, task::yield_now};
 ///
 /// `turns` limits how many handshakes can be lined up to run at once. A permit is held only while
 /// yielding, never while waiting for the peer, so silent connections cannot use them up.
-pub(super) async fn paced<F: Future>(turns: &Semaphore, mut work: Pin<&mut F>) -> F::Output {
+pub(super) async fn paced<F: Future + Unpin>(turns: &Semaphore, mut work: F) -> F::Output {
     loop {
         let turn = turns.acquire().await;
         yield_now().await;
         drop(turn);
-        match poll!(work.as_mut()) {
+        match poll!(&mut work) {
             Poll::Ready(output) => return output,
             Poll::Pending => pending!(),
         }

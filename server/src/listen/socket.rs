@@ -13,16 +13,22 @@ const BACKLOG: i32 = 65_535;
 const SEND_BUFFER: usize = 16 * 1024;
 
 /// Where connections come from: a port, or a simulated network.
-pub(crate) trait Listener: Send + 'static {
+pub trait Listener: Send + 'static {
+    /// A connection.
     type Stream: Transport;
 
+    /// Waits for the next connection. Cancelling the wait loses nothing.
     fn accept(&mut self) -> impl Future<Output = io::Result<Accepted<Self::Stream>>> + Send;
 }
 
-pub(crate) struct Accepted<S> {
-    pub(crate) stream: S,
-    pub(crate) from: SocketAddr,
-    pub(crate) local: SocketAddr,
+/// A new connection.
+pub struct Accepted<S> {
+    /// Its bytes.
+    pub stream: S,
+    /// The client's address.
+    pub from: SocketAddr,
+    /// The address that the client has reached.
+    pub local: SocketAddr,
 }
 
 impl Listener for TcpListener {

@@ -1,14 +1,22 @@
 use std::{io, net::Ipv4Addr};
 
 use rustix::io::Errno;
-use tictactoe_protocol::tls::{Acceptor, Identity};
+use tictactoe_protocol::{
+    files::DataDir,
+    tls::{Acceptor, Identity},
+};
 use tokio::{
     io::{AsyncReadExt, DuplexStream, duplex},
-    sync::mpsc,
     time::timeout,
 };
 
 use super::*;
+use crate::{
+    connection::{Greeter, Size},
+    store::Store,
+};
+
+const SIZE: Size = Size { places: 9, reserved: 0, sockets: 9, ssh_sessions: 9 };
 
 /// Gives these outcomes, and then no more.
 struct Scripted(std::array::IntoIter<io::Result<DuplexStream>, 2>);
@@ -31,12 +39,15 @@ async fn only_a_lack_of_descriptors_drops_an_unfinished_handshake() {
         (Errno::MFILE, true),
         (Errno::NFILE, true),
     ];
+    let dir = tempfile::tempdir().unwrap();
+    let dir = DataDir::new(Some(dir.path().into()));
+    let store = Store::open(&dir, &Default::default()).await.unwrap().store;
     for (error, is_dropped) in cases {
-        let ((mut client, stream), refusals) = (duplex(64), Arc::new(Refusals::new()));
+        let (mut client, stream) = duplex(64);
         let tls = Acceptor::new(&Identity::generate().unwrap()).unwrap();
-        let handshaker = Handshaker::new(tls, None, mpsc::channel(1).0, Arc::clone(&refusals));
+        let greeter = Greeter::without_lobby(store.clone(), SIZE);
         let listener = Scripted([Ok(stream), Err(error.into())].into_iter());
-        tokio::spawn(run(listener, handshaker, Capacity::new(9), refusals));
+        tokio::spawn(run(listener, Handshaker::new(tls, None, greeter)));
         let closed = timeout(Duration::from_secs(1), client.read_u8()).await;
         assert_eq!(closed.is_ok(), is_dropped, "{error}");
     }

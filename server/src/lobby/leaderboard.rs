@@ -7,19 +7,13 @@ use tokio::{sync::Semaphore, time::timeout};
 use tracing::debug;
 
 use crate::{
-    connection::arrival::Arrival,
+    connection::Peer,
     limits::LEADERBOARD_TIME,
     store::{Store, StoreError},
 };
 
 /// A request holds one of the `turns` for as long as its rows are in memory.
-pub(super) async fn serve(
-    mut arrival: Box<Arrival>,
-    top: u32,
-    store: Store,
-    turns: Arc<Semaphore>,
-) {
-    let peer = &mut arrival.peer;
+pub(super) async fn serve(mut peer: Peer, top: u32, store: Store, turns: Arc<Semaphore>) {
     let sending = async {
         let _turn = turns.acquire().await;
         let standings = store.leaderboard(top.min(MAX_STANDINGS), peer.key).await?;
@@ -28,10 +22,10 @@ pub(super) async fn serve(
         Ok::<_, Failure>(peer.send_all(&messages).await?)
     };
     match timeout(LEADERBOARD_TIME, sending).await.unwrap_or(Err(Failure::TooSlow)) {
-        Ok(()) => arrival.peer.close().await,
+        Ok(()) => peer.close().await,
         Err(error) => {
-            debug!(connection = arrival.peer.id, %error, "cannot send the leaderboard");
-            arrival.peer.reject(Rejection::NoScores);
+            debug!(connection = peer.id, %error, "cannot send the leaderboard");
+            peer.reject(Rejection::NoScores);
         }
     }
 }

@@ -6,44 +6,41 @@ mod directory;
 mod feed;
 mod leaderboard;
 mod removal;
-mod tasks;
 mod viewer;
 
-use std::{sync::Arc, time::Duration};
+use std::{mem, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 
+use futures_util::FutureExt;
 use tictactoe_protocol::{
     rules::BySeat,
     text::RoomCode,
     tls::Fingerprint,
-    wire::{Rejection, Status, Wish},
+    wire::{Opening, PROBE_TIME, Rejection, Status, Token, Wish},
 };
 use tokio::{
     sync::{
         Semaphore, broadcast,
-        mpsc::{self, error::TrySendError},
+        mpsc::{self, OwnedPermit, error::TrySendError},
         watch,
     },
     task::JoinSet,
     time::{Instant, MissedTickBehavior, interval},
 };
 use tokio_util::sync::CancellationToken;
-use tracing::{debug, info};
+use tracing::{Instrument, debug, error, info, info_span};
 
 use crate::{
-    config::{Config, Scope},
-    connection::arrival::{Arrival, Request},
-    connection::capacity::Capacity,
-    connection::refusals::Refusals,
+    config::Config,
+    connection::{Arrival, Capacity, Peer, Place, Refusals, Role},
     forget::Requests,
     limits,
-    match_task::Stalls,
-    match_task::{self, Delivery, MatchTask, Opening, Progress, Report},
+    match_task::{Delivery, MatchTask, Presence, Progress, Report, Seeker, Stalls, Start},
+    player::{Player, Seek, Ticket},
     store::{Restored, Store},
 };
-use directory::{Destination, Directory, Stage};
+use directory::{Directory, Placement, Stage};
 use feed::Snapshot;
 use removal::Remover;
-use tasks::Tasks;
 use viewer::Viewer;
 
 /// Room for every watcher to arrive at once. The space is only taken when it is used.
@@ -54,7 +51,18 @@ const STATUS_INTERVAL: Duration = Duration::from_secs(60);
 
 type Inbox = mpsc::Sender<Delivery>;
 
+/// The parts of the server that the lobby works with.
+pub(crate) struct Context {
+    pub(crate) config: Config,
+    pub(crate) store: Store,
+    pub(crate) capacity: Arc<Capacity>,
+    pub(crate) refusals: Arc<Refusals>,
+    pub(crate) stalls: Stalls,
+    pub(crate) stop: CancellationToken,
+}
+
 pub(crate) struct Lobby {
+    context: Context,
     /// Only the lobby changes it. The feed and the viewers read it.
     directory: watch::Sender<Directory<Inbox>>,
     status: watch::Sender<Status>,
@@ -63,46 +71,28 @@ pub(crate) struct Lobby {
     removals: broadcast::Sender<Fingerprint>,
     reporter: mpsc::Sender<(u64, Report)>,
     reports: mpsc::Receiver<(u64, Report)>,
-    tasks: Tasks,
+    /// Each match task ends with its id, and the players that it has not seated.
+    tasks: JoinSet<(u64, Vec<Seeker>)>,
     last_id: u64,
-    config: Config,
-    store: Store,
-    capacity: Capacity,
     leaderboards: Arc<Semaphore>,
-    refusals: Arc<Refusals>,
-    stalls: Stalls,
-    stop: CancellationToken,
 }
 
 impl Lobby {
-    pub(crate) fn new(
-        config: Config,
-        store: Store,
-        capacity: Capacity,
-        refusals: Arc<Refusals>,
-        stalls: Stalls,
-        stop: CancellationToken,
-        last_id: u64,
-    ) -> Self {
+    pub(crate) fn new(context: Context, last_id: u64) -> Self {
         let (reporter, reports) = mpsc::channel(REPORTS);
-        let is_host = config.scope != Scope::Dedicated;
+        let is_host = context.config.scope.is_host();
         Self {
-            directory: watch::Sender::new(Directory::new(config.scope.clone())),
-            status: watch::Sender::new(Status { players: 0, is_host, has_ssh: config.ssh }),
+            directory: watch::Sender::new(Directory::new(is_host)),
+            status: watch::Sender::new(Status { players: 0, is_host, has_ssh: context.config.ssh }),
             is_full: watch::Sender::new(false),
             snapshots: watch::Sender::default(),
             removals: broadcast::Sender::new(REMOVALS),
             reporter,
             reports,
-            tasks: Tasks::default(),
-            leaderboards: Arc::new(Semaphore::new(limits::LEADERBOARDS)),
+            tasks: JoinSet::new(),
             last_id,
-            config,
-            store,
-            capacity,
-            refusals,
-            stalls,
-            stop,
+            leaderboards: Arc::new(Semaphore::new(limits::LEADERBOARDS)),
+            context,
         }
     }
 
@@ -114,11 +104,18 @@ impl Lobby {
     /// Starts a task for each match from before a restart.
     pub(crate) fn restore(&mut self, matches: Vec<Restored>) {
         for restored in matches {
-            let (roster, score) = (Arc::clone(&restored.roster), restored.game.score());
-            let places = BySeat::from_fn(|_| self.capacity.take_place());
-            let inbox = self.start_task(roster.id, Opening::Restored(Box::new(restored), places));
+            let roster = Arc::clone(&restored.roster);
+            let stage = Stage::Playing(Progress {
+                score: restored.game.score(),
+                presence: BySeat([Presence::Away; 2]),
+                is_over: false,
+            });
+            let places = BySeat::<Place>::default();
+            for place in &places.0 {
+                self.context.capacity.grant(place, Role::Player);
+            }
+            let inbox = self.start_task(roster.id, Start::Restored(Box::new(restored), places));
             let [first, second] = roster.players.0.clone();
-            let stage = Stage::Playing(Progress { score, away: BySeat([true; 2]) });
             self.update(|directory| {
                 directory.insert(roster.id, inbox, roster.room.clone(), first, stage);
                 directory.add_player(roster.id, second);
@@ -129,196 +126,303 @@ impl Lobby {
     /// Runs until the server stops. Without `requests`, no player can be forgotten meanwhile.
     pub(crate) async fn run(
         mut self,
-        mut arrivals: mpsc::Receiver<Box<Arrival>>,
+        mut arrivals: mpsc::Receiver<Arrival>,
         requests: Option<Requests>,
     ) {
-        let mut helpers = JoinSet::new();
-        helpers.spawn(self.stalls.clone().run());
-        helpers.spawn(feed::run(
-            self.directory.subscribe(),
-            self.snapshots.clone(),
-            self.store.clone(),
-        ));
-        if let Some(requests) = requests {
-            let remover = Remover {
-                directory: self.directory.clone(),
-                viewers: self.removals.clone(),
-                store: self.store.clone(),
-            };
-            helpers.spawn(remover.run(requests));
-        }
+        let mut helpers = self.start_helpers(requests);
         let mut status = interval(STATUS_INTERVAL);
         status.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
             // Reports and ended tasks come first, so that a room that is free is never called full.
             tokio::select! {
                 biased;
-                () = self.stop.cancelled() => break,
+                () = self.context.stop.cancelled() => break,
                 _ = status.tick() => self.log_status(),
                 Some((id, report)) = self.reports.recv() => self.note(id, report),
-                Some((id, unserved)) = self.tasks.next_ended() => {
+                Some(Ok((id, unseated))) = self.tasks.join_next() => {
                     self.update(|directory| directory.remove(id));
-                    unserved.into_iter().for_each(|arrival| self.admit(Box::new(arrival)));
+                    for seeker in unseated {
+                        self.look_again(Box::new(seeker));
+                    }
                 }
-                Some(arrival) = arrivals.recv() => self.admit(arrival),
+                Some(arrival) = arrivals.recv() => self.receive(arrival),
             }
         }
         self.log_status();
         self.reports.close();
         helpers.shutdown().await;
-        while self.tasks.next_ended().await.is_some() {}
+        while self.tasks.join_next().await.is_some() {}
+    }
+
+    fn start_helpers(&self, requests: Option<Requests>) -> JoinSet<()> {
+        let store = &self.context.store;
+        let mut helpers = JoinSet::new();
+        helpers.spawn(self.context.stalls.clone().run());
+        helpers.spawn(feed::run(self.directory.subscribe(), self.snapshots.clone(), store.clone()));
+        if let Some(requests) = requests {
+            let remover = Remover {
+                directory: self.directory.clone(),
+                viewers: self.removals.clone(),
+                store: store.clone(),
+            };
+            helpers.spawn(remover.run(requests));
+        }
+        helpers
     }
 
     fn note(&mut self, id: u64, report: Report) {
         match report {
             Report::Progress(progress) => {
-                self.update(|directory| directory.set_stage(id, Stage::Playing(progress)))
+                self.update(|directory| directory.set_stage(id, Stage::of(progress)));
             }
             Report::Reclaimed(seat, ticket) => {
-                self.update(|directory| directory.replace_ticket(id, seat, ticket))
+                self.update(|directory| directory.replace_ticket(id, seat, ticket));
             }
-            Report::Ended => self.update(|directory| directory.set_stage(id, Stage::Over)),
-            Report::Redirect(arrival) => self.admit(arrival),
+            Report::Redirect(seeker) => self.look_again(seeker),
         }
     }
 
     fn update(&self, change: impl FnOnce(&mut Directory<Inbox>)) {
         self.directory.send_modify(change);
-        let players = self.directory.borrow().census().players();
+        let directory = self.directory.borrow();
+        let players = directory.headcount().players();
         self.status
-            .send_if_modified(|status| std::mem::replace(&mut status.players, players) != players);
-        let is_full = self.directory.borrow().is_full_host();
-        self.is_full.send_if_modified(|was| std::mem::replace(was, is_full) != is_full);
+            .send_if_modified(|status| mem::replace(&mut status.players, players) != players);
+        let is_full = directory.is_full_host();
+        self.is_full.send_if_modified(|was| mem::replace(was, is_full) != is_full);
     }
 
-    fn admit(&mut self, mut arrival: Box<Arrival>) {
-        let destination = self.directory.borrow().destination(&arrival.request);
-        let destination = match destination {
-            Ok(destination) => destination,
-            Err(reason) => return arrival.peer.reject(reason),
+    fn receive(&mut self, Arrival { peer, opening }: Arrival) {
+        let key = peer.key;
+        let player = |name, token| Player { ticket: Ticket { key, token }, name };
+        match opening {
+            Opening::Seek { name, room, token, wish } => {
+                self.seek(*peer, Seek::new(player(name, token), room, wish));
+            }
+            Opening::Join { name, room, token } => {
+                let seek = Seek::new(player(name, token), room, Wish::Anyone);
+                self.seek(*peer, Seek { may_reclaim: false, ..seek });
+            }
+            Opening::Resume(token) => self.resume(peer, token),
+            Opening::Watch { room, id } => self.watch(peer, room, id),
+            Opening::Scores { top } => self.send_scores(*peer, top),
+            Opening::Lobby { room } => self.add_viewer(*peer, room),
+        }
+    }
+
+    fn seek(&mut self, peer: Peer, seek: Seek) {
+        match self.placement(&peer, &seek) {
+            Ok(placement) => {
+                peer.log("joining", Some(&seek.player.name));
+                self.send_to(placement, Box::new(Seeker { peer, seek, is_waiting: false }));
+            }
+            Err(reason) => peer.reject(reason),
+        }
+    }
+
+    /// For a player whom a match task has not seated.
+    fn look_again(&mut self, mut seeker: Box<Seeker>) {
+        let placement = match self.placement(&seeker.peer, &seeker.seek) {
+            Ok(placement) => placement,
+            Err(reason) => return seeker.peer.reject(reason),
         };
-        let has_seat = matches!(destination, Destination::Return(_) | Destination::Reclaim(..));
-        if !has_seat && arrival.place.is_none() {
-            arrival.place = self.capacity.take_place();
-            if arrival.place.is_none() {
-                return arrival.peer.reject(Rejection::ServerFull);
-            }
+        // Every sleeper ahead takes a probe's time, and the client must not give up meanwhile.
+        let is_held_up = matches!(placement, Placement::Pair(_) | Placement::Behind(_))
+            && seeker.peer.opened.elapsed() >= PROBE_TIME;
+        let status = *self.status.borrow();
+        if is_held_up && let Err(departure) = seeker.keep_waiting(self.context.config.terms, status)
+        {
+            return seeker.peer.dismiss(departure);
         }
-        // Only the match knows whether it has room for a watcher.
-        if !matches!(destination, Destination::Watch(_)) {
-            arrival.log();
-        }
-        match (destination, &mut arrival.request) {
-            (Destination::Return(id) | Destination::Behind(id) | Destination::Watch(id), _) => {
-                self.deliver(id, arrival);
-            }
-            (Destination::Reclaim(id, seat), Request::Join(join)) => {
-                join.tried.push((id, seat));
-                self.deliver(id, arrival);
-            }
-            (Destination::Pair(id), Request::Join(join)) => {
-                let second = join.player.clone();
-                if self.deliver(id, arrival) {
-                    self.update(|directory| {
-                        directory.add_player(id, second);
-                        directory.set_stage(id, Stage::Starting);
-                    });
-                }
-            }
-            (Destination::Open, _) => self.open_seat(arrival),
-            (Destination::Scores(top), _) => {
-                tokio::spawn(leaderboard::serve(
-                    arrival,
-                    top,
-                    self.store.clone(),
-                    Arc::clone(&self.leaderboards),
-                ));
-            }
-            (Destination::List, Request::Lobby { room }) => {
-                let room = room.take();
-                self.add_viewer(arrival, room);
-            }
-            // Cannot happen: each of these comes only from its own kind of request.
-            (Destination::Reclaim(..) | Destination::Pair(_) | Destination::List, _) => {}
-        }
+        self.send_to(placement, seeker);
     }
 
-    /// Returns whether the task has taken it. If not, it has been dealt with in another way.
-    fn deliver(&mut self, id: u64, arrival: Box<Arrival>) -> bool {
-        let Some(inbox) = self.directory.borrow().inbox(id).cloned() else { return false };
-        match inbox.try_reserve() {
-            Ok(slot) => {
-                slot.send(Delivery::Arrival(arrival));
-                return true;
-            }
-            Err(TrySendError::Full(())) => arrival.peer.reject(Rejection::ServerFull),
-            Err(TrySendError::Closed(())) => {
-                self.update(|directory| directory.remove(id));
-                self.admit(arrival);
-            }
+    /// A seat keeps its own place, so only a newcomer can find the server full.
+    fn placement(&self, peer: &Peer, seek: &Seek) -> Result<Placement, Rejection> {
+        let placement = self.directory.borrow().place(seek)?;
+        if !matches!(placement, Placement::Return(_) | Placement::Reclaim(..)) {
+            self.grant(peer, Role::Player)?;
         }
-        false
+        Ok(placement)
     }
 
-    fn open_seat(&mut self, mut arrival: Box<Arrival>) {
-        let Request::Join(join) = &mut arrival.request else { return };
-        let (id, since) = join.listed.unwrap_or_else(|| {
+    fn send_to(&mut self, placement: Placement, mut seeker: Box<Seeker>) {
+        let id = match placement {
+            Placement::Open => return self.open_seat(seeker),
+            Placement::Pair(id)
+            | Placement::Return(id)
+            | Placement::Reclaim(id, _)
+            | Placement::Behind(id) => id,
+        };
+        let slot = match self.reserve(id) {
+            Ok(slot) => slot,
+            Err(Unreachable::Busy) => return seeker.peer.reject(Rejection::ServerFull),
+            Err(Unreachable::Ended) => return self.look_again(seeker),
+        };
+        if let Placement::Reclaim(_, seat) = placement {
+            seeker.seek.tried.push((id, seat));
+            slot.send(Delivery::Claim(seat, seeker));
+            return;
+        }
+        if placement == Placement::Pair(id) {
+            self.update(|directory| {
+                directory.add_player(id, seeker.seek.player.clone());
+                directory.set_stage(id, Stage::Starting);
+            });
+        }
+        slot.send(Delivery::Seeker(seeker));
+    }
+
+    fn open_seat(&mut self, seeker: Box<Seeker>) {
+        let Seek { player, room, wish, listed, .. } = seeker.seek.clone();
+        let (id, since) = listed.unwrap_or_else(|| {
             self.last_id += 1;
             (self.last_id, Instant::now())
         });
-        let avoids = match join.wish {
-            Wish::Avoid(key) => Some(key),
-            _ => None,
-        };
-        let (room, player) = (join.room.clone(), join.player.clone());
-        let inbox = self.start_task(id, Opening::Player(arrival));
-        self.update(|directory| {
-            directory.insert(id, inbox, room, player, Stage::Open { since, avoids })
-        });
+        let avoids = if let Wish::Avoid(key) = wish { Some(key) } else { None };
+        let inbox = self.start_task(id, Start::Waiting(seeker));
+        let stage = Stage::Open { since, avoids };
+        self.update(|directory| directory.insert(id, inbox, room, player, stage));
     }
 
-    fn start_task(&mut self, id: u64, opening: Opening) -> Inbox {
-        let (sender, inbox) = mpsc::channel(MATCH_INBOX);
-        let task = MatchTask {
-            id,
-            inbox,
-            reports: self.reporter.clone(),
-            status: self.status.subscribe(),
-            first_move: self.config.first_move,
-            terms: self.config.terms,
-            store: self.store.clone(),
-            // Each task polls a token of its own, because polling a shared one takes a shared lock.
-            stop: self.stop.child_token(),
-        };
-        self.tasks.spawn(id, match_task::run(task, opening, self.stalls.clone()));
-        sender
+    fn resume(&self, peer: Box<Peer>, token: Token) {
+        let id = self.directory.borrow().resume(Ticket { key: peer.key, token });
+        match id.and_then(|id| self.reserve(id).map_err(|why| why.or(Rejection::SeatGone))) {
+            Ok(slot) => {
+                peer.log("resuming", None);
+                slot.send(Delivery::Resume(peer, token));
+            }
+            Err(reason) => peer.reject(reason),
+        }
     }
 
-    fn add_viewer(&self, arrival: Box<Arrival>, room: Option<RoomCode>) {
+    fn watch(&self, peer: Box<Peer>, room: Option<RoomCode>, id: Option<u64>) {
+        let find = || {
+            let id = self.directory.borrow().watch(&room, id)?;
+            self.grant(&peer, Role::Visitor)?;
+            self.reserve(id).map_err(|why| why.or(Rejection::NoMatch))
+        };
+        match find() {
+            Ok(slot) => drop(slot.send(Delivery::Watcher(peer))),
+            Err(reason) => peer.reject(reason),
+        }
+    }
+
+    fn send_scores(&self, peer: Peer, top: u32) {
+        if let Err(reason) = self.grant(&peer, Role::Visitor) {
+            return peer.reject(reason);
+        }
+        let turns = Arc::clone(&self.leaderboards);
+        tokio::spawn(leaderboard::serve(peer, top, self.context.store.clone(), turns));
+    }
+
+    /// The list is the way back to a seat, so a full server still shows it to whoever has one.
+    fn add_viewer(&self, peer: Peer, room: Option<RoomCode>) {
+        let placeless = match self.grant(&peer, Role::Visitor) {
+            Ok(()) => None,
+            Err(_) if self.directory.borrow().has_seat(peer.key, room.as_ref()) => {
+                Some(self.context.capacity.placeless.join(peer.origin))
+            }
+            Err(reason) => return peer.reject(reason),
+        };
         let viewer = Viewer {
-            arrival,
+            peer,
             room,
             directory: self.directory.subscribe(),
             snapshots: self.snapshots.subscribe(),
             status: self.status.subscribe(),
             removals: self.removals.subscribe(),
         };
-        tokio::spawn(viewer.run());
-        // Wakes the feed, whose next snapshot is the viewer's first.
+        match placeless {
+            Some(placeless) => drop(tokio::spawn(placeless.run(viewer.run()))),
+            None => drop(tokio::spawn(viewer.run())),
+        }
+        // Wakes the feed, whose next list is the viewer's first.
         self.update(|_| {});
+    }
+
+    fn grant(&self, peer: &Peer, role: Role) -> Result<(), Rejection> {
+        let is_granted = self.context.capacity.grant(&peer.place, role);
+        if is_granted { Ok(()) } else { Err(Rejection::ServerFull) }
+    }
+
+    /// Room for one delivery to a match task.
+    fn reserve(&self, id: u64) -> Result<OwnedPermit<Delivery>, Unreachable> {
+        let inbox = self.directory.borrow().inbox(id).cloned().ok_or(Unreachable::Ended)?;
+        inbox.try_reserve_owned().map_err(|error| match error {
+            TrySendError::Full(_) => Unreachable::Busy,
+            TrySendError::Closed(_) => {
+                self.update(|directory| directory.remove(id));
+                Unreachable::Ended
+            }
+        })
+    }
+
+    fn start_task(&mut self, id: u64, start: Start) -> Inbox {
+        let (sender, inbox) = mpsc::channel(MATCH_INBOX);
+        let task = MatchTask {
+            id,
+            inbox,
+            reports: self.reporter.clone(),
+            status: self.status.subscribe(),
+            first_move: self.context.config.first_move,
+            terms: self.context.config.terms,
+            store: self.context.store.clone(),
+            stalls: self.context.stalls.clone(),
+            // Each task polls a token of its own, because polling a shared one takes a shared lock.
+            stop: self.context.stop.child_token(),
+        };
+        let span = info_span!(parent: None, "match", id);
+        self.tasks.spawn(survive_panic(id, task.run(start)).instrument(span));
+        sender
     }
 
     fn log_status(&self) {
         let directory = self.directory.borrow();
-        let (census, (sockets, places)) = (directory.census(), self.capacity.in_use());
+        let sockets = self.context.capacity.sockets_in_use();
+        let places = self.context.capacity.places_in_use();
         debug!(sockets, places, entries = directory.size(), "in use");
-        let refusals = self.refusals.take_count();
+        let headcount = directory.headcount();
         info!(
-            players = census.players(),
-            waiting = census.waiting,
-            matches = census.matches,
-            refusals,
+            players = headcount.players(),
+            waiting = headcount.waiting,
+            matches = headcount.matches,
+            refusals = self.context.refusals.take_count(),
             "status"
         );
+    }
+}
+
+/// Why a match task takes no delivery.
+enum Unreachable {
+    Busy,
+    Ended,
+}
+
+impl Unreachable {
+    const fn or(self, if_ended: Rejection) -> Rejection {
+        match self {
+            Self::Busy => Rejection::ServerFull,
+            Self::Ended => if_ended,
+        }
+    }
+}
+
+/// A task that panics ends like any other, so that its entry is removed.
+fn survive_panic(
+    id: u64,
+    task: impl Future<Output = Vec<Seeker>>,
+) -> impl Future<Output = (u64, Vec<Seeker>)> {
+    AssertUnwindSafe(task).catch_unwind().map(move |outcome| {
+        (id, outcome.inspect_err(|_| error!("the match failed")).unwrap_or_default())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[tokio::test]
+    async fn a_task_that_panics_is_reported_by_its_id() {
+        let (id, unseated) = super::survive_panic(7, async { panic!("planted") }).await;
+        assert!(id == 7 && unseated.is_empty());
     }
 }

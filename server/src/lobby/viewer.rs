@@ -3,10 +3,9 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use tictactoe_protocol::{
-    rules::Refusal,
     text::RoomCode,
     tls::Fingerprint,
-    wire::{ClientMessage, OpenSeat, OwnSeat, Rejection, ServerMessage, Status},
+    wire::{OpenSeat, OwnSeat, Rejection, ServerMessage, Status},
 };
 use tokio::{
     sync::{broadcast, watch},
@@ -18,10 +17,10 @@ use super::{
     directory::Directory,
     feed::{Records, Snapshot},
 };
-use crate::{connection::arrival::Arrival, connection::peer::Heard, limits::VIEWER_TIME};
+use crate::{connection::Peer, limits::VIEWER_TIME};
 
 pub(super) struct Viewer<T> {
-    pub(super) arrival: Box<Arrival>,
+    pub(super) peer: Peer,
     pub(super) room: Option<RoomCode>,
     pub(super) directory: watch::Receiver<Directory<T>>,
     pub(super) snapshots: watch::Receiver<Arc<Snapshot>>,
@@ -42,15 +41,14 @@ impl<T> Viewer<T> {
     pub(super) async fn run(mut self) {
         let mut shown = None;
         loop {
-            let peer = &mut self.arrival.peer;
+            let peer = &mut self.peer;
             tokio::select! {
                 biased;
-                heard = peer.listen() => match heard {
-                    Heard::Message(ClientMessage::Leave) | Heard::Lost => return,
-                    Heard::Violation(reason) => return self.arrival.peer.reject(reason),
-                    Heard::Message(ClientMessage::Ping) => {}
-                    Heard::Message(_) => peer.refuse(Refusal::NotAsked),
-                },
+                heard = peer.listen() => {
+                    if let Err(departure) = peer.handle_idle(heard) {
+                        return self.peer.dismiss(departure);
+                    }
+                }
                 changed = self.snapshots.changed() => {
                     if changed.is_err() || self.update(&mut shown).await.is_break() {
                         return;
@@ -58,7 +56,7 @@ impl<T> Viewer<T> {
                 }
                 Ok(key) = self.removals.recv() => {
                     if key == peer.key {
-                        return self.arrival.peer.reject(Rejection::Removed);
+                        return self.peer.reject(Rejection::Removed);
                     }
                 }
             }
@@ -69,7 +67,7 @@ impl<T> Viewer<T> {
     async fn update(&mut self, shown: &mut Option<LobbyView>) -> ControlFlow<()> {
         let view = self.view();
         if shown.as_ref() != Some(&view) {
-            let peer = &mut self.arrival.peer;
+            let peer = &mut self.peer;
             let Ok(Ok(())) = timeout(VIEWER_TIME, peer.send_all(&view.messages())).await else {
                 info!(connection = peer.id, "a viewer of the lobby has stopped reading");
                 return ControlFlow::Break(());
@@ -87,7 +85,7 @@ impl<T> Viewer<T> {
         } else {
             Arc::clone(&self.snapshots.borrow_and_update())
         };
-        let own_seat = directory.own_seat(self.arrival.peer.key, self.room.as_ref());
+        let own_seat = directory.own_seat(self.peer.key, self.room.as_ref());
         LobbyView { snapshot, own_seat, status: *self.status.borrow() }
     }
 }

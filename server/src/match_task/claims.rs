@@ -4,14 +4,14 @@
 use tictactoe_protocol::{rules::Seat, wire::PROBE_TIME};
 use tokio::time::Instant;
 
-use crate::connection::arrival::Arrival;
+use super::Seeker;
 
 /// Only the seat's own key can make a claim, so more than one at a time is rare.
 const MAX_CLAIMS: usize = 16;
 
 struct Claim {
     seat: Seat,
-    arrival: Box<Arrival>,
+    seeker: Box<Seeker>,
     deadline: Instant,
 }
 
@@ -25,9 +25,9 @@ impl Claims {
     }
 
     /// A repeat of a claim replaces it.
-    pub(super) fn add(&mut self, seat: Seat, arrival: Box<Arrival>, now: Instant) {
-        self.0.retain(|claim| claim.arrival.request.ticket() != arrival.request.ticket());
-        self.0.push(Claim { seat, arrival, deadline: now + PROBE_TIME });
+    pub(super) fn add(&mut self, seat: Seat, seeker: Box<Seeker>, now: Instant) {
+        self.0.retain(|claim| claim.seeker.seek.player.ticket != seeker.seek.player.ticket);
+        self.0.push(Claim { seat, seeker, deadline: now + PROBE_TIME });
     }
 
     pub(super) fn deadline(&self) -> Option<Instant> {
@@ -39,15 +39,15 @@ impl Claims {
         &mut self,
         now: Instant,
         is_empty: impl Fn(Seat) -> bool,
-    ) -> Option<(Seat, Box<Arrival>)> {
+    ) -> Option<(Seat, Box<Seeker>)> {
         let index =
             self.0.iter().position(|claim| is_empty(claim.seat) || claim.deadline <= now)?;
-        let Claim { seat, arrival, .. } = self.0.remove(index);
-        Some((seat, arrival))
+        let Claim { seat, seeker, .. } = self.0.remove(index);
+        Some((seat, seeker))
     }
 
     /// Removes all claims to a seat.
-    pub(super) fn take_all(&mut self, seat: Seat) -> impl Iterator<Item = Box<Arrival>> {
-        self.0.extract_if(.., move |claim| claim.seat == seat).map(|claim| claim.arrival)
+    pub(super) fn take_all(&mut self, seat: Seat) -> impl Iterator<Item = Box<Seeker>> {
+        self.0.extract_if(.., move |claim| claim.seat == seat).map(|claim| claim.seeker)
     }
 }

@@ -1,61 +1,73 @@
 //! One match's connections: the players' and the watchers'.
 
-use std::task::{Context, Poll};
+use std::{
+    future::poll_fn,
+    task::{Context, Poll},
+};
 
 use futures_util::future::join_all;
 use tictactoe_protocol::{
-    rules::{BySeat, Refusal, Seat},
-    wire::{ClientMessage, ServerMessage},
+    rules::{BySeat, Seat},
+    wire::ServerMessage,
 };
 use tokio::time::Instant;
 
-use crate::{
-    connection::arrival::Arrival,
-    connection::peer::{Heard, Peer},
-};
+use crate::connection::{Heard, Peer};
 
 #[derive(Default)]
 pub(super) struct Connections {
     /// A player's new connection replaces their old one, which is dropped and can do no more.
     pub(super) players: BySeat<Option<Peer>>,
-    pub(super) watchers: Vec<Arrival>,
+    pub(super) watchers: Vec<Peer>,
     /// The seats take turns to be heard first, so that neither can crowd out the other.
     last_heard: Option<Seat>,
 }
 
 impl Connections {
-    /// Polls for what a player says. Watchers cannot affect the match, so their messages are handled here.
-    pub(super) fn poll(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<(Seat, Heard)> {
+    /// Waits for what a player says. Silence is noticed only if the caller wakes by the
+    /// [`deadline`](Self::deadline). Cancelling the wait loses nothing.
+    pub(super) async fn listen(&mut self) -> (Seat, Heard) {
+        poll_fn(|cx| {
+            let now = Instant::now();
+            let heard = self.poll_players(cx, now);
+            if heard.is_pending() {
+                self.poll_watchers(cx, now);
+            }
+            heard
+        })
+        .await
+    }
+
+    fn poll_players(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<(Seat, Heard)> {
         let last = self.last_heard.unwrap_or(Seat::Two);
         for seat in [last.other(), last] {
-            if let Some(Poll::Ready(heard)) =
-                self.players[seat].as_mut().map(|peer| peer.poll(cx, now))
+            if let Some(peer) = &mut self.players[seat]
+                && let Poll::Ready(heard) = peer.poll(cx, now)
             {
                 self.last_heard = Some(seat);
                 return Poll::Ready((seat, heard));
             }
         }
+        Poll::Pending
+    }
+
+    /// Watchers cannot affect the match, so all that they say is dealt with here.
+    fn poll_watchers(&mut self, cx: &mut Context<'_>, now: Instant) {
         let mut index = 0;
-        while let Some(Arrival { peer, .. }) = self.watchers.get_mut(index) {
-            match peer.poll(cx, now) {
-                Poll::Pending => index += 1,
-                Poll::Ready(Heard::Message(ClientMessage::Leave) | Heard::Lost) => {
-                    self.watchers.swap_remove(index);
-                }
-                Poll::Ready(Heard::Message(ClientMessage::Ping)) => {}
-                Poll::Ready(Heard::Message(_)) => peer.refuse(Refusal::NotAsked),
-                Poll::Ready(Heard::Violation(reason)) => {
-                    self.watchers.swap_remove(index).peer.reject(reason)
-                }
+        while let Some(watcher) = self.watchers.get_mut(index) {
+            let Poll::Ready(heard) = watcher.poll(cx, now) else {
+                index += 1;
+                continue;
+            };
+            if let Err(departure) = watcher.handle_idle(heard) {
+                self.watchers.swap_remove(index).dismiss(departure);
             }
         }
-        Poll::Pending
     }
 
     /// The earliest time at which a connection will have been silent for too long.
     pub(super) fn deadline(&self) -> Option<Instant> {
-        let watchers = self.watchers.iter().map(|watcher| &watcher.peer);
-        self.players.0.iter().flatten().chain(watchers).map(Peer::deadline).min()
+        self.players.0.iter().flatten().chain(&self.watchers).map(Peer::deadline).min()
     }
 
     /// Answers a player's message that changed nothing.
@@ -66,13 +78,13 @@ impl Connections {
     }
 
     pub(super) fn tell(&mut self, message: &ServerMessage) {
-        let watchers = self.watchers.iter_mut().map(|watcher| &mut watcher.peer);
-        self.players.0.iter_mut().flatten().chain(watchers).for_each(|peer| peer.send(message));
+        for peer in self.players.0.iter_mut().flatten().chain(&mut self.watchers) {
+            peer.send(message);
+        }
     }
 
     /// Sends what is queued for everyone, and closes.
     pub(super) async fn close(self) {
-        let watchers = self.watchers.into_iter().map(|watcher| watcher.peer);
-        join_all(self.players.0.into_iter().flatten().chain(watchers).map(Peer::close)).await;
+        join_all(self.players.0.into_iter().flatten().chain(self.watchers).map(Peer::close)).await;
     }
 }

@@ -1,7 +1,7 @@
 //! One task per match. It owns the board and the connections, and checks every move.
 //!
 //! A task starts when its first player arrives. It is `waiting` until the second comes, then
-//! `playing`: the `referee` makes every decision, and the `connections` are told of them.
+//! `playing`: the `referee` makes every decision, and `seating` says whose connection has which seat.
 
 mod claims;
 mod connections;
@@ -9,59 +9,127 @@ mod playing;
 mod referee;
 mod seating;
 mod stalls;
-mod task;
-mod timer;
 mod waiting;
 
-use tictactoe_protocol::{rules::BySeat, wire::Rejection};
+use tictactoe_protocol::{
+    rules::{BySeat, FirstMove, Score, Seat},
+    tls::Fingerprint,
+    wire::{Rejection, Status, Terms, Token},
+};
+use tokio::sync::{mpsc, watch};
+use tokio_util::sync::CancellationToken;
 
-use crate::{connection::arrival::Arrival, connection::capacity::Permit, store::Restored};
+use crate::{
+    connection::{Peer, Place},
+    player::{Seek, Ticket},
+    store::{Restored, Store},
+};
 use playing::Playing;
+pub(crate) use referee::Presence;
 pub(crate) use stalls::Stalls;
-pub(crate) use task::{Delivery, MatchTask, Progress, Removal, Report};
-use waiting::Outcome;
 
-/// How a task begins.
-pub(crate) enum Opening {
-    Player(Box<Arrival>),
-    /// From before a restart. A player has no place if the server is full.
-    Restored(Box<Restored>, BySeat<Option<Permit>>),
+/// What the lobby gives a match task to work with.
+pub(crate) struct MatchTask {
+    pub(crate) id: u64,
+    pub(crate) inbox: mpsc::Receiver<Delivery>,
+    pub(crate) reports: mpsc::Sender<(u64, Report)>,
+    pub(crate) status: watch::Receiver<Status>,
+    pub(crate) first_move: FirstMove,
+    pub(crate) terms: Terms,
+    pub(crate) store: Store,
+    pub(crate) stalls: Stalls,
+    pub(crate) stop: CancellationToken,
 }
 
-/// Returns those who have not been served. The lobby looks again for each.
-pub(crate) async fn run(mut task: MatchTask, opening: Opening, stalls: Stalls) -> Vec<Arrival> {
-    let mut unserved = Vec::new();
-    // Boxed, so that the memory used while waiting is freed once the match starts.
-    if let Some(mut playing) = Box::pin(begin(&mut task, opening, &mut unserved)).await {
-        playing.run(&mut task, &stalls).await;
-    }
-    task.inbox.close();
-    while let Ok(delivery) = task.inbox.try_recv() {
-        match delivery {
-            Delivery::Arrival(arrival) => unserved.push(*arrival),
-            Delivery::Removal(removal) => {
-                for removed in unserved.extract_if(.., |arrival| arrival.peer.key == removal.key) {
-                    removed.peer.reject(Rejection::Removed);
+/// How a task begins.
+pub(crate) enum Start {
+    Waiting(Box<Seeker>),
+    /// From before a restart. A seat's place is empty if the server is full.
+    Restored(Box<Restored>, BySeat<Place>),
+}
+
+/// A connected player who is looking for a seat.
+pub(crate) struct Seeker {
+    pub(crate) peer: Peer,
+    pub(crate) seek: Seek,
+    /// Whether the player has been sent Waiting.
+    pub(crate) is_waiting: bool,
+}
+
+/// From the lobby to a match task.
+pub(crate) enum Delivery {
+    /// The second player, or one who has asked for this match before with the same token.
+    Seeker(Box<Seeker>),
+    /// A player who wants this seat back under a new token.
+    Claim(Seat, Box<Seeker>),
+    Resume(Box<Peer>, Token),
+    Watcher(Box<Peer>),
+    Removal(Box<Removal>),
+}
+
+/// The operator is having a player forgotten, so their connections and their match must end.
+#[derive(Clone)]
+pub(crate) struct Removal {
+    pub(crate) key: Fingerprint,
+    /// Dropped once the task has queued its last write about the player.
+    pub(crate) _done: mpsc::Sender<()>,
+}
+
+/// From a match task to the lobby. Each is sent before the players are told the same.
+pub(crate) enum Report {
+    /// The match has started, or this much of it has changed.
+    Progress(Progress),
+    /// A seat has been taken back, under a new token.
+    Reclaimed(Seat, Ticket),
+    /// There is no seat here for this player, so the lobby must look again.
+    Redirect(Box<Seeker>),
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Progress {
+    pub(crate) score: Score,
+    pub(crate) presence: BySeat<Presence>,
+    /// The players can still come back for the result.
+    pub(crate) is_over: bool,
+}
+
+impl MatchTask {
+    /// Returns the players who have found no seat here. The lobby looks again for each.
+    pub(crate) async fn run(mut self, start: Start) -> Vec<Seeker> {
+        let mut unseated = Vec::new();
+        // Boxed, so that the memory used while waiting is freed once the match starts.
+        if let Some(mut playing) = Box::pin(self.begin(start, &mut unseated)).await {
+            playing.run(&mut self).await;
+        }
+
+        self.inbox.close();
+        while let Ok(delivery) = self.inbox.try_recv() {
+            match delivery {
+                Delivery::Seeker(seeker) | Delivery::Claim(_, seeker) => unseated.push(*seeker),
+                Delivery::Resume(peer, _) => peer.reject(Rejection::SeatGone),
+                Delivery::Watcher(peer) => peer.reject(Rejection::NoMatch),
+                Delivery::Removal(removal) => {
+                    for seeker in unseated.extract_if(.., |seeker| seeker.peer.key == removal.key) {
+                        seeker.peer.reject(Rejection::Removed);
+                    }
                 }
             }
         }
+        unseated
     }
-    unserved
-}
 
-async fn begin(
-    task: &mut MatchTask,
-    opening: Opening,
-    unserved: &mut Vec<Arrival>,
-) -> Option<Box<Playing>> {
-    match opening {
-        Opening::Restored(restored, places) => Some(Playing::restore(*restored, places, task)),
-        Opening::Player(first) => match waiting::wait(task, first).await {
-            Outcome::Paired(first, second) => Playing::start(BySeat([*first, *second]), task).await,
-            Outcome::Unpaired(left_over) => {
-                unserved.extend(left_over.map(|arrival| *arrival));
-                None
+    async fn begin(&mut self, start: Start, unseated: &mut Vec<Seeker>) -> Option<Box<Playing>> {
+        match start {
+            Start::Restored(restored, places) => Some(Playing::restore(*restored, places, self)),
+            Start::Waiting(first) => {
+                let pair = waiting::wait(self, *first, unseated).await?;
+                Some(Playing::start(pair, self).await)
             }
-        },
+        }
+    }
+
+    async fn report(&self, report: Report) {
+        // This fails only once the server is stopping.
+        let _ = self.reports.send((self.id, report)).await;
     }
 }

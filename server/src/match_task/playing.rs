@@ -2,35 +2,30 @@
 //! decides to the store, the lobby and the connections.
 
 use std::{
-    future::poll_fn,
     mem,
-    pin::pin,
+    pin::{Pin, pin},
     sync::Arc,
-    task::{Context, Poll},
     time::Duration,
 };
 
-use futures_util::FutureExt;
+use futures_util::future::OptionFuture;
 use tictactoe_protocol::{
     rules::{BySeat, Match, Seat},
     wire::{ClientMessage, Phrase, ServerMessage, Unheard},
 };
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, Sleep, sleep, timeout};
 use tracing::{info, warn};
 
 use super::{
+    Delivery, MatchTask, Progress, Report, Seeker,
     referee::{Referee, Write},
     seating::Seating,
-    stalls::Stalls,
-    task::{Delivery, MatchTask, Progress, Report},
-    timer::Timer,
+    stalls::Stall,
 };
 use crate::{
-    connection::arrival::{Arrival, Request},
-    connection::capacity::Permit,
-    connection::peer::Heard,
+    connection::{Heard, Place},
     limits::{self, Allowance},
-    player::Roster,
+    player::{Roster, Ticket},
     store::{Receipt, Restored},
 };
 
@@ -40,8 +35,8 @@ const RIVALRY_TIME: Duration = Duration::from_secs(1);
 pub(super) struct Playing {
     referee: Referee,
     seating: Seating,
+    /// For the result that is being saved.
     receipt: Option<Receipt>,
-    timer: Timer,
     phrases: BySeat<Allowance>,
     /// What the lobby knows of the match.
     reported: Progress,
@@ -52,44 +47,38 @@ enum Input {
     Delivery(Delivery),
     Saved(bool),
     Timer,
-    /// The server has not been running.
-    Stall {
-        is_long: bool,
-    },
     Stop,
 }
 
 impl Playing {
-    pub(super) async fn start(arrivals: BySeat<Arrival>, task: &MatchTask) -> Option<Box<Self>> {
-        let [one, two] = arrivals.0;
-        let (Request::Join(first), Request::Join(second)) = (one.request, two.request) else {
-            return None;
+    pub(super) async fn start(pair: BySeat<Seeker>, task: &MatchTask) -> Box<Self> {
+        let [one, two] = pair.0;
+        let players = BySeat([one.seek.player, two.seek.player]);
+        let roster = Arc::new(Roster { id: task.id, room: one.seek.room, players });
+        let rivalry = match timeout(RIVALRY_TIME, task.store.rivalry(roster.keys())).await {
+            Ok(Ok(rivalry)) => rivalry,
+            Ok(Err(_)) | Err(_) => {
+                warn!(
+                    "the store is slow or failing, so this match starts without its all-time score"
+                );
+                None
+            }
         };
-        let roster = Arc::new(Roster {
-            id: task.id,
-            room: first.room,
-            players: BySeat([first.player, second.player]),
-        });
-        let rivalry = timeout(RIVALRY_TIME, task.store.rivalry(roster.keys())).await;
-        let rivalry = rivalry.map(Result::unwrap_or_default).unwrap_or_else(|_| {
-            warn!("the store is slow, so this match starts without its all-time score");
-            None
-        });
         let game = Match::new(task.first_move);
         task.store.save(&roster, game);
         task.report(Report::Progress(Progress::default())).await;
         info!(connections = ?[one.peer.id, two.peer.id], "match started");
+
         let referee = Referee::new(game, task.terms, Instant::now());
-        let mut seating = Seating::new(roster, rivalry, task.terms, BySeat([one.place, two.place]));
-        seating.holder_since = BySeat([Some(one.opened), Some(two.opened)]);
-        seating.seat(Seat::One, one.peer, &referee);
-        seating.seat(Seat::Two, two.peer, &referee);
-        Some(Self::new(referee, seating))
+        let mut seating = Seating::new(roster, rivalry, task.terms, BySeat::default());
+        seating.seat_anew(Seat::One, one.peer, &referee);
+        seating.seat_anew(Seat::Two, two.peer, &referee);
+        Self::new(referee, seating)
     }
 
     pub(super) fn restore(
         restored: Restored,
-        places: BySeat<Option<Permit>>,
+        places: BySeat<Place>,
         task: &MatchTask,
     ) -> Box<Self> {
         let mut referee = Referee::restored(restored.game, task.terms, Instant::now());
@@ -101,35 +90,36 @@ impl Playing {
     }
 
     fn new(referee: Referee, seating: Seating) -> Box<Self> {
-        let (reported, phrases) = (progress(&referee), BySeat([limits::PHRASES; 2]));
-        Box::new(Self { referee, seating, receipt: None, timer: Timer::new(), phrases, reported })
+        let reported = Progress { is_over: false, ..progress(&referee) };
+        let phrases = BySeat([limits::PHRASES; 2]);
+        Box::new(Self { referee, seating, receipt: None, phrases, reported })
     }
 
-    pub(super) async fn run(&mut self, task: &mut MatchTask, stalls: &Stalls) {
-        let mut stop = pin!(task.stop.clone().cancelled_owned().fuse());
-        let (mut is_stopping, mut known_stalls) = (false, stalls.count());
+    pub(super) async fn run(&mut self, task: &mut MatchTask) {
+        let mut timer = pin!(sleep(Duration::ZERO));
+        let mut stop = pin!(task.stop.clone().cancelled_owned());
+        let mut is_stopping = false;
+        let mut known_stalls = task.stalls.count();
         // A restored match may have ended already.
         self.save(task);
         self.announce(task).await;
         while self.referee.is_saving() || !(self.referee.is_done() || is_stopping) {
-            let (input, now) = poll_fn(|cx| {
-                let now = Instant::now();
-                let before = mem::replace(&mut known_stalls, stalls.count());
-                if before != known_stalls {
-                    let is_long = before.long != known_stalls.long;
-                    return Poll::Ready((Input::Stall { is_long }, Instant::now()));
-                }
-                match self.poll_input(cx, task, now) {
-                    Poll::Pending => stop.poll_unpin(cx).map(|()| (Input::Stop, now)),
-                    Poll::Ready(input) => Poll::Ready((input, now)),
-                }
-            })
-            .await;
+            self.set_timer(timer.as_mut());
+            let input = tokio::select! {
+                biased;
+                Some(saved) = OptionFuture::from(self.receipt.as_mut()) => Input::Saved(saved == Ok(true)),
+                (seat, heard) = self.seating.connections.listen() => Input::Player(seat, heard),
+                Some(delivery) = task.inbox.recv() => Input::Delivery(delivery),
+                () = &mut timer => Input::Timer,
+                () = &mut stop, if !is_stopping => Input::Stop,
+            };
             is_stopping |= matches!(input, Input::Stop);
-            self.handle(input, now, task);
+            let stall = task.stalls.since(&mut known_stalls);
+            self.handle(input, stall, task);
             self.announce(task).await;
             self.seating.release_departed(&self.referee);
         }
+
         let game = self.referee.game();
         if game.ending().is_none() {
             return task.store.suspend(&self.seating.roster, game);
@@ -138,62 +128,58 @@ impl Playing {
         Box::pin(mem::take(&mut self.seating.connections).close()).await;
     }
 
-    fn poll_input(
-        &mut self,
-        cx: &mut Context<'_>,
-        task: &mut MatchTask,
-        now: Instant,
-    ) -> Poll<Input> {
-        if let Some(Poll::Ready(saved)) =
-            self.receipt.as_mut().map(|receipt| receipt.poll_unpin(cx))
-        {
-            self.receipt = None;
-            return Poll::Ready(Input::Saved(saved == Ok(true)));
-        }
-        if let Poll::Ready((seat, heard)) = self.seating.connections.poll(cx, now) {
-            return Poll::Ready(Input::Player(seat, heard));
-        }
-        if let Poll::Ready(Some(delivery)) = task.inbox.poll_recv(cx) {
-            return Poll::Ready(Input::Delivery(delivery));
-        }
-        match self.seating.deadline().into_iter().chain(self.referee.deadline()).min() {
-            Some(deadline) => self.timer.poll(cx, deadline).map(|()| Input::Timer),
-            None => Poll::Pending,
+    /// Deadlines move later with every message, and resetting the timer each time would be costly.
+    /// So a running timer is only moved to an earlier time, and it may fire before anything is due.
+    fn set_timer(&self, timer: Pin<&mut Sleep>) {
+        let due = self.seating.deadline().into_iter().chain(self.referee.deadline()).min();
+        let due = due.unwrap_or_else(|| Instant::now() + limits::SAVE_TIME);
+        if timer.is_elapsed() || due < timer.deadline() {
+            timer.reset(due);
         }
     }
 
-    fn handle(&mut self, input: Input, now: Instant, task: &MatchTask) {
-        if let Input::Stall { .. } = input {
+    fn handle(&mut self, mut input: Input, stall: Option<Stall>, task: &MatchTask) {
+        let now = Instant::now();
+        if stall.is_some() {
             self.referee.skip_to(now);
+        }
+        if stall == Some(Stall::Long) && self.referee.game().ending().is_none() {
+            // What waits on the old connections proves nothing: their clients may have given up since.
+            self.seating.connections.players = BySeat::default();
+            self.referee.restart();
+            if let Input::Player(..) = input {
+                input = Input::Timer;
+            }
         }
         self.referee.advance(now);
         match input {
             Input::Player(seat, heard) => self.hear(seat, heard, now),
-            Input::Delivery(Delivery::Arrival(arrival)) => {
-                self.seating.receive(arrival, &mut self.referee, now)
+            Input::Delivery(delivery) => self.receive(delivery, now, task),
+            Input::Saved(is_saved) => {
+                self.receipt = None;
+                self.referee.saved(is_saved);
             }
-            Input::Delivery(Delivery::Removal(removal)) => {
+            Input::Timer | Input::Stop => {}
+        }
+        self.seating.settle_claims(&mut self.referee, now);
+        self.save(task);
+    }
+
+    fn receive(&mut self, delivery: Delivery, now: Instant, task: &MatchTask) {
+        match delivery {
+            Delivery::Seeker(seeker) => self.seating.receive(seeker, &mut self.referee),
+            Delivery::Claim(seat, seeker) => self.seating.claim(seat, seeker, now),
+            Delivery::Resume(peer, token) => {
+                let ticket = Ticket { key: peer.key, token };
+                self.seating.resume(*peer, ticket, &mut self.referee);
+            }
+            Delivery::Watcher(peer) => self.seating.add_watcher(*peer, &self.referee),
+            Delivery::Removal(removal) => {
                 self.seating.remove(removal.key, &mut self.referee);
                 // Before `removal` is dropped, which lets the store erase the player.
                 self.save(task);
             }
-            Input::Saved(is_saved) => self.referee.saved(is_saved),
-            // What waits on the old connections proves nothing: their clients may have given up since.
-            Input::Stall { is_long: true } if self.referee.game().ending().is_none() => {
-                self.seating.connections.players = BySeat::default();
-                self.referee.restart();
-            }
-            Input::Stall { .. } | Input::Timer | Input::Stop => {}
         }
-        if self.seating.settle_claims(&mut self.referee, now) {
-            self.referee.request_write();
-        }
-        if self.referee.game().ending().is_some() {
-            for seat in Seat::ALL {
-                self.seating.refuse_claims(seat);
-            }
-        }
-        self.save(task);
     }
 
     fn hear(&mut self, seat: Seat, heard: Heard, now: Instant) {
@@ -226,19 +212,19 @@ impl Playing {
     fn pass_on(&mut self, seat: Seat, phrase: Phrase, now: Instant) {
         // To the referee, a phrase shows only that the link works.
         let _ = self.referee.hear(seat, &ClientMessage::Ping);
-        let (connections, said) =
-            (&mut self.seating.connections, ServerMessage::Said(seat, phrase));
+        let connections = &mut self.seating.connections;
         if !self.phrases[seat].spend(now) {
             return connections.answer_useless(seat, &ServerMessage::Unheard(Unheard::TooOften));
         }
-        connections.tell(&said);
+        connections.tell(&ServerMessage::Said(seat, phrase));
         if connections.players[seat.other()].is_none() {
             connections.answer_useless(seat, &ServerMessage::Unheard(Unheard::Away));
         }
     }
 
     fn save(&mut self, task: &MatchTask) {
-        let (roster, game) = (&self.seating.roster, self.referee.game());
+        let roster = &self.seating.roster;
+        let game = self.referee.game();
         match self.referee.take_write() {
             Some(Write::Awaited) => self.receipt = Some(task.store.commit(roster, game)),
             Some(Write::Unawaited) => task.store.save(roster, game),
@@ -251,24 +237,26 @@ impl Playing {
 
     /// The lobby hears first, so that players who learn of the end can rejoin their room at once.
     async fn announce(&mut self, task: &MatchTask) {
-        let (has_news, game) = (self.referee.take_news(), self.referee.game());
-        if has_news && let Some(ending) = game.ending() {
-            info!(?ending, rounds = game.score().rounds(), "match ended");
-            task.report(Report::Ended).await;
-        } else if has_news && self.reported != progress(&self.referee) {
-            self.reported = progress(&self.referee);
-            task.report(Report::Progress(self.reported)).await;
+        let progress = progress(&self.referee);
+        if !self.referee.is_saving() && progress != self.reported {
+            if let Some(ending) = self.referee.game().ending()
+                && !self.reported.is_over
+            {
+                info!(?ending, rounds = progress.score.rounds(), "match ended");
+            }
+            self.reported = progress;
+            task.report(Report::Progress(progress)).await;
         }
         for report in mem::take(&mut self.seating.reports) {
             task.report(report).await;
         }
-        if has_news {
+        if self.referee.take_news() {
             self.seating.connections.tell(&ServerMessage::View(self.referee.view()));
         }
     }
 }
 
 fn progress(referee: &Referee) -> Progress {
-    let view = referee.view();
-    Progress { score: view.game.score(), away: view.away }
+    let game = referee.game();
+    Progress { score: game.score(), presence: referee.presence(), is_over: game.ending().is_some() }
 }

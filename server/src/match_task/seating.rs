@@ -10,13 +10,16 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 use tracing::info;
 
-use super::{claims::Claims, connections::Connections, referee::Referee, task::Report};
+use super::{
+    Report, Seeker,
+    claims::Claims,
+    connections::Connections,
+    referee::{Presence, Referee},
+};
 use crate::{
-    connection::arrival::{Arrival, Join, Request},
-    connection::capacity::Permit,
-    connection::peer::Peer,
+    connection::{Peer, Place},
     limits,
-    player::Roster,
+    player::{Roster, Ticket},
 };
 
 pub(super) struct Seating {
@@ -27,9 +30,10 @@ pub(super) struct Seating {
     rivalry: Option<Score>,
     terms: Terms,
     /// When the connection was opened that brought each seat's token, unless that was before a restart.
-    pub(super) holder_since: BySeat<Option<Instant>>,
+    token_since: BySeat<Option<Instant>>,
     claims: Claims,
-    places: BySeat<Option<Permit>>,
+    /// A seat keeps its place while its player is away, so that a full server still lets them back.
+    places: BySeat<Place>,
 }
 
 impl Seating {
@@ -37,78 +41,91 @@ impl Seating {
         roster: Arc<Roster>,
         rivalry: Option<Score>,
         terms: Terms,
-        places: BySeat<Option<Permit>>,
+        places: BySeat<Place>,
     ) -> Self {
-        let (connections, holder_since, claims) = Default::default();
-        Self { roster, connections, reports: vec![], rivalry, terms, holder_since, claims, places }
-    }
-
-    pub(super) fn receive(
-        &mut self,
-        mut arrival: Box<Arrival>,
-        referee: &mut Referee,
-        now: Instant,
-    ) {
-        let ticket = arrival.request.ticket();
-        let own_seat =
-            Seat::ALL.into_iter().find(|&seat| Some(self.roster.players[seat].ticket) == ticket);
-        match (own_seat, &arrival.request) {
-            (Some(seat), _) if referee.reconnect(seat) => self.seat(seat, arrival.peer, referee),
-            (Some(_), _) | (None, Request::Resume(_)) => arrival.peer.reject(Rejection::SeatGone),
-            (None, Request::Join(Join { tried, .. })) => match tried.last() {
-                Some(&(id, seat)) if id == self.roster.id => self.claim(seat, arrival, now),
-                _ => self.reports.push(Report::Redirect(arrival)),
-            },
-            _ if self.connections.watchers.len() >= limits::WATCHERS => {
-                arrival.peer.reject(Rejection::TooManyWatchers)
-            }
-            _ => {
-                arrival.log();
-                self.introduce(&mut arrival.peer, None, referee);
-                self.connections.watchers.push(*arrival);
-            }
+        Self {
+            roster,
+            connections: Connections::default(),
+            reports: Vec::new(),
+            rivalry,
+            terms,
+            token_since: BySeat::default(),
+            claims: Claims::default(),
+            places,
         }
     }
 
-    pub(super) fn seat(&mut self, seat: Seat, mut peer: Peer, referee: &Referee) {
+    /// Seats a player whose connection has brought the seat's token.
+    pub(super) fn seat_anew(&mut self, seat: Seat, peer: Peer, referee: &Referee) {
+        self.token_since[seat] = Some(peer.opened);
+        self.seat(seat, peer, referee);
+    }
+
+    /// A Seek is repeated with the same token if its answer was lost.
+    pub(super) fn receive(&mut self, seeker: Box<Seeker>, referee: &mut Referee) {
+        let ticket = seeker.seek.player.ticket;
+        match self.seat_of(ticket) {
+            Some(_) => self.resume(seeker.peer, ticket, referee),
+            None => self.reports.push(Report::Redirect(seeker)),
+        }
+    }
+
+    pub(super) fn resume(&mut self, peer: Peer, ticket: Ticket, referee: &mut Referee) {
+        match self.seat_of(ticket) {
+            Some(seat) if referee.reconnect(seat) => self.seat(seat, peer, referee),
+            _ => peer.reject(Rejection::SeatGone),
+        }
+    }
+
+    pub(super) fn add_watcher(&mut self, mut peer: Peer, referee: &Referee) {
+        if self.connections.watchers.len() >= limits::WATCHERS {
+            return peer.reject(Rejection::TooManyWatchers);
+        }
+        peer.log("watching", None);
+        self.introduce(&mut peer, None, referee);
+        self.connections.watchers.push(peer);
+    }
+
+    fn seat_of(&self, ticket: Ticket) -> Option<Seat> {
+        Seat::ALL.into_iter().find(|&seat| self.roster.players[seat].ticket == ticket)
+    }
+
+    fn seat(&mut self, seat: Seat, mut peer: Peer, referee: &Referee) {
+        self.places[seat].hand_over(&peer.place);
         self.introduce(&mut peer, Some(seat), referee);
         self.connections.players[seat] = Some(peer);
         self.refuse_claims(seat);
     }
 
     fn introduce(&self, peer: &mut Peer, seat: Option<Seat>, referee: &Referee) {
-        let Self { roster, rivalry, terms, .. } = self;
         peer.expect_pings();
         peer.send(&ServerMessage::Seated(MatchInfo {
-            id: roster.id,
-            names: roster.names(),
+            id: self.roster.id,
+            names: self.roster.names(),
             seat,
-            terms: *terms,
-            rivalry: *rivalry,
+            terms: self.terms,
+            rivalry: self.rivalry,
         }));
         if let Some(seat) = seat {
-            peer.send(&ServerMessage::Opponent(roster.keys()[seat.other()]));
+            peer.send(&ServerMessage::Opponent(self.roster.keys()[seat.other()]));
         }
         if !referee.has_news() {
             peer.send(&ServerMessage::View(referee.view()));
         }
     }
 
-    /// A seat whose player is there is never taken, so one that has a connection is asked first.
-    fn claim(&mut self, seat: Seat, arrival: Box<Arrival>, now: Instant) {
-        if self.claims.is_full() || self.is_stale(seat, &arrival) {
-            return self.reports.push(Report::Redirect(arrival));
+    /// A seat whose player is there is never taken, so a connection in it is probed first.
+    pub(super) fn claim(&mut self, seat: Seat, seeker: Box<Seeker>, now: Instant) {
+        // A request can outlive its client, while it waits behind a probe or in the network. It must
+        // not take the seat from the client that was started in its place.
+        let is_stale = Some(seeker.peer.opened) < self.token_since[seat];
+        if is_stale || self.claims.is_full() {
+            return self.reports.push(Report::Redirect(seeker));
         }
         if let Some(holder) = &mut self.connections.players[seat] {
             holder.send(&ServerMessage::Probe);
         }
-        self.claims.add(seat, arrival, now);
-    }
-
-    /// A request can outlive its client, while it waits behind a probe or in the network. It must
-    /// not take the seat from the client that was started in its place.
-    fn is_stale(&self, seat: Seat, arrival: &Arrival) -> bool {
-        Some(arrival.opened) < self.holder_since[seat]
+        self.claims.add(seat, seeker, now);
     }
 
     /// Sends everyone who wants `seat` back to the lobby. Returns whether anyone did.
@@ -118,46 +135,51 @@ impl Seating {
         self.reports.len() > before
     }
 
-    /// Gives each seat whose player is not there to its oldest claim. Returns whether a token has changed.
-    pub(super) fn settle_claims(&mut self, referee: &mut Referee, now: Instant) -> bool {
-        let mut has_changed = false;
-        while let Some((seat, arrival)) =
+    /// Gives each seat whose player is not there to its oldest claim.
+    pub(super) fn settle_claims(&mut self, referee: &mut Referee, now: Instant) {
+        for seat in Seat::ALL {
+            if referee.presence()[seat] == Presence::Gone {
+                self.refuse_claims(seat);
+            }
+        }
+        while let Some((seat, seeker)) =
             self.claims.take_granted(now, |seat| self.connections.players[seat].is_none())
         {
-            let (Some(ticket), None) = (arrival.request.ticket(), referee.game().ending()) else {
-                self.reports.push(Report::Redirect(arrival));
-                continue;
-            };
-            if let Some(old) = self.connections.players[seat].take() {
-                old.reject(Rejection::SeatGone);
-                referee.disconnect(seat);
-            }
-            // The others see the player go and come back, even if both happen in this one step.
-            if referee.has_news() && !referee.is_saving() {
-                self.connections.tell(&ServerMessage::View(referee.view()));
-            }
-            if !referee.reconnect(seat) {
-                self.reports.push(Report::Redirect(arrival));
-                continue;
-            }
-            info!(connection = arrival.peer.id, "a seat was taken back");
-            Arc::make_mut(&mut self.roster).players[seat].ticket = ticket;
-            self.holder_since[seat] = Some(arrival.opened);
-            self.reports.push(Report::Reclaimed(seat, ticket));
-            self.seat(seat, arrival.peer, referee);
-            has_changed = true;
+            self.give_back(seat, seeker, referee);
         }
-        has_changed
+    }
+
+    fn give_back(&mut self, seat: Seat, seeker: Box<Seeker>, referee: &mut Referee) {
+        if let Some(old) = self.connections.players[seat].take() {
+            old.reject(Rejection::SeatGone);
+            referee.disconnect(seat);
+        }
+        // The others see the player go and come back, even if both happen in this one step.
+        if referee.has_news() && !referee.is_saving() && referee.game().ending().is_none() {
+            self.connections.tell(&ServerMessage::View(referee.view()));
+        }
+        if !referee.reconnect(seat) {
+            return self.reports.push(Report::Redirect(seeker));
+        }
+        info!(connection = seeker.peer.id, "a seat was taken back");
+        let ticket = seeker.seek.player.ticket;
+        Arc::make_mut(&mut self.roster).players[seat].ticket = ticket;
+        // The store must have the new token. A match that is over has been removed from it.
+        if referee.game().ending().is_none() {
+            referee.request_write();
+        }
+        self.reports.push(Report::Reclaimed(seat, ticket));
+        self.seat_anew(seat, seeker.peer, referee);
     }
 
     /// Ends this key's connections, and the match if it has a seat.
     pub(super) fn remove(&mut self, key: Fingerprint, referee: &mut Referee) {
-        for watcher in self.connections.watchers.extract_if(.., |watcher| watcher.peer.key == key) {
-            watcher.peer.reject(Rejection::Removed);
+        for watcher in self.connections.watchers.extract_if(.., |watcher| watcher.key == key) {
+            watcher.reject(Rejection::Removed);
         }
         for seat in Seat::ALL.into_iter().filter(|&seat| self.roster.keys()[seat] == key) {
             referee.remove(seat);
-            let claimants = self.claims.take_all(seat).map(|arrival| arrival.peer);
+            let claimants = self.claims.take_all(seat).map(|seeker| seeker.peer);
             for peer in claimants.chain(self.connections.players[seat].take()) {
                 peer.reject(Rejection::Removed);
             }
@@ -167,7 +189,7 @@ impl Seating {
     /// Frees the place and the connection of each player who has gone for good and been sent the last view.
     pub(super) fn release_departed(&mut self, referee: &Referee) {
         for seat in Seat::ALL.into_iter().filter(|&seat| referee.has_departed(seat)) {
-            self.places[seat] = None;
+            self.places[seat] = Place::default();
             if !referee.is_done()
                 && let Some(peer) = self.connections.players[seat].take()
             {

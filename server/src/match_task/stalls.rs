@@ -1,6 +1,7 @@
 //! Notices when the server itself was not running: it was stopped, or its machine slept.
 
 use std::{
+    mem,
     sync::{Arc, Mutex, PoisonError},
     time::{Duration, SystemTime},
 };
@@ -30,9 +31,16 @@ struct Look {
 
 /// How many stalls there have been.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(crate) struct Count {
-    pub(crate) all: u64,
-    pub(crate) long: u64,
+pub(super) struct Count {
+    all: u64,
+    long: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Stall {
+    Short,
+    /// The clients may have taken the server for dead.
+    Long,
 }
 
 impl Stalls {
@@ -49,8 +57,20 @@ impl Stalls {
         }
     }
 
+    /// The worst stall since there were `known` of them. It brings `known` up to date.
+    pub(super) fn since(&self, known: &mut Count) -> Option<Stall> {
+        let before = mem::replace(known, self.count());
+        if before.long != known.long {
+            Some(Stall::Long)
+        } else if before.all != known.all {
+            Some(Stall::Short)
+        } else {
+            None
+        }
+    }
+
     /// Takes a look of its own, so whichever task runs first after a stall knows of it.
-    pub(crate) fn count(&self) -> Count {
+    pub(super) fn count(&self) -> Count {
         let mut last = self.last_look.lock().unwrap_or_else(PoisonError::into_inner);
         last.advance(Instant::now(), (self.wall_clock)())
     }
@@ -59,7 +79,8 @@ impl Stalls {
 impl Look {
     fn advance(&mut self, at: Instant, wall: SystemTime) -> Count {
         let gap = (at - self.at).max(wall.duration_since(self.wall).unwrap_or_default());
-        (self.at, self.wall) = (at, wall);
+        self.at = at;
+        self.wall = wall;
         if gap >= SHORT {
             warn!(
                 seconds = gap.as_secs(),

@@ -1,66 +1,59 @@
 //! A match task with one player, whose seat is open.
 
-use std::time::Duration;
+use std::{mem, time::Duration};
 
+use futures_util::FutureExt;
 use tictactoe_protocol::{
-    rules::Refusal,
-    wire::{ClientMessage, PROBE_TIME, Rejection, ServerMessage, Wish},
+    rules::BySeat,
+    wire::{PROBE_TIME, Rejection, ServerMessage, Status, Terms, Wish},
 };
 use tokio::time::{Instant, sleep_until, timeout};
 use tracing::info;
 
-use super::task::{Delivery, MatchTask};
-use crate::{
-    connection::arrival::{Arrival, Request},
-    connection::peer::{Heard, Peer},
-};
+use super::{Delivery, MatchTask, Seeker};
+use crate::connection::Departure;
 
 /// How long a player who wants another opponent waits for one before the last will do.
 const AVOID_TIME: Duration = Duration::from_secs(10);
 /// The least time between two updates of how many are here.
 const STATUS_PAUSE: Duration = Duration::from_secs(1);
 
-pub(super) enum Outcome {
-    Paired(Box<Arrival>, Box<Arrival>),
-    /// No match starts here. Whoever is left goes back to the lobby.
-    Unpaired(Option<Box<Arrival>>),
-}
-
-/// Why a player's wait is over.
-enum Gone {
-    Left,
-    Rejected(Rejection),
-}
-
-pub(super) async fn wait(task: &mut MatchTask, mut first: Box<Arrival>) -> Outcome {
-    let (second, outcome) = match listen(task, &mut first).await {
-        Ok(second) => (
-            second,
-            task.stop.run_until_cancelled(probe(&mut first.peer)).await.unwrap_or(Err(Gone::Left)),
-        ),
-        Err(gone) => (None, Err(gone)),
+/// Returns the two players. If no match starts here, whoever is left is put in `unseated`.
+pub(super) async fn wait(
+    task: &mut MatchTask,
+    mut first: Seeker,
+    unseated: &mut Vec<Seeker>,
+) -> Option<BySeat<Seeker>> {
+    let departure = match until_second(task, &mut first).await {
+        Ok(Some(second)) => match probe(task, &mut first).await {
+            Ok(()) => return Some(BySeat([first, second])),
+            Err(departure) => {
+                unseated.push(second);
+                departure
+            }
+        },
+        Ok(None) => {
+            unseated.push(first);
+            return None;
+        }
+        Err(departure) => departure,
     };
-    match (outcome, second) {
-        (Ok(()), Some(second)) => Outcome::Paired(first, second),
-        (Ok(()), None) => Outcome::Unpaired(Some(first)),
-        (Err(Gone::Left), second) => {
-            info!(connection = first.peer.id, "left the queue");
-            Outcome::Unpaired(second)
-        }
-        (Err(Gone::Rejected(reason)), second) => {
-            first.peer.reject(reason);
-            Outcome::Unpaired(second)
-        }
-    }
+    info!(connection = first.peer.id, "left the queue");
+    first.peer.dismiss(departure);
+    None
 }
 
 /// Returns the second player, or `None` once the first is no longer avoiding anyone.
-async fn listen(task: &mut MatchTask, first: &mut Arrival) -> Result<Option<Box<Arrival>>, Gone> {
-    let Arrival { peer, request: Request::Join(join), .. } = first else { return Err(Gone::Left) };
-    let (began, is_avoiding) = (Instant::now(), matches!(join.wish, Wish::Avoid(_)));
-    if join.listed.is_none() {
-        greet(peer, task);
+async fn until_second(
+    task: &mut MatchTask,
+    first: &mut Seeker,
+) -> Result<Option<Seeker>, Departure> {
+    let began = Instant::now();
+    let is_avoiding = matches!(first.seek.wish, Wish::Avoid(_));
+    if first.is_waiting {
+        task.status.mark_changed();
     }
+    first.tell_to_wait(task.terms, *task.status.borrow());
     let mut next_status = began + STATUS_PAUSE;
     loop {
         let status_changed = async {
@@ -70,56 +63,71 @@ async fn listen(task: &mut MatchTask, first: &mut Arrival) -> Result<Option<Box<
         // The player's connection is polled before the inbox, so a closed one is never paired.
         tokio::select! {
             biased;
-            () = task.stop.cancelled() => return Err(Gone::Left),
-            heard = peer.listen() => hear(peer, heard)?,
-            delivery = task.inbox.recv() => match delivery.ok_or(Gone::Left)? {
-                Delivery::Arrival(arrival) if arrival.request.ticket() == Some(join.player.ticket) => {
-                    *peer = arrival.peer;
-                    greet(peer, task);
+            () = task.stop.cancelled() => return Err(Departure::Left),
+            heard = first.peer.listen() => first.peer.handle_idle(heard)?,
+            delivery = task.inbox.recv() => match delivery.ok_or(Departure::Left)? {
+                Delivery::Seeker(seeker) | Delivery::Claim(_, seeker) => {
+                    if seeker.seek.player.ticket != first.seek.player.ticket {
+                        return Ok(Some(*seeker));
+                    }
+                    first.reconnect(*seeker);
+                    first.tell_to_wait(task.terms, *task.status.borrow_and_update());
                 }
-                Delivery::Arrival(second) => return Ok(Some(second)),
-                Delivery::Removal(removal) if removal.key == peer.key => return Err(Gone::Rejected(Rejection::Removed)),
-                Delivery::Removal(_) => {}
+                Delivery::Resume(peer, _) => peer.reject(Rejection::SeatGone),
+                Delivery::Watcher(peer) => peer.reject(Rejection::NoMatch),
+                Delivery::Removal(removal) => {
+                    if removal.key == first.peer.key {
+                        return Err(Departure::Rejected(Rejection::Removed));
+                    }
+                }
             },
             () = sleep_until(began + AVOID_TIME), if is_avoiding => {
-                (join.wish, join.listed) = (Wish::Anyone, Some((task.id, began)));
+                first.seek.wish = Wish::Anyone;
+                first.seek.listed = Some((task.id, began));
                 return Ok(None);
             }
             Ok(()) = status_changed => {
-                peer.send(&ServerMessage::Status(*task.status.borrow_and_update()));
+                first.peer.send(&ServerMessage::Status(*task.status.borrow_and_update()));
                 next_status = Instant::now() + STATUS_PAUSE;
             }
         }
     }
 }
 
-fn greet(peer: &mut Peer, task: &mut MatchTask) {
-    peer.expect_pings();
-    peer.send(&ServerMessage::Waiting(task.terms));
-    peer.send(&ServerMessage::Status(*task.status.borrow_and_update()));
-}
-
 /// Makes sure that a player who has been waiting is still there, since their machine may have gone
 /// to sleep.
-async fn probe(peer: &mut Peer) -> Result<(), Gone> {
-    peer.send(&ServerMessage::Probe);
-    let answer = async {
-        loop {
-            match peer.listen().await {
-                Heard::Message(ClientMessage::Present) => return Ok(()),
-                heard => hear(peer, heard)?,
-            }
-        }
-    };
-    timeout(PROBE_TIME, answer).await.unwrap_or(Err(Gone::Left))
+async fn probe(task: &MatchTask, first: &mut Seeker) -> Result<(), Departure> {
+    first.peer.send(&ServerMessage::Probe);
+    let answer = timeout(PROBE_TIME, first.peer.listen_for_present());
+    match task.stop.run_until_cancelled(answer).await {
+        Some(Ok(answer)) => answer,
+        Some(Err(_)) | None => Err(Departure::Left),
+    }
 }
 
-fn hear(peer: &mut Peer, heard: Heard) -> Result<(), Gone> {
-    match heard {
-        Heard::Message(ClientMessage::Leave) | Heard::Lost => return Err(Gone::Left),
-        Heard::Violation(reason) => return Err(Gone::Rejected(reason)),
-        Heard::Message(ClientMessage::Ping) => {}
-        Heard::Message(_) => peer.refuse(Refusal::NotAsked),
+impl Seeker {
+    /// Answers a player who has been held up by a probe, and may be held up by more. Fails if the
+    /// player has gone meanwhile.
+    pub(crate) fn keep_waiting(&mut self, terms: Terms, status: Status) -> Result<(), Departure> {
+        self.tell_to_wait(terms, status);
+        while let Some(heard) = self.peer.listen().now_or_never() {
+            self.peer.handle_idle(heard)?;
+        }
+        Ok(())
     }
-    Ok(())
+
+    fn tell_to_wait(&mut self, terms: Terms, status: Status) {
+        if !mem::replace(&mut self.is_waiting, true) {
+            self.peer.expect_pings();
+            self.peer.send(&ServerMessage::Waiting(terms));
+            self.peer.send(&ServerMessage::Status(status));
+        }
+    }
+
+    /// The same player has come on a new connection.
+    fn reconnect(&mut self, again: Self) {
+        self.peer.place.hand_over(&again.peer.place);
+        self.peer = again.peer;
+        self.is_waiting = again.is_waiting;
+    }
 }

@@ -1,15 +1,29 @@
 //! From what an SSH client asks for to a plan. Nothing here hosts, dials, or names a file.
 
-use std::{fmt::Display, net::SocketAddr};
+use std::{collections::BTreeMap, fmt::Display, net::SocketAddr};
 
 use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind};
-use tictactoe_protocol::text::steers;
+use tictactoe_protocol::{text::steers, tls::Fingerprint};
 use tictactoe_ui::{Activity, Draft, command::Command, is_utf8_locale};
 
-use super::handler::Client;
 use crate::{config::Scope, limits::ssh::COMMAND_BYTES};
 
 const USAGE_STATUS: u8 = 2;
+/// This user is let in unasked, which suits scripts and skips a key's passphrase.
+pub(super) const GUEST_USER: &str = "guest";
+
+/// What the client has said of itself. All of it is untrusted.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Client {
+    pub(super) user: String,
+    /// A guest has none.
+    pub(super) key: Option<Fingerprint>,
+    /// Its `TERM`, if it has asked for a terminal.
+    pub(super) terminal: Option<String>,
+    pub(super) variables: BTreeMap<&'static str, String>,
+    /// It is empty for a shell.
+    pub(super) command: Vec<u8>,
+}
 
 /// Tic-tac-toe over SSH. Without a command, it opens the lobby, or a host's match.
 #[derive(Parser)]
@@ -43,6 +57,7 @@ pub(super) struct Launch {
     pub(super) is_plain: bool,
     pub(super) in_words: bool,
     pub(super) only_prints: bool,
+    pub(super) is_offline: bool,
     /// The lobby was asked for by name, perhaps for a projector, where no key is ever pressed.
     pub(super) may_idle: bool,
     pub(super) colour: bool,
@@ -54,15 +69,16 @@ pub(super) type Exit = (u8, String);
 
 pub(super) fn interpret(client: &Client, scope: &Scope, local: SocketAddr) -> Result<Launch, Exit> {
     let cli = parse(&client.command).map_err(exit_for)?;
+    let is_offline = matches!(cli.command, Some(Command::Local { .. } | Command::Computer { .. }));
     let may_idle = matches!(cli.command, Some(Command::Lobby { .. }));
     let mut plan = match (cli.command, scope) {
         (Some(command), _) => command.draft().map_err(|problem| exit_for(usage(problem)))?,
         (None, Scope::Dedicated) => Draft::new(Activity::Lobby),
-        (None, Scope::Hosted(Some(_))) if client.terminal.is_none() => {
+        (None, _) if scope.room().is_some() && client.terminal.is_none() => {
             return Err((1, "error: this host is in a room. Add: join --room CODE\n".into()));
         }
-        (None, Scope::Hosted(room)) => {
-            Draft { needs_room: room.is_some(), ..Draft::new(Activity::Join) }
+        (None, Scope::Hosted { .. }) => {
+            Draft { needs_room: scope.room().is_some(), ..Draft::new(Activity::Join) }
         }
     };
     if plan.address.replace(local.into()).is_some() {
@@ -88,6 +104,7 @@ pub(super) fn interpret(client: &Client, scope: &Scope, local: SocketAddr) -> Re
             || only_prints
             || term == "dumb",
         only_prints,
+        is_offline,
         may_idle,
         colour: !is_monochrome && variable("NO_COLOR").is_none_or(|value| value.is_empty()),
         // Windows' ssh sends no locale, and its terminal has Unicode.

@@ -1,27 +1,29 @@
 //! Answers an SSH client's requests. It lets anyone in, and grants one session and nothing else.
 
-use std::{collections::BTreeMap, time::Duration};
+use std::{mem, net::SocketAddr, time::Duration};
 
-use futures_util::FutureExt;
 use russh::{
     Channel, ChannelId, ChannelWriteHalf, Disconnect, Error, MethodKind, MethodSet, Pty, SshId,
-    keys::HashAlg,
+    keys::{HashAlg, PrivateKey},
     server::{Auth, ChannelOpenHandle, Config, Msg, Response, Session, VerifiedPublicKey},
 };
 use tictactoe_protocol::tls::Fingerprint;
 use tokio::{
-    io::{AsyncWriteExt, DuplexStream, duplex},
-    sync::{oneshot, watch},
-    task::unconstrained,
+    sync::{mpsc, oneshot, watch},
     time::Instant,
 };
 
-use super::host_key::HostKey;
-use crate::limits::{Allowance, ssh as limits};
+use super::{
+    command::{self, Client, GUEST_USER, Launch},
+    session::{Interruption, Request},
+    terminal::{self, Keyboard, Mode, Overflow},
+};
+use crate::{
+    config::Scope,
+    limits::{Allowance, ssh as limits},
+};
 
 pub(super) const VERSION: &str = "SSH-2.0-tictactoe";
-/// This user is let in unasked, which suits scripts and skips a key's passphrase.
-pub(super) const GUEST_USER: &str = "guest";
 const VARIABLES: [&str; 7] = [
     "LANG",
     "LC_ALL",
@@ -34,10 +36,10 @@ const VARIABLES: [&str; 7] = [
 /// The most characters kept of a user name, a terminal's name or a variable.
 const TEXT_LENGTH: usize = 256;
 
-pub(super) fn config(key: HostKey) -> Config {
+pub(super) fn config(key: PrivateKey) -> Config {
     Config {
         server_id: SshId::Standard(VERSION.into()),
-        keys: vec![key.0],
+        keys: vec![key],
         methods: methods(),
         // Every client's first attempt is refused, and nothing here can be guessed.
         auth_rejection_time: Duration::ZERO,
@@ -58,86 +60,61 @@ fn methods() -> MethodSet {
     MethodSet::from(&[MethodKind::PublicKey, MethodKind::KeyboardInteractive][..])
 }
 
-/// What the client has said of itself. All of it is untrusted.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Client {
-    pub(super) user: String,
-    /// A guest has none.
-    pub(super) key: Option<Fingerprint>,
-    /// Its `TERM`, if it has asked for a terminal.
-    pub(super) terminal: Option<String>,
-    pub(super) variables: BTreeMap<&'static str, String>,
-    /// It is empty for a shell.
-    pub(super) command: Vec<u8>,
-}
-
-/// What the client goes on to do during its session, besides typing.
-#[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Activity {
-    pub(super) size: (u16, u16),
-    /// It has gone past this limit.
-    pub(super) excess: Option<&'static str>,
-    pub(super) has_closed: bool,
-}
-
-/// A session that has been asked for.
-pub(super) struct Started {
-    pub(super) client: Client,
-    pub(super) channel: ChannelWriteHalf<Msg>,
-    pub(super) input: DuplexStream,
-    pub(super) activity: watch::Receiver<Activity>,
-    /// Changes whenever input comes.
-    pub(super) typing: watch::Receiver<()>,
-}
-
 pub(super) struct Handler {
     client: Client,
-    /// From when the channel is opened until its session starts.
-    channel: Option<(ChannelWriteHalf<Msg>, DuplexStream)>,
-    /// Until the client ends its input.
-    keyboard: Option<DuplexStream>,
-    start: Option<oneshot::Sender<Started>>,
-    activity: watch::Sender<Activity>,
-    typing: watch::Sender<()>,
+    stage: Stage,
+    scope: Scope,
+    /// The address that the client has reached.
+    local: SocketAddr,
+    window: watch::Sender<(u16, u16)>,
     input: Allowance,
     requests: Allowance,
 }
 
+enum Stage {
+    LoggingIn(oneshot::Sender<Request>),
+    /// The client has a channel, and has yet to ask for a shell or a command.
+    Open(oneshot::Sender<Request>, ChannelWriteHalf<Msg>),
+    Running {
+        keyboard: Keyboard,
+        interruptions: mpsc::Sender<Interruption>,
+    },
+    Closed,
+}
+
 impl Handler {
-    pub(super) fn new(start: oneshot::Sender<Started>) -> Self {
-        let (client, activity, typing) = Default::default();
+    pub(super) fn new(scope: Scope, local: SocketAddr, start: oneshot::Sender<Request>) -> Self {
         Self {
-            client,
-            channel: None,
-            keyboard: None,
-            start: Some(start),
-            activity,
-            typing,
+            client: Client::default(),
+            stage: Stage::LoggingIn(start),
+            scope,
+            local,
+            window: watch::Sender::default(),
             input: limits::INPUT,
             requests: limits::REQUESTS,
         }
     }
 
     fn accept(&mut self, user: &str, key: Option<Fingerprint>) -> Result<Auth, Error> {
-        (self.client.user, self.client.key) = (shortened(user), key);
+        self.client.user = shortened(user);
+        self.client.key = key;
         Ok(Auth::Accept)
     }
 
     fn count_request(&mut self, session: &mut Session) -> Result<(), Error> {
         if self.requests.spend(Instant::now()) {
-            Ok(())
-        } else {
-            self.refuse("too many resizes or other requests", session)
+            return Ok(());
         }
+        self.refuse("too many resizes or other requests", session)
     }
 
-    /// A running session ends itself, so that the terminal is restored.
     fn refuse(&mut self, excess: &'static str, session: &mut Session) -> Result<(), Error> {
-        if self.start.is_some() {
-            return session.disconnect(Disconnect::ByApplication, excess, "");
+        // A running session ends itself, so that the terminal is restored.
+        if let Stage::Running { interruptions, .. } = &self.stage {
+            let _ = interruptions.try_send(Interruption::Limit(excess));
+            return Ok(());
         }
-        self.activity.send_if_modified(|activity| activity.excess.replace(excess).is_none());
-        Ok(())
+        session.disconnect(Disconnect::ByApplication, excess, "")
     }
 
     /// Every request that wants an answer must get one, or the client hangs.
@@ -148,29 +125,41 @@ impl Handler {
         session: &mut Session,
     ) -> Result<(), Error> {
         if is_granted {
-            session.channel_success(channel)?
+            session.channel_success(channel)?;
         } else {
-            session.channel_failure(channel)?
+            session.channel_failure(channel)?;
         }
         self.count_request(session)
     }
 
     fn resize(&self, columns: u32, rows: u32) {
         let clamp = |asked: u32, most: u16| asked.try_into().unwrap_or(most).min(most);
-        self.activity.send_modify(|activity| {
-            activity.size = (clamp(columns, limits::WINDOW.0), clamp(rows, limits::WINDOW.1))
-        });
+        self.window.send_replace((clamp(columns, limits::WINDOW.0), clamp(rows, limits::WINDOW.1)));
+        if let Stage::Running { keyboard, .. } = &self.stage {
+            keyboard.redraw();
+        }
     }
 
     fn start(&mut self, command: &[u8], id: ChannelId, session: &mut Session) -> Result<(), Error> {
-        let Some(((channel, input), start)) = self.channel.take().zip(self.start.take()) else {
-            return self.answer(false, id, session);
+        let (start, channel) = match mem::replace(&mut self.stage, Stage::Closed) {
+            Stage::Open(start, channel) => (start, channel),
+            other => {
+                self.stage = other;
+                return self.answer(false, id, session);
+            }
         };
-        // One byte more than the limit is enough to show that it is too long.
-        self.client.command = command[..command.len().min(limits::COMMAND_BYTES + 1)].into();
-        let (activity, typing) = (self.activity.subscribe(), self.typing.subscribe());
-        let _ =
-            start.send(Started { client: self.client.clone(), channel, input, activity, typing });
+        self.client.command = command.into();
+        let launch = command::interpret(&self.client, &self.scope, self.local);
+        let client = mem::take(&mut self.client);
+        let mode = match (&client.terminal, &launch) {
+            (None, _) => Mode::Pipe,
+            (Some(_), Ok(Launch { is_plain: true, .. })) => Mode::Lines,
+            _ => Mode::Keys,
+        };
+        let (keyboard, terminal) = terminal::open(channel, mode, self.window.subscribe());
+        let (sender, interruptions) = mpsc::channel(1);
+        self.stage = Stage::Running { keyboard, interruptions: sender };
+        let _ = start.send(Request { client, launch, terminal, interruptions });
         self.answer(true, id, session)
     }
 }
@@ -214,12 +203,14 @@ impl russh::server::Handler for Handler {
         reply: ChannelOpenHandle,
         session: &mut Session,
     ) -> Result<(), Error> {
-        // Dropping `reply` refuses the channel.
-        if self.channel.is_none() && self.start.is_some() {
-            let (keyboard, input) = duplex(limits::UNREAD_INPUT);
-            // Input comes through `data`. A reading half that was kept but not read would block the connection.
-            (self.channel, self.keyboard) = (Some((channel.split().1, input)), Some(keyboard));
-            reply.accept().await;
+        match mem::replace(&mut self.stage, Stage::Closed) {
+            Stage::LoggingIn(start) => {
+                // Input comes through `data`. A reading half that is never read would block the connection.
+                self.stage = Stage::Open(start, channel.split().1);
+                reply.accept().await;
+            }
+            // Dropping `reply` refuses the channel.
+            other => self.stage = other,
         }
         self.count_request(session)
     }
@@ -237,7 +228,7 @@ impl russh::server::Handler for Handler {
     ) -> Result<(), Error> {
         self.client.terminal = Some(shortened(term));
         self.resize(columns, rows);
-        self.answer(self.start.is_some(), channel, session)
+        self.answer(matches!(self.stage, Stage::Open(..)), channel, session)
     }
 
     async fn window_change_request(
@@ -312,33 +303,36 @@ impl russh::server::Handler for Handler {
         self.answer(false, channel, session)
     }
 
-    /// It never waits, because that would hold up this connection's output too.
     async fn data(
         &mut self,
-        _: ChannelId,
+        channel: ChannelId,
         data: &[u8],
         session: &mut Session,
     ) -> Result<(), Error> {
-        let is_allowed =
-            self.input.spend_many(data.len().try_into().unwrap_or(u32::MAX), Instant::now());
-        let Some(keyboard) = &mut self.keyboard else { return Ok(()) };
-        self.typing.send_replace(());
-        if is_allowed && unconstrained(keyboard.write_all(data)).now_or_never().is_some() {
-            return Ok(());
+        let count = data.len().try_into().unwrap_or(u32::MAX);
+        if !self.input.spend_many(count, Instant::now()) {
+            return self.refuse("too much input", session);
         }
-        self.refuse("too much input", session)
+        let Stage::Running { keyboard, .. } = &mut self.stage else { return Ok(()) };
+        match keyboard.press(data) {
+            // Echo is not queued for a client that has stopped reading.
+            Ok(echo) if echo.is_empty() || session.has_pending_data(channel) => Ok(()),
+            Ok(echo) => session.data(channel, echo),
+            Err(Overflow) => self.refuse("too much input", session),
+        }
     }
 
     async fn channel_eof(&mut self, _: ChannelId, _: &mut Session) -> Result<(), Error> {
-        // At a terminal, only a key quits. The end of the input there is ssh on its way out.
-        if self.client.terminal.is_none() {
-            self.keyboard = None;
+        if let Stage::Running { keyboard, .. } = &mut self.stage {
+            keyboard.end_of_pipe();
         }
         Ok(())
     }
 
     async fn channel_close(&mut self, _: ChannelId, _: &mut Session) -> Result<(), Error> {
-        self.activity.send_modify(|activity| activity.has_closed = true);
+        if let Stage::Running { interruptions, .. } = &self.stage {
+            let _ = interruptions.try_send(Interruption::Gone);
+        }
         Ok(())
     }
 }

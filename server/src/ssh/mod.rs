@@ -1,15 +1,13 @@
 //! Playing with nothing but `ssh`. Each connection runs the same ui as the installed client, on a
 //! thread apart from the matches, and that ui reaches the lobby as any client does.
 //!
-//! `handler` answers SSH's requests, `command` turns them into a plan, `session` runs the ui on the
-//! `terminal`, and `services` are its network and memory.
+//! The `handler` answers SSH's requests, and reads the `command`. The `session` then runs the ui on
+//! the `terminal`, with `services` as its network and memory, for as long as the `link` is alive.
 
 mod command;
-mod connection;
-mod game;
 mod handler;
-mod host_key;
 mod line_editor;
+mod link;
 mod services;
 mod session;
 mod terminal;
@@ -18,11 +16,16 @@ mod tests;
 
 use std::{io, net::SocketAddr, sync::Arc, thread, time::Duration};
 
-use tictactoe_protocol::wire::Transport;
+use futures_util::FutureExt;
+use russh::{
+    keys::{HashAlg, PrivateKey, ssh_key::private::Ed25519Keypair},
+    server::start_stream,
+};
+use tictactoe_protocol::{tls::Identity, wire::Transport};
 use tokio::{
     runtime,
-    sync::{Semaphore, oneshot},
-    time::timeout,
+    sync::oneshot,
+    time::{sleep, timeout},
 };
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
@@ -31,114 +34,144 @@ use tokio_util::{
 use tracing::Instrument;
 
 use crate::{
-    connection::capacity::Permit,
-    connection::greeting::{HandshakeError, turn_away},
+    connection::{EvictionQueue, HandshakeError, Origin, Socket, turn_away},
     limits::ssh as limits,
 };
-use connection::Connection;
-pub(crate) use game::Game;
-pub(crate) use host_key::HostKey;
+use handler::Handler;
+#[cfg(feature = "simulation")]
+pub use link::hold_back;
+pub(crate) use services::Context;
+use session::Session;
 
-/// The name of the thread that runs the SSH connections. A panic there ends only one of them, so a
-/// program's panic hook should let it pass.
+/// The name of the thread that runs the SSH connections. A panic there ends only one connection, so
+/// a program's panic hook should let it pass.
 pub const SSH_THREAD: &str = "tictactoe-ssh";
-
 /// How long the players get to have their terminals restored when the server stops.
 const STOP_TIME: Duration = Duration::from_secs(3);
+/// How long a client gets to hang up once its session has ended. If the server closed first, ssh
+/// would report an error, and drop the output that restores the terminal. This is long enough for
+/// an ssh that was only suspended.
+const LINGER_TIME: Duration = Duration::from_secs(120);
+
+/// Derived from `server.key`, so there is nothing more to back up, and no key serves two protocols.
+pub(crate) struct HostKey(PrivateKey);
+
+impl HostKey {
+    pub(crate) fn of(identity: &Identity) -> io::Result<Self> {
+        Ok(Self(Ed25519Keypair::from_seed(&identity.derive_secret("ssh host key")?).into()))
+    }
+
+    /// As `ssh` shows it.
+    pub(crate) fn fingerprint(&self) -> String {
+        self.0.fingerprint(HashAlg::Sha256).to_string()
+    }
+}
 
 /// Takes SSH connections over from the thread that accepts them.
 pub(crate) struct Endpoint {
     runtime: runtime::Handle,
     config: Arc<russh::server::Config>,
-    game: Arc<Game>,
-    logins: Semaphore,
-    sessions: Arc<Semaphore>,
+    context: Arc<Context>,
+    logins: EvictionQueue,
     connections: TaskTracker,
-    stopping: CancellationToken,
-}
-
-/// The thread ends when this is dropped.
-pub(crate) struct Thread {
-    connections: TaskTracker,
-    stopping: CancellationToken,
-    _running: DropGuard,
-}
-
-pub(crate) fn start(key: HostKey, game: Game) -> io::Result<(Endpoint, Thread)> {
-    let (runtime, ended) =
-        (runtime::Builder::new_current_thread().enable_time().build()?, CancellationToken::new());
-    let endpoint = Endpoint::new(runtime.handle().clone(), key, game);
-    let thread = Thread {
-        connections: endpoint.connections.clone(),
-        stopping: endpoint.stopping.clone(),
-        _running: ended.clone().drop_guard(),
-    };
-    thread::Builder::new()
-        .name(SSH_THREAD.into())
-        .spawn(move || runtime.block_on(ended.cancelled()))?;
-    Ok((endpoint, thread))
+    /// Dropping this ends the thread.
+    _running: Option<DropGuard>,
 }
 
 impl Endpoint {
-    fn new(runtime: runtime::Handle, key: HostKey, game: Game) -> Self {
+    pub(crate) fn start(key: HostKey, context: Context) -> io::Result<Self> {
+        let runtime = runtime::Builder::new_current_thread().enable_time().build()?;
+        let ended = CancellationToken::new();
+        let endpoint = Self {
+            _running: Some(ended.clone().drop_guard()),
+            ..Self::on(runtime.handle().clone(), key, context)
+        };
+        let run = move || runtime.block_on(ended.cancelled());
+        thread::Builder::new().name(SSH_THREAD.into()).spawn(run)?;
+        Ok(endpoint)
+    }
+
+    fn on(runtime: runtime::Handle, key: HostKey, context: Context) -> Self {
         Self {
             runtime,
-            config: Arc::new(handler::config(key)),
-            game: Arc::new(game),
-            logins: Semaphore::new(limits::LOGINS),
-            sessions: Arc::new(Semaphore::new(limits::CONNECTIONS)),
+            config: Arc::new(handler::config(key.0)),
+            context: Arc::new(context),
+            logins: EvictionQueue::new(limits::LOGINS),
             connections: TaskTracker::new(),
-            stopping: CancellationToken::new(),
+            _running: None,
         }
     }
 
     /// Returns once the client has asked for a shell or a command. Until then it is an unfinished
     /// handshake like any other, and dropping this future closes it.
-    pub(crate) async fn log_in(
-        &self,
-        id: u64,
-        stream: Box<dyn Transport>,
-        local: SocketAddr,
-        socket: Permit,
-    ) -> Result<(), HandshakeError> {
-        let Ok(_login) = self.logins.try_acquire() else {
-            return refuse(stream, "too many people are logging in; try again in a moment").await;
-        };
-        let ((started, has_started), abandoned) = (oneshot::channel(), CancellationToken::new());
-        let connection = Connection {
-            id,
-            local,
-            game: Arc::clone(&self.game),
-            sessions: Arc::clone(&self.sessions),
-            stopping: self.stopping.clone(),
-        };
-        let running = abandoned.clone().run_until_cancelled_owned(connection.run(
-            Arc::clone(&self.config),
-            stream,
-            socket,
-            started,
-        ));
-        self.connections.spawn_on(Box::pin(running).in_current_span(), &self.runtime);
-        let guard = abandoned.drop_guard();
-        match timeout(limits::LOGIN_TIME, has_started).await {
-            Ok(Ok(())) => {
-                guard.disarm();
-                Ok(())
-            }
-            Ok(Err(_)) => {
-                Err(HandshakeError::Ssh("the SSH client left before it asked for a game"))
-            }
-            Err(_) => Err(HandshakeError::Ssh("the SSH login took too long")),
-        }
+    pub(crate) async fn log_in(&self, connection: Connection) -> Result<(), HandshakeError> {
+        let login = self.logins.join(connection.origin);
+        let (logged_in, has_logged_in) = oneshot::channel();
+        let serving =
+            connection.serve(Arc::clone(&self.config), Arc::clone(&self.context), logged_in);
+        let abandoned = CancellationToken::new();
+        let task = abandoned.clone().run_until_cancelled_owned(serving);
+        self.connections.spawn_on(Box::pin(task).in_current_span(), &self.runtime);
+
+        let abandon = abandoned.drop_guard();
+        let outcome = login.run(timeout(limits::LOGIN_TIME, has_logged_in)).await;
+        outcome
+            .ok_or(HandshakeError::Evicted)?
+            .map_err(|_| HandshakeError::Ssh("the SSH login took too long"))?
+            .map_err(|_| HandshakeError::Ssh("the SSH client left before it asked for a game"))?;
+        abandon.disarm();
+        Ok(())
+    }
+
+    /// Sends every player home, and waits briefly for that.
+    pub(crate) async fn stop(&self) {
+        self.context.stopping.cancel();
+        self.connections.close();
+        let _ = timeout(STOP_TIME, self.connections.wait()).await;
     }
 }
 
-impl Thread {
-    /// Sends every player home, and waits briefly for that.
-    pub(crate) async fn stop(self) {
-        self.stopping.cancel();
-        self.connections.close();
-        let _ = timeout(STOP_TIME, self.connections.wait()).await;
+/// A socket that has opened with `SSH-`.
+pub(crate) struct Connection {
+    pub(crate) id: u64,
+    pub(crate) origin: Origin,
+    /// The address that the client has reached.
+    pub(crate) local: SocketAddr,
+    pub(crate) stream: Box<dyn Transport>,
+    pub(crate) socket: Socket,
+}
+
+impl Connection {
+    async fn serve(
+        self,
+        config: Arc<russh::server::Config>,
+        context: Arc<Context>,
+        logged_in: oneshot::Sender<()>,
+    ) {
+        let Self { id, origin, local, stream, socket: _socket } = self;
+        let (start, request) = oneshot::channel();
+        let handler = Handler::new(context.config.scope.clone(), local, start);
+        let Ok((handle, protocol)) = start_stream(config, stream, handler).boxed().await else {
+            return;
+        };
+        let serving = async {
+            let Ok(request) = request.await else { return };
+            let _ = logged_in.send(());
+            let output = request.terminal.output.clone();
+            let is_help = matches!(request.launch, Err((0, _)));
+            let session = Session { id, origin, context, handle };
+            let Some(exit) = session.run(request).boxed().await else { return };
+            let lingering = async {
+                let _ = timeout(LINGER_TIME, session::finish(&output, exit, is_help)).await;
+                sleep(LINGER_TIME).await;
+            };
+            session.context.greeter.capacity.dead.join(origin).run(lingering).await;
+        };
+        tokio::select! {
+            biased;
+            _ = protocol.boxed() => {}
+            () = serving => {}
+        }
     }
 }
 

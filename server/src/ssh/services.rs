@@ -1,127 +1,150 @@
-//! The network and the memory of an SSH player's ui. Its one server is this one.
+//! The network and the memory of an SSH player's ui. The only server that it can reach is this one.
 
-use std::{
-    sync::{Arc, Mutex, PoisonError},
-    time::Duration,
-};
+use std::{io, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
-use russh::server::Handle;
 use tictactoe_protocol::{
     files::FileError,
     text::{Address, Name},
     tls::Fingerprint,
-    wire::HANDSHAKE_TIME,
+    wire::{HANDSHAKE_TIME, Opening},
 };
 use tictactoe_ui::{ConnectError, Error, KeyCheck, Memory, Network, Secured, Settings};
 use tokio::{
-    io::{DuplexStream, copy_bidirectional_with_sizes, duplex},
+    io::{DuplexStream, duplex},
     sync::watch,
     time::{Instant, timeout},
 };
 use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, Span};
 
-use super::{game::Game, handler::Client};
-use crate::{connection::arrival::Request, connection::greeting::greet};
+use super::{
+    command::Client,
+    link::{Link, hold_back},
+};
+use crate::{
+    config::Config,
+    connection::{Caller, Greeter, Origin, Place},
+    store::Store,
+};
 
 const PIPE_SIZE: usize = 4096;
-const COPY_SIZE: usize = 256;
 /// If the store takes longer to find a key's name, the user name is offered.
 const NAME_TIME: Duration = Duration::from_secs(1);
 
-/// Waits for the client to answer something. russh has no plain ping once a connection runs, so this
-/// asks it to cancel a forwarding that never existed, which every client answers with a no.
-pub(super) async fn ping(handle: &Handle) {
-    let _ = handle.cancel_forward_tcpip(String::new(), 0).await;
+/// All of the server that SSH players can reach.
+pub(crate) struct Context {
+    pub(crate) config: Config,
+    /// The server's TLS key, which a friend with the installed client may want to compare.
+    pub(crate) fingerprint: Fingerprint,
+    pub(crate) greeter: Arc<Greeter>,
+    /// For the names that keys have used.
+    pub(crate) store: Store,
+    pub(crate) stopping: CancellationToken,
 }
 
-#[derive(Clone)]
 pub(super) struct Player {
     connection_id: u64,
-    key: Fingerprint,
+    origin: Origin,
+    pub(super) key: Fingerprint,
     user_name: Name,
-    name: Arc<Mutex<Option<Name>>>,
-    game: Arc<Game>,
-    handle: Handle,
+    names: Names,
+    context: Arc<Context>,
     span: Span,
+    pub(super) link: Link,
+    pub(super) place: Place,
     /// Cuts the ui's connections, so that the lobby sees them lost and not left.
     pub(super) cut: CancellationToken,
     /// Has a receiver for each connection on which the player waits, plays or watches.
     pub(super) busy: watch::Sender<()>,
 }
 
+/// The name that the player has used last.
+#[derive(Clone)]
+struct Names {
+    key: Fingerprint,
+    last: watch::Sender<Option<Name>>,
+    store: Store,
+}
+
+impl Names {
+    fn keep(&self, name: &Name) {
+        let before = self.last.send_replace(Some(name.clone()));
+        if !self.key.is_guest() && before.as_ref() != Some(name) {
+            self.store.save_ssh_name(self.key, name.clone());
+        }
+    }
+}
+
 impl Player {
     pub(super) async fn new(
         connection_id: u64,
+        origin: Origin,
         client: &Client,
-        game: Arc<Game>,
-        handle: Handle,
-    ) -> std::io::Result<Self> {
+        context: &Arc<Context>,
+        link: Link,
+    ) -> io::Result<Arc<Self>> {
+        let store = context.store.clone();
         let (key, name) = match client.key {
-            Some(key) => (
-                key,
-                timeout(NAME_TIME, game.store.ssh_name(key))
-                    .await
-                    .ok()
-                    .and_then(Result::ok)
-                    .flatten(),
-            ),
+            Some(key) => match timeout(NAME_TIME, store.ssh_name(key)).await {
+                Ok(Ok(name)) => (key, name),
+                _ => (key, None),
+            },
             None => (Fingerprint::guest()?, None),
         };
         // Windows puts the domain in front of the user.
-        let user_name =
-            client.user.rsplit('\\').next().and_then(|user| user.parse().ok()).unwrap_or_default();
-        let (name, span) = (Arc::new(Mutex::new(name)), Span::current());
-        Ok(Self {
+        let user = client.user.rsplit('\\').next().unwrap_or_default();
+        Ok(Arc::new(Self {
             connection_id,
+            origin,
             key,
-            user_name,
-            name,
-            game,
-            handle,
-            span,
+            user_name: user.parse().unwrap_or_default(),
+            names: Names { key, last: watch::Sender::new(name), store },
+            context: Arc::clone(context),
+            span: Span::current(),
+            link,
+            place: Place::for_ssh_session(),
             cut: CancellationToken::new(),
             busy: watch::Sender::new(()),
-        })
+        }))
     }
 
-    fn keep_name(&self, name: Name) {
-        let before = self.name.lock().unwrap_or_else(PoisonError::into_inner).replace(name.clone());
-        if !self.key.is_guest() && before.as_ref() != Some(&name) {
-            self.game.store.save_ssh_name(self.key, name);
-        }
-    }
-
-    /// Takes one of the ui's connections to the lobby, and carries its bytes until it ends or is cut.
-    async fn carry(self, mut from_ui: DuplexStream) {
-        let (mut near, far) = duplex(PIPE_SIZE);
-        let copying = copy_bidirectional_with_sizes(&mut from_ui, &mut near, COPY_SIZE, COPY_SIZE);
-        let arriving = async {
-            let _busy = self.enter_lobby(far).await;
-            std::future::pending::<()>().await;
+    /// Takes one of the ui's connections to the lobby, as the handshake does for an installed client.
+    fn enter_lobby(&self, stream: DuplexStream) -> impl Future<Output = ()> + use<> {
+        // The stream owns `open`, which so tells when the server has dropped the connection.
+        let (connection, open) = watch::channel(());
+        let link = self.link.clone();
+        let confirm = move || {
+            let _ = &open;
+            let link = link.clone();
+            async move { link.confirm().await }
         };
-        tokio::select! {
-            biased;
-            () = self.cut.cancelled() => {}
-            () = arriving => {}
-            _ = copying => {}
+        let stream = hold_back(stream, confirm, self.cut.clone());
+        let caller = Caller {
+            id: self.connection_id,
+            origin: self.origin,
+            key: self.key,
+            place: self.place.clone(),
+            socket: None,
+        };
+        let greeter = Arc::clone(&self.context.greeter);
+        let names = self.names.clone();
+        let busy = self.busy.subscribe();
+        async move {
+            let deadline = Instant::now() + HANDSHAKE_TIME;
+            let Ok(arrival) = greeter.greet(stream, caller, deadline).await else { return };
+            let opening = arrival.opening.clone();
+            if !greeter.admit(arrival, deadline).await {
+                return;
+            }
+            if let Opening::Seek { name, .. } = &opening {
+                names.keep(name);
+            }
+            if !matches!(opening, Opening::Lobby { .. } | Opening::Scores { .. }) {
+                connection.closed().await;
+            }
+            drop(busy);
         }
-    }
-
-    async fn enter_lobby(&self, stream: DuplexStream) -> Option<watch::Receiver<()>> {
-        let greeted =
-            greet(Box::new(stream), self.key, Instant::now() + HANDSHAKE_TIME).await.ok()?;
-        if let Request::Join(join) = &greeted.request {
-            self.keep_name(join.player.name.clone());
-        }
-        let is_busy = !matches!(greeted.request, Request::Lobby { .. } | Request::Scores { .. });
-        let Game { lobby, capacity, refusals, .. } = &*self.game;
-        let mut arrival =
-            greeted.into_arrival(self.connection_id, capacity.nothing()?, Arc::clone(refusals));
-        arrival.place = capacity.nothing();
-        lobby.send(arrival).await.ok()?;
-        is_busy.then(|| self.busy.subscribe())
     }
 }
 
@@ -137,30 +160,26 @@ impl Network for Player {
         check: KeyCheck,
     ) -> BoxFuture<'a, Result<Secured, Error>> {
         Box::pin(async move {
-            if self.cut.is_cancelled() || self.game.lobby.is_closed() {
+            self.link.confirm().await;
+            if self.cut.is_cancelled() || self.context.greeter.lobby.is_closed() {
                 return Err(Error::Connect(address.clone(), ConnectError::Refused));
             }
-            check(self.game.fingerprint)?;
+            check(self.context.fingerprint)?;
             let (stream, from_ui) = duplex(PIPE_SIZE);
-            tokio::spawn(self.clone().carry(from_ui).instrument(self.span.clone()));
-            Ok((Box::new(stream) as _, self.game.fingerprint))
+            tokio::spawn(self.enter_lobby(from_ui).instrument(self.span.clone()));
+            Ok((Box::new(stream) as _, self.context.fingerprint))
         })
-    }
-
-    fn confirm_presence(&self) -> BoxFuture<'_, ()> {
-        Box::pin(ping(&self.handle))
     }
 }
 
 impl Memory for Player {
     fn settings(&self) -> Result<Settings, FileError> {
-        let name = self.name.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        Ok(Settings { name, ..Settings::default() })
+        Ok(Settings { name: self.names.last.borrow().clone(), ..Settings::default() })
     }
 
     fn remember(&self, new: Settings) -> Result<(), FileError> {
-        if let Some(name) = new.name {
-            self.keep_name(name);
+        if let Some(name) = &new.name {
+            self.names.keep(name);
         }
         Ok(())
     }

@@ -1,247 +1,237 @@
 //! Runs the ui for one SSH player, and sees that every way out leaves their terminal in order.
 
-use std::{
-    future::pending, net::SocketAddr, panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Duration,
-};
+use std::{future::pending, panic::AssertUnwindSafe, pin::pin, sync::Arc, time::Duration};
 
 use futures_util::FutureExt;
 use russh::server::Handle;
-use tictactoe_protocol::wire::{PING_INTERVAL, SILENCE_LIMIT};
-use tictactoe_ui::{FrontEnd, Services, Signal, Terminal};
+use tictactoe_protocol::wire::Rejection;
+use tictactoe_ui::{Error, FrontEnd, Services, Signal, Terminal};
 use tokio::{
-    io::{DuplexStream, duplex},
     sync::{mpsc, watch},
-    time::{sleep, timeout},
+    time::{Instant, sleep, timeout},
 };
-use tokio_util::sync::CancellationToken;
 use tracing::{error, info};
 
 use super::{
-    command::{self, Exit, Launch},
-    game::Game,
-    handler::{Activity, Client, GUEST_USER, Started},
-    services::{Player, ping},
-    terminal::{Output, RemoteWindow, edit_lines},
+    command::{Client, Exit, GUEST_USER, Launch},
+    link::Link,
+    services::{Context, Player},
+    terminal::{Output, RemoteTerminal, Stream},
 };
-use crate::{config::Scope, limits::ssh::IDLE_TIME};
+use crate::{
+    connection::{Origin, Role},
+    limits::ssh::IDLE_TIME,
+};
 
-const PIPE_SIZE: usize = 4096;
 /// When a host stops, a friend in plain mode ends by themselves within this time.
 const HOST_STOP_TIME: Duration = Duration::from_millis(300);
+/// How much longer than the grace time a silent link is kept, so that the ui gives up first.
+const GRACE_MARGIN: Duration = Duration::from_secs(5);
+/// How often a session with a silent link tries to free its place.
+const RELEASE_INTERVAL: Duration = Duration::from_secs(1);
 const GUEST_NOTE: &str = "You were here as a guest. To keep your name and record, run ssh-keygen once, and connect again.\n";
 
-pub(super) struct Session {
-    pub(super) id: u64,
-    pub(super) local: SocketAddr,
-    pub(super) game: Arc<Game>,
-    pub(super) handle: Handle,
-    pub(super) stopping: CancellationToken,
+/// A session that has been asked for.
+pub(super) struct Request {
+    pub(super) client: Client,
+    pub(super) launch: Result<Launch, Exit>,
+    pub(super) terminal: RemoteTerminal,
+    pub(super) interruptions: mpsc::Receiver<Interruption>,
 }
 
 /// Why the server ends a session.
-enum Interruption {
+pub(super) enum Interruption {
     Stopping,
-    Excess(&'static str),
-    /// No one is left to tell.
+    /// The client has gone past this limit.
+    Limit(&'static str),
+    /// Nobody is left to tell.
     Gone,
 }
 
-impl Session {
-    pub(super) async fn run(self, started: Started, has_room: bool) {
-        let Started { client, channel, input, activity, typing } = started;
-        let output = Output { channel, is_terminal: client.terminal.is_some() };
-        let (status, text) = match command::interpret(&client, &self.game.scope, self.local) {
-            _ if !has_room => self.refusal("the server is full. Try again later"),
-            Ok(launch) => {
-                match self.play(&client, launch, input, &output, activity, typing).await {
-                    Some(exit) => exit,
-                    None => return,
-                }
-            }
-            Err((0, help)) => {
-                let _ = output.write(help.as_bytes(), false).await;
-                (0, String::new())
-            }
-            Err(exit) => exit,
-        };
-        if text.is_empty() || output.write(text.as_bytes(), true).await.is_ok() {
-            output.close(status).await;
-        }
-    }
+pub(super) struct Session {
+    pub(super) id: u64,
+    pub(super) origin: Origin,
+    pub(super) context: Arc<Context>,
+    pub(super) handle: Handle,
+}
 
-    /// Returns `None` if the client has gone.
-    async fn play(
-        &self,
-        client: &Client,
-        launch: Launch,
-        keys: DuplexStream,
-        output: &Output,
-        activity: watch::Receiver<Activity>,
-        typing: watch::Receiver<()>,
-    ) -> Option<Exit> {
-        let Launch { plan, is_plain, in_words, only_prints, may_idle, colour, unicode } = launch;
-        let player =
-            Player::new(self.id, client, Arc::clone(&self.game), self.handle.clone()).await.ok()?;
+impl Session {
+    /// Returns the last words and the exit status, unless the client has gone.
+    pub(super) async fn run(&self, request: Request) -> Option<Exit> {
+        let Request { client, launch, terminal, mut interruptions } = request;
+        let launch = match launch {
+            Ok(launch) => launch,
+            Err(exit) => return Some(exit),
+        };
+        let link = Link::new(self.handle.clone(), terminal.typed_at.clone());
+        let player = Player::new(self.id, self.origin, &client, &self.context, link).await.ok()?;
+        let may_visit = match self.admit(&player, &launch).await {
+            Ok(may_visit) => may_visit,
+            Err(reason) => return Some(self.refusal(&Error::Rejected(reason).to_string())),
+        };
+
+        let signaller = terminal.signaller.clone();
+        let idle = until_idle(terminal.typed_at.clone(), &player.busy);
         // However this ends, a player with a key has only lost the connection. A guest has left.
         let cut = client.key.map(|_| player.cut.clone().drop_guard());
-
-        let ((out, from_out), (errors, from_errors), (signals, received)) =
-            (duplex(PIPE_SIZE), duplex(PIPE_SIZE), mpsc::channel(1));
-        let (input, editor) = if is_plain && output.is_terminal {
-            let (lines, input) = duplex(PIPE_SIZE);
-            (input, Some(edit_lines(keys, lines, output, &signals)))
-        } else {
-            (keys, None)
-        };
-        let front_end = if is_plain {
-            FrontEnd::Plain {
-                input_is_terminal: output.is_terminal,
-                output_is_terminal: output.is_terminal,
-                in_words,
-            }
-        } else {
-            FrontEnd::Screen { window: Box::new(RemoteWindow(activity.clone())), colour, unicode }
-        };
-        let terminal = Terminal {
-            input: Box::new(input),
-            output: Box::new(out),
-            errors: Box::new(errors),
-            signals: received,
-            front_end,
-        };
-        let services =
-            Services { network: Arc::new(player.clone()), memory: Arc::new(player.clone()) };
-        let ui = AssertUnwindSafe(Box::pin(tictactoe_ui::run(terminal, Some(plan), services)))
-            .catch_unwind();
-        let mut shown = pin!(async {
-            tokio::try_join!(async { Ok(ui.await) }, output.pass_on(from_out, from_errors))
-        });
-        let editing = async {
-            if let Some(editor) = editor {
-                editor.await;
-            }
-            pending().await
-        };
-
-        let (shown, interruption) = tokio::select! {
+        let mut ui = pin!(run_ui(&launch, terminal, &player));
+        let interruption = tokio::select! {
             biased;
-            shown = &mut shown => (shown, None),
-            () = editing => return None,
-            interruption = self.watch(activity, &signals) => {
-                if matches!(interruption, Interruption::Gone) {
-                    return None;
+            mut exit = &mut ui => {
+                if client.key.is_none() && client.user != GUEST_USER && exit.0 == 0 && !launch.only_prints {
+                    exit.1 += GUEST_NOTE;
                 }
-                drop(cut);
-                (tokio::join!(shown, signals.send(Signal::Quit)).0, Some(interruption))
+                cut.map(|cut| cut.disarm());
+                return Some(exit);
             }
-            () = idle(typing, &player.busy), if !may_idle => {
-                (tokio::join!(shown, signals.send(Signal::Quit)).0, Some(Interruption::Excess("no key was pressed for 15 minutes")))
-            }
+            Some(interruption) = interruptions.recv() => interruption,
+            () = self.until_stop() => Interruption::Stopping,
+            interruption = self.supervise(&player, may_visit) => interruption,
+            () = idle, if !launch.may_idle => Interruption::Limit("no key was pressed for 15 minutes"),
         };
-        let Ok((status, ())) = shown else {
-            info!("the SSH client has stopped reading");
-            let _ = self
-                .handle
-                .disconnect(
-                    russh::Disconnect::ByApplication,
-                    "the output was left unread".into(),
-                    String::new(),
-                )
-                .await;
-            return None;
+        drop(cut);
+        let exit = match interruption {
+            Interruption::Gone => return None,
+            Interruption::Stopping => self.farewell(&client),
+            Interruption::Limit(limit) => self.refusal(limit),
         };
-        let (status, mut text) = match (status, interruption) {
-            (Err(_), _) => {
-                error!("an SSH session failed");
-                let restore = if is_plain { "" } else { tictactoe_ui::LEAVE };
-                (
-                    1,
-                    format!(
-                        "{restore}error: the game has failed on the server. Run the same command again\n"
-                    ),
-                )
-            }
-            (Ok(_), Some(Interruption::Excess(excess))) => self.refusal(excess),
-            (Ok(_), Some(_)) => self.farewell(client),
-            (Ok(status), None) => (status, String::new()),
-        };
-        if client.key.is_none() && client.user != GUEST_USER && status == 0 && !only_prints {
-            text += GUEST_NOTE;
-        }
-        Some((status, text))
+        // The ui restores the terminal.
+        let _ = tokio::join!(ui, signaller.send(Signal::Quit));
+        Some(exit)
     }
 
-    /// Passes resizes on, until there is a reason to end the session.
-    async fn watch(
-        &self,
-        mut activity: watch::Receiver<Activity>,
-        signals: &mpsc::Sender<Signal>,
-    ) -> Interruption {
-        let stopped = async {
-            self.stopping.cancelled().await;
-            if self.game.scope != Scope::Dedicated {
-                sleep(HOST_STOP_TIME).await;
+    /// Returns whether the player may hold a place before the lobby has given them one.
+    async fn admit(&self, player: &Player, launch: &Launch) -> Result<bool, Rejection> {
+        let greeter = &self.context.greeter;
+        greeter.admission.check_origin(self.origin)?;
+        let may_visit = greeter.admission.may_visit(player.key).await;
+        if launch.is_offline && !may_visit {
+            return Err(Rejection::WrongRoom);
+        }
+        // Online, a full server is for the lobby to report, since the player may have a seat there.
+        if launch.is_offline && !greeter.capacity.grant(&player.place, Role::Visitor) {
+            return Err(Rejection::ServerFull);
+        }
+        Ok(may_visit)
+    }
+
+    async fn until_stop(&self) {
+        self.context.stopping.cancelled().await;
+        if self.context.config.scope.is_host() {
+            sleep(HOST_STOP_TIME).await;
+        }
+    }
+
+    /// Keeps a place for a session whose link is alive. Any other session can be evicted.
+    async fn supervise(&self, player: &Player, may_visit: bool) -> Interruption {
+        let capacity = &self.context.greeter.capacity;
+        loop {
+            if may_visit {
+                capacity.grant(&player.place, Role::Visitor);
             }
-        };
-        let changed = async {
-            while activity.changed().await.is_ok() {
-                match *activity.borrow_and_update() {
-                    Activity { has_closed: true, .. } => break,
-                    Activity { excess: Some(excess), .. } => return Interruption::Excess(excess),
-                    // If one is queued already, it will find the new size too.
-                    _ => drop(signals.try_send(Signal::Redraw)),
+            let is_alive = if player.place.is_held() {
+                player.link.check().await
+            } else {
+                match capacity.placeless.join(self.origin).run(player.link.check()).await {
+                    Some(is_alive) => is_alive,
+                    None if player.place.is_held() => continue,
+                    None => return Interruption::Limit("the server is full. Try again later"),
                 }
+            };
+            if !is_alive && let Err(interruption) = self.wait_for_link(player).await {
+                return interruption;
             }
-            Interruption::Gone
+        }
+    }
+
+    async fn wait_for_link(&self, player: &Player) -> Result<(), Interruption> {
+        let returning = async {
+            let mut confirmed = pin!(player.link.confirm());
+            while timeout(RELEASE_INTERVAL, &mut confirmed).await.is_err() {
+                player.place.release_if_unshared();
+            }
         };
-        tokio::select! {
-            () = stopped => Interruption::Stopping,
-            interruption = changed => interruption,
-            () = fall_silent(&self.handle) => Interruption::Excess("the connection was silent for too long. Run the same command again"),
+        let patience = self.context.config.terms.grace() + GRACE_MARGIN;
+        let dead = self.context.greeter.capacity.dead.join(self.origin);
+        match dead.run(timeout(patience, returning)).await {
+            Some(Ok(())) => Ok(()),
+            Some(Err(_)) => Err(Interruption::Limit(
+                "the connection was silent for too long. Run the same command again",
+            )),
+            None => Err(Interruption::Gone),
         }
     }
 
     fn refusal(&self, reason: &str) -> Exit {
-        if self.game.refusals.note() {
+        if self.context.greeter.refusals.note() {
             info!(reason, "ended an SSH session");
         }
         (1, format!("error: {reason}\n"))
     }
 
     fn farewell(&self, client: &Client) -> Exit {
-        if self.game.scope != Scope::Dedicated {
-            return (
-                0,
-                "The host has closed the game. If they host again, run the same command.\n".into(),
-            );
+        if self.context.config.scope.is_host() {
+            let text = "The host has closed the game. If they host again, run the same command.\n";
+            return (0, text.into());
         }
-        let more = if client.key.is_some() {
-            ". An online match then goes on, unless it was against a guest"
-        } else {
-            ""
+        let more = match client.key {
+            Some(_) => ". An online match then goes on, unless it was against a guest",
+            None => "",
         };
         (1, format!("error: the server is stopping. Run the same command once it is back{more}\n"))
     }
 }
 
-/// Resolves once the client has stopped answering.
-async fn fall_silent(handle: &Handle) {
-    loop {
-        sleep(PING_INTERVAL).await;
-        if timeout(SILENCE_LIMIT - PING_INTERVAL, ping(handle)).await.is_err() {
-            return;
+/// A panic in the ui ends only this session.
+async fn run_ui(launch: &Launch, terminal: RemoteTerminal, player: &Arc<Player>) -> Exit {
+    let RemoteTerminal { input, output, window, signals, .. } = terminal;
+    let front_end = if launch.is_plain {
+        FrontEnd::Plain {
+            input_is_terminal: output.is_terminal,
+            output_is_terminal: output.is_terminal,
+            in_words: launch.in_words,
         }
+    } else {
+        FrontEnd::Screen {
+            window: Box::new(window),
+            colour: launch.colour,
+            unicode: launch.unicode,
+        }
+    };
+    let terminal = Terminal {
+        input: Box::new(input),
+        output: output.writer(Stream::Out),
+        errors: output.writer(Stream::Errors),
+        signals,
+        front_end,
+    };
+    let services = Services { network: player.clone(), memory: player.clone() };
+    let ui = Box::pin(tictactoe_ui::run(terminal, Some(launch.plan.clone()), services));
+    if let Ok(status) = AssertUnwindSafe(ui).catch_unwind().await {
+        return (status, String::new());
     }
+    error!("an SSH session failed");
+    let restore = if launch.is_plain { "" } else { tictactoe_ui::LEAVE };
+    (1, format!("{restore}error: the game has failed on the server. Run the same command again\n"))
 }
 
 /// Resolves once the player has pressed no key for `IDLE_TIME` while not busy with a match.
-async fn idle(mut typing: watch::Receiver<()>, busy: &watch::Sender<()>) {
+async fn until_idle(mut typed_at: watch::Receiver<Instant>, busy: &watch::Sender<()>) {
     loop {
-        match timeout(IDLE_TIME, typing.changed()).await {
+        match timeout(IDLE_TIME, typed_at.changed()).await {
             Ok(Ok(())) => {}
             Ok(Err(_)) => pending().await,
             Err(_) if busy.is_closed() => return,
             Err(_) => busy.closed().await,
         }
     }
+}
+
+/// Writes the session's last words, and ends it. Help is output, and all else is for standard error.
+pub(super) async fn finish(output: &Output, exit: Exit, is_help: bool) -> Result<(), russh::Error> {
+    let (status, text) = exit;
+    if !text.is_empty() {
+        output.write(if is_help { Stream::Out } else { Stream::Errors }, text.into()).await?;
+    }
+    output.close(status).await
 }

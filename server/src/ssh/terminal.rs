@@ -1,106 +1,172 @@
 //! An SSH channel as the ui's terminal.
 
+use std::{io, sync::Arc};
+
+use bytes::Bytes;
+use futures_util::{FutureExt, sink};
 use russh::{ChannelWriteHalf, server::Msg};
 use tictactoe_ui::{Signal, Window};
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt, DuplexStream},
+    io::{AsyncWrite, AsyncWriteExt, DuplexStream, duplex},
     sync::{mpsc, watch},
-    time::timeout,
+    task::unconstrained,
+    time::Instant,
 };
+use tokio_util::io::{CopyToBytes, SinkWriter};
 
-use super::{
-    handler::Activity,
-    line_editor::{Edit, LineEditor},
-};
-use crate::limits::ssh::OUTPUT_TIME;
+use super::line_editor::{Edit, LineEditor};
+use crate::limits::ssh::UNREAD_INPUT;
 
 const STDERR: u32 = 1;
-const PIECE_SIZE: usize = 4096;
+/// Room for a redraw, and for a quit behind it.
+const SIGNALS: usize = 2;
 
-/// The client has left its output unread for too long, or has gone.
-pub(super) struct NotReading;
+/// What the client sends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Mode {
+    /// Whatever is piped into an `ssh` that has no terminal.
+    Pipe,
+    /// Keys, for the full screen.
+    Keys,
+    /// Keys, which the server must echo and make into lines for plain mode.
+    Lines,
+}
 
+/// The ui's end of the terminal.
+pub(super) struct RemoteTerminal {
+    pub(super) input: DuplexStream,
+    pub(super) output: Output,
+    pub(super) window: RemoteWindow,
+    pub(super) signals: mpsc::Receiver<Signal>,
+    pub(super) signaller: mpsc::Sender<Signal>,
+    /// When input last came.
+    pub(super) typed_at: watch::Receiver<Instant>,
+}
+
+/// The client's end of the terminal.
+pub(super) struct Keyboard {
+    mode: Mode,
+    editor: LineEditor,
+    /// There is none once the input has ended.
+    input: Option<DuplexStream>,
+    signaller: mpsc::Sender<Signal>,
+    typed_at: watch::Sender<Instant>,
+}
+
+/// The ui has left too much input unread.
+pub(super) struct Overflow;
+
+pub(super) fn open(
+    channel: ChannelWriteHalf<Msg>,
+    mode: Mode,
+    size: watch::Receiver<(u16, u16)>,
+) -> (Keyboard, RemoteTerminal) {
+    let (to_ui, input) = duplex(UNREAD_INPUT);
+    let (signaller, signals) = mpsc::channel(SIGNALS);
+    let typed_at = watch::Sender::new(Instant::now());
+    let terminal = RemoteTerminal {
+        input,
+        output: Output { channel: Arc::new(channel), is_terminal: mode != Mode::Pipe },
+        window: RemoteWindow(size),
+        signals,
+        signaller: signaller.clone(),
+        typed_at: typed_at.subscribe(),
+    };
+    let editor = LineEditor::default();
+    (Keyboard { mode, editor, input: Some(to_ui), signaller, typed_at }, terminal)
+}
+
+impl Keyboard {
+    /// Passes input on to the ui, and returns its echo.
+    pub(super) fn press(&mut self, keys: &[u8]) -> Result<Vec<u8>, Overflow> {
+        self.typed_at.send_replace(Instant::now());
+        let mut echo = Vec::new();
+        if self.mode != Mode::Lines {
+            self.pass_on(keys)?;
+            return Ok(echo);
+        }
+        for &key in keys {
+            match self.editor.press(key) {
+                Some(Edit::Echo(bytes)) => echo.extend(bytes),
+                Some(Edit::Line(line)) => {
+                    echo.extend(b"\r\n");
+                    self.pass_on(&line)?;
+                }
+                Some(Edit::Interrupt) => drop(self.signaller.try_send(Signal::Quit)),
+                Some(Edit::EndOfInput) => self.input = None,
+                None => {}
+            }
+        }
+        Ok(echo)
+    }
+
+    /// At a terminal only a key quits, and the end of the input is ssh on its way out.
+    pub(super) fn end_of_pipe(&mut self) {
+        if self.mode == Mode::Pipe {
+            self.input = None;
+        }
+    }
+
+    /// A redraw that is queued already will find the newest size too.
+    pub(super) fn redraw(&self) {
+        if self.signaller.capacity() == SIGNALS {
+            let _ = self.signaller.try_send(Signal::Redraw);
+        }
+    }
+
+    /// Never waits, because that would hold up this connection's output too.
+    fn pass_on(&mut self, bytes: &[u8]) -> Result<(), Overflow> {
+        let Some(input) = &mut self.input else { return Ok(()) };
+        unconstrained(input.write_all(bytes)).now_or_never().map(drop).ok_or(Overflow)
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct Output {
-    pub(super) channel: ChannelWriteHalf<Msg>,
+    channel: Arc<ChannelWriteHalf<Msg>>,
     /// The client's terminal is in raw mode, and has one stream for everything.
     pub(super) is_terminal: bool,
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Stream {
+    Out,
+    Errors,
+}
+
 impl Output {
-    pub(super) async fn write(&self, bytes: &[u8], is_error: bool) -> Result<(), NotReading> {
-        let sending = async {
-            match (self.is_terminal, is_error) {
-                (true, _) => {
-                    let lines: Vec<_> = bytes.split(|&byte| byte == b'\n').collect();
-                    self.channel.data_bytes(lines.join(&b"\r\n"[..])).await
-                }
-                (false, false) => self.channel.data_bytes(bytes.to_vec()).await,
-                (false, true) => self.channel.extended_data_bytes(STDERR, bytes.to_vec()).await,
-            }
-        };
-        if matches!(timeout(OUTPUT_TIME, sending).await, Ok(Ok(()))) {
-            Ok(())
-        } else {
-            Err(NotReading)
+    pub(super) async fn write(&self, stream: Stream, bytes: Bytes) -> Result<(), russh::Error> {
+        if self.is_terminal {
+            let lines = Vec::from_iter(bytes.split(|&byte| byte == b'\n'));
+            return self.channel.data_bytes(lines.join(&b"\r\n"[..])).await;
+        }
+        match stream {
+            Stream::Out => self.channel.data_bytes(bytes).await,
+            Stream::Errors => self.channel.extended_data_bytes(STDERR, bytes).await,
         }
     }
 
-    /// Passes on the ui's two streams until both have ended.
-    pub(super) async fn pass_on(
-        &self,
-        mut out: DuplexStream,
-        mut errors: DuplexStream,
-    ) -> Result<(), NotReading> {
-        let (mut piece, mut error_piece) = (Vec::with_capacity(PIECE_SIZE), Vec::new());
-        loop {
-            tokio::select! {
-                biased;
-                Ok(1..) = out.read_buf(&mut piece) => self.write(&piece, false).await?,
-                Ok(1..) = errors.read_buf(&mut error_piece) => self.write(&error_piece, true).await?,
-                else => return Ok(()),
-            }
-            piece.clear();
-            error_piece.clear();
-        }
+    pub(super) fn writer(&self, stream: Stream) -> Box<dyn AsyncWrite + Send + Unpin> {
+        let pieces = sink::unfold(self.clone(), move |output, bytes| async move {
+            // A sink must not be used after it has failed, and the session hears of a closed channel anyway.
+            let _ = output.write(stream, bytes).await;
+            io::Result::Ok(output)
+        });
+        Box::new(SinkWriter::new(CopyToBytes::new(Box::pin(pieces))))
     }
 
     /// Without a status, ssh would exit with 255.
-    pub(super) async fn close(&self, status: u8) {
-        let closing = async {
-            self.channel.exit_status(status.into()).await?;
-            self.channel.eof().await?;
-            self.channel.close().await
-        };
-        let _ = timeout(OUTPUT_TIME, closing).await;
+    pub(super) async fn close(&self, status: u8) -> Result<(), russh::Error> {
+        self.channel.exit_status(status.into()).await?;
+        self.channel.eof().await?;
+        self.channel.close().await
     }
 }
 
-/// Turns `keys` into `lines`, for plain mode. Returning ends the ui's input.
-pub(super) async fn edit_lines(
-    mut keys: DuplexStream,
-    mut lines: DuplexStream,
-    output: &Output,
-    signals: &mpsc::Sender<Signal>,
-) -> Option<()> {
-    let mut editor = LineEditor::default();
-    loop {
-        match editor.press(keys.read_u8().await.ok()?) {
-            Some(Edit::Echo(bytes)) => output.write(&bytes, false).await.ok()?,
-            Some(Edit::Line(line)) => {
-                output.write(b"\n", false).await.ok()?;
-                lines.write_all(&line).await.ok()?;
-            }
-            Some(Edit::Interrupt) => signals.send(Signal::Quit).await.ok()?,
-            Some(Edit::EndOfInput) => return None,
-            None => {}
-        }
-    }
-}
-
-pub(super) struct RemoteWindow(pub(super) watch::Receiver<Activity>);
+pub(super) struct RemoteWindow(watch::Receiver<(u16, u16)>);
 
 impl Window for RemoteWindow {
     fn size(&self) -> (u16, u16) {
-        self.0.borrow().size
+        *self.0.borrow()
     }
 }

@@ -2,25 +2,23 @@
 
 use std::{
     pin::Pin,
-    task::{Context, Poll},
+    task::{self, Poll},
 };
 
 use tempfile::TempDir;
 use tictactoe_protocol::{files::DataDir, tls::Identity};
 use tictactoe_tests::ssh::{Session, Ssh};
 use tokio::{
-    io::{AsyncRead, AsyncReadExt, DuplexStream, ReadBuf, duplex, join, sink},
-    sync::mpsc,
+    io::{AsyncRead, AsyncReadExt, DuplexStream, ReadBuf, copy_bidirectional, duplex, join, sink},
     task::JoinHandle,
     time::{Instant, sleep},
 };
 
 use super::*;
 use crate::{
-    config::Scope,
-    connection::capacity::Capacity,
-    connection::refusals::Refusals,
-    store::{Opened, Store},
+    config::Config,
+    connection::{Greeter, Size},
+    store::Store,
 };
 
 type Login = JoinHandle<Result<(), HandshakeError>>;
@@ -32,27 +30,34 @@ struct Fixture {
 
 impl Fixture {
     async fn new() -> Self {
-        let (dir, identity) = (TempDir::new().unwrap(), Identity::generate().unwrap());
-        let Opened { store, .. } =
-            Store::open(&DataDir::new(Some(dir.path().into())), &Default::default()).await.unwrap();
-        let game = Game {
-            scope: Scope::Dedicated,
+        let dir = TempDir::new().unwrap();
+        let config = Config::default();
+        let store =
+            Store::open(&DataDir::new(Some(dir.path().into())), &config).await.unwrap().store;
+        let identity = Identity::generate().unwrap();
+        let size = Size { places: 9, reserved: 0, sockets: 999, ssh_sessions: 1 };
+        let context = Context {
+            config,
             fingerprint: identity.fingerprint(),
-            lobby: mpsc::channel(1).0,
+            greeter: Greeter::without_lobby(store.clone(), size),
             store,
-            capacity: Capacity::new(2 * limits::CONNECTIONS),
-            refusals: Arc::new(Refusals::new()),
+            stopping: CancellationToken::new(),
         };
-        let endpoint =
-            Endpoint::new(runtime::Handle::current(), HostKey::of(&identity).unwrap(), game);
+        let key = HostKey::of(&identity).unwrap();
+        let endpoint = Endpoint::on(runtime::Handle::current(), key, context);
         Self { endpoint: Arc::new(endpoint), _dir: dir }
     }
 
     fn accept(&self, stream: impl Transport) -> Login {
         let endpoint = Arc::clone(&self.endpoint);
-        let (local, socket) =
-            (([127, 0, 0, 1], 7339).into(), endpoint.game.capacity.nothing().unwrap());
-        tokio::spawn(async move { endpoint.log_in(1, Box::new(stream), local, socket).await })
+        tokio::spawn(async move {
+            let local = SocketAddr::from(([127, 0, 0, 1], 7339));
+            let origin = Origin::of(local.ip());
+            let socket = endpoint.context.greeter.capacity.take_socket(origin).await.unwrap();
+            endpoint
+                .log_in(Connection { id: 1, origin, local, stream: Box::new(stream), socket })
+                .await
+        })
     }
 
     fn dial(&self) -> (DuplexStream, Login) {
@@ -89,23 +94,19 @@ async fn a_newcomer_may_take_two_minutes_over_the_login_but_not_for_ever() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn one_login_too_many_is_refused_until_another_ends() {
+async fn the_oldest_unfinished_login_gives_way() {
     let fixture = Fixture::new().await;
-    let mut unfinished: Vec<_> = (0..limits::LOGINS).map(|_| fixture.dial()).collect();
-    let mut refusal = Vec::new();
-    fixture.dial().0.read_to_end(&mut refusal).await.unwrap();
-    assert!(String::from_utf8_lossy(&refusal).contains("too many people are logging in"));
-
-    let (stream, login) = unfinished.remove(0);
-    drop(stream);
-    assert!(login.await.unwrap().is_err());
+    let mut unfinished = Vec::from_iter((0..limits::LOGINS).map(|_| fixture.dial()));
     assert_playing(&mut fixture.local_game().await).await;
+    assert!(unfinished[1..].iter().all(|(_, login)| !login.is_finished()));
+    let (mut stream, login) = unfinished.remove(0);
+    assert!(matches!(login.await.unwrap(), Err(HandshakeError::Evicted)));
+    stream.read_to_end(&mut Vec::new()).await.unwrap();
 }
 
 #[tokio::test(start_paused = true)]
-async fn one_connection_too_many_is_refused() {
+async fn one_session_too_many_is_refused() {
     let fixture = Fixture::new().await;
-    fixture.endpoint.sessions.forget_permits(limits::CONNECTIONS - 1);
     let mut last = fixture.local_game().await;
     assert_playing(&mut last).await;
     let mut extra = fixture.local_game().await;
@@ -128,17 +129,25 @@ async fn a_player_who_presses_no_key_is_sent_home_with_the_terminal_restored() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_client_that_stops_reading_is_dropped() {
+async fn a_silent_link_frees_its_place_at_once_and_is_closed_after_the_grace_time() {
     let fixture = Fixture::new().await;
-    let session = fixture.local_game().await;
-    let began = Instant::now();
-    // Each Ctrl-L draws the whole screen, which is never read.
-    while fixture.endpoint.game.capacity.in_use().1 == 1 || began.elapsed().is_zero() {
-        let _ = timeout(Duration::from_secs(1), session.press("\x0c")).await;
-        sleep(Duration::from_millis(20)).await;
-        assert!(began.elapsed() < 2 * limits::OUTPUT_TIME);
+    let (mut from_server, login) = fixture.dial();
+    let (near, mut from_client) = duplex(4096);
+    let mut session = tokio::select! {
+        _ = copy_bidirectional(&mut from_client, &mut from_server) => panic!("the link closed"),
+        session = async { start_game(Ssh::over(near).await.unwrap()).await } => session,
+    };
+    tokio::select! {
+        _ = copy_bidirectional(&mut from_client, &mut from_server) => panic!("the link closed"),
+        () = assert_playing(&mut session) => login.await.unwrap().unwrap(),
     }
-    assert!(began.elapsed() > limits::OUTPUT_TIME / 2);
+
+    let capacity = &fixture.endpoint.context.greeter.capacity;
+    assert_eq!(capacity.places_in_use(), 1);
+    sleep(Duration::from_secs(11)).await;
+    assert_eq!((capacity.places_in_use(), capacity.sockets_in_use()), (0, 1));
+    sleep(Duration::from_secs(70) + 2 * LINGER_TIME).await;
+    assert_eq!(capacity.sockets_in_use(), 0);
 }
 
 #[tokio::test(start_paused = true)]
@@ -147,7 +156,7 @@ async fn a_panic_ends_only_its_own_connection() {
     impl AsyncRead for Panicking {
         fn poll_read(
             self: Pin<&mut Self>,
-            _: &mut Context<'_>,
+            _: &mut task::Context<'_>,
             _: &mut ReadBuf<'_>,
         ) -> Poll<io::Result<()>> {
             panic!("planted")

@@ -93,7 +93,7 @@ impl Store {
         let path = file::create_if_missing(dir)?;
         let (writer, lock) = open_file(path.clone(), lock).await?;
         let explain = |error| file::explain(&path, error);
-        if let Some(owner) = config.owner {
+        if let Scope::Hosted { owner, .. } = config.scope {
             matches::remove_all_of(&writer, owner).map_err(explain)?;
         }
         let connect = || file::connect(&path).map_err(explain);
@@ -171,7 +171,6 @@ impl Store {
     }
 
     /// Whether this player has a row on the leaderboard.
-    #[cfg_attr(not(test), expect(dead_code, reason = "a host does not ask yet"))]
     pub(crate) async fn has_record(&self, key: Fingerprint) -> Result<bool, StoreError> {
         self.0.lookups.query(move |db| players::has_record(db, key)).await
     }

@@ -7,6 +7,7 @@ mod bad_servers;
 mod bench;
 mod crowds;
 mod files;
+mod hosts;
 mod keys;
 #[cfg(unix)]
 mod kills;
@@ -28,6 +29,7 @@ mod screen;
 #[cfg(unix)]
 mod seats;
 mod ssh;
+mod ssh_outages;
 #[cfg(unix)]
 mod store_faults;
 mod support;

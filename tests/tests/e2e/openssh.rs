@@ -99,5 +99,5 @@ fn a_frozen_ssh_is_noticed_and_the_same_command_takes_the_seat_back() {
     flor.expect(&["Karla is back."]);
     play(&mut flor, &mut karla, "253");
     frozen.signal(Signal::CONT);
-    frozen.wait().fails_with(&["silent for too long"]);
+    frozen.wait().fails_with(&["the seat is gone"]);
 }

@@ -1,7 +1,9 @@
 //! Seats that are taken back, and players who are not really there.
 
+use std::io::Read;
+
 use rustix::process::Signal;
-use tictactoe_protocol::wire::{Opening, Rejection, ServerMessage, Token, Wish};
+use tictactoe_protocol::wire::{ClientMessage, Opening, Rejection, ServerMessage, Token, Wish};
 
 use crate::support::{Key, Person, Program, Proxy, Raw, Server, X_WINS, play};
 
@@ -150,4 +152,27 @@ fn a_player_who_is_forgotten_during_a_probe_does_not_stay() {
     let id = &joined.split("player=").nth(1).unwrap()[..8];
     assert_eq!(Server::run_in(server.dir.path(), &["forget", id]).wait().code, Some(0));
     karla.wait().fails_with(&["ask them why"]);
+}
+
+#[test]
+fn a_newcomer_behind_six_who_ignore_the_probe_is_kept_waiting_and_then_seated() {
+    let server = Server::start(&[]);
+    let wait = |number| {
+        let token = Token([number; 16]);
+        let seek = Opening::Seek { name: Default::default(), room: None, token, wish: Wish::Wait };
+        let mut deaf = Raw::opening(&server.address, &Key::new(), seek);
+        assert!(matches!(deaf.receive(), Some(ServerMessage::Waiting(_))));
+        deaf
+    };
+    let mut deaf = Vec::from_iter((0..6).map(wait));
+    let mut flor = server.flor.play(&["join", &server.address, "--wait"]);
+    flor.expect(&[WAITING]);
+    let mut karla = server.karla.join(&server.address);
+    while !deaf.is_empty() {
+        deaf.iter_mut().for_each(|deaf| deaf.send(&[ClientMessage::Ping]));
+        let mut probed = deaf.remove(0);
+        probed.stream.read_to_end(&mut Vec::new()).unwrap_err();
+    }
+    karla.expect(&[WAITING, "Round 1: Flor [X] vs Karla [O]"]);
+    assert!(!karla.out.seen.contains(&"Reconnecting.".into()));
 }

@@ -1,43 +1,17 @@
 //! Playing over SSH, through a client that needs no system package.
 
-use std::{fs, future::pending, path::Path, sync::LazyLock, thread};
+use std::{fs, path::Path};
 
-use anyhow::Result;
 use futures_util::FutureExt;
-use russh::{
-    ChannelMsg,
-    keys::{PrivateKey, load_secret_key},
-};
+use russh::ChannelMsg;
 use tempfile::TempDir;
-use tictactoe_tests::ssh::{Session, Ssh};
-use tokio::{
-    io::AsyncWriteExt,
-    runtime::{Builder, Handle},
+use tictactoe_tests::ssh::Session;
+use tokio::io::AsyncWriteExt;
+
+use crate::support::{
+    Person, Proxy, Server,
+    ssh::{FIXTURES, WAITING, log_in, run, waiting_flor},
 };
-
-use crate::support::{Person, Program, Proxy, Server};
-
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
-const WAITING: &str = "Waiting for an opponent.";
-
-/// The connections live on a thread of their own, so they still answer while a test waits for a program.
-fn run(test: impl Future<Output = Result<()>>) {
-    static RUNTIME: LazyLock<Handle> = LazyLock::new(|| {
-        let runtime = Builder::new_current_thread().enable_all().build().unwrap();
-        let handle = runtime.handle().clone();
-        thread::spawn(move || runtime.block_on(pending::<()>()));
-        handle
-    });
-    RUNTIME.block_on(test).unwrap();
-}
-
-fn key(kind: &str) -> PrivateKey {
-    load_secret_key(Path::new(FIXTURES).join("ssh").join(kind), None).unwrap()
-}
-
-async fn log_in(address: &str, user: &str, kind: Option<&str>) -> Result<Session> {
-    Ssh::connect(address).await?.log_in(user, kind.map(key).as_ref()).await
-}
 
 fn text(bytes: &[u8]) -> String {
     String::from_utf8_lossy(bytes).into()
@@ -47,13 +21,6 @@ fn assert_restored(session: &Session) {
     let screen = session.screen();
     assert!(!(screen.alternate_screen() || screen.hide_cursor() || screen.bracketed_paste()));
     assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
-}
-
-/// Flor, installed, who waits on `server`.
-fn waiting_flor(server: &Server) -> Program {
-    let mut flor = server.flor.join(&server.address);
-    flor.expect(&[WAITING]);
-    flor
 }
 
 #[test]

@@ -36,6 +36,8 @@ impl Coverage {
     }
 
     fn add(&mut self, transcript: &Transcript) {
+        *self.0.entry("SSH players back from a silence").or_default() +=
+            usize::from(transcript.run.is_ssh && transcript.count("Reconnected.") > 0);
         // One long text is much quicker to search than many short ones.
         let shown = transcript.lines.join("\n") + &transcript.error;
         for (kind, text) in KINDS {

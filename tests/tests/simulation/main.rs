@@ -16,6 +16,7 @@ mod network;
 mod operator;
 mod person;
 mod player;
+mod port;
 mod profile;
 mod report;
 mod tap;
@@ -40,6 +41,7 @@ use database::Database;
 use network::Faults;
 use operator::Operator;
 use person::Person;
+use port::Security;
 use tap::Traffic;
 use transcript::Transcript;
 use usage::Usage;
@@ -70,10 +72,10 @@ async fn simulate(seed: u64, database: &Database, usage: &Usage) -> Vec<Transcri
         turn_seconds: rng.choice([0, 5, 40]).unwrap(),
         grace_seconds: if faults == Faults::Mild { 90 } else { rng.choice([0, 4, 30]).unwrap() },
     };
-    let mut config = Config::default();
-    config.first_move = if rng.bool() { FirstMove::Fixed } else { FirstMove::Alternate };
-    config.terms = terms;
-    let mut operator = Operator::start(config, seed.is_multiple_of(TLS_RARITY), database).await;
+    let first_move = if rng.bool() { FirstMove::Fixed } else { FirstMove::Alternate };
+    let config = Config { first_move, terms, ..Config::default() };
+    let security = if seed.is_multiple_of(TLS_RARITY) { Security::Tls } else { Security::Trust };
+    let mut operator = Operator::start(config, security, database).await;
     let traffic = Traffic::default();
     let [otter, heron] = ["otter", "heron"].map(|code| code.parse::<RoomCode>().ok());
     let usual_room = if rng.bool() { otter } else { None };
@@ -91,7 +93,7 @@ async fn simulate(seed: u64, database: &Database, usage: &Usage) -> Vec<Transcri
     let transcripts: Vec<_> = transcripts.into_iter().flat_map(Result::unwrap).collect();
 
     let report = operator.finish(usage).await;
-    checks::check(&transcripts, &traffic.take(), &report, faults);
+    checks::check(&transcripts, &traffic.take(), &traffic.stalls(), &report, faults);
     transcripts
 }
 

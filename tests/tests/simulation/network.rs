@@ -7,30 +7,19 @@ use std::{
 
 use fastrand::Rng;
 use futures_util::future::BoxFuture;
-use tictactoe_protocol::{
-    text::Address,
-    tls::{Fingerprint, HandshakeError, any_key},
-    wire::{HANDSHAKE_TIME, Transport},
-};
+use tictactoe_protocol::{text::Address, tls::Fingerprint, wire::HANDSHAKE_TIME};
+use tictactoe_server::simulation::hold_back;
 use tictactoe_ui::{ConnectError, Error, KeyCheck, Network, Secured};
 use tokio::{
     io::{
         AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, DuplexStream, copy, duplex, sink, split,
     },
-    sync::{mpsc, oneshot, watch},
+    sync::oneshot,
     time::{Instant, sleep, sleep_until, timeout},
 };
+use tokio_util::sync::CancellationToken;
 
-use crate::{keys, tap::Traffic, transcript::Run};
-
-pub(crate) struct Listener {
-    /// Takes the server's end of each new connection, and the player's key.
-    pub(crate) streams: mpsc::Sender<(DuplexStream, Fingerprint)>,
-    pub(crate) has_tls: bool,
-}
-
-/// Leads to whichever server is running.
-pub(crate) type Port = watch::Receiver<Listener>;
+use crate::{port::Port, tap::Traffic, transcript::Run};
 
 const PIPE_SIZE: usize = 1 << 16;
 
@@ -47,6 +36,8 @@ pub(crate) struct Link {
     port: Port,
     traffic: Traffic,
     state: Arc<Mutex<State>>,
+    /// Cancelled once the server has noticed that an SSH player's connection has closed.
+    ssh_closed: CancellationToken,
 }
 
 struct State {
@@ -60,7 +51,13 @@ struct State {
 impl Link {
     pub(crate) fn new(run: Run, port: Port, traffic: Traffic, rng: Rng) -> Self {
         let state = State { rng, stalled_until: Instant::now(), cuts: vec![] };
-        Self { run, port, traffic, state: Arc::new(Mutex::new(state)) }
+        Self {
+            run,
+            port,
+            traffic,
+            state: Arc::new(Mutex::new(state)),
+            ssh_closed: CancellationToken::new(),
+        }
     }
 
     /// The client's process has died, so nothing more comes from it. The server may not notice at once.
@@ -70,6 +67,7 @@ impl Link {
         for cut in state.cuts.drain(..) {
             let _ = cut.send([Duration::ZERO, unnoticed]);
         }
+        self.ssh_closed.cancel();
     }
 
     /// Returns how many faults it caused.
@@ -82,6 +80,7 @@ impl Link {
             let state = &mut *self.state.lock().unwrap();
             if rng.bool() {
                 state.stalled_until = Instant::now() + millis(&mut rng, longest);
+                self.traffic.note_stall(self.run, Instant::now()..state.stalled_until);
             }
             if rng.u8(..4) > 0 {
                 let unnoticed = [(); 2].map(|()| time_to_notice(&mut rng));
@@ -139,25 +138,32 @@ impl Link {
     }
 
     /// TLS ends at the server's side of the link, so that the tap sees even what the link loses.
-    async fn dial(&self, dial_time: Duration) -> Result<Secured, ConnectError> {
+    async fn dial(&self, dial_time: Duration) -> Result<DuplexStream, ConnectError> {
         timeout(dial_time, self.travel()).await.map_err(|_| ConnectError::TimedOut)?;
-        let (socket, accepted) = duplex(PIPE_SIZE);
-        let (key, has_tls) = (&keys::PLAYERS[self.run.player], self.port.borrow().has_tls);
-        self.port
-            .borrow()
-            .streams
-            .try_send((accepted, key.id))
-            .map_err(|_| ConnectError::Refused)?;
+        let socket = self.port.connect()?;
         timeout(HANDSHAKE_TIME, self.travel()).await.map_err(|_| ConnectError::NoAnswer)?;
-        let server: Box<dyn Transport> = if has_tls {
-            key.tls.connect(socket, any_key).await.map_err(|HandshakeError::Wire(error)| error)?.0
-        } else {
-            Box::new(socket)
-        };
-        let ((client, near), (far, tapped)) = (duplex(PIPE_SIZE), duplex(PIPE_SIZE));
+        let server = self.port.secure(socket, self.run.player).await?;
+        let (client, near) = duplex(PIPE_SIZE);
+        let (far, tapped) = duplex(PIPE_SIZE);
         tokio::spawn(self.clone().carry(near, far));
-        tokio::spawn(self.traffic.clone().tap(self.run, tapped, server));
-        Ok((Box::new(client), Fingerprint([0; 32])))
+        tokio::spawn(self.traffic.clone().tap(self.run, Box::new(tapped), server));
+        Ok(client)
+    }
+
+    /// An SSH player's ui is beside the server, and only the server's pings cross the link.
+    async fn dial_beside_server(&self) -> Result<DuplexStream, ConnectError> {
+        self.clone().round_trip().await;
+        let server = self.port.secure(self.port.connect()?, self.run.player).await?;
+        let (ui, from_ui) = duplex(PIPE_SIZE);
+        let link = self.clone();
+        let held = hold_back(from_ui, move || link.clone().round_trip(), self.ssh_closed.clone());
+        tokio::spawn(self.traffic.clone().tap(self.run, held, server));
+        Ok(ui)
+    }
+
+    async fn round_trip(self) {
+        self.travel().await;
+        self.travel().await;
     }
 }
 
@@ -173,7 +179,13 @@ impl Network for Link {
         _: KeyCheck,
     ) -> BoxFuture<'a, Result<Secured, Error>> {
         Box::pin(async move {
-            self.dial(dial_time).await.map_err(|error| Error::Connect(address.clone(), error))
+            let dialled = if self.run.is_ssh {
+                self.dial_beside_server().await
+            } else {
+                self.dial(dial_time).await
+            };
+            let stream = dialled.map_err(|error| Error::Connect(address.clone(), error))?;
+            Ok((Box::new(stream) as _, Fingerprint([0; 32])))
         })
     }
 }

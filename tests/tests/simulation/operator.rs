@@ -6,7 +6,7 @@ use fastrand::Rng;
 use tictactoe_server::{Config, simulation};
 use tokio::{
     runtime::Handle,
-    sync::{mpsc, oneshot, watch},
+    sync::oneshot,
     task::{JoinHandle, yield_now},
     time::{Instant, sleep},
 };
@@ -15,7 +15,8 @@ use crate::{
     database::Database,
     disk::Disk,
     keys,
-    network::{Faults, Listener, Port, millis},
+    network::{Faults, millis},
+    port::{Port, Security},
     report::{Report, Stop},
     usage::Usage,
 };
@@ -33,16 +34,16 @@ pub(crate) struct Operator<'a> {
     database: &'a Database,
     /// How many tasks a server has when no one is there.
     idle_tasks: usize,
-    port: watch::Sender<Listener>,
+    port: Port,
     server: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
     disk: Disk,
     stops: Vec<Stop>,
 }
 
 impl<'a> Operator<'a> {
-    pub(crate) async fn start(config: Config, has_tls: bool, database: &'a Database) -> Self {
+    pub(crate) async fn start(config: Config, security: Security, database: &'a Database) -> Self {
         database.clear();
-        let port = watch::Sender::new(Listener { streams: mpsc::channel(1).0, has_tls });
+        let port = Port::new(security);
         let (disk, stops) = Default::default();
         let mut operator =
             Self { config, database, idle_tasks: 0, port, server: None, disk, stops };
@@ -53,7 +54,7 @@ impl<'a> Operator<'a> {
     }
 
     pub(crate) fn port(&self) -> Port {
-        self.port.subscribe()
+        self.port.clone()
     }
 
     pub(crate) async fn meddle(&mut self, faults: Faults, mut rng: Rng) {
@@ -124,14 +125,15 @@ impl<'a> Operator<'a> {
     }
 
     fn start_server(&mut self) {
-        let ((streams, incoming), (stop, stopped)) = (mpsc::channel(16), oneshot::channel());
-        let tls = self.port.borrow().has_tls.then(|| keys::SERVER.clone());
-        let (config, mut store) = (self.config.clone(), self.database.connect());
+        let mut store = self.database.connect();
         let is_disk_slow = self.disk.mount(&mut store[0]);
+        let (stop, stopped) = oneshot::channel();
         let stopped = async { stopped.await.unwrap_or(()) };
-        let serving = simulation::serve(config, tls, store, is_disk_slow, incoming, stopped);
+        let config = self.config.clone();
+        let incoming = self.port.listen();
+        let serving =
+            simulation::serve(config, incoming, self.port.security, store, is_disk_slow, stopped);
         self.server = Some((stop, tokio::spawn(async { serving.await.unwrap() })));
-        self.port.send_modify(|listener| listener.streams = streams);
     }
 
     async fn stop(&mut self) {

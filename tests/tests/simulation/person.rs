@@ -11,8 +11,9 @@ use tictactoe_ui::{Activity, Draft};
 use tokio::time::sleep;
 
 use crate::{
-    network::{Faults, Link, Port, millis},
+    network::{Faults, Link, millis},
     player,
+    port::Port,
     profile::Profile,
     tap::Traffic,
     transcript::{Run, Transcript},
@@ -31,7 +32,7 @@ impl Person {
             (2 | 3, None) => Draft { name, ..Draft::new(Activity::Lobby) },
             (_, room) => Draft { name, room, ..Draft::new(Activity::Join) },
         };
-        Self { run: Run { player, is_second: false }, plan }
+        Self { run: Run { player, is_second: false, is_ssh: rng.u8(..3) == 0 }, plan }
     }
 
     pub(crate) async fn live(

@@ -2,6 +2,7 @@
 
 use std::{
     mem,
+    ops::Range,
     sync::{Arc, Mutex},
 };
 
@@ -13,7 +14,7 @@ use tictactoe_protocol::{
     wire::{Codec, FromClient, MatchInfo, Opening, ServerMessage, Transport, Wish, preamble},
 };
 use tokio::{
-    io::{AsyncReadExt, AsyncWriteExt, DuplexStream},
+    io::{AsyncReadExt, AsyncWriteExt},
     time::Instant,
 };
 use tokio_util::codec::Decoder;
@@ -57,18 +58,37 @@ impl Connection {
 }
 
 #[derive(Clone, Default)]
-pub(crate) struct Traffic(Arc<Mutex<Vec<Connection>>>);
+pub(crate) struct Traffic {
+    connections: Arc<Mutex<Vec<Connection>>>,
+    stalls: Arc<Mutex<Vec<Stall>>>,
+}
+
+/// A time in which nothing got through one run's link.
+pub(crate) type Stall = (Run, Range<Instant>);
 
 impl Traffic {
     pub(crate) fn take(&self) -> Vec<Connection> {
-        mem::take(&mut self.0.lock().unwrap())
+        mem::take(&mut self.connections.lock().unwrap())
+    }
+
+    /// A new stall takes the place of one that has not ended.
+    pub(crate) fn note_stall(&self, run: Run, span: Range<Instant>) {
+        let mut stalls = self.stalls.lock().unwrap();
+        for (_, earlier) in stalls.iter_mut().filter(|(own, _)| *own == run) {
+            earlier.end = earlier.end.min(span.start);
+        }
+        stalls.push((run, span));
+    }
+
+    pub(crate) fn stalls(&self) -> Vec<Stall> {
+        self.stalls.lock().unwrap().clone()
     }
 
     /// Passes bytes both ways without delay, until the server closes.
     pub(crate) async fn tap(
         self,
         run: Run,
-        mut client: DuplexStream,
+        mut client: Box<dyn Transport>,
         mut server: Box<dyn Transport>,
     ) {
         let preamble = preamble::encode(preamble::VERSION).len();
@@ -92,7 +112,7 @@ impl Traffic {
                 }
             }
         }
-        self.0.lock().unwrap().push(Connection {
+        self.connections.lock().unwrap().push(Connection {
             run,
             from_client: up.messages,
             from_server: down.messages,

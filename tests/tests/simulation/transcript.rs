@@ -13,6 +13,8 @@ pub(crate) struct Run {
     pub(crate) player: usize,
     /// Whether it follows one that was killed.
     pub(crate) is_second: bool,
+    /// Whether the player comes by SSH, so that the ui runs beside the server.
+    pub(crate) is_ssh: bool,
 }
 
 #[derive(Debug, Default)]

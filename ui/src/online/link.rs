@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use tictactoe_protocol::wire::{
-    ClientMessage, Opening, PROBE_TIME, Rejection, ServerMessage, WireError,
-};
+use tictactoe_protocol::wire::{ClientMessage, Opening, Rejection, ServerMessage, WireError};
 use tokio::time::{Instant, sleep_until, timeout};
 
 use super::{
@@ -62,11 +60,7 @@ impl Link {
     }
 
     async fn reconnect(&mut self) -> Result<Opened, Error> {
-        let returning = async {
-            // The server takes a return as proof that the player is there, which over SSH it is not.
-            self.dialer.services.network.confirm_presence().await;
-            self.dialer.reconnect(&self.opening).await
-        };
+        let returning = self.dialer.reconnect(&self.opening);
         // Even with no grace, the server may not have noticed the loss yet.
         match timeout(self.grace.max(SETTLED), returning).await {
             Err(_) => Err(Error::Lost),
@@ -87,11 +81,7 @@ impl Link {
                     None => break,
                 },
                 received = connection.receive() => match received? {
-                    ServerMessage::Probe => {
-                        if timeout(PROBE_TIME, self.dialer.services.network.confirm_presence()).await.is_ok() {
-                            connection.send(&ClientMessage::Present);
-                        }
-                    }
+                    ServerMessage::Probe => connection.send(&ClientMessage::Present),
                     message => is_on = self.pass_on(message, channels).await,
                 },
                 () = sleep_until(self.time_up.unwrap_or_else(Instant::now)), if self.time_up.is_some() => {

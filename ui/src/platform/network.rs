@@ -45,12 +45,6 @@ pub trait Network: Send + Sync {
         check: KeyCheck,
     ) -> BoxFuture<'a, Result<Secured, Error>>;
 
-    /// Resolves once the player's own machine is known to be awake. That takes asking only where the
-    /// ui runs on another.
-    fn confirm_presence(&self) -> BoxFuture<'_, ()> {
-        Box::pin(async {})
-    }
-
     /// The games on the player's own network as they come and go, unless it cannot be searched.
     /// The search ends when the receiver is dropped.
     fn nearby(&self) -> Option<watch::Receiver<Vec<NearbyGame>>> {

@@ -11,7 +11,7 @@ use tictactoe_protocol::{
     text::{Address, Name},
     wire::Terms,
 };
-use tictactoe_server::{Config, PlayerId};
+use tictactoe_server::{Config, PlayerId, Scope};
 use tictactoe_ui::command::unechoed;
 
 /// The dedicated server for tictactoe. Players connect with `ssh -p 7339 HOST` or `tictactoe join HOST`.
@@ -81,14 +81,15 @@ pub(crate) enum LogFormat {
 
 impl Cli {
     pub(crate) fn config(self) -> Config {
-        let mut config = Config::default();
-        config.listen = self.listen.unwrap_or_default();
-        config.data_dir = self.data_dir;
-        config.first_move = self.first_move;
-        config.terms = Terms { turn_seconds: self.turn_time, grace_seconds: self.grace };
-        config.ssh = !self.no_ssh;
-        config.announce = self.announce;
-        config.max_connections = self.max_connections;
-        config
+        Config {
+            listen: self.listen.unwrap_or_default(),
+            data_dir: self.data_dir,
+            first_move: self.first_move,
+            terms: Terms { turn_seconds: self.turn_time, grace_seconds: self.grace },
+            max_connections: self.max_connections,
+            scope: Scope::Dedicated,
+            ssh: !self.no_ssh,
+            announce: self.announce,
+        }
     }
 }

@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 
 use super::{Directory, Stage};
-use crate::{config::Scope, player::Player};
+use crate::{match_task::Presence, player::Player};
 
 /// The seats that have been open longest, and the newest matches. Both are in order of id.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -49,11 +49,16 @@ impl<T> Directory<T> {
 
     /// A seat whose player is away leaves a host open, so that they are offered to join it again.
     pub(in crate::lobby) fn is_full_host(&self) -> bool {
-        if self.scope == Scope::Dedicated {
+        if !self.is_host {
             return false;
         }
         let stage = self.rooms.values().next().and_then(|id| Some(self.entries.get(id)?.stage));
-        matches!(stage, Some(Stage::Playing(progress)) if progress.away == BySeat([false; 2]))
+        matches!(stage, Some(Stage::Playing(progress)) if progress.presence == BySeat([Presence::Here; 2]))
+    }
+
+    /// Whether `key` has a seat in `room`. Its connection may be dead without the server knowing yet.
+    pub(in crate::lobby) fn has_seat(&self, key: Fingerprint, room: Option<&RoomCode>) -> bool {
+        !self.seats_of(key, room).is_empty()
     }
 
     /// A seat in `room` that waits for `key` to come back.

@@ -7,17 +7,14 @@ use tictactoe_protocol::{
 };
 
 use super::{Directory, Stage};
-use crate::{
-    config::Scope,
-    connection::arrival::{Join, Request},
-    player::Ticket,
-};
+use crate::player::{Player, Seek, Ticket};
 
 /// How many seats with their key and name a player tries to take back before getting a new one.
 const MAX_TRIES: usize = 8;
 
+/// Where a player goes who wants a seat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::lobby) enum Destination {
+pub(in crate::lobby) enum Placement {
     /// To a new open seat.
     Open,
     /// To this open seat, as its second player.
@@ -28,63 +25,42 @@ pub(in crate::lobby) enum Destination {
     Reclaim(u64, Seat),
     /// To a room's match that is starting. If it does not start, the room is free after all.
     Behind(u64),
-    Watch(u64),
-    /// To this many rows of the leaderboard.
-    Scores(u32),
-    /// To the lobby's list.
-    List,
 }
 
 impl<T> Directory<T> {
-    pub(in crate::lobby) fn destination(
-        &self,
-        request: &Request,
-    ) -> Result<Destination, Rejection> {
-        match request {
-            Request::Join(join) => self.join(join),
-            Request::Resume(ticket) => self.resume(*ticket).map(Destination::Return),
-            Request::Watch { room, id } => self.watch(room, *id).map(Destination::Watch),
-            Request::Scores { top } => Ok(Destination::Scores(*top)),
-            Request::Lobby { .. } => Ok(Destination::List),
-        }
-    }
-
-    pub(super) fn join(&self, join: &Join) -> Result<Destination, Rejection> {
-        // A repeated Join skips finished matches: that client was never seated.
-        if let Some(&id) = self.by_ticket.get(&join.player.ticket)
-            && !matches!(self.stage(id), Stage::Over)
+    pub(in crate::lobby) fn place(&self, seek: &Seek) -> Result<Placement, Rejection> {
+        // A repeated request skips finished matches: that client was never seated.
+        if let Some(&id) = self.by_ticket.get(&seek.player.ticket)
+            && !matches!(self.stage(id), Stage::Over(_))
         {
-            return Ok(Destination::Return(id));
+            return Ok(Placement::Return(id));
         }
-        let room = join.room.clone();
-        if matches!(&self.scope, Scope::Hosted(only) if *only != room) {
-            return Err(Rejection::WrongRoom);
+        let room = seek.room.clone();
+        if let Some((id, seat)) = self.seat_to_reclaim(seek, room.as_ref()) {
+            return Ok(Placement::Reclaim(id, seat));
         }
-        if let Some((id, seat)) = self.seat_to_reclaim(join, room.as_ref()) {
-            return Ok(Destination::Reclaim(id, seat));
-        }
-        match join.wish {
-            Wish::Seat(id) => match self.stage_in(room.as_ref(), id) {
-                Some(Stage::Open { .. }) => Ok(Destination::Pair(id)),
+        if let Wish::Seat(id) = seek.wish {
+            return match self.stage_in(room.as_ref(), id) {
+                Some(Stage::Open { .. }) => Ok(Placement::Pair(id)),
                 _ => Err(Rejection::SeatTaken),
-            },
-            _ if self.holds_one_match(room.as_ref()) => match self.rooms.get(&room) {
-                None => Ok(Destination::Open),
-                Some(&id) => match self.stage(id) {
-                    Stage::Open { .. } => Ok(Destination::Pair(id)),
-                    Stage::Starting => Ok(Destination::Behind(id)),
-                    _ => Err(Rejection::RoomFull),
-                },
-            },
-            Wish::Wait => Ok(Destination::Open),
-            Wish::Anyone | Wish::Avoid(_) => {
-                Ok(self.oldest_seat_for(join).map_or(Destination::Open, Destination::Pair))
-            }
+            };
         }
+        if self.holds_one_match(room.as_ref()) {
+            let Some(&id) = self.rooms.get(&room) else { return Ok(Placement::Open) };
+            return match self.stage(id) {
+                Stage::Open { .. } => Ok(Placement::Pair(id)),
+                Stage::Starting => Ok(Placement::Behind(id)),
+                Stage::Playing(_) | Stage::Over(_) => Err(Rejection::RoomFull),
+            };
+        }
+        if seek.wish == Wish::Wait {
+            return Ok(Placement::Open);
+        }
+        Ok(self.oldest_seat_for(seek).map_or(Placement::Open, Placement::Pair))
     }
 
     /// The match in which `ticket` has a seat.
-    pub(super) fn resume(&self, ticket: Ticket) -> Result<u64, Rejection> {
+    pub(in crate::lobby) fn resume(&self, ticket: Ticket) -> Result<u64, Rejection> {
         match self.by_ticket.get(&ticket) {
             Some(&id) if self.has_started(id) => Ok(id),
             _ => Err(Rejection::SeatGone),
@@ -92,7 +68,11 @@ impl<T> Directory<T> {
     }
 
     /// The match with this id, or else the room's, or else the newest public one.
-    pub(super) fn watch(&self, room: &Option<RoomCode>, id: Option<u64>) -> Result<u64, Rejection> {
+    pub(in crate::lobby) fn watch(
+        &self,
+        room: &Option<RoomCode>,
+        id: Option<u64>,
+    ) -> Result<u64, Rejection> {
         let newest = if room.is_some() { self.rooms.get(room) } else { self.live.last() };
         match id.or(newest.copied()) {
             Some(id) if self.stage_in(room.as_ref(), id).is_some() && self.has_started(id) => {
@@ -102,33 +82,29 @@ impl<T> Directory<T> {
         }
     }
 
-    /// Seats that are known to be empty are tried before those whose players must be asked.
-    fn seat_to_reclaim(&self, join: &Join, room: Option<&RoomCode>) -> Option<(u64, Seat)> {
-        if !join.may_reclaim || join.tried.len() >= MAX_TRIES {
+    fn seat_to_reclaim(&self, seek: &Seek, room: Option<&RoomCode>) -> Option<(u64, Seat)> {
+        if !seek.may_reclaim || seek.tried.len() >= MAX_TRIES {
             return None;
         }
-        let mut seats = self.seats_of(join.player.ticket.key, room);
-        seats.retain(|held| {
-            let is_wanted = !matches!(join.wish, Wish::Seat(id) if id != held.id);
-            is_wanted
-                && held.player.name == join.player.name
-                && !join.tried.contains(&(held.id, held.seat))
-        });
-        let best = seats.iter().find(|held| held.is_away).or(seats.first())?;
-        Some((best.id, best.seat))
+        let held = self.seats_of(seek.player.ticket.key, room).into_iter().find(|held| {
+            let is_wanted = !matches!(seek.wish, Wish::Seat(id) if id != held.id);
+            let is_tried = seek.tried.contains(&(held.id, held.seat));
+            is_wanted && !is_tried && held.player.name == seek.player.name
+        })?;
+        Some((held.id, held.seat))
     }
 
-    fn oldest_seat_for(&self, join: &Join) -> Option<u64> {
+    fn oldest_seat_for(&self, seek: &Seek) -> Option<u64> {
         self.open.iter().copied().find(|id| {
             let Some(entry) = self.entries.get(id) else { return false };
-            let is_avoided = matches!(entry.stage, Stage::Open { avoids: Some(key), .. } if key == join.player.ticket.key);
-            let avoids = entry.players.iter().any(|waiter| join.wish == Wish::Avoid(waiter.ticket.key));
-            !is_avoided && !avoids
+            let Stage::Open { avoids, .. } = entry.stage else { return false };
+            let is_avoided = |waiter: &Player| seek.wish == Wish::Avoid(waiter.ticket.key);
+            avoids != Some(seek.player.ticket.key) && !entry.players.iter().any(is_avoided)
         })
     }
 
     fn stage(&self, id: u64) -> Stage {
-        self.entries.get(&id).map_or(Stage::Over, |entry| entry.stage)
+        self.entries.get(&id).map_or(Stage::GONE, |entry| entry.stage)
     }
 
     /// An id alone never leads into a room: the entry must be in the room that was asked for.

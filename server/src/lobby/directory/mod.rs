@@ -11,24 +11,28 @@ use std::{
     ops::RangeInclusive,
 };
 
-use tictactoe_protocol::{rules::Seat, text::RoomCode, tls::Fingerprint};
+use tictactoe_protocol::{
+    rules::{BySeat, Seat},
+    text::RoomCode,
+    tls::Fingerprint,
+};
 use tokio::time::Instant;
 
 use crate::{
-    config::Scope,
-    match_task::Progress,
+    match_task::{Presence, Progress},
     player::{Player, Ticket},
 };
 
 pub(super) use listing::Listing;
-pub(super) use matchmaking::Destination;
+pub(super) use matchmaking::Placement;
 
 /// One key can sit in any number of matches. Only this many of its newest are searched.
 const MATCHES_SEARCHED: usize = 64;
 
 /// `T` is the way to reach a match task.
 pub(super) struct Directory<T> {
-    scope: Scope,
+    /// A host has one match at a time.
+    is_host: bool,
     entries: HashMap<u64, Entry<T>>,
     by_ticket: HashMap<Ticket, u64>,
     by_key: BTreeSet<(Fingerprint, u64)>,
@@ -40,16 +44,16 @@ pub(super) struct Directory<T> {
     /// Public matches in play.
     live: BTreeSet<u64>,
     /// Waiting players and matches in play, in rooms too.
-    census: Census,
+    headcount: Headcount,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub(super) struct Census {
+pub(super) struct Headcount {
     pub(super) waiting: u32,
     pub(super) matches: u32,
 }
 
-impl Census {
+impl Headcount {
     pub(super) const fn players(self) -> u32 {
         self.waiting + 2 * self.matches
     }
@@ -73,13 +77,30 @@ pub(super) enum Stage {
     Starting,
     Playing(Progress),
     /// The players can still come back for the result.
-    Over,
+    Over(BySeat<Presence>),
+}
+
+impl Stage {
+    /// That of a match that nobody can come back to.
+    const GONE: Self = Self::Over(BySeat([Presence::Gone; 2]));
+
+    pub(super) const fn of(progress: Progress) -> Self {
+        if progress.is_over { Self::Over(progress.presence) } else { Self::Playing(progress) }
+    }
 }
 
 impl<T> Directory<T> {
-    pub(super) fn new(scope: Scope) -> Self {
-        let (entries, by_ticket, by_key, rooms, open, live, census) = Default::default();
-        Self { scope, entries, by_ticket, by_key, rooms, open, live, census }
+    pub(super) fn new(is_host: bool) -> Self {
+        Self {
+            is_host,
+            entries: HashMap::new(),
+            by_ticket: HashMap::new(),
+            by_key: BTreeSet::new(),
+            rooms: HashMap::new(),
+            open: BTreeSet::new(),
+            live: BTreeSet::new(),
+            headcount: Headcount::default(),
+        }
     }
 
     pub(super) fn insert(
@@ -94,7 +115,7 @@ impl<T> Directory<T> {
             self.rooms.insert(room.clone(), id);
         }
         self.entries
-            .insert(id, Entry { inbox, room, players: Vec::with_capacity(2), stage: Stage::Over });
+            .insert(id, Entry { inbox, room, players: Vec::with_capacity(2), stage: Stage::GONE });
         self.add_player(id, first);
         self.set_stage(id, stage);
     }
@@ -120,36 +141,36 @@ impl<T> Directory<T> {
         let Some(entry) = self.entries.get_mut(&id) else { return };
         match std::mem::replace(&mut entry.stage, stage) {
             Stage::Open { .. } => {
-                self.census.waiting -= 1;
+                self.headcount.waiting -= 1;
                 self.open.remove(&id);
             }
             Stage::Starting | Stage::Playing(_) => {
-                self.census.matches -= 1;
+                self.headcount.matches -= 1;
                 self.live.remove(&id);
             }
-            Stage::Over => {}
+            Stage::Over(_) => {}
         }
         let id_if_public = entry.room.is_none().then_some(id);
         match stage {
             Stage::Open { .. } => {
-                self.census.waiting += 1;
+                self.headcount.waiting += 1;
                 self.open.extend(id_if_public);
             }
-            Stage::Starting => self.census.matches += 1,
+            Stage::Starting => self.headcount.matches += 1,
             Stage::Playing(_) => {
-                self.census.matches += 1;
+                self.headcount.matches += 1;
                 self.live.extend(id_if_public);
             }
             // The room may have gone to a newer entry already.
-            Stage::Over if self.rooms.get(&entry.room) == Some(&id) => {
+            Stage::Over(_) if self.rooms.get(&entry.room) == Some(&id) => {
                 self.rooms.remove(&entry.room);
             }
-            Stage::Over => {}
+            Stage::Over(_) => {}
         }
     }
 
     pub(super) fn remove(&mut self, id: u64) {
-        self.set_stage(id, Stage::Over);
+        self.set_stage(id, Stage::GONE);
         for Player { ticket, .. } in
             self.entries.remove(&id).into_iter().flat_map(|entry| entry.players)
         {
@@ -176,8 +197,8 @@ impl<T> Directory<T> {
         self.by_key.range((*keys.start(), 0)..=(*keys.end(), u64::MAX)).map(|&(key, _)| key)
     }
 
-    pub(super) const fn census(&self) -> Census {
-        self.census
+    pub(super) const fn headcount(&self) -> Headcount {
+        self.headcount
     }
 
     /// How many things it remembers, of any kind.
@@ -187,34 +208,35 @@ impl<T> Directory<T> {
             + self.rooms.len()
             + self.open.len()
             + self.live.len();
-        self.entries.len() + indexed + self.census.players() as usize
+        self.entries.len() + indexed + self.headcount.players() as usize
     }
 
     /// A room has one match at a time, and so has a host. Otherwise there can be any number.
     fn holds_one_match(&self, room: Option<&RoomCode>) -> bool {
-        room.is_some() || self.scope != Scope::Dedicated
+        room.is_some() || self.is_host
     }
 
-    /// The seats that `key` has in the live matches of `room`, newest first.
+    /// The seats in `room` that `key` can come back to. Those that are known to be empty come first,
+    /// and among those the ones whose match goes on.
     fn seats_of(&self, key: Fingerprint, room: Option<&RoomCode>) -> Vec<HeldSeat<'_>> {
         let mut seats = Vec::new();
         for &(_, id) in self.by_key.range((key, 0)..=(key, u64::MAX)).rev().take(MATCHES_SEARCHED) {
             let Some(entry) = self.entries.get(&id) else { continue };
-            let (Stage::Playing(progress), [one, two]) = (entry.stage, &entry.players[..]) else {
-                continue;
+            let [one, two] = &entry.players[..] else { continue };
+            let (presence, is_over) = match entry.stage {
+                Stage::Playing(progress) => (progress.presence, false),
+                Stage::Over(presence) => (presence, true),
+                Stage::Open { .. } | Stage::Starting => continue,
             };
             for (seat, player, opponent) in [(Seat::One, one, two), (Seat::Two, two, one)] {
-                if player.ticket.key == key && entry.room.as_ref() == room {
-                    seats.push(HeldSeat {
-                        id,
-                        seat,
-                        player,
-                        opponent,
-                        is_away: progress.away[seat],
-                    });
+                let is_own = player.ticket.key == key && entry.room.as_ref() == room;
+                if is_own && presence[seat] != Presence::Gone {
+                    let is_away = presence[seat] == Presence::Away;
+                    seats.push(HeldSeat { id, seat, player, opponent, is_away, is_over });
                 }
             }
         }
+        seats.sort_by_key(|held| (!held.is_away, held.is_over));
         seats
     }
 }
@@ -225,4 +247,5 @@ struct HeldSeat<'a> {
     player: &'a Player,
     opponent: &'a Player,
     is_away: bool,
+    is_over: bool,
 }

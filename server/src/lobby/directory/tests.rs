@@ -1,10 +1,7 @@
-use tictactoe_protocol::{
-    rules::BySeat,
-    wire::{MAX_LISTED, Rejection, Token, Wish},
-};
+use tictactoe_protocol::wire::{MAX_LISTED, Rejection, Token, Wish};
 
-use super::{Destination::*, *};
-use crate::connection::arrival::Join;
+use super::{Placement::*, *};
+use crate::player::Seek;
 
 fn key(number: u8) -> Fingerprint {
     Fingerprint([number; 32])
@@ -17,8 +14,8 @@ fn player(key_number: u8, token: u8) -> Player {
     }
 }
 
-fn join(who: u8, room: &str) -> Join {
-    Join {
+fn join(who: u8, room: &str) -> Seek {
+    Seek {
         player: player(who, who),
         room: room.parse().ok(),
         wish: Wish::Anyone,
@@ -28,8 +25,8 @@ fn join(who: u8, room: &str) -> Join {
     }
 }
 
-fn wishing(who: u8, wish: Wish) -> Join {
-    Join { wish, ..join(who, "") }
+fn wishing(who: u8, wish: Wish) -> Seek {
+    Seek { wish, ..join(who, "") }
 }
 
 impl Directory<()> {
@@ -45,8 +42,8 @@ impl Directory<()> {
 }
 
 /// Match `n` seats players `2n` and `2n + 1`.
-fn playing(scope: Scope, rooms: &[&str]) -> Directory<()> {
-    let mut directory = Directory::new(scope);
+fn playing(is_host: bool, rooms: &[&str]) -> Directory<()> {
+    let mut directory = Directory::new(is_host);
     for (id, room) in (1..).zip(rooms) {
         directory.wait(id.into(), 2 * id, room, None);
         directory.add_player(id.into(), player(2 * id + 1, 2 * id + 1));
@@ -57,17 +54,17 @@ fn playing(scope: Scope, rooms: &[&str]) -> Directory<()> {
 
 #[test]
 fn a_waiting_player_meets_only_their_own_room_and_never_themselves() {
-    let mut directory = Directory::new(Scope::Dedicated);
+    let mut directory = Directory::new(false);
     directory.wait(1, 1, "otter", None);
-    assert_eq!(directory.join(&join(2, " OTTER ")), Ok(Pair(1)));
-    assert_eq!(directory.join(&join(2, "")), Ok(Open));
-    assert_eq!(directory.join(&join(1, "otter")), Ok(Return(1)));
+    assert_eq!(directory.place(&join(2, " OTTER ")), Ok(Pair(1)));
+    assert_eq!(directory.place(&join(2, "")), Ok(Open));
+    assert_eq!(directory.place(&join(1, "otter")), Ok(Return(1)));
     assert_eq!(directory.watch(&"otter".parse().ok(), None), Err(Rejection::NoMatch));
 }
 
 #[test]
 fn a_wish_takes_the_oldest_seat_that_one_seat_or_none() {
-    let mut directory = Directory::new(Scope::Dedicated);
+    let mut directory = Directory::new(false);
     directory.wait(1, 1, "", Some(key(8)));
     directory.wait(2, 2, "", None);
     for (who, wish, expected) in [
@@ -80,21 +77,26 @@ fn a_wish_takes_the_oldest_seat_that_one_seat_or_none() {
         (8, Wish::Avoid(key(2)), Ok(Open)),
         (8, Wish::Seat(1), Ok(Pair(1))),
     ] {
-        assert_eq!(directory.join(&wishing(who, wish)), expected, "{who} {wish:?}");
+        assert_eq!(directory.place(&wishing(who, wish)), expected, "{who} {wish:?}");
     }
 }
 
 #[test]
 fn a_room_is_counted_but_never_listed_entered_or_watched_without_its_code() {
-    let mut directory = playing(Scope::Dedicated, &["otter"]);
-    directory
-        .set_stage(1, Stage::Playing(Progress { away: BySeat([true; 2]), ..Progress::default() }));
+    let mut directory = playing(false, &["otter"]);
+    directory.set_stage(
+        1,
+        Stage::Playing(Progress { presence: BySeat([Presence::Away; 2]), ..Progress::default() }),
+    );
     directory.wait(2, 9, "seal", None);
-    assert_eq!((directory.census().players(), directory.listing(&None)), (3, Listing::default()));
+    assert_eq!(
+        (directory.headcount().players(), directory.listing(&None)),
+        (3, Listing::default())
+    );
     assert_eq!(directory.own_seat(key(2), None), None);
     for id in [1, 2] {
-        let stranger = Join { player: player(2, 99), ..wishing(2, Wish::Seat(id)) };
-        assert_eq!(directory.join(&stranger), Err(Rejection::SeatTaken));
+        let stranger = Seek { player: player(2, 99), ..wishing(2, Wish::Seat(id)) };
+        assert_eq!(directory.place(&stranger), Err(Rejection::SeatTaken));
         assert_eq!(directory.watch(&None, Some(id)), Err(Rejection::NoMatch));
     }
     assert_eq!(directory.listing(&"seal".parse().ok()).open.len(), 1);
@@ -102,13 +104,13 @@ fn a_room_is_counted_but_never_listed_entered_or_watched_without_its_code() {
 
 #[test]
 fn the_list_keeps_to_the_newest_matches() {
-    let listed = playing(Scope::Dedicated, &[""; 50]).listing(&None).live;
+    let listed = playing(false, &[""; 50]).listing(&None).live;
     assert_eq!((listed.len(), listed[0].id), (MAX_LISTED, 31));
 }
 
 #[test]
 fn resuming_needs_both_the_key_and_the_current_token() {
-    let mut directory = playing(Scope::Dedicated, &[""]);
+    let mut directory = playing(false, &[""]);
     assert_eq!(directory.resume(player(2, 2).ticket), Ok(1));
     directory.replace_ticket(1, Seat::One, player(2, 7).ticket);
     assert_eq!(directory.resume(player(2, 7).ticket), Ok(1));
@@ -121,23 +123,23 @@ fn resuming_needs_both_the_key_and_the_current_token() {
 
 #[test]
 fn a_seat_is_tried_once_and_only_by_a_seek_with_its_key_name_and_room() {
-    let directory = playing(Scope::Dedicated, &["otter"]);
-    let again = Join { player: player(3, 99), ..join(3, "otter") };
-    assert_eq!(directory.join(&again), Ok(Reclaim(1, Seat::Two)));
+    let directory = playing(false, &["otter"]);
+    let again = Seek { player: player(3, 99), ..join(3, "otter") };
+    assert_eq!(directory.place(&again), Ok(Reclaim(1, Seat::Two)));
     let renamed = Player { name: "Other".parse().unwrap(), ..player(3, 99) };
     for other in [
-        Join { tried: vec![(1, Seat::Two)], ..again.clone() },
-        Join { may_reclaim: false, ..again.clone() },
-        Join { player: renamed, ..again.clone() },
+        Seek { tried: vec![(1, Seat::Two)], ..again.clone() },
+        Seek { may_reclaim: false, ..again.clone() },
+        Seek { player: renamed, ..again.clone() },
     ] {
-        assert_eq!(directory.join(&other), Err(Rejection::RoomFull));
+        assert_eq!(directory.place(&other), Err(Rejection::RoomFull));
     }
-    assert_eq!(directory.join(&Join { room: None, ..again }), Ok(Open));
+    assert_eq!(directory.place(&Seek { room: None, ..again }), Ok(Open));
 }
 
 #[test]
 fn a_watcher_gets_the_newest_public_match_and_a_private_one_by_its_code() {
-    let directory = playing(Scope::Dedicated, &["", "", "otter"]);
+    let directory = playing(false, &["", "", "otter"]);
     assert_eq!(directory.watch(&None, None), Ok(2));
     assert_eq!(directory.watch(&None, Some(1)), Ok(1));
     assert_eq!(directory.watch(&"otter".parse().ok(), None), Ok(3));
@@ -145,43 +147,52 @@ fn a_watcher_gets_the_newest_public_match_and_a_private_one_by_its_code() {
 
 #[test]
 fn a_room_is_free_once_its_match_is_over_and_the_old_task_cannot_take_it_back() {
-    let mut directory = playing(Scope::Dedicated, &["otter"]);
-    assert_eq!(directory.join(&join(8, "otter")), Err(Rejection::RoomFull));
-    directory.set_stage(1, Stage::Over);
+    let mut directory = playing(false, &["otter"]);
+    assert_eq!(directory.place(&join(8, "otter")), Err(Rejection::RoomFull));
+    directory.set_stage(1, Stage::GONE);
     directory.wait(2, 8, "otter", None);
     directory.remove(1);
-    assert_eq!(directory.join(&join(9, "otter")), Ok(Pair(2)));
+    assert_eq!(directory.place(&join(9, "otter")), Ok(Pair(2)));
     directory.set_stage(2, Stage::Starting);
-    assert_eq!(directory.join(&join(7, "otter")), Ok(Behind(2)));
+    assert_eq!(directory.place(&join(7, "otter")), Ok(Behind(2)));
     directory.remove(2);
     assert_eq!(directory.size(), 0);
 }
 
 #[test]
 fn one_whose_match_ended_before_they_heard_of_it_is_queued_again() {
-    let mut directory = playing(Scope::Dedicated, &[""]);
-    directory.set_stage(1, Stage::Over);
+    let mut directory = playing(false, &[""]);
+    directory.set_stage(1, Stage::GONE);
     assert_eq!(directory.resume(player(3, 3).ticket), Ok(1));
-    assert_eq!(directory.join(&join(2, "")), Ok(Open));
+    assert_eq!(directory.place(&join(2, "")), Ok(Open));
     directory.wait(2, 2, "", None);
     directory.remove(1);
-    assert_eq!(directory.join(&join(2, "")), Ok(Return(2)));
+    assert_eq!(directory.place(&join(2, "")), Ok(Return(2)));
 }
 
 #[test]
-fn a_host_runs_one_match_in_one_room() {
-    let directory = playing(Scope::Hosted(None), &[""]);
-    assert_eq!(directory.join(&join(8, "")), Err(Rejection::RoomFull));
-    assert_eq!(directory.join(&join(8, "otter")), Err(Rejection::WrongRoom));
+fn a_host_runs_one_match() {
+    let directory = playing(true, &[""]);
+    assert_eq!(directory.place(&join(8, "")), Err(Rejection::RoomFull));
 }
 
 #[test]
 fn stored_matches_whose_codes_now_compare_equal_both_go_on() {
-    let mut directory = playing(Scope::Dedicated, &["flor's", "flor’s"]);
+    let mut directory = playing(false, &["flor's", "flor’s"]);
     assert_eq!([2, 4].map(|who| directory.resume(player(who, who).ticket)), [Ok(1), Ok(2)]);
     assert_eq!(directory.watch(&"flor's".parse().ok(), Some(1)), Ok(1));
     directory.remove(1);
-    assert_eq!(directory.join(&join(9, "flor's")), Err(Rejection::RoomFull));
+    assert_eq!(directory.place(&join(9, "flor's")), Err(Rejection::RoomFull));
     directory.remove(2);
     assert_eq!(directory.size(), 0);
+}
+
+#[test]
+fn the_seat_in_a_match_that_is_over_is_given_back_until_its_player_has_had_the_result() {
+    let mut directory = playing(false, &[""]);
+    directory.set_stage(1, Stage::Over(BySeat([Presence::Gone, Presence::Away])));
+    let again = |who| Seek { player: player(who, 99), ..join(who, "") };
+    assert_eq!(directory.place(&again(3)), Ok(Reclaim(1, Seat::Two)));
+    assert_eq!(directory.own_seat(key(3), None).map(|seat| seat.id), Some(1));
+    assert_eq!(directory.place(&again(2)), Ok(Open));
 }

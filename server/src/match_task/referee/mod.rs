@@ -39,8 +39,9 @@ pub(super) enum Write {
     Unawaited,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Presence {
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Presence {
+    #[default]
     Here,
     Away,
     /// Has left, or has used up their grace.
@@ -65,8 +66,11 @@ impl Referee {
 
     /// A match from before a restart: both are away, with all their grace and a fresh clock.
     pub(super) fn restored(game: Match, terms: Terms, now: Instant) -> Self {
-        let (presence, missing) = (BySeat([Presence::Away; 2]), BySeat([true; 2]));
-        Self { presence, missing, ..Self::new(game, terms, now) }
+        Self {
+            presence: BySeat([Presence::Away; 2]),
+            missing: BySeat([true; 2]),
+            ..Self::new(game, terms, now)
+        }
     }
 
     /// Lets time pass. The caller does this before reporting any event.
@@ -98,7 +102,9 @@ impl Referee {
                 self.presence[seat] = Presence::Away;
             }
         }
-        (self.missing, self.held, self.has_news) = (BySeat([true; 2]), None, true);
+        self.missing = BySeat([true; 2]);
+        self.held = None;
+        self.has_news = true;
         self.time.restart();
     }
 
@@ -127,7 +133,8 @@ impl Referee {
             _ => return Err(Refusal::NotAsked),
         }
         if self.is_anyone_missing() && game.score() != self.game.score() {
-            (self.held, self.has_news) = (Some(game), true);
+            self.held = Some(game);
+            self.has_news = true;
         } else {
             self.go_to(game);
         }
@@ -244,7 +251,8 @@ impl Referee {
         } else if game.ending().is_some() {
             self.request_write();
         }
-        (self.game, self.has_news) = (game, true);
+        self.game = game;
+        self.has_news = true;
     }
 }
 
@@ -252,6 +260,10 @@ impl Referee {
 impl Referee {
     pub(super) const fn game(&self) -> Match {
         self.game
+    }
+
+    pub(super) const fn presence(&self) -> BySeat<Presence> {
+        self.presence
     }
 
     pub(super) fn view(&self) -> View {

@@ -26,8 +26,14 @@ pub(super) struct Timekeeper {
 
 impl Timekeeper {
     pub(super) fn new(terms: Terms, now: Instant) -> Self {
-        let (turn, grace) = (terms.turn(), BySeat([terms.grace(); 2]));
-        Self { terms, now, turn, grace, heard: BySeat([now; 2]), may_refund: true }
+        Self {
+            terms,
+            now,
+            turn: terms.turn(),
+            grace: BySeat([terms.grace(); 2]),
+            heard: BySeat([now; 2]),
+            may_refund: true,
+        }
     }
 
     pub(super) fn charge(&mut self, now: Instant, turn_runs: bool, grace_runs: BySeat<bool>) {
@@ -58,7 +64,8 @@ impl Timekeeper {
     }
 
     pub(super) fn start_turn(&mut self) {
-        (self.turn, self.may_refund) = (self.terms.turn(), true);
+        self.turn = self.terms.turn();
+        self.may_refund = true;
     }
 
     pub(super) fn start_round(&mut self) {

@@ -5,6 +5,7 @@ mod program;
 mod proxy;
 mod raw;
 mod server;
+pub(crate) mod ssh;
 mod tls;
 
 pub(crate) use person::{Person, X_WINS, play};

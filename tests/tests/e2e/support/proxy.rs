@@ -18,6 +18,7 @@ pub(crate) struct Proxy {
 struct State {
     server: String,
     is_down: bool,
+    is_stalled: bool,
     /// Each connection's client end and server end.
     links: Vec<[TcpStream; 2]>,
     /// The links before this one carry nothing, not even a close.
@@ -59,6 +60,11 @@ impl Proxy {
         (state.is_down, state.first_alive) = (true, state.links.len());
     }
 
+    /// Holds back all bytes until the repair, as TCP does through an outage.
+    pub(crate) fn stall(&self) {
+        self.shared.0.lock().unwrap().is_stalled = true;
+    }
+
     pub(crate) fn wait_until_swallowed(&self) {
         let state = self.shared.0.lock().unwrap();
         let waited =
@@ -87,7 +93,10 @@ impl Proxy {
     }
 
     pub(crate) fn repair(&self) {
-        self.shared.0.lock().unwrap().is_down = false;
+        let mut state = self.shared.0.lock().unwrap();
+        state.is_down = false;
+        state.is_stalled = false;
+        self.shared.1.notify_all();
     }
 
     pub(crate) fn carried(&self) -> Vec<u8> {
@@ -107,7 +116,8 @@ fn pump([mut from, mut to]: [TcpStream; 2], link: usize, shared: &(Mutex<State>,
     let mut bytes = [0; 4096];
     loop {
         let count = from.read(&mut bytes).unwrap_or(0);
-        let mut state = shared.0.lock().unwrap();
+        let mut state =
+            shared.1.wait_while(shared.0.lock().unwrap(), |state| state.is_stalled).unwrap();
         if link < state.first_alive {
             state.swallowed += count;
             shared.1.notify_all();

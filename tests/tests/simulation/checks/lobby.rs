@@ -4,11 +4,14 @@ use std::ops::Range;
 
 use tictactoe_protocol::{
     text::RoomCode,
-    wire::{FromClient, Opening, ServerMessage, Wish},
+    wire::{FromClient, Opening, PROBE_TIME, ServerMessage, Wish},
 };
 use tokio::time::Instant;
 
 use crate::{history::History, network::Faults, tap::Connection, transcript::Run};
+
+/// Everyone else, but for the two who might wait for each other and the first sleeper.
+const MOST_SLEEPERS: u32 = 2;
 
 pub(super) fn check(traffic: &[Connection], matches: &[History], faults: Faults) {
     no_two_wait_for_each_other(traffic);
@@ -37,8 +40,11 @@ fn wait_for_anyone(connection: &Connection) -> Option<(&Option<RoomCode>, Range<
     let (room, _) = connection.request().filter(|&(_, wish)| wish == Wish::Anyone)?;
     let mut told = connection.from_server.iter();
     let (began, _) = told.find(|(_, message)| matches!(message, Waiting(_)))?;
+    // A player who is held up behind sleepers is told to wait while they still have no open seat.
+    let is_held_up = *began - connection.from_client.first()?.0 >= PROBE_TIME;
+    let began = if is_held_up { *began + MOST_SLEEPERS * PROBE_TIME } else { *began };
     let paired = told.find(|(_, message)| matches!(message, Probe | Seated(_)));
-    Some((room, *began..paired.map_or(connection.closed_at, |(at, _)| *at)))
+    Some((room, began..paired.map_or(connection.closed_at, |(at, _)| *at)))
 }
 
 fn both_asked_for_the_same_room(history: &History) {

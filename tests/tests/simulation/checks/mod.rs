@@ -8,17 +8,22 @@ mod store;
 mod wire;
 
 use crate::{
-    history::History, network::Faults, report::Report, tap::Connection, transcript::Transcript,
+    history::History,
+    network::Faults,
+    report::Report,
+    tap::{Connection, Stall},
+    transcript::Transcript,
 };
 
 pub(crate) fn check(
     transcripts: &[Transcript],
     traffic: &[Connection],
+    stalls: &[Stall],
     report: &Report,
     faults: Faults,
 ) {
     let matches = History::of_all(traffic, report);
-    wire::check(traffic, report);
+    wire::check(traffic, stalls, report);
     lobby::check(traffic, &matches, faults);
     for history in &matches {
         referee::check(history, traffic, report);

@@ -1,9 +1,12 @@
 //! Each connection keeps to the protocol. The server's bytes are read here as docs/protocol.md
 //! describes them, without the product's codec.
 
-use tictactoe_protocol::wire::{FromClient, Opening};
+use tictactoe_protocol::wire::{FromClient, Opening, SILENCE_LIMIT};
 
-use crate::{report::Report, tap::Connection};
+use crate::{
+    report::Report,
+    tap::{Connection, Stall},
+};
 
 const WAITING: u8 = 0;
 const SEATED: u8 = 1;
@@ -70,8 +73,9 @@ impl Stage {
     }
 }
 
-pub(super) fn check(traffic: &[Connection], report: &Report) {
+pub(super) fn check(traffic: &[Connection], stalls: &[Stall], report: &Report) {
     for connection in traffic {
+        silence_is_noticed(connection, stalls);
         every_request_is_answered(connection, traffic, report);
         messages_come_in_order(connection);
     }
@@ -94,6 +98,18 @@ fn messages_come_in_order(connection: &Connection) {
         };
         stage = next;
         frames = rest;
+    }
+}
+
+/// A player whose link is dead is away, even if their ui is not at the far end of that link.
+fn silence_is_noticed(connection: &Connection, stalls: &[Stall]) {
+    let Some((seated_at, _)) = connection.seatings().next() else { return };
+    for (_, stall) in stalls.iter().filter(|(run, _)| *run == connection.run) {
+        let silence = connection
+            .closed_at
+            .min(stall.end)
+            .saturating_duration_since(seated_at.max(stall.start));
+        assert!(silence.as_secs() <= SILENCE_LIMIT.as_secs(), "a silent link kept its seat");
     }
 }
 

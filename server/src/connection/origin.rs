@@ -1,0 +1,84 @@
+//! Where a connection comes from, as far as its address can tell.
+
+use std::net::{IpAddr, Ipv6Addr};
+
+use if_addrs::IfAddr;
+
+/// An address that stands for one machine or one home. An IPv6 machine changes its address often,
+/// and may have any in its network, so from afar only the first 64 bits count.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) struct Origin(IpAddr);
+
+impl Origin {
+    pub(crate) fn of(ip: IpAddr) -> Self {
+        match ip {
+            IpAddr::V6(far) if !is_nearby(ip) => {
+                Self(Ipv6Addr::from_bits(far.to_bits() & (u128::MAX << 64)).into())
+            }
+            _ => Self(ip),
+        }
+    }
+
+    /// Whether it is this machine, or on a private network, or on one of this machine's own.
+    pub(crate) fn is_nearby(self) -> bool {
+        is_nearby(self.0)
+    }
+}
+
+fn is_nearby(ip: IpAddr) -> bool {
+    let is_on_link = || {
+        let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+        interfaces.iter().any(|interface| is_in_network(ip, &interface.addr))
+    };
+    is_private(ip) || is_on_link()
+}
+
+fn is_private(ip: IpAddr) -> bool {
+    match ip {
+        IpAddr::V4(ip) => {
+            // 100.64.0.0/10 is for carriers' NAT, and mesh VPNs use it too.
+            let is_shared = matches!(ip.octets(), [100, 64..128, ..]);
+            ip.is_loopback() || ip.is_private() || ip.is_link_local() || is_shared
+        }
+        IpAddr::V6(ip) => ip.is_loopback() || ip.is_unique_local() || ip.is_unicast_link_local(),
+    }
+}
+
+fn is_in_network(ip: IpAddr, own: &IfAddr) -> bool {
+    // Some tunnels have an empty mask, which would take in the whole internet.
+    match (ip, own) {
+        (IpAddr::V4(ip), IfAddr::V4(own)) => {
+            own.prefixlen > 0 && ip & own.netmask == own.ip & own.netmask
+        }
+        (IpAddr::V6(ip), IfAddr::V6(own)) => {
+            own.prefixlen > 0 && ip & own.netmask == own.ip & own.netmask
+        }
+        _ => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn origin(ip: &str) -> Origin {
+        Origin::of(ip.parse().unwrap())
+    }
+
+    #[test]
+    fn private_and_shared_addresses_are_nearby_and_public_ones_are_not() {
+        for ip in ["127.0.0.2", "10.1.2.3", "172.31.0.1", "100.127.0.1", "::1", "fd00::2"] {
+            assert!(origin(ip).is_nearby(), "{ip}");
+        }
+        for ip in ["203.0.113.9", "100.128.0.1", "172.32.0.1", "2001:db8::1"] {
+            assert!(!origin(ip).is_nearby(), "{ip}");
+        }
+    }
+
+    #[test]
+    fn an_ipv6_network_elsewhere_is_one_origin_and_a_nearby_one_has_many() {
+        assert_eq!(origin("2001:db8:0:1::5"), origin("2001:db8:0:1:ffff::6"));
+        assert_ne!(origin("2001:db8:0:1::5"), origin("2001:db8:0:2::5"));
+        assert_ne!(origin("fd00::5"), origin("fd00::6"));
+    }
+}

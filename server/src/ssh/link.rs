@@ -1,0 +1,85 @@
+//! Whether an SSH player can be reached.
+//!
+//! Their ui runs on the server, so it would go on pinging and answering probes over a dead link. To
+//! prevent that, all that the ui says is held back until the player's ssh has been heard from. A dead
+//! link then looks to the match, and to the ui, just as it does for an installed client.
+
+use std::time::Duration;
+
+use futures_util::StreamExt;
+use russh::server::Handle;
+use tictactoe_protocol::wire::{PING_INTERVAL, SILENCE_LIMIT, Transport};
+use tokio::{
+    io::{join, split},
+    sync::watch,
+    time::{Instant, sleep_until, timeout_at},
+};
+use tokio_util::{
+    io::{ReaderStream, StreamReader},
+    sync::CancellationToken,
+};
+
+/// A sign of life counts for this long, so a move does not wait for a round trip after its key.
+const FRESH: Duration = Duration::from_millis(100);
+const READ_SIZE: usize = 128;
+
+#[derive(Clone)]
+pub(super) struct Link {
+    handle: Handle,
+    typed_at: watch::Receiver<Instant>,
+    answered_at: watch::Sender<Instant>,
+}
+
+impl Link {
+    pub(super) fn new(handle: Handle, typed_at: watch::Receiver<Instant>) -> Self {
+        Self { handle, typed_at, answered_at: watch::Sender::new(Instant::now()) }
+    }
+
+    /// Resolves once the client is known to be there.
+    pub(super) async fn confirm(&self) {
+        if self.heard_at().elapsed() <= FRESH {
+            return;
+        }
+        // russh has no plain ping once a connection runs. So this asks the client to cancel a
+        // forwarding that never existed, which every client answers with a no.
+        let _ = self.handle.cancel_forward_tcpip(String::new(), 0).await;
+        self.answered_at.send_replace(Instant::now());
+    }
+
+    /// Waits until a ping is due, and returns whether the client answers it in time.
+    pub(super) async fn check(&self) -> bool {
+        sleep_until(self.heard_at() + PING_INTERVAL).await;
+        if self.heard_at().elapsed() < PING_INTERVAL {
+            return true;
+        }
+        let deadline = Instant::now() + (SILENCE_LIMIT - PING_INTERVAL);
+        timeout_at(deadline, self.confirm()).await.is_ok()
+    }
+
+    fn heard_at(&self) -> Instant {
+        Instant::max(*self.typed_at.borrow(), *self.answered_at.borrow())
+    }
+}
+
+/// The server's end of a connection from the ui, on which input waits for `confirm`. After `cut`,
+/// the input ends as that of a lost connection does.
+#[cfg_attr(
+    not(feature = "simulation"),
+    expect(unreachable_pub, reason = "the simulation exports it")
+)]
+pub fn hold_back<F: Future<Output = ()> + Send + 'static>(
+    stream: impl Transport,
+    confirm: impl Fn() -> F + Send + 'static,
+    cut: CancellationToken,
+) -> Box<dyn Transport> {
+    let (from_ui, to_ui) = split(stream);
+    let confirmed = ReaderStream::with_capacity(from_ui, READ_SIZE).then(move |bytes| {
+        let confirmation = confirm();
+        async move {
+            confirmation.await;
+            bytes
+        }
+    });
+    let input = Box::pin(confirmed.take_until(cut.cancelled_owned()));
+    Box::new(join(StreamReader::new(input), to_ui))
+}
