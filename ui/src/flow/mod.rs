@@ -156,7 +156,7 @@ impl Flow {
 
     /// Whether the player must be asked before they leave `session`, because that would lose a round.
     pub(crate) fn must_confirm_leaving(&self, session: &Session) -> bool {
-        self.can_converse() && session.would_forfeit() && !session.is_leaving()
+        self.can_converse() && session.would_forfeit()
     }
 
     /// Notes where the player wants to go. A match first waits for its final score.

@@ -1,9 +1,9 @@
-//! The countdowns that a player sees. The server decides when time is up; these only show it.
+//! The countdowns that a player sees. The server decides when time is up; these only show the time.
 
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::{BySeat, Seat},
+    rules::{BySeat, Match, Seat},
     wire::{Terms, View},
 };
 use tokio::time::Instant;
@@ -17,10 +17,26 @@ const GRACE_MARKS: [u32; 2] = [30, 10];
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Clocks {
     pub(crate) terms: Terms,
-    pub(crate) turn: Option<Countdown>,
-    pub(crate) away: BySeat<Option<Countdown>>,
-    /// Runs while this client is trying to reconnect.
-    pub(crate) link: Option<Countdown>,
+    link: Link,
+    /// Warnings up to this moment have been given.
+    warned: Option<Instant>,
+}
+
+#[derive(Clone, Copy, Debug)]
+enum Link {
+    Up {
+        turn: Option<Countdown>,
+        /// The grace that is left to each player who is away.
+        away: BySeat<Option<Countdown>>,
+    },
+    /// This client is reconnecting, and knows no clock but its own grace.
+    Down(Countdown),
+}
+
+impl Default for Link {
+    fn default() -> Self {
+        Self::Up { turn: None, away: BySeat::default() }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +56,7 @@ impl Countdown {
         self.left.saturating_sub(self.since.map_or(Duration::ZERO, |since| now - since))
     }
 
-    /// When it comes down to `seconds`, if it is going to.
+    /// When the countdown comes down to `seconds`, if it is going to.
     fn reaches(self, seconds: u32) -> Option<Instant> {
         let to_go = self.left.checked_sub(Duration::from_secs(seconds.into()))?;
         if to_go.is_zero() { None } else { Some(self.since? + to_go) }
@@ -48,21 +64,55 @@ impl Countdown {
 }
 
 impl Clocks {
+    /// No clock runs for a player who waits for an opponent.
+    pub(super) fn wait(&mut self, terms: Terms) {
+        self.terms = terms;
+        self.link = Link::default();
+    }
+
     pub(super) fn show(&mut self, view: &View, now: Instant) {
         let countdown = |ms: u32, runs: bool| Countdown {
             left: Duration::from_millis(ms.into()),
             since: runs.then_some(now),
         };
-        self.turn = view.clock_ms.map(|ms| countdown(ms, view.clock_runs()));
-        self.away =
-            BySeat::from_fn(|seat| view.away[seat].then(|| countdown(view.grace_ms[seat], true)));
+        self.link = Link::Up {
+            turn: view.clock_ms.map(|ms| countdown(ms, view.clock_runs())),
+            away: BySeat::from_fn(|seat| {
+                view.away[seat].then(|| countdown(view.grace_ms[seat], true))
+            }),
+        };
     }
 
-    /// Without a link, nothing is known of the other clocks.
-    pub(super) fn lose_link(&mut self, own_grace_ms: Option<u32>, now: Instant) {
+    /// Returns the time in which the player must be back.
+    pub(super) fn lose_link(&mut self, own_grace_ms: Option<u32>, now: Instant) -> Countdown {
         let left = own_grace_ms.map_or(self.terms.grace(), |ms| Duration::from_millis(ms.into()));
-        let link = Some(Countdown { left, since: Some(now) });
-        *self = Self { terms: self.terms, link, ..Self::default() };
+        let countdown = Countdown { left, since: Some(now) };
+        self.link = Link::Down(countdown);
+        countdown
+    }
+
+    pub(super) const fn note_warned(&mut self, now: Instant) {
+        self.warned = Some(now);
+    }
+
+    pub(crate) const fn turn(&self) -> Option<Countdown> {
+        let Link::Up { turn, .. } = self.link else { return None };
+        turn
+    }
+
+    pub(crate) fn away(&self, seat: Seat) -> Option<Countdown> {
+        let Link::Up { away, .. } = self.link else { return None };
+        away[seat]
+    }
+
+    /// This client's own grace, while it is reconnecting.
+    pub(crate) const fn time_to_return(&self) -> Option<Countdown> {
+        let Link::Down(countdown) = self.link else { return None };
+        Some(countdown)
+    }
+
+    pub(crate) const fn is_reconnecting(&self) -> bool {
+        matches!(self.link, Link::Down(_))
     }
 
     /// The seconds at which a turn counts as running low. A short turn gets a later warning.
@@ -72,34 +122,38 @@ impl Clocks {
     }
 
     /// The warnings that will fall due if nothing else happens, each with its time.
-    pub(super) fn warnings(&self, match_up: Option<(&View, &Players)>) -> Vec<(Instant, Notice)> {
+    pub(super) fn warnings(&self, match_up: Option<(&Match, &Players)>) -> Vec<(Instant, Notice)> {
         let mut warnings = Vec::new();
         let mut warn = |countdown: Option<Countdown>, mark, notice| {
             warnings.extend(countdown.and_then(|c| c.reaches(mark)).map(|at| (at, notice)));
         };
         let low = self.low_mark();
-        if let Some((view, players)) = match_up
+        if let Some((game, players)) = match_up
             && low > 0
         {
-            let awaited = || Seat::ALL.into_iter().filter(|&seat| view.game.awaits(seat));
-            match (awaited().any(|seat| players.here[seat]), awaited().next()) {
-                (true, _) => warn(self.turn, low, Notice::TimeLeft(low)),
-                (false, Some(seat)) => warn(self.turn, low, Notice::TheirTimeLeft(seat, low)),
-                (false, None) => {}
+            let mut awaited = Seat::ALL.into_iter().filter(|&seat| game.awaits(seat));
+            if awaited.clone().any(|seat| players.here[seat]) {
+                warn(self.turn(), low, Notice::TimeLeft(low));
+            } else if let Some(seat) = awaited.next() {
+                warn(self.turn(), low, Notice::TheirTimeLeft(seat, low));
             }
         }
         for mark in GRACE_MARKS {
-            warn(self.link, mark, Notice::TimeToReturn(mark));
+            warn(self.time_to_return(), mark, Notice::TimeToReturn(mark));
             for seat in Seat::ALL {
-                warn(self.away[seat], mark, Notice::SeatHeld(seat, mark));
+                warn(self.away(seat), mark, Notice::SeatHeld(seat, mark));
             }
         }
+        warnings.retain(|&(at, _)| Some(at) > self.warned);
         warnings
     }
 
     /// When the next of the shown numbers changes.
     pub(crate) fn next_second(&self, now: Instant) -> Option<Instant> {
-        let all = [self.turn, self.link].into_iter().chain(self.away.0).flatten();
+        let all = [self.turn(), self.time_to_return()]
+            .into_iter()
+            .chain(Seat::ALL.map(|seat| self.away(seat)))
+            .flatten();
         all.filter_map(|countdown| countdown.reaches(countdown.seconds(now).checked_sub(1)?)).min()
     }
 }

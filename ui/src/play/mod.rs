@@ -8,7 +8,6 @@ mod changes;
 mod channels;
 mod clocks;
 mod game;
-mod history;
 mod notice;
 mod offline;
 mod players;

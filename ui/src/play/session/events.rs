@@ -1,144 +1,211 @@
 //! What the session makes of news from its match.
 
 use tictactoe_protocol::{
-    rules::Refusal,
-    wire::{ServerMessage, View, WireError},
+    rules::{Match, Refusal},
+    wire::{MatchInfo, ServerMessage, View, WireError},
 };
 use tokio::time::Instant;
 
-use super::{Event, Session};
+use super::{Event, Presence, Session, Stage, playing::Playing};
 use crate::{
     error::Error,
-    play::{Clocks, Mode, Notice, Players, Question, changes},
+    play::{Mode, Notice, Players, changes},
 };
+
+const OUT_OF_PLACE: Error = Error::BadServer(WireError::OutOfPlace);
 
 impl Session {
     pub(crate) fn handle(&mut self, event: Event, now: Instant) -> Vec<Notice> {
-        match event {
-            _ if self.finished => vec![],
+        if self.is_finished() {
+            return vec![];
+        }
+        let outcome = match event {
             Event::Connected(key) => {
                 self.server_key = Some(key);
-                vec![Notice::Connected(key)]
+                Ok(vec![Notice::Connected(key)])
             }
-            Event::Message(message) => self.hear(message, now).unwrap_or_else(|why| self.fail(why)),
-            Event::LinkLost if self.is_leaving() => self.fail(Error::Lost),
-            Event::LinkLost if self.clocks.link.is_some() => vec![],
-            Event::LinkLost => {
-                let own = self.view.zip(self.players().and_then(Players::you));
-                self.clocks.lose_link(own.map(|(view, you)| view.grace_ms[you]), now);
-                let left = self.clocks.link.map(|left| Notice::TimeToReturn(left.seconds(now)));
-                [Notice::Reconnecting].into_iter().chain(left).collect()
-            }
-            Event::Failed(error) => self.fail(error),
-        }
-    }
-
-    fn hear(&mut self, message: ServerMessage, now: Instant) -> Result<Vec<Notice>, Error> {
-        let is_resuming = self.clocks.link.is_some();
-        Ok(match (message, self.players.is_some()) {
-            (ServerMessage::Waiting(terms), false) => {
-                self.clocks = Clocks { terms, ..Clocks::default() };
-                if is_resuming {
-                    vec![Notice::Reconnected, Notice::Waiting]
-                } else {
-                    vec![Notice::Waiting]
-                }
-            }
-            (ServerMessage::Seated(info), seated) if is_resuming || !seated => {
-                self.clocks.terms = info.terms;
-                self.players = Some(Players::new(&info, self.mode));
-                vec![]
-            }
-            (ServerMessage::Status(status), false) => {
-                // Only the first count is said. The screen shows the later ones.
-                let is_first = self.status.replace(status).is_none();
-                if is_first && !status.is_host {
-                    vec![Notice::Headcount(status.players)]
-                } else {
-                    vec![]
-                }
-            }
-            (ServerMessage::Opponent(key), true) => {
-                if let Some(players) = &mut self.players {
-                    players.opponent_key = Some(key);
-                }
-                vec![]
-            }
-            (ServerMessage::Said(seat, phrase), true) => vec![Notice::Said(seat, phrase)],
-            (ServerMessage::Unheard(why), true) => vec![Notice::Unheard(why)],
-            (ServerMessage::View(view), true) => self.see(view, now)?,
-            (ServerMessage::Refused(refusal), true) => {
-                // A refused answer reopens the question, unless the question itself has lapsed.
-                if refusal != Refusal::NotAsked {
-                    self.answered = false;
-                }
-                vec![Notice::Refused(refusal)]
-            }
-            (ServerMessage::Rejected(reason), _) => return Err(Error::Rejected(reason)),
-            _ => return Err(Error::BadServer(WireError::OutOfPlace)),
+            Event::Message(message) => self.hear(message, now),
+            Event::LinkLost if self.is_leaving() => Err(Error::Lost),
+            Event::LinkLost => Ok(self.lose_link(now)),
+            Event::Failed(error) => Err(error),
+        };
+        outcome.unwrap_or_else(|error| {
+            // For a player who was leaving anyway, this is a normal end.
+            self.presence = Presence::Finished(self.is_present().then_some(error));
+            vec![]
         })
     }
 
-    fn see(&mut self, view: View, now: Instant) -> Result<Vec<Notice>, Error> {
-        let out_of_place = || Error::BadServer(WireError::OutOfPlace);
-        let players = self.players.as_ref().ok_or_else(out_of_place)?;
-        let resumed = self.clocks.link.take().is_some();
-        if self.mode.is_offline()
-            && let Some(notices) =
-                self.game().and_then(|before| changes::taken_back(before, &view.game))
-        {
-            (self.view, self.answered) = (Some(view), false);
-            return Ok(notices);
+    fn lose_link(&mut self, now: Instant) -> Vec<Notice> {
+        if self.clocks.is_reconnecting() {
+            return vec![];
         }
-        // Otherwise a match can only go backwards across a lost connection, if the server crashed meanwhile.
-        if !resumed && self.game().is_some_and(|before| !changes::follows(before, &view.game)) {
-            return Err(out_of_place());
+        let seat = self.playing().zip(self.you());
+        let own_grace_ms = seat.map(|(playing, you)| playing.view().grace_ms[you]);
+        let left = self.clocks.lose_link(own_grace_ms, now);
+        vec![Notice::Reconnecting, Notice::TimeToReturn(left.seconds(now))]
+    }
+
+    fn hear(&mut self, message: ServerMessage, now: Instant) -> Result<Vec<Notice>, Error> {
+        match (message, &self.stage) {
+            (ServerMessage::Rejected(reason), _) => Err(Error::Rejected(reason)),
+            (ServerMessage::Seated(info), _) => self.take_seat(&info).map(|()| vec![]),
+            (message, Stage::Waiting(_)) => self.hear_while_waiting(message),
+            (message, Stage::Seated(_) | Stage::Playing(_)) => self.hear_while_seated(message, now),
         }
-        let mut notices = Vec::from_iter(resumed.then_some(Notice::Reconnected));
-        if self.view.is_none() && !self.mode.is_offline() {
-            notices.push(Notice::Seated);
-            // Someone who takes a seat back needs the score, which otherwise comes only with a result.
-            if self.mode == Mode::Online && view.game.round() > 1 && view.game.result().is_none() {
-                notices.push(Notice::Score(view.game.score()));
+    }
+
+    fn hear_while_waiting(&mut self, message: ServerMessage) -> Result<Vec<Notice>, Error> {
+        let mut notices = Vec::new();
+        match message {
+            ServerMessage::Waiting(terms) => {
+                if self.clocks.is_reconnecting() {
+                    notices.push(Notice::Reconnected);
+                }
+                notices.push(Notice::Waiting);
+                self.clocks.wait(terms);
             }
-            notices.extend(players.all_time(view.game.score()).map(Notice::AllTime));
-            let seconds = self.clocks.terms.turn_seconds;
-            notices.extend((seconds > 0).then_some(Notice::TurnTime(seconds)));
+            ServerMessage::Status(status) => {
+                // Only the first count is said. The screen shows the later counts.
+                if self.status().is_none() && !status.is_host {
+                    notices.push(Notice::Headcount(status.players));
+                }
+                self.stage = Stage::Waiting(Some(status));
+            }
+            _ => return Err(OUT_OF_PLACE),
         }
-        notices.extend(changes::between(self.view.as_ref(), &view, players));
-        let has_agreed = self.game().is_none_or(|before| {
-            before.result().is_some() && (self.answered || self.asking().is_none())
-        });
-        let is_later_round = self.game().is_some_and(|before| before.round() < view.game.round());
-        if self.mode == Mode::Online && resumed && is_later_round && !has_agreed {
-            self.is_unasked = view.game.ending().is_none();
-            notices.extend(self.is_unasked.then_some(Notice::RoundUnasked));
-        }
-        // An answer that was lost on the way is not sent again: the question is asked again.
-        let question = Question::of(&view.game, players);
-        let is_same_question = question.is_some() && question == self.asking();
-        let is_unheard = self.answered && is_same_question;
-        self.answered = is_unheard && !resumed;
-        self.finished = view.game.ending().is_some();
-        self.clocks.show(&view, now);
-        if resumed && !self.finished {
-            notices.push(Notice::Position(view.game.board()));
-            notices.extend(is_unheard.then_some(Notice::AnswerLost));
-            let left = self.clocks.turn.map(|turn| turn.seconds(now));
-            let is_low = |&left: &u32| question.is_some() && left <= self.clocks.low_mark();
-            notices.extend(left.filter(is_low).map(Notice::TimeLeft));
-        }
-        self.history.see(view.game.score());
-        self.view = Some(view);
         Ok(notices)
     }
 
-    fn fail(&mut self, error: Error) -> Vec<Notice> {
-        self.finished = true;
-        // For a player who was leaving anyway, this is a normal end.
-        if !self.is_leaving() {
-            self.error = Some(error);
+    /// A server gives the seat once, and again after each lost connection.
+    fn take_seat(&mut self, info: &MatchInfo) -> Result<(), Error> {
+        if self.players().is_some() && !self.clocks.is_reconnecting() {
+            return Err(OUT_OF_PLACE);
         }
-        vec![]
+        self.clocks.terms = info.terms;
+        let players = Players::new(info, self.mode);
+        match self.playing_mut() {
+            Some(playing) => playing.players = players,
+            None => self.stage = Stage::Seated(Box::new(players)),
+        }
+        Ok(())
     }
+
+    fn hear_while_seated(
+        &mut self,
+        message: ServerMessage,
+        now: Instant,
+    ) -> Result<Vec<Notice>, Error> {
+        match message {
+            ServerMessage::View(view) => self.see(view, now),
+            ServerMessage::Opponent(key) => {
+                if let Some(players) = self.players_mut() {
+                    players.opponent_key = Some(key);
+                }
+                Ok(vec![])
+            }
+            ServerMessage::Said(seat, phrase) => Ok(vec![Notice::Said(seat, phrase)]),
+            ServerMessage::Unheard(why) => Ok(vec![Notice::Unheard(why)]),
+            ServerMessage::Refused(refusal) => {
+                // A refused answer reopens the question, unless the question itself has lapsed.
+                if refusal != Refusal::NotAsked
+                    && let Some(playing) = self.playing_mut()
+                {
+                    playing.reopen();
+                }
+                Ok(vec![Notice::Refused(refusal)])
+            }
+            _ => Err(OUT_OF_PLACE),
+        }
+    }
+
+    fn see(&mut self, view: View, now: Instant) -> Result<Vec<Notice>, Error> {
+        let notices = if self.clocks.is_reconnecting() {
+            self.see_on_return(view, now)?
+        } else {
+            self.check_order(&view.game)?;
+            self.show(view, now)?
+        };
+        if view.game.ending().is_some() {
+            self.presence = Presence::Finished(None);
+        }
+        Ok(notices)
+    }
+
+    /// A match goes backwards only by an offline undo, or across a lost connection if the server crashed.
+    fn check_order(&self, next: &Match) -> Result<(), Error> {
+        let is_skewed = self.game().is_some_and(|before| !changes::follows(before, next));
+        if is_skewed && !self.mode.is_offline() { Err(OUT_OF_PLACE) } else { Ok(()) }
+    }
+
+    /// Takes `view` as the latest, and returns what has happened since the view before.
+    fn show(&mut self, view: View, now: Instant) -> Result<Vec<Notice>, Error> {
+        let notices = match &mut self.stage {
+            Stage::Waiting(_) => return Err(OUT_OF_PLACE),
+            Stage::Seated(players) => {
+                let mut notices =
+                    introduction(self.mode, players, &view.game, self.clocks.terms.turn_seconds);
+                notices.extend(changes::between(None, &view, players));
+                self.stage = Stage::Playing(Box::new(Playing::new(Players::clone(players), view)));
+                notices
+            }
+            Stage::Playing(playing) => {
+                let notices = match changes::taken_back(playing.game(), &view.game) {
+                    Some(undone) if self.mode.is_offline() => undone,
+                    _ => changes::between(Some(playing.view()), &view, &playing.players),
+                };
+                playing.advance(view);
+                notices
+            }
+        };
+        self.clocks.show(&view, now);
+        Ok(notices)
+    }
+
+    /// The first view after a lost connection.
+    fn see_on_return(&mut self, view: View, now: Instant) -> Result<Vec<Notice>, Error> {
+        let before = self.playing();
+        let is_answer_lost = before.is_some_and(|before| before.is_unheard_in(&view.game));
+        let is_unasked = before.is_some_and(|before| before.is_unasked_for(&view.game));
+
+        let mut notices = vec![Notice::Reconnected];
+        notices.extend(self.show(view, now)?);
+        let (Stage::Playing(playing), None) = (&mut self.stage, view.game.ending()) else {
+            return Ok(notices);
+        };
+        // An answer that was lost on the way is not sent again: the question is asked again.
+        playing.reopen();
+        if is_unasked && self.mode == Mode::Online {
+            playing.let_decline();
+            notices.push(Notice::RoundUnasked);
+        }
+        notices.push(Notice::Position(view.game.board()));
+        if is_answer_lost {
+            notices.push(Notice::AnswerLost);
+        }
+        if playing.open_question().is_some()
+            && let Some(seconds) = self.clocks.turn().map(|turn| turn.seconds(now))
+            && seconds <= self.clocks.low_mark()
+        {
+            notices.push(Notice::TimeLeft(seconds));
+        }
+        Ok(notices)
+    }
+}
+
+/// What someone is told on coming to an online match.
+fn introduction(mode: Mode, players: &Players, game: &Match, turn_seconds: u32) -> Vec<Notice> {
+    if mode.is_offline() {
+        return vec![];
+    }
+    let mut notices = vec![Notice::Seated];
+    // Someone who takes a seat back needs the score, which otherwise comes only with a result.
+    if mode == Mode::Online && game.round() > 1 && game.result().is_none() {
+        notices.push(Notice::Score(game.score()));
+    }
+    notices.extend(players.all_time(game.score()).map(Notice::AllTime));
+    if turn_seconds > 0 {
+        notices.push(Notice::TurnTime(turn_seconds));
+    }
+    notices
 }

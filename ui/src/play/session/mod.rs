@@ -1,162 +1,164 @@
+//! One client's part in one match, from asking for the match to its end.
+
 mod events;
 mod leaving;
+mod playing;
 
 use tictactoe_protocol::{
-    rules::{Board, Match, Refusal, Seat, Square},
+    rules::{Board, Match, Refusal, Seat},
     tls::Fingerprint,
-    wire::{ClientMessage, Phrase, ServerMessage, Status, View},
+    wire::{ClientMessage, Phrase, ServerMessage, Status},
 };
 use tokio::time::Instant;
 
-use super::{Answer, Clocks, Mode, Notice, Players, Question, history::History};
-use crate::{error::Error, play::Hint};
+use super::{Answer, Clocks, Hint, Mode, Notice, Players, Question};
+use crate::error::Error;
+use playing::Playing;
 
 /// News from whoever runs the match.
 #[derive(Debug)]
 pub(crate) enum Event {
     Connected(Fingerprint),
     Message(ServerMessage),
-    /// The link is being restored. The next message shows that it has been.
+    /// The link is being restored. The next message shows that the link is back.
     LinkLost,
     Failed(Error),
 }
 
-/// One client's part in one match, from asking for it to its end.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Session {
     mode: Mode,
     server_key: Option<Fingerprint>,
-    /// What the server last said of itself while the player waited.
-    status: Option<Status>,
-    players: Option<Players>,
-    view: Option<View>,
+    stage: Stage,
+    presence: Presence,
     clocks: Clocks,
-    /// Warnings up to this moment have been given.
-    warned: Option<Instant>,
-    /// Whether the answer to the current question is on its way.
-    answered: bool,
-    /// That answer, if it is a move.
-    last_move: Option<Square>,
-    /// Whether a crash began this round unasked, and the player has yet to move in it.
-    is_unasked: bool,
-    /// The last round in which the player took a hint or a move back.
-    helped_round: Option<u32>,
-    history: History,
-    leave_by: Option<Instant>,
-    finished: bool,
-    error: Option<Error>,
+}
+
+/// How far the match has come.
+#[derive(Debug)]
+enum Stage {
+    /// There is no opponent yet. The status is what the server last said of itself.
+    Waiting(Option<Status>),
+    /// The players are known, and the first view is on its way.
+    Seated(Box<Players>),
+    Playing(Box<Playing>),
+}
+
+/// Whether this client still takes part. Its match can be at any stage.
+#[derive(Debug)]
+enum Presence {
+    Present,
+    /// The player has left, and waits until then for the final score.
+    Leaving(Instant),
+    /// With the error that ended the session early, if there was one.
+    Finished(Option<Error>),
 }
 
 impl Session {
     pub(crate) fn new(mode: Mode) -> Self {
-        Self { mode, ..Self::default() }
+        Self {
+            mode,
+            server_key: None,
+            stage: Stage::Waiting(None),
+            presence: Presence::Present,
+            clocks: Clocks::default(),
+        }
+    }
+
+    /// The question that is open to an answer now.
+    pub(crate) fn question(&self) -> Option<Question> {
+        if !self.is_present() || self.clocks.is_reconnecting() {
+            return None;
+        }
+        self.playing()?.open_question()
     }
 
     /// Checks an answer against the rules, and returns the message that carries it.
     pub(crate) fn answer(&mut self, answer: Answer) -> Result<ClientMessage, Refusal> {
-        let (Some(game), None) = (self.game(), self.clocks.link) else {
-            return Err(Refusal::NotAsked);
+        let message = self.question().and_then(|question| question.message(answer));
+        let Stage::Playing(playing) = &mut self.stage else { return Err(Refusal::NotAsked) };
+        let Some(message) = message else {
+            let is_someones_turn =
+                playing.game().to_move().is_some() && !self.clocks.is_reconnecting();
+            return Err(if is_someones_turn { Refusal::NotYourTurn } else { Refusal::NotAsked });
         };
-        let refusal =
-            if game.to_move().is_some() { Refusal::NotYourTurn } else { Refusal::NotAsked };
-        let message =
-            self.question().and_then(|question| question.message(answer)).ok_or(refusal)?;
-        self.last_move = match answer {
-            Answer::Square(square) => game.board().play(square).map(|_| Some(square))?,
-            Answer::PlayAgain => None,
-        };
-        (self.answered, self.is_unasked) = (true, false);
+        playing.send(answer)?;
         Ok(message)
     }
 
     /// The message that carries a phrase, or why there is none.
-    pub(crate) fn say(&self, phrase: Phrase) -> Result<ClientMessage, Notice> {
-        if self.clocks.link.is_some() {
+    pub(crate) const fn say(&self, phrase: Phrase) -> Result<ClientMessage, Notice> {
+        if self.clocks.is_reconnecting() {
             return Err(Notice::Reconnecting);
         }
         Ok(ClientMessage::Say(phrase))
     }
 
-    /// Whether `notice` is worth the bell: an opponent has come, dropped or left.
-    pub(crate) fn rings_for(&self, notice: Notice) -> bool {
-        let opponent = self.players().and_then(Players::you).map(Seat::other);
-        self.mode == Mode::Online
-            && match notice {
-                Notice::Seated => true,
-                Notice::Away(seat) | Notice::Left(seat) => Some(seat) == opponent,
-                _ => false,
-            }
+    /// Advice on the open question. There is none online, where advice would be cheating.
+    pub(crate) fn hint(&mut self) -> Option<Hint> {
+        if !self.mode.is_offline() || self.question().is_none() {
+            return None;
+        }
+        self.playing_mut()?.hint()
     }
 
-    pub(crate) const fn status(&self) -> Option<Status> {
-        self.status
+    /// The board as it was before the player's last move in the open round. The question is closed
+    /// until the match has gone back to that board.
+    pub(crate) fn undo(&mut self) -> Option<Board> {
+        let Question::Square { .. } = self.question()? else { return None };
+        let moves = if self.mode == Mode::Computer { 2 } else { 1 };
+        self.playing_mut()?.take_back(moves)
     }
 
     /// When [`tick`](Self::tick) next has something to do.
     pub(crate) fn deadline(&self) -> Option<Instant> {
-        self.leave_by.or_else(|| self.warnings().map(|(at, _)| at).min())
+        match self.presence {
+            Presence::Present => self.warnings().into_iter().map(|(at, _)| at).min(),
+            Presence::Leaving(deadline) => Some(deadline),
+            Presence::Finished(_) => None,
+        }
     }
 
+    /// Returns the warnings that have fallen due.
     pub(crate) fn tick(&mut self, now: Instant) -> Vec<Notice> {
-        self.finished |= self.leave_by.is_some_and(|deadline| now >= deadline);
-        let due = self.warnings().filter(|&(at, _)| at <= now).map(|(_, notice)| notice).collect();
-        self.warned = Some(now);
-        due
+        if matches!(self.presence, Presence::Leaving(deadline) if now >= deadline) {
+            self.presence = Presence::Finished(None);
+        }
+        if !self.is_present() {
+            return vec![];
+        }
+        let due = self.warnings().into_iter().filter(|&(at, _)| at <= now);
+        self.clocks.note_warned(now);
+        due.map(|(_, notice)| notice).collect()
     }
 
-    fn warnings(&self) -> impl Iterator<Item = (Instant, Notice)> {
-        let all = self.clocks.warnings(self.view.as_ref().zip(self.players()));
-        all.into_iter().filter(|&(at, _)| Some(at) > self.warned && !self.is_leaving())
+    fn warnings(&self) -> Vec<(Instant, Notice)> {
+        self.clocks.warnings(self.game().zip(self.players()))
     }
 
-    /// The question that is open to an answer now.
-    pub(crate) fn question(&self) -> Option<Question> {
-        let is_closed =
-            self.finished || self.is_leaving() || self.answered || self.clocks.link.is_some();
-        if is_closed { None } else { self.asking() }
-    }
-
-    fn asking(&self) -> Option<Question> {
-        Question::of(self.game()?, self.players()?)
-    }
-
-    /// Advice on the open question. There is none online, where it would be cheating.
-    pub(crate) fn hint(&mut self) -> Option<Hint> {
-        let game = *self.game().filter(|_| self.question().is_some() && self.mode.is_offline())?;
-        let hint = Hint::on(game.board())?;
-        self.helped_round = Some(game.round());
-        Some(hint)
-    }
-
-    /// The board as it was before the player's last move in the open round. The question is closed
-    /// until the match has gone back to it.
-    pub(crate) fn undo(&mut self) -> Option<Board> {
-        let game =
-            *self.game().filter(|_| matches!(self.question(), Some(Question::Square { .. })))?;
-        let mut moves = game.board().moves().to_vec();
-        moves.truncate(moves.len().checked_sub(if self.mode == Mode::Computer { 2 } else { 1 })?);
-        let board = moves.try_into().ok()?;
-        (self.helped_round, self.answered) = (Some(game.round()), true);
-        Some(board)
-    }
-
-    /// Whether the current round has had a hint or an undo.
-    pub(crate) fn was_helped(&self) -> bool {
-        self.game().is_some_and(|game| self.helped_round == Some(game.round()))
-    }
-
-    /// For adding what the record knows of them.
-    pub(crate) const fn players_mut(&mut self) -> Option<&mut Players> {
-        self.players.as_mut()
-    }
-
-    pub(crate) const fn history(&self) -> &History {
-        &self.history
+    /// Whether `notice` is worth the bell: an opponent has come, dropped or left.
+    pub(crate) fn rings_for(&self, notice: Notice) -> bool {
+        let is_about_opponent = match notice {
+            Notice::Seated => true,
+            Notice::Away(seat) | Notice::Left(seat) => self.you() == Some(seat.other()),
+            _ => false,
+        };
+        self.mode == Mode::Online && is_about_opponent
     }
 
     /// Whether an offline match is about to ask something. Keys typed ahead should wait for that.
     pub(crate) fn is_settling(&self) -> bool {
-        self.mode.is_offline() && !self.finished && self.question().is_none()
+        self.mode.is_offline() && !self.is_finished() && self.question().is_none()
+    }
+
+    /// Whether the current round has had a hint or an undo.
+    pub(crate) fn was_helped(&self) -> bool {
+        self.playing().is_some_and(Playing::was_helped)
+    }
+
+    /// The winners of the last `count` rounds, oldest first. A draw has no winner.
+    pub(crate) fn last_winners(&self, count: usize) -> &[Option<Seat>] {
+        self.playing().map_or(&[], |playing| playing.last_winners(count))
     }
 
     pub(crate) const fn mode(&self) -> Mode {
@@ -167,24 +169,68 @@ impl Session {
         self.server_key
     }
 
-    pub(crate) const fn players(&self) -> Option<&Players> {
-        self.players.as_ref()
-    }
-
-    pub(crate) fn game(&self) -> Option<&Match> {
-        self.view.as_ref().map(|view| &view.game)
-    }
-
     pub(crate) const fn clocks(&self) -> &Clocks {
         &self.clocks
     }
 
+    /// What the server has said of itself, while the player waits.
+    pub(crate) const fn status(&self) -> Option<Status> {
+        match self.stage {
+            Stage::Waiting(status) => status,
+            Stage::Seated(_) | Stage::Playing(_) => None,
+        }
+    }
+
+    pub(crate) fn players(&self) -> Option<&Players> {
+        match &self.stage {
+            Stage::Waiting(_) => None,
+            Stage::Seated(players) => Some(players),
+            Stage::Playing(playing) => Some(&playing.players),
+        }
+    }
+
+    /// For adding what the record knows of the players.
+    pub(crate) fn players_mut(&mut self) -> Option<&mut Players> {
+        match &mut self.stage {
+            Stage::Waiting(_) => None,
+            Stage::Seated(players) => Some(players),
+            Stage::Playing(playing) => Some(&mut playing.players),
+        }
+    }
+
+    pub(crate) fn game(&self) -> Option<&Match> {
+        self.playing().map(Playing::game)
+    }
+
+    fn you(&self) -> Option<Seat> {
+        self.players()?.you()
+    }
+
+    fn playing(&self) -> Option<&Playing> {
+        let Stage::Playing(playing) = &self.stage else { return None };
+        Some(playing)
+    }
+
+    fn playing_mut(&mut self) -> Option<&mut Playing> {
+        let Stage::Playing(playing) = &mut self.stage else { return None };
+        Some(playing)
+    }
+
+    const fn is_present(&self) -> bool {
+        matches!(self.presence, Presence::Present)
+    }
+
+    pub(crate) const fn is_leaving(&self) -> bool {
+        matches!(self.presence, Presence::Leaving(_))
+    }
+
     pub(crate) const fn is_finished(&self) -> bool {
-        self.finished
+        matches!(self.presence, Presence::Finished(_))
     }
 
     /// Why the session finished early, if it did.
     pub(crate) const fn take_error(&mut self) -> Option<Error> {
-        self.error.take()
+        let Presence::Finished(error) = &mut self.presence else { return None };
+        error.take()
     }
 }

@@ -71,7 +71,7 @@ impl Banner {
             (None, Some(seat)) if !players.here[seat] => {
                 turn(format!("Waiting for {}.", name(seat)), Theme::PLAIN, Look::Quiet)
             }
-            (None, Some(seat)) if session.clocks().link.is_none() => {
+            (None, Some(seat)) if !session.clocks().is_reconnecting() => {
                 let mark = game.mark_of(seat);
                 let text = match players.you() {
                     Some(_) => format!("Your turn. You are {mark}."),

@@ -25,20 +25,16 @@ pub(crate) fn lines(
     game: &Match,
     players: &Players,
 ) -> (Line<'static>, Vec<Line<'static>>) {
-    let (theme, clocks) = (canvas.theme, session.clocks());
-    let clock_width = match clocks.terms.turn_seconds {
-        _ if session.is_finished() => 0,
-        0 => 0,
-        seconds => minutes(seconds).len() + 2,
-    };
+    let theme = canvas.theme;
+    let clocks = session.clocks();
+    let has_clock = clocks.terms.turn_seconds > 0 && !session.is_finished();
+    let clock_width = if has_clock { minutes(clocks.terms.turn_seconds).len() + 2 } else { 0 };
     let widest = players.names.0.iter().map(|name| name.width()).max().unwrap_or(0);
     let spare = width.saturating_sub(FIGURES + clock_width);
-    // The result card has it even for two who have never met before.
-    let on_card = match session.mode() {
-        _ if !session.is_finished() => None,
-        Mode::Online => Some(game.score()),
-        _ => players.against_computer,
-    };
+    // The result card has an all-time score even for two who have never met before.
+    let fallback =
+        if session.mode() == Mode::Online { Some(game.score()) } else { players.against_computer };
+    let on_card = fallback.filter(|_| session.is_finished());
     let all_time = players
         .all_time(game.score())
         .or(on_card)
@@ -47,7 +43,7 @@ pub(crate) fn lines(
     // A long name gives way to a few rounds of the strip, but stays long enough to be known.
     let column =
         widest.min(spare.saturating_sub(ROUNDS.len()).max(10)).max("Draws".len()).min(spare);
-    let rounds = session.history().last((spare - column).saturating_sub(1) / 2);
+    let rounds = session.last_winners((spare - column).saturating_sub(1) / 2);
     let has_strip = !rounds.is_empty();
     let strip = |taker: Option<Seat>, style| {
         let dots: String =
@@ -62,12 +58,13 @@ pub(crate) fn lines(
         if !game.awaits(seat) {
             return None;
         }
-        let seconds = clocks.turn?.seconds(canvas.now);
+        let seconds = clocks.turn()?.seconds(canvas.now);
         let style = if seconds <= clocks.low_mark() { theme.warning() } else { Theme::PLAIN };
         Some(Span::styled(format!("{:>clock_width$}", minutes(seconds)), style))
     };
     let player = |seat| {
-        let (mark, to_move) = (game.mark_of(seat), game.to_move() == Some(seat));
+        let mark = game.mark_of(seat);
+        let to_move = game.to_move() == Some(seat);
         let emphasis = if players.here[seat] { Theme::STRONG } else { Theme::PLAIN };
         let row = [
             Span::styled(if to_move { "› " } else { "  " }, theme.accent()),
@@ -91,7 +88,7 @@ pub(crate) fn lines(
     (Line::styled(heading, Theme::FAINT), vec![player(Seat::One), player(Seat::Two), draws])
 }
 
-/// A name that has to be cut keeps the number that tells it from the other.
+/// A name that has to be cut keeps the number that tells it from the other name.
 fn fitted_name(name: &str, width: usize) -> String {
     match name.strip_suffix(SECOND) {
         Some(bare) if name.width() > width && width > SECOND.len() => {

@@ -99,7 +99,10 @@ pub(super) fn lines(
 }
 
 pub(super) fn reconnecting(session: &Session, now: Instant) -> Option<String> {
-    session.clocks().link.map(|left| format!("Reconnecting. {}", minutes(left.seconds(now))))
+    session
+        .clocks()
+        .time_to_return()
+        .map(|left| format!("Reconnecting. {}", minutes(left.seconds(now))))
 }
 
 const fn tone(notice: &Notice, theme: Theme) -> Style {
@@ -137,7 +140,7 @@ fn status(
         let absence = |left: Countdown| {
             format!("{} {}", said(Notice::Away(seat)), minutes(left.seconds(canvas.now)))
         };
-        status.extend(session.clocks().away[seat].map(|left| (absence(left), theme.warning())));
+        status.extend(session.clocks().away(seat).map(|left| (absence(left), theme.warning())));
         if game.phase() == (Phase::Asking { ready: Some(seat) }) && !players.here[seat] {
             status.push((said(Notice::WantsRematch(seat)), Theme::STRONG));
         }

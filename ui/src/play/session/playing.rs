@@ -1,0 +1,155 @@
+//! A match that has begun: its latest view, and what the player has done about that view.
+
+use tictactoe_protocol::{
+    rules::{Board, Ending, Match, Refusal, Score, Seat},
+    wire::View,
+};
+
+use crate::play::{Answer, Hint, Players, Question};
+
+/// More rounds than any window shows.
+const WINNERS_KEPT: usize = 64;
+
+#[derive(Debug)]
+pub(super) struct Playing {
+    pub(super) players: Players,
+    view: View,
+    reply: Reply,
+    /// The last round in which the player took a hint or a move back.
+    helped_round: Option<u32>,
+    /// Who won each of the latest rounds, oldest first. A draw has no winner.
+    winners: Vec<Option<Seat>>,
+}
+
+/// Where the player's answer to the view's question stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum Reply {
+    Open,
+    /// Open, in a round that a crash began without asking. Until the player moves, "no" still
+    /// answers the question that was skipped.
+    OpenToDecline,
+    Sent(Answer),
+    /// The offline referee is going back to an earlier board.
+    Undoing,
+}
+
+impl Playing {
+    pub(super) fn new(players: Players, view: View) -> Self {
+        let mut playing =
+            Self { players, view, reply: Reply::Open, helped_round: None, winners: vec![] };
+        playing.note_winner(Score::default(), view.game.score());
+        playing
+    }
+
+    pub(super) const fn view(&self) -> &View {
+        &self.view
+    }
+
+    pub(super) const fn game(&self) -> &Match {
+        &self.view.game
+    }
+
+    /// What the view asks of this keyboard, whether or not that has been answered.
+    fn question(&self) -> Option<Question> {
+        Question::of(self.game(), &self.players)
+    }
+
+    pub(super) fn open_question(&self) -> Option<Question> {
+        match self.reply {
+            Reply::Open | Reply::OpenToDecline => self.question(),
+            Reply::Sent(_) | Reply::Undoing => None,
+        }
+    }
+
+    pub(super) fn send(&mut self, answer: Answer) -> Result<(), Refusal> {
+        if let Answer::Square(square) = answer {
+            self.game().board().play(square)?;
+        }
+        self.reply = Reply::Sent(answer);
+        Ok(())
+    }
+
+    /// Takes an answer that is on its way for lost, so that the question is asked again.
+    pub(super) const fn reopen(&mut self) {
+        if let Reply::Sent(_) | Reply::Undoing = self.reply {
+            self.reply = Reply::Open;
+        }
+    }
+
+    pub(super) const fn let_decline(&mut self) {
+        self.reply = Reply::OpenToDecline;
+    }
+
+    pub(super) fn may_decline(&self) -> bool {
+        self.reply == Reply::OpenToDecline
+    }
+
+    /// Whether `next` still asks the question to which an answer has been sent.
+    pub(super) fn is_unheard_in(&self, next: &Match) -> bool {
+        matches!(self.reply, Reply::Sent(_))
+            && self.question().is_some()
+            && self.question() == Question::of(next, &self.players)
+    }
+
+    /// Whether `next` is in a later round, to which the player has not agreed.
+    pub(super) fn is_unasked_for(&self, next: &Match) -> bool {
+        let has_agreed = self.game().result().is_some() && self.open_question().is_none();
+        self.game().round() < next.round() && !has_agreed
+    }
+
+    /// Moves on to the next view. An answer stays on its way only while its question stands.
+    pub(super) fn advance(&mut self, next: View) {
+        if !self.is_unheard_in(&next.game) {
+            self.reopen();
+        }
+        self.note_winner(self.game().score(), next.game.score());
+        self.view = next;
+    }
+
+    /// If the score has jumped, the order of the rounds is unknown, and the list starts again.
+    fn note_winner(&mut self, before: Score, now: Score) {
+        if now.rounds() == before.rounds() + 1 {
+            self.winners.push(now.saturating_sub(before).leader());
+            self.winners.drain(..self.winners.len().saturating_sub(WINNERS_KEPT));
+        } else if now != before {
+            self.winners.clear();
+        }
+    }
+
+    pub(super) fn last_winners(&self, count: usize) -> &[Option<Seat>] {
+        &self.winners[self.winners.len().saturating_sub(count)..]
+    }
+
+    pub(super) fn hint(&mut self) -> Option<Hint> {
+        let hint = Hint::on(self.game().board())?;
+        self.helped_round = Some(self.game().round());
+        Some(hint)
+    }
+
+    /// The board as it was `count` moves ago, if the round has had that many.
+    pub(super) fn take_back(&mut self, count: usize) -> Option<Board> {
+        let mut moves = self.game().board().moves().to_vec();
+        moves.truncate(moves.len().checked_sub(count)?);
+        let board = moves.try_into().ok()?;
+        self.helped_round = Some(self.game().round());
+        self.reply = Reply::Undoing;
+        Some(board)
+    }
+
+    pub(super) fn was_helped(&self) -> bool {
+        self.helped_round == Some(self.game().round())
+    }
+
+    /// Whether the round has gone far enough for the player to lose it by leaving. A move that is on
+    /// its way counts, because the server will have the move before the goodbye.
+    pub(super) fn has_round_at_stake(&self) -> bool {
+        let Some(you) = self.players.you() else { return false };
+        let mut game = *self.game();
+        if let Reply::Sent(Answer::Square(square)) = self.reply {
+            let _ = game.play(you, square);
+        }
+        let before = game.score();
+        game.forfeit(Ending::Left(you));
+        game.score() != before
+    }
+}
