@@ -26,10 +26,10 @@ pub use error::{ChangedKey, ConnectError, Error};
 pub use flow::{Activity, Draft, command};
 pub use online::{Commands, Invitation};
 pub use platform::{
-    Choices, Event, FrontEnd, Host, HostOptions, KeyCheck, Memory, NearbyGame, Network, Parser,
-    Secured, Services, Settings, Signal, Terminal, Window, is_utf8_locale,
+    Account, Choices, CountedMatch, Entry, Event, FrontEnd, Host, HostOptions, KeyCheck, Level,
+    Memory, NearbyGame, Network, Opponent, Parser, Secured, Services, Settings, Sighting, Signal,
+    Tally, Terminal, Window, is_utf8_locale,
 };
-pub use play::{Account, CountedMatch, Entry, Level, Opponent, Sighting, Tally};
 pub use screen::LEAVE;
 
 use plain::Console;

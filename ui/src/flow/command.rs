@@ -14,7 +14,7 @@ use tictactoe_protocol::{
 };
 
 use super::draft::{Activity, Draft};
-use crate::play::Level;
+use crate::platform::Level;
 
 #[derive(Debug, Subcommand)]
 #[allow(missing_docs, reason = "clap would show a comment here as help")]

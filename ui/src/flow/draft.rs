@@ -9,8 +9,8 @@ use tictactoe_protocol::{
 use super::plan::{LobbyPlan, MatchPlan, Plan, ScoresPlan};
 use crate::{
     online::Row,
-    platform::{HostOptions, NearbyGame},
-    play::{Level, Mode},
+    platform::{HostOptions, Level, NearbyGame},
+    play::Mode,
 };
 
 /// The things that a player can do. Each has a command and an entry in the menu.

@@ -11,8 +11,7 @@ use tictactoe_protocol::{
 use super::draft::Draft;
 use crate::{
     online::read_pasted,
-    platform::{Choices, Settings},
-    play::Level,
+    platform::{Choices, Level, Settings},
 };
 
 const OPENERS: [(&str, FirstMove); 2] =

@@ -12,8 +12,8 @@ use super::plan::MatchPlan;
 use crate::{
     error::Error,
     online::{Dialer, Invitation, Link, LobbyLink},
-    platform::{Host, Services},
-    play::{Computer, Game, Level, Notice, Recorder},
+    platform::{Host, Level, Services},
+    play::{Computer, Game, Notice, Recorder},
 };
 
 /// Starts a plan's game, any number of times. For a host, it keeps the server running in between.

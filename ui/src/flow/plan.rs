@@ -10,8 +10,8 @@ use tictactoe_protocol::{
 use crate::{
     error::Error,
     online::{Dialer, Leaderboard, LobbyLink, fetch_scores},
-    platform::{HostOptions, Services},
-    play::{Level, Mode},
+    platform::{HostOptions, Level, Services},
+    play::Mode,
 };
 
 #[derive(Clone, Debug)]

@@ -7,10 +7,8 @@ use tictactoe_protocol::{
     tls::Fingerprint,
 };
 
-use crate::{
-    error::Error,
-    play::{Account, Entry, Level, Opponent, Sighting},
-};
+use super::{Account, Entry, Level, Opponent, Sighting};
+use crate::error::Error;
 
 /// A player's settings and record, and the server keys that they trust. A shell that keeps only a
 /// name leaves the rest as it is here.

@@ -1,6 +1,7 @@
 //! What a program hands the ui: a terminal, a network and a memory. `input` and `output` sit between
 //! the terminal's bytes and the front ends.
 
+mod account;
 mod input;
 mod memory;
 mod network;
@@ -9,6 +10,8 @@ mod terminal;
 
 use std::sync::Arc;
 
+pub(crate) use account::includes;
+pub use account::{Account, CountedMatch, Entry, Level, Opponent, Sighting, Tally};
 pub use input::{Event, Parser};
 pub(crate) use input::{Events, Lines, encoding_warning, half_width};
 pub use memory::{Choices, Memory, Settings};

@@ -24,8 +24,6 @@ pub(crate) use game::Game;
 pub(crate) use notice::{Notice, final_lines};
 pub(crate) use players::{Mode, Players, SECOND, distinct};
 pub(crate) use question::{Answer, Question};
-pub use record::{Account, CountedMatch, Entry, Opponent, Sighting, Tally};
 pub(crate) use record::{Record, Recorder, in_words};
 pub(crate) use session::{Event, Session};
-pub use solver::Level;
 pub(crate) use solver::{Computer, Hint, TurningPoint};

@@ -1,33 +1,19 @@
 //! A player's all-time score against each opponent, wherever they have met.
 
-mod account;
 mod recorder;
-#[cfg(test)]
-mod tests;
 
 use std::{collections::HashMap, fmt::Display};
 
 use serde::Serialize;
-use tictactoe_protocol::{
-    rules::{Score, Seat},
-    text::Name,
-};
+use tictactoe_protocol::rules::Seat;
 use unicode_width::UnicodeWidthStr;
 
-use crate::text::fitted;
-pub use account::{Account, CountedMatch, Opponent, Sighting, Tally};
-pub(crate) use recorder::Recorder;
+use crate::{
+    platform::{Entry, Opponent},
+    text::fitted,
+};
 
-/// Some of the rounds against one opponent. A record may have several entries for one.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
-    /// Whom the rounds were against.
-    pub opponent: Opponent,
-    /// What a player was called then.
-    pub name: Option<Name>,
-    /// Seat one is the record's owner.
-    pub score: Score,
-}
+pub(crate) use recorder::Recorder;
 
 /// The entries summed by opponent, the latest first.
 #[derive(Clone, Debug)]

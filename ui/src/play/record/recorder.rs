@@ -5,10 +5,9 @@ use tictactoe_protocol::{
     rules::{BySeat, Match, Score, Seat},
 };
 
-use super::account::{Account, Opponent, Sighting, includes};
 use crate::{
-    platform::Services,
-    play::{Level, Notice, Session},
+    platform::{Account, Level, Opponent, Services, Sighting, includes},
+    play::{Notice, Session},
 };
 
 pub(crate) struct Recorder {

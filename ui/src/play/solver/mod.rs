@@ -7,4 +7,3 @@ mod search;
 
 pub(crate) use advice::{Hint, TurningPoint};
 pub(crate) use computer::Computer;
-pub use computer::Level;

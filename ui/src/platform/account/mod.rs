@@ -7,9 +7,11 @@
 //!
 //! In every score here, seat one is the record's owner.
 
-use tictactoe_protocol::{rules::Score, text::Name, tls::Fingerprint};
+#[cfg(test)]
+mod tests;
 
-use crate::play::Level;
+use clap::ValueEnum;
+use tictactoe_protocol::{rules::Score, text::Name, tls::Fingerprint};
 
 /// Older matches are forgotten. A match matters only while a client may still be at it.
 const MATCHES_KEPT: usize = 4;
@@ -23,6 +25,43 @@ pub enum Opponent {
     Guests,
     /// The computer, at one level.
     Computer(Level),
+}
+
+/// How well the computer plays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum)]
+pub enum Level {
+    /// Plays at random
+    Easy,
+    /// Takes a win, or else blocks yours
+    #[default]
+    Medium,
+    /// Also sees most forks coming, but can be beaten
+    Hard,
+    /// Never loses
+    Perfect,
+}
+
+impl Level {
+    /// As `--level` takes it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Easy => "easy",
+            Self::Medium => "medium",
+            Self::Hard => "hard",
+            Self::Perfect => "perfect",
+        }
+    }
+}
+
+/// Some of the rounds against one opponent. A record may have several entries for one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Entry {
+    /// Whom the rounds were against.
+    pub opponent: Opponent,
+    /// What a player was called then.
+    pub name: Option<Name>,
+    /// Seat one is the record's owner.
+    pub score: Score,
 }
 
 /// All that the record holds on one opponent.
@@ -202,7 +241,7 @@ impl Tally {
 }
 
 /// Whether `whole` has at least the wins, the draws and the losses of `part`.
-pub(super) fn includes(whole: Score, part: Score) -> bool {
+pub(crate) fn includes(whole: Score, part: Score) -> bool {
     part.saturating_sub(whole).rounds() == 0
 }
 
