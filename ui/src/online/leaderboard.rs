@@ -4,9 +4,8 @@ use std::collections::HashSet;
 
 use serde::Serialize;
 use tictactoe_protocol::{tls::Fingerprint, wire::Standing};
-use unicode_width::UnicodeWidthStr;
 
-use crate::text::fitted;
+use crate::text::{Column, table};
 
 const SHORTEST_ID: usize = 8;
 
@@ -35,17 +34,15 @@ impl Leaderboard {
                 format!("{:.digits$}{you}", row.id),
             ]
         };
-        let heading = ["#", "Name", "Wins", "Draws", "Losses", "ID"].map(String::from);
-        let lines: Vec<_> = [heading].into_iter().chain(self.rows.iter().map(cells)).collect();
-        let widths: [usize; 6] =
-            std::array::from_fn(|at| lines.iter().map(|line| line[at].width()).max().unwrap_or(0));
-        let [rank, name, wins, draws, losses, _] = widths;
-        let beside_name = widths.iter().sum::<usize>() - name + 2 * (widths.len() - 1);
-        let name = name.min(width.saturating_sub(beside_name).max("Name".len()));
-        let line = |[r, n, w, d, l, id]: [String; 6]| {
-            format!("{r:>rank$}  {}  {w:>wins$}  {d:>draws$}  {l:>losses$}  {id}", fitted(&n, name))
-        };
-        lines.into_iter().map(line).collect()
+        let columns = [
+            ("#", Column::Number),
+            ("Name", Column::Name { least: "Name".len() }),
+            ("Wins", Column::Number),
+            ("Draws", Column::Number),
+            ("Losses", Column::Number),
+            ("ID", Column::Last),
+        ];
+        table(columns, self.rows.iter().map(cells), "  ", width)
     }
 
     /// Enough of each id to tell all rows apart, even keys that were made to look alike.
@@ -59,7 +56,7 @@ impl Leaderboard {
 
     pub(crate) fn json(&self, top: u32) -> serde_json::Result<String> {
         #[derive(Serialize)]
-        struct Entry<'a> {
+        struct JsonRow<'a> {
             id: String,
             name: &'a str,
             wins: u64,
@@ -67,7 +64,7 @@ impl Leaderboard {
             losses: u64,
         }
         let rows = self.rows.iter().filter(|row| row.rank <= top.into());
-        let entries = rows.map(|&Standing { id, ref name, wins, draws, losses, .. }| Entry {
+        let entries = rows.map(|&Standing { id, ref name, wins, draws, losses, .. }| JsonRow {
             id: id.to_string(),
             name: name.as_str(),
             wins,

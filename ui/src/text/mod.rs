@@ -1,7 +1,12 @@
-//! Text measured in a terminal's columns, where a character may take none, one or two.
+//! Text for both front ends. Widths are in a terminal's columns, of which a character may take none,
+//! one or two.
+
+mod table;
 
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
+
+pub(crate) use table::{Column, table};
 
 /// `text` in exactly `width` columns: padded, or cut with an ellipsis.
 pub(crate) fn fitted(text: &str, width: usize) -> String {

@@ -6,11 +6,10 @@ use std::{collections::HashMap, fmt::Display};
 
 use serde::Serialize;
 use tictactoe_protocol::rules::Seat;
-use unicode_width::UnicodeWidthStr;
 
 use crate::{
     platform::{Entry, Opponent},
-    text::fitted,
+    text::{Column, table},
 };
 
 pub(crate) use recorder::Recorder;
@@ -67,15 +66,16 @@ impl Record {
 
     /// The heading, then a line for each opponent. Names are cut if the lines would exceed `width`.
     pub(crate) fn table(&self, width: usize) -> Vec<String> {
-        const FIGURES: &str = "  Wins Draws Losses";
-
-        let widest =
-            self.0.iter().map(|row| row.opponent.width()).fold("Opponent".len(), usize::max);
-        let column = widest.min(width.saturating_sub(FIGURES.len()));
-        let line = |Row { opponent, wins, draws, losses }: &Row| {
-            format!("{} {wins:>5} {draws:>5} {losses:>6}", fitted(opponent, column))
+        let columns = [
+            ("Opponent", Column::Name { least: 0 }),
+            (" Wins", Column::Number),
+            ("Draws", Column::Number),
+            ("Losses", Column::Number),
+        ];
+        let cells = |Row { opponent, wins, draws, losses }: &Row| {
+            [opponent.clone(), wins.to_string(), draws.to_string(), losses.to_string()]
         };
-        [fitted("Opponent", column) + FIGURES].into_iter().chain(self.0.iter().map(line)).collect()
+        table(columns, self.0.iter().map(cells), " ", width)
     }
 
     pub(crate) fn sentences(&self) -> Vec<String> {

@@ -28,7 +28,7 @@ use crate::{
             canvas::{Canvas, cells, first_in_sight, minutes, row, wrapped},
         },
     },
-    text::{cut, fitted},
+    text::{Column, cut, fitted, table},
 };
 
 /// The most columns that the hint for Enter takes, so that the other hints stay in sight.
@@ -319,23 +319,26 @@ fn list_row(
 }
 
 fn leaderboard(top: &[Standing], width: usize) -> Text<'static> {
-    const FIGURES: &str = "  won drawn  lost";
+    const TITLE: &str = "Leaderboard";
+    /// The columns of the rank and the figures.
+    const BESIDE_NAME: usize = 19;
 
-    let name_width = width.saturating_sub(FIGURES.len() + 2).max(5);
-    let mut lines = vec![Line::from(Span::styled(
-        fitted("Leaderboard", (name_width + 2).max(11)),
-        Theme::STRONG,
-    ))];
+    let title = Span::styled(TITLE, Theme::STRONG);
     if top.is_empty() {
-        lines.push(Line::styled("No rounds yet.", Theme::FAINT));
-    } else {
-        lines[0].push_span(Span::styled(FIGURES, Theme::FAINT));
+        return Text::from(vec![title.into(), Line::styled("No rounds yet.", Theme::FAINT)]);
     }
-    for Standing { rank, name, wins, draws, losses, .. } in top {
-        lines.push(
-            format!("{rank} {} {wins:>4} {draws:>5} {losses:>5}", fitted(name.shown(), name_width))
-                .into(),
-        );
-    }
-    lines.into()
+    let columns = [
+        (TITLE, Column::Name { least: TITLE.len() }),
+        (" won", Column::Number),
+        ("drawn", Column::Number),
+        (" lost", Column::Number),
+    ];
+    let cells = |Standing { rank, name, wins, draws, losses, .. }: &Standing| {
+        let name = fitted(name.shown(), width.saturating_sub(BESIDE_NAME).max(5));
+        [format!("{rank} {name}"), wins.to_string(), draws.to_string(), losses.to_string()]
+    };
+    let mut lines = table(columns, top.iter().map(cells), " ", width).into_iter();
+    let figures = lines.next().unwrap_or_default().replacen(TITLE, "", 1);
+    let heading = Line::from(vec![title, Span::styled(figures, Theme::FAINT)]);
+    [heading].into_iter().chain(lines.map(Line::from)).collect()
 }

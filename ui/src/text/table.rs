@@ -1,0 +1,43 @@
+//! Columns of text under a heading, for both front ends.
+
+use std::iter;
+
+use unicode_width::UnicodeWidthStr;
+
+use super::fitted;
+
+/// How a column is laid out. Each is as wide as its heading or its widest cell.
+#[derive(Clone, Copy)]
+pub(crate) enum Column {
+    /// Aligned to the right.
+    Number,
+    /// Aligned to the left, and cut to no fewer than `least` columns if the table is too wide.
+    Name { least: usize },
+    /// The end of the line, which needs no padding.
+    Last,
+}
+
+/// The heading, then a line for each row, with `gap` between the columns and if possible within `width`.
+pub(crate) fn table<const N: usize>(
+    columns: [(&str, Column); N],
+    rows: impl Iterator<Item = [String; N]>,
+    gap: &str,
+    width: usize,
+) -> Vec<String> {
+    let heading = columns.map(|(title, _)| title.to_owned());
+    let lines: Vec<_> = iter::once(heading).chain(rows).collect();
+    let widths: [usize; N] =
+        std::array::from_fn(|at| lines.iter().map(|line| line[at].width()).max().unwrap_or(0));
+    let excess = (widths.iter().sum::<usize>() + gap.width() * (N - 1)).saturating_sub(width);
+    let cell = |(at, text): (usize, String)| {
+        let width = widths[at];
+        match columns[at].1 {
+            Column::Number => format!("{text:>width$}"),
+            Column::Name { least } => fitted(&text, width.saturating_sub(excess).max(least)),
+            Column::Last => text,
+        }
+    };
+    let line =
+        |cells: [String; N]| Vec::from_iter(cells.into_iter().enumerate().map(cell)).join(gap);
+    lines.into_iter().map(line).collect()
+}
