@@ -39,7 +39,7 @@ pub enum Error {
     System(io::Error),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
-    /// No one is left to tell, and it counts as a quit.
+    /// Nobody is left to tell, so this counts as a quit.
     #[error("the output was closed")]
     OutputClosed,
 }
@@ -55,7 +55,7 @@ pub enum Error {
 pub struct ChangedKey {
     /// Where the server is.
     pub address: Address,
-    /// The key that it has now.
+    /// The key that the server has now.
     pub key: Fingerprint,
     /// Where the trusted keys are kept.
     pub file: PathBuf,

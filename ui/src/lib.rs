@@ -1,5 +1,5 @@
-//! All that a tictactoe player sees and types. It touches nothing of its process, so any number
-//! can [`run()`] at once: a program hands each a [`Terminal`], a [`Network`] and a [`Memory`].
+//! All that a tictactoe player sees and types. The ui touches nothing of its process, so any
+//! number can [`run()`] at once: a program hands each a [`Terminal`], a [`Network`] and a [`Memory`].
 //!
 //! This API is internal to tictactoe, and may change in any release.
 //!

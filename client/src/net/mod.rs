@@ -1,5 +1,5 @@
-//! The real network: reaching a server over TCP and TLS, running one for a friend, and finding
-//! those that are nearby.
+//! The real network: reaching a server over TCP and TLS, running a server for a friend, and finding
+//! games nearby.
 
 mod host;
 pub(crate) mod nearby;
@@ -48,7 +48,7 @@ impl Network for Tcp {
     }
 
     /// The same at every run, so that the same command takes a seat back. Only servers and opponents
-    /// learn the key that it comes from, and they see the name anyway.
+    /// learn the key that the seed comes from, and they see the name anyway.
     fn name_seed(&self) -> Result<u32, Error> {
         let hash = digest(&SHA256, format!("name for {}", self.player_id()?).as_bytes());
         Ok(hash.as_ref().first_chunk().copied().map_or(0, u32::from_be_bytes))

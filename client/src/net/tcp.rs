@@ -26,11 +26,11 @@ pub(super) async fn connect(address: &Address) -> Result<TcpStream, ConnectError
         attempts.extend(untried.next().map(TcpStream::connect));
         match timeout(HEAD_START, attempts.next()).await {
             Ok(Some(Ok(stream))) => {
-                // Without this, a move waits 40 ms for the acknowledgement of the one before.
+                // Without this, a move waits 40 ms for the acknowledgement of the move before.
                 let _ = stream.set_nodelay(true);
                 return Ok(stream);
             }
-            // "Refused" over IPv4 is a more useful reason than "no route" over IPv6, so it is kept.
+            // "Refused" over IPv4 is a more useful reason than "no route" over IPv6, so "refused" is kept.
             Ok(Some(Err(_))) if matches!(reason, ConnectError::Refused) => {}
             Ok(Some(Err(error))) => reason = explain(error),
             Ok(None) => return Err(reason),

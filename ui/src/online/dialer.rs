@@ -27,8 +27,8 @@ pub(crate) struct Dialer {
     pub(super) services: Services,
     pub(super) backoff: Backoff,
     address: Address,
-    /// The only key to accept: a hosted server's, or the one that the first connection met.
-    /// Until there is one, the player's memory decides.
+    /// The only key to accept: a hosted server's, or the key that the first connection met.
+    /// Until then, the player's memory decides.
     key: Option<Fingerprint>,
 }
 
@@ -57,7 +57,7 @@ impl Dialer {
         }
     }
 
-    /// Tries until it is connected, or until trying again could not help. The caller sets the time limit.
+    /// Tries until a connection is open, or until trying again could not help. The caller sets the time limit.
     pub(super) async fn reconnect(&mut self, opening: &Opening) -> Result<Opened, Error> {
         loop {
             match self.attempt(opening, REDIAL_TIME).await {

@@ -114,7 +114,7 @@ impl Row {
         }
     }
 
-    /// Tells it from every other row, since the player's own seat has the id of its match.
+    /// Tells this row from every other, since the player's own seat has the id of its match.
     pub(crate) const fn key(&self) -> (u64, bool) {
         (self.id(), matches!(self, Self::Own(_)))
     }
@@ -127,7 +127,7 @@ impl Row {
         }
     }
 
-    /// What choosing it does: `play Ana`.
+    /// What choosing the row does: `play Ana`.
     pub(crate) fn action(&self) -> String {
         match self {
             Self::Own(seat) => format!("return to {}", seat.opponent.shown()),

@@ -1,4 +1,4 @@
-//! Follows a server's lobby, across lost connections, for as long as it is wanted.
+//! Follows a server's lobby, across lost connections, until the link is dropped.
 
 use std::{convert::Infallible, mem};
 
@@ -19,7 +19,7 @@ use crate::error::Error;
 
 pub(crate) enum LobbyEvent {
     Listing(Listing),
-    /// The link is being restored. The next listing shows that it has been.
+    /// The link is being restored. The next listing shows that the link is back.
     Lost,
 }
 
@@ -31,7 +31,7 @@ pub(crate) struct LobbyLink {
 }
 
 impl LobbyLink {
-    /// Follows only `room`, or without one all that is public.
+    /// Follows only `room`, or without a room all that is public.
     pub(crate) fn start(dialer: Dialer, room: Option<RoomCode>) -> Self {
         let (sender, events) = mpsc::channel(1);
         let task = tokio::spawn(async move {

@@ -8,7 +8,7 @@ use tokio::time::timeout;
 use super::Dialer;
 use crate::error::Error;
 
-/// The first `top` rows, and after them the player's own if it comes later.
+/// The first `top` rows, and after them the player's own row if that comes later.
 pub(crate) async fn fetch_scores(mut dialer: Dialer, top: u32) -> Result<Vec<Standing>, Error> {
     let mut opened = dialer.connect(&Opening::Scores { top }).await?;
     let (mut rows, mut message) = (Vec::new(), opened.answer);

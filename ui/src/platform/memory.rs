@@ -1,4 +1,4 @@
-//! What the ui remembers between runs. Where that is kept is up to the shell.
+//! What the ui remembers between runs. Where that is kept is up to the program.
 
 use tictactoe_protocol::{
     files::FileError,
@@ -10,8 +10,8 @@ use tictactoe_protocol::{
 use super::{Account, Entry, Level, Opponent, Sighting};
 use crate::error::Error;
 
-/// A player's settings and record, and the server keys that they trust. A shell that keeps only a
-/// name leaves the rest as it is here.
+/// A player's settings and record, and the server keys that the player trusts. A program that keeps
+/// only a name can leave the other methods as they are.
 pub trait Memory: Send + Sync {
     /// What was remembered last.
     fn settings(&self) -> Result<Settings, FileError>;
@@ -19,7 +19,7 @@ pub trait Memory: Send + Sync {
     /// Stores what `new` has, and keeps the rest.
     fn remember(&self, new: Settings) -> Result<(), FileError>;
 
-    /// The name to offer someone who has not chosen one.
+    /// The name to offer someone who has not chosen a name.
     fn login_name(&self) -> Name;
 
     /// What was chosen last in the menu.
@@ -48,7 +48,7 @@ pub trait Memory: Send + Sync {
     }
 
     /// Fails with [`Error::ChangedKey`] if keys are trusted at `address` and `key` is not among them.
-    /// A shell that knows its one server already has nothing to check.
+    /// A program that knows its one server already has nothing to check.
     fn check_key(&self, _address: &Address, _key: Fingerprint) -> Result<(), Error> {
         Ok(())
     }

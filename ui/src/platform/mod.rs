@@ -19,7 +19,7 @@ pub use network::{Host, HostOptions, KeyCheck, NearbyGame, Network, Secured};
 pub(crate) use output::Output;
 pub use terminal::{FrontEnd, Signal, Terminal, Window, is_utf8_locale};
 
-/// What a shell hands the ui, besides its terminal.
+/// What a program hands the ui, besides a terminal.
 #[derive(Clone)]
 pub struct Services {
     /// The way to servers.

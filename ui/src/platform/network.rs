@@ -1,4 +1,4 @@
-//! How the ui reaches a server. The sockets and the keys are the shell's.
+//! How the ui reaches a server. The sockets and the keys are the program's.
 
 use std::{
     net::{IpAddr, Ipv4Addr, SocketAddr},
@@ -30,8 +30,8 @@ pub trait Network: Send + Sync {
     /// The id that servers know this player by.
     fn player_id(&self) -> Result<Fingerprint, Error>;
 
-    /// The number from which a player who has chosen no name gets a neutral one. Nobody must be able
-    /// to work it out from what is public. A random one suits a server that remembers names itself.
+    /// The number from which a player who has chosen no name gets a neutral name. Nobody must be able
+    /// to work the number out from what is public. A random number suits a server that remembers names itself.
     fn name_seed(&self) -> Result<u32, Error> {
         Ok(fastrand::u32(..))
     }
@@ -45,13 +45,13 @@ pub trait Network: Send + Sync {
         check: KeyCheck,
     ) -> BoxFuture<'a, Result<Secured, Error>>;
 
-    /// The games on the player's own network as they come and go, unless it cannot be searched.
+    /// The games on the player's own network as they come and go, if that network can be searched.
     /// The search ends when the receiver is dropped.
     fn nearby(&self) -> Option<watch::Receiver<Vec<NearbyGame>>> {
         None
     }
 
-    /// The leaderboard of the matches that the player has hosted, if they ever have.
+    /// The leaderboard of the matches that the player has hosted, if there are any.
     fn hosted_scores(&self, _top: u32) -> Result<Option<Vec<Standing>>, Error> {
         Ok(None)
     }
@@ -90,7 +90,7 @@ pub struct HostOptions {
 
 impl HostOptions {
     /// Whether the server turns away friends from beyond this machine's networks. With no room
-    /// code to ask for, it would otherwise seat the first comer from anywhere.
+    /// code to ask for, the server would otherwise seat the first comer from anywhere.
     pub const fn is_for_own_network(&self) -> bool {
         self.room.is_none() && self.listen.is_none()
     }

@@ -42,7 +42,7 @@ impl Output {
         Self { out, errors, signals, is_terminal, interrupted_at: None }
     }
 
-    /// Queues text for standard output. The caller waits for it to leave before making much more.
+    /// Queues text for standard output. The caller waits for the text to leave before making much more.
     pub(crate) fn write(&mut self, text: &str) {
         if !self.was_interrupted() || self.out.unsent.len() < MAX_UNSENT_AFTER_INTERRUPT {
             self.out.push(text);
@@ -72,7 +72,7 @@ impl Output {
     }
 
     /// Writes what is queued, and returns `None` when that is done. A signal is returned at once.
-    /// With nothing queued, it waits only for a signal. Cancelling the wait loses nothing.
+    /// With nothing queued, this waits only for a signal. Cancelling the wait loses nothing.
     pub(crate) async fn next(&mut self) -> Result<Option<Signal>, Error> {
         let is_idle = self.is_idle();
         let flush = async {

@@ -1,4 +1,4 @@
-//! The terminal as the ui is handed it: bytes in, bytes out, signals, and what it can show.
+//! The terminal that the ui is handed: bytes in, bytes out, signals, and a front end.
 
 use std::io;
 
@@ -7,17 +7,17 @@ use tokio::{
     sync::mpsc,
 };
 
-/// Where the player types and reads. It may be a pair of pipes.
+/// Where the player types and reads, which may be a pair of pipes.
 pub struct Terminal {
-    /// It is only read when an answer is wanted, so `scores` leaves a script's input alone.
+    /// Standard input, which is read only when an answer is wanted, so `scores` leaves a script's input alone.
     pub input: Box<dyn AsyncRead + Send + Unpin>,
     /// Standard output.
     pub output: Box<dyn AsyncWrite + Send + Unpin>,
     /// Standard error.
     pub errors: Box<dyn AsyncWrite + Send + Unpin>,
-    /// What happens to it besides typing.
+    /// What happens to the terminal besides typing.
     pub signals: mpsc::Receiver<Signal>,
-    /// Which front end it gets.
+    /// How the game is shown there.
     pub front_end: FrontEnd,
 }
 
@@ -28,7 +28,7 @@ pub enum Signal {
     Quit,
     /// The terminal or the pipe has closed: leave at once.
     Hangup,
-    /// The window has a new size, or another program has had it for a while.
+    /// The window has a new size, or another program has had the terminal for a while.
     Redraw,
 }
 
@@ -56,7 +56,7 @@ pub enum FrontEnd {
 
 /// The controls of a terminal that shows the full screen.
 pub trait Window: Send {
-    /// Its columns and rows, or 0 for what it does not know.
+    /// The columns and rows, or 0 for what the terminal does not say.
     fn size(&self) -> (u16, u16);
 
     /// Turns off echo and line editing, or puts them back as they were.
@@ -64,8 +64,8 @@ pub trait Window: Send {
         Ok(())
     }
 
-    /// Does what Ctrl-Z does in a shell. It returns when the process runs again, with whether the
-    /// terminal is the ui's again, which it is not after `bg` or `kill`.
+    /// Does what Ctrl-Z does in a shell. Once the process runs again, this returns whether the ui
+    /// has the terminal back, which is not so after `bg` or `kill`.
     fn suspend(&mut self) -> bool {
         true
     }

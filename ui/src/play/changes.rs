@@ -12,7 +12,7 @@ pub(super) fn between(before: Option<&View>, now: &View, players: &Players) -> V
     let mut absences = Vec::new();
     for seat in Seat::ALL {
         match (before.is_some_and(|before| before.away[seat]), now.away[seat]) {
-            // No one is shown as away once the match is over, which does not mean that they came back.
+            // No one is shown as away once the match is over, which does not mean that anyone came back.
             _ if now.game.ending().is_some() => {}
             (true, false) => notices.push(Notice::Back(seat)),
             (false, true) => {

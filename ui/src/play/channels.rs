@@ -5,7 +5,7 @@ use tokio::sync::mpsc;
 
 use super::Event;
 
-/// The match's end of the queues. Its task ends with the match, or when `intents` closes.
+/// The match's end of the queues. The task that holds this ends with the match, or when `intents` closes.
 pub(crate) struct Channels {
     pub(crate) intents: mpsc::Receiver<ClientMessage>,
     pub(crate) events: mpsc::Sender<Event>,

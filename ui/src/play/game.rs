@@ -28,7 +28,7 @@ pub(crate) struct Game {
     intents: mpsc::Sender<ClientMessage>,
     events: mpsc::Receiver<Event>,
     task: JoinHandle<()>,
-    /// Only an offline match takes moves back, and so the wire has no message for it.
+    /// Only an offline match takes moves back, and so the wire has no message for an undo.
     undo: Option<mpsc::Sender<Board>>,
     recorder: Option<Recorder>,
 }

@@ -34,7 +34,7 @@ pub(crate) struct Players {
     pub(crate) own_names: BySeat<Name>,
     /// What the two had played on this server before this match.
     pub(crate) rivalry: Option<Score>,
-    /// What they had played anywhere, by the record. Without a record it is the rivalry.
+    /// What the two had played anywhere, by the record. Without a record, this is the rivalry.
     pub(crate) earlier: Option<Score>,
     /// The record against this level of the computer, with this match's counted rounds in it.
     pub(crate) against_computer: Option<Score>,

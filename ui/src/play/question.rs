@@ -30,7 +30,7 @@ impl Question {
         })
     }
 
-    /// The message that carries `answer`, if it is an answer to this.
+    /// The message that carries `answer`, if that answers this question.
     pub(super) const fn message(self, answer: Answer) -> Option<ClientMessage> {
         match (self, answer) {
             (Self::Square { round, number, .. }, Answer::Square(square)) => {

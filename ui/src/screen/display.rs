@@ -73,7 +73,7 @@ impl<'a> Display<'a> {
             if self.window.suspend() {
                 return self.enter();
             }
-            // Woken in the background. If that was to end it, the signal is on its way.
+            // Woken in the background. If that was to end the process, the signal is on its way.
             while let Ok(signal) = timeout(SIGNAL_TIME, self.output.next()).await {
                 signal?;
             }

@@ -178,7 +178,7 @@ impl Binding {
         Self::key(Char('q'), Action::Quit, "quit", "quit (Ctrl-C never asks)")
     }
 
-    /// What a click on its hint does, if all its keys do the same.
+    /// What a click on the hint does, if all the keys do the same.
     pub(super) fn click(&self) -> Option<Action> {
         let first = self.keys.first()?.1;
         self.keys.iter().all(|&(_, action)| action == first).then_some(first)

@@ -26,7 +26,7 @@ impl Theme {
         self.strong(Color::Magenta)
     }
 
-    /// For a banner, which reverses it. White letters would not read on green, and bold would make it glare.
+    /// For a banner, which is drawn reversed. White letters would not read on green, and bold green glares.
     pub(super) const fn success(self) -> Style {
         if self.colour { Self::PLAIN.fg(Color::Green).bg(Color::Black) } else { Self::PLAIN }
     }

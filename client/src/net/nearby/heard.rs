@@ -29,7 +29,7 @@ struct Entry {
 }
 
 impl Heard {
-    /// A full list takes no new game, so a flood cannot push out those that are on it.
+    /// A full list takes no new game, so a flood cannot push out the games that are listed.
     pub(super) fn add(
         &mut self,
         instance: &str,
@@ -47,7 +47,7 @@ impl Heard {
         };
         if let Some(entry) = self.entries.iter_mut().find(is_same) {
             (entry.instance, entry.announcement) = (instance.into(), announcement);
-            // Keys are remembered by address, so an answer that is still partial must not change it.
+            // Keys are remembered by address, so an answer that is still partial must not change the address.
             if rank(best) <= rank(entry.address) {
                 (entry.address, entry.at) = (best, now);
             }
@@ -66,7 +66,7 @@ impl Heard {
     pub(super) fn games(&mut self, now: Instant) -> Vec<NearbyGame> {
         self.entries.retain(|entry| now < entry.at + LIFETIME);
         let game = |entry: &Entry| {
-            // Only its text carries the interface of a link-local address.
+            // A link-local address carries its interface only as text.
             let address = entry.address.to_string().parse().ok()?;
             Some(NearbyGame { id: entry.id, address, announcement: entry.announcement.clone() })
         };

@@ -18,10 +18,10 @@ use tokio::{
 
 use heard::Heard;
 
-/// Each round has a new daemon, which asks afresh. One that was kept would list a crashed host for
+/// Each round has a new daemon, which asks afresh. A daemon that was kept would list a crashed host for
 /// two minutes, and would stay dead after a failure.
 const ROUND: Duration = Duration::from_secs(10);
-/// The least time between two lists. It lets the parts of an answer arrive, and tames a flood.
+/// The least time between two lists, which lets the parts of an answer arrive, and tames a flood.
 const PAUSE: Duration = Duration::from_millis(200);
 
 const NONE_FOUND: &str = "\
@@ -31,7 +31,7 @@ that the host is shown.
 ";
 const TURNED_OFF: &str = "Nearby games are turned off by TICTACTOE_NEARBY.\n";
 
-/// Keeps a list up to date until its receiver is dropped. There is none if that is turned off.
+/// Keeps a list up to date until its receiver is dropped. There is no list if nearby games are off.
 pub(super) fn search() -> Option<watch::Receiver<Vec<NearbyGame>>> {
     if !nearby_is_on() {
         return None;

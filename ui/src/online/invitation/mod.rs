@@ -12,7 +12,7 @@ pub(crate) use pasted::read_pasted;
 /// The commands that lead to one host, or to one room.
 #[derive(Clone, Debug)]
 pub struct Invitation {
-    /// Where the server listens, if it is this player's own.
+    /// Where the server listens, if the server is this player's own.
     pub(crate) listening: Option<SocketAddr>,
     addresses: Vec<Address>,
     room: Option<RoomCode>,
@@ -28,7 +28,7 @@ pub struct Invitation {
 pub struct Commands {
     /// For a friend who has nothing installed.
     pub ssh: Option<String>,
-    /// For one who has tictactoe.
+    /// For a friend who has tictactoe.
     pub join: String,
     /// From where the address can be reached, if that is known.
     pub reach: Option<&'static str>,
@@ -174,7 +174,7 @@ const fn is_private(ip: IpAddr) -> bool {
     }
 }
 
-/// Only a NUL cannot be quoted, and no room code has one.
+/// Quoting fails only on a NUL, which no room code holds.
 fn quoted_for_server(word: &str) -> String {
     if word.chars().all(char::is_alphanumeric) {
         word.into()

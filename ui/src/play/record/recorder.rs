@@ -12,7 +12,7 @@ use crate::{
 
 pub(crate) struct Recorder {
     services: Services,
-    /// The computer's, if it is the opponent.
+    /// The computer's level, if the computer is the opponent.
     level: Option<Level>,
     last: Option<Sighting>,
     /// The stored account as it was when the match began, with this match counted into it.
@@ -48,7 +48,7 @@ impl Recorder {
         Some(Notice::Unrecorded)
     }
 
-    /// There is none for a match that stays out of the record, such as one against oneself.
+    /// There is no sighting of a match that stays out of the record, such as a match against oneself.
     fn sighting(&self, game: &Match, session: &Session, you: Seat) -> Option<Sighting> {
         let players = session.players()?;
         let rivalry = seen_from(you, players.rivalry.unwrap_or_default());

@@ -75,7 +75,7 @@ pub(crate) struct TurningPoint {
 }
 
 impl TurningPoint {
-    /// There is one on every board that was won, since the empty board is a draw.
+    /// Every board that was won has a turning point, since the empty board is a draw.
     pub(crate) fn of(finished: Board) -> Option<Self> {
         let Outcome::Won(winner) = finished.outcome()? else { return None };
         let loser = winner.other();

@@ -22,12 +22,12 @@ use crate::{
     text::sentence,
 };
 
-/// More than any answer needs. It bounds what a paste can add.
+/// More than any answer needs, and a bound on what a paste can add.
 const MAX_BYTES: usize = 1024;
 
 pub(crate) struct Form {
     setup: Setup,
-    /// One for each of the setup's prompts.
+    /// An input for each of the setup's prompts.
     inputs: Vec<FieldInput>,
     focus: usize,
     problem: Option<String>,

@@ -33,7 +33,7 @@ use crate::{
 
 /// The most columns that the hint for Enter takes, so that the other hints stay in sight.
 const HINT_WIDTH: usize = 18;
-/// When the selected seat goes, an Enter within this time was still meant for it.
+/// When the selected seat goes, an Enter within this time was still meant for that seat.
 const REACTION_TIME: Duration = Duration::from_millis(1500);
 
 pub(crate) struct Lobby {
@@ -43,7 +43,7 @@ pub(crate) struct Lobby {
     listing: Option<Listing>,
     /// An index into the listing's rows.
     selected: usize,
-    /// The open seat that was selected when it went, and when that was.
+    /// The selected open seat that has just gone, and when it went.
     gone: Option<(Row, Instant)>,
     /// Why the player is back here.
     pub(crate) note: Option<String>,

@@ -27,9 +27,9 @@ pub(crate) struct Menu {
     /// Empty when the nearby games stand in for a `join` that found nobody on this machine.
     entries: &'static [MenuEntry],
     games: Vec<NearbyGame>,
-    /// What Enter does. It holds a game's id, and so stays with that game when others come and go.
+    /// What Enter does. This holds a game's id, so the cursor stays with that game when others come and go.
     cursor: Option<Action>,
-    /// Whether the player has put the cursor where it is. Until then, it goes to a game that appears.
+    /// Whether the player has moved the cursor. Until then, the cursor goes to a game that appears.
     is_placed: bool,
     search: Option<Search>,
 }

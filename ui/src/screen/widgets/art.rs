@@ -27,7 +27,7 @@ pub(crate) const fn letter(mark: Mark) -> char {
     }
 }
 
-/// A mark for a square of `rows` rows. The small ones are drawn by hand, since every pixel shows.
+/// A mark for a square of `rows` rows. Small marks are drawn by hand, since every pixel shows.
 pub(crate) fn mark(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
     let by_hand = match (rows, mark, fill) {
         (5, Mark::X, Fill::Solid) => ["▀█▄ ▄█▀", "  ███  ", "▄█▀ ▀█▄"],
@@ -44,7 +44,7 @@ pub(crate) fn mark(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
     by_hand.map(|line| line.replace('#', filler.encode_utf8(&mut [0; 4]))).into()
 }
 
-/// A mark of `rows` rows, and one more column than twice that, so that it has a middle one.
+/// A mark of `rows` rows, and one more column than twice that, so that there is a middle column.
 fn computed(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
     let (radius, stroke) = (f32::from(rows), f32::from(rows).mul_add(0.25, 0.8));
     let is_set = |column: u16, half_row: f32| {
@@ -65,7 +65,7 @@ fn computed(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
     (0..rows).map(|row| (0..=2 * rows).map(|column| cell(column, row)).collect()).collect()
 }
 
-/// `text` in three rows. It may hold digits, a dash, and the letters of the banners' headlines.
+/// `text` in three rows. The text may hold digits, a dash, and the letters of the banners' headlines.
 pub(crate) fn headline(text: &str) -> [String; 3] {
     let glyph = |letter| match letter {
         '0' | 'O' => ["█▀█", "█ █", "▀▀▀"],

@@ -1,4 +1,4 @@
-//! The one thing to know at a glance: whose turn it is, who has won the round, or who the match.
+//! The one thing to know at a glance: whose turn it is, who has won the round, or who has won the match.
 
 use ratatui::{style::Style, text::Line};
 use tictactoe_protocol::rules::{Match, RoundResult, Seat};
@@ -83,7 +83,7 @@ impl Banner {
         }
     }
 
-    /// It takes one row, or three if there are `rows` enough, or six with its headline.
+    /// One row, or three if there are `rows` enough, or six with the headline.
     pub(crate) fn lines(&self, theme: Theme, width: usize, rows: usize) -> Vec<Line<'static>> {
         let centred = |text: &str, width: usize| {
             let text = cut(text, width);

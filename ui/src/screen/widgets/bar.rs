@@ -37,7 +37,8 @@ pub(crate) fn hints(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding
     let mut hints: Vec<_> = bindings.iter().filter_map(hint).collect();
     let width =
         |hints: &[(Line<'_>, _)]| hints.iter().map(|(line, _)| line.width() + GAP).sum::<usize>();
-    // The first hint is the main one, the last leads out, and help has all the rest. So the others go first.
+    // The first hint matters most, the last leads out, and help lists all the rest. So the others are
+    // dropped first.
     while hints.len() > 2 && width(&hints) > usize::from(area.width) + GAP {
         let others = &hints[..hints.len() - 1];
         hints.remove(

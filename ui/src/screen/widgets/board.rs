@@ -17,12 +17,12 @@ use crate::{
     screen::{keys::Action, theme::Theme},
 };
 
-/// The rows of one square. They are odd, so that it has a middle.
+/// The rows of one square. The number is odd, so that the square has a middle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Size(pub(crate) u16);
 
 impl Size {
-    /// All that fit in `rows` rows, the largest first. A large one keeps a margin.
+    /// The sizes that fit in `rows` rows, the largest first. A large board keeps a margin.
     pub(crate) fn within(rows: u16) -> impl Iterator<Item = Self> {
         let fits = move |size: &Self| size.board().1 + if size.0 > 5 { 2 } else { 0 } <= rows;
         (1..=23).rev().step_by(2).map(Self).filter(fits)
@@ -139,7 +139,7 @@ fn draw_stroke(canvas: &mut Canvas<'_>, size: Size, squares: [Rect; 3]) {
         } else {
             ascii
         };
-        // It passes behind the marks, which would otherwise lose their shape.
+        // The stroke passes behind the marks, which would otherwise lose their shape.
         if symbol != ' ' && !canvas.is_bold(cell) {
             canvas.put(
                 Rect::new(cell.x, cell.y, 1, 1),

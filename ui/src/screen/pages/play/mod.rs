@@ -24,7 +24,7 @@ use crate::{
 use news::News;
 use next_match::{NextMatch, ServerWatch};
 
-/// Long enough to see one's own mark land before the computer's.
+/// Long enough to see the player's own mark land before the computer's.
 const COMPUTER_PAUSE: Duration = Duration::from_millis(350);
 /// When an opponent interrupts a practice round, keys that were meant for that round are dropped this long.
 const SWITCH_TIME: Duration = Duration::from_millis(500);
