@@ -53,16 +53,15 @@ impl Listing {
 
     /// What to say, and what to do, if no seat can be taken.
     pub(crate) fn vacancy(&self) -> Option<[&'static str; 2]> {
-        match self.rows[..] {
-            [] if self.status.is_host && self.status.players > 0 => {
-                Some(["This host is in a room.", "Press r and give its code."])
-            }
+        if self.rows.iter().any(|row| !matches!(row, Row::Live(_))) {
+            None
+        } else if !self.rows.is_empty() {
+            Some(["Nobody is waiting.", "Press w to be first."])
+        } else if self.status.is_host && self.status.players > 0 {
+            Some(["This host is in a room.", "Press r and give its code."])
+        } else {
             // Enter takes whoever comes next, so a class that follows this advice is paired off.
-            [] => Some(["Nobody is waiting.", "Press Enter to be first."]),
-            _ if self.rows.iter().all(|row| matches!(row, Row::Live(_))) => {
-                Some(["Nobody is waiting.", "Press w to be first."])
-            }
-            _ => None,
+            Some(["Nobody is waiting.", "Press Enter to be first."])
         }
     }
 

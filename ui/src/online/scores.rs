@@ -11,7 +11,8 @@ use crate::error::Error;
 /// The first `top` rows, and after them the player's own row if that comes later.
 pub(crate) async fn fetch_scores(mut dialer: Dialer, top: u32) -> Result<Vec<Standing>, Error> {
     let mut opened = dialer.connect(&Opening::Scores { top }).await?;
-    let (mut rows, mut message) = (Vec::new(), opened.answer);
+    let mut rows = Vec::new();
+    let mut message = opened.answer;
     loop {
         match message {
             ServerMessage::Standing(row) if rows.len() <= top.min(MAX_STANDINGS) as usize => {

@@ -102,7 +102,9 @@ impl<'a> Console<'a> {
         while !mem::take(&mut self.has_pending_interrupt) {
             tokio::select! {
                 biased;
-                signal = self.output.next() => self.has_pending_interrupt = signal? == Some(Signal::Quit),
+                signal = self.output.next() => {
+                    self.has_pending_interrupt = signal? == Some(Signal::Quit);
+                }
                 line = self.lines.next(), if is_wanted => return Ok(self.hear(line)),
             }
         }

@@ -65,10 +65,13 @@ impl Play<'_, '_> {
             self.ask();
             self.console.flush().await?;
             let takes_any_line = self.console.is_live() && !self.mode().is_offline();
+            let wants_line = self.asked != Asked::Nothing || takes_any_line;
             tokio::select! {
                 biased;
-                heard = self.console.listen(self.asked != Asked::Nothing || takes_any_line) => self.hear(heard?),
-                warning = launcher.next_warning() => self.console.warn(warning.line(None).unwrap_or_default()),
+                heard = self.console.listen(wants_line) => self.hear(heard?),
+                warning = launcher.next_warning() => {
+                    self.console.warn(warning.line(None).unwrap_or_default());
+                }
                 notices = self.game.next() => self.report(&notices),
             }
         }

@@ -4,6 +4,7 @@
 use std::{io, time::Duration};
 
 use bytes::BytesMut;
+use futures_util::future::OptionFuture;
 use tokio::{
     io::{AsyncWrite, AsyncWriteExt},
     sync::mpsc,
@@ -38,7 +39,8 @@ impl Output {
         signals: mpsc::Receiver<Signal>,
         is_terminal: bool,
     ) -> Self {
-        let (out, errors) = (Queue::new(out), Queue::new(errors));
+        let out = Queue::new(out);
+        let errors = Queue::new(errors);
         Self { out, errors, signals, is_terminal, interrupted_at: None }
     }
 
@@ -106,7 +108,7 @@ impl Output {
             tokio::select! {
                 biased;
                 outcome = self.next() => drop(outcome?),
-                () = sleep_until(deadline.unwrap_or(earliest)), if deadline.is_some() => {
+                Some(()) = OptionFuture::from(deadline.map(sleep_until)) => {
                     self.out.discard();
                     self.errors.discard();
                 }
@@ -145,6 +147,7 @@ impl Queue {
     }
 
     fn discard(&mut self) {
-        (self.unsent, self.is_idle) = (BytesMut::new(), true);
+        self.unsent = BytesMut::new();
+        self.is_idle = true;
     }
 }

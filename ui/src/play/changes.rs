@@ -10,18 +10,16 @@ use super::{Notice, Players, TurningPoint};
 pub(super) fn between(before: Option<&View>, now: &View, players: &Players) -> Vec<Notice> {
     let mut notices = Vec::new();
     let mut absences = Vec::new();
-    for seat in Seat::ALL {
-        match (before.is_some_and(|before| before.away[seat]), now.away[seat]) {
-            // No one is shown as away once the match is over, which does not mean that anyone came back.
-            _ if now.game.ending().is_some() => {}
-            (true, false) => notices.push(Notice::Back(seat)),
-            (false, true) => {
-                absences.extend([
-                    Notice::Away(seat),
-                    Notice::SeatHeld(seat, now.grace_ms[seat].div_ceil(1000)),
-                ]);
+    // Nobody is shown as away once the match is over, which does not mean that anyone came back.
+    if now.game.ending().is_none() {
+        for seat in Seat::ALL {
+            let was_away = before.is_some_and(|before| before.away[seat]);
+            if was_away && !now.away[seat] {
+                notices.push(Notice::Back(seat));
+            } else if !was_away && now.away[seat] {
+                absences.push(Notice::Away(seat));
+                absences.push(Notice::SeatHeld(seat, now.grace_ms[seat].div_ceil(1000)));
             }
-            _ => {}
         }
     }
     notices.extend(play(before.map(|before| &before.game), &now.game, players));
@@ -42,7 +40,8 @@ pub(super) fn between(before: Option<&View>, now: &View, players: &Players) -> V
 
 /// Whether `now` can be the next view after `before`, with no view missed in between.
 pub(super) fn follows(before: &Match, now: &Match) -> bool {
-    let (old, new) = (before.score(), now.score());
+    let old = before.score();
+    let new = now.score();
     let keeps_score =
         old.draws <= new.draws && Seat::ALL.iter().all(|&seat| old.wins[seat] <= new.wins[seat]);
     keeps_score && (is_same_round(before, now) || now.round() - 1 == before.round())
@@ -50,7 +49,8 @@ pub(super) fn follows(before: &Match, now: &Match) -> bool {
 
 /// What an undo has done, if `now` is an earlier position of the round in `before`.
 pub(super) fn taken_back(before: &Match, now: &Match) -> Option<Vec<Notice>> {
-    let (old, new) = (before.board(), now.board());
+    let old = before.board();
+    let new = now.board();
     let gone = old
         .moves()
         .strip_prefix(new.moves())
@@ -102,7 +102,8 @@ fn play(before: Option<&Match>, now: &Match, players: &Players) -> Vec<Notice> {
 
 /// Rounds that ended while the link was down. Their boards are unknown, but the score tells who won.
 fn missed_rounds(before: &Match, now: &Match) -> Vec<Notice> {
-    let (old, mut new) = (before.score(), now.score());
+    let old = before.score();
+    let mut new = now.score();
     match now.result().map(RoundResult::winner) {
         Some(Some(seat)) => new.wins[seat] -= 1,
         Some(None) => new.draws -= 1,
@@ -141,11 +142,12 @@ fn phase(game: &Match, players: &Players) -> Vec<Notice> {
         (Phase::Over(ending), _) => Seat::ALL
             .into_iter()
             .filter(|&seat| ending.seat().is_none_or(|cause| cause == seat))
-            .filter_map(|seat| match ending {
-                _ if elsewhere(&seat) => Some(Notice::Left(seat)),
-                Ending::Left(_) => None,
-                _ if game.result().is_none() => None,
-                _ => Some(Notice::NoAnswer),
+            .filter_map(|seat| {
+                if elsewhere(&seat) {
+                    return Some(Notice::Left(seat));
+                }
+                let has_timed_out = !matches!(ending, Ending::Left(_)) && game.result().is_some();
+                has_timed_out.then_some(Notice::NoAnswer)
             })
             .collect(),
     }

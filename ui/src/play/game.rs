@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use tictactoe_protocol::{
     rules::{Board, BySeat, FirstMove},
     text::Name,
@@ -79,25 +80,24 @@ impl Game {
         if self.session.is_finished() {
             return std::future::pending().await;
         }
-        let deadline = self.session.deadline();
+        let deadline = OptionFuture::from(self.session.deadline().map(sleep_until));
         tokio::select! {
             biased;
-            () = sleep_until(deadline.unwrap_or_else(Instant::now)), if deadline.is_some() => {
-                self.session.tick(Instant::now())
-            }
-            event = self.events.recv() => {
-                let event = event.unwrap_or(Event::Failed(Error::Lost));
-                let warning = match (&event, &mut self.recorder) {
-                    (Event::Message(ServerMessage::View(view)), Some(recorder)) => {
-                        recorder.see(&view.game, &mut self.session)
-                    }
-                    _ => None,
-                };
-                let mut notices = self.session.handle(event, Instant::now());
-                notices.extend(warning);
-                notices
-            }
+            Some(()) = deadline => self.session.tick(Instant::now()),
+            event = self.events.recv() => self.handle(event.unwrap_or(Event::Failed(Error::Lost))),
         }
+    }
+
+    fn handle(&mut self, event: Event) -> Vec<Notice> {
+        let mut warning = None;
+        if let Event::Message(ServerMessage::View(view)) = &event
+            && let Some(recorder) = &mut self.recorder
+        {
+            warning = recorder.see(&view.game, &mut self.session);
+        }
+        let mut notices = self.session.handle(event, Instant::now());
+        notices.extend(warning);
+        notices
     }
 
     /// Sends an answer, or returns why the rules refuse it.

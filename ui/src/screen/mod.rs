@@ -15,6 +15,7 @@ mod widgets;
 
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use tokio::time::{Instant, sleep_until};
 
 use crate::{
@@ -90,7 +91,7 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
                 app.follow(change).await;
                 is_stale = true;
             }
-            () = sleep_until(tick.unwrap_or_else(Instant::now)), if tick.is_some() => is_stale = true,
+            Some(()) = OptionFuture::from(tick.map(sleep_until)) => is_stale = true,
         }
         match control {
             Some(Control::Interrupt) => {

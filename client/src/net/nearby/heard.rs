@@ -15,11 +15,11 @@ const LIFETIME: Duration = Duration::from_secs(22);
 #[derive(Default)]
 pub(super) struct Heard {
     /// In order of arrival.
-    entries: Vec<Entry>,
+    entries: Vec<HeardGame>,
     last_id: u64,
 }
 
-struct Entry {
+struct HeardGame {
     id: u64,
     instance: String,
     announcement: Announcement,
@@ -41,20 +41,23 @@ impl Heard {
         addresses.sort_by_key(|&address| (rank(address), address));
         let Some(&best) = addresses.first() else { return };
         // A host that has crashed and started again has a new instance at its old address.
-        let is_same = |entry: &&mut Entry| {
+        let is_same = |entry: &&mut HeardGame| {
             entry.instance == instance
                 || (entry.address == best && entry.announcement.name == announcement.name)
         };
         if let Some(entry) = self.entries.iter_mut().find(is_same) {
-            (entry.instance, entry.announcement) = (instance.into(), announcement);
+            entry.instance = instance.into();
+            entry.announcement = announcement;
             // Keys are remembered by address, so an answer that is still partial must not change the address.
             if rank(best) <= rank(entry.address) {
-                (entry.address, entry.at) = (best, now);
+                entry.address = best;
+                entry.at = now;
             }
         } else if self.entries.len() < MAX_LISTED {
             self.last_id += 1;
-            let (id, instance) = (self.last_id, instance.into());
-            self.entries.push(Entry { id, instance, announcement, address: best, at: now });
+            let id = self.last_id;
+            let instance = instance.into();
+            self.entries.push(HeardGame { id, instance, announcement, address: best, at: now });
         }
     }
 
@@ -65,7 +68,7 @@ impl Heard {
     /// Forgets those that have gone silent, and returns the rest.
     pub(super) fn games(&mut self, now: Instant) -> Vec<NearbyGame> {
         self.entries.retain(|entry| now < entry.at + LIFETIME);
-        let game = |entry: &Entry| {
+        let game = |entry: &HeardGame| {
             // A link-local address carries its interface only as text.
             let address = entry.address.to_string().parse().ok()?;
             Some(NearbyGame { id: entry.id, address, announcement: entry.announcement.clone() })

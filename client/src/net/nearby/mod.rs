@@ -68,7 +68,8 @@ pub(crate) async fn report(json: bool) -> Result<String, Error> {
 async fn round(heard: &mut Heard, list: &watch::Sender<Vec<NearbyGame>>) {
     let daemon = ServiceDaemon::new().ok();
     let events = daemon.as_ref().and_then(|daemon| daemon.browse(Announcement::SERVICE).ok());
-    let (end, mut ticks) = (Instant::now() + ROUND, interval(PAUSE));
+    let end = Instant::now() + ROUND;
+    let mut ticks = interval(PAUSE);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     while Instant::now() < end && !list.is_closed() {
         tokio::select! {

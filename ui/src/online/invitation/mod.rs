@@ -110,7 +110,8 @@ impl Invitation {
                 host.parse().ok()
             };
             let join = format!("tictactoe join {}{}", quoted(&target), self.room_flag(quoted));
-            let (host, port) = (quoted(host), address.port());
+            let host = quoted(host);
+            let port = address.port();
             let ssh = match &self.room {
                 None => format!("ssh -p {port} {host}"),
                 // With a command, ssh asks for a terminal only if told to. The code is quoted twice:

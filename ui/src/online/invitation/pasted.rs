@@ -27,10 +27,12 @@ fn read_ssh(mut rest: &[&str]) -> (String, String) {
         return ("ssh ?".into(), String::new());
     };
     let host = target.rsplit('@').next().unwrap_or(target);
-    let address = match port {
-        "" => host.into(),
-        _ if host.contains(':') => format!("[{host}]:{port}"),
-        _ => format!("{host}:{port}"),
+    let address = if port.is_empty() {
+        host.into()
+    } else if host.contains(':') {
+        format!("[{host}]:{port}")
+    } else {
+        format!("{host}:{port}")
     };
     // ssh joins the words of its command, and the server splits them again.
     let command = words(&command.join(" "));

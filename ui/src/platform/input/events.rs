@@ -1,5 +1,6 @@
 //! Feeds the [`Parser`] from a stream, and tells it when the stream has paused.
 
+use futures_util::future::OptionFuture;
 use tokio::{
     io::{AsyncRead, AsyncReadExt},
     time::{Instant, sleep_until},
@@ -27,7 +28,8 @@ impl Events {
             if let Some(event) = self.parser.pop() {
                 return Some(event);
             }
-            let patience = self.parser.patience();
+            let pause =
+                self.parser.patience().map(|patience| sleep_until(self.last_read + patience));
             tokio::select! {
                 biased;
                 read = self.input.read(&mut bytes) => {
@@ -35,9 +37,7 @@ impl Events {
                     self.last_read = Instant::now();
                     self.parser.feed(&bytes[..count]);
                 }
-                () = sleep_until(self.last_read + patience.unwrap_or_default()), if patience.is_some() => {
-                    self.parser.time_out();
-                }
+                Some(()) = OptionFuture::from(pause) => self.parser.time_out(),
             }
         }
     }

@@ -32,16 +32,17 @@ impl Hint {
     }
 
     fn explain(board: Board, square: Square) -> Option<Self> {
-        let (mark, next) = (board.to_move()?, board.play(square).ok()?);
+        let mark = board.to_move()?;
+        let next = board.play(square).ok()?;
         let blocks = threats(board, mark.other()).contains(&square);
         let reason = match value(board) {
-            _ if next.outcome() == Some(Outcome::Won(mark)) => Reason::Wins,
+            1.. if next.outcome() == Some(Outcome::Won(mark)) => Reason::Wins,
             1.. if threats(next, mark).len() > 1 => Reason::Forks,
             0.. if blocks => Reason::Blocks,
-            _ if blocks => Reason::BlocksInVain,
+            ..0 if blocks => Reason::BlocksInVain,
             1.. => Reason::LeadsToFork,
             0 => Reason::HoldsDraw,
-            _ => Reason::Delays,
+            ..0 => Reason::Delays,
         };
         Some(Self { square, reason })
     }
@@ -79,7 +80,8 @@ impl TurningPoint {
     pub(crate) fn of(finished: Board) -> Option<Self> {
         let Outcome::Won(winner) = finished.outcome()? else { return None };
         let loser = winner.other();
-        let (mut board, mut last_held) = (Board::EMPTY, None);
+        let mut board = Board::EMPTY;
+        let mut last_held = None;
         for &played in finished.moves() {
             if board.to_move() == Some(loser) && value(board) >= 0 {
                 last_held = Some((board, played));

@@ -158,8 +158,9 @@ fn editing_request(key: &KeyEvent) -> Option<InputRequest> {
     use InputRequest::*;
     use KeyCode::{Backspace, Char, Delete, End, Home, Left, Right};
 
-    let (ctrl, alt) = (Modifiers::CONTROL, Modifiers::ALT);
-    Some(match (key.code, key.modifiers.contains(ctrl), key.modifiers.contains(alt)) {
+    let with_ctrl = key.modifiers.contains(Modifiers::CONTROL);
+    let with_alt = key.modifiers.contains(Modifiers::ALT);
+    Some(match (key.code, with_ctrl, with_alt) {
         (Char(c), false, false) => InsertChar(c),
         (Char('w'), true, _) | (Backspace, _, true) => DeletePrevWord,
         (Backspace, ..) | (Char('h'), true, _) => DeletePrevChar,

@@ -46,7 +46,8 @@ pub(crate) fn mark(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
 
 /// A mark of `rows` rows, and one more column than twice that, so that there is a middle column.
 fn computed(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
-    let (radius, stroke) = (f32::from(rows), f32::from(rows).mul_add(0.25, 0.8));
+    let radius = f32::from(rows);
+    let stroke = f32::from(rows).mul_add(0.25, 0.8);
     let is_set = |column: u16, half_row: f32| {
         let (x, y) = ((f32::from(column) - radius).abs() * 0.95, (half_row + 0.5 - radius).abs());
         match mark {

@@ -92,7 +92,8 @@ impl Banner {
         };
         let filled = |text: &str| Line::styled(centred(text, width), self.style.reversed());
         let framed = |[left, rule, right, side, foot_left, foot_right]: [&str; 6], style| {
-            let (rule, text) = (rule.repeat(width - 2), centred(&self.text, width - 2));
+            let rule = rule.repeat(width - 2);
+            let text = centred(&self.text, width - 2);
             vec![
                 Line::styled(format!("{left}{rule}{right}"), style),
                 Line::styled(format!("{side}{text}{side}"), style),
@@ -105,7 +106,7 @@ impl Banner {
                 centred(&format!("━ {} ━", cut(&self.text, width - 4)), width),
                 self.style,
             )],
-            _ if rows < 3 => vec![filled(&self.text)],
+            (Look::Filled, _) if rows < 3 => vec![filled(&self.text)],
             (Look::Quiet, _) => framed(["╭", "─", "╮", "│", "╰", "╯"], self.style),
             (Look::Framed, _) => framed(["┏", "━", "┓", "┃", "┗", "┛"], self.style),
             (Look::Filled, Some(headline)) if rows >= 6 && theme.unicode => {

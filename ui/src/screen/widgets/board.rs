@@ -119,7 +119,8 @@ fn draw_stroke(canvas: &mut Canvas<'_>, size: Size, squares: [Rect; 3]) {
         (x * along.1 - y * along.0).abs() <= reach
             && (x * along.0 + y * along.1).abs() <= half_length * 1.42
     };
-    let (is_row, is_column) = (from.1 == to.1, from.0 == to.0);
+    let is_row = from.1 == to.1;
+    let is_column = from.0 == to.0;
     let (thin, ascii) = match (is_row, is_column, (from.0 < to.0) == (from.1 < to.1)) {
         (true, ..) => ('━', '='),
         (_, true, _) => ('┃', '#'),
