@@ -1,7 +1,7 @@
 //! Servers, as a player meets them.
 //!
 //! The `dialer` opens connections and `heartbeat` keeps them alive. Over a connection, `link` carries
-//! a match, `lobby` the live list, and `scores` the leaderboard. `nearby` and `invitation` are how
+//! a match, `lobby` the live list, and `leaderboard` the scores. `nearby` and `invitation` are how
 //! friends find each other.
 
 mod backoff;
@@ -13,14 +13,12 @@ mod link;
 mod listing;
 mod lobby;
 mod nearby;
-mod scores;
 
 pub(crate) use dialer::Dialer;
 pub(crate) use invitation::read_pasted;
 pub use invitation::{Commands, Invitation};
-pub(crate) use leaderboard::Leaderboard;
+pub(crate) use leaderboard::{Leaderboard, fetch_scores};
 pub(crate) use link::Link;
 pub(crate) use listing::{Listing, Row};
 pub(crate) use lobby::{LobbyEvent, LobbyLink};
 pub(crate) use nearby::Search;
-pub(crate) use scores::fetch_scores;
