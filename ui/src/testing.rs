@@ -13,10 +13,13 @@ use tictactoe_protocol::{
     tls::Fingerprint,
     wire::{LiveMatch, MatchInfo, OpenSeat, Standing, Status, Terms},
 };
-use tokio::{sync::watch, time::Instant};
+use tokio::{
+    sync::{oneshot, watch},
+    time::Instant,
+};
 
 use crate::{
-    Error, KeyCheck, Memory, NearbyGame, Network, Secured, Services, Settings,
+    Error, Host, HostOptions, KeyCheck, Memory, NearbyGame, Network, Secured, Services, Settings,
     online::{Leaderboard, Listing, Row},
 };
 
@@ -35,6 +38,20 @@ pub(crate) fn services_without_name() -> Services {
 struct Fake(Mutex<Settings>);
 
 impl Network for Fake {
+    /// A host whose room code has been guessed at ten times.
+    fn host(&self, _: Name, _: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
+        Box::pin(std::future::ready(Ok(Host {
+            listening: ([127, 0, 0, 1], 7339).into(),
+            own_addresses: vec![],
+            key: Fingerprint([0x11; 32]),
+            ssh_key: None,
+            warning: None,
+            wrong_codes: watch::channel(10).1,
+            stop: oneshot::channel().0,
+            task: tokio::spawn(async { Ok(()) }),
+        })))
+    }
+
     fn nearby(&self) -> Option<watch::Receiver<Vec<NearbyGame>>> {
         Some(watch::channel(vec![]).1)
     }

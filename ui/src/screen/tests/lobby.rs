@@ -113,3 +113,19 @@ async fn enter_just_after_the_selected_seat_went_does_not_choose_another() {
 async fn a_room_from_the_lobby_needs_a_code() {
     Fixture::lobby(&[(1, "Ana")]).await.after("r\n").await.shows("A room code needs");
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_host_is_told_of_wrong_codes_while_waiting_or_playing_and_loses_no_key() {
+    const WARNING: &str = "Someone may be guessing your room code";
+    for is_playing in [false, true] {
+        let mut screen = Fixture::menu().await.after("1\notter\n").await;
+        screen = screen.hear(ServerMessage::Waiting(TERMS)).await;
+        if is_playing {
+            screen = screen.hear(ServerMessage::Seated(info(NAMES))).await;
+            screen = screen.hear(ServerMessage::View(game("").into())).await;
+        }
+        screen.app.page.next_change().await.unwrap();
+        screen.shows(WARNING);
+        screen.after("?").await.shows(" Help ");
+    }
+}
