@@ -21,9 +21,12 @@ libfuzzer_sys::fuzz_target!(|keys: &[u8]| {
     }
     assert_eq!(editor.press(0x03), Some(Edit::Interrupt));
 
-    // Whatever came before, the next line is read as it is.
+    // Whatever came before, the next line is read as it is, unless a mark made it all UTF-16.
     let mut lines = lines::Lines::new(Box::new(Cursor::new([keys, b"\n5\n"].concat())));
     let lines = std::iter::from_fn(|| lines.next().now_or_never().expect("a slice never waits"));
     let last = lines.inspect(|line| assert!(line.chars().count() <= 2052)).last();
-    assert_eq!(last.as_deref(), Some("5"));
+    if !matches!(keys, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {
+        assert_eq!(last.as_deref(), Some("5"));
+        assert_eq!(last.as_deref().and_then(lines::encoding_warning), None);
+    }
 });
