@@ -2,16 +2,12 @@
 
 use std::path::PathBuf;
 
-use clap::{
-    CommandFactory, Parser, Subcommand,
-    builder::{FalseyValueParser, RangedI64ValueParser},
-    error::ErrorKind,
-};
+use clap::{CommandFactory, Parser, Subcommand, builder::RangedI64ValueParser, error::ErrorKind};
 use clap_complete::Shell;
 use tictactoe_protocol::{files::DataDir, rules::FirstMove, text::Address, wire::Terms};
 use tictactoe_server::Config;
 use tictactoe_ui::{
-    Activity, Draft, HostOptions,
+    Activity, Draft, HostOptions, LookFlags,
     command::{self, Player, Room, first_move, unechoed},
 };
 
@@ -23,20 +19,8 @@ pub(crate) struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
 
-    /// Write whole lines instead of drawing a screen: for pipes and bots
-    #[arg(long, global = true, env = "TICTACTOE_PLAIN", value_parser = FalseyValueParser::new())]
-    #[arg(display_order = 50)]
-    pub(crate) plain: bool,
-
-    /// Write short sentences, with no drawn board or table
-    #[arg(long, global = true, env = "TICTACTOE_SCREEN_READER", value_parser = FalseyValueParser::new())]
-    #[arg(display_order = 50)]
-    pub(crate) screen_reader: bool,
-
-    /// Draw with ASCII alone: the cure for a grid whose lines do not meet
-    #[arg(long, global = true, env = "TICTACTOE_ASCII", value_parser = FalseyValueParser::new())]
-    #[arg(display_order = 50)]
-    pub(crate) ascii: bool,
+    #[command(flatten)]
+    pub(crate) look: LookFlags,
 
     /// Where to keep keys, settings and scores [default: the platform's data folder]
     #[arg(long, global = true, env = "TICTACTOE_DATA_DIR", value_name = "DIR", display_order = 50)]
@@ -90,45 +74,41 @@ fn seconds() -> RangedI64ValueParser<u32> {
     RangedI64ValueParser::new().range(0..=Config::MAX_SECONDS.into())
 }
 
+/// What the command line asks the program to do.
+pub(crate) enum Task {
+    /// Run the ui, which without a command opens the menu.
+    Play(Option<Box<Draft>>),
+    ListNearby {
+        json: bool,
+    },
+    Print(Vec<u8>),
+}
+
 impl Cli {
-    /// Exits with status 2 on bad usage.
-    pub(crate) fn read() -> Self {
-        Self::parse()
-    }
-
-    /// The script, if that is all that was asked for.
-    pub(crate) fn completions(&self) -> Option<Vec<u8>> {
-        let Some(Command::Completions { shell }) = self.command else { return None };
-        let mut script = Vec::new();
-        clap_complete::generate(shell, &mut Self::command(), "tictactoe", &mut script);
-        Some(script)
-    }
-
-    /// Whether JSON is wanted, if the list of nearby games is all that was asked for.
-    pub(crate) const fn nearby(&self) -> Option<bool> {
-        let Some(Command::Nearby { json }) = self.command else { return None };
-        Some(json)
-    }
-
     pub(crate) fn data_dir(&self) -> DataDir {
         DataDir::new(self.data_dir.clone())
     }
 
-    /// There is none without a command. Exits with status 2 on bad usage.
-    pub(crate) fn draft(&mut self) -> Option<Draft> {
-        match self.command.take()? {
+    /// Exits with status 2 on bad usage.
+    pub(crate) fn task(self) -> Task {
+        let Some(command) = self.command else { return Task::Play(None) };
+        let draft = match command {
             Command::Host { player, room, listen, first_move, turn_time, grace, no_ssh } => {
                 let terms = Terms { turn_seconds: turn_time, grace_seconds: grace };
-                let options =
-                    HostOptions { room: room.room, listen, first_move, terms, ssh: !no_ssh };
-                Some(Draft { name: player.name, host: options, ..Draft::new(Activity::Host) })
+                let host = HostOptions { room: room.room, listen, first_move, terms, ssh: !no_ssh };
+                Draft { name: player.name, host, ..Draft::new(Activity::Host) }
             }
-            Command::Common(command) => match command.draft() {
-                Ok(draft) => Some(draft),
-                Err(problem) => Self::command().error(ErrorKind::TooManyValues, problem).exit(),
-            },
-            Command::Record { json } => Some(Draft { json, ..Draft::new(Activity::Record) }),
-            Command::Nearby { .. } | Command::Completions { .. } => None,
-        }
+            Command::Common(command) => command.draft().unwrap_or_else(|problem| {
+                Self::command().error(ErrorKind::TooManyValues, problem).exit()
+            }),
+            Command::Record { json } => Draft { json, ..Draft::new(Activity::Record) },
+            Command::Nearby { json } => return Task::ListNearby { json },
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(shell, &mut Self::command(), "tictactoe", &mut script);
+                return Task::Print(script);
+            }
+        };
+        Task::Play(Some(Box::new(draft)))
     }
 }

@@ -1,4 +1,4 @@
-//! The `tictactoe` program: a shell that hands the ui this process's `terminal`, the `net`work,
+//! The `tictactoe` program: it hands the ui this process's `terminal`, the `net`work,
 //! and the `profile` in the data folder.
 
 mod cli;
@@ -13,17 +13,18 @@ use std::{
     sync::Arc,
 };
 
+use clap::Parser;
 use tictactoe_protocol::files::DataDir;
-use tictactoe_ui::{Draft, Error, Memory, Services};
+use tictactoe_ui::{Draft, Error, LookFlags, Memory, Services};
 
-use cli::Cli;
+use cli::{Cli, Task};
 use net::Tcp;
 use profile::Profile;
 
 fn main() -> ExitCode {
     #[cfg(windows)]
     let was_double_clicked = terminal::was_double_clicked();
-    let status = match run(Cli::read()) {
+    let status = match run(Cli::parse()) {
         Ok(status) => status.into(),
         Err(Error::OutputClosed) => ExitCode::SUCCESS,
         Err(error) => {
@@ -38,40 +39,47 @@ fn main() -> ExitCode {
     status
 }
 
-fn run(mut cli: Cli) -> Result<u8, Error> {
-    if let Some(script) = cli.completions() {
-        return io::stdout().write_all(&script).map(|()| 0).map_err(Error::of_output);
-    }
+fn run(cli: Cli) -> Result<u8, Error> {
+    let dir = cli.data_dir();
+    let look = cli.look;
     // The ui draws on this thread. The connection and a hosted server run on the worker.
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .worker_threads(1)
         .enable_all()
         .build()
         .map_err(Error::System)?;
-    let profile = Arc::new(Profile::new(cli.data_dir()));
-    let status = runtime.block_on(async {
-        if let Some(json) = cli.nearby() {
-            let report = net::nearby::report(json).await?;
-            return io::stdout().write_all(report.as_bytes()).map(|()| 0).map_err(Error::of_output);
+    let status = match cli.task() {
+        Task::Print(bytes) => print(&bytes),
+        Task::ListNearby { json } => {
+            runtime.block_on(net::nearby::report(json)).and_then(|list| print(list.as_bytes()))
         }
-        let network = Arc::new(Tcp::new(cli.data_dir()));
-        let memory = Arc::clone(&profile);
-        // What was chosen in the menu is for the person, and not for their scripts.
-        let in_words = cli.screen_reader
-            || (io::stdout().is_terminal()
-                && memory.choices().is_ok_and(|choices| choices.screen_reader == Some(true)));
-        let command = cli.draft();
-        let wants_plain = cli.plain || command.as_ref().is_some_and(Draft::only_prints);
-        let terminal = terminal::open(wants_plain, in_words, cli.ascii).map_err(Error::System)?;
-        warn_about_files(&cli.data_dir(), &profile);
-        Ok(tictactoe_ui::run(terminal, command, Services { network, memory }).await)
-    });
-    for failure in profile.finish() {
-        warn(failure);
-    }
+        Task::Play(command) => runtime.block_on(play(command.map(|draft| *draft), look, dir)),
+    };
     // A name lookup, a read or a write that hangs must not hold up the exit.
     runtime.shutdown_background();
     status
+}
+
+fn print(bytes: &[u8]) -> Result<u8, Error> {
+    io::stdout().write_all(bytes).map_err(Error::of_output)?;
+    Ok(0)
+}
+
+async fn play(command: Option<Draft>, mut look: LookFlags, dir: DataDir) -> Result<u8, Error> {
+    let profile = Arc::new(Profile::new(dir.clone()));
+    // What was chosen in the menu is for the person, and not for their scripts.
+    look.screen_reader |= io::stdout().is_terminal()
+        && profile.choices().is_ok_and(|choices| choices.screen_reader == Some(true));
+    let only_prints = command.as_ref().is_some_and(Draft::only_prints);
+    let terminal = terminal::open(look, only_prints).map_err(Error::System)?;
+    warn_about_files(&dir, &profile);
+
+    let services = Services { network: Arc::new(Tcp::new(dir)), memory: profile.clone() };
+    let status = tictactoe_ui::run(terminal, command, services).await;
+    for failure in profile.finish() {
+        warn(failure);
+    }
+    Ok(status)
 }
 
 /// Only at a terminal, since a script may take anything on stderr for a failure.

@@ -27,14 +27,13 @@ pub use flow::{Activity, Draft, command};
 pub use online::{Commands, Invitation};
 pub use platform::{
     Account, Choices, CountedMatch, Entry, Event, FrontEnd, Host, HostOptions, KeyCheck, Level,
-    Memory, NearbyGame, Network, Opponent, Parser, Secured, Services, Settings, Sighting, Signal,
-    Tally, Terminal, Window, is_utf8_locale,
+    Look, LookFlags, Memory, NearbyGame, Network, Opponent, Parser, Secured, Services, Settings,
+    Sighting, Signal, System, Tally, Terminal, Theme, Window,
 };
 pub use screen::LEAVE;
 
 use plain::Console;
 use platform::{Events, Lines, Output};
-use screen::Theme;
 
 /// Carries out a command, or without a command opens the menu. Returns the exit status: 0, or 1 after
 /// an error, which has then been written to the terminal.
@@ -43,8 +42,7 @@ pub async fn run(terminal: Terminal, command: Option<Draft>, services: Services)
     let is_terminal = !matches!(front_end, FrontEnd::Plain { output_is_terminal: false, .. });
     let mut output = Output::new(output, errors, signals, is_terminal);
     let outcome = match front_end {
-        FrontEnd::Screen { window, colour, unicode } => {
-            let theme = Theme { colour, unicode };
+        FrontEnd::Screen { window, theme } => {
             screen::run(Events::new(input), &mut output, window, theme, command, services).await
         }
         FrontEnd::Plain { input_is_terminal, in_words, .. } => {

@@ -12,7 +12,7 @@ use tictactoe_protocol::{
 };
 use tictactoe_ui::{
     Activity, Draft, Error, FrontEnd, KeyCheck, Memory, Network, Secured, Services, Settings,
-    Signal, Terminal, Window,
+    Signal, Terminal, Theme, Window,
 };
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, DuplexStream, duplex},
@@ -71,7 +71,10 @@ struct Player {
 
 impl Player {
     fn screen(columns: u16, rows: u16, colour: bool, unicode: bool) -> Self {
-        Self::start(FrontEnd::Screen { window: Box::new(Size(columns, rows)), colour, unicode })
+        Self::start(FrontEnd::Screen {
+            window: Box::new(Size(columns, rows)),
+            theme: Theme { colour, unicode },
+        })
     }
 
     fn plain() -> Self {

@@ -11,29 +11,29 @@ use std::{
 };
 
 use tictactoe_server::{NEARBY_THREAD, SSH_THREAD};
-use tictactoe_ui::{FrontEnd, Terminal, Window, is_utf8_locale};
+use tictactoe_ui::{FrontEnd, Look, LookFlags, System, Terminal, Window};
 
 use platform::Tty;
 #[cfg(windows)]
 pub(crate) use platform::{wait_for_enter, was_double_clicked};
 
-/// Uses plain mode if asked to, or if the terminal cannot show the full screen.
-pub(crate) fn open(wants_plain: bool, in_words: bool, wants_ascii: bool) -> io::Result<Terminal> {
-    let (input_is_terminal, output_is_terminal) =
-        (io::stdin().is_terminal(), io::stdout().is_terminal());
-    let is_dumb = env::var_os("TERM").is_some_and(|term| term == "dumb");
-    let front_end =
-        if wants_plain || in_words || is_dumb || !input_is_terminal || !output_is_terminal {
+/// A command that `only_prints` gets plain mode, whatever the terminal can show.
+pub(crate) fn open(flags: LookFlags, only_prints: bool) -> io::Result<Terminal> {
+    let input_is_terminal = io::stdin().is_terminal();
+    let output_is_terminal = io::stdout().is_terminal();
+    let may_draw = input_is_terminal && output_is_terminal && !only_prints;
+    let system = if cfg!(windows) { System::Windows } else { System::Unix };
+    let variable = |name: &str| Some(env::var_os(name)?.to_string_lossy().into_owned());
+    let front_end = match Look::choose(flags, may_draw, system, variable) {
+        Look::Plain { in_words } => {
             FrontEnd::Plain { input_is_terminal, output_is_terminal, in_words }
-        } else {
+        }
+        Look::Screen(theme) => {
             let window = Tty::new()?;
             restore_on_panic(window.clone());
-            FrontEnd::Screen {
-                window: Box::new(window),
-                colour: env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
-                unicode: !wants_ascii && has_unicode(),
-            }
-        };
+            FrontEnd::Screen { window: Box::new(window), theme }
+        }
+    };
     Ok(Terminal {
         input: Box::new(platform::stdin()),
         output: Box::new(tokio::io::stdout()),
@@ -43,11 +43,11 @@ pub(crate) fn open(wants_plain: bool, in_words: bool, wants_ascii: bool) -> io::
     })
 }
 
-/// Otherwise the message would vanish with the alternate screen, and the shell would get no echo.
+/// Without this, a panic's message would vanish with the alternate screen, and the shell would get no echo.
 fn restore_on_panic(window: Tty) {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {
-        // That ends only one SSH connection or one search for nearby games, and the player plays on.
+        // A panic there ends only one SSH connection or one search for nearby games, and the player plays on.
         if matches!(thread::current().name(), Some(SSH_THREAD | NEARBY_THREAD)) {
             return;
         }
@@ -58,10 +58,6 @@ fn restore_on_panic(window: Tty) {
         // No other thread may go on drawing.
         process::exit(1);
     }));
-}
-
-fn has_unicode() -> bool {
-    cfg!(windows) || is_utf8_locale(|name| env::var(name).ok()) == Some(true)
 }
 
 #[cfg(all(test, unix))]

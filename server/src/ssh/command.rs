@@ -1,10 +1,10 @@
-//! From what an SSH client asks for to a plan. Nothing here hosts, dials, or names a file.
+//! From what an SSH client asks for to a draft for the ui. Nothing here hosts, dials, or names a file.
 
 use std::{collections::BTreeMap, fmt::Display, net::SocketAddr};
 
 use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind};
 use tictactoe_protocol::{text::steers, tls::Fingerprint};
-use tictactoe_ui::{Activity, Draft, command::Command, is_utf8_locale};
+use tictactoe_ui::{Activity, Draft, Look, LookFlags, System, command::Command};
 
 use crate::{config::Scope, limits::ssh::COMMAND_BYTES};
 
@@ -38,30 +38,22 @@ struct Cli {
     #[command(subcommand)]
     command: Option<Command>,
 
-    /// Write whole lines instead of drawing a screen
-    #[arg(long, global = true)]
-    plain: bool,
-
-    /// Write short sentences, with no drawn board or table
-    #[arg(long, global = true)]
-    screen_reader: bool,
-
-    /// Draw with ASCII alone: the cure for a grid whose lines do not meet
-    #[arg(long, global = true)]
-    ascii: bool,
+    #[command(flatten)]
+    look: LookFlags,
 }
 
 /// What to do, and how to show it.
 pub(super) struct Launch {
-    pub(super) plan: Draft,
-    pub(super) is_plain: bool,
-    pub(super) in_words: bool,
-    pub(super) only_prints: bool,
-    pub(super) is_offline: bool,
+    pub(super) draft: Draft,
+    pub(super) look: Look,
     /// The lobby was asked for by name, perhaps for a projector, where no key is ever pressed.
     pub(super) may_idle: bool,
-    pub(super) colour: bool,
-    pub(super) unicode: bool,
+}
+
+impl Launch {
+    pub(super) const fn is_offline(&self) -> bool {
+        matches!(self.draft.activity, Activity::Local | Activity::Computer)
+    }
 }
 
 /// An exit status, and the text that goes with it.
@@ -69,9 +61,8 @@ pub(super) type Exit = (u8, String);
 
 pub(super) fn interpret(client: &Client, scope: &Scope, local: SocketAddr) -> Result<Launch, Exit> {
     let cli = parse(&client.command).map_err(exit_for)?;
-    let is_offline = matches!(cli.command, Some(Command::Local { .. } | Command::Computer { .. }));
     let may_idle = matches!(cli.command, Some(Command::Lobby { .. }));
-    let mut plan = match (cli.command, scope) {
+    let mut draft = match (cli.command, scope) {
         (Some(command), _) => command.draft().map_err(|problem| exit_for(usage(problem)))?,
         (None, Scope::Dedicated) => Draft::new(Activity::Lobby),
         (None, _) if scope.room().is_some() && client.terminal.is_none() => {
@@ -81,37 +72,16 @@ pub(super) fn interpret(client: &Client, scope: &Scope, local: SocketAddr) -> Re
             Draft { needs_room: scope.room().is_some(), ..Draft::new(Activity::Join) }
         }
     };
-    if plan.address.replace(local.into()).is_some() {
+    if draft.address.replace(local.into()).is_some() {
         return Err(exit_for(usage("over SSH you are on the server already, so give no address")));
     }
-    let only_prints = plan.only_prints();
-
-    let variable = |name: &str| client.variables.get(name).cloned();
-    let is_on = |name| {
-        variable(name).is_some_and(|value| {
-            !matches!(&*value.to_lowercase(), "" | "0" | "n" | "no" | "f" | "false" | "off")
-        })
+    let variable = |name: &str| match name {
+        "TERM" => client.terminal.clone(),
+        _ => client.variables.get(name).cloned(),
     };
-    let term = client.terminal.as_deref().unwrap_or("dumb");
-    let is_monochrome = term.starts_with("vt");
-    let in_words = cli.screen_reader || is_on("TICTACTOE_SCREEN_READER");
-    Ok(Launch {
-        plan,
-        in_words,
-        is_plain: cli.plain
-            || in_words
-            || is_on("TICTACTOE_PLAIN")
-            || only_prints
-            || term == "dumb",
-        only_prints,
-        is_offline,
-        may_idle,
-        colour: !is_monochrome && variable("NO_COLOR").is_none_or(|value| value.is_empty()),
-        // Windows' ssh sends no locale, and its terminal has Unicode.
-        unicode: !cli.ascii
-            && !is_on("TICTACTOE_ASCII")
-            && is_utf8_locale(variable).unwrap_or(!is_monochrome),
-    })
+    let may_draw = client.terminal.is_some() && !draft.only_prints();
+    let look = Look::choose(cli.look, may_draw, System::Remote, variable);
+    Ok(Launch { draft, look, may_idle })
 }
 
 fn parse(command: &[u8]) -> Result<Cli, clap::Error> {

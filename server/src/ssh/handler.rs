@@ -8,6 +8,7 @@ use russh::{
     server::{Auth, ChannelOpenHandle, Config, Msg, Response, Session, VerifiedPublicKey},
 };
 use tictactoe_protocol::tls::Fingerprint;
+use tictactoe_ui::Look;
 use tokio::{
     sync::{mpsc, oneshot, watch},
     time::Instant,
@@ -153,7 +154,7 @@ impl Handler {
         let client = mem::take(&mut self.client);
         let mode = match (&client.terminal, &launch) {
             (None, _) => Mode::Pipe,
-            (Some(_), Ok(Launch { is_plain: true, .. })) => Mode::Lines,
+            (Some(_), Ok(Launch { look: Look::Plain { .. }, .. })) => Mode::Lines,
             _ => Mode::Keys,
         };
         let (keyboard, terminal) = terminal::open(channel, mode, self.window.subscribe());

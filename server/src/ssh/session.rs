@@ -5,7 +5,7 @@ use std::{future::pending, panic::AssertUnwindSafe, pin::pin, sync::Arc, time::D
 use futures_util::FutureExt;
 use russh::server::Handle;
 use tictactoe_protocol::wire::Rejection;
-use tictactoe_ui::{Error, FrontEnd, Services, Signal, Terminal};
+use tictactoe_ui::{Error, FrontEnd, Look, Services, Signal, Terminal};
 use tokio::{
     sync::{mpsc, watch},
     time::{Instant, sleep, timeout},
@@ -78,7 +78,7 @@ impl Session {
         let interruption = tokio::select! {
             biased;
             mut exit = &mut ui => {
-                if client.key.is_none() && client.user != GUEST_USER && exit.0 == 0 && !launch.only_prints {
+                if client.key.is_none() && client.user != GUEST_USER && exit.0 == 0 && !launch.draft.only_prints() {
                     exit.1 += GUEST_NOTE;
                 }
                 cut.map(|cut| cut.disarm());
@@ -105,11 +105,11 @@ impl Session {
         let greeter = &self.context.greeter;
         greeter.admission.check_origin(self.origin)?;
         let may_visit = greeter.admission.may_visit(player.key).await;
-        if launch.is_offline && !may_visit {
+        if launch.is_offline() && !may_visit {
             return Err(Rejection::WrongRoom);
         }
         // Online, a full server is for the lobby to report, since the player may have a seat there.
-        if launch.is_offline && !greeter.capacity.grant(&player.place, Role::Visitor) {
+        if launch.is_offline() && !greeter.capacity.grant(&player.place, Role::Visitor) {
             return Err(Rejection::ServerFull);
         }
         Ok(may_visit)
@@ -185,18 +185,13 @@ impl Session {
 /// A panic in the ui ends only this session.
 async fn run_ui(launch: &Launch, terminal: RemoteTerminal, player: &Arc<Player>) -> Exit {
     let RemoteTerminal { input, output, window, signals, .. } = terminal;
-    let front_end = if launch.is_plain {
-        FrontEnd::Plain {
+    let front_end = match launch.look {
+        Look::Plain { in_words } => FrontEnd::Plain {
             input_is_terminal: output.is_terminal,
             output_is_terminal: output.is_terminal,
-            in_words: launch.in_words,
-        }
-    } else {
-        FrontEnd::Screen {
-            window: Box::new(window),
-            colour: launch.colour,
-            unicode: launch.unicode,
-        }
+            in_words,
+        },
+        Look::Screen(theme) => FrontEnd::Screen { window: Box::new(window), theme },
     };
     let terminal = Terminal {
         input: Box::new(input),
@@ -206,12 +201,12 @@ async fn run_ui(launch: &Launch, terminal: RemoteTerminal, player: &Arc<Player>)
         front_end,
     };
     let services = Services { network: player.clone(), memory: player.clone() };
-    let ui = Box::pin(tictactoe_ui::run(terminal, Some(launch.plan.clone()), services));
+    let ui = Box::pin(tictactoe_ui::run(terminal, Some(launch.draft.clone()), services));
     if let Ok(status) = AssertUnwindSafe(ui).catch_unwind().await {
         return (status, String::new());
     }
     error!("an SSH session failed");
-    let restore = if launch.is_plain { "" } else { tictactoe_ui::LEAVE };
+    let restore = if let Look::Plain { .. } = launch.look { "" } else { tictactoe_ui::LEAVE };
     (1, format!("{restore}error: the game has failed on the server. Run the same command again\n"))
 }
 

@@ -3,6 +3,7 @@
 
 mod account;
 mod input;
+mod look;
 mod memory;
 mod network;
 mod output;
@@ -14,10 +15,11 @@ pub(crate) use account::includes;
 pub use account::{Account, CountedMatch, Entry, Level, Opponent, Sighting, Tally};
 pub use input::{Event, Parser};
 pub(crate) use input::{Events, Lines, encoding_warning, half_width};
+pub use look::{Look, LookFlags, System, Theme};
 pub use memory::{Choices, Memory, Settings};
 pub use network::{Host, HostOptions, KeyCheck, NearbyGame, Network, Secured};
 pub(crate) use output::Output;
-pub use terminal::{FrontEnd, Signal, Terminal, Window, is_utf8_locale};
+pub use terminal::{FrontEnd, Signal, Terminal, Window};
 
 /// What a program hands the ui, besides a terminal.
 #[derive(Clone)]

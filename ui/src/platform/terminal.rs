@@ -7,6 +7,8 @@ use tokio::{
     sync::mpsc,
 };
 
+use super::Theme;
+
 /// Where the player types and reads, which may be a pair of pipes.
 pub struct Terminal {
     /// Standard input, which is read only when an answer is wanted, so `scores` leaves a script's input alone.
@@ -36,12 +38,10 @@ pub enum Signal {
 pub enum FrontEnd {
     /// The full screen.
     Screen {
-        /// What it is drawn on.
+        /// What the screen is drawn on.
         window: Box<dyn Window>,
-        /// Whether it may use colours.
-        colour: bool,
-        /// Whether it may use more than ASCII.
-        unicode: bool,
+        /// What the drawing may use.
+        theme: Theme,
     },
     /// Whole lines.
     Plain {
@@ -69,13 +69,4 @@ pub trait Window: Send {
     fn suspend(&mut self) -> bool {
         true
     }
-}
-
-/// Whether the locale in a terminal's variables is a UTF-8 one. `None` if they name no locale.
-pub fn is_utf8_locale(variable: impl Fn(&str) -> Option<String>) -> Option<bool> {
-    let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
-        .into_iter()
-        .filter_map(variable)
-        .find(|value| !value.is_empty())?;
-    Some(locale.to_ascii_lowercase().replace('-', "").contains("utf8"))
 }

@@ -8,11 +8,10 @@ use tokio::time::{Instant, timeout};
 use super::{
     app::{App, draw},
     painter::{self, Frame},
-    theme::Theme,
 };
 use crate::{
     error::Error,
-    platform::{Output, Window},
+    platform::{Output, Theme, Window},
 };
 
 /// The columns and rows of a terminal that does not say.

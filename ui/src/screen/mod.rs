@@ -21,14 +21,13 @@ use tokio::time::{Instant, sleep_until};
 use crate::{
     error::Error,
     flow::Draft,
-    platform::{Events, Output, Services, Signal, Window},
+    platform::{Events, Output, Services, Signal, Theme, Window},
 };
 use app::App;
 use display::Display;
 use keys::{Action, Control};
 
 pub use painter::LEAVE;
-pub(crate) use theme::Theme;
 
 /// The least time between two frames.
 const FRAME_TIME: Duration = Duration::from_millis(10);

@@ -3,11 +3,7 @@
 use ratatui::style::{Color, Style};
 use tictactoe_protocol::rules::Mark;
 
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Theme {
-    pub(crate) colour: bool,
-    pub(crate) unicode: bool,
-}
+use crate::platform::Theme;
 
 impl Theme {
     pub(super) const PLAIN: Style = Style::new();

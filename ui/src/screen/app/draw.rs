@@ -4,14 +4,16 @@ use ratatui::{buffer::Buffer, layout::Rect, widgets::Clear};
 use tokio::time::Instant;
 
 use super::{App, popup};
-use crate::screen::{
-    keys::Targets,
-    pages::Page,
-    painter::Frame,
-    theme::Theme,
-    widgets::{
-        TooSmall, bar,
-        canvas::{Canvas, wrapped},
+use crate::{
+    platform::Theme,
+    screen::{
+        keys::Targets,
+        pages::Page,
+        painter::Frame,
+        widgets::{
+            TooSmall, bar,
+            canvas::{Canvas, wrapped},
+        },
     },
 };
 

@@ -12,11 +12,11 @@ use crate::{
     error::ChangedKey,
     flow::Leave,
     online::Invitation,
+    platform::Theme,
     play::{Question, Session},
     screen::{
         keys::{Action, Binding},
         pages::Page,
-        theme::Theme,
         widgets::canvas::{Canvas, grouped, middle, row, server_fingerprint, squeeze, wrapped},
     },
 };

@@ -13,10 +13,9 @@ use unicode_width::UnicodeWidthStr;
 use crate::{
     error::Error,
     flow::{Field, MenuEntry, Prompt, Setup},
-    platform::Event,
+    platform::{Event, Theme},
     screen::{
         keys::{Action, Binding},
-        theme::Theme,
         widgets::canvas::{Canvas, cells, middle, row, wrapped},
     },
     text::sentence,

@@ -18,11 +18,10 @@ use crate::{
     error::Error,
     flow::{Activity, LobbyChoice, LobbyPlan},
     online::{Listing, LobbyEvent, LobbyLink, Row},
-    platform::Services,
+    platform::{Services, Theme},
     play::distinct,
     screen::{
         keys::{Action, Binding},
-        theme::Theme,
         widgets::{
             bar,
             canvas::{Canvas, cells, first_in_sight, minutes, row, wrapped},

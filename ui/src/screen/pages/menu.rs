@@ -11,10 +11,9 @@ use crate::{
     error::Error,
     flow::{Flow, MenuEntry},
     online::Search,
-    platform::NearbyGame,
+    platform::{NearbyGame, Theme},
     screen::{
         keys::{Action, Binding},
-        theme::Theme,
         widgets::{
             art::{self, Fill},
             canvas::{Canvas, cells, middle, row, wrapped},

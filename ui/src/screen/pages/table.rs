@@ -8,11 +8,10 @@ use crate::{
     error::Error,
     flow::ScoresPlan,
     online::Leaderboard,
-    platform::Services,
+    platform::{Services, Theme},
     play::Record,
     screen::{
         keys::{Action, Binding},
-        theme::Theme,
         widgets::{
             bar,
             canvas::{Canvas, first_in_sight, wrapped},

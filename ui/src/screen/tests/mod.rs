@@ -20,11 +20,10 @@ use tokio::time::Instant;
 use super::{
     app::{App, draw},
     pages::{Change, Page, play::Play},
-    theme::Theme,
 };
 use crate::{
     flow::{Activity, MatchPlan},
-    platform::{Event, Services},
+    platform::{Event, Services, Theme},
     play,
     testing::{info, services},
 };

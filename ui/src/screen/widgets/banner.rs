@@ -5,8 +5,8 @@ use tictactoe_protocol::rules::{Match, RoundResult, Seat};
 
 use super::art;
 use crate::{
+    platform::Theme,
     play::{Players, Session},
-    screen::theme::Theme,
     text::cut,
 };
 

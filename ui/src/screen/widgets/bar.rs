@@ -7,10 +7,8 @@ use ratatui::{
 
 use super::canvas::{Canvas, cells, row};
 use crate::{
-    screen::{
-        keys::{Action, Binding},
-        theme::Theme,
-    },
+    platform::Theme,
+    screen::keys::{Action, Binding},
     text::cut,
 };
 

@@ -12,10 +12,7 @@ use super::{
     art::{self, Fill},
     canvas::{Canvas, cells, middle, row},
 };
-use crate::{
-    play::TurningPoint,
-    screen::{keys::Action, theme::Theme},
-};
+use crate::{platform::Theme, play::TurningPoint, screen::keys::Action};
 
 /// The rows of one square. The number is odd, so that the square has a middle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

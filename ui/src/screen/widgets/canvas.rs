@@ -10,7 +10,7 @@ use ratatui::{
 use tictactoe_protocol::tls::Fingerprint;
 use tokio::time::Instant;
 
-use crate::screen::{keys::Action, theme::Theme};
+use crate::{platform::Theme, screen::keys::Action};
 
 pub(crate) struct Canvas<'a> {
     buffer: &'a mut Buffer,

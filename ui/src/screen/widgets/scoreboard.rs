@@ -6,8 +6,8 @@ use unicode_width::UnicodeWidthStr;
 
 use super::canvas::{Canvas, minutes};
 use crate::{
+    platform::Theme,
     play::{Mode, Players, SECOND, Session},
-    screen::theme::Theme,
     text::fitted,
 };
 

@@ -10,14 +10,12 @@ use super::{Play, panel};
 use crate::{
     flow::MatchPlan,
     online::Commands,
+    platform::Theme,
     play::Notice,
-    screen::{
-        theme::Theme,
-        widgets::{
-            TooSmall, bar,
-            board::{self, Size},
-            canvas::{Canvas, middle, squeeze, wrapped},
-        },
+    screen::widgets::{
+        TooSmall, bar,
+        board::{self, Size},
+        canvas::{Canvas, middle, squeeze, wrapped},
     },
 };
 

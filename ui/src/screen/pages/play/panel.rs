@@ -7,14 +7,12 @@ use tokio::time::Instant;
 
 use super::Play;
 use crate::{
+    platform::Theme,
     play::{Countdown, Mode, Notice, Players, Question, Session},
-    screen::{
-        theme::Theme,
-        widgets::{
-            banner::Banner,
-            canvas::{Canvas, minutes, squeeze, wrapped},
-            scoreboard,
-        },
+    screen::widgets::{
+        banner::Banner,
+        canvas::{Canvas, minutes, squeeze, wrapped},
+        scoreboard,
     },
 };
 
