@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::{CommandFactory, Parser, Subcommand, builder::RangedI64ValueParser, error::ErrorKind};
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 use clap_complete::Shell;
-use tictactoe_protocol::{files::DataDir, rules::FirstMove, text::Address, wire::Terms};
-use tictactoe_server::Config;
+use tictactoe_protocol::files::DataDir;
+use tictactoe_server::program::ServerFlags;
 use tictactoe_ui::{
     Activity, Draft, HostOptions, LookFlags,
-    command::{self, Player, Room, first_move, unechoed},
+    command::{self, Player, Room},
 };
 
 /// Tic-tac-toe for the terminal: online, at one keyboard or against the computer.
@@ -30,27 +30,15 @@ pub(crate) struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Start a match here, and show what a friend must type to join it
+    // Friends need no clock.
+    #[command(mut_arg("turn_time", |arg| arg.default_value("0")))]
     Host {
         #[command(flatten)]
         player: Player,
         #[command(flatten)]
         room: Room,
-        /// Where to listen; port 0 picks a free one [default: every interface, port 7339]
-        #[arg(long, value_name = "ADDRESS", value_parser = unechoed::<Address>())]
-        listen: Option<Address>,
-        /// Whether the players take turns to open a round, or player 1 always does
-        #[arg(long, value_name = "RULE", default_value = "alternate", value_parser = first_move())]
-        first_move: FirstMove,
-        /// How long a move may take; 0 turns the clock off
-        #[arg(long, value_name = "SECONDS", default_value_t = 0, value_parser = seconds())]
-        turn_time: u32,
-        /// How long a seat waits for a player who lost the connection
-        #[arg(long, value_name = "SECONDS", value_parser = seconds())]
-        #[arg(default_value_t = HostOptions::default().terms.grace_seconds)]
-        grace: u32,
-        /// Let a friend in with tictactoe only, and not with ssh
-        #[arg(long)]
-        no_ssh: bool,
+        #[command(flatten)]
+        server: ServerFlags,
     },
     #[command(flatten)]
     Common(command::Command),
@@ -68,10 +56,6 @@ enum Command {
     },
     /// Print a completion script for a shell
     Completions { shell: Shell },
-}
-
-fn seconds() -> RangedI64ValueParser<u32> {
-    RangedI64ValueParser::new().range(0..=Config::MAX_SECONDS.into())
 }
 
 /// What the command line asks the program to do.
@@ -93,9 +77,14 @@ impl Cli {
     pub(crate) fn task(self) -> Task {
         let Some(command) = self.command else { return Task::Play(None) };
         let draft = match command {
-            Command::Host { player, room, listen, first_move, turn_time, grace, no_ssh } => {
-                let terms = Terms { turn_seconds: turn_time, grace_seconds: grace };
-                let host = HostOptions { room: room.room, listen, first_move, terms, ssh: !no_ssh };
+            Command::Host { player, room, server } => {
+                let host = HostOptions {
+                    room: room.room,
+                    terms: server.terms(),
+                    listen: server.listen,
+                    first_move: server.first_move,
+                    ssh: !server.no_ssh,
+                };
                 Draft { name: player.name, host, ..Draft::new(Activity::Host) }
             }
             Command::Common(command) => command.draft().unwrap_or_else(|problem| {

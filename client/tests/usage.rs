@@ -35,3 +35,11 @@ fn completions_know_the_commands_and_flags() {
         assert!(script.contains("computer") && script.contains("turn-time"), "{shell}");
     }
 }
+
+#[test]
+fn a_host_has_no_turn_clock_unless_it_asks_for_one() {
+    let output = programs::command(env!("CARGO_BIN_EXE_tictactoe")).args(["host", "-h"]).output();
+    let help = String::from_utf8(output.unwrap().stdout).unwrap();
+    let words = Vec::from_iter(help.split_whitespace()).join(" ");
+    assert!(words.contains("0 turns the clock off [default: 0]"), "{help}");
+}

@@ -25,6 +25,8 @@ mod listen;
 mod lobby;
 mod match_task;
 mod player;
+#[doc(hidden)]
+pub mod program;
 mod server;
 #[cfg(feature = "simulation")]
 #[doc(hidden)]

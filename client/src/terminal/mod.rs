@@ -15,7 +15,7 @@ use tictactoe_ui::{FrontEnd, Look, LookFlags, System, Terminal, Window};
 
 use platform::Tty;
 #[cfg(windows)]
-pub(crate) use platform::{wait_for_enter, was_double_clicked};
+pub(crate) use platform::wait_for_enter;
 
 /// A command that `only_prints` gets plain mode, whatever the terminal can show.
 pub(crate) fn open(flags: LookFlags, only_prints: bool) -> io::Result<Terminal> {

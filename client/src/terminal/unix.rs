@@ -43,7 +43,7 @@ impl Window for Tty {
     }
 
     /// The whole group stops, as it would in a normal terminal, so this works inside a script too.
-    /// Where no shell could bring it back, the system ignores the signal.
+    /// Where no shell could bring the group back, the system ignores the signal.
     fn suspend(&mut self) -> bool {
         let _ = kill_current_process_group(process::Signal::TSTP);
         !tcgetpgrp(io::stdin()).is_ok_and(|foreground| foreground != process::getpgrp())
@@ -51,8 +51,7 @@ impl Window for Tty {
 }
 
 pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
-    // With a handler, a file-size limit fails the write instead of killing the program.
-    drop(signal(SignalKind::from_raw(process::Signal::XFSZ.as_raw()))?);
+    tictactoe_server::program::survive_size_limit();
     let (sender, signals) = mpsc::channel(1);
     for (kind, meaning) in [
         (SignalKind::interrupt(), Signal::Quit),
@@ -62,7 +61,8 @@ pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
         (SignalKind::window_change(), Signal::Redraw),
         (SignalKind::from_raw(process::Signal::CONT.as_raw()), Signal::Redraw),
     ] {
-        let (mut received, sender) = (signal(kind)?, sender.clone());
+        let mut received = signal(kind)?;
+        let sender = sender.clone();
         tokio::spawn(async move {
             while received.recv().await.is_some() && sender.send(meaning).await.is_ok() {}
         });
@@ -77,7 +77,8 @@ pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
 /// Waits until standard output has closed. SIGHUP does not reach every process on a closed
 /// terminal, and a closed pipe sends no signal until the next write.
 fn wait_for_hangup() {
-    let (stdout, at_once) = (io::stdout(), Timespec::default());
+    let stdout = io::stdout();
+    let at_once = Timespec::default();
     let was_terminal = stdout.is_terminal();
     // Only Linux lets `poll` sleep until a hangup. Elsewhere this looks four times a second.
     let (events, timeout) = if cfg!(target_os = "linux") {

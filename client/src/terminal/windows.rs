@@ -1,8 +1,7 @@
 //! Console modes, input and signals on Windows.
 
 use std::{
-    env,
-    io::{self, IsTerminal, Write},
+    io::{self, Write},
     pin::Pin,
     sync::{
         LazyLock, Mutex, PoisonError,
@@ -13,6 +12,7 @@ use std::{
     time::Duration,
 };
 
+use tictactoe_server::program::is_console_empty;
 use tictactoe_ui::{Signal, Window};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, ReadBuf, Stdin},
@@ -34,8 +34,8 @@ const CTRL_Z: u8 = 0x1A;
 /// Nothing reports a resized console or a closed pipe, so they are looked at this often.
 const LOOK_INTERVAL: Duration = Duration::from_millis(200);
 
-/// A read of the console cannot be cancelled. Sharing it lets [`wait_for_enter`] take over the one
-/// that the ui left behind, which would otherwise swallow the key.
+/// A read of the console cannot be cancelled. Sharing the input lets [`wait_for_enter`] take over
+/// the read that the ui left behind, which would otherwise swallow the key.
 static STDIN: LazyLock<Mutex<Stdin>> = LazyLock::new(|| Mutex::new(tokio::io::stdin()));
 static IS_CLOSING: AtomicBool = AtomicBool::new(false);
 
@@ -105,7 +105,9 @@ pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
             let _ = sender.blocking_send(Signal::Hangup);
         })?;
     }
-    let (mut interrupt, mut broken_off, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
+    let mut interrupt = ctrl_c()?;
+    let mut broken_off = ctrl_break()?;
+    let mut close = ctrl_close()?;
     tokio::spawn(async move {
         let mut known_size = size();
         loop {
@@ -132,7 +134,7 @@ pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
     Ok(signals)
 }
 
-/// Waits until the pipe on standard output has closed. Only a write shows that, and an empty one
+/// Waits until the pipe on standard output has closed. Only a write shows that, and an empty write
 /// never reaches the reader of a byte pipe.
 fn wait_for_hangup() {
     let stdout = HandleRef::stdout();
@@ -140,16 +142,6 @@ fn wait_for_hangup() {
     {
         thread::sleep(LOOK_INTERVAL);
     }
-}
-
-/// Whether the console will close with this program. It must be asked before anything is written:
-/// a double click gives no arguments and an empty console, where a shell has left its prompt.
-pub(crate) fn was_double_clicked() -> bool {
-    env::args_os().len() == 1 && io::stdin().is_terminal() && is_console_empty()
-}
-
-fn is_console_empty() -> bool {
-    console::screen_buffer_info(io::stdout()).is_ok_and(|info| info.cursor_position() == (0, 0))
 }
 
 /// Keeps the console open for as long as it takes to read what is on it.

@@ -21,7 +21,7 @@ const FLUSH_TIME: Duration = Duration::from_secs(2);
 const LOSS_REPORT_INTERVAL: Duration = Duration::from_secs(5);
 
 pub(crate) struct Logs {
-    /// Dropping it writes what is queued.
+    /// Dropping the guard writes what is queued.
     guard: WorkerGuard,
     lost: ErrorCounter,
 }
@@ -85,8 +85,10 @@ fn filter(wanted: &str) -> (EnvFilter, Option<&'static str>) {
             || directive.starts_with('[')
     };
     let default = || EnvFilter::new("info");
+    if directives.is_empty() {
+        return (default(), None);
+    }
     match EnvFilter::try_new(directives.join(",")) {
-        _ if directives.is_empty() => (default(), None),
         Ok(filter) if directives.iter().any(concerns_us) => (filter, None),
         Ok(filter) => (
             filter.add_directive(LevelFilter::INFO.into()),
@@ -104,7 +106,8 @@ async fn keep_reporting(lost: ErrorCounter) {
     }
 }
 
-/// A report that finds the queue still full is itself lost, so each gives the total, and returns it.
+/// A report that finds the queue still full is itself lost, so each report gives the total.
+/// Returns that total.
 fn report_losses(lost: &ErrorCounter, reported: usize) -> usize {
     let lines = lost.dropped_lines();
     if lines > reported {

@@ -4,7 +4,7 @@ use std::io;
 
 /// Makes room for as many connections as the system allows. It must run before any other thread.
 pub(crate) fn make_room_for_files() {
-    // The usual soft limit of 1,024 exists for programs that use `select`, which this does not.
+    // The usual soft limit of 1,024 exists for programs that use `select`, which this server does not.
     let _files = rlimit::increase_nofile_limit(u64::MAX).unwrap_or(1);
     // Once a process has threads, Linux stops it for tens of milliseconds each time that its table
     // of descriptors doubles, and every match waits. Using a high number now grows the table at once.
@@ -12,15 +12,7 @@ pub(crate) fn make_room_for_files() {
     drop(rustix::io::fcntl_dupfd_cloexec(io::stdin(), _files.min(1 << 16) as i32 - 1));
 }
 
-/// With a handler, a file-size limit fails the write instead of killing the program.
-#[cfg(unix)]
-pub(crate) fn survive_size_limit() {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw())));
-}
-
-/// Resolves on SIGTERM, on Ctrl-C, or when the terminal that it writes to is closed. The handlers
+/// Resolves on SIGTERM, on Ctrl-C, or when the terminal that the server writes to is closed. The handlers
 /// are in place as soon as this returns.
 #[cfg(unix)]
 pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
@@ -32,7 +24,7 @@ pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
     let mut interrupt = signal(SignalKind::interrupt())?;
     let mut terminate = signal(SignalKind::terminate())?;
     let mut hangup = signal(SignalKind::hangup())?;
-    // Asked now, because a terminal that has hung up no longer counts as one.
+    // Asked now, because a terminal that has hung up no longer counts as a terminal.
     let is_at_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
     Ok(async move {
         loop {
@@ -55,7 +47,9 @@ pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
 pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
     use tokio::signal::windows::{ctrl_break, ctrl_c, ctrl_close};
 
-    let (mut interrupt, mut broken_off, mut close) = (ctrl_c()?, ctrl_break()?, ctrl_close()?);
+    let mut interrupt = ctrl_c()?;
+    let mut broken_off = ctrl_break()?;
+    let mut close = ctrl_close()?;
     Ok(async move {
         tokio::select! {
             _ = interrupt.recv() => {}
@@ -63,17 +57,6 @@ pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
             _ = close.recv() => {}
         }
     })
-}
-
-/// Whether the console will close with this program. It must be asked before anything is written:
-/// a double click gives no arguments and an empty console, where a shell has left its prompt.
-#[cfg(windows)]
-pub(crate) fn was_double_clicked() -> bool {
-    use std::{env, io::IsTerminal};
-
-    let screen = winapi_util::console::screen_buffer_info(io::stdout());
-    let is_empty = screen.is_ok_and(|screen| screen.cursor_position() == (0, 0));
-    env::args_os().len() == 1 && io::stdin().is_terminal() && is_empty
 }
 
 /// Keeps the console open for as long as it takes to read what is on it.
