@@ -11,12 +11,12 @@ pub(super) async fn start(
     dir: &DataDir,
     owner: Fingerprint,
 ) -> Result<Host, Error> {
-    let HostOptions { room, listen, first_move, terms, ssh } = options;
-    let audience = match (room, &listen) {
-        (Some(code), _) => Audience::Room(code),
-        (None, Some(_)) => Audience::Anyone,
-        (None, None) => Audience::Nearby,
+    let audience = match &options.room {
+        Some(code) => Audience::Room(code.clone()),
+        None if options.is_for_own_network() => Audience::Nearby,
+        None => Audience::Anyone,
     };
+    let HostOptions { listen, first_move, terms, ssh, .. } = options;
     let config = Config {
         listen: listen.unwrap_or_default(),
         data_dir: Some(dir.create()?.to_owned()),
