@@ -11,9 +11,8 @@ use tokio::time::timeout;
 
 use super::backoff::Backoff;
 use crate::{
-    KeyCheck,
     error::{ConnectError, Error},
-    platform::{Services, Settings},
+    platform::{KeyCheck, Services, Settings},
 };
 
 const DIAL_TIME: Duration = Duration::from_secs(10);

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use tictactoe_protocol::wire::{ClientMessage, Opening, Rejection, ServerMessage, WireError};
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -84,7 +85,7 @@ impl Link {
                     ServerMessage::Probe => connection.send(&ClientMessage::Present),
                     message => is_on = self.pass_on(message, channels).await,
                 },
-                () = sleep_until(self.time_up.unwrap_or_else(Instant::now)), if self.time_up.is_some() => {
+                Some(()) = OptionFuture::from(self.time_up.map(sleep_until)) => {
                     self.time_up = None;
                     connection.send(&ClientMessage::Ping);
                 }

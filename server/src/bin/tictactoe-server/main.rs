@@ -52,7 +52,8 @@ async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
         }
     };
     // A closed stdout is no reason to stop serving.
-    let (address, key) = (server.local_addr(), server.fingerprint());
+    let address = server.local_addr();
+    let key = server.fingerprint();
     let _ = writeln!(io::stdout(), "Listening on {address}\nServer fingerprint: {key}");
     if let Some(key) = server.ssh_fingerprint() {
         let mut invitation = Invitation::new(address, None, own_addresses());
