@@ -39,9 +39,12 @@ pub enum Error {
     System(io::Error),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
-    /// Nobody is left to tell, so this counts as a quit.
+    /// Whoever read the pipe has had enough, so this counts as a quit.
     #[error("the output was closed")]
     OutputClosed,
+    /// A window may be closed by mistake, so this counts as a lost connection, and the seat waits.
+    #[error("the terminal was closed")]
+    TerminalClosed,
 }
 
 /// A server whose key is not among those remembered for its address.
@@ -133,7 +136,13 @@ fn remedy(rejection: Rejection) -> &'static str {
 impl Error {
     /// Whether a player who came from the lobby is done, rather than going back there.
     pub(crate) const fn ends_the_visit(&self) -> bool {
-        matches!(self, Self::Rejected(Rejection::Removed) | Self::Output(_) | Self::OutputClosed)
+        matches!(
+            self,
+            Self::Rejected(Rejection::Removed)
+                | Self::Output(_)
+                | Self::OutputClosed
+                | Self::TerminalClosed
+        )
     }
 
     /// What a failed write to stdout means.

@@ -52,7 +52,7 @@ pub async fn run(terminal: Terminal, command: Option<Draft>, services: Services)
     };
     let written = output.finish().await;
     match outcome.and(written) {
-        Ok(()) | Err(Error::OutputClosed) => 0,
+        Ok(()) | Err(Error::OutputClosed | Error::TerminalClosed) => 0,
         Err(error) => {
             output.warn(&format!("error: {error}"));
             let _ = output.finish().await;

@@ -68,15 +68,14 @@ pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
         });
     }
     thread::Builder::new().spawn(move || {
-        wait_for_hangup();
-        let _ = sender.blocking_send(Signal::Hangup);
+        let _ = sender.blocking_send(wait_for_hangup());
     })?;
     Ok(signals)
 }
 
 /// Waits until standard output has closed. SIGHUP does not reach every process on a closed
 /// terminal, and a closed pipe sends no signal until the next write.
-fn wait_for_hangup() {
+fn wait_for_hangup() -> Signal {
     let stdout = io::stdout();
     let at_once = Timespec::default();
     let was_terminal = stdout.is_terminal();
@@ -92,7 +91,7 @@ fn wait_for_hangup() {
         if watched[0].revents().intersects(PollFlags::HUP | PollFlags::ERR)
             || stdout.is_terminal() != was_terminal
         {
-            return;
+            return if was_terminal { Signal::Hangup } else { Signal::PipeClosed };
         }
         thread::sleep(Duration::from_millis(250));
     }

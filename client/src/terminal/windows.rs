@@ -102,7 +102,7 @@ pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
         let sender = sender.clone();
         thread::Builder::new().spawn(move || {
             wait_for_hangup();
-            let _ = sender.blocking_send(Signal::Hangup);
+            let _ = sender.blocking_send(Signal::PipeClosed);
         })?;
     }
     let mut interrupt = ctrl_c()?;

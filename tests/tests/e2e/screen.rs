@@ -84,19 +84,23 @@ fn an_error_stays_visible_and_from_the_menu_it_returns_to_the_field() -> Result<
 
 /// The shell keeps SIGHUP to itself, so the client must notice the closed terminal on its own.
 #[test]
-fn the_client_ends_when_its_terminal_closes_even_without_sighup() -> Result<()> {
+fn a_closed_terminal_ends_the_client_and_keeps_its_seat() -> Result<()> {
     for mode in [&[][..], &["--plain"]] {
-        let flor = Person::new("Flor");
-        let client = flor.terminal_command(&[LOCAL, mode].concat());
+        let server = Server::start(&[]);
+        let mut flor = server.flor.join(&server.address);
+        flor.expect(&["Waiting for an opponent."]).feed("1\n");
+        let join = ["join", &server.address, "--name", "Karla"];
+        let client = server.karla.terminal_command(&[&join, mode].concat());
         let mut shell = CommandBuilder::new("sh");
         shell.args(["-c", r#"trap '' HUP; "$@"; exit $?"#, "sh"]);
         shell.args(client.get_argv());
         shell.env("TERM", "xterm");
-        shell.env("TICTACTOE_DATA_DIR", flor.dir());
+        shell.env("TICTACTOE_DATA_DIR", server.karla.dir());
         let pair = native_pty_system().openpty(PtySize::default())?;
         let mut child = pair.slave.spawn_command(shell)?;
-        let (mut reader, mut seen) = (pair.master.try_clone_reader()?, Vec::new());
-        while !String::from_utf8_lossy(&seen).contains("Karla") {
+        let mut reader = pair.master.try_clone_reader()?;
+        let mut seen = Vec::new();
+        while !String::from_utf8_lossy(&seen).contains("plays") {
             let mut byte = [0];
             reader.read_exact(&mut byte)?;
             seen.extend(byte);
@@ -105,6 +109,10 @@ fn the_client_ends_when_its_terminal_closes_even_without_sighup() -> Result<()> 
         let (sender, ended) = mpsc::sync_channel(1);
         thread::spawn(move || sender.send(child.wait()));
         assert!(ended.recv_timeout(PATIENCE)??.success());
+
+        flor.expect(&["Karla lost the connection."]);
+        let _karla = server.karla.join(&server.address);
+        flor.expect(&["Karla is back."]);
     }
     Ok(())
 }

@@ -117,6 +117,9 @@ impl<'a> Console<'a> {
 
     fn hear(&mut self, line: Option<String>) -> Heard {
         let Some(line) = line else {
+            if self.input == Input::Keyboard {
+                self.say("");
+            }
             self.input = Input::Ended;
             return Heard::Stop;
         };

@@ -36,6 +36,9 @@ pub(super) async fn run(
         game,
     };
     let outcome = play.until_finished(&mut launcher).await;
+    if let Err(Error::TerminalClosed) = outcome {
+        play.game.abandon();
+    }
     play.game.close().await;
     outcome.and(launcher.close().await)
 }
@@ -68,7 +71,12 @@ impl Play<'_, '_> {
             let wants_line = self.asked != Asked::Nothing || takes_any_line;
             tokio::select! {
                 biased;
-                heard = self.console.listen(wants_line) => self.hear(heard?),
+                heard = self.console.listen(wants_line) => {
+                    let heard = heard?;
+                    // The input also ends when a terminal closes, which only a write tells from Ctrl-D.
+                    self.console.flush().await?;
+                    self.hear(heard);
+                }
                 warning = launcher.next_warning() => {
                     self.console.warn(warning.line(None).unwrap_or_default());
                 }

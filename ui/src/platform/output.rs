@@ -89,7 +89,7 @@ impl Output {
             flushed = flush, if !is_idle => return match flushed {
                 Ok(()) => Ok(None),
                 // A terminal refuses output only once it has closed.
-                Err(_) if self.is_terminal => Err(Error::OutputClosed),
+                Err(_) if self.is_terminal => Err(Error::TerminalClosed),
                 Err(error) => Err(Error::of_output(error)),
             },
             else => std::future::pending().await,
@@ -97,7 +97,11 @@ impl Output {
         if signal != Signal::Redraw {
             self.interrupt();
         }
-        if signal == Signal::Hangup { Err(Error::OutputClosed) } else { Ok(Some(signal)) }
+        match signal {
+            Signal::Hangup => Err(Error::TerminalClosed),
+            Signal::PipeClosed => Err(Error::OutputClosed),
+            Signal::Quit | Signal::Redraw => Ok(Some(signal)),
+        }
     }
 
     /// Waits until all is written, for as long as that takes unless there has been an interrupt.

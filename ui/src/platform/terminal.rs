@@ -28,8 +28,10 @@ pub struct Terminal {
 pub enum Signal {
     /// Ctrl-C or SIGTERM: leave, with the final score.
     Quit,
-    /// The terminal or the pipe has closed: leave at once.
+    /// The terminal has closed: end at once, and keep the seat.
     Hangup,
+    /// Nobody reads the output any more: leave at once.
+    PipeClosed,
     /// The window has a new size, or another program has had the terminal for a while.
     Redraw,
 }

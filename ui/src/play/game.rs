@@ -137,6 +137,11 @@ impl Game {
         let _ = self.intents.try_send(self.session.leave(Instant::now()));
     }
 
+    /// Drops the connection with no goodbye, so that the seat waits.
+    pub(crate) fn abandon(&self) {
+        self.task.abort();
+    }
+
     /// Leaves the match if that has not happened yet, and waits briefly for the server to be told.
     pub(crate) async fn close(self) {
         let Self { intents, events, mut task, .. } = self;

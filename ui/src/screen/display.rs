@@ -46,7 +46,7 @@ impl<'a> Display<'a> {
     pub(super) fn reset(&mut self) -> Result<(), Error> {
         self.shown = None;
         // This fails only on a terminal that has closed.
-        self.window.set_raw(true).map_err(|_| Error::OutputClosed)
+        self.window.set_raw(true).map_err(|_| Error::TerminalClosed)
     }
 
     pub(super) fn draw(&mut self, app: &mut App) {

@@ -45,6 +45,9 @@ pub(crate) async fn run(
     let mut display = Display::new(output, window, theme);
     let shown = show(&mut app, &mut display, events).await;
     display.leave();
+    if let Err(Error::TerminalClosed) = shown {
+        app.page.abandon();
+    }
     let (final_lines, outcome) = app.close().await;
     for line in final_lines {
         output.write(&format!("{line}\n"));
@@ -80,7 +83,7 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
                 None => {}
             },
             event = events.next(), if app.takes_input() => {
-                let event = event.ok_or(Error::OutputClosed)?;
+                let event = event.ok_or(Error::TerminalClosed)?;
                 control = Control::of(&event);
                 if control.is_none() {
                     is_stale |= app.handle(event).await;

@@ -61,6 +61,13 @@ impl Page {
         }
     }
 
+    /// Drops the page's match without leaving it.
+    pub(super) fn abandon(&self) {
+        if let Self::Play(play) = self {
+            play.game.abandon();
+        }
+    }
+
     pub(super) fn bindings(&self) -> Vec<Binding> {
         match self {
             Self::Blank => vec![],
