@@ -1,9 +1,12 @@
 //! The short form of a public key, by which servers and players are known.
 
-use std::{fmt, io, str::FromStr};
+use std::{fmt, str::FromStr};
 
 use ring::digest::{SHA256, digest};
 use serde::{Deserialize, Serialize};
+
+/// Marks a guest's id as lasting.
+const LASTING: [u8; 8] = [0xFF; 8];
 
 /// Names a key, and so a server or a player: the SHA-256 of its DER `SubjectPublicKeyInfo`.
 /// As text it is 64 hexadecimal digits.
@@ -16,16 +19,32 @@ pub struct Fingerprint(pub [u8; 32]);
 pub struct FingerprintError;
 
 impl Fingerprint {
-    /// A new id for a player who has no key. It ends in 16 zero bytes, unlike any real key's fingerprint.
-    pub fn guest() -> io::Result<Self> {
-        let mut bytes = [0; 32];
-        getrandom::fill(&mut bytes[..16]).map_err(io::Error::other)?;
-        Ok(Self(bytes))
+    /// The id that a guest, who is a player with no key, has in the match that they ask for with
+    /// `token`. It gives nothing of the token away.
+    pub fn guest(token: &[u8; 16]) -> Self {
+        Self::guest_from(Self::of(token).0)
     }
 
-    /// Whether this is the id of a [guest](Self::guest).
+    /// A guest's id ends in 16 zero bytes, unlike any real key's fingerprint.
+    pub fn guest_from(mut bytes: [u8; 32]) -> Self {
+        bytes[16..].fill(0);
+        Self(bytes)
+    }
+
+    /// The id that a guest has on one host whenever they give the same name.
+    pub fn lasting_guest_from(mut bytes: [u8; 32]) -> Self {
+        bytes[8..16].copy_from_slice(&LASTING);
+        Self::guest_from(bytes)
+    }
+
+    /// Whether this is the id of a guest, lasting or not.
     pub fn is_guest(&self) -> bool {
         self.0[16..] == [0; 16]
+    }
+
+    /// Whether its player will have this id in their next match too, so that a score can be kept.
+    pub fn is_lasting(&self) -> bool {
+        !self.is_guest() || self.0[8..16] == LASTING
     }
 
     pub(crate) fn of(public_key_info: &[u8]) -> Self {

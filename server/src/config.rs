@@ -53,6 +53,9 @@ pub enum Audience {
     Anyone,
     /// Anyone who gives this code.
     Room(RoomCode),
+    /// Anyone who gives this code, which cannot be guessed. So wrong codes slow nobody, even where
+    /// all visitors have one address. Over SSH the code is the user name.
+    Invited(RoomCode),
 }
 
 impl Scope {
@@ -60,10 +63,20 @@ impl Scope {
         matches!(self, Self::Hosted { .. })
     }
 
+    /// The user name that every SSH client must give, if there is one.
+    pub(crate) const fn ssh_user(&self) -> Option<&RoomCode> {
+        match self {
+            Self::Hosted { audience: Audience::Invited(code), .. } => Some(code),
+            _ => None,
+        }
+    }
+
     /// The room of a host that has one.
     pub(crate) const fn room(&self) -> Option<&RoomCode> {
         match self {
-            Self::Hosted { audience: Audience::Room(code), .. } => Some(code),
+            Self::Hosted { audience: Audience::Room(code) | Audience::Invited(code), .. } => {
+                Some(code)
+            }
             _ => None,
         }
     }

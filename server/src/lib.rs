@@ -39,6 +39,6 @@ pub use error::Error;
 pub use forget::{ForgetError, PlayerId, PlayerIdError, forget};
 pub use listen::addresses::own_addresses;
 pub use listen::nearby::{NEARBY_THREAD, nearby_is_on};
-pub use server::{Server, key_warning};
+pub use server::{Server, identity, key_warning};
 pub use ssh::SSH_THREAD;
 pub use store::stored_leaderboard;

@@ -8,7 +8,8 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-/// A player's claim to a seat. It takes both the key and the token.
+/// A player's claim to a seat. It takes both the key and the token. A guest's key is made from
+/// their address and user name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Ticket {
     pub(crate) key: Fingerprint,
@@ -18,7 +19,15 @@ pub(crate) struct Ticket {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Player {
     pub(crate) ticket: Ticket,
+    /// What the opponent and the scores know the player by. It is the key, unless they are a guest.
+    pub(crate) id: Fingerprint,
     pub(crate) name: Name,
+}
+
+impl Player {
+    pub(crate) fn is(&self, id: Fingerprint) -> bool {
+        self.id == id || self.ticket.key == id
+    }
 }
 
 /// A match's id, room and players.
@@ -33,8 +42,8 @@ impl Roster {
     pub(crate) fn names(&self) -> BySeat<Name> {
         BySeat::from_fn(|seat| self.players[seat].name.clone())
     }
-    pub(crate) fn keys(&self) -> BySeat<Fingerprint> {
-        BySeat::from_fn(|seat| self.players[seat].ticket.key)
+    pub(crate) fn ids(&self) -> BySeat<Fingerprint> {
+        BySeat::from_fn(|seat| self.players[seat].id)
     }
 }
 
@@ -44,6 +53,8 @@ pub(crate) struct Seek {
     pub(crate) player: Player,
     pub(crate) room: Option<RoomCode>,
     pub(crate) wish: Wish,
+    /// The id that the player's last opponent knows them by, and may wish to avoid.
+    pub(crate) last_id: Fingerprint,
     /// Whether it may take back a seat that waits for this player. The wire's Join may not.
     pub(crate) may_reclaim: bool,
     /// The seats with this player's key, name and room that it has tried to take back.
@@ -54,6 +65,14 @@ pub(crate) struct Seek {
 
 impl Seek {
     pub(crate) const fn new(player: Player, room: Option<RoomCode>, wish: Wish) -> Self {
-        Self { player, room, wish, may_reclaim: true, tried: Vec::new(), listed: None }
+        Self {
+            last_id: player.id,
+            player,
+            room,
+            wish,
+            may_reclaim: true,
+            tried: Vec::new(),
+            listed: None,
+        }
     }
 }

@@ -3,7 +3,7 @@
 use std::{net::SocketAddr, sync::Arc, time::SystemTime};
 
 use tictactoe_protocol::{
-    files::DataDir,
+    files::{DataDir, FileError},
     tls::{Acceptor, Fingerprint, Identity},
 };
 use tokio::{
@@ -62,7 +62,7 @@ impl Server {
         if let Some(warning) = key_warning(&dir) {
             warn!("{warning}");
         }
-        let identity = Identity::load_or_create(&dir, KEY_FILE)?;
+        let identity = identity(&dir)?;
         let fingerprint = identity.fingerprint();
         let host_key = ssh::HostKey::of(&identity).map_err(Error::System)?;
         let parts = Parts {
@@ -120,12 +120,26 @@ impl<T: Tls> Parts<T> {
             capacity: Arc::new(Capacity::new(size(&config))),
             refusals: Arc::new(Refusals::new()),
         });
+
+        let stopping = CancellationToken::new();
+        let context = lobby::Context {
+            config: config.clone(),
+            store: store.clone(),
+            capacity: Arc::clone(&greeter.capacity),
+            refusals: Arc::clone(&greeter.refusals),
+            stalls: Stalls::new(self.wall_clock),
+            stop: stopping.clone(),
+        };
+        let mut lobby = Lobby::new(context, last_id);
+        lobby.restore(matches);
+
         let ssh = self.ssh.map(|(key, fingerprint)| {
             let context = ssh::Context {
                 config: config.clone(),
                 fingerprint,
                 greeter: Arc::clone(&greeter),
                 store: store.clone(),
+                guests: ssh::Guests::new(lobby.seats()),
                 stopping: CancellationToken::new(),
             };
             ssh::Endpoint::start(key, context).map(Arc::new)
@@ -135,18 +149,6 @@ impl<T: Tls> Parts<T> {
         // Accepting has its own task, so that a crowd of connections cannot starve the lobby.
         let handshaker = Handshaker::new(self.tls, ssh.clone(), Arc::clone(&greeter));
         let accepting = AbortOnDropHandle::new(tokio::spawn(listen::run(listener, handshaker)));
-
-        let stopping = CancellationToken::new();
-        let context = lobby::Context {
-            config,
-            store,
-            capacity: Arc::clone(&greeter.capacity),
-            refusals: Arc::clone(&greeter.refusals),
-            stalls: Stalls::new(self.wall_clock),
-            stop: stopping.clone(),
-        };
-        let mut lobby = Lobby::new(context, last_id);
-        lobby.restore(matches);
 
         let is_full = lobby.is_full();
         let announcing = async {
@@ -186,6 +188,11 @@ fn size(config: &Config) -> Size {
         sockets: least_sockets.max(places + limits::SPARE_SOCKETS),
         ssh_sessions: limits::ssh::SESSIONS,
     }
+}
+
+/// The key of the server in `dir`, which is made if it is missing.
+pub fn identity(dir: &DataDir) -> Result<Identity, FileError> {
+    Identity::load_or_create(dir, KEY_FILE)
 }
 
 /// What the owner of a server that is about to start in `dir` should know about its key.

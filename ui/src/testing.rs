@@ -38,6 +38,10 @@ pub(crate) fn services_without_name() -> Services {
 struct Fake(Mutex<Settings>);
 
 impl Network for Fake {
+    fn name_seed(&self) -> Result<u32, Error> {
+        Ok(0)
+    }
+
     /// A host whose room code has been guessed at ten times.
     fn host(&self, _: Name, _: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
         Box::pin(std::future::ready(Ok(Host {
@@ -81,8 +85,8 @@ impl Memory for Fake {
         Ok(())
     }
 
-    fn login_name(&self) -> Name {
-        "flor.smith".parse().unwrap()
+    fn login_name(&self) -> Option<Name> {
+        "flor.smith".parse().ok()
     }
 }
 

@@ -24,6 +24,10 @@ use tokio::{
 struct Offline;
 
 impl Network for Offline {
+    fn name_seed(&self) -> Result<u32, Error> {
+        Ok(0)
+    }
+
     fn player_id(&self) -> Result<Fingerprint, Error> {
         Err(Error::Lost)
     }
@@ -47,8 +51,8 @@ impl Memory for Offline {
         Ok(())
     }
 
-    fn login_name(&self) -> Name {
-        Name::default()
+    fn login_name(&self) -> Option<Name> {
+        None
     }
 }
 

@@ -71,10 +71,10 @@ impl Memory for Profile {
         self.settings.change_if_needed(new)
     }
 
-    fn login_name(&self) -> Name {
+    fn login_name(&self) -> Option<Name> {
         let from_environment = ["USER", "USERNAME"].into_iter().flat_map(env::var);
         let mut candidates = from_environment.chain(account_name());
-        candidates.find_map(|login| login.parse().ok()).unwrap_or_default()
+        candidates.find_map(|login| login.parse().ok())
     }
 
     fn choices(&self) -> Result<Choices, FileError> {

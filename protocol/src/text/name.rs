@@ -5,7 +5,7 @@ use std::{fmt, str::FromStr};
 use serde::{Deserialize, Serialize};
 use unicode_width::UnicodeWidthStr;
 
-use super::unicode::{TextError, appearance, clean};
+use super::unicode::{TextError, appearance, clean, fold};
 
 /// A player's name: 1 to 20 characters as people count them, trimmed and in normal form C.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -27,6 +27,11 @@ impl Name {
         let is_blank =
             !self.0.is_ascii() && appearance(&self.0).split(' ').all(|word| word.width() == 0);
         if is_blank { "(blank)" } else { &self.0 }
+    }
+
+    /// The name without the differences that room codes ignore, such as letter case.
+    pub fn folded(&self) -> String {
+        fold(&self.0)
     }
 
     /// Whether the two are [`shown`](Self::shown) the same, but for spacing and invisible characters.

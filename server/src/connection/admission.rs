@@ -46,7 +46,8 @@ impl Admission {
         key: Fingerprint,
         opening: &Opening,
     ) -> Result<(), Rejection> {
-        let Scope::Hosted { owner, .. } = &self.scope else { return Ok(()) };
+        let Scope::Hosted { owner, audience } = &self.scope else { return Ok(()) };
+        let may_be_guessing = matches!(audience, Audience::Room(_)) && key != *owner;
         self.check_origin(origin)?;
         let (code, wants_to_play) = match opening {
             // The seat's token is proof enough.
@@ -56,8 +57,8 @@ impl Admission {
             Opening::Scores { .. } => (None, false),
         };
         let is_welcome = match (self.scope.room(), code) {
-            (Some(room), Some(code)) if key == *owner => room == code,
-            (Some(room), Some(code)) => self.try_code(origin, room, code).await,
+            (Some(room), Some(code)) if may_be_guessing => self.try_code(origin, room, code).await,
+            (Some(room), Some(code)) => room == code,
             (Some(_), None) => !wants_to_play && self.may_visit(key).await,
             (None, Some(_)) => !wants_to_play,
             (None, None) => true,
@@ -77,7 +78,7 @@ impl Admission {
     /// Whether `key` gets anything without a room code.
     pub(crate) async fn may_visit(&self, key: Fingerprint) -> bool {
         match &self.scope {
-            Scope::Hosted { owner, audience: Audience::Room(_) } => {
+            Scope::Hosted { owner, audience: Audience::Room(_) | Audience::Invited(_) } => {
                 key == *owner || self.store.has_record(key).await.unwrap_or(false)
             }
             _ => true,
@@ -159,6 +160,18 @@ mod tests {
         assert_eq!(look(&nearby, "192.168.1.6", "").await, Ok(()));
         assert_eq!(look(&nearby, "203.0.113.9", "").await, Err(Rejection::WrongRoom));
         assert_eq!(look(&host(Audience::Anyone).await.0, "203.0.113.9", "").await, Ok(()));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn wrong_codes_slow_nobody_where_the_code_cannot_be_guessed() {
+        let (admission, _) = host(Audience::Invited("otter".parse().unwrap())).await;
+        let began = Instant::now();
+        for _ in 0..100 {
+            assert_eq!(look(&admission, "127.0.0.1", "seal").await, Err(Rejection::WrongRoom));
+        }
+        assert_eq!(look(&admission, "127.0.0.1", "").await, Err(Rejection::WrongRoom));
+        assert_eq!(look(&admission, "127.0.0.1", "otter").await, Ok(()));
+        assert_eq!(began.elapsed(), Duration::ZERO);
     }
 
     #[tokio::test(start_paused = true)]

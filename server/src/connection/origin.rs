@@ -1,6 +1,9 @@
 //! Where a connection comes from, as far as its address can tell.
 
-use std::net::{IpAddr, Ipv6Addr};
+use std::{
+    fmt,
+    net::{IpAddr, Ipv6Addr},
+};
 
 use if_addrs::IfAddr;
 
@@ -22,6 +25,12 @@ impl Origin {
     /// Whether it is this machine, or on a private network, or on one of this machine's own.
     pub(crate) fn is_nearby(self) -> bool {
         is_nearby(self.0)
+    }
+}
+
+impl fmt::Display for Origin {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
     }
 }
 

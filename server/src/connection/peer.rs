@@ -35,15 +35,27 @@ pub(crate) struct Caller {
     pub(crate) id: u64,
     pub(crate) origin: Origin,
     pub(crate) key: Fingerprint,
+    pub(crate) guest: Option<Box<Guest>>,
     pub(crate) place: Place,
     /// An SSH player's ui has no socket of its own.
     pub(crate) socket: Option<Socket>,
+}
+
+/// What is known of an SSH player with no key. Several guests may share what stands in for one.
+#[derive(Clone)]
+pub(crate) struct Guest {
+    /// Their id in the match that they ask for, and the one that they had in the match before.
+    pub(crate) id: Fingerprint,
+    pub(crate) last_id: Fingerprint,
+    /// The name that they have given, if any.
+    pub(crate) name: Option<Name>,
 }
 
 pub(crate) struct Peer {
     pub(crate) id: u64,
     pub(crate) origin: Origin,
     pub(crate) key: Fingerprint,
+    pub(crate) guest: Option<Box<Guest>>,
     pub(crate) place: Place,
     /// When the connection was ready for the preamble.
     pub(crate) opened: Instant,
@@ -84,6 +96,7 @@ impl Peer {
             id: caller.id,
             origin: caller.origin,
             key: caller.key,
+            guest: caller.guest,
             place: caller.place,
             opened,
             connection,
@@ -99,7 +112,8 @@ impl Peer {
     /// Logs that the peer has been let in. Room codes and tokens stay out of the log.
     pub(crate) fn log(&self, doing: &str, name: Option<&Name>) {
         let name = name.map(Name::as_str);
-        info!(parent: &self.span, player = format_args!("{:.8}", self.key), name, "{doing}");
+        let id = self.guest.as_ref().map_or(self.key, |guest| guest.id);
+        info!(parent: &self.span, player = format_args!("{id:.8}"), name, "{doing}");
     }
 
     pub(crate) fn send(&mut self, message: &ServerMessage) {

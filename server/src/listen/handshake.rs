@@ -92,7 +92,7 @@ impl<T: Tls> Handshaker<T> {
             let greeting = Box::pin(async {
                 let (stream, key) = timeout_at(deadline, self.tls.accept(stream)).await??;
                 let place = Place::default();
-                let caller = Caller { id, origin, key, place, socket: Some(socket) };
+                let caller = Caller { id, origin, key, guest: None, place, socket: Some(socket) };
                 self.greeter.greet(stream, caller, deadline).await
             });
             let arrival = paced(&self.turns, greeting).await?;

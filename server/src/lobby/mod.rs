@@ -13,7 +13,7 @@ use std::{mem, panic::AssertUnwindSafe, sync::Arc, time::Duration};
 use futures_util::FutureExt;
 use tictactoe_protocol::{
     rules::BySeat,
-    text::RoomCode,
+    text::{Name, RoomCode},
     tls::Fingerprint,
     wire::{Opening, PROBE_TIME, Rejection, Status, Token, Wish},
 };
@@ -77,6 +77,20 @@ pub(crate) struct Lobby {
     leaderboards: Arc<Semaphore>,
 }
 
+/// Who has a seat, for other threads to look up.
+pub(crate) struct Seats(watch::Receiver<Directory<Inbox>>);
+
+impl Seats {
+    #[cfg(test)]
+    pub(crate) fn none() -> Self {
+        Self(watch::channel(Directory::new(false)).1)
+    }
+
+    pub(crate) fn names_of(&self, key: Fingerprint) -> Vec<Name> {
+        self.0.borrow().names_of(key)
+    }
+}
+
 impl Lobby {
     pub(crate) fn new(context: Context, last_id: u64) -> Self {
         let (reporter, reports) = mpsc::channel(REPORTS);
@@ -99,6 +113,10 @@ impl Lobby {
     /// Whether this is a host at which both players are present.
     pub(crate) fn is_full(&self) -> watch::Receiver<bool> {
         self.is_full.subscribe()
+    }
+
+    pub(crate) fn seats(&self) -> Seats {
+        Seats(self.directory.subscribe())
     }
 
     /// Starts a task for each match from before a restart.
@@ -193,14 +211,13 @@ impl Lobby {
     }
 
     fn receive(&mut self, Arrival { peer, opening }: Arrival) {
-        let key = peer.key;
-        let player = |name, token| Player { ticket: Ticket { key, token }, name };
         match opening {
             Opening::Seek { name, room, token, wish } => {
-                self.seek(*peer, Seek::new(player(name, token), room, wish));
+                let player = self.player(&peer, name, token);
+                self.seek(*peer, Seek::new(player, room, wish));
             }
             Opening::Join { name, room, token } => {
-                let seek = Seek::new(player(name, token), room, Wish::Anyone);
+                let seek = Seek::new(self.player(&peer, name, token), room, Wish::Anyone);
                 self.seek(*peer, Seek { may_reclaim: false, ..seek });
             }
             Opening::Resume(token) => self.resume(peer, token),
@@ -210,7 +227,25 @@ impl Lobby {
         }
     }
 
-    fn seek(&mut self, peer: Peer, seek: Seek) {
+    /// Anyone may type any name on a dedicated server, so only a host knows its guests by name.
+    fn player(&self, peer: &Peer, name: Name, token: Token) -> Player {
+        let id = match &peer.guest {
+            None => peer.key,
+            Some(_) if self.context.config.scope.is_host() => {
+                let secret = self.context.store.secret();
+                Fingerprint::lasting_guest_from(
+                    secret.derive("guest name", &[name.folded().as_bytes()]),
+                )
+            }
+            Some(guest) => guest.id,
+        };
+        Player { ticket: Ticket { key: peer.key, token }, id, name }
+    }
+
+    fn seek(&mut self, peer: Peer, mut seek: Seek) {
+        if let Some(guest) = &peer.guest {
+            seek.last_id = guest.last_id;
+        }
         match self.placement(&peer, &seek) {
             Ok(placement) => {
                 peer.log("joining", Some(&seek.player.name));
@@ -274,14 +309,14 @@ impl Lobby {
     }
 
     fn open_seat(&mut self, seeker: Box<Seeker>) {
-        let Seek { player, room, wish, listed, .. } = seeker.seek.clone();
+        let Seek { player, room, wish, last_id, listed, .. } = seeker.seek.clone();
         let (id, since) = listed.unwrap_or_else(|| {
             self.last_id += 1;
             (self.last_id, Instant::now())
         });
         let avoids = if let Wish::Avoid(key) = wish { Some(key) } else { None };
         let inbox = self.start_task(id, Start::Waiting(seeker));
-        let stage = Stage::Open { since, avoids };
+        let stage = Stage::Open { since, avoids, last_id };
         self.update(|directory| directory.insert(id, inbox, room, player, stage));
     }
 
@@ -320,7 +355,7 @@ impl Lobby {
     fn add_viewer(&self, peer: Peer, room: Option<RoomCode>) {
         let placeless = match self.grant(&peer, Role::Visitor) {
             Ok(()) => None,
-            Err(_) if self.directory.borrow().has_seat(peer.key, room.as_ref()) => {
+            Err(_) if !self.seats().names_of(peer.key).is_empty() => {
                 Some(self.context.capacity.placeless.join(peer.origin))
             }
             Err(reason) => return peer.reject(reason),

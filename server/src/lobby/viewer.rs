@@ -3,7 +3,7 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use tictactoe_protocol::{
-    text::RoomCode,
+    text::{Name, RoomCode},
     tls::Fingerprint,
     wire::{OpenSeat, OwnSeat, Rejection, ServerMessage, Status},
 };
@@ -85,7 +85,12 @@ impl<T> Viewer<T> {
         } else {
             Arc::clone(&self.snapshots.borrow_and_update())
         };
-        let own_seat = directory.own_seat(self.peer.key, self.room.as_ref());
+        // Guests may share a key, and only the name tells their seats apart.
+        let is_own = |name: &Name| match &self.peer.guest {
+            Some(guest) => guest.name.as_ref().is_some_and(|own| own.folded() == name.folded()),
+            None => true,
+        };
+        let own_seat = directory.own_seat(self.peer.key, self.room.as_ref(), is_own);
         LobbyView { snapshot, own_seat, status: *self.status.borrow() }
     }
 }

@@ -109,7 +109,9 @@ impl MatchTask {
                 Delivery::Resume(peer, _) => peer.reject(Rejection::SeatGone),
                 Delivery::Watcher(peer) => peer.reject(Rejection::NoMatch),
                 Delivery::Removal(removal) => {
-                    for seeker in unseated.extract_if(.., |seeker| seeker.peer.key == removal.key) {
+                    for seeker in
+                        unseated.extract_if(.., |seeker| seeker.seek.player.is(removal.key))
+                    {
                         seeker.peer.reject(Rejection::Removed);
                     }
                 }

@@ -55,7 +55,7 @@ impl Playing {
         let [one, two] = pair.0;
         let players = BySeat([one.seek.player, two.seek.player]);
         let roster = Arc::new(Roster { id: task.id, room: one.seek.room, players });
-        let rivalry = match timeout(RIVALRY_TIME, task.store.rivalry(roster.keys())).await {
+        let rivalry = match timeout(RIVALRY_TIME, task.store.rivalry(roster.ids())).await {
             Ok(Ok(rivalry)) => rivalry,
             Ok(Err(_)) | Err(_) => {
                 warn!(
@@ -81,16 +81,12 @@ impl Playing {
         places: BySeat<Place>,
         task: &MatchTask,
     ) -> Box<Self> {
-        let mut referee = Referee::restored(restored.game, task.terms, Instant::now());
-        // A guest was one connection, which has not outlived the restart.
-        for seat in Seat::ALL.into_iter().filter(|&seat| restored.roster.keys()[seat].is_guest()) {
-            referee.remove(seat);
-        }
+        let referee = Referee::restored(restored.game, task.terms, Instant::now());
         Self::new(referee, Seating::new(restored.roster, restored.rivalry, task.terms, places))
     }
 
     fn new(referee: Referee, seating: Seating) -> Box<Self> {
-        let reported = Progress { is_over: false, ..progress(&referee) };
+        let reported = progress(&referee);
         let phrases = BySeat([limits::PHRASES; 2]);
         Box::new(Self { referee, seating, receipt: None, phrases, reported })
     }
@@ -100,9 +96,6 @@ impl Playing {
         let mut stop = pin!(task.stop.clone().cancelled_owned());
         let mut is_stopping = false;
         let mut known_stalls = task.stalls.count();
-        // A restored match may have ended already.
-        self.save(task);
-        self.announce(task).await;
         while self.referee.is_saving() || !(self.referee.is_done() || is_stopping) {
             self.set_timer(timer.as_mut());
             let input = tokio::select! {

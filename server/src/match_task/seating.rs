@@ -107,7 +107,7 @@ impl Seating {
             rivalry: self.rivalry,
         }));
         if let Some(seat) = seat {
-            peer.send(&ServerMessage::Opponent(self.roster.keys()[seat.other()]));
+            peer.send(&ServerMessage::Opponent(self.roster.ids()[seat.other()]));
         }
         if !referee.has_news() {
             peer.send(&ServerMessage::View(referee.view()));
@@ -161,7 +161,12 @@ impl Seating {
         if !referee.reconnect(seat) {
             return self.reports.push(Report::Redirect(seeker));
         }
-        info!(connection = seeker.peer.id, "a seat was taken back");
+        let id = self.roster.players[seat].id;
+        info!(
+            connection = seeker.peer.id,
+            player = format_args!("{id:.8}"),
+            "a seat was taken back"
+        );
         let ticket = seeker.seek.player.ticket;
         Arc::make_mut(&mut self.roster).players[seat].ticket = ticket;
         // The store must have the new token. A match that is over has been removed from it.
@@ -177,7 +182,7 @@ impl Seating {
         for watcher in self.connections.watchers.extract_if(.., |watcher| watcher.key == key) {
             watcher.reject(Rejection::Removed);
         }
-        for seat in Seat::ALL.into_iter().filter(|&seat| self.roster.keys()[seat] == key) {
+        for seat in Seat::ALL.into_iter().filter(|&seat| self.roster.players[seat].is(key)) {
             referee.remove(seat);
             let claimants = self.claims.take_all(seat).map(|seeker| seeker.peer);
             for peer in claimants.chain(self.connections.players[seat].take()) {

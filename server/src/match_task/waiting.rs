@@ -76,7 +76,7 @@ async fn until_second(
                 Delivery::Resume(peer, _) => peer.reject(Rejection::SeatGone),
                 Delivery::Watcher(peer) => peer.reject(Rejection::NoMatch),
                 Delivery::Removal(removal) => {
-                    if removal.key == first.peer.key {
+                    if first.seek.player.is(removal.key) {
                         return Err(Departure::Rejected(Rejection::Removed));
                     }
                 }

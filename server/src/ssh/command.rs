@@ -12,6 +12,11 @@ const USAGE_STATUS: u8 = 2;
 /// This user is let in unasked, which suits scripts and skips a key's passphrase.
 pub(super) const GUEST_USER: &str = "guest";
 
+const AFTER_HELP: &str = "To leave an ssh that has gone dead, type Enter, ~ and . in turn.
+
+The server knows you by the first key that ssh offers. To choose among an agent's keys, add: \
+-o IdentitiesOnly=yes -i KEY_FILE";
+
 /// What the client has said of itself. All of it is untrusted.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Client {
@@ -32,6 +37,7 @@ pub(super) struct Client {
     bin_name = "ssh -tp PORT HOST",
     version,
     no_binary_name = true,
+    after_help = AFTER_HELP,
     term_width = 80
 )]
 struct Cli {
@@ -62,16 +68,20 @@ pub(super) type Exit = (u8, String);
 pub(super) fn interpret(client: &Client, scope: &Scope, local: SocketAddr) -> Result<Launch, Exit> {
     let cli = parse(&client.command).map_err(exit_for)?;
     let may_idle = matches!(cli.command, Some(Command::Lobby { .. }));
+    let must_ask_room = scope.room().is_some() && scope.ssh_user().is_none();
     let mut draft = match (cli.command, scope) {
         (Some(command), _) => command.draft().map_err(|problem| exit_for(usage(problem)))?,
         (None, Scope::Dedicated) => Draft::new(Activity::Lobby),
-        (None, _) if scope.room().is_some() && client.terminal.is_none() => {
+        (None, _) if must_ask_room && client.terminal.is_none() => {
             return Err((1, "error: this host is in a room. Add: join --room CODE\n".into()));
         }
         (None, Scope::Hosted { .. }) => {
-            Draft { needs_room: scope.room().is_some(), ..Draft::new(Activity::Join) }
+            Draft { needs_room: must_ask_room, ..Draft::new(Activity::Join) }
         }
     };
+    if let Some(code) = scope.ssh_user() {
+        draft.room = Some(code.clone());
+    }
     if draft.address.replace(local.into()).is_some() {
         return Err(exit_for(usage("over SSH you are on the server already, so give no address")));
     }
@@ -85,8 +95,12 @@ pub(super) fn interpret(client: &Client, scope: &Scope, local: SocketAddr) -> Re
 }
 
 fn parse(command: &[u8]) -> Result<Cli, clap::Error> {
+    // Warp, a terminal, adds a start-up script for a shell to an `ssh` line that has no command.
+    let command = if command.trim_ascii_start().starts_with(b"export ") { &[] } else { command };
     if command.len() > COMMAND_BYTES {
-        return Err(usage(format!("a command can have at most {COMMAND_BYTES} bytes")));
+        return Err(usage(format!(
+            "a command can have at most {COMMAND_BYTES} bytes. If your terminal has added one, end the line with: join"
+        )));
     }
     let text = str::from_utf8(command).map_err(|_| usage("the command is not UTF-8"))?;
     let words = shlex::split(text).ok_or_else(|| {

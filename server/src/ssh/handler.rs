@@ -4,7 +4,7 @@ use std::{mem, net::SocketAddr, time::Duration};
 
 use russh::{
     Channel, ChannelId, ChannelWriteHalf, Disconnect, Error, MethodKind, MethodSet, Pty, SshId,
-    keys::{HashAlg, PrivateKey},
+    keys::{Certificate, HashAlg, PrivateKey},
     server::{Auth, ChannelOpenHandle, Config, Msg, Response, Session, VerifiedPublicKey},
 };
 use tictactoe_protocol::tls::Fingerprint;
@@ -25,6 +25,8 @@ use crate::{
 };
 
 pub(super) const VERSION: &str = "SSH-2.0-tictactoe";
+const WRONG_USER: &str =
+    "the code before the @ is wrong or missing. Paste the whole line that your host has now";
 const VARIABLES: [&str; 7] = [
     "LANG",
     "LC_ALL",
@@ -102,6 +104,10 @@ impl Handler {
         Ok(Auth::Accept)
     }
 
+    fn is_wrong_user(&self, user: &str) -> bool {
+        self.scope.ssh_user().is_some_and(|code| user.parse().as_ref() != Ok(code))
+    }
+
     fn count_request(&mut self, session: &mut Session) -> Result<(), Error> {
         if self.requests.spend(Instant::now()) {
             return Ok(());
@@ -174,7 +180,8 @@ impl russh::server::Handler for Handler {
     type Error = Error;
 
     async fn auth_none(&mut self, user: &str) -> Result<Auth, Error> {
-        if user == GUEST_USER {
+        // A wrong user gets this far only to be told why it goes no further.
+        if user == GUEST_USER || self.is_wrong_user(user) {
             return self.accept(user, None);
         }
         // Accepting would keep the client from ever offering its key.
@@ -187,6 +194,18 @@ impl russh::server::Handler for Handler {
         key: VerifiedPublicKey<'_>,
     ) -> Result<Auth, Error> {
         self.accept(user, key.public_key.fingerprint(HashAlg::Sha256).sha256().map(Fingerprint))
+    }
+
+    /// Whoever signed the certificate, the player is the key in it.
+    async fn auth_openssh_certificate(
+        &mut self,
+        user: &str,
+        certificate: &Certificate,
+    ) -> Result<Auth, Error> {
+        self.accept(
+            user,
+            certificate.public_key().fingerprint(HashAlg::Sha256).sha256().map(Fingerprint),
+        )
     }
 
     async fn auth_keyboard_interactive<'a>(
@@ -204,6 +223,10 @@ impl russh::server::Handler for Handler {
         reply: ChannelOpenHandle,
         session: &mut Session,
     ) -> Result<(), Error> {
+        if self.is_wrong_user(&self.client.user) {
+            self.stage = Stage::Closed;
+            return session.disconnect(Disconnect::IllegalUserName, WRONG_USER, "");
+        }
         match mem::replace(&mut self.stage, Stage::Closed) {
             Stage::LoggingIn(start) => {
                 // Input comes through `data`. A reading half that is never read would block the connection.

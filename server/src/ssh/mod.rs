@@ -3,8 +3,10 @@
 //!
 //! The `handler` answers SSH's requests, and reads the `command`. The `session` then runs the ui on
 //! the `terminal`, with `services` as its network and memory, for as long as the `link` is alive.
+//! Players with no key are `guests`.
 
 mod command;
+mod guests;
 mod handler;
 mod line_editor;
 mod link;
@@ -31,12 +33,13 @@ use tokio_util::{
     sync::{CancellationToken, DropGuard},
     task::TaskTracker,
 };
-use tracing::Instrument;
+use tracing::{Instrument, info};
 
 use crate::{
     connection::{EvictionQueue, HandshakeError, Origin, Socket, turn_away},
     limits::ssh as limits,
 };
+pub(crate) use guests::Guests;
 use handler::Handler;
 #[cfg(feature = "simulation")]
 pub use link::hold_back;
@@ -154,6 +157,7 @@ impl Connection {
         let Ok((handle, protocol)) = start_stream(config, stream, handler).boxed().await else {
             return;
         };
+        let refusals = Arc::clone(&context.greeter.refusals);
         let serving = async {
             let Ok(request) = request.await else { return };
             let _ = logged_in.send(());
@@ -169,7 +173,13 @@ impl Connection {
         };
         tokio::select! {
             biased;
-            _ = protocol.boxed() => {}
+            outcome = protocol.boxed() => {
+                if let Err(russh::Error::NoCommonAlgo { kind, .. }) = outcome
+                    && refusals.note()
+                {
+                    info!(?kind, "the SSH client has no cipher or other algorithm in common with the server");
+                }
+            }
             () = serving => {}
         }
     }

@@ -1,6 +1,9 @@
 //! The network and the memory of an SSH player's ui. The only server that it can reach is this one.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    time::Duration,
+};
 
 use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
@@ -20,11 +23,12 @@ use tracing::{Instrument, Span};
 
 use super::{
     command::Client,
+    guests::{self, Guests},
     link::{Link, hold_back},
 };
 use crate::{
     config::Config,
-    connection::{Caller, Greeter, Origin, Place},
+    connection::{Caller, Greeter, Guest, Origin, Place},
     store::Store,
 };
 
@@ -40,40 +44,30 @@ pub(crate) struct Context {
     pub(crate) greeter: Arc<Greeter>,
     /// For the names that keys have used.
     pub(crate) store: Store,
+    pub(crate) guests: Guests,
     pub(crate) stopping: CancellationToken,
 }
 
 pub(super) struct Player {
+    /// For the tasks that the ui's connections start.
+    this: Weak<Self>,
     connection_id: u64,
     origin: Origin,
     pub(super) key: Fingerprint,
-    user_name: Name,
-    names: Names,
+    /// There is none where the user name is a room code.
+    user_name: Option<Name>,
+    /// The name that the player has used last.
+    name: Mutex<Option<Name>>,
+    /// A guest's ids in their last match but one, and in their last.
+    guest_ids: Mutex<[Fingerprint; 2]>,
     context: Arc<Context>,
     span: Span,
-    pub(super) link: Link,
+    pub(super) link: Arc<Link>,
     pub(super) place: Place,
     /// Cuts the ui's connections, so that the lobby sees them lost and not left.
     pub(super) cut: CancellationToken,
     /// Has a receiver for each connection on which the player waits, plays or watches.
     pub(super) busy: watch::Sender<()>,
-}
-
-/// The name that the player has used last.
-#[derive(Clone)]
-struct Names {
-    key: Fingerprint,
-    last: watch::Sender<Option<Name>>,
-    store: Store,
-}
-
-impl Names {
-    fn keep(&self, name: &Name) {
-        let before = self.last.send_replace(Some(name.clone()));
-        if !self.key.is_guest() && before.as_ref() != Some(name) {
-            self.store.save_ssh_name(self.key, name.clone());
-        }
-    }
 }
 
 impl Player {
@@ -83,37 +77,61 @@ impl Player {
         client: &Client,
         context: &Arc<Context>,
         link: Link,
-    ) -> io::Result<Arc<Self>> {
-        let store = context.store.clone();
-        let (key, name) = match client.key {
-            Some(key) => match timeout(NAME_TIME, store.ssh_name(key)).await {
-                Ok(Ok(name)) => (key, name),
-                _ => (key, None),
-            },
-            None => (Fingerprint::guest()?, None),
+    ) -> Arc<Self> {
+        let link = Arc::new(link);
+        let key = client
+            .key
+            .unwrap_or_else(|| guests::key_of(origin, &client.user, context.store.secret()));
+        let name = if key.is_guest() {
+            context.guests.arrive(key, &link).await
+        } else {
+            let stored = timeout(NAME_TIME, context.store.ssh_name(key)).await;
+            stored.ok().and_then(Result::ok).flatten()
         };
         // Windows puts the domain in front of the user.
         let user = client.user.rsplit('\\').next().unwrap_or_default();
-        Ok(Arc::new(Self {
+        let is_code = context.config.scope.ssh_user().is_some();
+        Arc::new_cyclic(|this| Self {
+            this: this.clone(),
             connection_id,
             origin,
             key,
-            user_name: user.parse().unwrap_or_default(),
-            names: Names { key, last: watch::Sender::new(name), store },
+            user_name: if is_code { None } else { user.parse().ok() },
+            name: Mutex::new(name),
+            guest_ids: Mutex::new([Fingerprint::guest(&[0; 16]); 2]),
             context: Arc::clone(context),
             span: Span::current(),
             link,
             place: Place::for_ssh_session(),
             cut: CancellationToken::new(),
             busy: watch::Sender::new(()),
-        }))
+        })
+    }
+
+    fn keep_name(&self, name: &Name) {
+        let before = lock(&self.name).replace(name.clone());
+        if !self.key.is_guest() && before.as_ref() != Some(name) {
+            self.context.store.save_ssh_name(self.key, name.clone());
+        }
+    }
+
+    /// A guest has a new id in each match that they ask for.
+    fn as_guest(&self, opening: &Opening) -> Guest {
+        let mut ids = lock(&self.guest_ids);
+        if let Opening::Seek { token, .. } = opening
+            && ids[1] != Fingerprint::guest(&token.0)
+        {
+            *ids = [ids[1], Fingerprint::guest(&token.0)];
+        }
+        let [last_id, id] = *ids;
+        Guest { id, last_id, name: lock(&self.name).clone() }
     }
 
     /// Takes one of the ui's connections to the lobby, as the handshake does for an installed client.
-    fn enter_lobby(&self, stream: DuplexStream) -> impl Future<Output = ()> + use<> {
+    async fn enter_lobby(self: Arc<Self>, stream: DuplexStream) {
         // The stream owns `open`, which so tells when the server has dropped the connection.
         let (connection, open) = watch::channel(());
-        let link = self.link.clone();
+        let link = Link::clone(&self.link);
         let confirm = move || {
             let _ = &open;
             let link = link.clone();
@@ -124,33 +142,46 @@ impl Player {
             id: self.connection_id,
             origin: self.origin,
             key: self.key,
+            guest: None,
             place: self.place.clone(),
             socket: None,
         };
-        let greeter = Arc::clone(&self.context.greeter);
-        let names = self.names.clone();
-        let busy = self.busy.subscribe();
-        async move {
-            let deadline = Instant::now() + HANDSHAKE_TIME;
-            let Ok(arrival) = greeter.greet(stream, caller, deadline).await else { return };
-            let opening = arrival.opening.clone();
-            if !greeter.admit(arrival, deadline).await {
-                return;
-            }
-            if let Opening::Seek { name, .. } = &opening {
-                names.keep(name);
-            }
-            if !matches!(opening, Opening::Lobby { .. } | Opening::Scores { .. }) {
-                connection.closed().await;
-            }
-            drop(busy);
+        let greeter = &self.context.greeter;
+        let deadline = Instant::now() + HANDSHAKE_TIME;
+        let Ok(mut arrival) = greeter.greet(stream, caller, deadline).await else { return };
+        let opening = arrival.opening.clone();
+        if self.key.is_guest() {
+            arrival.peer.guest = Some(Box::new(self.as_guest(&opening)));
+        }
+        let is_admitted = match self.context.config.scope.ssh_user() {
+            // The player has given the room code already, as their user name.
+            Some(_) => greeter.lobby.send(arrival).await.is_ok(),
+            None => greeter.admit(arrival, deadline).await,
+        };
+        if is_admitted && let Opening::Seek { name, .. } = &opening {
+            self.keep_name(name);
+        }
+        if !matches!(opening, Opening::Lobby { .. } | Opening::Scores { .. }) {
+            let _busy = self.busy.subscribe();
+            drop(self);
+            connection.closed().await;
         }
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl Network for Player {
     fn player_id(&self) -> Result<Fingerprint, Error> {
         Ok(self.key)
+    }
+
+    /// An SSH key is public, so the server's secret goes into this.
+    fn name_seed(&self) -> Result<u32, Error> {
+        let seed = self.context.store.secret().derive("neutral name", &[&self.key.0]);
+        Ok(u32::from_le_bytes([seed[0], seed[1], seed[2], seed[3]]))
     }
 
     fn connect<'a>(
@@ -166,7 +197,9 @@ impl Network for Player {
             }
             check(self.context.fingerprint)?;
             let (stream, from_ui) = duplex(PIPE_SIZE);
-            tokio::spawn(self.enter_lobby(from_ui).instrument(self.span.clone()));
+            if let Some(this) = self.this.upgrade() {
+                tokio::spawn(this.enter_lobby(from_ui).instrument(self.span.clone()));
+            }
             Ok((Box::new(stream) as _, self.context.fingerprint))
         })
     }
@@ -174,17 +207,17 @@ impl Network for Player {
 
 impl Memory for Player {
     fn settings(&self) -> Result<Settings, FileError> {
-        Ok(Settings { name: self.names.last.borrow().clone(), ..Settings::default() })
+        Ok(Settings { name: lock(&self.name).clone(), ..Settings::default() })
     }
 
     fn remember(&self, new: Settings) -> Result<(), FileError> {
         if let Some(name) = &new.name {
-            self.names.keep(name);
+            self.keep_name(name);
         }
         Ok(())
     }
 
-    fn login_name(&self) -> Name {
+    fn login_name(&self) -> Option<Name> {
         self.user_name.clone()
     }
 }

@@ -13,7 +13,7 @@ use tokio::{
 use tracing::{error, info};
 
 use super::{
-    command::{Client, Exit, GUEST_USER, Launch},
+    command::{Client, Exit, Launch},
     link::Link,
     services::{Context, Player},
     terminal::{Output, RemoteTerminal, Stream},
@@ -29,7 +29,6 @@ const HOST_STOP_TIME: Duration = Duration::from_millis(300);
 const GRACE_MARGIN: Duration = Duration::from_secs(5);
 /// How often a session with a silent link tries to free its place.
 const RELEASE_INTERVAL: Duration = Duration::from_secs(1);
-const GUEST_NOTE: &str = "You were here as a guest. To keep your name and record, run ssh-keygen once, and connect again.\n";
 
 /// A session that has been asked for.
 pub(super) struct Request {
@@ -64,7 +63,7 @@ impl Session {
             Err(exit) => return Some(exit),
         };
         let link = Link::new(self.handle.clone(), terminal.typed_at.clone());
-        let player = Player::new(self.id, self.origin, &client, &self.context, link).await.ok()?;
+        let player = Player::new(self.id, self.origin, &client, &self.context, link).await;
         let may_visit = match self.admit(&player, &launch).await {
             Ok(may_visit) => may_visit,
             Err(reason) => return Some(self.refusal(&Error::Rejected(reason).to_string())),
@@ -72,16 +71,13 @@ impl Session {
 
         let signaller = terminal.signaller.clone();
         let idle = until_idle(terminal.typed_at.clone(), &player.busy);
-        // However this ends, a player with a key has only lost the connection. A guest has left.
-        let cut = client.key.map(|_| player.cut.clone().drop_guard());
+        // Unless the ui ends by itself, the player has only lost the connection.
+        let cut = player.cut.clone().drop_guard();
         let mut ui = pin!(run_ui(&launch, terminal, &player));
         let interruption = tokio::select! {
             biased;
-            mut exit = &mut ui => {
-                if client.key.is_none() && client.user != GUEST_USER && exit.0 == 0 && !launch.draft.only_prints() {
-                    exit.1 += GUEST_NOTE;
-                }
-                cut.map(|cut| cut.disarm());
+            exit = &mut ui => {
+                cut.disarm();
                 return Some(exit);
             }
             Some(interruption) = interruptions.recv() => interruption,
@@ -92,7 +88,7 @@ impl Session {
         drop(cut);
         let exit = match interruption {
             Interruption::Gone => return None,
-            Interruption::Stopping => self.farewell(&client),
+            Interruption::Stopping => self.farewell(),
             Interruption::Limit(limit) => self.refusal(limit),
         };
         // The ui restores the terminal.
@@ -104,7 +100,8 @@ impl Session {
     async fn admit(&self, player: &Player, launch: &Launch) -> Result<bool, Rejection> {
         let greeter = &self.context.greeter;
         greeter.admission.check_origin(self.origin)?;
-        let may_visit = greeter.admission.may_visit(player.key).await;
+        let has_given_code = self.context.config.scope.ssh_user().is_some();
+        let may_visit = has_given_code || greeter.admission.may_visit(player.key).await;
         if launch.is_offline() && !may_visit {
             return Err(Rejection::WrongRoom);
         }
@@ -169,16 +166,14 @@ impl Session {
         (1, format!("error: {reason}\n"))
     }
 
-    fn farewell(&self, client: &Client) -> Exit {
+    fn farewell(&self) -> Exit {
         if self.context.config.scope.is_host() {
             let text = "The host has closed the game. If they host again, run the same command.\n";
             return (0, text.into());
         }
-        let more = match client.key {
-            Some(_) => ". An online match then goes on, unless it was against a guest",
-            None => "",
-        };
-        (1, format!("error: the server is stopping. Run the same command once it is back{more}\n"))
+        let text = "error: the server is stopping. Run the same command once it is back, and an \
+                    online match goes on\n";
+        (1, text.into())
     }
 }
 

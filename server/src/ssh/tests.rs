@@ -18,6 +18,7 @@ use super::*;
 use crate::{
     config::Config,
     connection::{Greeter, Size},
+    lobby::Seats,
     store::Store,
 };
 
@@ -41,6 +42,7 @@ impl Fixture {
             fingerprint: identity.fingerprint(),
             greeter: Greeter::without_lobby(store.clone(), size),
             store,
+            guests: Guests::new(Seats::none()),
             stopping: CancellationToken::new(),
         };
         let key = HostKey::of(&identity).unwrap();

@@ -181,7 +181,7 @@ pub(super) fn read_all(db: &Connection) -> rusqlite::Result<Vec<Restored>> {
     let restore = |row: &Row<'_>| {
         let roster = Arc::new(roster(row)?);
         let game = game(row)?;
-        let rivalry = players::rivalry(db, roster.keys())?
+        let rivalry = players::rivalry(db, roster.ids())?
             .map(|all_time| all_time.saturating_sub(game.score()))
             .filter(|earlier| earlier.rounds() > 0);
         Ok(Restored { roster, game, rivalry })
@@ -192,7 +192,9 @@ pub(super) fn read_all(db: &Connection) -> rusqlite::Result<Vec<Restored>> {
 fn roster(row: &Row<'_>) -> rusqlite::Result<Roster> {
     let player = |at| -> rusqlite::Result<_> {
         let ticket = Ticket { key: Fingerprint(row.get(at)?), token: Token(row.get(at + 1)?) };
-        Ok(Player { ticket, name: parse(row.get(at + 2)?)? })
+        let id =
+            if ticket.key.is_guest() { Fingerprint::guest(&ticket.token.0) } else { ticket.key };
+        Ok(Player { ticket, id, name: parse(row.get(at + 2)?)? })
     };
     let room = row.get::<_, Option<String>>(1)?.map(parse).transpose()?;
     Ok(Roster { id: row.get(0)?, room, players: BySeat([player(3)?, player(6)?]) })

@@ -230,7 +230,6 @@ impl Store {
         erased.await.map_err(|_| StoreError::Closed)?
     }
 
-    #[cfg_attr(not(test), expect(dead_code, reason = "guests' ids are still random"))]
     pub(crate) fn secret(&self) -> &Secret {
         &self.0.secret
     }

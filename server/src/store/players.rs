@@ -16,14 +16,14 @@ use super::{
 use crate::player::Roster;
 
 /// Adds rounds to both players' totals and to their rivalry. Rounds against oneself do not
-/// count, and nothing is kept of a guest.
+/// count, and nothing is kept of a guest whose id is for one match only.
 pub(super) fn add_rounds(
     db: &Connection,
     secret: &Secret,
     roster: &Roster,
     rounds: Score,
 ) -> rusqlite::Result<()> {
-    let keys = roster.keys();
+    let keys = roster.ids();
     let Some([low, high]) = seats_by_key(keys) else { return Ok(()) };
     if rounds.rounds() == 0 {
         return Ok(());
@@ -34,7 +34,7 @@ pub(super) fn add_rounds(
          VALUES (?1, ?2, ?3, ?4, ?5, ?6)
          ON CONFLICT DO UPDATE SET wins = wins + ?4, draws = draws + ?5, losses = losses + ?6",
     )?;
-    for seat in Seat::ALL.into_iter().filter(|&seat| !keys[seat].is_guest()) {
+    for seat in Seat::ALL.into_iter().filter(|&seat| keys[seat].is_lasting()) {
         let public_id = secret.public_id(keys[seat]);
         let name = roster.players[seat].name.as_str();
         let losses = wins[seat.other()];
@@ -47,7 +47,7 @@ pub(super) fn add_rounds(
             losses
         ])?;
     }
-    if keys.0.iter().any(Fingerprint::is_guest) {
+    if !keys.0.iter().all(Fingerprint::is_lasting) {
         return Ok(());
     }
     let mut add_to_rivalry = db.prepare_cached(
@@ -61,12 +61,12 @@ pub(super) fn add_rounds(
 
 /// A record goes by the name that its player had in their latest match against someone else.
 pub(super) fn rename(db: &Connection, roster: &Roster) -> rusqlite::Result<()> {
-    let Some(seats) = seats_by_key(roster.keys()) else { return Ok(()) };
+    let Some(seats) = seats_by_key(roster.ids()) else { return Ok(()) };
     let mut update =
         db.prepare_cached("UPDATE players SET name = ?2 WHERE id = ?1 AND name != ?2")?;
     for seat in seats {
         let player = &roster.players[seat];
-        update.execute(params![player.ticket.key.0, player.name.as_str()])?;
+        update.execute(params![player.id.0, player.name.as_str()])?;
     }
     Ok(())
 }

@@ -44,11 +44,8 @@ impl Secret {
 
     /// What others are shown in place of `key`. A guest's public id still marks them as a guest.
     pub(super) fn public_id(&self, key: Fingerprint) -> Fingerprint {
-        let mut id = self.derive("public id", &[&key.0]);
-        if key.is_guest() {
-            id[16..].fill(0);
-        }
-        Fingerprint(id)
+        let id = self.derive("public id", &[&key.0]);
+        if key.is_guest() { Fingerprint::guest_from(id) } else { Fingerprint(id) }
     }
 }
 
@@ -80,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_guests_public_id_is_a_guests_but_not_their_own() {
-        let guest = Fingerprint::guest().unwrap();
+        let guest = Fingerprint::guest(&[1; 16]);
         let id = Secret::new([7; 32]).public_id(guest);
         assert!(id.is_guest());
         assert_ne!(id, guest);

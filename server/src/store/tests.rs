@@ -28,6 +28,7 @@ fn key(number: u8) -> Fingerprint {
 fn roster(id: u64, players: [(u8, &str); 2]) -> Arc<Roster> {
     let player = |(number, name): (u8, &str)| Player {
         ticket: Ticket { key: key(number), token: Token([number; 16]) },
+        id: key(number),
         name: name.parse().unwrap(),
     };
     Arc::new(Roster { id, room: "otter".parse().ok(), players: BySeat(players.map(player)) })

@@ -7,6 +7,7 @@ mod bad_servers;
 mod bench;
 mod crowds;
 mod files;
+mod guests;
 mod hosts;
 mod keys;
 #[cfg(unix)]

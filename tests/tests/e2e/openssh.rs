@@ -12,7 +12,7 @@ use crate::support::{Person, Program, Server, X_WINS, play};
 /// Someone with `ssh` alone, and no configuration or agent.
 struct Friend {
     options: Vec<String>,
-    _dir: TempDir,
+    dir: TempDir,
 }
 
 impl Friend {
@@ -31,7 +31,7 @@ impl Friend {
             path("key"),
             path("hosts")
         );
-        Self { options: options.split(' ').map(Into::into).collect(), _dir: dir }
+        Self { options: options.split(' ').map(Into::into).collect(), dir }
     }
 
     fn join(&self, server: &Server) -> Program {
@@ -59,9 +59,44 @@ fn from_a_pipe_each_key_keeps_a_record_and_a_guest_none() {
         play(&mut flor, &mut karla, X_WINS);
         let exit = karla.finish();
         assert_eq!((exit.code, exit.count("Champion: Flor")), (Some(0), 1));
-        assert_eq!(exit.err.contains("ssh-keygen"), key_type.is_none());
     }
     assert_eq!(server.scores(), ["Flor 4-0-0", "Karla 0-0-1", "Karla 0-0-1", "Karla 0-0-1"]);
+}
+
+#[test]
+#[ignore = "needs ssh"]
+fn a_client_with_only_aes_ctr_plays_and_one_with_no_cipher_in_common_is_logged() {
+    let mut server = Server::start(&[]);
+    let with_cipher = |cipher: &str| {
+        let mut friend = Friend::new(None);
+        friend.options.extend(["-c".into(), cipher.into()]);
+        friend
+    };
+    let friends = ["aes128-ctr", "aes256-ctr"].map(with_cipher);
+    let mut first = friends[0].join(&server);
+    first.expect(&["Waiting for an opponent."]);
+    friends[1].join(&server).expect(&["Round 1: Karla [X] vs Karla (2) [O]"]);
+    assert_eq!(with_cipher("3des-cbc").join(&server).finish().code, Some(255));
+    server.logs("no cipher or other algorithm in common");
+}
+
+#[test]
+#[ignore = "needs ssh"]
+fn a_certificate_is_the_same_player_as_the_key_in_it() {
+    let server = Server::start(&[]);
+    let mut friend = Friend::new(Some("ed25519"));
+    let key = friend.dir.path().join("key");
+    let mut sign = Command::new("ssh-keygen");
+    assert!(sign.args(["-q", "-I", "karla", "-s"]).args([&key, &key]).status().unwrap().success());
+    for accepted in ["ssh-ed25519-cert-v01@openssh.com", "ssh-ed25519"] {
+        let mut flor = server.flor.join(&server.address);
+        flor.expect(&["Waiting for an opponent."]);
+        friend.options.insert(0, format!("-oPubkeyAcceptedAlgorithms={accepted}"));
+        let mut karla = friend.join(&server);
+        play(&mut flor, &mut karla, X_WINS);
+        assert_eq!([karla.finish().code, flor.finish().code], [Some(0); 2]);
+    }
+    assert_eq!(server.scores(), ["Flor 2-0-0", "Karla 0-0-2"]);
 }
 
 #[test]

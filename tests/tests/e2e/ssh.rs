@@ -42,10 +42,6 @@ fn each_type_of_key_keeps_its_name_and_record_and_a_guest_keeps_none() {
                     continue;
                 }
                 assert!(out.contains(&format!("Final score: Flor 1, {name} 0, draws 0\n")));
-                assert_eq!(
-                    text(&karla.err).matches("ssh-keygen").count(),
-                    usize::from(kind.is_none())
-                );
                 if wins == 2 {
                     flor.expect(&[&format!("All time: Flor 1, {name} 0, draws 0")]);
                 }
@@ -250,20 +246,6 @@ fn a_key_takes_its_seat_back_from_a_dead_connection() {
         let karla = log_in(&server.address, "karla", Some("ed25519")).await?.run("join").await?;
         karla.press("5\n").await?;
         flor.expect(&["Flor wins."]);
-        Ok(())
-    });
-}
-
-#[test]
-fn a_guest_whose_connection_closes_has_left() {
-    run(async {
-        let server = Server::start(&[]);
-        let (mut flor, link) = (waiting_flor(&server), Proxy::to(&server.address));
-        let mut karla =
-            log_in(&link.address, "karla", None).await?.run("join --name karla").await?;
-        karla.wait_for_line("You are karla.").await?;
-        link.cut();
-        flor.expect(&["karla left."]);
         Ok(())
     });
 }

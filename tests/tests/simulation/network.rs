@@ -168,6 +168,10 @@ impl Link {
 }
 
 impl Network for Link {
+    fn name_seed(&self) -> Result<u32, Error> {
+        Ok(0)
+    }
+
     fn player_id(&self) -> Result<Fingerprint, Error> {
         Ok(Fingerprint([0; 32]))
     }

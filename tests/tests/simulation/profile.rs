@@ -23,8 +23,8 @@ impl Memory for Profile {
         Ok(())
     }
 
-    fn login_name(&self) -> Name {
-        Name::default()
+    fn login_name(&self) -> Option<Name> {
+        None
     }
 
     fn account(&self, opponent: Opponent) -> Result<Account, FileError> {

@@ -60,7 +60,7 @@ impl Setup {
         if activity.needs_name() || activity.takes_address() {
             settings = setup.read_settings(memory)?;
         }
-        settings.name.get_or_insert_with(|| memory.login_name());
+        settings.name = settings.name.or_else(|| memory.login_name());
         let choices = memory.choices().unwrap_or_default();
         for &field in fields {
             setup.ask(field, field.offer(&settings, &choices));
@@ -114,9 +114,9 @@ impl Setup {
         if let Some(remembered) = self.read_settings(memory)?.name {
             self.draft.name = Some(remembered);
         } else if is_typed {
-            self.ask(Field::Name, memory.login_name().to_string());
+            self.ask(Field::Name, memory.login_name().iter().map(Name::to_string).collect());
         } else if self.activity().offline_mode().is_some() {
-            self.draft.name = Some(memory.login_name());
+            self.draft.name = memory.login_name();
         } else {
             let number = 10_000 + services.network.name_seed()? % 90_000;
             self.neutral_name = format!("Player {number}").parse().ok();

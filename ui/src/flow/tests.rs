@@ -76,7 +76,7 @@ fn a_person_is_asked_for_a_name_once() {
 #[test]
 fn a_script_plays_under_its_login_name_only_offline() {
     let mut flow = Flow::new(services_without_name(), Audience::Script, Home::Exit);
-    let login = flow.services.memory.login_name();
+    let login = flow.services.memory.login_name().unwrap();
     let offline = run(&mut flow, Draft::new(Activity::Computer));
     assert!(matches!(offline, Plan::Match(MatchPlan::Computer { name, .. }) if name == login));
     let online = run(&mut flow, Draft::new(Activity::Host));

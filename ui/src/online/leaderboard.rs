@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use super::Dialer;
 use crate::{
     error::Error,
-    text::{Column, table},
+    text::{Column, listed_name, table},
 };
 
 const SHORTEST_ID: usize = 8;
@@ -35,7 +35,7 @@ impl Leaderboard {
             let you = if row.id == self.own { "  (you)" } else { "" };
             [
                 rank,
-                row.name.shown().into(),
+                listed_name(&row.name, row.id),
                 wins,
                 draws,
                 losses,

@@ -9,6 +9,7 @@ use crate::{
     online::Leaderboard,
     platform::{Memory, Services},
     play::{Record, in_words},
+    text::listed_name,
 };
 
 pub(super) async fn print(
@@ -29,10 +30,10 @@ pub(super) async fn print(
     } else if board.rows.is_empty() {
         console.say(Leaderboard::EMPTY);
     } else if console.in_words {
-        for Standing { rank, name, wins, draws, losses, .. } in &board.rows {
+        for Standing { rank, id, name, wins, draws, losses, .. } in &board.rows {
             console.say(format!(
                 "Place {rank}, {}: {}.",
-                name.shown(),
+                listed_name(name, *id),
                 in_words([wins, draws, losses])
             ));
         }

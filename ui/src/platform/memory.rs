@@ -19,8 +19,8 @@ pub trait Memory: Send + Sync {
     /// Stores what `new` has, and keeps the rest.
     fn remember(&self, new: Settings) -> Result<(), FileError>;
 
-    /// The name to offer someone who has not chosen a name.
-    fn login_name(&self) -> Name;
+    /// The name to offer someone who has not chosen a name, if there is one.
+    fn login_name(&self) -> Option<Name>;
 
     /// What was chosen last in the menu.
     fn choices(&self) -> Result<Choices, FileError> {

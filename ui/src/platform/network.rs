@@ -31,10 +31,8 @@ pub trait Network: Send + Sync {
     fn player_id(&self) -> Result<Fingerprint, Error>;
 
     /// The number from which a player who has chosen no name gets a neutral name. Nobody must be able
-    /// to work the number out from what is public. A random number suits a server that remembers names itself.
-    fn name_seed(&self) -> Result<u32, Error> {
-        Ok(fastrand::u32(..))
-    }
+    /// to work the number out from what is public.
+    fn name_seed(&self) -> Result<u32, Error>;
 
     /// Connects, and gives up if nothing at `address` has picked up within `dial_time`.
     /// A server whose key fails `check` is shown nothing of the player's, and that error is returned.

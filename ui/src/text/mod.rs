@@ -3,6 +3,7 @@
 
 mod table;
 
+use tictactoe_protocol::{text::Name, tls::Fingerprint};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -26,6 +27,11 @@ pub(crate) fn fitted(text: &str, width: usize) -> String {
 /// `text` in at most `width` columns.
 pub(crate) fn cut(text: &str, width: usize) -> String {
     fitted(text, width).trim_end().into()
+}
+
+/// A name in a table. Anyone may take a guest's name, so a guest is marked.
+pub(crate) fn listed_name(name: &Name, id: Fingerprint) -> String {
+    if id.is_guest() { format!("{} (guest)", name.shown()) } else { name.shown().into() }
 }
 
 /// An error's text as a sentence that can stand alone.

@@ -2,7 +2,7 @@
 
 use tictactoe_protocol::{
     rules::BySeat,
-    text::RoomCode,
+    text::{Name, RoomCode},
     tls::Fingerprint,
     wire::{LiveMatch, MAX_LISTED, OwnSeat},
 };
@@ -56,18 +56,25 @@ impl<T> Directory<T> {
         matches!(stage, Some(Stage::Playing(progress)) if progress.presence == BySeat([Presence::Here; 2]))
     }
 
-    /// Whether `key` has a seat in `room`. Its connection may be dead without the server knowing yet.
-    pub(in crate::lobby) fn has_seat(&self, key: Fingerprint, room: Option<&RoomCode>) -> bool {
-        !self.seats_of(key, room).is_empty()
+    /// The names on the seats that `key` has, in any room.
+    pub(in crate::lobby) fn names_of(&self, key: Fingerprint) -> Vec<Name> {
+        let mut names =
+            Vec::from_iter(self.seats_of(key).iter().map(|held| held.player.name.clone()));
+        names.sort_by_cached_key(Name::folded);
+        names.dedup_by_key(|name| name.folded());
+        names
     }
 
-    /// A seat in `room` that waits for `key` to come back.
+    /// A seat in `room` that waits for `key` to come back, under a name that `is_own`.
     pub(in crate::lobby) fn own_seat(
         &self,
         key: Fingerprint,
         room: Option<&RoomCode>,
+        is_own: impl Fn(&Name) -> bool,
     ) -> Option<OwnSeat> {
-        let held = self.seats_of(key, room).into_iter().find(|held| held.is_away)?;
+        let mut seats = self.seats_of(key).into_iter();
+        let held =
+            seats.find(|held| held.is_away && held.room == room && is_own(&held.player.name))?;
         Some(OwnSeat {
             id: held.id,
             name: held.player.name.clone(),

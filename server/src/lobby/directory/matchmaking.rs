@@ -7,7 +7,7 @@ use tictactoe_protocol::{
 };
 
 use super::{Directory, Stage};
-use crate::player::{Player, Seek, Ticket};
+use crate::player::{Seek, Ticket};
 
 /// How many seats with their key and name a player tries to take back before getting a new one.
 const MAX_TRIES: usize = 8;
@@ -86,20 +86,20 @@ impl<T> Directory<T> {
         if !seek.may_reclaim || seek.tried.len() >= MAX_TRIES {
             return None;
         }
-        let held = self.seats_of(seek.player.ticket.key, room).into_iter().find(|held| {
+        let held = self.seats_of(seek.player.ticket.key).into_iter().find(|held| {
             let is_wanted = !matches!(seek.wish, Wish::Seat(id) if id != held.id);
             let is_tried = seek.tried.contains(&(held.id, held.seat));
-            is_wanted && !is_tried && held.player.name == seek.player.name
+            let is_own =
+                held.room == room && held.player.name.folded() == seek.player.name.folded();
+            is_wanted && !is_tried && is_own
         })?;
         Some((held.id, held.seat))
     }
 
     fn oldest_seat_for(&self, seek: &Seek) -> Option<u64> {
         self.open.iter().copied().find(|id| {
-            let Some(entry) = self.entries.get(id) else { return false };
-            let Stage::Open { avoids, .. } = entry.stage else { return false };
-            let is_avoided = |waiter: &Player| seek.wish == Wish::Avoid(waiter.ticket.key);
-            avoids != Some(seek.player.ticket.key) && !entry.players.iter().any(is_avoided)
+            let Stage::Open { avoids, last_id, .. } = self.stage(*id) else { return false };
+            avoids != Some(seek.last_id) && seek.wish != Wish::Avoid(last_id)
         })
     }
 

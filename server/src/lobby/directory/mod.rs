@@ -35,6 +35,7 @@ pub(super) struct Directory<T> {
     is_host: bool,
     entries: HashMap<u64, Entry<T>>,
     by_ticket: HashMap<Ticket, u64>,
+    /// A guest is in it twice: by their key, and by their id.
     by_key: BTreeSet<(Fingerprint, u64)>,
     /// Each room's entry, until its match is over. A host's public match is the room `None`.
     /// Of two stored matches whose codes are equal, the newer has the room, and both play on.
@@ -72,6 +73,8 @@ pub(super) enum Stage {
     Open {
         since: Instant,
         avoids: Option<Fingerprint>,
+        /// The id by which others may avoid the player.
+        last_id: Fingerprint,
     },
     /// A second player has been sent, and the first is being asked whether they are there.
     Starting,
@@ -123,7 +126,7 @@ impl<T> Directory<T> {
     pub(super) fn add_player(&mut self, id: u64, player: Player) {
         let Some(entry) = self.entries.get_mut(&id) else { return };
         self.by_ticket.insert(player.ticket, id);
-        self.by_key.insert((player.ticket.key, id));
+        self.by_key.extend([(player.ticket.key, id), (player.id, id)]);
         entry.players.push(player);
     }
 
@@ -171,10 +174,11 @@ impl<T> Directory<T> {
 
     pub(super) fn remove(&mut self, id: u64) {
         self.set_stage(id, Stage::GONE);
-        for Player { ticket, .. } in
+        for Player { ticket, id: player_id, .. } in
             self.entries.remove(&id).into_iter().flat_map(|entry| entry.players)
         {
             self.by_key.remove(&(ticket.key, id));
+            self.by_key.remove(&(player_id, id));
             if self.by_ticket.get(&ticket) == Some(&id) {
                 self.by_ticket.remove(&ticket);
             }
@@ -216,9 +220,9 @@ impl<T> Directory<T> {
         room.is_some() || self.is_host
     }
 
-    /// The seats in `room` that `key` can come back to. Those that are known to be empty come first,
+    /// The seats that `key` can come back to. Those that are known to be empty come first,
     /// and among those the ones whose match goes on.
-    fn seats_of(&self, key: Fingerprint, room: Option<&RoomCode>) -> Vec<HeldSeat<'_>> {
+    fn seats_of(&self, key: Fingerprint) -> Vec<HeldSeat<'_>> {
         let mut seats = Vec::new();
         for &(_, id) in self.by_key.range((key, 0)..=(key, u64::MAX)).rev().take(MATCHES_SEARCHED) {
             let Some(entry) = self.entries.get(&id) else { continue };
@@ -229,10 +233,17 @@ impl<T> Directory<T> {
                 Stage::Open { .. } | Stage::Starting => continue,
             };
             for (seat, player, opponent) in [(Seat::One, one, two), (Seat::Two, two, one)] {
-                let is_own = player.ticket.key == key && entry.room.as_ref() == room;
-                if is_own && presence[seat] != Presence::Gone {
+                if player.ticket.key == key && presence[seat] != Presence::Gone {
                     let is_away = presence[seat] == Presence::Away;
-                    seats.push(HeldSeat { id, seat, player, opponent, is_away, is_over });
+                    seats.push(HeldSeat {
+                        id,
+                        room: entry.room.as_ref(),
+                        seat,
+                        player,
+                        opponent,
+                        is_away,
+                        is_over,
+                    });
                 }
             }
         }
@@ -243,6 +254,7 @@ impl<T> Directory<T> {
 
 struct HeldSeat<'a> {
     id: u64,
+    room: Option<&'a RoomCode>,
     seat: Seat,
     player: &'a Player,
     opponent: &'a Player,

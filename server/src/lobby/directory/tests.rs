@@ -10,6 +10,7 @@ fn key(number: u8) -> Fingerprint {
 fn player(key_number: u8, token: u8) -> Player {
     Player {
         ticket: Ticket { key: key(key_number), token: Token([token; 16]) },
+        id: key(key_number),
         name: Default::default(),
     }
 }
@@ -19,6 +20,7 @@ fn join(who: u8, room: &str) -> Seek {
         player: player(who, who),
         room: room.parse().ok(),
         wish: Wish::Anyone,
+        last_id: key(who),
         may_reclaim: true,
         tried: vec![],
         listed: None,
@@ -36,7 +38,7 @@ impl Directory<()> {
             (),
             room.parse().ok(),
             player(who, who),
-            Stage::Open { since: Instant::now(), avoids },
+            Stage::Open { since: Instant::now(), avoids, last_id: key(who) },
         );
     }
 }
@@ -93,7 +95,7 @@ fn a_room_is_counted_but_never_listed_entered_or_watched_without_its_code() {
         (directory.headcount().players(), directory.listing(&None)),
         (3, Listing::default())
     );
-    assert_eq!(directory.own_seat(key(2), None), None);
+    assert_eq!(directory.own_seat(key(2), None, |_| true), None);
     for id in [1, 2] {
         let stranger = Seek { player: player(2, 99), ..wishing(2, Wish::Seat(id)) };
         assert_eq!(directory.place(&stranger), Err(Rejection::SeatTaken));
@@ -193,6 +195,6 @@ fn the_seat_in_a_match_that_is_over_is_given_back_until_its_player_has_had_the_r
     directory.set_stage(1, Stage::Over(BySeat([Presence::Gone, Presence::Away])));
     let again = |who| Seek { player: player(who, 99), ..join(who, "") };
     assert_eq!(directory.place(&again(3)), Ok(Reclaim(1, Seat::Two)));
-    assert_eq!(directory.own_seat(key(3), None).map(|seat| seat.id), Some(1));
+    assert_eq!(directory.own_seat(key(3), None, |_| true).map(|seat| seat.id), Some(1));
     assert_eq!(directory.place(&again(2)), Ok(Open));
 }

@@ -9,7 +9,7 @@ use tictactoe_protocol::rules::Seat;
 
 use crate::{
     platform::{Entry, Opponent},
-    text::{Column, table},
+    text::{Column, listed_name, table},
 };
 
 pub(crate) use recorder::Recorder;
@@ -29,7 +29,7 @@ struct Row {
 impl From<Entry> for Row {
     fn from(Entry { opponent, name, score }: Entry) -> Self {
         let opponent = match opponent {
-            Opponent::Player(_) => name.unwrap_or_default().shown().into(),
+            Opponent::Player(id) => listed_name(&name.unwrap_or_default(), id),
             Opponent::Guests => "Guests".into(),
             Opponent::Computer(level) => format!("Computer ({})", level.name()),
         };
