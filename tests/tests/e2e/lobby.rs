@@ -97,7 +97,7 @@ fn the_full_screen_lobby_is_live_and_leads_into_a_match_and_back() -> Result<()>
     karla.press("s1")?;
     flor.expect(&["Karla says: Hello."]).feed("gg\nq\n");
     karla.wait_for("Flor left.")?;
-    karla.press("\r")?;
+    karla.press("\x1b")?;
     karla.wait_for("Nobody is waiting.")
 }
 

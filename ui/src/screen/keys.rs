@@ -36,7 +36,7 @@ impl Control {
 }
 
 /// What the last frame lets the player act on.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Targets {
     /// What a click does where.
     pub(super) hotspots: Vec<(Rect, Action)>,
@@ -89,7 +89,7 @@ pub(super) enum Action {
     Interrupt,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Binding {
     keys: Vec<(KeyCode, Action)>,
     /// The keys and a phrase, for the help.
@@ -130,14 +130,14 @@ impl Binding {
         Self::new(keys, &format!("1-{}/click", actions.len()), brief, full)
     }
 
-    /// Moving a cursor, and picking what the cursor is on.
-    pub(super) fn cursor(pick: &'static str) -> [Self; 2] {
+    /// Moving a cursor, and the `action` that picks what the cursor is on.
+    pub(super) fn cursor(action: Action, pick: &'static str) -> [Self; 2] {
         let ways = [(Left, 'h', -1, 0), (Down, 'j', 0, 1), (Up, 'k', 0, -1), (Right, 'l', 1, 0)];
         let both =
             |(arrow, letter, x, y)| [arrow, Char(letter)].map(|key| (key, Action::Step(x, y)));
         let keys = ways.into_iter().flat_map(both).collect();
         let arrows = Self::new(keys, "arrows, h j k l", "", "move the cursor");
-        let keys = vec![(Enter, Action::Select), (Char(' '), Action::Select)];
+        let keys = vec![(Enter, action), (Char(' '), action)];
         let enter = Self::new(keys, "Enter, Space", "", pick);
         [Self { hint: Some(("arrows+Enter".into(), "pick".into())), ..arrows }, enter.unhinted()]
     }

@@ -89,7 +89,7 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
                     is_stale |= app.handle(event).await;
                 }
             }
-            change = app.page.next_change() => {
+            change = app.next_change() => {
                 app.follow(change).await;
                 is_stale = true;
             }

@@ -22,6 +22,11 @@ impl Theme {
         self.strong(Color::Magenta)
     }
 
+    /// For the selected row, and for the button that Enter presses.
+    pub(super) const fn highlight(self) -> Style {
+        self.accent().reversed()
+    }
+
     /// For a banner, which is drawn reversed. White letters would not read on green, and bold green glares.
     pub(super) const fn success(self) -> Style {
         if self.colour { Self::PLAIN.fg(Color::Green).bg(Color::Black) } else { Self::PLAIN }

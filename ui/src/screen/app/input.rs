@@ -1,16 +1,22 @@
 //! What keys and clicks do, on each page and under each popup.
 
+use std::mem::discriminant;
+
 use termina::event::KeyCode::{Char, Enter, Escape};
 use tictactoe_protocol::wire::Phrase;
+use tokio::time::Instant;
 
-use super::{App, Popup};
+use super::{
+    App, Popup,
+    guard::{Meanings, Scene},
+};
 use crate::{
     error::Error,
     flow::{Home, Leave, MenuEntry, Step, remember_screen_reader},
     platform::Event,
     play::Session,
     screen::{
-        keys::{self, Action, Binding},
+        keys::{Action, Binding},
         pages::{Page, menu::Choice},
     },
 };
@@ -79,22 +85,29 @@ impl App {
         Binding::key(Char('m'), Action::Mute, brief, "hide or show what others say")
     }
 
+    pub(super) fn meanings(&self) -> Meanings {
+        let scene = Scene {
+            page: self.pages_closed,
+            match_id: self.page.match_id(),
+            popup: self.popup.as_ref().map(discriminant),
+        };
+        Meanings { scene, bindings: self.bindings(), targets: self.targets.clone() }
+    }
+
     /// Returns whether the screen needs drawing again.
     pub(crate) async fn handle(&mut self, event: Event) -> bool {
-        let action = match event {
-            Event::Key(key) => keys::action(&self.bindings(), key),
-            Event::Click(column, row) => self.targets.action_at(column, row),
-            Event::Paste(_) => None,
-        };
+        let screen = self.meanings();
+        if self.guard.holds_back(&event, &screen, Instant::now()) {
+            return false;
+        }
+        let action = screen.of(&event);
         // While the page is hidden, the player cannot see what a key would do.
         let just_quits = action == Some(Action::Quit) && !self.must_confirm_leaving();
         if self.targets.is_page_hidden && !just_quits {
             return false;
         }
-        if matches!(&self.page, Page::Play(play) if play.is_ignoring_keys()) {
-            return false;
-        }
         if let Some(action) = action {
+            self.guard.clear();
             self.act(action).await;
             return true;
         }

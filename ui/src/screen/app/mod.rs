@@ -1,14 +1,19 @@
 //! The full screen's state: the flow, the page that shows its step, and the popup over that page.
 
 mod draw;
+mod guard;
 mod input;
 mod popup;
 
 use std::mem;
 
 use tictactoe_protocol::wire::Rejection;
+use tokio::time::Instant;
 
 pub(super) use draw::draw;
+use guard::Guard;
+#[cfg(test)]
+pub(super) use guard::REACTION_TIME;
 pub(super) use popup::Popup;
 
 use super::{
@@ -28,6 +33,8 @@ pub(super) struct App {
     pub(super) page: Page,
     pub(super) popup: Option<Popup>,
     pub(super) targets: Targets,
+    guard: Guard,
+    pages_closed: u64,
     pub(super) bell: bool,
     /// The last match's final lines, which stay in the terminal after the program has ended.
     final_lines: Option<[String; 3]>,
@@ -43,6 +50,8 @@ impl App {
             page: Page::Blank,
             popup: None,
             targets: Targets::default(),
+            guard: Guard::default(),
+            pages_closed: 0,
             bell: false,
             final_lines: None,
             caveats: vec![],
@@ -125,6 +134,7 @@ impl App {
 
     /// Fails if a hosted server could not save its last results.
     async fn close_page(&mut self) -> Result<(), Error> {
+        self.pages_closed += 1;
         self.popup.take_if(|popup| *popup == Popup::Help);
         match mem::replace(&mut self.page, Page::Blank) {
             Page::Play(play) => play.close().await,
@@ -139,6 +149,20 @@ impl App {
     async fn finish(&mut self, outcome: Result<(), Error>) {
         let step = self.flow.finish(outcome);
         self.go(step).await;
+    }
+
+    /// Waits for the page to change by itself. Cancelling the wait loses nothing.
+    pub(super) async fn next_change(&mut self) -> Result<Change, Error> {
+        let before = self.meanings();
+        let change = self.page.next_change().await;
+        self.guard.note(before, Instant::now());
+        change
+    }
+
+    /// For a test that changes the page by hand, in place of [`next_change`](Self::next_change).
+    #[cfg(test)]
+    pub(super) fn expect_change(&mut self) {
+        self.guard.note(self.meanings(), Instant::now());
     }
 
     /// Acts on a change that the page has reported.

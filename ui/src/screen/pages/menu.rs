@@ -85,14 +85,15 @@ impl Menu {
         if !entries.is_empty() {
             bindings.push(Binding::digits(&entries, "open", "open that entry"));
         }
-        bindings.extend(Binding::cursor("open the entry at the cursor"));
+        // With no cursor, Enter selects nothing.
+        let chosen = self.cursor.unwrap_or(Action::Select);
+        bindings.extend(Binding::cursor(chosen, "open the entry at the cursor"));
         bindings
     }
 
     /// Returns what the player has chosen, if `action` chooses.
     pub(crate) fn act(&mut self, action: Action) -> Option<Choice> {
         match action {
-            Action::Select => self.act(self.cursor?),
             Action::Entry(entry) => Some(Choice::Entry(entry)),
             Action::Pick(id) => {
                 self.games.iter().find(|game| game.id == id).cloned().map(Choice::Game)

@@ -68,6 +68,14 @@ impl Page {
         }
     }
 
+    /// The online match that is on the page. Input that was meant for one never acts on another.
+    pub(super) fn match_id(&self) -> Option<u64> {
+        match self {
+            Self::Play(play) => play.match_id(),
+            _ => None,
+        }
+    }
+
     pub(super) fn bindings(&self) -> Vec<Binding> {
         match self {
             Self::Blank => vec![],

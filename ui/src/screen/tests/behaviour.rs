@@ -91,7 +91,7 @@ async fn nothing_is_played_behind_the_notice_of_a_small_window() {
 async fn the_smallest_window_keeps_the_result_and_the_question() {
     let names = format!("3{}\n{}\n14253", "龍".repeat(20), "k".repeat(20));
     let mut screen = Fixture::menu().await.after(&names).await;
-    find(&screen.buffer(24, 12, COLOUR), "wins!");
+    find(&screen.buffer(24, 12, COLOUR), "wins.");
     find(&screen.buffer(24, 12, COLOUR), "Play again?");
     screen.buffer(80, 24, COLOUR);
     find(&screen.after("n").await.buffer(24, 12, COLOUR), "Champion");
@@ -147,4 +147,36 @@ async fn the_result_card_does_not_say_that_a_lost_round_starts_again() {
     let mut screen = screen.hear(ServerMessage::View(game("").into())).await;
     screen.shows("lost the open round");
     assert_eq!(screen.hear(ServerMessage::View(left.into())).await.play().news.warnings, []);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_click_answers_play_again() {
+    for (button, next) in
+        [("Yes", "Round 2"), ("y/n", "Round 2"), ("No", "Champion"), ("n)", "Champion")]
+    {
+        let mut screen = Fixture::local("14253").await.taken_in().await;
+        screen.click(button).await;
+        screen.shows(next);
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_result_is_in_ordinary_text_once_and_no_label_is_on_the_winners_mark() {
+    for (moves, result) in [("14293", "Flor wins"), ("915243", "Karla wins")] {
+        let mut screen = Fixture::seated(["Flor", "Karla"], game(moves)).await;
+        for (width, height) in [(80, 24), (200, 56), (60, 15)] {
+            let text = screen.backend(width, height, COLOUR).to_string();
+            assert_eq!(text.matches(result).count(), 1, "{text}");
+        }
+    }
+    let text = Fixture::local("15273").await.backend(80, 24, COLOUR).to_string();
+    assert!(text.contains("7 oops") && !text.contains("3 better"), "{text}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_cursor_shows_only_on_the_players_turn() {
+    for (moves, has_cursor) in [("13", true), ("1", false)] {
+        let mut screen = Fixture::seated(["Flor", "Karla"], game(moves)).await;
+        assert_eq!(screen.backend(40, 12, COLOUR).to_string().contains("[ 5 ]"), has_cursor);
+    }
 }

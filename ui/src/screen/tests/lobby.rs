@@ -1,12 +1,9 @@
 //! The lobby's page, waiting, and what players say.
 
-use std::time::Duration;
-
 use tictactoe_protocol::{
     rules::Ending,
-    wire::{Phrase, Rejection, Status, Wish},
+    wire::{Phrase, Rejection, Wish},
 };
-use tokio::time::sleep;
 
 use super::*;
 use crate::{
@@ -50,33 +47,6 @@ async fn after_a_match_a_player_goes_back_to_the_lobby_and_a_watcher_on_to_the_n
             screen = screen.learn(play::Event::Failed(Error::Rejected(Rejection::NoMatch))).await;
         }
         assert!(matches!(&screen.app.page, Page::Lobby(lobby) if lobby.note.is_none()));
-    }
-}
-
-#[tokio::test(start_paused = true)]
-async fn an_opponent_ends_the_practice_round_and_no_key_lands_on_the_new_board_at_first() {
-    let status = ServerMessage::Status(Status { players: 4, ..Status::default() });
-    let mut screen = Fixture::lobby(&[])
-        .await
-        .after("w")
-        .await
-        .hear(ServerMessage::Waiting(TERMS))
-        .await
-        .hear(status)
-        .await;
-    screen.shows("4 players are here.");
-    screen = screen.after("c5").await;
-    screen.shows("Computer plays").shows("still waiting");
-    screen = screen
-        .hear(ServerMessage::Seated(info(NAMES)))
-        .await
-        .hear(ServerMessage::View(game("").into()))
-        .await;
-    assert!(screen.app.bell);
-    for (pause, is_asked) in [(499, true), (1, false)] {
-        sleep(Duration::from_millis(pause)).await;
-        screen = screen.after("1").await;
-        assert_eq!(screen.shows("Karla").play().session().question().is_some(), is_asked);
     }
 }
 

@@ -1,6 +1,7 @@
 //! The full screen, driven by keys and drawn into memory.
 
 mod behaviour;
+mod guard;
 mod lobby;
 mod nearby;
 mod pictures;
@@ -15,10 +16,10 @@ use tictactoe_protocol::{
     rules::{BySeat, Seat},
     wire::{MatchInfo, ServerMessage, View},
 };
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 use super::{
-    app::{App, draw},
+    app::{App, REACTION_TIME, draw},
     pages::{Change, Page, play::Play},
 };
 use crate::{
@@ -71,6 +72,7 @@ impl Fixture {
     }
 
     fn list(&mut self, rows: &[(u64, &str)]) -> &mut Self {
+        self.app.expect_change();
         let Page::Lobby(lobby) = &mut self.app.page else { panic!("no lobby is up") };
         lobby.show(crate::testing::listing(rows));
         self
@@ -90,6 +92,7 @@ impl Fixture {
     }
 
     async fn learn(mut self, event: play::Event) -> Self {
+        self.app.expect_change();
         let notices = self.play().game.session.handle(event, Instant::now());
         self.app.follow(Ok(Change::Game(notices))).await;
         self
@@ -121,10 +124,23 @@ impl Fixture {
     async fn send(&mut self, event: Event) -> bool {
         let changed = self.app.handle(event).await;
         while !self.app.takes_input() {
-            let change = self.app.page.next_change().await;
+            let change = self.app.next_change().await;
             self.app.follow(change).await;
         }
         changed
+    }
+
+    /// Waits for the page to change by itself.
+    async fn changed(mut self) -> Self {
+        let change = self.app.next_change().await;
+        self.app.follow(change).await;
+        self
+    }
+
+    /// Lets the player take in the screen as it is.
+    async fn taken_in(self) -> Self {
+        sleep(REACTION_TIME).await;
+        self
     }
 
     /// Clicks on the first character of `text`.

@@ -66,31 +66,54 @@ fn computed(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
     (0..rows).map(|row| (0..=2 * rows).map(|column| cell(column, row)).collect()).collect()
 }
 
-/// `text` in three rows. The text may hold digits, a dash, and the letters of the banners' headlines.
-pub(crate) fn headline(text: &str) -> [String; 3] {
-    let glyph = |letter| match letter {
-        '0' | 'O' => ["█▀█", "█ █", "▀▀▀"],
+/// `text` in three rows of capitals, if there is a large form of each of its characters.
+pub(crate) fn headline(text: &str) -> Option<[String; 3]> {
+    let glyphs: Vec<_> = text.chars().map(glyph).collect::<Option<_>>()?;
+    Some([0, 1, 2].map(|row| Vec::from_iter(glyphs.iter().map(|glyph| glyph[row])).join(" ")))
+}
+
+/// Letters are round where digits are square, so that `O` and `S` do not read as `0` and `5`.
+const fn glyph(character: char) -> Option<[&'static str; 3]> {
+    Some(match character.to_ascii_uppercase() {
+        '0' => ["█▀█", "█ █", "▀▀▀"],
         '1' => ["▄█ ", " █ ", "▀▀▀"],
         '2' => ["▀▀█", "█▀▀", "▀▀▀"],
         '3' => ["▀▀█", " ▀█", "▀▀▀"],
         '4' => ["█ █", "▀▀█", "  ▀"],
-        'A' => ["▄▀▄", "█▀█", "▀ ▀"],
-        'D' => ["█▀▄", "█ █", "▀▀ "],
-        'R' => ["█▀▄", "█▀▄", "▀ ▀"],
-        'X' => ["█ █", "▄▀▄", "▀ ▀"],
-        '5' | 'S' => ["█▀▀", "▀▀█", "▀▀▀"],
+        '5' => ["█▀▀", "▀▀█", "▀▀▀"],
         '6' => ["█▀▀", "█▀█", "▀▀▀"],
         '7' => ["▀▀█", "  █", "  ▀"],
         '8' => ["█▀█", "█▀█", "▀▀▀"],
         '9' => ["█▀█", "▀▀█", "▀▀▀"],
-        '-' => ["  ", "▀▀", "  "],
-        'Y' => ["█ █", "▀█▀", " ▀ "],
-        'U' => ["█ █", "█ █", "▀▀▀"],
-        'W' => ["█   █", "█ █ █", " ▀ ▀ "],
+        'A' => ["▄▀▄", "█▀█", "▀ ▀"],
+        'B' => ["█▀▄", "█▀▄", "▀▀ "],
+        'C' => ["▄▀▀", "█  ", " ▀▀"],
+        'D' => ["█▀▄", "█ █", "▀▀ "],
+        'E' => ["█▀▀", "█▀ ", "▀▀▀"],
+        'F' => ["█▀▀", "█▀ ", "▀  "],
+        'G' => ["▄▀▀ ", "█ ▀█", " ▀▀ "],
+        'H' => ["█ █", "█▀█", "▀ ▀"],
         'I' => ["█", "█", "▀"],
+        'J' => ["  █", "▄ █", " ▀ "],
+        'K' => ["█ █", "█▀▄", "▀ ▀"],
+        'L' => ["█  ", "█  ", "▀▀▀"],
+        'M' => ["█▄ ▄█", "█ ▀ █", "▀   ▀"],
         'N' => ["█▄ █", "█ ▀█", "▀  ▀"],
+        'O' => ["▄▀▀▄", "█  █", " ▀▀ "],
+        'P' => ["█▀▄", "█▀ ", "▀  "],
+        'Q' => ["▄▀▀▄", "█ ▄▀", " ▀ ▀"],
+        'R' => ["█▀▄", "█▀▄", "▀ ▀"],
+        'S' => ["▄▀▀", " ▀▄", "▀▀ "],
+        'T' => ["▀█▀", " █ ", " ▀ "],
+        'U' => ["█ █", "█ █", "▀▀▀"],
+        'V' => ["█ █", "█ █", " ▀ "],
+        'W' => ["█   █", "█ █ █", " ▀ ▀ "],
+        'X' => ["█ █", "▄▀▄", "▀ ▀"],
+        'Y' => ["█ █", "▀█▀", " ▀ "],
+        'Z' => ["▀▀█", "▄▀ ", "▀▀▀"],
+        '-' => ["  ", "▀▀", "  "],
         '!' => ["█", "▀", "▀"],
-        _ => [" "; 3],
-    };
-    [0, 1, 2].map(|row| text.chars().map(|letter| glyph(letter)[row]).collect::<Vec<_>>().join(" "))
+        ' ' => [" "; 3],
+        _ => return None,
+    })
 }

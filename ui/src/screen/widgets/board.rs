@@ -43,7 +43,7 @@ impl Size {
     }
 }
 
-/// `cursor` is given while squares can be picked.
+/// `cursor` is given while it is the player's turn.
 pub(crate) fn draw(
     canvas: &mut Canvas<'_>,
     area: Rect,
@@ -64,17 +64,25 @@ pub(crate) fn draw(
         if cursor == Some(square) {
             draw_cursor(canvas, own);
         }
-        canvas.hotspots.extend(cursor.map(|_| (own, Action::Mark(square))));
     }
     for line in board.winning_lines() {
         draw_stroke(canvas, size, line.map(|square| size.place(area, square)));
     }
 }
 
+pub(crate) fn take_clicks(canvas: &mut Canvas<'_>, area: Rect, size: Size) {
+    canvas
+        .hotspots
+        .extend(Square::ALL.map(|square| (size.place(area, square), Action::Mark(square))));
+}
+
 pub(crate) fn draw_turning_point(canvas: &mut Canvas<'_>, area: Rect, size: Size, board: Board) {
     if let Some(point) = TurningPoint::of(board) {
         draw_label(canvas, size.place(area, point.played), point.played, ("oops", "?"));
-        draw_label(canvas, size.place(area, point.better), point.better, ("better", "!"));
+        // On the winner's mark, the label would seem to be about the winner's move.
+        if board.mark_at(point.better) != Some(point.loser.other()) {
+            draw_label(canvas, size.place(area, point.better), point.better, ("better", "!"));
+        }
     }
 }
 

@@ -1,19 +1,18 @@
 //! The game's page: a header, then the wait for an opponent, or the largest board that fits with its panel.
 
-use ratatui::{
-    layout::Rect,
-    text::{Line, Text},
-};
+use ratatui::{layout::Rect, text::Line};
 use tictactoe_protocol::rules::Phase;
 
-use super::{Play, panel};
+use super::{Play, Stage, panel};
 use crate::{
     flow::MatchPlan,
     online::Commands,
     platform::Theme,
-    play::Notice,
+    play::{Notice, Question},
     screen::widgets::{
-        TooSmall, bar,
+        TooSmall,
+        banner::Banner,
+        bar,
         board::{self, Size},
         canvas::{Canvas, middle, squeeze, wrapped},
     },
@@ -45,14 +44,20 @@ impl Play {
             waiting(canvas, body, self);
             return Ok(());
         };
+        if let (Stage::Arrival(_), Some(you)) = (&self.stage, players.you()) {
+            Banner::arrival(canvas.theme, &players.names[you.other()]).draw(canvas, body);
+            return Ok(());
+        }
         let (size, board, panel) = arrange(body).ok_or(TooSmall)?;
-        let picking = game.phase() == Phase::Playing && players.here.0.contains(&true);
-        board::draw(canvas, board, size, game.board(), picking.then_some(self.cursor));
+        let is_to_move = matches!(session.question(), Some(Question::Square { .. }));
+        board::draw(canvas, board, size, game.board(), is_to_move.then_some(self.cursor));
+        if game.phase() == Phase::Playing && players.here.0.contains(&true) {
+            board::take_clicks(canvas, board, size);
+        }
         if !session.is_finished() {
             board::draw_turning_point(canvas, board, size, game.board());
         }
-        let lines = panel::lines(canvas, panel, self, game, players);
-        canvas.put(panel, Text::from(lines));
+        panel::draw(canvas, panel, self, game, players);
         Ok(())
     }
 }
@@ -103,7 +108,7 @@ fn place(plan: &MatchPlan) -> String {
 fn waiting(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
     let session = play.session();
     let said = |notice: Notice| notice.line(None).unwrap_or_default();
-    let status = if play.is_waiting { said(Notice::Waiting) } else { "Connecting…".into() };
+    let status = if play.is_waiting() { said(Notice::Waiting) } else { "Connecting…".into() };
     let mut lines = wrapped(
         &panel::reconnecting(session, canvas.now).unwrap_or(status),
         canvas.theme.accent(),
@@ -118,7 +123,7 @@ fn waiting(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
         lines.extend(wrapped(&said(warning), canvas.theme.warning(), area.width));
     }
     if let Some(invitation) = &play.invitation
-        && play.is_waiting
+        && play.is_waiting()
     {
         lines.push(Line::default());
         lines.extend(wrapped(invitation.heading(), Theme::PLAIN, area.width));

@@ -5,7 +5,7 @@ mod news;
 mod next_match;
 mod panel;
 
-use std::{mem, time::Duration};
+use std::{future::pending, mem, time::Duration};
 
 use futures_util::future::OptionFuture;
 use termina::event::KeyCode::{Char, Enter, Escape};
@@ -26,8 +26,8 @@ use next_match::{NextMatch, ServerWatch};
 
 /// Long enough to see the player's own mark land before the computer's.
 const COMPUTER_PAUSE: Duration = Duration::from_millis(350);
-/// When an opponent interrupts a practice round, keys that were meant for that round are dropped this long.
-const SWITCH_TIME: Duration = Duration::from_millis(500);
+/// How long an opponent's name stands in place of the board.
+const ARRIVAL_TIME: Duration = Duration::from_millis(1500);
 /// How long the final score stays up for someone who came from the lobby.
 const PLAYERS_PAUSE: Duration = Duration::from_secs(10);
 const WATCHERS_PAUSE: Duration = Duration::from_secs(4);
@@ -40,16 +40,27 @@ pub(crate) struct Play {
     is_from_lobby: bool,
     /// The final score of the match before, if no round has counted in this match.
     pub(crate) earlier_score: Option<String>,
-    /// Whether the server has given the player an open seat, and no opponent has come yet.
-    is_waiting: bool,
+    stage: Stage,
     cursor: Square,
     pub(crate) news: News,
-    /// A game against the computer, which is shown while the player waits.
-    practice: Option<Game>,
-    ignore_keys_until: Option<Instant>,
-    /// Runs once an online match has ended.
-    server_watch: Option<ServerWatch>,
-    move_on_at: Option<Instant>,
+}
+
+/// What the page shows.
+enum Stage {
+    Connecting,
+    /// The server has given the player an open seat, and no opponent has come yet.
+    Waiting,
+    /// The player still waits, and plays this game against the computer meanwhile.
+    Practising(Box<Game>),
+    /// The match has begun, but until then the page only says who has come.
+    Arrival(Instant),
+    Playing,
+    Over {
+        /// A player in an online match keeps an eye on the server.
+        server_watch: Option<ServerWatch>,
+        /// Someone who came from the lobby moves on by themselves.
+        move_on_at: Option<Instant>,
+    },
 }
 
 impl Play {
@@ -65,13 +76,9 @@ impl Play {
             launcher,
             is_from_lobby,
             earlier_score: None,
-            is_waiting: false,
+            stage: Stage::Connecting,
             cursor: CENTRE,
             news: News::default(),
-            practice: None,
-            ignore_keys_until: None,
-            server_watch: None,
-            move_on_at: None,
         })
     }
 
@@ -79,8 +86,7 @@ impl Play {
         if let Some(players) = self.game.session.players() {
             self.launcher.plan.move_on(players.opponent_key);
         }
-        self.server_watch = None;
-        self.move_on_at = None;
+        self.stage = Stage::Connecting;
         self.news = News::default();
         self.earlier_score = None;
         let next = self.launcher.start_game(COMPUTER_PAUSE)?;
@@ -96,27 +102,39 @@ impl Play {
 
     /// The session that is on the screen.
     pub(crate) fn session(&self) -> &Session {
-        &self.practice.as_ref().unwrap_or(&self.game).session
+        match &self.stage {
+            Stage::Practising(practice) => &practice.session,
+            _ => &self.game.session,
+        }
+    }
+
+    pub(crate) fn match_id(&self) -> Option<u64> {
+        let session = self.session();
+        session.players().filter(|_| !session.mode().is_offline()).map(|players| players.match_id)
+    }
+
+    const fn is_waiting(&self) -> bool {
+        matches!(self.stage, Stage::Waiting)
     }
 
     pub(crate) const fn is_practising(&self) -> bool {
-        self.practice.is_some()
+        matches!(self.stage, Stage::Practising(_))
     }
 
-    pub(crate) fn is_ignoring_keys(&self) -> bool {
-        self.ignore_keys_until.is_some_and(|until| Instant::now() < until)
-    }
-
-    fn next_match(&self) -> &NextMatch {
-        self.server_watch.as_ref().map_or(&NextMatch::Possible, |watch| &watch.next_match)
+    const fn next_match(&self) -> &NextMatch {
+        match &self.stage {
+            Stage::Over { server_watch: Some(watch), .. } => &watch.next_match,
+            _ => &NextMatch::Possible,
+        }
     }
 
     /// What comes after the match, if there is something to say about that.
     fn what_follows(&self) -> Option<String> {
+        let Stage::Over { .. } = self.stage else { return None };
         match self.next_match() {
             NextMatch::FriendWaits(name) => Some(format!("{name} is waiting for another match.")),
             NextMatch::ServerGone => Some("The host or server has closed.".into()),
-            NextMatch::Possible if self.move_on_at.is_none() => None,
+            NextMatch::Possible if !self.is_from_lobby => None,
             NextMatch::Possible if self.game.session.mode() == Mode::Watch => {
                 Some("The next match is coming up.".into())
             }
@@ -130,6 +148,9 @@ impl Play {
         if session.is_finished() {
             return self.final_bindings();
         }
+        if let Stage::Arrival(_) = self.stage {
+            return vec![];
+        }
         let key = |letter, action, brief, full| Binding::key(Char(letter), action, brief, full);
         let phase = session.game().map(Match::phase);
         let mut bindings = Vec::new();
@@ -142,12 +163,12 @@ impl Play {
                 "mark",
                 "mark that square",
             ));
-            bindings.extend(Binding::cursor("mark the square at the cursor"));
+            bindings.extend(Binding::cursor(Action::Select, "mark the square at the cursor"));
             if session.mode().is_offline() {
                 bindings.push(key('t', Action::Hint, "hint", "suggest a square, and why"));
                 bindings.push(key('u', Action::Undo, "undo", "take back your last move"));
             }
-        } else if phase.is_none() && self.is_waiting {
+        } else if self.is_waiting() {
             let full = "play the computer, and keep your place";
             bindings.push(key('c', Action::Practise(true), "play the computer", full));
         }
@@ -179,7 +200,10 @@ impl Play {
 
     pub(crate) fn act(&mut self, action: Action) {
         self.news.remark = None;
-        let game = self.practice.as_mut().unwrap_or(&mut self.game);
+        let game = match &mut self.stage {
+            Stage::Practising(practice) => practice,
+            _ => &mut self.game,
+        };
         match action {
             Action::Mark(square) => {
                 self.cursor = square;
@@ -199,66 +223,72 @@ impl Play {
             Action::Undo => self.news.remark = game.undo(),
             Action::Say(phrase) => self.news.remark = game.say(phrase),
             Action::Yes => self.news.remark = game.answer(Answer::PlayAgain),
-            Action::No if self.is_waiting => self.practice = None,
-            Action::No => game.leave(),
-            Action::Practise(true) if self.is_waiting => {
-                self.practice = self.launcher.start_practice(COMPUTER_PAUSE);
+            Action::No if game.session.mode() == self.launcher.plan.mode() => game.leave(),
+            // A practice round ends, and the wait goes on.
+            Action::No | Action::Practise(false) => self.stage = Stage::Waiting,
+            Action::Practise(true) => {
+                if let Some(practice) = self.launcher.start_practice(COMPUTER_PAUSE) {
+                    self.stage = Stage::Practising(Box::new(practice));
+                }
             }
-            Action::Practise(_) => self.practice = None,
             _ => {}
         }
     }
 
     /// Waits for the page to change by itself. Cancelling the wait loses nothing.
     pub(crate) async fn next(&mut self) -> Change {
-        let practice = OptionFuture::from(self.practice.as_mut().map(Game::next));
-        let server = OptionFuture::from(self.server_watch.as_mut().map(ServerWatch::next));
         tokio::select! {
             biased;
             notices = self.game.next() => Change::Game(notices),
-            Some(notices) = practice => {
-                self.show(notices);
-                Change::Shown
-            }
+            change = self.stage.next() => match change {
+                Change::Game(in_practice) => {
+                    self.show(in_practice);
+                    Change::Shown
+                }
+                change => change,
+            },
             warning = self.launcher.next_warning() => {
                 self.news.note(warning, None);
                 Change::Shown
             }
-            Some(has_friend_come) = server => {
-                if *self.next_match() == NextMatch::ServerGone {
-                    self.move_on_at = None;
-                }
-                if has_friend_come { Change::Ring } else { Change::Shown }
-            }
-            Some(()) = OptionFuture::from(self.move_on_at.map(sleep_until)) => Change::MoveOn,
         }
     }
 
     /// Takes in what has happened in the real game.
     pub(crate) fn take(&mut self, notices: Vec<Notice>) {
         let session = &self.game.session;
-        let now = Instant::now();
-        self.is_waiting |= notices.contains(&Notice::Waiting);
         if let (Some(invitation), Some(status)) = (&mut self.invitation, session.status()) {
             invitation.has_ssh = status.has_ssh;
         }
-        if session.game().is_some() || session.is_finished() {
-            self.is_waiting = false;
-            if self.practice.take().is_some() {
-                self.ignore_keys_until = Some(now + SWITCH_TIME);
-            }
-        }
-        if session.game().is_some_and(|game| game.ending().is_some()) {
-            let pause = if session.mode() == Mode::Watch { WATCHERS_PAUSE } else { PLAYERS_PAUSE };
-            self.move_on_at = self.is_from_lobby.then_some(now + pause);
-            self.server_watch =
-                (session.mode() == Mode::Online).then(|| ServerWatch::start(&self.launcher));
+        if let Some(stage) = self.next_stage(&notices) {
+            self.stage = stage;
         }
         if !self.is_practising() {
             self.show(notices);
         }
         if self.game.session.is_finished() {
             self.news.close();
+        }
+    }
+
+    /// The stage to which the real game has just moved on, if it has.
+    fn next_stage(&self, notices: &[Notice]) -> Option<Stage> {
+        let session = &self.game.session;
+        let now = Instant::now();
+        if session.game().is_some_and(|game| game.ending().is_some()) {
+            let pause = if session.mode() == Mode::Watch { WATCHERS_PAUSE } else { PLAYERS_PAUSE };
+            let is_online = session.mode() == Mode::Online;
+            return Some(Stage::Over {
+                server_watch: is_online.then(|| ServerWatch::start(&self.launcher)),
+                move_on_at: self.is_from_lobby.then_some(now + pause),
+            });
+        }
+        match (&self.stage, session.game()) {
+            (Stage::Connecting, None) if notices.contains(&Notice::Waiting) => Some(Stage::Waiting),
+            (Stage::Connecting | Stage::Waiting, Some(_)) => Some(Stage::Playing),
+            // One board in place of another would be easy to miss.
+            (Stage::Practising(_), Some(_)) => Some(Stage::Arrival(now + ARRIVAL_TIME)),
+            _ => None,
         }
     }
 
@@ -275,6 +305,37 @@ impl Play {
                 _ => {}
             }
             self.news.note(notice, you);
+        }
+    }
+}
+
+impl Stage {
+    /// Waits for news that does not come from the real game. Cancelling the wait loses nothing.
+    async fn next(&mut self) -> Change {
+        match self {
+            Self::Practising(practice) => Change::Game(practice.next().await),
+            Self::Arrival(until) => {
+                sleep_until(*until).await;
+                *self = Self::Playing;
+                Change::Shown
+            }
+            Self::Over { server_watch, move_on_at } => {
+                let server = OptionFuture::from(server_watch.as_mut().map(ServerWatch::next));
+                let has_friend_come = tokio::select! {
+                    biased;
+                    Some(has_friend_come) = server => has_friend_come,
+                    Some(()) = OptionFuture::from(move_on_at.map(sleep_until)) => return Change::MoveOn,
+                    else => pending().await,
+                };
+                if server_watch
+                    .as_ref()
+                    .is_some_and(|watch| watch.next_match == NextMatch::ServerGone)
+                {
+                    *move_on_at = None;
+                }
+                if has_friend_come { Change::Ring } else { Change::Shown }
+            }
+            Self::Connecting | Self::Waiting | Self::Playing => pending().await,
         }
     }
 }

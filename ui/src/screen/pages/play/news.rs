@@ -24,15 +24,17 @@ pub(crate) struct News {
 impl News {
     /// The result card is about the match, and not about its last round.
     pub(crate) fn close(&mut self) {
-        self.latest.retain(|notice| !matches!(notice, Notice::TurningPoint(..)));
+        self.latest.retain(|notice| !matches!(notice, Notice::TurningPoint(..) | Notice::Seated));
         self.warnings.retain(|notice| matches!(notice, Notice::ResultsLost(_) | Notice::Unsaved));
     }
 
     /// `you` is the seat that this keyboard plays, unless it plays both or neither.
     pub(crate) fn note(&mut self, notice: Notice, you: Option<Seat>) {
         match notice {
+            Notice::Seated if you.is_some() => self.latest = vec![notice],
             Notice::RoundStarted(..) => {
-                self.latest.clear();
+                // An opponent's arrival stays up until the first move.
+                self.latest.retain(|&notice| notice == Notice::Seated);
                 self.phrases = BySeat::default();
             }
             Notice::Played(seat, ..) => {

@@ -1,7 +1,11 @@
 //! What stands beside the board: the banner, the scoreboard, the news and the open question. At the
 //! end of a match, they make its result card.
 
-use ratatui::{layout::Rect, style::Style, text::Line};
+use ratatui::{
+    layout::Rect,
+    style::Style,
+    text::{Line, Text},
+};
 use tictactoe_protocol::rules::{Match, Phase, Seat};
 use tokio::time::Instant;
 
@@ -9,9 +13,11 @@ use super::Play;
 use crate::{
     platform::Theme,
     play::{Countdown, Mode, Notice, Players, Question, Session},
+    screen::keys::Action,
     screen::widgets::{
         banner::Banner,
-        canvas::{Canvas, minutes, squeeze, wrapped},
+        button::buttons,
+        canvas::{Canvas, cells, minutes, row, squeeze, wrapped},
         scoreboard,
     },
 };
@@ -21,7 +27,33 @@ const INSTRUCTIONS: &str = "Three in a row, a column or a diagonal win the round
 /// Where the instructions stand if there is room, so that they do not move with the news.
 const INSTRUCTIONS_ROW: usize = 15;
 
-pub(super) fn lines(
+const PLAY_AGAIN: &str = "Play again? (y/n)";
+
+pub(super) fn draw(
+    canvas: &mut Canvas<'_>,
+    area: Rect,
+    play: &Play,
+    game: &Match,
+    players: &Players,
+) {
+    let lines = lines(canvas, area, play, game, players);
+    let question = lines.iter().rposition(|line| line.to_string() == PLAY_AGAIN);
+    canvas.put(area, Text::from(lines));
+    if let Some(index) = question {
+        draw_answers(canvas, row(area, index));
+    }
+}
+
+/// The question's `y` and `n` take clicks, and so do the buttons that follow if there is room.
+fn draw_answers(canvas: &mut Canvas<'_>, line: Rect) {
+    let end = line.x + cells(PLAY_AGAIN.len());
+    canvas.hotspots.push((Rect::new(end - 5, line.y, 2, 1), Action::Yes));
+    canvas.hotspots.push((Rect::new(end - 2, line.y, 2, 1), Action::No));
+    let rest = Rect { x: end + 2, ..line }.intersection(line);
+    buttons(canvas, rest, &[("Yes", Action::Yes), ("No", Action::No)]);
+}
+
+fn lines(
     canvas: &Canvas<'_>,
     area: Rect,
     play: &Play,
@@ -44,7 +76,10 @@ pub(super) fn lines(
     let text = |(text, style): (String, Style)| wrapped(&text, style, area.width);
     let told = |notice: &Notice| {
         let is_past = session.is_finished() && matches!(notice, Notice::RoundEnded(..));
-        let line = notice.line(Some(players)).unwrap_or_default();
+        let line = match (notice, players.you()) {
+            (Notice::Seated, Some(you)) => format!("{} is here.", players.names[you.other()]),
+            _ => notice.line(Some(players)).unwrap_or_default(),
+        };
         text((
             if is_past { format!("Last round: {line}") } else { line },
             tone(notice, canvas.theme),
@@ -61,8 +96,13 @@ pub(super) fn lines(
     now.extend(play.what_follows().into_iter().flat_map(|line| text((line, Theme::STRONG))));
     let said =
         Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.news.phrases[seat]?)));
-    let mut news: Vec<_> =
-        play.news.latest.iter().copied().chain(said).map(|notice| told(&notice)).collect();
+    let is_in_banner = |notice: &Notice| {
+        let line = notice.line(Some(players)).unwrap_or_default();
+        banner.iter().any(|row| row.to_string().trim() == line)
+    };
+    let latest: Vec<_> =
+        play.news.latest.iter().copied().filter(|notice| !is_in_banner(notice)).collect();
+    let mut news: Vec<_> = latest.iter().copied().chain(said).map(|notice| told(&notice)).collect();
     let (heading, mut score) = scoreboard::lines(canvas, area.width.into(), session, game, players);
 
     // In a small window, the question has first claim on the space, then the score and the news.
@@ -72,7 +112,7 @@ pub(super) fn lines(
     }
     // The banner has said this already, and the turning point needs the room.
     if now.len() + score.len() + news.concat().len() > height
-        && matches!(play.news.latest[..], [Notice::RoundEnded(..), Notice::TurningPoint(..), ..])
+        && matches!(latest[..], [Notice::RoundEnded(..), Notice::TurningPoint(..), ..])
     {
         news.remove(0);
     }
@@ -147,7 +187,7 @@ fn status(
     let awaited: Vec<_> = awaited.map(|seat| players.names[seat].as_str()).collect();
     status.extend(match session.question() {
         None if session.is_leaving() => Some(("Leaving…".into(), Theme::PLAIN)),
-        Some(Question::PlayAgain { .. }) => Some(("Play again? (y/n)".into(), theme.accent())),
+        Some(Question::PlayAgain { .. }) => Some((PLAY_AGAIN.into(), theme.accent())),
         // The banner says whose move it is.
         Some(Question::Square { .. }) => None,
         None if awaited.is_empty() || game.to_move().is_some() => None,

@@ -1,0 +1,73 @@
+//! Input that was meant for a screen does not act on the screen that has replaced it.
+
+use std::time::Duration;
+
+use tictactoe_protocol::{
+    rules::Ending,
+    wire::{Status, Wish},
+};
+
+use super::*;
+use crate::testing::{TERMS, game};
+
+const NAMES: [&str; 2] = ["Flor", "Karla"];
+
+#[tokio::test(start_paused = true)]
+async fn a_click_where_a_row_has_just_been_chooses_nobody() {
+    let mut screen = Fixture::lobby(&[(1, "Ann"), (2, "Ben"), (3, "Cleo")]).await;
+    let (column, row) = find(&screen.buffer(80, 24, COLOUR), "Ben");
+    screen.list(&[(2, "Ben"), (3, "Cleo")]).shows("Ben");
+    sleep(Duration::from_millis(200)).await;
+    assert!(!screen.send(Event::Click(column, row)).await);
+
+    let mut screen = screen.taken_in().await;
+    screen.send(Event::Click(column, row)).await;
+    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(3), .. }));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_click_on_a_row_that_has_stayed_put_acts_at_once() {
+    let mut screen = Fixture::lobby(&[(1, "Ann"), (2, "Ben")]).await;
+    screen.shows("Ben").list(&[(1, "Ann")]).click("Ann").await;
+    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(1), .. }));
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_opponent_who_ends_the_practice_is_named_before_any_key_counts() {
+    let status = ServerMessage::Status(Status { players: 4, ..Status::default() });
+    let screen = Fixture::lobby(&[]).await.after("w").await;
+    let mut screen = screen.hear(ServerMessage::Waiting(TERMS)).await.hear(status).await;
+    screen.shows("4 players are here.");
+    screen = screen.after("c5").await;
+    screen.shows("Computer plays").shows("still waiting");
+    screen = screen.hear(ServerMessage::Seated(info(NAMES))).await;
+    screen = screen.hear(ServerMessage::View(game("").into())).await;
+    assert!(screen.app.bell);
+    for _ in 0..2 {
+        sleep(Duration::from_millis(700)).await;
+        screen = screen.after("1\n").await;
+        assert!(screen.shows("Karla is here.").play().session().question().is_some());
+    }
+    screen = screen.changed().await;
+    screen.shows("Your turn.");
+    assert!(screen.after("1").await.play().session().question().is_none());
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_yes_to_a_question_that_has_just_lapsed_does_not_answer_the_next() {
+    let asking = Fixture::seated(NAMES, game("14259")).await.after("q").await;
+    let mut ended = asking.hear(ServerMessage::View(game("142596").into())).await.after("y").await;
+    ended.shows("Play again?");
+}
+
+#[tokio::test(start_paused = true)]
+async fn keys_for_a_final_score_that_has_just_gone_do_nothing_in_the_lobby() {
+    let mut over = game("14253");
+    over.end(Ending::Left(Seat::Two));
+    let screen = Fixture::lobby(&[]).await.after("\n").await;
+    let screen = screen.hear(ServerMessage::Seated(info(NAMES))).await;
+    let screen = screen.hear(ServerMessage::View(over.into())).await.changed().await;
+    let screen = screen.after("\n\x1b").await;
+    assert!(matches!(screen.app.page, Page::Lobby(_)));
+    assert!(screen.after("q").await.app.is_done());
+}
