@@ -21,7 +21,7 @@ use tokio::{
     task::yield_now,
     time::{Instant, timeout, timeout_at},
 };
-use tracing::{Span, info};
+use tracing::{Span, debug, info};
 
 use super::{
     capacity::{Place, Socket},
@@ -175,7 +175,12 @@ impl Peer {
             Poll::Pending if now >= self.deadline() => WireError::Silent,
             Poll::Pending => return Poll::Pending,
         };
-        info!(parent: &self.span, %error, "connection ended");
+        // Every connection is closed in the end. A match logs a player who is missed.
+        if error.is_hangup() {
+            debug!(parent: &self.span, "connection closed");
+        } else {
+            info!(parent: &self.span, reason = %error, "connection ended");
+        }
         Poll::Ready(if error.is_violation() {
             Heard::Violation(Rejection::BadMessage)
         } else {

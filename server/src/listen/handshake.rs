@@ -14,7 +14,7 @@ use tokio::{
     sync::Semaphore,
     time::{Instant, timeout_at},
 };
-use tracing::info;
+use tracing::{debug, info};
 
 use super::{pace::paced, socket::Accepted};
 use crate::{
@@ -87,7 +87,12 @@ impl<T: Tls> Handshaker<T> {
         let Accepted { mut stream, local, .. } = accepted;
         let deadline = Instant::now() + HANDSHAKE_TIME;
         // Until its first byte, a connection costs no TLS state.
-        let mut start = [timeout_at(deadline, stream.read_u8()).await??, 0, 0, 0];
+        let Ok(first) = timeout_at(deadline, stream.read_u8()).await? else {
+            // That is how a health check sees whether the port is open.
+            debug!("connection closed");
+            return Ok(());
+        };
+        let mut start = [first, 0, 0, 0];
         if start[0] == tls::FIRST_BYTE {
             let greeting = Box::pin(async {
                 let (stream, key) = timeout_at(deadline, self.tls.accept(stream)).await??;

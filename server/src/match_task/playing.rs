@@ -10,14 +10,14 @@ use std::{
 
 use futures_util::future::OptionFuture;
 use tictactoe_protocol::{
-    rules::{BySeat, Match, Seat},
+    rules::{BySeat, Ending, Match, Seat},
     wire::{ClientMessage, Phrase, ServerMessage, Unheard},
 };
 use tokio::time::{Instant, Sleep, sleep, timeout};
 use tracing::{info, warn};
 
 use super::{
-    Delivery, MatchTask, Progress, Report, Seeker,
+    Delivery, MatchTask, Presence, Progress, Report, Seeker,
     referee::{Referee, Write},
     seating::Seating,
     stalls::Stall,
@@ -228,15 +228,38 @@ impl Playing {
         }
     }
 
+    /// Logs what the operator would want to know of the change from the last report to `progress`.
+    fn log(&self, progress: Progress) {
+        if self.reported.is_over {
+            return;
+        }
+        let name = |seat: Seat| self.seating.roster.players[seat].name.as_str();
+        let Some(ending) = self.referee.game().ending() else {
+            for seat in Seat::ALL {
+                if progress.presence[seat] == Presence::Away
+                    && self.reported.presence[seat] == Presence::Here
+                {
+                    info!(name = name(seat), "a player lost the connection");
+                }
+            }
+            return;
+        };
+        let [one, two] =
+            Seat::ALL.map(|seat| format!("{} {}", name(seat), progress.score.wins[seat]));
+        let score = format!("{one}, {two}, draws {}", progress.score.draws);
+        let reason = match ending {
+            Ending::Left(seat) => format!("{} left", name(seat)),
+            Ending::OutOfTime(seat) => format!("{} ran out of time", name(seat)),
+            Ending::Abandoned => "neither player answered or returned".into(),
+        };
+        info!(score, reason, "match ended");
+    }
+
     /// The lobby hears first, so that players who learn of the end can rejoin their room at once.
     async fn announce(&mut self, task: &MatchTask) {
         let progress = progress(&self.referee);
         if !self.referee.is_saving() && progress != self.reported {
-            if let Some(ending) = self.referee.game().ending()
-                && !self.reported.is_over
-            {
-                info!(?ending, rounds = progress.score.rounds(), "match ended");
-            }
+            self.log(progress);
             self.reported = progress;
             task.report(Report::Progress(progress)).await;
         }

@@ -79,7 +79,7 @@ fn the_second_of_two_equal_names_is_numbered() {
 fn a_player_who_dies_while_waiting_is_never_paired() {
     let mut server = Server::start(&[]);
     Person::new("Ghost").join(&server.address).expect(&["Waiting for an opponent."]).kill();
-    server.logs("connection ended");
+    server.logs("left the queue");
     server.assert_playable();
 }
 
@@ -178,4 +178,23 @@ fn the_server_stops_cleanly_on_a_signal_and_logs_spans_without_colour() {
         assert!(exit.err.contains("connection{id=1") && exit.err.contains("match{id=1"));
         assert!(!exit.err.contains('\x1b'));
     }
+}
+
+#[test]
+fn the_log_tells_of_a_match_in_words_and_not_of_health_checks_or_goodbyes() {
+    let mut server = Server::start(&[]);
+    drop(Raw::socket(&server.address));
+    server.lobby_json();
+    let (mut flor, mut karla) = server.pair();
+    play(&mut flor, &mut karla, X_WINS);
+    karla.kill();
+    server.logs(r#"a player lost the connection name="Karla""#);
+    flor.feed("n\n").wait();
+    server.logs(r#"match ended score="Flor 1, Karla 0, draws 0" reason="Flor left""#);
+    server.program.kill();
+    let log = server.program.wait().err;
+    assert!(
+        !["connection ended", "failed", "error"].iter().any(|word| log.contains(word)),
+        "{log}"
+    );
 }

@@ -116,7 +116,7 @@ fn when_neither_returns_the_match_its_room_and_its_places_are_freed() {
         player.out.containing("Round 1");
     }
     drop(players);
-    server.logs("Abandoned");
+    server.logs("neither player answered or returned");
     for mut player in [join(&server), join(&server)] {
         player.out.containing("Round 1");
     }
