@@ -18,8 +18,8 @@ use tokio::{
 
 use heard::Heard;
 
-/// Each round has a new daemon, which asks afresh. A daemon that was kept would list a crashed host for
-/// two minutes, and would stay dead after a failure.
+/// While a game is listed, a new daemon asks afresh this often. A daemon that was kept would list a
+/// crashed host for two minutes. One that has failed is replaced as often.
 const ROUND: Duration = Duration::from_secs(10);
 /// The least time between two lists, which lets the parts of an answer arrive, and tames a flood.
 const PAUSE: Duration = Duration::from_millis(200);
@@ -64,11 +64,12 @@ pub(crate) async fn report(json: bool) -> Result<String, Error> {
     })
 }
 
-/// Where multicast fails, a round hears nothing.
+/// Where multicast fails, a round hears nothing. With no game to check, a round goes on, and so its
+/// daemon doubles the pause between two questions, as RFC 6762, 5.2, asks. A new game announces itself.
 async fn round(heard: &mut Heard, list: &watch::Sender<Vec<NearbyGame>>) {
     let daemon = ServiceDaemon::new().ok();
     let events = daemon.as_ref().and_then(|daemon| daemon.browse(Announcement::SERVICE).ok());
-    let end = Instant::now() + ROUND;
+    let mut end = Instant::now() + ROUND;
     let mut ticks = interval(PAUSE);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
     while Instant::now() < end && !list.is_closed() {
@@ -76,6 +77,9 @@ async fn round(heard: &mut Heard, list: &watch::Sender<Vec<NearbyGame>>) {
             biased;
             _ = ticks.tick() => {
                 let games = heard.games(Instant::now());
+                if games.is_empty() && events.as_ref().is_some_and(|events| !events.is_disconnected()) {
+                    end = Instant::now() + ROUND;
+                }
                 if games != *list.borrow() {
                     list.send_replace(games);
                 }
