@@ -57,9 +57,9 @@ pub(crate) mod ssh {
     pub(crate) const COMMAND_BYTES: usize = 2048;
     /// Input that the game has not asked for yet.
     pub(crate) const UNREAD_INPUT: usize = 64 * 1024;
-    /// Bytes of input.
+    /// Bytes of input. A resize counts as one.
     pub(crate) const INPUT: Allowance = Allowance::new(64 * 1024, Duration::from_millis(1));
-    /// Resizes, and all other requests.
+    /// Requests other than resizes.
     pub(crate) const REQUESTS: Allowance = Allowance::new(500, Duration::from_millis(20));
     /// How long a player who is neither waiting, playing online nor watching may press no key.
     pub(crate) const IDLE_TIME: Duration = Duration::from_secs(15 * 60);

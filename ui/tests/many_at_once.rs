@@ -195,6 +195,18 @@ async fn ctrl_l_repaints_what_another_program_wrote_over() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn ctrl_l_finds_the_size_of_a_window_that_has_shrunk_unannounced() {
+    let mut player = Player::screen(120, 40, true, true);
+    player.look().await;
+    player.press("\x0c").await;
+    let mut question = [0; 14];
+    player.output.read_exact(&mut question).await.unwrap();
+    assert_eq!(&question, b"\x1b[999;999H\x1b[6n");
+    player.press("\x1b[20;45R").await;
+    assert_eq!(player.look().await, Player::screen(45, 20, true, true).look().await);
+}
+
+#[tokio::test(start_paused = true)]
 async fn output_that_blocks_holds_up_a_normal_end_but_not_an_interrupt() {
     let screen = || Player::screen(80, 24, true, true);
     for (mut player, by_key) in [(screen(), true), (screen(), false), (Player::plain(), false)] {

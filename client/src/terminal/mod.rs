@@ -38,7 +38,7 @@ pub(crate) fn open(flags: LookFlags, only_prints: bool) -> io::Result<Terminal> 
         input: Box::new(platform::stdin()),
         output: Box::new(tokio::io::stdout()),
         errors: Box::new(tokio::io::stderr()),
-        signals: platform::signals()?,
+        signals: platform::signals(matches!(front_end, FrontEnd::Screen { .. }))?,
         front_end,
     })
 }

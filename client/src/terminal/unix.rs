@@ -43,24 +43,30 @@ impl Window for Tty {
     }
 
     /// The whole group stops, as it would in a normal terminal, so this works inside a script too.
-    /// Where no shell could bring the group back, the system ignores the signal.
+    /// It takes SIGSTOP, since this program catches SIGTSTP.
     fn suspend(&mut self) -> bool {
-        let _ = kill_current_process_group(process::Signal::TSTP);
+        // The group that leads its session was not started by a shell, so nothing could bring it back.
+        if process::getsid(None).is_ok_and(|leader| leader != process::getpgrp()) {
+            let _ = kill_current_process_group(process::Signal::STOP);
+        }
         !tcgetpgrp(io::stdin()).is_ok_and(|foreground| foreground != process::getpgrp())
     }
 }
 
-pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
+pub(super) fn signals(has_screen: bool) -> io::Result<mpsc::Receiver<Signal>> {
     tictactoe_server::program::survive_size_limit();
     let (sender, signals) = mpsc::channel(1);
-    for (kind, meaning) in [
+    // Plain mode has no terminal to give back first, so there the system can stop the process.
+    let suspend = (SignalKind::from_raw(process::Signal::TSTP.as_raw()), Signal::Suspend);
+    let always = [
         (SignalKind::interrupt(), Signal::Quit),
         (SignalKind::terminate(), Signal::Quit),
         (SignalKind::quit(), Signal::Quit),
         (SignalKind::hangup(), Signal::Hangup),
         (SignalKind::window_change(), Signal::Redraw),
         (SignalKind::from_raw(process::Signal::CONT.as_raw()), Signal::Redraw),
-    ] {
+    ];
+    for (kind, meaning) in always.into_iter().chain(has_screen.then_some(suspend)) {
         let mut received = signal(kind)?;
         let sender = sender.clone();
         tokio::spawn(async move {

@@ -96,7 +96,7 @@ impl AsyncRead for Input {
     }
 }
 
-pub(super) fn signals() -> io::Result<mpsc::Receiver<Signal>> {
+pub(super) fn signals(_has_screen: bool) -> io::Result<mpsc::Receiver<Signal>> {
     let (sender, signals) = mpsc::channel(1);
     if file::typ(io::stdout()).is_ok_and(|kind| kind.is_pipe()) {
         let sender = sender.clone();

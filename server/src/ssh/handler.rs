@@ -112,7 +112,7 @@ impl Handler {
         if self.requests.spend(Instant::now()) {
             return Ok(());
         }
-        self.refuse("too many resizes or other requests", session)
+        self.refuse("too many requests", session)
     }
 
     fn refuse(&mut self, excess: &'static str, session: &mut Session) -> Result<(), Error> {
@@ -264,8 +264,12 @@ impl russh::server::Handler for Handler {
         _: u32,
         session: &mut Session,
     ) -> Result<(), Error> {
+        // A dragged window sends hundreds, which are merged. So each costs no more than a key.
+        if !self.input.spend(Instant::now()) {
+            return self.refuse("too much input", session);
+        }
         self.resize(columns, rows);
-        self.answer(true, channel, session)
+        session.channel_success(channel)
     }
 
     async fn env_request(

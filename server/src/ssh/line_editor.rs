@@ -2,6 +2,9 @@
 
 use std::mem;
 
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
 const CTRL_C: u8 = 0x03;
 const CTRL_D: u8 = 0x04;
 const BACKSPACE: u8 = 0x08;
@@ -21,6 +24,8 @@ pub(super) struct LineEditor {
 enum State {
     #[default]
     Text,
+    /// Some phones send Enter as CR LF.
+    AfterReturn,
     AfterEscape,
     /// In an arrow or a function key, which ends with a letter or a tilde.
     InSequence,
@@ -42,16 +47,19 @@ impl LineEditor {
             (State::AfterEscape, b'[' | b'O') | (State::InSequence, b' '..=b'?') => {
                 self.state = State::InSequence;
             }
-            (State::InSequence, b'@'..=b'~') => {}
+            (State::InSequence, b'@'..=b'~') | (State::AfterReturn, b'\n') => {}
             (_, CTRL_C) => return Some(Edit::Interrupt),
             (_, CTRL_D) if self.line.is_empty() => return Some(Edit::EndOfInput),
             (_, b'\r' | b'\n') => {
+                if key == b'\r' {
+                    self.state = State::AfterReturn;
+                }
                 self.line.push(b'\n');
                 return Some(Edit::Line(mem::take(&mut self.line)));
             }
             (_, BACKSPACE | DELETE | CTRL_U | CTRL_W) => {
                 let erased = self.line.split_off(kept_by(key, &self.line));
-                let columns = String::from_utf8_lossy(&erased).chars().count();
+                let columns = String::from_utf8_lossy(&erased).width();
                 return Some(Edit::Echo(b"\x08 \x08".repeat(columns)));
             }
             (_, b' '..) if self.line.len() < MAX_LINE => {
@@ -73,7 +81,12 @@ fn kept_by(key: u8, line: &[u8]) -> usize {
             .iter()
             .rposition(|&byte| byte == b' ')
             .map_or(0, |space| space + 1),
-        _ => line.iter().rposition(|byte| !matches!(byte, 0x80..=0xBF)).unwrap_or(0),
+        _ => {
+            let Some(tail) = line.utf8_chunks().last() else { return 0 };
+            // What shows as one character goes as a whole. Bytes that are no text go first.
+            let last = tail.valid().graphemes(true).next_back().unwrap_or_default();
+            line.len() - if tail.invalid().is_empty() { last.len() } else { tail.invalid().len() }
+        }
     }
 }
 

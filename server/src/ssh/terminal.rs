@@ -15,7 +15,7 @@ use tokio::{
 use tokio_util::io::{CopyToBytes, SinkWriter};
 
 use super::line_editor::{Edit, LineEditor};
-use crate::limits::ssh::UNREAD_INPUT;
+use crate::limits::ssh::{UNREAD_INPUT, WINDOW};
 
 const STDERR: u32 = 1;
 /// Room for a redraw, and for a quit behind it.
@@ -168,5 +168,9 @@ pub(super) struct RemoteWindow(watch::Receiver<(u16, u16)>);
 impl Window for RemoteWindow {
     fn size(&self) -> (u16, u16) {
         *self.0.borrow()
+    }
+
+    fn largest(&self) -> (u16, u16) {
+        WINDOW
     }
 }

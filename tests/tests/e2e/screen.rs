@@ -158,23 +158,34 @@ fn without_colour_or_utf_8_neither_is_sent() -> Result<()> {
 }
 
 #[test]
-fn ctrl_z_gives_the_shell_a_normal_terminal_and_fg_goes_on() -> Result<()> {
-    let flor = Person::new("Flor");
-    let mut shell = CommandBuilder::new("bash");
-    shell.args(["-mc", r#""$@"; echo "shell: $?"; read -r; fg"#, "bash"]);
-    shell.args(flor.terminal_command(LOCAL).get_argv());
-    shell.env("TICTACTOE_DATA_DIR", flor.dir());
-    let mut terminal = Terminal::start(shell, 80, 24)?;
-    terminal.wait_for("your turn")?;
-    terminal.press("5\x1a")?;
-    terminal.wait_for("shell: 14")?;
-    assert!(terminal.is_as_it_was());
-    terminal.press("\n")?;
-    terminal.wait_for("Flor plays 5.")?;
-    terminal.press("1")?;
-    terminal.wait_for("Karla plays 1.")?;
-    terminal.press("q")?;
-    assert!(terminal.wait_for_exit()?.success() && terminal.is_as_it_was());
+fn ctrl_z_or_sigtstp_gives_the_shell_a_normal_terminal_and_fg_goes_on() -> Result<()> {
+    for is_by_key in [true, false] {
+        let flor = Person::new("Flor");
+        let mut shell = CommandBuilder::new("bash");
+        let script = r#"(echo $BASHPID > "$0/pid"; exec "$@"); echo "shell: $?"; read -r; fg"#;
+        shell.args(["-mc", script]);
+        shell.arg(flor.dir());
+        shell.args(flor.terminal_command(LOCAL).get_argv());
+        shell.env("TICTACTOE_DATA_DIR", flor.dir());
+        let mut terminal = Terminal::start(shell, 80, 24)?;
+        terminal.wait_for("your turn")?;
+        terminal.press("5")?;
+        terminal.wait_for("Flor plays 5.")?;
+        if is_by_key {
+            terminal.press("\x1a")?;
+        } else {
+            let pid = std::fs::read_to_string(flor.dir().join("pid"))?.trim().parse()?;
+            kill_process(Pid::from_raw(pid).unwrap(), Signal::TSTP)?;
+        }
+        terminal.wait_for("shell: 14")?;
+        assert!(terminal.is_as_it_was());
+        terminal.press("\n")?;
+        terminal.wait_for("Flor plays 5.")?;
+        terminal.press("1")?;
+        terminal.wait_for("Karla plays 1.")?;
+        terminal.press("q")?;
+        assert!(terminal.wait_for_exit()?.success() && terminal.is_as_it_was());
+    }
     Ok(())
 }
 

@@ -187,11 +187,11 @@ fn every_other_request_is_answered_with_a_no() {
 }
 
 #[test]
-fn a_flood_of_input_or_resizes_ends_that_session_alone() {
+fn a_flood_of_input_or_requests_ends_that_session_alone() {
     run(async {
         let server = Server::start(&[]);
         let (mut flor, mut karla) = server.pair();
-        for excess in ["too much input", "too many resizes"] {
+        for excess in ["too much input", "too many requests"] {
             let mut session = log_in(&server.address, "k", None)
                 .await?
                 .run_at_terminal("computer --name K")
@@ -202,8 +202,8 @@ fn a_flood_of_input_or_resizes_ends_that_session_alone() {
                 let mut keyboard = session.channel.make_writer();
                 tokio::spawn(async move { keyboard.write_all(&vec![b'z'; 200_000]).await });
             } else {
-                for size in 0..1000 {
-                    let _ = session.channel.window_change(80 + size % 2, 24, 0, 0).await;
+                for _ in 0..1000 {
+                    let _ = session.channel.set_env(false, "LANG", "C").await;
                     session.next().now_or_never();
                 }
             }
@@ -312,5 +312,36 @@ fn plain_mode_at_a_terminal_edits_lines_as_a_terminal_does() {
             log_in(&server.address, "k", None).await?.run_at_terminal("local --plain").await?;
         session.press("no\x15\x1b[AFlor x \x17\x7f\rKé\x7f\x1bOParla\r").await?;
         session.wait_for("Round 1: Flor [X] vs Karla [O]").await
+    });
+}
+
+#[test]
+fn erasing_takes_whole_characters_off_the_line_and_cr_lf_is_one_enter() {
+    run(async {
+        let server = Server::start(&[]);
+        let session = log_in(&server.address, "k", None).await?;
+        let mut session = session.run_at_terminal("local --plain").await?;
+        session.wait_for("Name of player 1:").await?;
+        session.press("世蓮蓮e\u{301}\x7f\x7f\x7f\x7fAl\r\n").await?;
+        session.wait_for("Name of player 2:").await?;
+        assert!(session.screen().contents().lines().any(|line| line.trim() == "Al"));
+        session.press("Bo\r\n").await?;
+        session.wait_for("\nName of player 2:\nBo\nRound 1: Al [X]").await
+    });
+}
+
+#[test]
+fn play_goes_on_while_the_window_is_dragged() {
+    run(async {
+        let server = Server::start(&[]);
+        let session = log_in(&server.address, "k", None).await?;
+        let mut session = session.run_at_terminal("local --name A --name B").await?;
+        session.wait_for("Round 1").await?;
+        for step in 0..3000 {
+            session.channel.window_change(79 + step % 2, 24, 0, 0).await?;
+            session.next().now_or_never();
+        }
+        session.press("5").await?;
+        session.wait_for("A plays 5.").await
     });
 }

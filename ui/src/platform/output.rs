@@ -94,13 +94,13 @@ impl Output {
             },
             else => std::future::pending().await,
         };
-        if signal != Signal::Redraw {
+        if !matches!(signal, Signal::Redraw | Signal::Suspend) {
             self.interrupt();
         }
         match signal {
             Signal::Hangup => Err(Error::TerminalClosed),
             Signal::PipeClosed => Err(Error::OutputClosed),
-            Signal::Quit | Signal::Redraw => Ok(Some(signal)),
+            Signal::Quit | Signal::Redraw | Signal::Suspend => Ok(Some(signal)),
         }
     }
 

@@ -34,6 +34,8 @@ pub enum Signal {
     PipeClosed,
     /// The window has a new size, or another program has had the terminal for a while.
     Redraw,
+    /// Another process has asked for what Ctrl-Z does. Only the full screen is told.
+    Suspend,
 }
 
 /// How the game is shown.
@@ -60,6 +62,11 @@ pub enum FrontEnd {
 pub trait Window: Send {
     /// The columns and rows, or 0 for what the terminal does not say.
     fn size(&self) -> (u16, u16);
+
+    /// Each cell costs memory, so only this much of a larger window is used.
+    fn largest(&self) -> (u16, u16) {
+        (400, 150)
+    }
 
     /// Turns off echo and line editing, or puts them back as they were.
     fn set_raw(&mut self, _is_raw: bool) -> io::Result<()> {

@@ -16,8 +16,6 @@ use crate::{
 
 /// The columns and rows of a terminal that does not say.
 const ASSUMED_SIZE: (u16, u16) = (80, 24);
-/// Each cell costs memory, so only this much of a larger window is used.
-const LARGEST_SIZE: (u16, u16) = (400, 150);
 
 const SIGNAL_TIME: Duration = Duration::from_millis(100);
 
@@ -28,11 +26,18 @@ pub(super) struct Display<'a> {
     /// What the terminal shows, if that is known.
     shown: Option<Frame>,
     has_terminal: bool,
+    correction: Option<Correction>,
+}
+
+/// The size that the terminal has given in its own words. It holds until the window reports a change.
+struct Correction {
+    reported: (u16, u16),
+    actual: (u16, u16),
 }
 
 impl<'a> Display<'a> {
     pub(super) fn new(output: &'a mut Output, window: Box<dyn Window>, theme: Theme) -> Self {
-        Self { output, window, theme, shown: None, has_terminal: false }
+        Self { output, window, theme, shown: None, has_terminal: false, correction: None }
     }
 
     pub(super) fn enter(&mut self) -> Result<(), Error> {
@@ -49,12 +54,30 @@ impl<'a> Display<'a> {
         self.window.set_raw(true).map_err(|_| Error::TerminalClosed)
     }
 
+    /// Some ssh clients never pass a resize on. The terminal's answer comes as input.
+    pub(super) fn ask_for_size(&mut self) {
+        self.output.write(painter::ASK_FOR_SIZE);
+    }
+
+    pub(super) fn correct_size(&mut self, columns: u16, rows: u16) {
+        self.correction =
+            Some(Correction { reported: self.window.size(), actual: (columns, rows) });
+    }
+
+    fn area(&mut self) -> Rect {
+        let reported = self.window.size();
+        self.correction.take_if(|correction| correction.reported != reported);
+        let (columns, rows) =
+            match self.correction.as_ref().map_or(reported, |correction| correction.actual) {
+                (0, _) | (_, 0) => ASSUMED_SIZE,
+                size => size,
+            };
+        let (most_columns, most_rows) = self.window.largest();
+        Rect::new(0, 0, columns.min(most_columns), rows.min(most_rows))
+    }
+
     pub(super) fn draw(&mut self, app: &mut App) {
-        let (columns, rows) = match self.window.size() {
-            (0, _) | (_, 0) => ASSUMED_SIZE,
-            size => size,
-        };
-        let area = Rect::new(0, 0, columns.min(LARGEST_SIZE.0), rows.min(LARGEST_SIZE.1));
+        let area = self.area();
         let (frame, targets) = draw(app, area, self.theme, Instant::now());
         if mem::take(&mut app.bell) {
             self.output.write(painter::BELL);

@@ -12,16 +12,22 @@ use crate::{
     platform::{Event, half_width},
 };
 
-/// A key that works on every page, as in any terminal program.
+/// What concerns the terminal rather than the page, as in any terminal program.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Control {
     Interrupt,
+    /// Ctrl-L, which also asks the terminal for its size.
     Redraw,
+    /// The window has a new size, which comes with the columns and rows if the terminal itself says so.
+    Resize(Option<(u16, u16)>),
     Suspend,
 }
 
 impl Control {
     pub(super) fn of(event: &Event) -> Option<Self> {
+        if let Event::Size(columns, rows) = *event {
+            return Some(Self::Resize(Some((columns, rows))));
+        }
         let Event::Key(KeyEvent { code: Char(letter), modifiers: Modifiers::CONTROL, .. }) = event
         else {
             return None;

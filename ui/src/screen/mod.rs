@@ -31,6 +31,8 @@ pub use painter::LEAVE;
 
 /// The least time between two frames.
 const FRAME_TIME: Duration = Duration::from_millis(10);
+/// The same after a resize, for which all is drawn anew. The resizes within this time are merged.
+const RESIZE_TIME: Duration = Duration::from_millis(50);
 
 /// Leaves the terminal as it was, with the last match's final lines on it.
 pub(crate) async fn run(
@@ -59,7 +61,8 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
     display.enter()?;
     display.draw(app);
     let mut is_stale = false;
-    let mut next_frame = Instant::now();
+    let mut last_frame = Instant::now();
+    let mut next_frame = last_frame;
     // A ui that was ended while suspended never gets its terminal back. Closing the app leaves the match.
     while !app.is_done() && display.has_terminal() {
         // Frames are skipped for a slow terminal or a flood of keys, so neither output nor work piles up.
@@ -67,7 +70,8 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
         if wants_frame && Instant::now() >= next_frame {
             display.draw(app);
             is_stale = false;
-            next_frame = Instant::now() + FRAME_TIME;
+            last_frame = Instant::now();
+            next_frame = last_frame + FRAME_TIME;
         }
         let tick = if wants_frame && is_stale {
             Some(next_frame)
@@ -78,7 +82,8 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
         tokio::select! {
             biased;
             signal = display.output.next() => match signal? {
-                Some(Signal::Redraw) => control = Some(Control::Redraw),
+                Some(Signal::Redraw) => control = Some(Control::Resize(None)),
+                Some(Signal::Suspend) => control = Some(Control::Suspend),
                 Some(_) => control = Some(Control::Interrupt),
                 None => {}
             },
@@ -100,7 +105,17 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
                 display.output.interrupt();
                 app.act(Action::Interrupt).await;
             }
-            Some(Control::Redraw) => display.reset()?,
+            Some(Control::Redraw) => {
+                display.ask_for_size();
+                display.reset()?;
+            }
+            Some(Control::Resize(size)) => {
+                if let Some((columns, rows)) = size {
+                    display.correct_size(columns, rows);
+                }
+                display.reset()?;
+                next_frame = last_frame + RESIZE_TIME;
+            }
             Some(Control::Suspend) => display.suspend().await?,
             None => continue,
         }

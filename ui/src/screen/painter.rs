@@ -16,6 +16,8 @@ use ratatui::{
 pub(super) const ENTER: &str = "\x1b[?1049h";
 /// Undoes all that the full screen changes: mouse reports, paste markers, style, screen and cursor.
 pub const LEAVE: &str = "\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[0m\x1b[?1049l\x1b[?25h";
+/// Sends the cursor to the far corner, and asks where that is. More terminals answer this than `CSI 18 t`.
+pub(super) const ASK_FOR_SIZE: &str = "\x1b[999;999H\x1b[6n";
 pub(super) const BELL: &str = "\x07";
 
 const MARK_PASTES: &str = "\x1b[?2004h";

@@ -5,7 +5,10 @@
 
 use std::{collections::VecDeque, mem, time::Duration};
 
-use termina::event::{KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEventKind};
+use termina::{
+    escape::csi::{Csi, Cursor},
+    event::{KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEventKind},
+};
 
 const ESC: u8 = 0x1B;
 const BELL: u8 = 0x07;
@@ -29,6 +32,8 @@ pub enum Event {
     Click(u16, u16),
     /// Pasted this text.
     Paste(String),
+    /// Pressed Ctrl-L, after which the terminal has said that it has these columns and rows.
+    Size(u16, u16),
 }
 
 /// Turns bytes into [`Event`]s. How the bytes are split matters only after a pause.
@@ -38,6 +43,7 @@ pub struct Parser {
     pending: Vec<u8>,
     /// There has been a pause in it. If it is a lone Esc, that has been reported as a key.
     is_stalled: bool,
+    after_return: bool,
     events: VecDeque<Event>,
 }
 
@@ -82,6 +88,11 @@ impl Parser {
     }
 
     fn push(&mut self, byte: u8) {
+        // Some phones send Enter as CR LF. In a paste, both are text.
+        let after_return = mem::replace(&mut self.after_return, byte == b'\r');
+        if after_return && byte == b'\n' && self.pending.is_empty() {
+            return;
+        }
         if self.pending == [ESC] && byte == ESC {
             self.events.push_back(Event::Key(KeyCode::Escape.into()));
             return;
@@ -175,6 +186,12 @@ fn decode(sequence: &[u8]) -> Option<Event> {
         termina::Event::Mouse(mouse) if mouse.kind == MouseEventKind::Down(MouseButton::Left) => {
             Some(Event::Click(mouse.column, mouse.row))
         }
+        // The cursor was sent to the far corner. A report from row 1 is F3 with a modifier.
+        termina::Event::Csi(Csi::Cursor(Cursor::ActivePositionReport { line, col }))
+            if line.get() > 1 =>
+        {
+            Some(Event::Size(col.get(), line.get()))
+        }
         termina::Event::Paste(text) => Some(Event::Paste(text)),
         _ => None,
     }
@@ -227,6 +244,16 @@ mod tests {
     }
 
     #[test]
+    fn enter_is_one_key_in_any_form() {
+        for enter in [&[&b"\r"[..]][..], &[b"\n"], &[b"\r\n"], &[b"\r", b"\n"]] {
+            assert_eq!(
+                events(&[enter, enter].concat()),
+                [key(KeyCode::Enter), key(KeyCode::Enter)]
+            );
+        }
+    }
+
+    #[test]
     fn no_part_of_an_unknown_sequence_becomes_a_key() {
         for unknown in [
             "\x1b[=15h",
@@ -242,6 +269,7 @@ mod tests {
             "\x1b_Gi=1\x1b\\",
             "\x1b[8;24;80t",
             "\x1b[3$",
+            "\x1b[1;2R",
         ] {
             assert_eq!(events(&[unknown.as_bytes(), b"7"]), [typed('7')], "{unknown:?}");
         }

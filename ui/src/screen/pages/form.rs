@@ -76,7 +76,7 @@ impl Form {
                 line.chars().take(MAX_BYTES).map(InputRequest::InsertChar).collect()
             }
             Event::Key(key) => editing_request(key).into_iter().collect(),
-            Event::Click(..) => vec![],
+            Event::Click(..) | Event::Size(..) => vec![],
         };
         for &request in &requests {
             let inserts = matches!(request, InputRequest::InsertChar(_));
