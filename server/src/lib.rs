@@ -1,6 +1,7 @@
-//! The tictactoe server. A connection is a value that moves through three stages:
+//! The tictactoe server. A connection is a value that moves through four stages:
 //!
 //! - `listen` takes it and runs the handshake, within the `limits`;
+//! - `connection` reads what the client wants, and decides whether it is let in;
 //! - `lobby` pairs players in order of arrival, and finds seats and matches to watch;
 //! - `match_task` is one task per match, which owns the board and the connections.
 //!
