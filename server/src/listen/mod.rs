@@ -23,8 +23,10 @@ use tracing::{Instrument, info_span, warn};
 use crate::{connection::Origin, limits::Allowance};
 pub(crate) use handshake::Handshaker;
 pub use handshake::Tls;
+#[cfg(any(test, feature = "simulation"))]
+pub use socket::Accepted;
+pub use socket::Listener;
 pub(crate) use socket::listen;
-pub use socket::{Accepted, Listener};
 
 const RETRY_ACCEPT: Duration = Duration::from_millis(50);
 
