@@ -36,6 +36,7 @@ mod ssh;
 mod store;
 
 pub use config::{Audience, Config, Scope};
+pub use connection::is_on_link;
 pub use error::Error;
 pub use forget::{ForgetError, PlayerId, PlayerIdError, forget};
 pub use listen::addresses::own_addresses;

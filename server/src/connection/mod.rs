@@ -15,4 +15,5 @@ pub(crate) use capacity::{Capacity, Place, Role, Size, Socket};
 pub(crate) use eviction::EvictionQueue;
 pub(crate) use greeter::{Arrival, Greeter, HandshakeError, NOTICE_TO_STRANGERS, turn_away};
 pub(crate) use origin::Origin;
+pub use origin::is_on_link;
 pub(crate) use peer::{Caller, Departure, Guest, Heard, Peer, Refusals};

@@ -35,11 +35,13 @@ impl fmt::Display for Origin {
 }
 
 fn is_nearby(ip: IpAddr) -> bool {
-    let is_on_link = || {
-        let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
-        interfaces.iter().any(|interface| is_in_network(ip, &interface.addr))
-    };
-    is_private(ip) || is_on_link()
+    is_private(ip) || is_on_link(ip)
+}
+
+/// Whether `ip` is in one of this machine's own networks, and so needs no router.
+pub fn is_on_link(ip: IpAddr) -> bool {
+    let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
+    interfaces.iter().any(|interface| is_in_network(ip, &interface.addr))
 }
 
 fn is_private(ip: IpAddr) -> bool {

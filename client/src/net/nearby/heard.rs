@@ -12,11 +12,12 @@ use tokio::time::Instant;
 /// A little over two rounds, so that one round may be lost.
 const LIFETIME: Duration = Duration::from_secs(22);
 
-#[derive(Default)]
 pub(super) struct Heard {
     /// In order of arrival.
     entries: Vec<HeardGame>,
     last_id: u64,
+    /// Whether an address is in one of this machine's own networks.
+    is_on_link: fn(IpAddr) -> bool,
 }
 
 struct HeardGame {
@@ -29,6 +30,10 @@ struct HeardGame {
 }
 
 impl Heard {
+    pub(super) fn new(is_on_link: fn(IpAddr) -> bool) -> Self {
+        Self { entries: Vec::new(), last_id: 0, is_on_link }
+    }
+
     /// A full list takes no new game, so a flood cannot push out the games that are listed.
     pub(super) fn add(
         &mut self,
@@ -37,8 +42,11 @@ impl Heard {
         addresses: impl Iterator<Item = SocketAddr>,
         now: Instant,
     ) {
+        // A host may have addresses that this machine has no way to.
+        let is_on_link = self.is_on_link;
+        let rank = |address: SocketAddr| (!is_on_link(address.ip()), kind(address));
         let mut addresses: Vec<_> = addresses.filter(is_on_a_network).collect();
-        addresses.sort_by_key(|&address| (rank(address), address));
+        addresses.sort_by_cached_key(|&address| (rank(address), address));
         let Some(&best) = addresses.first() else { return };
         // A host that has crashed and started again has a new instance at its old address.
         let is_same = |entry: &&mut HeardGame| {
@@ -84,7 +92,7 @@ fn is_on_a_network(address: &SocketAddr) -> bool {
 }
 
 /// Lower is better: shorter to read, and more likely to be the same next time.
-const fn rank(address: SocketAddr) -> u8 {
+const fn kind(address: SocketAddr) -> u8 {
     match address.ip() {
         IpAddr::V4(ip) if !ip.is_link_local() => 0,
         IpAddr::V6(ip) if !ip.is_unicast_link_local() => 1,
@@ -109,7 +117,7 @@ mod tests {
 
     #[test]
     fn a_silent_game_goes_and_comes_back_with_a_new_id() {
-        let (mut heard, start) = (Heard::default(), Instant::now());
+        let (mut heard, start) = (Heard::new(|_| true), Instant::now());
         let after = |seconds| start + Duration::from_secs(seconds);
         hear(&mut heard, "Flor", &["192.168.1.5:7339"], start);
         assert_eq!(listed(&mut heard, after(21)), ["1 Flor 192.168.1.5:7339"]);
@@ -120,7 +128,7 @@ mod tests {
 
     #[test]
     fn a_restarted_host_takes_over_its_row() {
-        let (mut heard, now) = (Heard::default(), Instant::now());
+        let (mut heard, now) = (Heard::new(|_| true), Instant::now());
         for instance in ["before", "after"] {
             let address = "192.168.1.5:7339".parse().into_iter();
             heard.add(instance, Announcement::new("Flor".parse().unwrap()), address, now);
@@ -131,7 +139,7 @@ mod tests {
 
     #[test]
     fn a_partial_answer_does_not_replace_a_better_address() {
-        let (mut heard, now) = (Heard::default(), Instant::now());
+        let (mut heard, now) = (Heard::new(|_| true), Instant::now());
         hear(&mut heard, "Flor", &["[fe80::1%2]:7339"], now);
         assert_eq!(listed(&mut heard, now), ["1 Flor [fe80::1%2]:7339"]);
         hear(&mut heard, "Flor", &["[fe80::1%2]:7339", "192.168.1.5:7339"], now);
@@ -140,8 +148,16 @@ mod tests {
     }
 
     #[test]
+    fn of_several_addresses_the_one_on_this_machines_network_is_listed() {
+        let mut heard = Heard::new(|ip| ip.to_string().starts_with("192.168.1."));
+        let now = Instant::now();
+        hear(&mut heard, "Flor", &["10.0.0.5:7339", "192.168.1.5:7339"], now);
+        assert_eq!(listed(&mut heard, now), ["1 Flor 192.168.1.5:7339"]);
+    }
+
+    #[test]
     fn a_game_that_points_at_this_machine_is_left_out() {
-        let (mut heard, now) = (Heard::default(), Instant::now());
+        let (mut heard, now) = (Heard::new(|_| true), Instant::now());
         let addresses = ["127.0.0.1:22", "[::1]:22", "[::ffff:127.0.0.1]:22", "0.0.0.0:22"];
         hear(&mut heard, "Flor", &addresses, now);
         assert!(listed(&mut heard, now).is_empty());
@@ -149,7 +165,7 @@ mod tests {
 
     #[test]
     fn a_flood_neither_grows_the_list_nor_pushes_a_game_out() {
-        let (mut heard, now) = (Heard::default(), Instant::now());
+        let (mut heard, now) = (Heard::new(|_| true), Instant::now());
         for number in 0..1000 {
             hear(&mut heard, &format!("P{number}"), &["192.168.1.5:7339"], now);
         }

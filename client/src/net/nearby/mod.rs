@@ -38,7 +38,7 @@ pub(super) fn search() -> Option<watch::Receiver<Vec<NearbyGame>>> {
     }
     let (list, receiver) = watch::channel(Vec::new());
     tokio::spawn(async move {
-        let mut heard = Heard::default();
+        let mut heard = Heard::new(tictactoe_server::is_on_link);
         while !list.is_closed() {
             round(&mut heard, &list).await;
         }
