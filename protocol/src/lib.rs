@@ -1,7 +1,7 @@
 //! What both ends of a tictactoe connection agree on. Nothing here opens a socket or reads a clock.
 //!
 //! - [`rules`]: a round's [`Board`](rules::Board), and the [`Match`](rules::Match) that keeps score.
-//! - [`text`]: what people type, checked once: names, room codes and addresses.
+//! - [`text`]: what people type, checked once: names, codes and addresses.
 //! - [`tls`]: keys, and the handshake that proves them.
 //! - [`wire`]: the preamble, the messages and their frames.
 //! - [`files`]: the data folder that both programs share.

@@ -52,24 +52,14 @@ impl Address {
     pub const fn port(&self) -> u16 {
         self.port
     }
-}
 
-impl Default for Address {
-    fn default() -> Self {
-        Self { host: None, port: Self::DEFAULT_PORT }
+    /// The same host at another port.
+    #[must_use]
+    pub fn with_port(&self, port: u16) -> Self {
+        Self { host: self.host.clone(), port }
     }
-}
 
-impl From<SocketAddr> for Address {
-    fn from(address: SocketAddr) -> Self {
-        Self { host: Some(address.ip().to_string()), port: address.port() }
-    }
-}
-
-impl FromStr for Address {
-    type Err = AddressError;
-
-    fn from_str(text: &str) -> Result<Self, AddressError> {
+    pub(super) fn parse(text: &str, default_port: u16) -> Result<Self, AddressError> {
         let text = text.trim();
         let (host, port) = if let Some(bracketed) = text.strip_prefix('[') {
             let (host, rest) = bracketed.split_once(']').ok_or(AddressError::Host)?;
@@ -92,12 +82,32 @@ impl FromStr for Address {
             }
         };
         let port = match port {
-            None => Self::DEFAULT_PORT,
+            None => default_port,
             // `parse` alone would accept a plus sign.
             Some(port) if !is_number(port) => return Err(AddressError::Port),
             Some(port) => port.parse().map_err(|_| AddressError::Port)?,
         };
         Ok(Self { host, port })
+    }
+}
+
+impl Default for Address {
+    fn default() -> Self {
+        Self { host: None, port: Self::DEFAULT_PORT }
+    }
+}
+
+impl From<SocketAddr> for Address {
+    fn from(address: SocketAddr) -> Self {
+        Self { host: Some(address.ip().to_string()), port: address.port() }
+    }
+}
+
+impl FromStr for Address {
+    type Err = AddressError;
+
+    fn from_str(text: &str) -> Result<Self, AddressError> {
+        Self::parse(text, Self::DEFAULT_PORT)
     }
 }
 

@@ -2,11 +2,15 @@
 //! No error here repeats the text that caused it.
 
 mod address;
+mod invite;
 mod name;
+mod relay;
 mod room;
 mod unicode;
 
 pub use address::{Address, AddressError};
+pub use invite::{Destination, DestinationError, InviteCode, InviteCodeError};
 pub use name::Name;
+pub use relay::{RelayAddress, RelayAddressError};
 pub use room::RoomCode;
 pub use unicode::{TextError, steers};
