@@ -2,13 +2,13 @@
 
 use std::path::PathBuf;
 
-use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+use clap::{Args, CommandFactory, Parser, Subcommand, builder::ArgPredicate, error::ErrorKind};
 use clap_complete::Shell;
-use tictactoe_protocol::files::DataDir;
+use tictactoe_protocol::{files::DataDir, text::RelayAddress};
 use tictactoe_server::program::ServerFlags;
 use tictactoe_ui::{
     Activity, Draft, HostOptions, LookFlags,
-    command::{self, Player, Room},
+    command::{self, Player, Room, unechoed},
 };
 
 /// Tic-tac-toe for the terminal: online, at one keyboard or against the computer.
@@ -30,15 +30,11 @@ pub(crate) struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Start a match here, and show what a friend must type to join it
-    // Friends need no clock.
-    #[command(mut_arg("turn_time", |arg| arg.default_value("0")))]
     Host {
         #[command(flatten)]
         player: Player,
         #[command(flatten)]
-        room: Room,
-        #[command(flatten)]
-        server: ServerFlags,
+        flags: HostFlags,
     },
     #[command(flatten)]
     Common(command::Command),
@@ -56,6 +52,37 @@ enum Command {
     },
     /// Print a completion script for a shell
     Completions { shell: Shell },
+}
+
+#[derive(Debug, Args)]
+// Friends need no clock.
+#[command(mut_arg("turn_time", |arg| arg.default_value("0")))]
+#[command(mut_arg("grace", |arg| arg.default_value_if("via", ArgPredicate::IsPresent, "90")))]
+struct HostFlags {
+    #[command(flatten)]
+    room: Room,
+
+    /// Let a friend who is elsewhere in through a relay that runs `bore server`, such as bore.pub.
+    /// The defaults are then to listen on loopback, and 90 s of grace
+    #[arg(long, value_name = "RELAY", value_parser = unechoed::<RelayAddress>())]
+    #[arg(conflicts_with = "room")]
+    via: Option<RelayAddress>,
+
+    #[command(flatten)]
+    server: ServerFlags,
+}
+
+impl From<HostFlags> for HostOptions {
+    fn from(HostFlags { room, via, server }: HostFlags) -> Self {
+        Self {
+            room: room.room,
+            via,
+            terms: server.terms(),
+            listen: server.listen,
+            first_move: server.first_move,
+            ssh: !server.no_ssh,
+        }
+    }
 }
 
 /// What the command line asks the program to do.
@@ -77,15 +104,8 @@ impl Cli {
     pub(crate) fn task(self) -> Task {
         let Some(command) = self.command else { return Task::Play(None) };
         let draft = match command {
-            Command::Host { player, room, server } => {
-                let host = HostOptions {
-                    room: room.room,
-                    terms: server.terms(),
-                    listen: server.listen,
-                    first_move: server.first_move,
-                    ssh: !server.no_ssh,
-                };
-                Draft { name: player.name, host, ..Draft::new(Activity::Host) }
+            Command::Host { player, flags } => {
+                Draft { name: player.name, host: flags.into(), ..Draft::new(Activity::Host) }
             }
             Command::Common(command) => command.draft().unwrap_or_else(|problem| {
                 Self::command().error(ErrorKind::TooManyValues, problem).exit()
@@ -99,5 +119,23 @@ impl Cli {
             }
         };
         Task::Play(Some(Box::new(draft)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn terms(flags: &str) -> (u32, u32) {
+        let cli = Cli::parse_from(format!("tictactoe host {flags}").split_whitespace());
+        let Task::Play(Some(draft)) = cli.task() else { panic!("{flags} does not host") };
+        (draft.host.terms.turn_seconds, draft.host.terms.grace_seconds)
+    }
+
+    #[test]
+    fn a_relay_lengthens_the_grace_time_unless_that_is_given() {
+        assert_eq!(terms(""), (0, HostOptions::default().terms.grace_seconds));
+        assert_eq!(terms("--via relay.example"), (0, HostOptions::RELAYED_GRACE_SECONDS));
+        assert_eq!(terms("--via relay.example --grace 60"), (0, 60));
     }
 }

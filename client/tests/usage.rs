@@ -15,6 +15,11 @@ fn bad_usage_exits_2_with_the_reason() {
     assert!(refusal(&["join", "a:b"]).contains("a port is a number"));
     assert!(refusal(&["join", "--name", " "]).contains("visible character"));
     assert!(refusal(&["host", "--first-move", "random"]).contains("alternate, fixed"));
+    assert!(refusal(&["host", "--via", "7835"]).contains("a relay is a machine"));
+    assert!(
+        refusal(&["host", "--via", "127.0.0.1:0", "--room", "a"]).contains("cannot be used with")
+    );
+    assert!(refusal(&["join", "k7mq@127.0.0.1:0"]).contains("20 letters and digits"));
 }
 
 #[test]

@@ -20,6 +20,21 @@ pub enum Error {
     )]
     Lost,
     #[error(
+        "lost the connection, and the host or server has gone. Ask them to start it again, and join again"
+    )]
+    Gone,
+    #[error(
+        "nobody is hosting at {0} now: the host has stopped, or has lost the relay. Ask them for a new line"
+    )]
+    NoHost(Address),
+    #[error(
+        "the key at {0} does not fit the code, so nothing was sent. The code is mistyped, or someone \
+         else has that port now. Ask the host for the line again"
+    )]
+    NotTheHost(Address),
+    #[error("that code is from an earlier game of this host's. Ask them for the new line")]
+    OldCode,
+    #[error(
         "the match ended while the connection was down. Run the command again to watch another"
     )]
     MissedTheEnd,

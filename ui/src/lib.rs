@@ -27,8 +27,8 @@ pub use flow::{Activity, Draft, command};
 pub use online::{Commands, Invitation};
 pub use platform::{
     Account, Choices, CountedMatch, Entry, Event, FrontEnd, Host, HostOptions, KeyCheck, Level,
-    Look, LookFlags, Memory, NearbyGame, Network, Opponent, Parser, Secured, Services, Settings,
-    Sighting, Signal, System, Tally, Terminal, Theme, Window,
+    Look, LookFlags, Memory, NearbyGame, Network, Opponent, OwnAddress, Parser, Reach, RelayState,
+    Secured, Services, Settings, Sighting, Signal, System, Tally, Terminal, Theme, Window,
 };
 pub use screen::LEAVE;
 

@@ -19,7 +19,8 @@ use tokio::{
 };
 
 use crate::{
-    Error, Host, HostOptions, KeyCheck, Memory, NearbyGame, Network, Secured, Services, Settings,
+    Error, Host, HostOptions, KeyCheck, Memory, NearbyGame, Network, OwnAddress, Reach, RelayState,
+    Secured, Services, Settings,
     online::{Leaderboard, Listing, Row},
 };
 
@@ -35,6 +36,34 @@ pub(crate) fn services_without_name() -> Services {
     Services { network: fake.clone(), memory: fake }
 }
 
+pub(crate) const CODE: &str = "k7mq2xw9fd3hn8vbc5rt";
+
+/// A host at 203.0.113.9. Its room code has been guessed at ten times.
+pub(crate) fn host(options: HostOptions, relay: Option<RelayState>) -> Host {
+    Host {
+        listening: ([0; 4], 7339).into(),
+        address: Address::default(),
+        code: options.via.as_ref().and(CODE.parse().ok()),
+        reach: watch::channel(Reach { own_addresses: own_addresses(&["203.0.113.9"]), relay }).1,
+        key: Fingerprint([0x11; 32]),
+        ssh_key: None,
+        warning: None,
+        wrong_codes: watch::channel(10).1,
+        stop: oneshot::channel().0,
+        task: tokio::spawn(async { Ok(()) }),
+        options,
+    }
+}
+
+/// These addresses, on `eth0`, `eth1` and so on.
+pub(crate) fn own_addresses(ips: &[&str]) -> Vec<OwnAddress> {
+    let own = |(number, ip): (usize, &&str)| OwnAddress {
+        ip: ip.parse().unwrap(),
+        interface: format!("eth{number}"),
+    };
+    ips.iter().enumerate().map(own).collect()
+}
+
 struct Fake(Mutex<Settings>);
 
 impl Network for Fake {
@@ -42,18 +71,9 @@ impl Network for Fake {
         Ok(0)
     }
 
-    /// A host whose room code has been guessed at ten times.
-    fn host(&self, _: Name, _: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
-        Box::pin(std::future::ready(Ok(Host {
-            listening: ([127, 0, 0, 1], 7339).into(),
-            own_addresses: vec![],
-            key: Fingerprint([0x11; 32]),
-            ssh_key: None,
-            warning: None,
-            wrong_codes: watch::channel(10).1,
-            stop: oneshot::channel().0,
-            task: tokio::spawn(async { Ok(()) }),
-        })))
+    fn host(&self, _: Name, options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
+        let relay = options.via.as_ref().map(|relay| relay.address().with_port(41234));
+        Box::pin(std::future::ready(Ok(host(options, relay.map(RelayState::Open)))))
     }
 
     fn nearby(&self) -> Option<watch::Receiver<Vec<NearbyGame>>> {

@@ -1,8 +1,9 @@
-//! The real network: reaching a server over TCP and TLS, running a server for a friend, and finding
-//! games nearby.
+//! The real network: reaching a server over TCP and TLS, running a server for a friend, if need be
+//! through a relay, and finding games nearby.
 
 mod host;
 pub(crate) mod nearby;
+mod relay;
 mod tcp;
 
 use std::{sync::OnceLock, time::Duration};

@@ -21,7 +21,8 @@ const PLAYER_2: &str = "player 2";
 const LEVEL: &str = "level";
 const FIRST_MOVE: &str = "first move";
 const SCREEN_READER: &str = "screen reader";
-const KEYS: [&str; 6] = [ENTRY, PLAYER_1, PLAYER_2, LEVEL, FIRST_MOVE, SCREEN_READER];
+const RELAY: &str = "relay";
+const KEYS: [&str; 7] = [ENTRY, PLAYER_1, PLAYER_2, LEVEL, FIRST_MOVE, RELAY, SCREEN_READER];
 
 /// Stores what the choices have, and keeps the rest.
 impl Change for Choices {
@@ -84,9 +85,13 @@ fn take(choices: &mut Choices, key: &str, value: &str) -> Result<(), Mistake> {
             let expected = Mistake::Expected("fixed or alternate");
             choices.first_move = Some(word.parse::<FirstMove>().or(Err(expected))?);
         }
+        RELAY => {
+            let expected = Mistake::Expected("a relay's name or address");
+            choices.relay = Some(word.parse().or(Err(expected))?);
+        }
         SCREEN_READER => choices.screen_reader = Some(switch(&word)?),
         _ => {
-            let keys = "menu, player 1, player 2, level, first move or screen reader";
+            let keys = "menu, player 1, player 2, level, first move, relay or screen reader";
             return Err(Mistake::Expected(keys));
         }
     }
@@ -108,6 +113,7 @@ fn value_of(choices: &Choices, key: &str) -> Option<String> {
         PLAYER_2 => choices.players[Seat::Two].as_ref()?.as_str().into(),
         LEVEL => choices.level?.name().into(),
         FIRST_MOVE => choices.first_move?.to_string(),
+        RELAY => choices.relay.as_ref()?.to_string(),
         SCREEN_READER => if choices.screen_reader? { "on" } else { "off" }.into(),
         _ => return None,
     })

@@ -13,7 +13,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     // Both commands lead back to the room, whatever its code.
     let Ok(room) = text.parse::<RoomCode>() else { return };
     let address = "[fd00::2]:80";
-    let mut invitation = Invitation::new(address.parse().unwrap(), Some(&room), []);
+    let mut invitation = Invitation::new(address.parse().unwrap(), Some(&room), &[]);
     invitation.has_ssh = true;
     let commands = invitation.commands().remove(0);
     for command in [commands.join, commands.ssh.unwrap()] {

@@ -52,7 +52,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         is_over: false,
     };
     // A slow write reports its failure only at the end.
-    let saved = |outcome: Result<(), FileError>| outcome.and(profile.finish().pop().map_or(Ok(()), Err));
+    let saved =
+        |outcome: Result<(), FileError>| outcome.and(profile.finish().pop().map_or(Ok(()), Err));
     match which % 4 {
         0 => check(
             &dir.join("settings.txt"),

@@ -20,6 +20,7 @@ mod online;
 mod openssh;
 mod plain;
 mod record;
+mod relay;
 #[cfg(unix)]
 mod restarts;
 mod resuming;

@@ -143,7 +143,7 @@ fn a_host_invites_one_friend_who_gets_the_final_lines_when_the_host_leaves() {
     let mut host = flor.play(&["host", "--listen", "127.0.0.1:0"]);
     let address = Server::address_of(&mut host);
     host.expect(&[&format!("  tictactoe join {address}"), "    (this machine only)"]);
-    host.out.containing("a shared server, a forwarded port or a VPN");
+    host.out.containing("tictactoe host --via RELAY");
     host.expect(&["Waiting for an opponent."]);
     let mut friend = karla.join(&address);
     play(&mut host, &mut friend, "51");
@@ -174,7 +174,7 @@ fn the_server_stops_cleanly_on_a_signal_and_logs_spans_without_colour() {
         let _players = server.pair();
         server.program.signal(signal);
         let exit = server.program.wait();
-        assert_eq!((exit.code, exit.out.len()), (Some(0), 4));
+        assert_eq!((exit.code, exit.out.len()), (Some(0), 5));
         assert!(exit.err.contains("connection{id=1") && exit.err.contains("match{id=1"));
         assert!(!exit.err.contains('\x1b'));
     }

@@ -9,7 +9,7 @@ use clap::{
 };
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
-    text::{Address, Name, RoomCode},
+    text::{Destination, Name, RoomCode},
     wire::Wish,
 };
 
@@ -115,9 +115,10 @@ pub struct Player {
 #[derive(Debug, Args)]
 #[allow(missing_docs, reason = "clap would show a comment here as help")]
 pub struct Server {
-    /// A host name, IPv4 or IPv6 address, with or without a port [default: this machine]
-    #[arg(value_parser = unechoed::<Address>())]
-    address: Option<Address>,
+    /// A host name, IPv4 or IPv6 address, with or without a port, or CODE@HOST:PORT from a host's line
+    /// [default: this machine]
+    #[arg(value_parser = unechoed::<Destination>())]
+    address: Option<Destination>,
 }
 
 /// Parses `--first-move`.

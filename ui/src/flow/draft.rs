@@ -2,7 +2,7 @@
 
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
-    text::{Address, Name, RoomCode},
+    text::{Destination, Name, RoomCode},
     wire::{Announcement, Wish},
 };
 
@@ -18,6 +18,8 @@ use crate::{
 #[allow(missing_docs, reason = "the variants are the commands")]
 pub enum Activity {
     Host,
+    /// Hosting through a relay, as the menu offers it. The command is `host` with a flag.
+    HostVia,
     Join,
     Local,
     Computer,
@@ -38,7 +40,7 @@ pub struct Draft {
     /// The names at one keyboard.
     pub players: BySeat<Option<Name>>,
     /// The server. The default is this machine.
-    pub address: Option<Address>,
+    pub address: Option<Destination>,
     /// The room on that server.
     pub room: Option<RoomCode>,
     /// Whether a missing room code must be asked for.
@@ -77,7 +79,7 @@ impl Activity {
 
     /// A lobby needs no name until the player chooses to play.
     pub(super) const fn needs_name(self) -> bool {
-        matches!(self, Self::Host | Self::Join | Self::Computer)
+        matches!(self, Self::Host | Self::HostVia | Self::Join | Self::Computer)
     }
 
     /// The kind of match, if the activity is one that needs no server.
@@ -150,7 +152,7 @@ impl Draft {
         };
         Self {
             name: refused.and_then(|join| join.name.clone()),
-            address: Some(game.address.clone()),
+            address: Some(game.address.clone().into()),
             room: refused.filter(|_| needs_room).and_then(|join| join.room.clone()),
             needs_room,
             ..Self::new(activity)
@@ -161,14 +163,13 @@ impl Draft {
     pub(super) fn plan(self) -> Plan {
         let name = self.name.clone().unwrap_or_default();
         let server = self.server();
+        let room = server.room().or_else(|| self.room.clone());
         match self.activity {
-            Activity::Host => Plan::Match(MatchPlan::Host { name, options: self.host }),
-            Activity::Join => {
-                Plan::Match(MatchPlan::Join { name, server, room: self.room, wish: self.wish })
+            Activity::Host | Activity::HostVia => {
+                Plan::Match(MatchPlan::Host { name, options: self.host })
             }
-            Activity::Watch => {
-                Plan::Match(MatchPlan::Watch { server, room: self.room, id: self.match_id })
-            }
+            Activity::Join => Plan::Match(MatchPlan::Join { name, server, room, wish: self.wish }),
+            Activity::Watch => Plan::Match(MatchPlan::Watch { server, room, id: self.match_id }),
             Activity::Local => Plan::Match(MatchPlan::Local {
                 names: BySeat(self.players.0.map(Option::unwrap_or_default)),
                 first_move: self.first_move,
@@ -194,7 +195,8 @@ impl Draft {
         LobbyPlan { server: self.server(), name: self.name.clone(), json: self.json }
     }
 
-    fn server(&self) -> Address {
-        self.address.clone().unwrap_or_default().or_this_machine()
+    fn server(&self) -> Destination {
+        let Destination { address, code } = self.address.clone().unwrap_or_default();
+        Destination { address: address.or_this_machine(), code }
     }
 }

@@ -5,13 +5,13 @@ use std::str::FromStr;
 use clap::ValueEnum;
 use tictactoe_protocol::{
     rules::{FirstMove, Seat},
-    text::{AddressError, TextError},
+    text::{DestinationError, RelayAddressError, TextError},
 };
 
 use super::draft::Draft;
 use crate::{
     online::read_pasted,
-    platform::{Choices, Level, Settings},
+    platform::{Choices, HostOptions, Level, Settings},
 };
 
 const OPENERS: [(&str, FirstMove); 2] =
@@ -29,6 +29,7 @@ pub(crate) enum Field {
     RequiredRoom,
     /// The room that a host opens, if any.
     OwnRoom,
+    Relay,
     Level,
     FirstMove,
 }
@@ -41,7 +42,9 @@ pub(crate) enum BadAnswer {
     #[error(transparent)]
     Text(#[from] TextError),
     #[error(transparent)]
-    Address(#[from] AddressError),
+    Address(#[from] DestinationError),
+    #[error(transparent)]
+    Relay(#[from] RelayAddressError),
     #[error("choose one of {}", .0.options().join(", "))]
     NotAnOption(Field),
 }
@@ -54,6 +57,7 @@ impl Field {
             Self::Player(Seat::Two) => "Name of player 2",
             Self::Address => "Address",
             Self::Room | Self::RequiredRoom | Self::OwnRoom => "Room code",
+            Self::Relay => "Relay, such as bore.pub",
             Self::Level => "Level",
             Self::FirstMove => "Who opens",
         }
@@ -81,6 +85,7 @@ impl Field {
         match self {
             Self::Name => settings.name.iter().map(ToString::to_string).collect(),
             Self::Address => settings.address.iter().map(ToString::to_string).collect(),
+            Self::Relay => choices.relay.iter().map(ToString::to_string).collect(),
             Self::Level => choices.level.unwrap_or_default().name().into(),
             Self::FirstMove => {
                 OPENERS[usize::from(choices.first_move == Some(FirstMove::Alternate))].0.into()
@@ -108,6 +113,10 @@ impl Field {
             Self::Room => draft.room = optional(answer)?.or(draft.room.take()),
             Self::RequiredRoom => draft.room = Some(answer.parse()?),
             Self::OwnRoom => draft.host.room = optional(answer)?,
+            Self::Relay => {
+                draft.host.via = Some(answer.parse()?);
+                draft.host.terms.grace_seconds = HostOptions::RELAYED_GRACE_SECONDS;
+            }
             Self::Level => {
                 let level = <Level as ValueEnum>::from_str(answer, true);
                 draft.level = level.map_err(|_| BadAnswer::NotAnOption(self))?;

@@ -1,11 +1,12 @@
 //! From a plan to a game.
 
-use std::time::Duration;
+use std::{future::pending, time::Duration};
 
+use futures_util::{TryFutureExt, future::OptionFuture};
 use tictactoe_protocol::{
     rules::FirstMove,
-    text::{Address, Name},
-    wire::{Opening, Token, Wish},
+    text::{Destination, Name, RoomCode},
+    wire::{Opening, Status, Token, Wish},
 };
 
 use super::plan::MatchPlan;
@@ -13,7 +14,7 @@ use crate::{
     error::Error,
     online::{Dialer, Invitation, Link, LobbyLink},
     platform::{Host, Level, Services},
-    play::{Computer, Game, Notice, Recorder},
+    play::{Computer, Event, Game, Notice, Recorder},
 };
 
 /// Starts a plan's game, any number of times. For a host, it keeps the server running in between.
@@ -23,6 +24,13 @@ pub(crate) struct Launcher {
     host: Option<Host>,
     /// The count of wrong room codes that the host was last told.
     told_wrong_codes: u64,
+}
+
+/// What a host's server has to tell, apart from the match.
+pub(crate) enum HostNews {
+    Warning(Notice),
+    /// The ways to the server may have changed.
+    Invitation(Invitation),
 }
 
 impl Launcher {
@@ -61,42 +69,54 @@ impl Launcher {
 
     fn seek(&self, name: Name, wish: Wish) -> Result<Opening, Error> {
         let token = Token::random().map_err(Error::System)?;
-        Ok(Opening::Seek { name, room: self.plan.room().cloned(), token, wish })
+        Ok(Opening::Seek { name, room: self.room(), token, wish })
     }
 
     fn online(&self, opening: Opening) -> Game {
         let link = Link::new(self.dialer(), opening);
-        Game::start(self.plan.mode(), |channels| link.run(channels))
+        // A host takes a seat only once there is a line to send.
+        let opened = OptionFuture::from(self.host.as_ref().map(Host::opened));
+        Game::start(self.plan.mode(), |mut channels| async move {
+            match channels.unless_left(opened).await {
+                Some(Some(Err(error))) => channels.report(Event::Failed(error)).await,
+                Some(_) => link.run(channels).await,
+                None => {}
+            }
+        })
+    }
+
+    fn room(&self) -> Option<RoomCode> {
+        self.host.as_ref().map_or(self.plan.room(), Host::room).cloned()
     }
 
     /// Follows the lobby of an online plan's server, or the plan's room in it.
     pub(crate) fn follow_lobby(&self) -> LobbyLink {
-        LobbyLink::start(self.dialer(), self.plan.room().cloned())
+        LobbyLink::start(self.dialer(), self.room())
     }
 
     fn dialer(&self) -> Dialer {
         let services = self.services.clone();
         if let Some(host) = &self.host {
-            return Dialer::new(services, host.address(), Some(host.key));
+            return Dialer::to_host(services, host);
         }
         let server = match &self.plan {
             MatchPlan::Join { server, .. } | MatchPlan::Watch { server, .. } => server.clone(),
-            _ => Address::default(),
+            _ => Destination::default(),
         };
-        Dialer::new(services, server, None)
+        Dialer::new(services, server)
     }
 
-    /// What a friend must type, for a host or for a player in a room.
-    pub(crate) fn invitation(&self) -> Option<Invitation> {
-        match &self.plan {
-            MatchPlan::Host { options, .. } => {
-                Some(Invitation::to_host(self.host.as_ref()?, options))
-            }
-            MatchPlan::Join { server, room: Some(room), .. } => {
-                Some(Invitation::to_room(server.clone(), room.clone()))
-            }
-            _ => None,
+    /// What a friend must type now: for a host, or for a player in a room of a server that has
+    /// given this `status`. In someone else's hosted room, the opponent is that host.
+    pub(crate) fn invitation(&self, status: Option<Status>) -> Option<Invitation> {
+        if let Some(host) = &self.host {
+            return Some(Invitation::to_host(host));
         }
+        let MatchPlan::Join { server, room: Some(room), .. } = &self.plan else { return None };
+        let status = status.filter(|status| !status.is_host)?;
+        let mut invitation = Invitation::to_room(server.address.clone(), room.clone());
+        invitation.has_ssh = status.has_ssh;
+        Some(invitation)
     }
 
     /// What a host should know of their server's key before a friend comes.
@@ -104,17 +124,20 @@ impl Launcher {
         self.host.as_ref()?.warning.as_deref()
     }
 
-    /// Waits until a host should be told of wrong room codes: at the first count, and whenever that
-    /// has doubled, so that a guesser cannot fill the screen. Cancelling the wait loses nothing.
-    pub(crate) async fn next_warning(&mut self) -> Notice {
+    /// Waits for news of a host's server. Wrong room codes are news at the first count, and whenever
+    /// that has doubled, so that a guesser cannot fill the screen. Cancelling the wait loses nothing.
+    pub(crate) async fn next_news(&mut self) -> HostNews {
+        let Some(host) = &mut self.host else { return pending().await };
         let due = self.told_wrong_codes.saturating_mul(2).max(1);
-        if let Some(host) = &mut self.host
-            && host.wrong_codes.wait_for(|&count| count >= due).await.is_ok()
-        {
-            self.told_wrong_codes = *host.wrong_codes.borrow();
-            return Notice::WrongCodes(self.told_wrong_codes);
+        let guessed = host.wrong_codes.wait_for(|&count| count >= due).map_ok(|count| *count);
+        tokio::select! {
+            Ok(count) = guessed => {
+                self.told_wrong_codes = count;
+                HostNews::Warning(Notice::WrongCodes(count))
+            }
+            Ok(()) = host.reach.changed() => HostNews::Invitation(Invitation::to_host(host)),
+            else => pending().await,
         }
-        std::future::pending().await
     }
 
     /// Fails if a hosted server could not save its last results.

@@ -14,7 +14,7 @@ pub(crate) enum MenuEntry {
 
 impl MenuEntry {
     /// In the order of the menu.
-    pub(crate) const ALL: [Self; 9] = [
+    pub(crate) const ALL: [Self; 10] = [
         Self::Open(Activity::Host),
         Self::Open(Activity::Join),
         Self::Open(Activity::Local),
@@ -24,6 +24,7 @@ impl MenuEntry {
         Self::Open(Activity::Lobby),
         Self::Open(Activity::Record),
         Self::ScreenReader,
+        Self::Open(Activity::HostVia),
     ];
 
     pub(crate) const fn title(self) -> &'static str {
@@ -40,6 +41,7 @@ impl MenuEntry {
         };
         match activity {
             Activity::Host => ("Host a match", "invite a friend to this machine"),
+            Activity::HostVia => ("Host via a relay", "invite a friend who is elsewhere"),
             Activity::Join => ("Join a match", "on a friend's machine or a server"),
             Activity::Local => ("One keyboard", "two people take turns here"),
             Activity::Computer => ("Play the computer", "easy, medium, hard or perfect"),

@@ -19,7 +19,7 @@ use tictactoe_protocol::{text::Name, wire::Wish};
 pub(crate) use draft::LobbyChoice;
 pub use draft::{Activity, Draft};
 pub(crate) use field::Field;
-pub(crate) use launcher::Launcher;
+pub(crate) use launcher::{HostNews, Launcher};
 pub(crate) use menu::{MenuEntry, remember_screen_reader};
 pub(crate) use plan::{LobbyPlan, MatchPlan, Plan, ScoresPlan};
 use setup::NotRemembered;

@@ -2,7 +2,7 @@
 
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
-    text::{Address, Name, RoomCode},
+    text::{Destination, Name, RoomCode},
     tls::Fingerprint,
     wire::Wish,
 };
@@ -25,15 +25,15 @@ pub(crate) enum Plan {
 #[derive(Clone, Debug)]
 pub(crate) enum MatchPlan {
     Host { name: Name, options: HostOptions },
-    Join { name: Name, server: Address, room: Option<RoomCode>, wish: Wish },
-    Watch { server: Address, room: Option<RoomCode>, id: Option<u64> },
+    Join { name: Name, server: Destination, room: Option<RoomCode>, wish: Wish },
+    Watch { server: Destination, room: Option<RoomCode>, id: Option<u64> },
     Local { names: BySeat<Name>, first_move: FirstMove },
     Computer { name: Name, level: Level, seed: Option<u64>, first_move: FirstMove },
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct LobbyPlan {
-    pub(crate) server: Address,
+    pub(crate) server: Destination,
     /// The name for the matches that are chosen there, if a flag gave one.
     pub(super) name: Option<Name>,
     pub(crate) json: bool,
@@ -41,7 +41,7 @@ pub(crate) struct LobbyPlan {
 
 #[derive(Clone, Debug)]
 pub(crate) struct ScoresPlan {
-    pub(crate) server: Address,
+    pub(crate) server: Destination,
     /// With no address given, the player's own hosted matches stand in if no server is running.
     pub(super) is_default_server: bool,
     pub(crate) top: u32,
@@ -81,18 +81,18 @@ impl MatchPlan {
 
 impl LobbyPlan {
     pub(crate) fn dialer(&self, services: &Services) -> Dialer {
-        Dialer::new(services.clone(), self.server.clone(), None)
+        Dialer::new(services.clone(), self.server.clone())
     }
 
     pub(crate) fn follow(&self, services: &Services) -> LobbyLink {
-        LobbyLink::start(self.dialer(services), None)
+        LobbyLink::start(self.dialer(services), self.server.room())
     }
 }
 
 impl ScoresPlan {
     pub(crate) async fn fetch(self, services: Services) -> Result<Leaderboard, Error> {
         let network = &services.network;
-        let dialer = Dialer::new(services.clone(), self.server, None);
+        let dialer = Dialer::new(services.clone(), self.server);
         let rows = match fetch_scores(dialer, self.top).await {
             Err(error @ Error::Connect(..)) if self.is_default_server => {
                 network.hosted_scores(self.top)?.ok_or(error)?

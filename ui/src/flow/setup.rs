@@ -48,6 +48,7 @@ impl Setup {
     ) -> Result<Self, Error> {
         let fields: &[Field] = match activity {
             Activity::Host => &[Field::Name, Field::OwnRoom],
+            Activity::HostVia => &[Field::Name, Field::Relay],
             Activity::Join => &[Field::Name, Field::Address, Field::Room],
             Activity::Scores | Activity::Lobby => &[Field::Address],
             Activity::Watch => &[Field::Address, Field::Room],
@@ -160,6 +161,7 @@ impl Setup {
             match prompt.field {
                 Field::Name => settings.name.clone_from(&draft.name),
                 Field::Player(seat) => choices.players[seat].clone_from(&draft.players[seat]),
+                Field::Relay => choices.relay.clone_from(&draft.host.via),
                 Field::Level => choices.level = Some(draft.level),
                 Field::FirstMove => choices.first_move = Some(draft.first_move),
                 Field::Address | Field::Room | Field::RequiredRoom | Field::OwnRoom => {}

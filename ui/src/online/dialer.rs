@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    text::Address,
+    text::{Address, Destination, InviteCode},
     tls::Fingerprint,
     wire::{HANDSHAKE_TIME, Opening, Rejection, ServerMessage, ToServer, Transport, preamble},
 };
@@ -12,7 +12,7 @@ use tokio::time::timeout;
 use super::backoff::Backoff;
 use crate::{
     error::{ConnectError, Error},
-    platform::{KeyCheck, Services, Settings},
+    platform::{Host, KeyCheck, Services, Settings},
 };
 
 const DIAL_TIME: Duration = Duration::from_secs(10);
@@ -26,9 +26,21 @@ pub(crate) struct Dialer {
     pub(super) services: Services,
     pub(super) backoff: Backoff,
     address: Address,
-    /// The only key to accept: a hosted server's, or the key that the first connection met.
-    /// Until then, the player's memory decides.
-    key: Option<Fingerprint>,
+    trust: Trust,
+    /// Whether the last attempt got through to the server's machine or relay, and found no server there.
+    pub(super) has_server_gone: bool,
+    is_relayed: bool,
+}
+
+/// What decides whether the key that a connection meets is the server's.
+#[derive(Clone)]
+enum Trust {
+    /// The keys that the player has met at this address before.
+    Memory,
+    /// An invitation's code. The address is not remembered, since strangers get it on other days.
+    Code(InviteCode),
+    /// A hosted server's key, or the key that the first connection met.
+    Key(Fingerprint),
 }
 
 pub(super) struct Opened {
@@ -38,8 +50,20 @@ pub(super) struct Opened {
 }
 
 impl Dialer {
-    pub(crate) fn new(services: Services, address: Address, key: Option<Fingerprint>) -> Self {
-        Self { services, backoff: Backoff::default(), address, key }
+    pub(crate) fn new(services: Services, server: Destination) -> Self {
+        Self {
+            services,
+            backoff: Backoff::default(),
+            address: server.address,
+            has_server_gone: false,
+            is_relayed: server.code.is_some(),
+            trust: server.code.map_or(Trust::Memory, Trust::Code),
+        }
+    }
+
+    /// For the player's own server.
+    pub(crate) fn to_host(services: Services, host: &Host) -> Self {
+        Self { trust: Trust::Key(host.key), ..Self::new(services, host.address.clone().into()) }
     }
 
     /// The first connection.
@@ -50,18 +74,46 @@ impl Dialer {
                     if error.is_hangup() && self.backoff.attempts < FIRST_ATTEMPTS => {}
                 outcome => {
                     self.backoff.reset();
-                    return outcome;
+                    return outcome.map_err(|error| self.explain(error, opening));
                 }
             }
         }
     }
 
+    /// Someone who was sent a line can mend no address or room, but can ask for a new line.
+    fn explain(&self, error: Error, opening: &Opening) -> Error {
+        if !self.is_relayed {
+            return error;
+        }
+        let has_given_code = !matches!(opening, Opening::Scores { .. });
+        match error {
+            Error::Connect(address, why) if self.finds_no_server(&why) => Error::NoHost(address),
+            Error::Rejected(Rejection::WrongRoom) if has_given_code => Error::OldCode,
+            error => error,
+        }
+    }
+
+    /// Whether `error` shows that the player's own network works. A relay picks up even for a host
+    /// who has dropped off, and may have given the port to another service.
+    const fn finds_no_server(&self, error: &ConnectError) -> bool {
+        match error {
+            ConnectError::Refused => true,
+            ConnectError::NoAnswer | ConnectError::Handshake(_) => self.is_relayed,
+            _ => false,
+        }
+    }
+
     /// Tries until a connection is open, or until trying again could not help. The caller sets the time limit.
     pub(super) async fn reconnect(&mut self, opening: &Opening) -> Result<Opened, Error> {
+        self.has_server_gone = false;
         loop {
             match self.attempt(opening, REDIAL_TIME).await {
-                Err(Error::Connect(_, error)) if !matches!(error, ConnectError::Version(_)) => {}
-                Err(Error::Rejected(Rejection::ServerFull | Rejection::TooSlow)) => {}
+                Err(Error::Connect(_, error)) if !matches!(error, ConnectError::Version(_)) => {
+                    self.has_server_gone = self.finds_no_server(&error);
+                }
+                Err(Error::Rejected(Rejection::ServerFull | Rejection::TooSlow)) => {
+                    self.has_server_gone = false;
+                }
                 outcome => return outcome,
             }
         }
@@ -74,13 +126,13 @@ impl Dialer {
         let greeted = timeout(HANDSHAKE_TIME, greet(stream, opening)).await;
         let (connection, answer) =
             greeted.unwrap_or(Err(ConnectError::NoAnswer)).map_err(|error| self.error(error))?;
-        if self.key.is_none() {
+        if matches!(self.trust, Trust::Memory) {
             memory.trust(&self.address, key)?;
             // Losing the address costs little, and a damaged file was reported during setup.
             let _ = memory
                 .remember(Settings { address: Some(self.address.clone()), ..Settings::default() });
-            self.key = Some(key);
         }
+        self.trust = Trust::Key(key);
         match answer {
             ServerMessage::Rejected(reason) => Err(Error::Rejected(reason)),
             answer => Ok(Opened { connection, key, answer }),
@@ -90,11 +142,13 @@ impl Dialer {
     fn key_check(&self) -> KeyCheck {
         let address = self.address.clone();
         let memory = self.services.memory.clone();
-        let expected = self.key;
-        Box::new(move |key| match expected {
-            Some(expected) if expected == key => Ok(()),
-            Some(_) => Err(Error::AnotherServer(address.clone())),
-            None => memory.check_key(&address, key),
+        let trust = self.trust.clone();
+        Box::new(move |key| match &trust {
+            Trust::Memory => memory.check_key(&address, key),
+            Trust::Code(code) if code.fits(key) => Ok(()),
+            Trust::Code(_) => Err(Error::NotTheHost(address.clone())),
+            Trust::Key(expected) if *expected == key => Ok(()),
+            Trust::Key(_) => Err(Error::AnotherServer(address.clone())),
         })
     }
 

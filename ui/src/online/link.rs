@@ -64,6 +64,7 @@ impl Link {
         let returning = self.dialer.reconnect(&self.opening);
         // Even with no grace, the server may not have noticed the loss yet.
         match timeout(self.grace.max(SETTLED), returning).await {
+            Err(_) if self.dialer.has_server_gone => Err(Error::Gone),
             Err(_) => Err(Error::Lost),
             Ok(Err(Error::Rejected(Rejection::NoMatch))) => Err(Error::MissedTheEnd),
             Ok(outcome) => outcome,

@@ -88,16 +88,12 @@ pub(super) fn scoreboard(players: &Players, score: Score) -> String {
 }
 
 pub(super) fn invitation(invitation: &Invitation) -> String {
-    let mut lines =
-        Vec::from_iter(invitation.listening.map(|address| format!("Listening on {address}")));
-    lines.push(invitation.heading().into());
+    let mut lines = vec![invitation.heading().into()];
     for Commands { ssh, join, reach } in invitation.commands() {
         lines.extend(ssh.into_iter().chain([join]).map(|command| format!("  {command}")));
         // The note has its own line, so that the command can be copied whole.
         lines.extend(reach.map(|reach| format!("    ({reach})")));
     }
-    if invitation.listening.is_some() {
-        lines.push(invitation.elsewhere().into());
-    }
+    lines.extend(invitation.footnote());
     lines.join("\n")
 }

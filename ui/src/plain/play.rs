@@ -1,6 +1,6 @@
 //! A match, line by line.
 
-use std::time::Duration;
+use std::{mem, time::Duration};
 
 use tictactoe_protocol::rules::{Match, Phase, Square};
 
@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     error::Error,
-    flow::{Flow, Launcher, Leave, MatchPlan},
+    flow::{Flow, HostNews, Launcher, Leave, MatchPlan},
     online::Invitation,
     play::{Answer, Game, Mode, Notice, Question},
 };
@@ -29,7 +29,8 @@ pub(super) async fn run(
     let mut play = Play {
         // An offline match was introduced before its names were asked for.
         is_introduced: game.session.mode().is_offline(),
-        invitation: launcher.invitation(),
+        invitation: None,
+        line: None,
         asked: Asked::Nothing,
         console,
         flow,
@@ -48,8 +49,10 @@ struct Play<'a, 'output> {
     flow: &'a mut Flow,
     game: Game,
     is_introduced: bool,
-    /// The invitation, until it has been shown.
+    /// The invitation that was shown last.
     invitation: Option<Invitation>,
+    /// The line that the friend was sent, which a lost relay may or may not give back.
+    line: Option<String>,
     asked: Asked,
 }
 
@@ -77,10 +80,8 @@ impl Play<'_, '_> {
                     self.console.flush().await?;
                     self.hear(heard);
                 }
-                warning = launcher.next_warning() => {
-                    self.console.warn(warning.line(None).unwrap_or_default());
-                }
-                notices = self.game.next() => self.report(&notices),
+                news = launcher.next_news() => self.pass_on(news),
+                notices = self.game.next() => self.report(&notices, launcher),
             }
         }
         self.conclude();
@@ -198,11 +199,11 @@ impl Play<'_, '_> {
         }
     }
 
-    fn report(&mut self, notices: &[Notice]) {
+    fn report(&mut self, notices: &[Notice], launcher: &Launcher) {
         if notices.is_empty() {
             return;
         }
-        self.introduce();
+        self.introduce(launcher);
         // A position follows the moves that were missed, and is then the only board worth showing.
         let has_position = notices.iter().any(|notice| matches!(notice, Notice::Position(_)));
         for &notice in notices {
@@ -214,34 +215,64 @@ impl Play<'_, '_> {
     }
 
     /// The instructions wait for the server's answer, so that a failed join prints only its reason.
-    fn introduce(&mut self) {
-        if !self.is_introduced {
-            self.is_introduced = true;
+    fn introduce(&mut self, launcher: &Launcher) {
+        let is_first = !mem::replace(&mut self.is_introduced, true);
+        if is_first {
             self.console.say(figures::instructions(self.mode()));
-            if let Some(own) = self.invitation.take_if(|invitation| invitation.listening.is_some())
-            {
-                self.invite(&own);
-            }
-            if let Some(name) = self.flow.neutral_name() {
-                self.console.say(format!("You play as {name}. To choose a name, add --name NAME."));
-            }
         }
         // In a room, only the player who waits needs the invitation. Only that player gets a status.
-        if let Some(status) = self.game.session.status()
-            && let Some(mut invitation) = self.invitation.take()
+        if self.invitation.is_none()
+            && let Some(invitation) = launcher.invitation(self.game.session.status())
         {
-            invitation.has_ssh = status.has_ssh;
+            if let Some(address) = invitation.listening {
+                self.console.say(format!("Listening on {address}"));
+            }
             self.invite(&invitation);
+            if let Some(line) = invitation.ssh_key_line()
+                && !self.console.in_words
+            {
+                self.console.say(line);
+            }
+            self.invitation = Some(invitation);
+        }
+        if is_first && let Some(name) = self.flow.neutral_name() {
+            self.console.say(format!("You play as {name}. To choose a name, add --name NAME."));
         }
     }
 
     fn invite(&mut self, invitation: &Invitation) {
-        self.console.say(figures::invitation(invitation));
-        if let Some(line) = invitation.ssh_key_line()
-            && !self.console.in_words
-        {
-            self.console.say(line);
+        match &invitation.trouble {
+            Some(trouble) => self.console.warn(trouble),
+            None => {
+                self.console.say(figures::invitation(invitation));
+                self.line = invitation.best_line();
+            }
         }
+    }
+
+    fn pass_on(&mut self, news: HostNews) {
+        match news {
+            HostNews::Warning(warning) => self.console.warn(warning.line(None).unwrap_or_default()),
+            HostNews::Invitation(new) => self.invite_again(new),
+        }
+    }
+
+    /// A lost relay is reported once, and not at each attempt to get it back.
+    fn invite_again(&mut self, new: Invitation) {
+        let Some(old) = &self.invitation else { return };
+        if new == *old || (new.trouble.is_some() && old.trouble.is_some()) {
+            return;
+        }
+        let is_same_line = new.best_line() == self.line;
+        if new.trouble.is_none() {
+            self.console.say(match (old.trouble.is_some(), is_same_line) {
+                (true, true) => "The relay is back.",
+                (true, false) => "The relay is back, with a new line.",
+                (false, _) => "The ways to reach you have changed.",
+            });
+        }
+        self.invite(&new);
+        self.invitation = Some(new);
     }
 
     /// Says the sentence for `notice`.

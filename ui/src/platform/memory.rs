@@ -3,7 +3,7 @@
 use tictactoe_protocol::{
     files::FileError,
     rules::{BySeat, FirstMove},
-    text::{Address, Name},
+    text::{Address, Name, RelayAddress},
     tls::Fingerprint,
 };
 
@@ -79,6 +79,8 @@ pub struct Choices {
     pub level: Option<Level>,
     /// Who opens an offline round.
     pub first_move: Option<FirstMove>,
+    /// The relay through which the player hosts.
+    pub relay: Option<RelayAddress>,
     /// Whether a terminal gets plain mode in words alone.
     pub screen_reader: Option<bool>,
 }

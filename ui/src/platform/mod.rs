@@ -2,6 +2,7 @@
 //! the terminal's bytes and the front ends.
 
 mod account;
+mod host;
 mod input;
 mod look;
 mod memory;
@@ -13,11 +14,12 @@ use std::sync::Arc;
 
 pub(crate) use account::includes;
 pub use account::{Account, CountedMatch, Entry, Level, Opponent, Sighting, Tally};
+pub use host::{Host, HostOptions, OwnAddress, Reach, RelayState};
 pub use input::{Event, Parser};
 pub(crate) use input::{Events, Lines, encoding_warning, half_width};
 pub use look::{Look, LookFlags, System, Theme};
 pub use memory::{Choices, Memory, Settings};
-pub use network::{Host, HostOptions, KeyCheck, NearbyGame, Network, Secured};
+pub use network::{KeyCheck, NearbyGame, Network, Secured};
 pub(crate) use output::Output;
 pub use terminal::{FrontEnd, Signal, Terminal, Window};
 

@@ -1,22 +1,16 @@
 //! How the ui reaches a server. The sockets and the keys are the program's.
 
-use std::{
-    net::{IpAddr, Ipv4Addr, SocketAddr},
-    time::Duration,
-};
+use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
-    rules::FirstMove,
-    text::{Address, Name, RoomCode},
+    text::{Address, Name},
     tls::Fingerprint,
-    wire::{Announcement, Standing, Terms, Transport},
+    wire::{Announcement, Standing, Transport},
 };
-use tokio::{
-    sync::{oneshot, watch},
-    task::JoinHandle,
-};
+use tokio::sync::watch;
 
+use super::{Host, HostOptions};
 use crate::error::Error;
 
 /// A private stream to a server, ready for the preamble, and the key that the server has proved.
@@ -69,73 +63,4 @@ pub struct NearbyGame {
     pub address: Address,
     /// What the game says of itself.
     pub announcement: Announcement,
-}
-
-/// How a host's server runs.
-#[derive(Clone, Debug)]
-pub struct HostOptions {
-    /// The server's only room. Without a room, its match is public.
-    pub room: Option<RoomCode>,
-    /// Where to listen, if the player has said. The default is every interface.
-    pub listen: Option<Address>,
-    /// Who opens each round.
-    pub first_move: FirstMove,
-    /// The turn clock and the grace time.
-    pub terms: Terms,
-    /// Whether the friend may come with `ssh`.
-    pub ssh: bool,
-}
-
-impl HostOptions {
-    /// Whether the server turns away friends from beyond this machine's networks. With no room
-    /// code to ask for, the server would otherwise seat the first comer from anywhere.
-    pub const fn is_for_own_network(&self) -> bool {
-        self.room.is_none() && self.listen.is_none()
-    }
-}
-
-impl Default for HostOptions {
-    fn default() -> Self {
-        // Friends need no clock.
-        let terms = Terms { turn_seconds: 0, grace_seconds: 60 };
-        Self { room: None, listen: None, first_move: FirstMove::Alternate, terms, ssh: true }
-    }
-}
-
-/// A running server that belongs to this player.
-pub struct Host {
-    /// Where the server listens.
-    pub listening: SocketAddr,
-    /// This machine's addresses, the best first.
-    pub own_addresses: Vec<IpAddr>,
-    /// The server's key.
-    pub key: Fingerprint,
-    /// The fingerprint that `ssh` shows a friend, if the server takes `ssh`.
-    pub ssh_key: Option<String>,
-    /// What is wrong with the server's key, if anything.
-    pub warning: Option<String>,
-    /// How many wrong room codes have come. The count moves only once someone is guessing.
-    pub wrong_codes: watch::Receiver<u64>,
-    /// Dropping this stops the server.
-    pub stop: oneshot::Sender<()>,
-    /// Ends once the server has stopped and saved.
-    pub task: JoinHandle<Result<(), Error>>,
-}
-
-impl Host {
-    /// Where this player reaches the server.
-    pub(crate) fn address(&self) -> Address {
-        let mut address = self.listening;
-        // A listener on every interface takes IPv4 loopback connections, even if its socket is IPv6.
-        if address.ip().is_unspecified() {
-            address.set_ip(Ipv4Addr::LOCALHOST.into());
-        }
-        address.into()
-    }
-
-    /// Returns once the friend has been sent the end of the match.
-    pub(crate) async fn stop(self) -> Result<(), Error> {
-        drop(self.stop);
-        self.task.await.map_err(|error| Error::System(error.into()))?
-    }
 }

@@ -82,6 +82,9 @@ impl<'a> Display<'a> {
         if mem::take(&mut app.bell) {
             self.output.write(painter::BELL);
         }
+        if let Some(text) = app.clipboard.take() {
+            self.output.write(&painter::copy(&text));
+        }
         self.output.write(&painter::paint(self.shown.as_ref(), &frame));
         self.shown = Some(frame);
         app.targets = targets;

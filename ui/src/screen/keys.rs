@@ -81,6 +81,8 @@ pub(super) enum Action {
     Wait,
     /// Plays the computer while waiting, or stops doing so.
     Practise(bool),
+    /// Puts the invitation's line on the clipboard.
+    Copy,
     Phrases,
     Say(Phrase),
     Mute,
@@ -130,10 +132,11 @@ impl Binding {
         self
     }
 
-    /// The digits from 1 up, one for each action.
+    /// The digits in the keyboard's order, one for each action.
     pub(super) fn digits(actions: &[Action], brief: &'static str, full: &'static str) -> Self {
-        let keys = ('1'..='9').map(Char).zip(actions.iter().copied()).collect();
-        Self::new(keys, &format!("1-{}/click", actions.len()), brief, full)
+        let keys = "1234567890".chars().map(Char).zip(actions.iter().copied()).collect();
+        let range = if actions.len() > 9 { "0-9".into() } else { format!("1-{}", actions.len()) };
+        Self::new(keys, &format!("{range}/click"), brief, full)
     }
 
     /// Moving a cursor, and the `action` that picks what the cursor is on.

@@ -11,6 +11,7 @@ use ratatui::{
     layout::Position,
     style::{Color, Modifier},
 };
+use termina::escape::osc::{Osc, Selection};
 
 /// Switches to the alternate screen, which keeps the shell's contents.
 pub(super) const ENTER: &str = "\x1b[?1049h";
@@ -35,6 +36,11 @@ pub(super) struct Frame {
     /// Where text is being typed.
     pub(super) caret: Option<Position>,
     pub(super) takes_clicks: bool,
+}
+
+/// Asks the terminal to put `text` on the clipboard (OSC 52), which works through `ssh` too.
+pub(super) fn copy(text: &str) -> String {
+    Osc::SetSelection(Selection::CLIPBOARD, text).to_string()
 }
 
 /// The output that turns `shown` into `next`. Without `shown`, nothing is assumed of the terminal.

@@ -7,6 +7,7 @@ mod platform;
 use std::{
     error::Error,
     io::{self, Write},
+    net::SocketAddr,
     pin::pin,
     process::ExitCode,
 };
@@ -56,18 +57,25 @@ async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
     let key = server.fingerprint();
     let _ = writeln!(io::stdout(), "Listening on {address}\nServer fingerprint: {key}");
     if let Some(key) = server.ssh_fingerprint() {
-        let mut invitation = Invitation::new(address, None, own_addresses());
-        invitation.has_ssh = true;
-        let command =
-            invitation.commands().into_iter().find_map(|commands| commands.ssh).unwrap_or_default();
-        let _ = writeln!(
-            io::stdout(),
-            "To play with nothing installed: {command}\nSSH fingerprint: {key}"
-        );
+        let _ = writeln!(io::stdout(), "{}SSH fingerprint: {key}", ssh_lines(address));
     }
     server.run(stop).await?;
     info!("stopped");
     Ok(())
+}
+
+/// A line for each address, since only the players know which of them they can reach.
+fn ssh_lines(listening: SocketAddr) -> String {
+    let mut invitation = Invitation::new(listening, None, &own_addresses());
+    invitation.has_ssh = true;
+    let lines = invitation.commands().into_iter().filter_map(|commands| {
+        // The note has its own line, so that the command can be copied whole.
+        Some(format!(
+            "To play with nothing installed: {}\n  ({})\n",
+            commands.ssh?, commands.reach?
+        ))
+    });
+    lines.collect()
 }
 
 fn forget(cli: Cli, id: &PlayerId) -> Result<(), Box<dyn Error>> {

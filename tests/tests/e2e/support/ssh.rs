@@ -12,15 +12,19 @@ use super::{Program, Server};
 pub(crate) const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/fixtures");
 pub(crate) const WAITING: &str = "Waiting for an opponent.";
 
-/// The connections live on a thread of their own, so they still answer while a test waits for a program.
 pub(crate) fn run(test: impl Future<Output = Result<()>>) {
+    runtime().block_on(test).unwrap();
+}
+
+/// The connections live on a thread of their own, so they still answer while a test waits for a program.
+pub(super) fn runtime() -> &'static Handle {
     static RUNTIME: LazyLock<Handle> = LazyLock::new(|| {
         let runtime = Builder::new_current_thread().enable_all().build().unwrap();
         let handle = runtime.handle().clone();
         thread::spawn(move || runtime.block_on(pending::<()>()));
         handle
     });
-    RUNTIME.block_on(test).unwrap();
+    &RUNTIME
 }
 
 fn key(kind: &str) -> PrivateKey {

@@ -1,7 +1,9 @@
 //! Reads an invitation that has been pasted where an address is asked for.
 
+use tictactoe_protocol::text::InviteCode;
+
 /// The address and the room code in `text`, which is either command of an invitation, or an address
-/// alone. What is missing is empty.
+/// alone. What is missing is empty. An invitation's code stays in front of its address.
 pub(crate) fn read_pasted(text: &str) -> (String, String) {
     let all = words(text);
     let all: Vec<_> = all.iter().map(String::as_str).collect();
@@ -26,14 +28,17 @@ fn read_ssh(mut rest: &[&str]) -> (String, String) {
     let Some((target, command)) = rest.split_first() else {
         return ("ssh ?".into(), String::new());
     };
-    let host = target.rsplit('@').next().unwrap_or(target);
-    let address = if port.is_empty() {
+    let (user, host) = target.rsplit_once('@').unwrap_or(("", target));
+    let mut address = if port.is_empty() {
         host.into()
     } else if host.contains(':') {
         format!("[{host}]:{port}")
     } else {
         format!("{host}:{port}")
     };
+    if user.parse::<InviteCode>().is_ok() {
+        address = format!("{user}@{address}");
+    }
     // ssh joins the words of its command, and the server splits them again.
     let command = words(&command.join(" "));
     (address, split_room(&Vec::from_iter(command.iter().map(String::as_str))).1)

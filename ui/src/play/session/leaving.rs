@@ -49,7 +49,7 @@ impl Session {
     /// How the final lines may differ from what the server keeps.
     pub(crate) fn caveats(&self) -> Vec<&'static str> {
         let was_cut_off = match &self.presence {
-            Presence::Finished(None | Some(Error::Lost)) => true,
+            Presence::Finished(None | Some(Error::Lost | Error::Gone)) => true,
             Presence::Finished(Some(Error::Rejected(Rejection::SeatGone))) => {
                 self.clocks.is_reconnecting()
             }

@@ -162,6 +162,7 @@ impl App {
             Page::Lobby(lobby) => {
                 return lobby.act(action).map(|choice| self.flow.choose(&lobby.plan, choice));
             }
+            Page::Play(play) if action == Action::Copy => self.clipboard = play.copy_line(),
             Page::Play(play) => play.act(action),
             Page::Table(table) => table.act(action),
             Page::Blank => {}

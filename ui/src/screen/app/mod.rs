@@ -36,6 +36,8 @@ pub(super) struct App {
     guard: Guard,
     pages_closed: u64,
     pub(super) bell: bool,
+    /// Text that is to go to the clipboard with the next frame.
+    pub(super) clipboard: Option<String>,
     /// The last match's final lines, which stay in the terminal after the program has ended.
     final_lines: Option<[String; 3]>,
     caveats: Vec<&'static str>,
@@ -53,6 +55,7 @@ impl App {
             guard: Guard::default(),
             pages_closed: 0,
             bell: false,
+            clipboard: None,
             final_lines: None,
             caveats: vec![],
             outcome: None,

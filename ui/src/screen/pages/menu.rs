@@ -154,7 +154,7 @@ impl Menu {
         for (number, &entry) in (1..).zip(self.entries) {
             rows.push(choice(
                 Action::Entry(entry),
-                format!("{number}"),
+                format!("{}", number % 10),
                 entry.title(),
                 entry.summary().into(),
             ));

@@ -32,7 +32,8 @@ use crate::{
 const COLOUR: Theme = Theme { colour: true, unicode: true };
 
 struct Fixture {
-    app: App,
+    /// Boxed, because a test that holds dozens would overflow its stack.
+    app: Box<App>,
     services: Services,
 }
 
@@ -40,7 +41,7 @@ impl Fixture {
     /// At the menu, with the name Flor remembered.
     async fn menu() -> Self {
         let services = services();
-        Self { app: App::new(None, services.clone()).await.unwrap(), services }
+        Self { app: App::new(None, services.clone()).await.unwrap().into(), services }
     }
 
     async fn local(keys: &str) -> Self {

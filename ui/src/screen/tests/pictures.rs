@@ -11,7 +11,7 @@ use crate::{
     error::{ChangedKey, ConnectError, Error},
     online::Invitation,
     screen::app::Popup,
-    testing::{TERMS, game},
+    testing::{TERMS, game, own_addresses},
 };
 
 const NAMES: [&str; 2] = ["Flor", "Karla"];
@@ -33,11 +33,12 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
     let rivals =
         MatchInfo { rivalry: Some(Score { wins: BySeat([11, 14]), draws: 5 }), ..info(NAMES) };
     let watched = MatchInfo { seat: None, ..info(NAMES) };
-    let own = ["192.168.1.5".parse().unwrap()];
+    let own = own_addresses(&["192.168.1.5"]);
     hosting.play().launcher.plan =
         MatchPlan::Host { name: Default::default(), options: Default::default() };
     hosting.play().invitation =
-        Some(Invitation::new("[::]:7339".parse().unwrap(), "otter".parse().ok().as_ref(), own));
+        Some(Invitation::new("[::]:7339".parse().unwrap(), "otter".parse().ok().as_ref(), &own));
+    let hosting_via = Fixture::menu().await.after("0\nbore.pub\n").await;
     let refused = Error::Connect("games.example".parse().unwrap(), ConnectError::Refused);
     let (mut asked, mut left) = (game("14253"), game("51"));
     asked.rematch(Seat::Two).unwrap();
@@ -57,6 +58,8 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         ),
         ("connecting", Fixture::online(Activity::Join).await),
         ("hosting", hosting),
+        ("relay_form", Fixture::menu().await.after("0\n").await),
+        ("hosting_via", hosting_via.hear(ServerMessage::Waiting(TERMS)).await.after("l").await),
         (
             "lobby",
             Fixture::lobby(&[(8, "Ana"), (9, "Sam"), (5, "Flor Karla"), (6, "Jo Kim")]).await,

@@ -6,6 +6,7 @@ pub(super) mod bar;
 pub(super) mod board;
 pub(super) mod button;
 pub(super) mod canvas;
+pub(super) mod invitation;
 pub(super) mod scoreboard;
 
 /// The page has no room in this window.

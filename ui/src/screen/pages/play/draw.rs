@@ -6,8 +6,7 @@ use tictactoe_protocol::rules::Phase;
 use super::{Play, Stage, panel};
 use crate::{
     flow::MatchPlan,
-    online::Commands,
-    platform::Theme,
+    platform::{HostOptions, Theme},
     play::{Notice, Question},
     screen::widgets::{
         TooSmall,
@@ -15,6 +14,7 @@ use crate::{
         bar,
         board::{self, Size},
         canvas::{Canvas, middle, squeeze, wrapped},
+        invitation,
     },
 };
 
@@ -95,6 +95,11 @@ fn arrange(body: Rect) -> Option<(Size, Rect, Rect)> {
 
 fn place(plan: &MatchPlan) -> String {
     let mut place = match plan {
+        MatchPlan::Host { options: HostOptions { via: Some(relay), .. }, .. } => {
+            format!("hosting via {}", relay.host())
+        }
+        // An invitation's code is too long to be worth the space.
+        MatchPlan::Join { server, .. } if server.code.is_some() => return server.to_string(),
         MatchPlan::Host { .. } => "hosting".into(),
         MatchPlan::Join { server, .. } => server.to_string(),
         MatchPlan::Watch { server, .. } => format!("watching {server}"),
@@ -122,26 +127,14 @@ fn waiting(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
     for &warning in &play.news.warnings {
         lines.extend(wrapped(&said(warning), canvas.theme.warning(), area.width));
     }
+    if let Some(trouble) = play.relay_trouble() {
+        lines.push(Line::default());
+        lines.extend(wrapped(trouble, canvas.theme.warning(), area.width));
+    }
     if let Some(invitation) = &play.invitation
         && play.is_waiting()
     {
-        lines.push(Line::default());
-        lines.extend(wrapped(invitation.heading(), Theme::PLAIN, area.width));
-        for Commands { ssh, join, reach } in invitation.commands() {
-            lines.push(Line::default());
-            for command in ssh.into_iter().chain([join]) {
-                lines.extend(wrapped(&format!("  {command}"), Theme::STRONG, area.width));
-            }
-            lines.extend(
-                reach
-                    .iter()
-                    .flat_map(|reach| wrapped(&format!("  {reach}"), Theme::FAINT, area.width)),
-            );
-        }
-        if invitation.listening.is_some() {
-            lines.push(Line::default());
-            lines.extend(wrapped(invitation.elsewhere(), Theme::PLAIN, area.width));
-        }
+        lines.extend(invitation::lines(invitation, play.copied.as_deref(), area.width));
     }
     squeeze(&mut lines, area.height);
     canvas.centred(area, lines);

@@ -15,7 +15,7 @@ use tokio::time::{Instant, sleep_until};
 use super::Change;
 use crate::{
     error::Error,
-    flow::{Launcher, MatchPlan},
+    flow::{HostNews, Launcher, MatchPlan},
     online::Invitation,
     platform::Services,
     play::{Answer, Game, Mode, Notice, Players, Question, Session},
@@ -37,6 +37,8 @@ pub(crate) struct Play {
     pub(crate) game: Game,
     pub(crate) launcher: Launcher,
     pub(crate) invitation: Option<Invitation>,
+    /// The invitation's line, as the player last copied it.
+    copied: Option<String>,
     is_from_lobby: bool,
     /// The final score of the match before, if no round has counted in this match.
     pub(crate) earlier_score: Option<String>,
@@ -72,7 +74,8 @@ impl Play {
         let launcher = Launcher::open(plan, services).await?;
         Ok(Self {
             game: launcher.start_game(COMPUTER_PAUSE)?,
-            invitation: launcher.invitation(),
+            invitation: launcher.invitation(None),
+            copied: None,
             launcher,
             is_from_lobby,
             earlier_score: None,
@@ -119,6 +122,21 @@ impl Play {
 
     pub(crate) const fn is_practising(&self) -> bool {
         matches!(self.stage, Stage::Practising(_))
+    }
+
+    fn line_to_copy(&self) -> Option<String> {
+        self.invitation.as_ref()?.best_line()
+    }
+
+    /// Returns the text for the clipboard.
+    pub(crate) fn copy_line(&mut self) -> Option<String> {
+        self.copied = self.line_to_copy();
+        self.copied.clone()
+    }
+
+    /// Why friends cannot come through the host's relay just now.
+    fn relay_trouble(&self) -> Option<&str> {
+        self.invitation.as_ref()?.trouble.as_deref()
     }
 
     const fn next_match(&self) -> &NextMatch {
@@ -171,6 +189,14 @@ impl Play {
         } else if self.is_waiting() {
             let full = "play the computer, and keep your place";
             bindings.push(key('c', Action::Practise(true), "play the computer", full));
+            if self.line_to_copy().is_some() {
+                bindings.push(key(
+                    'l',
+                    Action::Copy,
+                    "copy the line",
+                    "copy the invitation's first line",
+                ));
+            }
         }
         if session.mode() == Mode::Online && phase.is_some() {
             bindings.push(key('s', Action::Phrases, "say", "say one of five phrases"));
@@ -247,8 +273,11 @@ impl Play {
                 }
                 change => change,
             },
-            warning = self.launcher.next_warning() => {
-                self.news.note(warning, None);
+            news = self.launcher.next_news() => {
+                match news {
+                    HostNews::Warning(warning) => self.news.note(warning, None),
+                    HostNews::Invitation(invitation) => self.invitation = Some(invitation),
+                }
                 Change::Shown
             }
         }
@@ -257,8 +286,8 @@ impl Play {
     /// Takes in what has happened in the real game.
     pub(crate) fn take(&mut self, notices: Vec<Notice>) {
         let session = &self.game.session;
-        if let (Some(invitation), Some(status)) = (&mut self.invitation, session.status()) {
-            invitation.has_ssh = status.has_ssh;
+        if session.game().is_none() {
+            self.invitation = self.launcher.invitation(session.status());
         }
         if let Some(stage) = self.next_stage(&notices) {
             self.stage = stage;

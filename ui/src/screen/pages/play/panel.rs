@@ -93,6 +93,9 @@ fn lines(
             text((format!("The match before this one:\n{score}"), Theme::STRONG))
         }),
     );
+    if play.relay_trouble().is_some() {
+        now.extend(text(("The relay is lost. Trying again.".into(), canvas.theme.warning())));
+    }
     now.extend(play.what_follows().into_iter().flat_map(|line| text((line, Theme::STRONG))));
     let said =
         Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.news.phrases[seat]?)));

@@ -1,0 +1,67 @@
+//! The connection that holds a port on the relay, and on which the relay announces visitors.
+
+use std::{net::SocketAddr, time::Duration};
+
+use tictactoe_ui::ConnectError;
+use tokio::{
+    net::TcpStream,
+    time::{Interval, MissedTickBehavior, interval, timeout},
+};
+
+use super::{
+    error::Failure,
+    message::{self, FromRelay, ReadError, Reader, ToRelay},
+};
+
+/// A relay sends a heartbeat twice a second.
+const SILENCE_LIMIT: Duration = Duration::from_secs(5);
+/// The least time between two messages, so that a flood of them cannot keep the processor busy.
+const PACE: Duration = Duration::from_millis(2);
+
+pub(super) struct Control {
+    /// The port that the relay has opened.
+    pub(super) port: u16,
+    /// A relay's name may stand for several machines, and only this one has our visitors.
+    pub(super) relay: SocketAddr,
+    messages: Reader<TcpStream>,
+    pace: Interval,
+}
+
+impl Control {
+    /// Asks for `port`, or with 0 for any, on a new connection to the relay.
+    pub(super) async fn open(mut stream: TcpStream, port: u16) -> Result<Self, Failure> {
+        let broken = |error| Failure::NoRelay(ConnectError::Unreachable(error));
+        let relay = stream.peer_addr().map_err(broken)?;
+        // The relay never reads this connection again, so it frees the port soonest after a reset.
+        stream.set_zero_linger().map_err(broken)?;
+        message::send(&mut stream, &ToRelay::Hello(port)).await.map_err(broken)?;
+
+        let mut messages = Reader::new(stream);
+        match next(&mut messages).await.map_err(Failure::NotARelay)? {
+            FromRelay::Hello(port @ 1..) => {
+                let mut pace = interval(PACE);
+                pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
+                Ok(Self { port, relay, messages, pace })
+            }
+            FromRelay::Challenge(_) => Err(Failure::WantsSecret),
+            FromRelay::Error(remark) => Err(Failure::NoPort(remark)),
+            _ => Err(Failure::NotARelay(ReadError::Malformed)),
+        }
+    }
+
+    /// Waits for a visitor's id.
+    pub(super) async fn next_visitor(&mut self) -> Result<String, ReadError> {
+        loop {
+            self.pace.tick().await;
+            match next(&mut self.messages).await? {
+                FromRelay::Heartbeat => {}
+                FromRelay::Connection(id) => return Ok(id),
+                _ => return Err(ReadError::Malformed),
+            }
+        }
+    }
+}
+
+async fn next(messages: &mut Reader<TcpStream>) -> Result<FromRelay, ReadError> {
+    timeout(SILENCE_LIMIT, messages.next()).await.unwrap_or(Err(ReadError::Silent))
+}

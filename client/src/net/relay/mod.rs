@@ -1,0 +1,169 @@
+//! A tunnel from a port on a relay to the host's own server, for a friend who cannot reach this machine.
+//!
+//! The relay speaks [bore](https://github.com/ekzhang/bore)'s protocol, whose frames are in `message`.
+//! A `control` connection holds the port, and `visitors` carries whoever comes to it. TLS and SSH
+//! run from end to end inside, so the relay needs no trust.
+
+mod control;
+mod error;
+mod message;
+mod visitors;
+
+use std::{io, net::SocketAddr, ops::Range, sync::Arc, time::Duration};
+
+use tictactoe_protocol::{
+    text::{Address, RelayAddress},
+    tls::{Connector, Fingerprint, HandshakeError, Identity},
+    wire::HANDSHAKE_TIME,
+};
+use tictactoe_ui::{ConnectError, RelayState};
+use tokio::time::{Instant, sleep, timeout};
+
+use super::tcp;
+use control::Control;
+use error::{Failure, RelayError};
+use visitors::Visitors;
+
+const DIAL_TIME: Duration = Duration::from_secs(10);
+/// Kept short, because TCP's own retries slow down, and a fresh attempt gets through sooner.
+const REDIAL_TIME: Duration = Duration::from_secs(3);
+const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
+/// A relay notices within this time that the connection which held a port has been reset.
+const RELEASE_TIME: Duration = Duration::from_millis(700);
+const ANY_PORT: u16 = 0;
+/// Below the ports that systems hand out to outgoing connections.
+const OWN_PORTS: Range<u16> = 10_000..32_768;
+
+pub(super) struct Tunnel {
+    relay: RelayAddress,
+    key: Fingerprint,
+    tls: Connector,
+    /// How long a lost port is asked for before another is taken.
+    grace: Duration,
+    /// The port to ask for: the one in the friend's line, once there is a line.
+    port: u16,
+    /// A control connection that has failed, and may still hold the port.
+    stale: Option<Control>,
+    visitors: Visitors,
+}
+
+impl Tunnel {
+    /// For the server that has `identity`, and that this machine reaches at `server`.
+    pub(super) fn new(
+        relay: RelayAddress,
+        server: SocketAddr,
+        identity: &Identity,
+        grace: Duration,
+    ) -> io::Result<Self> {
+        // The same port every day, so that a returning friend's ssh knows the key there.
+        let [high, low, ..] = identity.derive_secret("relay port")?;
+        let offset = u16::from_be_bytes([high, low]) % (OWN_PORTS.end - OWN_PORTS.start);
+        Ok(Self {
+            relay,
+            key: identity.fingerprint(),
+            tls: Connector::new(identity)?,
+            grace,
+            port: OWN_PORTS.start + offset,
+            stale: None,
+            visitors: Visitors::new(server),
+        })
+    }
+
+    /// Keeps the tunnel open, and tells `report` how it stands. Returns only if it never opens.
+    pub(super) async fn run(&mut self, report: impl Fn(RelayState)) {
+        let mut control = match self.open(Instant::now(), DIAL_TIME).await {
+            Ok(control) => control,
+            Err(failure) => return report(RelayState::Failed(self.explain(failure))),
+        };
+        loop {
+            self.port = control.port;
+            report(RelayState::Open(self.relay.address().with_port(self.port)));
+            let cause = self.visitors.serve(&mut control).await;
+            self.stale = Some(control);
+            control = self.reopen(Failure::Lost(cause), &report).await;
+        }
+    }
+
+    pub(super) async fn close(self) {
+        self.visitors.close().await;
+    }
+
+    async fn reopen(&mut self, mut failure: Failure, report: impl Fn(RelayState)) -> Control {
+        let insist_until = Instant::now() + self.grace;
+        let mut pause = SHORTEST_PAUSE;
+        loop {
+            report(RelayState::Lost(self.explain(failure)));
+            wait(&mut pause).await;
+            match self.open(insist_until, REDIAL_TIME).await {
+                Ok(control) => return control,
+                Err(again) => failure = again,
+            }
+        }
+    }
+
+    /// Gets a port, and makes sure that it leads to this host's own server.
+    async fn open(&mut self, insist_until: Instant, dial: Duration) -> Result<Control, Failure> {
+        let mut control = self.claim_port(insist_until, dial).await?;
+        let address = self.relay.address().with_port(control.port);
+        tokio::select! {
+            cause = self.visitors.serve(&mut control) => return Err(Failure::NotARelay(cause)),
+            met = meet(&self.tls, &address, self.key) => met?,
+        }
+        Ok(control)
+    }
+
+    /// Asks for the usual port until `insist_until`, and then for any.
+    async fn claim_port(
+        &mut self,
+        insist_until: Instant,
+        dial: Duration,
+    ) -> Result<Control, Failure> {
+        let mut outcome = self.ask_for(self.port, dial).await;
+        // The port may be held by a connection of ours that was reset just now.
+        let insist_until = insist_until.max(Instant::now() + RELEASE_TIME);
+        let mut pause = SHORTEST_PAUSE;
+        while let Err(Failure::NoPort(_)) = outcome {
+            if Instant::now() >= insist_until {
+                return self.ask_for(ANY_PORT, dial).await;
+            }
+            wait(&mut pause).await;
+            outcome = self.ask_for(self.port, dial).await;
+        }
+        outcome
+    }
+
+    async fn ask_for(&mut self, port: u16, dial: Duration) -> Result<Control, Failure> {
+        let dialled = timeout(dial, tcp::connect(self.relay.address())).await;
+        let stream = dialled.unwrap_or(Err(ConnectError::TimedOut)).map_err(Failure::NoRelay)?;
+        // Only now is the link known to be up. A reset sent any earlier would have been lost, and
+        // the relay would hold the port until TCP next tried the dead connection.
+        self.stale = None;
+        Control::open(stream, port).await
+    }
+
+    fn explain(&self, failure: Failure) -> Arc<RelayError> {
+        Arc::new(RelayError { relay: self.relay.clone(), failure })
+    }
+}
+
+/// Dials `address` as a friend would, and expects to find `own` key there.
+async fn meet(tls: &Connector, address: &Address, own: Fingerprint) -> Result<(), Failure> {
+    let port = address.port();
+    let check = move |key| if key == own { Ok(()) } else { Err(Failure::AnotherKey(port)) };
+    let meeting = async {
+        let stream = tcp::connect(address).await.map_err(|_| Failure::Blocked(port))?;
+        match tls.connect(stream, check).await {
+            Ok(_) => Ok(()),
+            Err(HandshakeError::Untrusted(failure)) => Err(failure),
+            Err(HandshakeError::Wire(_)) => Err(Failure::Blocked(port)),
+        }
+    };
+    timeout(HANDSHAKE_TIME, meeting).await.unwrap_or(Err(Failure::Blocked(port)))
+}
+
+/// Sleeps for `pause`, and makes the next one longer.
+async fn wait(pause: &mut Duration) {
+    sleep(*pause).await;
+    *pause = LONGEST_PAUSE.min(*pause * 2);
+}

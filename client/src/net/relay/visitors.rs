@@ -1,0 +1,99 @@
+//! Carries each visitor's bytes between the relay and the host's server.
+//!
+//! Only the server can tell a friend from a stranger, so it decides who gives way in a flood. There
+//! is room here for more visitors than it keeps, and a visitor goes as soon as the server is done.
+
+use std::{io, net::SocketAddr, pin::pin, time::Duration};
+
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt, copy},
+    net::{
+        TcpStream,
+        tcp::{ReadHalf, WriteHalf},
+    },
+    task::JoinSet,
+    time::timeout,
+};
+
+use super::{
+    control::Control,
+    message::{self, ReadError, ToRelay},
+};
+
+const MAX_VISITORS: usize = 512;
+/// A visitor takes two files here and one in the server. macOS allows only 256 unless asked.
+const FILES: u64 = 4 * MAX_VISITORS as u64;
+/// The relay drops a visitor who has not been accepted by then.
+const ACCEPT_TIME: Duration = Duration::from_secs(10);
+/// How long a visitor may leave every buffer on the way full.
+const WRITE_TIME: Duration = Duration::from_secs(30);
+/// How long a visitor gets to hang up after the server has. Closing first could lose the last bytes.
+const CLOSE_TIME: Duration = Duration::from_secs(1);
+
+/// Visitors outlast the control connection that announced them, so theirs may survive an outage.
+pub(super) struct Visitors {
+    server: SocketAddr,
+    tasks: JoinSet<io::Result<()>>,
+}
+
+impl Visitors {
+    pub(super) fn new(server: SocketAddr) -> Self {
+        // With fewer files, a flood only fills them sooner.
+        let _ = rlimit::increase_nofile_limit(FILES);
+        Self { server, tasks: JoinSet::new() }
+    }
+
+    /// Takes visitors until `control` fails. While there are too many, the rest wait at the relay.
+    pub(super) async fn serve(&mut self, control: &mut Control) -> ReadError {
+        loop {
+            if self.tasks.len() >= MAX_VISITORS {
+                self.tasks.join_next().await;
+            }
+            match control.next_visitor().await {
+                Ok(id) => self.tasks.spawn(carry(control.relay, id, self.server)),
+                Err(error) => return error,
+            };
+        }
+    }
+
+    /// Waits briefly for the last words of a server that has stopped to reach the relay.
+    pub(super) async fn close(self) {
+        let _ = timeout(CLOSE_TIME, self.tasks.join_all()).await;
+    }
+}
+
+async fn carry(relay: SocketAddr, id: String, server: SocketAddr) -> io::Result<()> {
+    let mut visitor = connect(relay).await?;
+    message::send(&mut visitor, &ToRelay::Accept(id)).await?;
+    let mut server = connect(server).await?;
+    let (mut from_visitor, to_visitor) = visitor.split();
+    let (from_server, mut to_server) = server.split();
+
+    let mut inward = pin!(async {
+        let _ = copy(&mut from_visitor, &mut to_server).await;
+        to_server.shutdown().await
+    });
+    let mut outward = pin!(pass_out(from_server, to_visitor));
+    tokio::select! {
+        _ = &mut inward => outward.await,
+        sent = &mut outward => {
+            sent?;
+            timeout(CLOSE_TIME, inward).await?
+        }
+    }
+}
+
+async fn connect(address: SocketAddr) -> io::Result<TcpStream> {
+    let stream = timeout(ACCEPT_TIME, TcpStream::connect(address)).await??;
+    stream.set_nodelay(true)?;
+    Ok(stream)
+}
+
+/// Unlike `copy`, this gives up on a visitor who does not read, and who would else stay for ever.
+async fn pass_out(mut server: ReadHalf<'_>, mut visitor: WriteHalf<'_>) -> io::Result<()> {
+    let mut bytes = vec![0; 4096];
+    while let Ok(count @ 1..) = server.read(&mut bytes).await {
+        timeout(WRITE_TIME, visitor.write_all(&bytes[..count])).await??;
+    }
+    visitor.shutdown().await
+}

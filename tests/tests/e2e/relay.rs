@@ -1,0 +1,263 @@
+//! Hosting through a relay, which here is a fake on loopback.
+
+use std::{
+    fs,
+    io::{Read, Write},
+    net::{TcpListener, TcpStream},
+};
+
+use tictactoe_tests::programs::PATIENCE;
+
+use crate::support::{
+    Conduct, Person, Program, Relay, Server, X_WINS, play,
+    ssh::{FIXTURES, WAITING, log_in, run},
+};
+
+const ROUND_1: &str = "Round 1: Flor [X] vs Karla [O]";
+
+/// What a host's `tictactoe join` line holds.
+#[derive(Debug, PartialEq)]
+struct Line {
+    code: String,
+    address: String,
+}
+
+impl Line {
+    fn next(host: &mut Program) -> Self {
+        Self::of(&host.out.containing("tictactoe join "))
+    }
+
+    fn of(text: &str) -> Self {
+        let target = text.split_whitespace().last().unwrap();
+        let (code, address) = target.split_once('@').unwrap();
+        Self { code: code.into(), address: address.into() }
+    }
+
+    fn target(&self) -> String {
+        format!("{}@{}", self.code, self.address)
+    }
+}
+
+fn host(flor: &Person, relay: &Relay, flags: &[&str]) -> (Program, Line) {
+    let mut host = flor.play(&[&["host", "--via", &relay.address], flags].concat());
+    let line = Line::next(&mut host);
+    host.expect(&[WAITING]);
+    (host, line)
+}
+
+#[test]
+fn an_installed_friend_plays_watches_and_never_touches_the_list_of_servers() {
+    let [flor, karla] = ["Flor", "Karla"].map(Person::new);
+    let relay = Relay::start(Conduct::Proper);
+    let (mut host, line) = host(&flor, &relay, &[]);
+    let port = line.address.rsplit(':').next().unwrap();
+    let ssh = format!("  ssh -p {port} {}@127.0.0.1", line.code);
+    assert!(host.out.seen.contains(&ssh), "{:#?}", host.out.seen);
+    // Reading this would be an error.
+    let servers = karla.dir().join("servers.txt");
+    fs::write(&servers, "damaged").unwrap();
+
+    let mut friend = karla.join(&line.target());
+    play(&mut host, &mut friend, X_WINS);
+    karla.run(&["watch", &line.target()]).out.containing("Flor [X] vs Karla [O]");
+    assert!(karla.run(&["lobby", &line.target(), "--json"]).wait().out[0].contains("Flor"));
+    host.feed("n\n").wait().ends_with(&["Champion: Flor"]);
+    friend.wait().ends_with(&["Champion: Flor"]);
+    assert_eq!(fs::read_to_string(servers).unwrap(), "damaged");
+    assert!(!karla.dir().join("settings.txt").exists());
+}
+
+#[test]
+fn a_restart_of_the_relay_keeps_the_line_and_the_round() {
+    let [flor, karla] = ["Flor", "Karla"].map(Person::new);
+    let mut relay = Relay::start(Conduct::Proper);
+    let (mut host, line) = host(&flor, &relay, &[]);
+    let mut friend = karla.join(&line.target());
+    play(&mut host, &mut friend, "14");
+    relay.stop();
+    host.err.containing("the relay was lost");
+    friend.expect(&["Reconnecting."]);
+    relay.restart(Conduct::Proper);
+    assert_eq!(Line::next(host.expect(&["The relay is back."])), line);
+    friend.expect(&["Reconnected."]);
+    play(&mut host, &mut friend, "253");
+    friend.expect(&["Flor wins."]);
+}
+
+#[test]
+fn after_a_restart_of_the_relay_the_same_ssh_line_takes_the_seat_back() {
+    run(async {
+        for key in [None, Some("ed25519")] {
+            let flor = Person::new("Flor");
+            let mut relay = Relay::start(Conduct::Proper);
+            let (mut host, line) = host(&flor, &relay, &[]);
+            let join = async || {
+                log_in(&line.address, &line.code, key).await?.run("join --name Karla").await
+            };
+            let mut karla = join().await?;
+            karla.wait_for_line(ROUND_1).await?;
+            host.feed("1\n2\n3\n");
+            karla.press("4\n").await?;
+            karla.wait_for_line("Flor plays 2.").await?;
+
+            relay.stop();
+            host.expect(&["Karla lost the connection."]);
+            relay.restart(Conduct::Proper);
+            host.expect(&["The relay is back."]);
+            let karla = join().await?;
+            karla.press("5\n").await?;
+            host.expect(&["Karla is back.", "Karla plays 5.", "Flor wins."]);
+        }
+        Ok(())
+    });
+}
+
+#[test]
+fn a_port_that_is_not_given_back_within_the_grace_time_makes_a_new_line() {
+    let [flor, karla] = ["Flor", "Karla"].map(Person::new);
+    let mut relay = Relay::start(Conduct::Proper);
+    let (mut host, old) = host(&flor, &relay, &["--grace", "1"]);
+    relay.restart(Conduct::PortsTaken);
+    let new = Line::next(host.expect(&["The relay is back, with a new line."]));
+    assert!(new.code == old.code && new.address != old.address);
+    karla.join(&new.target()).expect(&[ROUND_1]);
+}
+
+#[test]
+fn the_next_game_has_the_same_port_and_a_new_code() {
+    let [flor, karla] = ["Flor", "Karla"].map(Person::new);
+    let relay = Relay::start(Conduct::Proper);
+    let (mut first, old) = host(&flor, &relay, &[]);
+    first.kill();
+    let (_second, new) = host(&flor, &relay, &[]);
+    assert!(new.address == old.address && new.code != old.code);
+    karla.join(&old.target()).wait().fails_with(&["from an earlier game"]);
+}
+
+#[test]
+fn a_stranger_at_the_port_is_sent_nothing() {
+    let [flor, karla] = ["Flor", "Karla"].map(Person::new);
+    let relay = Relay::start(Conduct::Proper);
+    let (_host, line) = host(&flor, &relay, &[]);
+    let mut stranger = Server::start(&[]);
+    let misled = Line { address: stranger.address.clone(), ..line };
+    karla.join(&misled.target()).wait().fails_with(&["does not fit the code"]);
+    stranger.program.err.containing("handshake failed");
+}
+
+#[test]
+fn a_friend_whose_host_has_gone_is_not_sent_to_their_own_network() {
+    let [flor, karla] = ["Flor", "Karla"].map(Person::new);
+    let relay = Relay::start(Conduct::Proper);
+    let (relayed, line) = host(&flor, &relay, &["--grace", "2"]);
+    let ana = Person::new("Ana");
+    let mut direct = ana.play(&["host", "--listen", "127.0.0.1:0", "--grace", "2"]);
+    let address = Server::address_of(&mut direct);
+    let friends = [(relayed, line.target()), (direct, address)].map(|(mut host, target)| {
+        let mut friend = karla.join(&target);
+        friend.out.containing("Round 1");
+        host.kill();
+        friend
+    });
+    for mut friend in friends {
+        friend.wait().fails_with(&["the host or server has gone"]);
+    }
+    karla.join(&line.target()).wait().fails_with(&["nobody is hosting", "new line"]);
+}
+
+#[test]
+fn each_failure_names_its_step_and_shows_no_line() {
+    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    let stranger = Server::start(&[]);
+    let strangers_port = stranger.address.rsplit(':').next().unwrap().parse().unwrap();
+    let says = |text: &str| Conduct::Says(text.into());
+    let relays = [
+        (says("{\"Challenge\":\"1\"}\0"), "wants a secret"),
+        (
+            says("{\"Error\":\"\\u001b[2J\\u202efull\\n\"}\0"),
+            "no free port, and says \"?[2J?full?\"",
+        ),
+        (says("HTTP/1.1 400 Bad Request\0"), "not bore's protocol"),
+        (says("{\"Hello\":0}\0"), "not bore's protocol"),
+        (says(&" ".repeat(100_000)), "more than 256 bytes"),
+        (says("{\"Hel"), "went silent"),
+        (Conduct::Promises(closed.port()), "nothing gets through"),
+        (Conduct::Promises(strangers_port), "leads to another key"),
+    ]
+    .map(|(conduct, step)| (Relay::start(conduct), step));
+    let mut cases = vec![(closed.to_string(), "no relay answers there (connection refused)")];
+    cases.extend(relays.iter().map(|(relay, step)| (relay.address.clone(), *step)));
+
+    let hosts = Vec::from_iter(cases.into_iter().map(|(address, step)| {
+        let flor = Person::new("Flor");
+        (flor.play(&["host", "--via", &address]), address, step, flor)
+    }));
+    for (mut host, address, step, _flor) in hosts {
+        let exit = host.wait();
+        exit.fails_with(&[&format!("cannot host through {address}: "), step, "another relay"]);
+        assert_eq!(exit.out, [""; 0]);
+    }
+}
+
+#[test]
+fn a_flood_of_visitors_is_cut_down_and_neither_ends_the_match_nor_shuts_out_the_friend() {
+    // More than the host carries at once. Each takes three files here, with the relay's.
+    const FLOOD: usize = 600;
+    assert!(rlimit::increase_nofile_limit(8192).unwrap() > 4 * FLOOD as u64);
+    let [flor, karla, ana] = ["Flor", "Karla", "Ana"].map(Person::new);
+    let relay = Relay::start(Conduct::Proper);
+    let (mut host, line) = host(&flor, &relay, &[]);
+    let mut friend = karla.join(&line.target());
+    play(&mut host, &mut friend, "14");
+
+    // These never hang up, and SSH gives a login minutes.
+    let mut flood = Vec::from_iter((0..FLOOD).map(|_| {
+        let mut visitor = TcpStream::connect(&line.address).unwrap();
+        visitor.write_all(b"SSH-2.0-flood\r\n").unwrap();
+        visitor
+    }));
+    flood[0].set_read_timeout(Some(PATIENCE)).unwrap();
+    flood[0].read_to_end(&mut Vec::new()).unwrap();
+    ana.run(&["watch", &line.target()]).out.containing("Flor [X] vs Karla [O]");
+    play(&mut host, &mut friend, "253");
+    assert!(!friend.out.seen.contains(&"Reconnecting.".into()));
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
+fn the_menu_hosts_remembers_the_relay_copies_the_line_and_takes_it_back() -> anyhow::Result<()> {
+    let [flor, karla] = ["Flor", "Karla"].map(Person::new);
+    let mut relay = Relay::start(Conduct::Proper);
+    let mut host = flor.at_terminal(&[]);
+    host.wait_for("a friend who is elsewhere")?;
+    host.press(&format!("0\r{}\r", relay.address))?;
+    host.wait_for("tictactoe join")?;
+    host.press("q")?;
+    host.wait_for_exit()?;
+
+    let mut host = flor.at_terminal(&[]);
+    host.wait_for("a friend who is elsewhere")?;
+    host.press("\r\r\r")?;
+    host.wait_for("tictactoe join")?;
+    relay.stop();
+    host.wait_for("the relay was lost")?;
+    relay.restart(Conduct::Proper);
+    host.wait_for("is not ours")?;
+    host.press("l")?;
+    // The clipboard gets "ssh -p", in base64.
+    host.wait_for_bytes(b"\x1b]52;c;c3NoIC1w")?;
+
+    let screen = host.screen().contents();
+    let line = screen.lines().find(|line| line.contains("ssh -p")).unwrap();
+    let mut friend = karla.at_terminal(&[]);
+    friend.wait_for("Join")?;
+    friend.press(&format!("2\r{line}\r\r"))?;
+    host.wait_for("Karla")
+}
+
+#[test]
+fn a_stored_relay_is_offered_again() {
+    let flor = Person::new("Flor");
+    fs::copy(format!("{FIXTURES}/v3/choices.txt"), flor.dir().join("choices.txt")).unwrap();
+    flor.run(&[]).feed("10\n\n").out.containing("(Enter for 127.0.0.1:");
+}
