@@ -32,14 +32,24 @@ pub(super) struct Records {
     pub(super) wins: HashMap<Fingerprint, u64>,
 }
 
-/// Wakes the viewers after every change to the directory, even if the public lobby is the same:
-/// a viewer's room or own seat may have changed.
+/// Wakes the viewers after every change to the directory or the onlookers, even if the public lobby is
+/// the same: a viewer's room or own seat may have changed.
 pub(super) async fn run<T>(
     mut directory: watch::Receiver<Directory<T>>,
+    mut onlookers: watch::Receiver<u32>,
     snapshots: watch::Sender<Arc<Snapshot>>,
     store: Store,
 ) {
-    while directory.changed().await.is_ok() {
+    loop {
+        let changed = tokio::select! {
+            biased;
+            changed = directory.changed() => changed,
+            changed = onlookers.changed() => changed,
+        };
+        if changed.is_err() {
+            return;
+        }
+        onlookers.mark_unchanged();
         if snapshots.is_closed() {
             // So that no name stays in memory after its player has been forgotten.
             snapshots.send_replace(Arc::default());

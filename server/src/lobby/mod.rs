@@ -66,6 +66,7 @@ pub(crate) struct Lobby {
     /// Only the lobby changes it. The feed and the viewers read it.
     directory: watch::Sender<Directory<Inbox>>,
     status: watch::Sender<Status>,
+    onlookers: watch::Sender<u32>,
     is_full: watch::Sender<bool>,
     snapshots: watch::Sender<Arc<Snapshot>>,
     removals: broadcast::Sender<Fingerprint>,
@@ -98,6 +99,7 @@ impl Lobby {
         Self {
             directory: watch::Sender::new(Directory::new(is_host)),
             status: watch::Sender::new(Status { players: 0, is_host, has_ssh: context.config.ssh }),
+            onlookers: watch::Sender::new(0),
             is_full: watch::Sender::new(false),
             snapshots: watch::Sender::default(),
             removals: broadcast::Sender::new(REMOVALS),
@@ -176,7 +178,12 @@ impl Lobby {
         let store = &self.context.store;
         let mut helpers = JoinSet::new();
         helpers.spawn(self.context.stalls.clone().run());
-        helpers.spawn(feed::run(self.directory.subscribe(), self.snapshots.clone(), store.clone()));
+        helpers.spawn(feed::run(
+            self.directory.subscribe(),
+            self.onlookers.subscribe(),
+            self.snapshots.clone(),
+            store.clone(),
+        ));
         if let Some(requests) = requests {
             let remover = Remover {
                 directory: self.directory.clone(),
@@ -366,6 +373,7 @@ impl Lobby {
             directory: self.directory.subscribe(),
             snapshots: self.snapshots.subscribe(),
             status: self.status.subscribe(),
+            onlookers: self.onlookers.clone(),
             removals: self.removals.subscribe(),
         };
         match placeless {

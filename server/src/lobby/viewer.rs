@@ -5,7 +5,7 @@ use std::{ops::ControlFlow, sync::Arc};
 use tictactoe_protocol::{
     text::{Name, RoomCode},
     tls::Fingerprint,
-    wire::{OpenSeat, OwnSeat, Rejection, ServerMessage, Status},
+    wire::{ClientMessage, OpenSeat, OwnSeat, Rejection, ServerMessage, Status},
 };
 use tokio::{
     sync::{broadcast, watch},
@@ -17,7 +17,10 @@ use super::{
     directory::Directory,
     feed::{Records, Snapshot},
 };
-use crate::{connection::Peer, limits::VIEWER_TIME};
+use crate::{
+    connection::{Heard, Peer},
+    limits::VIEWER_TIME,
+};
 
 pub(super) struct Viewer<T> {
     pub(super) peer: Peer,
@@ -25,6 +28,8 @@ pub(super) struct Viewer<T> {
     pub(super) directory: watch::Receiver<Directory<T>>,
     pub(super) snapshots: watch::Receiver<Arc<Snapshot>>,
     pub(super) status: watch::Receiver<Status>,
+    /// How many viewers have said that a person is looking.
+    pub(super) onlookers: watch::Sender<u32>,
     /// The keys of players whom the operator removes.
     pub(super) removals: broadcast::Receiver<Fingerprint>,
 }
@@ -37,20 +42,40 @@ struct LobbyView {
     status: Status,
 }
 
+/// One of the onlookers, until this is dropped.
+struct Onlooker(watch::Sender<u32>);
+
+impl Onlooker {
+    fn join(onlookers: &watch::Sender<u32>) -> Self {
+        onlookers.send_modify(|count| *count += 1);
+        Self(onlookers.clone())
+    }
+}
+
+impl Drop for Onlooker {
+    fn drop(&mut self) {
+        self.0.send_modify(|count| *count -= 1);
+    }
+}
+
 impl<T> Viewer<T> {
     pub(super) async fn run(mut self) {
         let mut shown = None;
+        let mut onlooker = None;
         loop {
             let peer = &mut self.peer;
             tokio::select! {
                 biased;
                 heard = peer.listen() => {
-                    if let Err(departure) = peer.handle_idle(heard) {
+                    if onlooker.is_none() && matches!(heard, Heard::Message(ClientMessage::Present)) {
+                        onlooker = Some(Onlooker::join(&self.onlookers));
+                    } else if let Err(departure) = peer.handle_idle(heard) {
                         return self.peer.dismiss(departure);
                     }
                 }
                 changed = self.snapshots.changed() => {
-                    if changed.is_err() || self.update(&mut shown).await.is_break() {
+                    let view = self.view(onlooker.is_some());
+                    if changed.is_err() || self.update(view, &mut shown).await.is_break() {
                         return;
                     }
                 }
@@ -63,9 +88,8 @@ impl<T> Viewer<T> {
         }
     }
 
-    /// Sends the current view, unless it is the one that was last `shown`.
-    async fn update(&mut self, shown: &mut Option<LobbyView>) -> ControlFlow<()> {
-        let view = self.view();
+    /// Sends `view`, unless it is the one that was last `shown`.
+    async fn update(&mut self, view: LobbyView, shown: &mut Option<LobbyView>) -> ControlFlow<()> {
         if shown.as_ref() != Some(&view) {
             let peer = &mut self.peer;
             let Ok(Ok(())) = timeout(VIEWER_TIME, peer.send_all(&view.messages())).await else {
@@ -77,7 +101,7 @@ impl<T> Viewer<T> {
         ControlFlow::Continue(())
     }
 
-    fn view(&mut self) -> LobbyView {
+    fn view(&mut self, is_onlooker: bool) -> LobbyView {
         let directory = self.directory.borrow();
         let snapshot = if self.room.is_some() {
             let listing = directory.listing(&self.room);
@@ -91,7 +115,11 @@ impl<T> Viewer<T> {
             None => true,
         };
         let own_seat = directory.own_seat(self.peer.key, self.room.as_ref(), is_own);
-        LobbyView { snapshot, own_seat, status: *self.status.borrow() }
+        let mut status = *self.status.borrow();
+        if is_onlooker {
+            status.players += *self.onlookers.borrow();
+        }
+        LobbyView { snapshot, own_seat, status }
     }
 }
 

@@ -27,7 +27,7 @@ use super::{
     link::{Link, hold_back},
 };
 use crate::{
-    config::Config,
+    config::{Config, Scope},
     connection::{Caller, Greeter, Guest, Origin, Place},
     store::Store,
 };
@@ -176,6 +176,10 @@ fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 impl Network for Player {
     fn player_id(&self) -> Result<Fingerprint, Error> {
         Ok(self.key)
+    }
+
+    fn is_unranked(&self) -> bool {
+        self.key.is_guest() && matches!(self.context.config.scope, Scope::Dedicated)
     }
 
     /// An SSH key is public, so the server's secret goes into this.

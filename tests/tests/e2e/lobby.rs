@@ -4,7 +4,10 @@ use anyhow::Result;
 use serde_json::json;
 use tictactoe_protocol::wire::{Rejection, ServerMessage, Status};
 
-use crate::support::{Key, Mock, Person, Raw, Server, X_WINS, play};
+use crate::support::{
+    Key, Mock, Person, Raw, Server, X_WINS, play,
+    ssh::{log_in, run, waiting_flor},
+};
 
 const WAITING: &str = "Waiting for an opponent.";
 
@@ -71,13 +74,13 @@ fn waiting_takes_no_seat_an_id_takes_that_one_and_a_plain_join_the_oldest() {
 fn the_plain_lobby_is_live_numbers_its_choices_and_is_returned_to() {
     let server = Server::start(&[]);
     let mut karla = server.karla.run(&[]);
-    karla.feed(format!("7\n{}\n", server.address)).expect(&["Lobby: 0 here."]);
+    karla.feed(format!("2\nKarla\n{}\n", server.address)).expect(&["Lobby: 1 here."]);
     let mut flor = server.flor.join(&server.address);
     karla.expect(&["  1. play Flor (new)"]).feed("2\n1\n").expect(&["There is no number 2."]);
     play(&mut flor, &mut karla, X_WINS);
     karla.feed("n\n").expect(&[
         "Champion: Flor",
-        "Lobby: 0 here.",
+        "Lobby: 1 here.",
         "  Flor: won 1, drawn 0, lost 0",
     ]);
     assert_eq!(karla.finish().code, Some(0));
@@ -90,7 +93,7 @@ fn the_full_screen_lobby_is_live_and_leads_into_a_match_and_back() -> Result<()>
     let mut karla = server.karla.at_terminal(&["lobby", &server.address, "--name", "Karla"]);
     karla.wait_for("Nobody is waiting.")?;
     let mut flor = server.flor.join(&server.address);
-    karla.wait_for("Enter: play Flor")?;
+    karla.wait_for("against Flor")?;
     karla.press("\r")?;
     flor.expect(&["Round 1: Flor [X] vs Karla [O]"]);
     karla.wait_for("Waiting for Flor.")?;
@@ -209,4 +212,78 @@ fn a_viewer_who_does_not_read_is_dropped_while_the_lobby_goes_on() {
         server.program.err.has_said("has stopped reading")
     });
     assert!(dropped);
+}
+
+#[test]
+fn those_who_look_at_the_lobby_count_each_other_and_the_json_counts_only_players() {
+    let server = Server::start(&[]);
+    let mut flor = server.flor.run(&["lobby", &server.address]);
+    flor.expect(&["Lobby: 1 here."]);
+    let mut karla = server.karla.run(&["lobby", &server.address]);
+    karla.expect(&["Lobby: 2 here."]);
+    flor.expect(&["Lobby: 2 here."]);
+    assert_eq!(server.lobby_json()["players"], 0);
+    karla.finish();
+    flor.expect(&["Lobby: 1 here."]);
+}
+
+#[test]
+fn five_who_pick_one_seat_at_once_all_get_a_match() {
+    let server = Server::start(&[]);
+    let mut flor = server.flor.join(&server.address);
+    flor.expect(&[WAITING]);
+    let people = ["A", "B", "C", "D", "E"].map(Person::new);
+    let mut pickers = people.each_ref().map(|person| person.play(&["lobby", &server.address]));
+    for picker in &mut pickers {
+        picker.expect(&["  1. play Flor (new)"]);
+    }
+    for picker in &mut pickers {
+        picker.feed("1\n");
+    }
+    for picker in &mut pickers {
+        picker.out.containing("Round 1:");
+    }
+}
+
+#[test]
+fn by_ear_the_lobby_says_only_who_has_begun_to_wait_and_the_rest_on_request() {
+    let (server, ana) = (Server::start(&[]), Person::new("Ana"));
+    let (mut flor, mut karla) = server.pair();
+    let mut listener = ana.run(&["lobby", &server.address, "--screen-reader"]);
+    listener.out.containing("Type a number");
+    play(&mut flor, &mut karla, X_WINS);
+    let _waiting = server.flor.play(&["join", &server.address, "--wait"]);
+    listener.out.containing("2. play Flor");
+    assert_eq!(listener.out.seen.len(), 4, "{:#?}", listener.out.seen);
+    listener.feed("\n").expect(&["  1. watch Flor and Karla (1 to 0, round 2)", "Leaderboard:"]);
+}
+
+#[test]
+fn a_name_is_changed_in_the_plain_lobby() {
+    let server = Server::start(&[]);
+    let _flor = waiting_flor(&server);
+    let mut karla = server.karla.play(&["lobby", &server.address]);
+    karla.feed("name\nKay\np\n").expect(&["Your name (Enter for Karla):", "You are Kay."]);
+}
+
+#[test]
+fn only_a_guest_is_told_of_keys_and_only_once() {
+    const NOTE: &str = "You are a guest. A key (ssh-keygen) would put you on the leaderboard.";
+    run(async {
+        for (key, command, count) in
+            [(None, "join", 1), (None, "lobby", 1), (Some("ed25519"), "join", 0)]
+        {
+            let server = Server::start(&[]);
+            let mut session = log_in(&server.address, "k", key).await?.run(command).await?;
+            session.press("p\n").await?;
+            session.wait_for_line(WAITING).await?;
+            assert_eq!(String::from_utf8_lossy(&session.out).matches(NOTE).count(), count);
+        }
+        let server = Server::start(&[]);
+        for command in ["", "join --name K"] {
+            let session = log_in(&server.address, "k", None).await?;
+            session.run_at_terminal(command).await?.wait_for(NOTE).await?;
+        }
+        Ok(())
+    });
 }

@@ -61,10 +61,10 @@ fn the_plain_menu_leads_to_a_game_and_remembers_the_name() {
     let person = Person::new("Flor");
     let mut first = person.run(&[]);
     first
-        .feed("0\n4\nAda\ntough\nPerfect\n1\n")
+        .feed("0\n3\nAda\ntough\nPerfect\n1\n")
         .expect(&["Choose one of easy, medium, hard, perfect."]);
     first.expect(&["Round 1: Ada [X] vs Computer [O]", "Computer plays 5."]);
-    person.run(&[]).feed("4\n").expect(&["Your name (Enter for Ada):"]);
+    person.run(&[]).feed("3\n").expect(&["Your name (Enter for Ada):"]);
 }
 
 #[test]
@@ -92,8 +92,14 @@ fn a_screen_reader_gets_the_fixed_lines_and_places_and_nothing_drawn() {
         .feed("1\n4\n2\n5\n3\nn\n")
         .finish();
     assert_eq!(
-        ["Flor plays 3.", "That is 3, top right.", "Flor wins."].map(|line| exit.count(line)),
-        [1; 3]
+        [
+            "Flor plays 3.",
+            "That is 3, top right.",
+            "Three in a line: the top row, 1, 2 and 3.",
+            "Flor wins."
+        ]
+        .map(|line| exit.count(line)),
+        [1; 4]
     );
     assert!(
         exit.out.iter().all(|line| !line.is_empty() && !line.contains(['|', '+'])),

@@ -125,8 +125,8 @@ fn the_first_format_opens_as_written_and_as_editors_save_it() {
             "Against Computer (perfect): won 0, drawn 0, lost 1.",
             "Against Karla: won 1, drawn 0, lost 0.",
         ]);
-        flor.run(&[]).feed("3\n\n\n").expect(&["Round 1: Ana [X] vs Bo [O]"]);
-        flor.run(&[]).feed("4\n\n").out.containing("Enter for hard");
+        flor.run(&[]).feed("4\n\n\n").expect(&["Round 1: Ana [X] vs Bo [O]"]);
+        flor.run(&[]).feed("3\n\n").out.containing("Enter for hard");
     }
 }
 
@@ -147,10 +147,10 @@ fn the_menu_opens_on_the_stored_entry_with_or_without_a_comment() -> anyhow::Res
 #[test]
 fn the_menu_offers_the_last_names_and_level() {
     let flor = Person::new("Flor");
-    flor.run(&[]).feed("3\nhelp\nAna\nBo\n").finish();
-    flor.run(&[]).feed("4\nFlor\nhard\n").finish();
-    flor.run(&[]).feed("3\n\n\n").expect(&["Round 1: Ana [X] vs Bo [O]"]);
-    flor.run(&[]).feed("4\n\n").out.containing("Enter for hard");
+    flor.run(&[]).feed("4\nhelp\nAna\nBo\n").finish();
+    flor.run(&[]).feed("3\nFlor\nhard\n").finish();
+    flor.run(&[]).feed("4\n\n\n").expect(&["Round 1: Ana [X] vs Bo [O]"]);
+    flor.run(&[]).feed("3\n\n").out.containing("Enter for hard");
 }
 
 #[test]
@@ -172,9 +172,9 @@ fn the_card_has_the_all_time_score_and_the_menu_opens_on_the_last_entry() -> any
     screen.press(&LOSS.replace('\n', ""))?;
     screen.wait_for("Computer  O   1         2")?;
     let mut menu = flor.at_terminal(&[]);
-    menu.press("8")?;
+    menu.press("6")?;
     menu.wait_for("Computer (perfect)")?;
-    flor.at_terminal(&[]).wait_for("› 8")
+    flor.at_terminal(&[]).wait_for("› 6")
 }
 
 #[test]

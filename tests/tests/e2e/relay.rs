@@ -230,7 +230,7 @@ fn the_menu_hosts_remembers_the_relay_copies_the_line_and_takes_it_back() -> any
     let mut relay = Relay::start(Conduct::Proper);
     let mut host = flor.at_terminal(&[]);
     host.wait_for("a friend who is elsewhere")?;
-    host.press(&format!("0\r{}\r", relay.address))?;
+    host.press(&format!("5\r{}\r", relay.address))?;
     host.wait_for("tictactoe join")?;
     host.press("q")?;
     host.wait_for_exit()?;
@@ -259,5 +259,5 @@ fn the_menu_hosts_remembers_the_relay_copies_the_line_and_takes_it_back() -> any
 fn a_stored_relay_is_offered_again() {
     let flor = Person::new("Flor");
     fs::copy(format!("{FIXTURES}/v3/choices.txt"), flor.dir().join("choices.txt")).unwrap();
-    flor.run(&[]).feed("10\n\n").out.containing("(Enter for 127.0.0.1:");
+    flor.run(&[]).feed("5\n\n").out.containing("(Enter for 127.0.0.1:");
 }

@@ -13,7 +13,7 @@ use crate::{
     play::Mode,
 };
 
-/// The things that a player can do. Each has a command and an entry in the menu.
+/// The things that a player can do. Each has a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the variants are the commands")]
 pub enum Activity {
@@ -47,6 +47,10 @@ pub struct Draft {
     pub needs_room: bool,
     /// Whom to play.
     pub wish: Wish,
+    /// Whether to play someone else if the seat that is wished for has gone.
+    pub takes_anyone: bool,
+    /// Whether a join looks at the lobby first, and stays there unless a host has a seat.
+    pub may_stay_in_lobby: bool,
     /// The match to watch. The default is the newest.
     pub match_id: Option<u64>,
     /// How a host's server runs.
@@ -69,6 +73,7 @@ pub(crate) enum LobbyChoice {
     Row(Row),
     Seek(Wish),
     Open(Activity),
+    Rename,
 }
 
 impl Activity {
@@ -103,6 +108,8 @@ impl Draft {
             room: None,
             needs_room: false,
             wish: Wish::Anyone,
+            takes_anyone: false,
+            may_stay_in_lobby: false,
             match_id: None,
             host: HostOptions::default(),
             level: Level::default(),
@@ -130,11 +137,14 @@ impl Draft {
             LobbyChoice::Row(Row::Own(seat)) => {
                 Self { name: Some(seat.name), wish: Wish::Seat(seat.id), ..join }
             }
-            LobbyChoice::Row(Row::Open(seat, _)) => Self { wish: Wish::Seat(seat.id), ..join },
+            LobbyChoice::Row(Row::Open(seat, _)) => {
+                Self { wish: Wish::Seat(seat.id), takes_anyone: true, ..join }
+            }
             LobbyChoice::Row(Row::Live(live)) => {
                 Self { activity: Activity::Watch, match_id: Some(live.id), ..join }
             }
             LobbyChoice::Open(Activity::Join) => Self { needs_room: true, ..join },
+            LobbyChoice::Rename => Self { activity: Activity::Lobby, ..join },
             LobbyChoice::Open(activity) => Self { activity, ..join },
         }
     }
@@ -167,6 +177,9 @@ impl Draft {
         match self.activity {
             Activity::Host | Activity::HostVia => {
                 Plan::Match(MatchPlan::Host { name, options: self.host })
+            }
+            Activity::Join if self.may_stay_in_lobby && room.is_none() => {
+                Plan::Lobby(self.lobby_plan())
             }
             Activity::Join => Plan::Match(MatchPlan::Join { name, server, room, wish: self.wish }),
             Activity::Watch => Plan::Match(MatchPlan::Watch { server, room, id: self.match_id }),

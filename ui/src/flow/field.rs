@@ -23,9 +23,7 @@ pub(crate) enum Field {
     Name,
     Player(Seat),
     Address,
-    /// The room to join or watch, if any.
-    Room,
-    /// The room to join or watch, where going on without a room would be a surprise.
+    /// The room to join or watch.
     RequiredRoom,
     /// The room that a host opens, if any.
     OwnRoom,
@@ -56,10 +54,23 @@ impl Field {
             Self::Player(Seat::One) => "Name of player 1",
             Self::Player(Seat::Two) => "Name of player 2",
             Self::Address => "Address",
-            Self::Room | Self::RequiredRoom | Self::OwnRoom => "Room code",
+            Self::RequiredRoom | Self::OwnRoom => "Room code",
             Self::Relay => "Relay, such as bore.pub",
             Self::Level => "Level",
             Self::FirstMove => "Who opens",
+        }
+    }
+
+    /// What a form says of the field while it has the focus.
+    pub(crate) const fn advice(self) -> &'static str {
+        match self {
+            Self::Name | Self::Player(_) => "Up to 20 characters, in any script.",
+            Self::Address => "Type it, or paste the whole line that you were sent.",
+            Self::RequiredRoom => "You meet whoever gives the same code.",
+            Self::OwnRoom => "With a code, only those who know it get in.",
+            Self::Relay => "It passes the game on, encrypted, and sees your addresses.",
+            Self::Level => "Hard can be beaten. Perfect cannot.",
+            Self::FirstMove => "X opens every round.",
         }
     }
 
@@ -67,7 +78,7 @@ impl Field {
     pub(crate) const fn when_empty(self) -> Option<&'static str> {
         match self {
             Self::Address => Some("this machine"),
-            Self::Room | Self::OwnRoom => Some("none"),
+            Self::OwnRoom => Some("none"),
             _ => None,
         }
     }
@@ -91,7 +102,7 @@ impl Field {
                 OPENERS[usize::from(choices.first_move == Some(FirstMove::Alternate))].0.into()
             }
             Self::Player(seat) => choices.players[seat].iter().map(ToString::to_string).collect(),
-            Self::Room | Self::RequiredRoom | Self::OwnRoom => String::new(),
+            Self::RequiredRoom | Self::OwnRoom => String::new(),
         }
     }
 
@@ -109,8 +120,6 @@ impl Field {
                 draft.address = optional(&address)?;
                 draft.room = optional(&room)?;
             }
-            // An empty answer keeps a room that came with the address.
-            Self::Room => draft.room = optional(answer)?.or(draft.room.take()),
             Self::RequiredRoom => draft.room = Some(answer.parse()?),
             Self::OwnRoom => draft.host.room = optional(answer)?,
             Self::Relay => {

@@ -13,18 +13,15 @@ pub(crate) enum MenuEntry {
 }
 
 impl MenuEntry {
-    /// In the order of the menu.
-    pub(crate) const ALL: [Self; 10] = [
+    /// In the order of the menu. `Join` leads to all that a server has, by way of its lobby.
+    pub(crate) const ALL: [Self; 7] = [
         Self::Open(Activity::Host),
         Self::Open(Activity::Join),
-        Self::Open(Activity::Local),
         Self::Open(Activity::Computer),
-        Self::Open(Activity::Watch),
-        Self::Open(Activity::Scores),
-        Self::Open(Activity::Lobby),
+        Self::Open(Activity::Local),
+        Self::Open(Activity::HostVia),
         Self::Open(Activity::Record),
         Self::ScreenReader,
-        Self::Open(Activity::HostVia),
     ];
 
     pub(crate) const fn title(self) -> &'static str {
@@ -44,7 +41,7 @@ impl MenuEntry {
             Activity::HostVia => ("Host via a relay", "invite a friend who is elsewhere"),
             Activity::Join => ("Join a match", "on a friend's machine or a server"),
             Activity::Local => ("One keyboard", "two people take turns here"),
-            Activity::Computer => ("Play the computer", "easy, medium, hard or perfect"),
+            Activity::Computer => ("Play the computer", "at four levels, up to perfect"),
             Activity::Watch => ("Watch a match", "follow two others as they play"),
             Activity::Scores => ("Leaderboard", "a server's all-time scores"),
             Activity::Lobby => ("Lobby", "who waits and plays on a server"),
@@ -62,6 +59,14 @@ impl MenuEntry {
         // Where the cursor starts next time is not worth a warning.
         let _ = memory.choose(Choices { entry: Some(self.title().into()), ..Choices::default() });
     }
+}
+
+/// The mode lasts, and changes every screen, so a stray key must not switch it.
+pub(crate) fn screen_reader_question(is_on: bool) -> String {
+    let state = if is_on { "off" } else { "on" };
+    format!(
+        "Screen reader mode uses words alone, with no drawn board. Turn it {state} from now on? (y/n)"
+    )
 }
 
 pub(crate) fn remember_screen_reader(memory: &dyn Memory, is_on: bool) -> Result<(), FileError> {

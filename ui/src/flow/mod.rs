@@ -14,22 +14,27 @@ mod setup;
 #[cfg(test)]
 mod tests;
 
-use tictactoe_protocol::{text::Name, wire::Wish};
+use std::mem;
+
+use tictactoe_protocol::{
+    text::Name,
+    wire::{Rejection, Wish},
+};
 
 pub(crate) use draft::LobbyChoice;
 pub use draft::{Activity, Draft};
 pub(crate) use field::Field;
 pub(crate) use launcher::{HostNews, Launcher};
-pub(crate) use menu::{MenuEntry, remember_screen_reader};
+pub(crate) use menu::{MenuEntry, remember_screen_reader, screen_reader_question};
 pub(crate) use plan::{LobbyPlan, MatchPlan, Plan, ScoresPlan};
 use setup::NotRemembered;
 pub(crate) use setup::{Prompt, Setup};
 
 use crate::{
     error::{ChangedKey, ConnectError, Error},
-    online::Search,
+    online::{Listing, Search},
     platform::{NearbyGame, Services},
-    play::{Notice, Session},
+    play::{Mode, Notice, Session},
 };
 
 /// What a front end is to do next, and in brackets how it tells the flow the outcome.
@@ -41,7 +46,7 @@ pub(crate) enum Step {
     Nearby(Search),
     /// Ask the setup's questions, perhaps again because of an error. (`submit`, `finish`)
     Ask(Setup, Option<Error>),
-    /// Carry out a plan. (`finish`, and in a lobby `choose`)
+    /// Carry out a plan. (`finish`, and in a lobby `arrive` and `choose`)
     Start(Plan, Option<NotRemembered>),
     /// Show the lobby again, with the error that ended what was chosen there. (`finish`, `choose`)
     ReturnToLobby(LobbyPlan, Error),
@@ -88,6 +93,10 @@ pub(crate) struct Flow {
     /// The `join` that nearby games stand in for.
     refused: Option<Draft>,
     leaving: Option<Leave>,
+    /// Whether the next lobby to answer is one that a join may pass through.
+    is_arriving: bool,
+    /// Whether the match that starts next stands in for a seat that has gone.
+    has_lost_race: bool,
     /// Whether other players' phrases are left out. That lasts from match to match.
     pub(crate) is_muted: bool,
 }
@@ -102,6 +111,8 @@ impl Flow {
             lobby: None,
             refused: None,
             leaving: None,
+            is_arriving: false,
+            has_lost_race: false,
             is_muted: false,
         }
     }
@@ -126,13 +137,19 @@ impl Flow {
         Ok(self.ask(setup))
     }
 
+    /// A lobby has sent a list. The menu's join goes on from the first list to a host's match.
+    pub(crate) fn arrive(&mut self, listing: &Listing) -> Option<Step> {
+        if !mem::take(&mut self.is_arriving) || !listing.is_host_with_seat() {
+            return None;
+        }
+        let draft = Draft { may_stay_in_lobby: false, ..self.current.as_ref()?.draft.clone() };
+        Some(Step::Start(draft.plan(), None))
+    }
+
     /// The player has made a choice in a lobby. After an error they are still in the lobby.
     pub(crate) fn choose(&mut self, lobby: &LobbyPlan, choice: LobbyChoice) -> Result<Step, Error> {
         let draft = Draft::chosen_in(lobby, choice);
-        let mut setup = Setup::from_draft(draft, &self.services, self.is_typed())?;
-        if setup.activity() == Activity::Computer {
-            setup.ask_for_level(&*self.services.memory);
-        }
+        let setup = Setup::from_lobby(draft, &self.services, self.is_typed())?;
         self.lobby = self.current.take();
         Ok(self.ask(setup))
     }
@@ -145,6 +162,13 @@ impl Flow {
     /// Every question has been answered.
     pub(crate) fn submit(&mut self, setup: Setup) -> Step {
         let warning = setup.remember(&*self.services.memory).err();
+        self.is_arriving = setup.draft.may_stay_in_lobby;
+        if setup.is_renaming()
+            && let Some(mut lobby) = self.lobby.take()
+        {
+            lobby.draft.name = setup.draft.name;
+            return self.start(lobby, warning);
+        }
         self.start(setup, warning)
     }
 
@@ -178,8 +202,44 @@ impl Flow {
         match outcome {
             Ok(()) => self.go_back(),
             Err(Error::ChangedKey(changed)) if self.can_converse() => Step::Trust(changed),
-            Err(error) => self.give_up(error),
+            Err(error) => self.try_another_way(&error).unwrap_or_else(|| self.give_up(error)),
         }
+    }
+
+    /// Someone who was choosing from a list, and not giving a command, still gets a match.
+    fn try_another_way(&mut self, error: &Error) -> Option<Step> {
+        let draft = self.current.as_ref()?.draft.clone();
+        let was_browsing = draft.may_stay_in_lobby || self.is_from_lobby();
+        let is_open_join = draft.activity == Activity::Join && draft.room.is_none();
+        match error {
+            Error::Rejected(Rejection::SeatTaken) if draft.takes_anyone => {
+                let mut setup = self.current.take()?;
+                setup.draft = Draft { wish: Wish::Anyone, takes_anyone: false, ..draft };
+                self.has_lost_race = true;
+                Some(self.start(setup, None))
+            }
+            Error::Rejected(Rejection::WrongRoom)
+                if was_browsing && is_open_join && self.can_converse() =>
+            {
+                let draft = Draft { needs_room: true, may_stay_in_lobby: false, ..draft };
+                let setup = Setup::from_draft(draft, &self.services, self.is_typed()).ok()?;
+                Some(self.ask(setup))
+            }
+            _ => None,
+        }
+    }
+
+    /// What to tell the player as their match starts.
+    pub(crate) fn take_notices(&mut self, mode: Mode) -> Vec<Notice> {
+        let mut notices = Vec::new();
+        // A lobby says this itself.
+        if mode == Mode::Online && !self.is_from_lobby() && self.services.network.is_unranked() {
+            notices.push(Notice::Unranked);
+        }
+        if mem::take(&mut self.has_lost_race) {
+            notices.push(Notice::SeatTaken);
+        }
+        notices
     }
 
     /// The player has answered whether to trust a new key.

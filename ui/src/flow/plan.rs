@@ -84,8 +84,15 @@ impl LobbyPlan {
         Dialer::new(services.clone(), self.server.clone())
     }
 
+    /// The name under which the player would play, if they have one yet.
+    pub(crate) fn own_name(&self, services: &Services) -> Option<Name> {
+        self.name.clone().or_else(|| services.memory.settings().ok()?.name)
+    }
+
     pub(crate) fn follow(&self, services: &Services) -> LobbyLink {
-        LobbyLink::start(self.dialer(services), self.server.room())
+        let mut dialer = self.dialer(services);
+        dialer.is_onlooker = !self.json;
+        LobbyLink::start(dialer, self.server.room())
     }
 }
 

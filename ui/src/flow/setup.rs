@@ -5,6 +5,7 @@ use tictactoe_protocol::{files::FileError, rules::Seat, text::Name};
 use super::{
     draft::{Activity, Draft},
     field::{BadAnswer, Field},
+    menu::MenuEntry,
 };
 use crate::{
     error::Error,
@@ -49,14 +50,16 @@ impl Setup {
         let fields: &[Field] = match activity {
             Activity::Host => &[Field::Name, Field::OwnRoom],
             Activity::HostVia => &[Field::Name, Field::Relay],
-            Activity::Join => &[Field::Name, Field::Address, Field::Room],
-            Activity::Scores | Activity::Lobby => &[Field::Address],
-            Activity::Watch => &[Field::Address, Field::Room],
+            Activity::Join => &[Field::Name, Field::Address],
+            Activity::Scores | Activity::Lobby | Activity::Watch => &[Field::Address],
             Activity::Local => &[Field::Player(Seat::One), Field::Player(Seat::Two)],
             Activity::Computer => &[Field::Name, Field::Level],
             Activity::Record => &[],
         };
-        let mut setup = Self::new(Draft::new(activity));
+        let mut setup = Self::new(Draft {
+            may_stay_in_lobby: activity == Activity::Join,
+            ..Draft::new(activity)
+        });
         let mut settings = Settings::default();
         if activity.needs_name() || activity.takes_address() {
             settings = setup.read_settings(memory)?;
@@ -92,9 +95,46 @@ impl Setup {
         Ok(setup)
     }
 
-    pub(super) fn ask_for_level(&mut self, memory: &dyn Memory) {
-        let choices = memory.choices().unwrap_or_default();
-        self.ask(Field::Level, Field::Level.offer(&Settings::default(), &choices));
+    /// A lobby asks as a command does, and for what a command would have as a flag.
+    pub(super) fn from_lobby(
+        draft: Draft,
+        services: &Services,
+        is_typed: bool,
+    ) -> Result<Self, Error> {
+        let memory = &*services.memory;
+        let mut setup = Self::from_draft(draft, services, is_typed)?;
+        match setup.activity() {
+            Activity::Computer => {
+                let choices = memory.choices().unwrap_or_default();
+                setup.ask(Field::Level, Field::Level.offer(&Settings::default(), &choices));
+            }
+            Activity::Lobby => {
+                let remembered = setup.read_settings(memory)?.name;
+                let name = setup.draft.name.clone().or(remembered).or_else(|| memory.login_name());
+                setup.ask(Field::Name, name.iter().map(Name::to_string).collect());
+            }
+            // Whoever has just chosen a room has its code in mind, and will type that first.
+            _ => setup.prompts.sort_by_key(|prompt| prompt.field != Field::RequiredRoom),
+        }
+        Ok(setup)
+    }
+
+    /// The form's title, and what the form is for.
+    pub(crate) fn words(&self) -> (&'static str, &'static str) {
+        let entry = MenuEntry::Open(self.activity());
+        if self.is_renaming() {
+            ("Change your name", "for your next match, and from then on")
+        } else if self.draft.needs_room && self.activity() == Activity::Join {
+            ("Join a room", "a private match with a friend")
+        } else {
+            (entry.title(), entry.summary())
+        }
+    }
+
+    /// A lobby asks for a name only if the player wants another.
+    pub(crate) fn is_renaming(&self) -> bool {
+        self.activity() == Activity::Lobby
+            && self.prompts.iter().any(|prompt| prompt.field == Field::Name)
     }
 
     fn ask_for_players(&mut self, memory: &dyn Memory, is_typed: bool) {
@@ -164,7 +204,7 @@ impl Setup {
                 Field::Relay => choices.relay.clone_from(&draft.host.via),
                 Field::Level => choices.level = Some(draft.level),
                 Field::FirstMove => choices.first_move = Some(draft.first_move),
-                Field::Address | Field::Room | Field::RequiredRoom | Field::OwnRoom => {}
+                Field::Address | Field::RequiredRoom | Field::OwnRoom => {}
             }
         }
         memory.remember(settings).and(memory.choose(choices))?;

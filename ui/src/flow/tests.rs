@@ -11,7 +11,7 @@ use tokio::time::Instant;
 use super::*;
 use crate::{
     play::{Event, Mode},
-    testing::{game, info, services, services_without_name},
+    testing::{game, info, listing, services, services_without_name},
 };
 
 fn flow(audience: Audience, home: Home) -> Flow {
@@ -87,11 +87,11 @@ fn a_script_plays_under_its_login_name_only_offline() {
 #[test]
 fn an_activity_from_the_menu_leads_back_there_and_an_error_to_its_answers() {
     let mut flow = flow(Audience::Person, Home::Menu);
-    let step = flow.open(Activity::Watch);
-    answer(&mut flow, step, &["games.example", ""]);
+    let step = flow.open(Activity::Join);
+    answer(&mut flow, step, &["Flor", "games.example"]);
     let Step::Ask(setup, Some(_)) = flow.finish(refused()) else { panic!("nothing is asked") };
-    assert_eq!(setup.prompts[0].text, "games.example");
-    assert!(matches!(flow.finish(Ok(())), Step::Menu(Some(Activity::Watch))));
+    assert_eq!(setup.prompts[1].text, "games.example");
+    assert!(matches!(flow.finish(Ok(())), Step::Menu(Some(Activity::Join))));
 }
 
 #[test]
@@ -170,4 +170,49 @@ fn muting_hides_only_the_phrases_of_others() {
     assert!(!mutes(&flow, Seat::Two));
     flow.is_muted = true;
     assert!(mutes(&flow, Seat::Two) && !mutes(&flow, Seat::One));
+}
+
+#[test]
+fn the_menus_join_leads_to_a_hosts_seat_or_else_stays_in_the_lobby() {
+    for (is_host, row, is_seated) in
+        [(true, "Ana", true), (true, "Ana Bo", false), (false, "Ana", false)]
+    {
+        let mut flow = flow(Audience::Person, Home::Menu);
+        let step = flow.open(Activity::Join);
+        assert!(matches!(answer(&mut flow, step, &["Flor", "games.example"]), Plan::Lobby(_)));
+        let mut first = listing(&[(1, row)]);
+        first.status.is_host = is_host;
+        assert_eq!(matches!(flow.arrive(&first), Some(Step::Start(Plan::Match(_), _))), is_seated);
+        first.rows.clear();
+        assert!(flow.arrive(&first).is_none());
+        assert!(matches!(flow.finish(Ok(())), Step::Menu(_)));
+    }
+}
+
+#[test]
+fn the_menus_join_takes_a_room_from_a_pasted_line_or_asks_when_a_host_wants_one() {
+    let mut flow = flow(Audience::Person, Home::Menu);
+    let step = flow.open(Activity::Join);
+    let pasted = answer(&mut flow, step, &["Flor", "tictactoe join games.example --room otter"]);
+    let step = flow.open(Activity::Join);
+    answer(&mut flow, step, &["Flor", "games.example"]);
+    let step = flow.finish(Err(Error::Rejected(Rejection::WrongRoom)));
+    for plan in [pasted, answer(&mut flow, Ok(step), &["otter"])] {
+        assert!(matches!(plan, Plan::Match(plan) if plan.room() == "otter".parse().ok().as_ref()));
+    }
+}
+
+#[test]
+fn a_room_from_the_lobby_starts_at_the_code() {
+    let mut flow = Flow::new(services_without_name(), Audience::Person, Home::Exit);
+    let Plan::Lobby(lobby) = run(&mut flow, Draft::new(Activity::Lobby)) else {
+        panic!("no lobby")
+    };
+    let Ok(Step::Ask(setup, _)) = flow.choose(&lobby, LobbyChoice::Open(Activity::Join)) else {
+        panic!("nothing is asked")
+    };
+    assert_eq!(
+        Vec::from_iter(setup.prompts.iter().map(|prompt| prompt.field)),
+        [Field::RequiredRoom, Field::Name]
+    );
 }

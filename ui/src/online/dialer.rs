@@ -5,7 +5,10 @@ use std::time::Duration;
 use tictactoe_protocol::{
     text::{Address, Destination, InviteCode},
     tls::Fingerprint,
-    wire::{HANDSHAKE_TIME, Opening, Rejection, ServerMessage, ToServer, Transport, preamble},
+    wire::{
+        ClientMessage, HANDSHAKE_TIME, Opening, Rejection, ServerMessage, ToServer, Transport,
+        preamble,
+    },
 };
 use tokio::time::timeout;
 
@@ -25,6 +28,8 @@ const FIRST_ATTEMPTS: u32 = 7;
 pub(crate) struct Dialer {
     pub(super) services: Services,
     pub(super) backoff: Backoff,
+    /// Whether a person looks at the lobby that is opened, and so counts among those who are there.
+    pub(crate) is_onlooker: bool,
     address: Address,
     trust: Trust,
     /// Whether the last attempt got through to the server's machine or relay, and found no server there.
@@ -54,6 +59,7 @@ impl Dialer {
         Self {
             services,
             backoff: Backoff::default(),
+            is_onlooker: false,
             address: server.address,
             has_server_gone: false,
             is_relayed: server.code.is_some(),
@@ -123,7 +129,7 @@ impl Dialer {
         self.backoff.pause().await;
         let Services { network, memory } = &self.services;
         let (stream, key) = network.connect(&self.address, dial_time, self.key_check()).await?;
-        let greeted = timeout(HANDSHAKE_TIME, greet(stream, opening)).await;
+        let greeted = timeout(HANDSHAKE_TIME, greet(stream, opening, self.is_onlooker)).await;
         let (connection, answer) =
             greeted.unwrap_or(Err(ConnectError::NoAnswer)).map_err(|error| self.error(error))?;
         if matches!(self.trust, Trust::Memory) {
@@ -160,6 +166,7 @@ impl Dialer {
 async fn greet(
     mut stream: Box<dyn Transport>,
     opening: &Opening,
+    is_onlooker: bool,
 ) -> Result<(ToServer, ServerMessage), ConnectError> {
     preamble::write(&mut stream).await?;
     let spoken = preamble::read(&mut stream).await?;
@@ -168,6 +175,10 @@ async fn greet(
     }
     let mut connection = ToServer::new(stream);
     connection.open(opening);
+    // Sent with the opening, so that even the first list has the whole count.
+    if is_onlooker {
+        connection.send(&ClientMessage::Present);
+    }
     let answer = connection.receive().await?;
     Ok((connection, answer))
 }

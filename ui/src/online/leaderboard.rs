@@ -8,6 +8,7 @@ use tictactoe_protocol::{
     wire::{MAX_STANDINGS, Opening, SILENCE_LIMIT, ServerMessage, Standing, WireError},
 };
 use tokio::time::timeout;
+use unicode_width::UnicodeWidthStr;
 
 use super::Dialer;
 use crate::{
@@ -16,6 +17,14 @@ use crate::{
 };
 
 const SHORTEST_ID: usize = 8;
+const COLUMNS: [(&str, Column); 6] = [
+    ("#", Column::Number),
+    ("Name", Column::Name),
+    ("Wins", Column::Number),
+    ("Draws", Column::Number),
+    ("Losses", Column::Number),
+    ("ID", Column::Last),
+];
 
 #[derive(Clone, Debug)]
 pub(crate) struct Leaderboard {
@@ -26,8 +35,24 @@ pub(crate) struct Leaderboard {
 impl Leaderboard {
     pub(crate) const EMPTY: &str = "No one has finished a round on this server yet.";
 
-    /// The heading, then a line for each row. Names are cut if the lines would exceed `width`.
+    /// The heading, then a line for each row. If the lines would exceed `width`, the ids go, and
+    /// only then are names cut.
     pub(crate) fn table(&self, width: usize) -> Vec<String> {
+        let whole = self.table_with_ids();
+        if whole.iter().all(|line| line.width() <= width) {
+            return whole;
+        }
+        let cells = |row: &Standing| {
+            let [rank, wins, draws, losses] =
+                [row.rank, row.wins, row.draws, row.losses].map(|n| n.to_string());
+            let you = if row.id == self.own { " (you)" } else { "" };
+            [rank, listed_name(&row.name, row.id) + you, wins, draws, losses]
+        };
+        let [rank, name, wins, draws, losses, _] = COLUMNS;
+        table([rank, name, wins, draws, losses], self.rows.iter().map(cells), " ", width)
+    }
+
+    fn table_with_ids(&self) -> Vec<String> {
         let digits = self.id_digits();
         let cells = |row: &Standing| {
             let [rank, wins, draws, losses] =
@@ -42,15 +67,7 @@ impl Leaderboard {
                 format!("{:.digits$}{you}", row.id),
             ]
         };
-        let columns = [
-            ("#", Column::Number),
-            ("Name", Column::Name { least: "Name".len() }),
-            ("Wins", Column::Number),
-            ("Draws", Column::Number),
-            ("Losses", Column::Number),
-            ("ID", Column::Last),
-        ];
-        table(columns, self.rows.iter().map(cells), "  ", width)
+        table(COLUMNS, self.rows.iter().map(cells), "  ", usize::MAX)
     }
 
     /// Enough of each id to tell all rows apart, even keys that were made to look alike.

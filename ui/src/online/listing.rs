@@ -31,6 +31,14 @@ pub(crate) enum Row {
     Live(LiveMatch),
 }
 
+/// Tells a row from every other. The id alone does not: a seat and its match have the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RowKey {
+    Own(u64),
+    Open(u64),
+    Live(u64),
+}
+
 impl Listing {
     /// Returns whether `message` is a row, and there is room for it.
     pub(crate) fn add(&mut self, message: ServerMessage, now: Instant) -> bool {
@@ -51,18 +59,10 @@ impl Listing {
         })
     }
 
-    /// What to say, and what to do, if no seat can be taken.
-    pub(crate) fn vacancy(&self) -> Option<[&'static str; 2]> {
-        if self.rows.iter().any(|row| !matches!(row, Row::Live(_))) {
-            None
-        } else if !self.rows.is_empty() {
-            Some(["Nobody is waiting.", "Press w to be first."])
-        } else if self.status.is_host && self.status.players > 0 {
-            Some(["This host is in a room.", "Press r and give its code."])
-        } else {
-            // Enter takes whoever comes next, so a class that follows this advice is paired off.
-            Some(["Nobody is waiting.", "Press Enter to be first."])
-        }
+    /// Whether this is a host at which the player can sit down, rather than only watch.
+    pub(crate) fn is_host_with_seat(&self) -> bool {
+        // The player's own seat comes before its match.
+        self.status.is_host && !matches!(self.rows.first(), Some(Row::Live(_)))
     }
 
     pub(crate) fn json(&self) -> serde_json::Result<String> {
@@ -104,18 +104,16 @@ impl Listing {
 }
 
 impl Row {
-    /// An open seat keeps its id when it becomes a match.
-    pub(crate) const fn id(&self) -> u64 {
+    pub(crate) const fn key(&self) -> RowKey {
         match self {
-            Self::Own(OwnSeat { id, .. })
-            | Self::Open(OpenSeat { id, .. }, _)
-            | Self::Live(LiveMatch { id, .. }) => *id,
+            Self::Own(seat) => RowKey::Own(seat.id),
+            Self::Open(seat, _) => RowKey::Open(seat.id),
+            Self::Live(live) => RowKey::Live(live.id),
         }
     }
 
-    /// Tells this row from every other, since the player's own seat has the id of its match.
-    pub(crate) const fn key(&self) -> (u64, bool) {
-        (self.id(), matches!(self, Self::Own(_)))
+    pub(crate) const fn is_seat(&self) -> bool {
+        matches!(self, Self::Own(_) | Self::Open(..))
     }
 
     pub(crate) const fn heading(&self) -> &'static str {

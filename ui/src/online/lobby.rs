@@ -79,6 +79,8 @@ async fn pass_on_listings(opened: Opened, events: &Events) -> Result<(), Error> 
                 let _ = events.send(Ok(LobbyEvent::Listing(mem::take(&mut listing)))).await;
             }
             Ok(ServerMessage::Rejected(reason)) => return Err(Error::Rejected(reason)),
+            // A server need not count onlookers.
+            Ok(ServerMessage::Refused(_)) => {}
             Ok(row) => {
                 if !listing.add(row, Instant::now()) {
                     return Err(Error::BadServer(WireError::OutOfPlace));

@@ -19,6 +19,6 @@ pub(crate) use invitation::read_pasted;
 pub use invitation::{Commands, Invitation};
 pub(crate) use leaderboard::{Leaderboard, fetch_scores};
 pub(crate) use link::Link;
-pub(crate) use listing::{Listing, Row};
+pub(crate) use listing::{Listing, Row, RowKey};
 pub(crate) use lobby::{LobbyEvent, LobbyLink};
 pub(crate) use nearby::Search;

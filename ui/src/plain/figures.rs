@@ -48,6 +48,22 @@ pub(super) fn board_in_words(board: Board) -> String {
     format!("Top row: {top}.\nMiddle row: {middle}.\nBottom row: {bottom}.")
 }
 
+/// `Three in a line: the top row, 1, 2 and 3.`
+pub(super) fn winning_lines(board: Board) -> impl Iterator<Item = String> {
+    board.winning_lines().map(|[first, second, third]| {
+        let name = match [first, third].map(Square::index) {
+            [0, 2] => "the top row",
+            [3, 5] => "the middle row",
+            [6, 8] => "the bottom row",
+            [0, 6] => "the left column",
+            [1, 7] => "the middle column",
+            [2, 8] => "the right column",
+            _ => "a diagonal",
+        };
+        format!("Three in a line: {name}, {first}, {second} and {third}.")
+    })
+}
+
 /// `3, top right`
 pub(super) fn place(square: Square) -> String {
     const PLACES: [&str; 9] = [

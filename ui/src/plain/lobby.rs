@@ -1,7 +1,5 @@
 //! The lobby in lines: the list once, and then what changes.
 
-use std::mem::discriminant;
-
 use tictactoe_protocol::{
     rules::Seat,
     wire::{Rejection, Standing, Wish},
@@ -17,17 +15,31 @@ use crate::{
     flow::{Activity, Flow, LobbyChoice, LobbyPlan, Step},
     online::{Listing, LobbyEvent, LobbyLink, Row, fetch_scores},
     platform::Services,
-    play::in_words,
+    play::{Notice, in_words},
+    text::listed_name,
 };
 
-const QUESTION: &str = "Type a number, w to wait here, r for a room, c for the computer, Enter for the list, or q to quit:";
+const QUESTION: &str = "Type a number, p to play anyone, w to wait here, r for a room, c for the computer, \
+    name to change yours, Enter for the list, or q to quit:";
 
 pub(super) async fn choose(
     console: &mut Console<'_>,
     flow: &mut Flow,
     plan: &LobbyPlan,
 ) -> Result<Step, Error> {
-    match follow(console, plan.follow(&flow.services)).await {
+    let mut link = plan.follow(&flow.services);
+    let listing = match first_listing(console, &mut link).await {
+        Ok(Some(listing)) => listing,
+        Ok(None) => return Ok(flow.quit()),
+        Err(error) => return Ok(flow.finish(Err(error))),
+    };
+    if let Some(step) = flow.arrive(&listing) {
+        return Ok(step);
+    }
+    if flow.services.network.is_unranked() {
+        console.say(Notice::Unranked.line(None).unwrap_or_default());
+    }
+    match follow(console, link, listing).await {
         Ok(Some(choice)) => flow.choose(plan, choice),
         Ok(None) => Ok(flow.quit()),
         Err(error) => Ok(flow.finish(Err(error))),
@@ -55,11 +67,12 @@ pub(super) async fn print(
 async fn follow(
     console: &mut Console<'_>,
     mut link: LobbyLink,
+    listing: Listing,
 ) -> Result<Option<LobbyChoice>, Error> {
-    let Some(listing) = first_listing(console, &mut link).await? else { return Ok(None) };
-    let mut lobby = Lobby { rows: Numbered::after(0), players: 0, top: Vec::new() };
+    let mut lobby =
+        Lobby { rows: Numbered::after(0), players: 0, top: Vec::new(), in_words: console.in_words };
     lobby.update(listing);
-    console.say(lobby.whole());
+    console.say(if lobby.in_words { lobby.seats() } else { lobby.whole() });
     console.say(QUESTION);
     loop {
         console.flush().await?;
@@ -104,11 +117,14 @@ struct Lobby {
     rows: Numbered<Row>,
     players: u32,
     top: Vec<Standing>,
+    /// Speech is slow, so only the seats are said unasked.
+    in_words: bool,
 }
 
 impl Lobby {
     /// Returns the lines that say what has changed.
     fn update(&mut self, listing: Listing) -> Vec<String> {
+        let known: Vec<_> = self.rows.lines().map(|(row, _)| row.key()).collect();
         let mut lines = self.rows.update(listing.rows);
         if self.players != listing.status.players {
             self.players = listing.status.players;
@@ -118,24 +134,36 @@ impl Lobby {
             self.top = listing.top;
             lines.extend(self.leaderboard());
         }
+        if self.in_words {
+            let new_seats =
+                self.rows.lines().filter(|(row, _)| row.is_seat() && !known.contains(&row.key()));
+            return new_seats.map(|(_, line)| line).collect();
+        }
         lines
     }
 
     fn whole(&self) -> String {
+        [self.list(|_| true), self.leaderboard()].concat().join("\n")
+    }
+
+    fn seats(&self) -> String {
+        self.list(Row::is_seat).join("\n")
+    }
+
+    fn list(&self, is_wanted: fn(&Row) -> bool) -> Vec<String> {
         let mut lines = vec![self.headcount()];
         if !self.rows.lines().any(|(row, _)| matches!(row, Row::Open(..))) {
             lines.push("Nobody is waiting for an opponent.".into());
         }
         let mut heading = "";
-        for (row, line) in self.rows.lines() {
+        for (row, line) in self.rows.lines().filter(|(row, _)| is_wanted(row)) {
             if heading != row.heading() {
                 heading = row.heading();
                 lines.push(format!("{heading}:"));
             }
             lines.push(line);
         }
-        lines.extend(self.leaderboard());
-        lines.join("\n")
+        lines
     }
 
     fn headcount(&self) -> String {
@@ -147,8 +175,12 @@ impl Lobby {
         if !self.top.is_empty() {
             lines.push("Leaderboard:".into());
         }
-        for Standing { name, wins, draws, losses, .. } in &self.top {
-            lines.push(format!("  {}: {}", name.shown(), in_words([wins, draws, losses])));
+        for Standing { id, name, wins, draws, losses, .. } in &self.top {
+            lines.push(format!(
+                "  {}: {}",
+                listed_name(name, *id),
+                in_words([wins, draws, losses])
+            ));
         }
         lines
     }
@@ -156,6 +188,8 @@ impl Lobby {
     /// The choice that `line` makes. Any other line is answered here.
     fn interpret(&self, console: &mut Console<'_>, line: &str) -> Option<LobbyChoice> {
         match normalised(line).as_str() {
+            "p" | "play" => Some(LobbyChoice::Seek(Wish::Anyone)),
+            "name" => Some(LobbyChoice::Rename),
             "w" | "wait" => Some(LobbyChoice::Seek(Wish::Wait)),
             "r" | "room" => Some(LobbyChoice::Open(Activity::Join)),
             "c" | "computer" => Some(LobbyChoice::Open(Activity::Computer)),
@@ -182,7 +216,7 @@ impl Lobby {
 impl Item for Row {
     /// An open seat that has become a match is another choice, and gets another number.
     fn is_same(&self, other: &Self) -> bool {
-        self.id() == other.id() && discriminant(self) == discriminant(other)
+        self.key() == other.key()
     }
 
     fn name(&self) -> String {

@@ -5,11 +5,11 @@ use futures_util::future::OptionFuture;
 use super::{
     console::{Console, Heard},
     numbered::{Item, Numbered},
-    reply::normalised,
+    reply::{Reply, normalised},
 };
 use crate::{
     error::Error,
-    flow::{Flow, MenuEntry, Step, remember_screen_reader},
+    flow::{Flow, MenuEntry, Step, remember_screen_reader, screen_reader_question},
     online::Search,
     platform::NearbyGame,
 };
@@ -75,7 +75,11 @@ impl Menu {
             match (1..).zip(self.entries).find(|&(own, _)| own == number) {
                 Some((_, &MenuEntry::Open(activity))) => return flow.open(activity),
                 Some((_, MenuEntry::ScreenReader)) => {
-                    switch_screen_reader(console, flow);
+                    let question = screen_reader_question(console.in_words);
+                    let Some(line) = console.ask(&question).await? else { return Ok(flow.quit()) };
+                    if Reply::from(line.as_str()) == Reply::Yes {
+                        switch_screen_reader(console, flow);
+                    }
                     return Ok(Step::Menu(None));
                 }
                 None if line.is_empty() => {}

@@ -13,6 +13,7 @@ use crate::{
     error::Error,
     flow::{Flow, HostNews, Launcher, Leave, MatchPlan},
     online::Invitation,
+    platform::LATIN_LAYOUT,
     play::{Answer, Game, Mode, Notice, Question},
 };
 
@@ -128,6 +129,10 @@ impl Play<'_, '_> {
             Heard::Line(line) if is_confirming => match Reply::from(line.as_str()) {
                 Reply::Yes => self.quit(),
                 Reply::No => {}
+                Reply::NotLatin => {
+                    self.console.say(LATIN_LAYOUT);
+                    self.ask_to_confirm();
+                }
                 _ => self.ask_to_confirm(),
             },
             Heard::Line(line) => self.respond(Reply::from(line.as_str())),
@@ -152,7 +157,14 @@ impl Play<'_, '_> {
         match reply {
             Reply::No if is_between_rounds || session.may_decline() => self.game.leave(),
             Reply::Empty => {}
-            Reply::Help => self.console.say(figures::instructions(self.mode())),
+            Reply::Help => {
+                self.console.say(figures::instructions(self.mode()));
+                if let Some(lines) =
+                    self.invitation.as_ref().and_then(Invitation::screen_reader_lines)
+                {
+                    self.console.say(lines);
+                }
+            }
             Reply::Mute(is_muted) if !self.mode().is_offline() => {
                 self.flow.is_muted = is_muted;
                 let state = if is_muted { "muted" } else { "shown again" };
@@ -189,6 +201,9 @@ impl Play<'_, '_> {
 
     fn refuse(&mut self, reply: Reply, question: Option<Question>) {
         match question {
+            Some(Question::PlayAgain { .. }) if reply == Reply::NotLatin => {
+                self.console.say(LATIN_LAYOUT)
+            }
             // The question is asked again, which says enough.
             Some(Question::PlayAgain { .. }) => {}
             Some(Question::Square { .. }) if reply == Reply::OutOfRange => {
@@ -219,6 +234,9 @@ impl Play<'_, '_> {
         let is_first = !mem::replace(&mut self.is_introduced, true);
         if is_first {
             self.console.say(figures::instructions(self.mode()));
+            for notice in self.flow.take_notices(self.mode()) {
+                self.tell(notice);
+            }
         }
         // In a room, only the player who waits needs the invitation. Only that player gets a status.
         if self.invitation.is_none()
@@ -337,7 +355,12 @@ fn for_the_ear(notice: Notice, line: String) -> Option<String> {
     match notice {
         Notice::Connected(_) => None,
         // These are fixed lines, so the place gets a line of its own.
-        Notice::Played(_, square, _) | Notice::TakenBack(_, square) => {
+        Notice::Played(_, square, board) => {
+            let mut lines = vec![line, format!("That is {}.", figures::place(square))];
+            lines.extend(figures::winning_lines(board));
+            Some(lines.join("\n"))
+        }
+        Notice::TakenBack(_, square) => {
             Some(format!("{line}\nThat is {}.", figures::place(square)))
         }
         Notice::Hint(hint) => Some(placed(line, hint.square)),

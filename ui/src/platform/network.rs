@@ -24,6 +24,11 @@ pub trait Network: Send + Sync {
     /// The id that servers know this player by.
     fn player_id(&self) -> Result<Fingerprint, Error>;
 
+    /// Whether the player is a guest on a server that keeps guests off its leaderboard.
+    fn is_unranked(&self) -> bool {
+        false
+    }
+
     /// The number from which a player who has chosen no name gets a neutral name. Nobody must be able
     /// to work the number out from what is public.
     fn name_seed(&self) -> Result<u32, Error>;

@@ -56,6 +56,10 @@ pub(crate) enum Notice {
     RoundUnasked,
     /// For a host: how many wrong room codes have come so far.
     WrongCodes(u64),
+    /// The player's rounds stay off this server's leaderboard.
+    Unranked,
+    /// The seat that was chosen in the lobby has gone, and the player takes any other.
+    SeatTaken,
 }
 
 impl Notice {
@@ -134,6 +138,10 @@ impl Notice {
             Self::WrongCodes(count) => {
                 format!("Someone may be guessing your room code: {count} or more tries were wrong.")
             }
+            Self::Unranked => {
+                "You are a guest. A key (ssh-keygen) would put you on the leaderboard.".into()
+            }
+            Self::SeatTaken => "That seat is gone, so you get another opponent.".into(),
             Self::RoundVoided => "The server lost the open round, so it starts again.".into(),
             Self::ResultsLost(1) => "The server could not save 1 result, which is lost.".into(),
             Self::ResultsLost(count) => {

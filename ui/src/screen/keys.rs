@@ -9,6 +9,7 @@ use tictactoe_protocol::{rules::Square, wire::Phrase};
 
 use crate::{
     flow::{Activity, MenuEntry},
+    online::RowKey,
     platform::{Event, half_width},
 };
 
@@ -72,13 +73,18 @@ pub(super) enum Action {
     /// Opens an activity from the lobby.
     Open(Activity),
     Select,
+    /// Submits a form, wherever its focus is.
+    Submit,
     Hint,
     Undo,
     /// Chooses the lobby's row with this key.
-    Row((u64, bool)),
+    Row(RowKey),
     /// Chooses the nearby game with this id.
     Pick(u64),
+    /// Takes whoever waits in the lobby, or else waits there.
+    Play,
     Wait,
+    Rename,
     /// Plays the computer while waiting, or stops doing so.
     Practise(bool),
     /// Puts the invitation's line on the clipboard.
@@ -132,11 +138,10 @@ impl Binding {
         self
     }
 
-    /// The digits in the keyboard's order, one for each action.
+    /// The digits from 1 up, one for each action.
     pub(super) fn digits(actions: &[Action], brief: &'static str, full: &'static str) -> Self {
-        let keys = "1234567890".chars().map(Char).zip(actions.iter().copied()).collect();
-        let range = if actions.len() > 9 { "0-9".into() } else { format!("1-{}", actions.len()) };
-        Self::new(keys, &format!("{range}/click"), brief, full)
+        let keys = ('1'..='9').map(Char).zip(actions.iter().copied()).collect();
+        Self::new(keys, &format!("1-{}/click", actions.len()), brief, full)
     }
 
     /// Moving a cursor, and the `action` that picks what the cursor is on.

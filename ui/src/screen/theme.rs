@@ -22,9 +22,9 @@ impl Theme {
         self.strong(Color::Magenta)
     }
 
-    /// For the selected row, and for the button that Enter presses.
+    /// For the selected row, and for the button that Enter presses. In bold, the colour would glare.
     pub(super) const fn highlight(self) -> Style {
-        self.accent().reversed()
+        self.accent().not_bold().reversed()
     }
 
     /// For a banner, which is drawn reversed. White letters would not read on green, and bold green glares.

@@ -11,8 +11,8 @@ use super::fitted;
 pub(crate) enum Column {
     /// Aligned to the right.
     Number,
-    /// Aligned to the left, and cut to no fewer than `least` columns if the table is too wide.
-    Name { least: usize },
+    /// Aligned to the left, and cut if the table is too wide, but never to less than its heading.
+    Name,
     /// The end of the line, which needs no padding.
     Last,
 }
@@ -33,7 +33,9 @@ pub(crate) fn table<const N: usize>(
         let width = widths[at];
         match columns[at].1 {
             Column::Number => format!("{text:>width$}"),
-            Column::Name { least } => fitted(&text, width.saturating_sub(excess).max(least)),
+            Column::Name => {
+                fitted(text.trim_end(), width.saturating_sub(excess).max(columns[at].0.width()))
+            }
             Column::Last => text,
         }
     };

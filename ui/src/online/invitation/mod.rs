@@ -158,6 +158,20 @@ impl Invitation {
         self.ssh_key.as_ref().map(|key| format!("SSH fingerprint: {key}"))
     }
 
+    /// For the help: the way in for a friend who plays by ear.
+    pub(crate) fn screen_reader_lines(&self) -> Option<String> {
+        let address = &self.ways.first().filter(|_| self.has_ssh)?.address;
+        let command = match self.pass {
+            Pass::Room(_) => self.ssh_command(address),
+            // Without the dashes, ssh would take the flag for its own.
+            Pass::Nothing | Pass::Code(_) => {
+                let target = self.target(address.host().unwrap_or_default());
+                format!("ssh -tp {} {target} --", address.port())
+            }
+        };
+        Some(format!("A friend with a screen reader types:\n  {command} --screen-reader"))
+    }
+
     fn join_command(&self, address: &Address) -> String {
         let target = if address.port() == Address::DEFAULT_PORT {
             self.target(address.host().unwrap_or_default())

@@ -114,3 +114,16 @@ async fn a_relays_line_is_offered_only_while_it_works_and_ahead_of_the_direct_on
         ]
     );
 }
+
+#[test]
+fn a_screen_readers_command_asks_for_a_terminal_and_hands_its_flag_to_the_game() {
+    for (room, command) in [
+        (None, "ssh -tp 7339 192.168.1.5 -- --screen-reader"),
+        ("otter".parse().ok(), "ssh -tp 7339 192.168.1.5 join --room otter --screen-reader"),
+    ] {
+        let mut invitation =
+            Invitation::new("192.168.1.5:7339".parse().unwrap(), room.as_ref(), &[]);
+        invitation.has_ssh = true;
+        assert!(invitation.screen_reader_lines().unwrap().ends_with(command));
+    }
+}

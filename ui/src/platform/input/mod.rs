@@ -9,6 +9,10 @@ pub(crate) use events::Events;
 pub(crate) use lines::{Lines, encoding_warning};
 pub use parser::{Event, Parser};
 
+/// For a player whose letters come in another script. Guessing from a key's place would be wrong as
+/// often as not: the key marked Y types the first letter of the Russian for no.
+pub(crate) const LATIN_LAYOUT: &str = "Switch to a Latin keyboard layout.";
+
 /// The ASCII form of a full-width character such as `５`, which East Asian input methods send.
 pub(crate) fn half_width(c: char) -> char {
     match c {

@@ -67,7 +67,7 @@ impl Record {
     /// The heading, then a line for each opponent. Names are cut if the lines would exceed `width`.
     pub(crate) fn table(&self, width: usize) -> Vec<String> {
         let columns = [
-            ("Opponent", Column::Name { least: 0 }),
+            ("Opponent", Column::Name),
             (" Wins", Column::Number),
             ("Draws", Column::Number),
             ("Losses", Column::Number),
@@ -76,6 +76,11 @@ impl Record {
             [opponent.clone(), wins.to_string(), draws.to_string(), losses.to_string()]
         };
         table(columns, self.0.iter().map(cells), " ", width)
+    }
+
+    /// The wins, draws and losses of each row.
+    pub(crate) fn counts(&self) -> Vec<[u64; 3]> {
+        self.0.iter().map(|row| [row.wins, row.draws, row.losses].map(u64::from)).collect()
     }
 
     pub(crate) fn sentences(&self) -> Vec<String> {

@@ -2,7 +2,10 @@
 
 use std::time::Duration;
 
-use tictactoe_protocol::wire::{ClientMessage, Rejection};
+use tictactoe_protocol::{
+    rules::Match,
+    wire::{ClientMessage, Rejection},
+};
 use tokio::time::Instant;
 
 use super::{Presence, Session, playing::Playing};
@@ -40,6 +43,12 @@ impl Session {
         // A server does not count a round that is left while the opponent is away.
         let is_excused = self.you().is_some_and(|you| self.clocks.away(you.other()).is_some());
         self.is_present() && !is_excused && self.has_round_at_stake()
+    }
+
+    /// Whether an offline match is under way, with moves or a score that leaving would put an end to.
+    pub(crate) fn has_offline_progress(&self) -> bool {
+        let has_begun = |game: &Match| game.round() > 1 || !game.board().moves().is_empty();
+        self.mode.is_offline() && self.is_present() && self.game().is_some_and(has_begun)
     }
 
     fn has_round_at_stake(&self) -> bool {

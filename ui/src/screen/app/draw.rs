@@ -1,18 +1,18 @@
 //! Makes a frame of the app: its page, the popup and the hint bar.
 
-use ratatui::{buffer::Buffer, layout::Rect, widgets::Clear};
+use ratatui::{buffer::Buffer, layout::Rect, text::Line, widgets::Clear};
 use tokio::time::Instant;
 
 use super::{App, popup};
 use crate::{
-    platform::Theme,
+    platform::{LATIN_LAYOUT, Theme},
     screen::{
         keys::Targets,
         pages::Page,
         painter::Frame,
         widgets::{
             TooSmall, bar,
-            canvas::{Canvas, wrapped},
+            canvas::{Canvas, row, wrapped},
         },
     },
 };
@@ -51,6 +51,10 @@ fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmal
     }
     if let Some(popup) = &app.popup {
         popup::draw(canvas, Rect { height: page.height, ..window }, popup, app);
+    }
+    if app.has_wrong_layout {
+        let notice = Line::styled(LATIN_LAYOUT, canvas.theme.highlight()).centered();
+        canvas.put(row(page, 0), notice);
     }
     bar::hints(canvas, Rect { y: page.bottom(), height: 1, ..page }, &app.bindings());
     Ok(())

@@ -1,8 +1,11 @@
 //! What keys and clicks do, on each page and under each popup.
 
-use std::mem::discriminant;
+use std::mem::{self, discriminant};
 
-use termina::event::KeyCode::{Char, Enter, Escape};
+use termina::event::{
+    KeyCode::{Char, Enter, Escape},
+    KeyEvent,
+};
 use tictactoe_protocol::wire::Phrase;
 use tokio::time::Instant;
 
@@ -13,7 +16,7 @@ use super::{
 use crate::{
     error::Error,
     flow::{Home, Leave, MenuEntry, Step, remember_screen_reader},
-    platform::Event,
+    platform::{Event, half_width},
     play::Session,
     screen::{
         keys::{Action, Binding},
@@ -33,7 +36,8 @@ impl App {
         let close = || Binding::key(Escape, Action::No, "close", "close");
         match self.popup {
             None => self.page_bindings(),
-            Some(Popup::ConfirmForfeit(_)) => yes_or_no("leave", "stay"),
+            Some(Popup::ConfirmForfeit(_) | Popup::ConfirmEnd) => yes_or_no("leave", "stay"),
+            Some(Popup::ScreenReader { .. }) => yes_or_no("switch", "cancel"),
             Some(Popup::Trust(_)) => yes_or_no("trust it", "cancel"),
             Some(Popup::Phrases) => vec![
                 Binding::digits(&Phrase::ALL.map(Action::Say), "say", "say that"),
@@ -108,13 +112,16 @@ impl App {
         }
         if let Some(action) = action {
             self.guard.clear();
+            self.has_wrong_layout = false;
             self.act(action).await;
             return true;
         }
-        match &mut self.page {
-            Page::Form(form) if self.popup.is_none() => form.edit(&event),
-            _ => false,
+        if let (Page::Form(form), None) = (&mut self.page, &self.popup) {
+            return form.edit(&event);
         }
+        let Event::Key(KeyEvent { code: Char(letter), .. }) = event else { return false };
+        let is_foreign = letter.is_alphabetic() && !half_width(letter).is_ascii();
+        mem::replace(&mut self.has_wrong_layout, is_foreign) != is_foreign
     }
 
     /// Any action closes the popup.
@@ -125,6 +132,10 @@ impl App {
         }
         match popup {
             Some(Popup::ConfirmForfeit(leave)) if action == Action::Yes => self.leave(leave).await,
+            Some(Popup::ConfirmEnd) if action == Action::Yes => self.leave(Leave::Back).await,
+            Some(Popup::ScreenReader { is_on }) if action == Action::Yes => {
+                self.set_screen_reader(!is_on)
+            }
             Some(Popup::Trust(changed)) => {
                 let step = self.flow.trust(changed, action == Action::Yes);
                 self.go(step).await;
@@ -171,20 +182,23 @@ impl App {
     }
 
     fn open(&mut self, entry: MenuEntry) -> Option<Result<Step, Error>> {
-        entry.remember(&*self.flow.services.memory);
+        let memory = &*self.flow.services.memory;
         match entry {
-            MenuEntry::Open(activity) => Some(self.flow.open(activity)),
+            MenuEntry::Open(activity) => {
+                entry.remember(memory);
+                Some(self.flow.open(activity))
+            }
             MenuEntry::ScreenReader => {
-                self.switch_screen_reader();
+                let is_on =
+                    memory.choices().is_ok_and(|choices| choices.screen_reader == Some(true));
+                self.popup = Some(Popup::ScreenReader { is_on });
                 None
             }
         }
     }
 
-    fn switch_screen_reader(&mut self) {
-        let memory = &*self.flow.services.memory;
-        let is_on = memory.choices().is_ok_and(|choices| choices.screen_reader != Some(true));
-        match remember_screen_reader(memory, is_on) {
+    fn set_screen_reader(&mut self, is_on: bool) {
+        match remember_screen_reader(&*self.flow.services.memory, is_on) {
             Ok(()) if is_on => {
                 self.warn(
                     "screen reader mode is on from the next start. This entry turns it off again",
@@ -205,6 +219,10 @@ impl App {
     async fn ask_to_leave(&mut self, leave: Leave) {
         if self.must_confirm_leaving() {
             self.popup = Some(Popup::ConfirmForfeit(leave));
+        } else if leave == Leave::Back && self.session().is_some_and(Session::has_offline_progress)
+        {
+            // Esc is also how people dismiss things, so it is easily pressed once too often.
+            self.popup = Some(Popup::ConfirmEnd);
         } else {
             self.leave(leave).await;
         }

@@ -35,6 +35,8 @@ pub(super) struct App {
     pub(super) targets: Targets,
     guard: Guard,
     pages_closed: u64,
+    /// The last key was a letter of a script in which no key is bound.
+    has_wrong_layout: bool,
     pub(super) bell: bool,
     /// Text that is to go to the clipboard with the next frame.
     pub(super) clipboard: Option<String>,
@@ -54,6 +56,7 @@ impl App {
             targets: Targets::default(),
             guard: Guard::default(),
             pages_closed: 0,
+            has_wrong_layout: false,
             bell: false,
             clipboard: None,
             final_lines: None,
@@ -64,6 +67,13 @@ impl App {
         app.go(step).await;
         app.outcome.take().transpose()?;
         Ok(app)
+    }
+
+    /// For a test that wants both a command and a menu to go back to.
+    #[cfg(test)]
+    pub(super) async fn begin(&mut self, command: Draft) {
+        let step = self.flow.begin(Some(command)).unwrap();
+        self.go(step).await;
     }
 
     /// Shows `step`, or the first step after it that has something to show.
@@ -114,7 +124,10 @@ impl App {
         self.page = match plan {
             Plan::Match(plan) => match Play::start(plan, services, self.flow.is_from_lobby()).await
             {
-                Ok(play) => {
+                Ok(mut play) => {
+                    for notice in self.flow.take_notices(play.session().mode()) {
+                        play.news.note(notice, None);
+                    }
                     if let Some(warning) = play.launcher.key_warning() {
                         self.warn(warning);
                     }
@@ -173,6 +186,14 @@ impl App {
         match change {
             Ok(Change::Shown) => {}
             Ok(Change::Ring) => self.bell = true,
+            Ok(Change::Listed) => {
+                if let Page::Lobby(lobby) = &self.page
+                    && let Some(step) =
+                        lobby.listing().and_then(|listing| self.flow.arrive(listing))
+                {
+                    self.go(step).await;
+                }
+            }
             Ok(Change::Game(notices)) => self.follow_game(notices).await,
             Ok(Change::MoveOn) if self.session().map(Session::mode) == Some(Mode::Watch) => {
                 self.start_another().await;

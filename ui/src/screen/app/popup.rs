@@ -10,14 +10,17 @@ use tictactoe_protocol::wire::Phrase;
 use super::App;
 use crate::{
     error::ChangedKey,
-    flow::Leave,
+    flow::{Leave, screen_reader_question},
     online::Invitation,
     platform::Theme,
     play::{Question, Session},
     screen::{
         keys::{Action, Binding},
         pages::Page,
-        widgets::canvas::{Canvas, grouped, middle, row, server_fingerprint, squeeze, wrapped},
+        widgets::{
+            button::buttons,
+            canvas::{Canvas, cells, grouped, middle, row, server_fingerprint, squeeze, wrapped},
+        },
     },
 };
 
@@ -27,6 +30,7 @@ const PHRASES_WIDTH: u16 = 18;
 /// The border and the padding, on both sides.
 const FRAME: u16 = 4;
 
+const END_QUESTION: &str = "That ends this match. Leave? (y/n)";
 const RULES: &str = "Take turns to mark a free square. Three in a row, a column or a diagonal win \
     the round. X opens, and ( ) shows the last move. In a small window, ? is the move that lost and ! a better one.";
 
@@ -35,13 +39,24 @@ pub(crate) enum Popup {
     Help,
     Phrases,
     ConfirmForfeit(Leave),
+    /// Whether to end an offline match and go back.
+    ConfirmEnd,
+    /// Whether to switch screen reader mode.
+    ScreenReader {
+        is_on: bool,
+    },
     Trust(Box<ChangedKey>),
     Warning(String),
 }
 
 pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App) {
-    let width =
-        if *popup == Popup::Phrases { PHRASES_WIDTH } else { WIDTH }.min(area.width - FRAME);
+    let wanted = match popup {
+        Popup::Phrases => PHRASES_WIDTH,
+        Popup::ConfirmEnd => cells(END_QUESTION.len()),
+        Popup::ConfirmForfeit(_) => cells(Question::LEAVE.len()),
+        _ => WIDTH,
+    };
+    let width = wanted.min(area.width - FRAME);
     let (title, mut lines) = match popup {
         Popup::Help => (" Help ", help(app, width)),
         Popup::Trust(changed) => {
@@ -54,6 +69,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
             (" Another key ", parts.join(&Line::default()))
         }
         Popup::ConfirmForfeit(_) => (" Leave? ", wrapped(Question::LEAVE, Theme::PLAIN, width)),
+        Popup::ConfirmEnd => (" Leave? ", wrapped(END_QUESTION, Theme::PLAIN, width)),
+        Popup::ScreenReader { is_on } => {
+            (" Screen reader ", wrapped(&screen_reader_question(*is_on), Theme::PLAIN, width))
+        }
         Popup::Phrases => {
             let line = |(number, phrase)| {
                 Line::from(vec![
@@ -65,6 +84,11 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
         }
         Popup::Warning(text) => (" Note ", wrapped(text, Theme::PLAIN, width)),
     };
+    let is_question = !matches!(popup, Popup::Help | Popup::Phrases | Popup::Warning(_));
+    let has_buttons = is_question && lines.len() + 6 <= area.height.into();
+    if has_buttons {
+        lines.extend([Line::default(), Line::default()]);
+    }
     lines.insert(0, Line::default());
     lines.push(Line::default());
     squeeze(&mut lines, area.height - 2);
@@ -76,7 +100,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
     canvas.recede();
     // A short question leaves the page in sight. Its margin keeps a double-width character of the
     // page from covering the border.
-    let is_short = matches!(popup, Popup::ConfirmForfeit(_) | Popup::Phrases);
+    let is_short = matches!(popup, Popup::ConfirmForfeit(_) | Popup::ConfirmEnd | Popup::Phrases);
     if *popup == Popup::Phrases {
         let first = 1 + lines.iter().take_while(|line| line.width() == 0).count();
         canvas.hotspots.extend(
@@ -87,6 +111,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
     }
     canvas.put(if is_short { outer.outer(Margin::new(1, 0)) } else { area }, Clear);
     canvas.put(outer, Paragraph::new(lines).block(block));
+    if has_buttons {
+        let line = Rect::new(outer.x + FRAME / 2, outer.bottom() - 3, width, 1);
+        buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)]);
+    }
 }
 
 fn help(app: &App, width: u16) -> Vec<Line<'static>> {
@@ -101,6 +129,12 @@ fn help(app: &App, width: u16) -> Vec<Line<'static>> {
         (_, hint) => hint.as_ref().map(|(keys, brief)| line(format!("{keys} "), brief)),
     };
     let mut parts = vec![bindings.iter().filter_map(entry).collect()];
+    if let Page::Play(play) = &app.page
+        && play.session().game().is_none()
+        && let Some(lines) = play.invitation.as_ref().and_then(Invitation::screen_reader_lines)
+    {
+        parts.push(wrapped(&lines, Theme::PLAIN, width));
+    }
     if let Some(key) = app.session().and_then(Session::server_key) {
         let mut lines = server_fingerprint(key, Theme::PLAIN, width);
         if let Page::Play(play) = &app.page

@@ -3,8 +3,8 @@
 use ratatui::{
     layout::Rect,
     text::{Line, Span},
+    widgets::Clear,
 };
-use tictactoe_protocol::rules::Mark;
 
 use super::form::wrap;
 use crate::{
@@ -15,8 +15,8 @@ use crate::{
     screen::{
         keys::{Action, Binding},
         widgets::{
-            art::{self, Fill},
-            canvas::{Canvas, cells, middle, row, wrapped},
+            canvas::{Canvas, cells, row, wrapped},
+            card, wordmark,
         },
     },
     text::{cut, fitted},
@@ -42,7 +42,9 @@ impl Menu {
     /// The cursor starts on the entry that the player comes back `from`, or else on the entry that
     /// was opened last time.
     pub(crate) fn new(flow: &Flow, from: Option<MenuEntry>) -> Self {
-        let entry = from.or_else(|| MenuEntry::recall(&*flow.services.memory));
+        let entry = from
+            .filter(|entry| MenuEntry::ALL.contains(entry))
+            .or_else(|| MenuEntry::recall(&*flow.services.memory));
         Self {
             entries: &MenuEntry::ALL,
             games: vec![],
@@ -115,10 +117,13 @@ impl Menu {
     }
 }
 
-const WIDE: usize = 57;
-const NARROW: usize = 22;
+/// The columns inside the card.
+const WIDTH: u16 = 58;
 const TITLE: usize = 18;
-const SUMMARY: usize = 33;
+/// The columns before a summary: the cursor, the key and the title.
+const BEFORE_SUMMARY: usize = TITLE + 6;
+/// Rows that are kept free below the card, so that the entries stay put as a few games come and go.
+const NEARBY_ROWS: usize = 4;
 
 /// A line, and what a click on it does.
 type Row = (Line<'static>, Option<Action>);
@@ -130,69 +135,80 @@ impl Menu {
         area: Rect,
         last_match: Option<&[String; 3]>,
     ) {
-        let theme = canvas.theme;
-        let width = if usize::from(area.width) >= WIDE { WIDE } else { NARROW };
-        let mut lines = Vec::new();
-        if area.height >= 18 && width == WIDE {
-            lines.extend(logo(theme));
-            lines.push(Line::default());
-        }
-        lines.extend([Line::styled("Tic-tac-toe", Theme::STRONG).centered(), Line::default()]);
+        let frame = card::frame(canvas);
+        let width = WIDTH.min(area.width - frame.width);
+        let gap = || (Line::default(), None);
+        let is_roomy = area.height >= 15;
+        let mut rows: Vec<Row> = Vec::from_iter(is_roomy.then(gap));
         if self.entries.is_empty() {
-            lines.extend(wrapped(Search::INSTEAD, Theme::PLAIN, cells(width)));
+            rows.extend(
+                wrapped(Search::INSTEAD, Theme::PLAIN, width).into_iter().map(|line| (line, None)),
+            );
         }
-        let mut rows: Vec<Row> = lines.into_iter().map(|line| (line, None)).collect();
-        let choice = |action, key: String, title: &str, summary: String| {
-            let (cursor, style) = if self.cursor == Some(action) {
-                ('›', theme.accent())
-            } else {
-                (' ', Theme::PLAIN)
-            };
-            let title = Span::styled(format!("{cursor} {key:1}  {} ", fitted(title, TITLE)), style);
-            (Line::from(vec![title, Span::styled(summary, Theme::FAINT)]), Some(action))
-        };
         for (number, &entry) in (1..).zip(self.entries) {
-            rows.push(choice(
-                Action::Entry(entry),
-                format!("{}", number % 10),
-                entry.title(),
-                entry.summary().into(),
-            ));
+            let words = [&format!("{number}"), entry.title(), entry.summary()];
+            rows.push(self.choice(canvas.theme, width, Action::Entry(entry), words));
         }
         if let Some([score, ..]) = last_match {
-            rows.extend([
-                (Line::default(), None),
-                (Line::from(cut(score, width)).centered(), None),
-            ]);
+            rows.extend([gap(), (Line::from(cut(score, width.into())).centered(), None)]);
         }
-        // While there is room below, the entries stay put as games come and go, so no click goes astray.
-        let mut block = middle(area, width, rows.len());
+        let padding = usize::from(frame.height) + usize::from(is_roomy);
+        let reserve = if is_roomy { NEARBY_ROWS } else { 0 };
+        let mut block = wordmark::above(
+            canvas,
+            area,
+            (width + frame.width).into(),
+            rows.len() + padding + reserve,
+        );
         if !self.games.is_empty() {
-            rows.extend([(Line::default(), None), (Line::styled("  Nearby", Theme::STRONG), None)]);
+            rows.extend([gap(), (Line::styled("  Nearby", Theme::STRONG), None)]);
         }
         for game in &self.games {
-            let summary = cut(&game.summary(), SUMMARY);
-            rows.push(choice(Action::Pick(game.id), String::new(), &game.title(), summary));
+            rows.push(self.choice(
+                canvas.theme,
+                width,
+                Action::Pick(game.id),
+                ["", &game.title(), &game.summary()],
+            ));
         }
-        block.height = cells(rows.len()).min(area.height);
-        block.y = block.y.min(area.bottom() - block.height);
+        // A long list grows over the game's name.
+        block.height = cells(rows.len() + padding).min(area.height);
+        if block.bottom() > area.bottom() {
+            canvas.put(area, Clear);
+            block.y = area.bottom() - block.height;
+        }
 
+        let inside = card::draw(canvas, block, "Tic-tac-toe", "");
         let at = rows.iter().position(|(_, action)| action.is_some() && *action == self.cursor);
-        let scrolled = at.map_or(0, |at| (at + 1).saturating_sub(block.height.into()));
+        let scrolled = at.map_or(0, |at| (at + 1).saturating_sub(inside.height.into()));
         for (index, (line, action)) in rows.into_iter().skip(scrolled).enumerate() {
-            canvas.put(row(block, index), line);
-            canvas.hotspots.extend(action.map(|action| (row(block, index), action)));
+            canvas.put(row(inside, index), line);
+            if Some(index + scrolled) == at {
+                canvas.highlight(row(inside, index));
+            }
+            canvas.hotspots.extend(action.map(|action| (row(inside, index), action)));
         }
     }
-}
 
-fn logo(theme: Theme) -> impl Iterator<Item = Line<'static>> {
-    (0..3).map(move |index| {
-        let part = |mark| {
-            let fill = if theme.unicode { Fill::Solid } else { Fill::Character(art::letter(mark)) };
-            let art = &art::mark(mark, 5, fill)[index];
-            Span::styled(format!(" {art} "), theme.mark(mark))
-        };
-        Line::from_iter([Mark::X, Mark::O, Mark::X].map(part)).centered()
-    })
+    /// A narrow window leaves out the entries' summaries, but a game's address is cut to fit.
+    fn choice(
+        &self,
+        theme: Theme,
+        width: u16,
+        action: Action,
+        [key, title, summary]: [&str; 3],
+    ) -> Row {
+        let cursor = if self.cursor == Some(action) { '›' } else { ' ' };
+        let room = usize::from(width).saturating_sub(BEFORE_SUMMARY);
+        let has_summary = width == WIDTH || (matches!(action, Action::Pick(_)) && room > 0);
+        let line = Line::from(vec![
+            Span::styled(format!("{cursor} {key:1}  "), theme.accent()),
+            Span::raw(fitted(title, TITLE) + " "),
+            Span::styled(
+                if has_summary { cut(summary, room) } else { String::new() },
+                Theme::FAINT,
+            ),
+        ]);
+        (line, Some(action))
+    }
 }

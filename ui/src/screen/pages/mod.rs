@@ -33,6 +33,8 @@ pub(crate) enum Change {
     /// The page shows something new that is worth the bell.
     Ring,
     Game(Vec<Notice>),
+    /// A lobby has sent a list.
+    Listed,
     /// The final score has been up for long enough.
     MoveOn,
 }
@@ -43,7 +45,7 @@ impl Page {
         match self {
             Self::Play(play) => return Ok(play.next().await),
             Self::Menu(menu) => menu.next().await?,
-            Self::Lobby(lobby) => lobby.next().await?,
+            Self::Lobby(lobby) => return lobby.next().await,
             Self::Table(table) => table.next().await?,
             Self::Blank | Self::Form(_) => std::future::pending().await,
         }

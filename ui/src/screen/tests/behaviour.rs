@@ -53,7 +53,7 @@ async fn quitting_asks_only_when_it_would_lose_a_round() {
 
 #[tokio::test(start_paused = true)]
 async fn a_field_replaces_its_offer_edits_by_character_and_takes_a_paste() {
-    let mut screen = Fixture::menu().await.after("4qe\u{301}x←⌫").await;
+    let mut screen = Fixture::menu().await.after("3qe\u{301}x←⌫").await;
     screen.shows("› qx ");
     screen.send(Event::Paste(" u\x1b\u{202E}i\nsecond line".into())).await;
     screen = screen.after("\n\n").await;
@@ -62,8 +62,8 @@ async fn a_field_replaces_its_offer_edits_by_character_and_takes_a_paste() {
 
 #[tokio::test(start_paused = true)]
 async fn a_level_can_be_clicked_and_the_computer_answers() {
-    let mut screen = Fixture::menu().await.after("4").await;
-    screen.click("perfect").await;
+    let mut screen = Fixture::menu().await.after("3").await;
+    screen.click("perfect ").await;
     screen.after("\n1").await.shows("computer · perfect").shows("Computer plays 5.");
 }
 
@@ -89,7 +89,7 @@ async fn nothing_is_played_behind_the_notice_of_a_small_window() {
 
 #[tokio::test(start_paused = true)]
 async fn the_smallest_window_keeps_the_result_and_the_question() {
-    let names = format!("3{}\n{}\n14253", "龍".repeat(20), "k".repeat(20));
+    let names = format!("4{}\n{}\n14253", "龍".repeat(20), "k".repeat(20));
     let mut screen = Fixture::menu().await.after(&names).await;
     find(&screen.buffer(24, 12, COLOUR), "wins.");
     find(&screen.buffer(24, 12, COLOUR), "Play again?");
@@ -104,7 +104,7 @@ async fn a_match_in_which_no_round_counted_leaves_the_last_score_standing() {
     let change = screen.app.page.next_change().await;
     screen.app.follow(change).await;
     screen.shows("No round counted.").shows("Final score: Flor 1, Karla 0");
-    screen.after("\x1b").await.shows("Final score: Flor 1, Karla 0");
+    screen.taken_in().await.after("\x1b").await.shows("Final score: Flor 1, Karla 0");
 }
 
 #[tokio::test(start_paused = true)]
@@ -179,4 +179,30 @@ async fn the_cursor_shows_only_on_the_players_turn() {
         let mut screen = Fixture::seated(["Flor", "Karla"], game(moves)).await;
         assert_eq!(screen.backend(40, 12, COLOUR).to_string().contains("[ 5 ]"), has_cursor);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn esc_asks_before_it_ends_an_offline_match_that_has_begun() {
+    Fixture::local("\x1b").await.shows("Host a match");
+    let mut screen = Fixture::local("5\x1b").await;
+    screen.shows("That ends this match.");
+    let mut screen = screen.after("\x1b").await;
+    screen.shows("Karla, your turn.");
+    screen.after("\x1by").await.shows("Host a match");
+}
+
+#[tokio::test(start_paused = true)]
+async fn screen_reader_mode_is_switched_only_by_a_yes() {
+    let mut screen = Fixture::menu().await.after("77\n").await;
+    screen.shows("Screen reader mode uses words alone");
+    let screen = screen.after("n").await;
+    assert_eq!(screen.app.popup, None);
+    screen.after("7y").await.shows("Screen reader mode is on");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_letter_of_another_script_gets_a_word_on_the_layout() {
+    let mut screen = Fixture::local("14253н").await;
+    screen.shows("Switch to a Latin keyboard layout.").shows("Play again?");
+    screen.after("y").await.shows("Round 2");
 }

@@ -28,7 +28,7 @@ async fn a_click_where_a_row_has_just_been_chooses_nobody() {
 #[tokio::test(start_paused = true)]
 async fn a_click_on_a_row_that_has_stayed_put_acts_at_once() {
     let mut screen = Fixture::lobby(&[(1, "Ann"), (2, "Ben")]).await;
-    screen.shows("Ben").list(&[(1, "Ann")]).click("Ann").await;
+    screen.shows("Ben").list(&[(1, "Ann")]).click("  Ann").await;
     assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(1), .. }));
 }
 

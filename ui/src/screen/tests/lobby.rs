@@ -14,21 +14,42 @@ use crate::{
 const NAMES: [&str; 2] = ["Flor", "Karla"];
 
 #[tokio::test(start_paused = true)]
-async fn the_selection_stays_on_its_row_as_others_come_and_go() {
-    let mut screen =
-        Fixture::lobby(&[(1, "Ana"), (2, "Sam"), (3, "Jo Kim")]).await.after("↓").await;
-    screen.shows("› Sam").list(&[(2, "Sam"), (4, "Lee"), (1, "Ana Bo")]).shows("› Sam");
-    screen.list(&[(4, "Lee"), (1, "Ana Bo"), (2, "Sam Cy")]).shows("Enter: watch Sam and Cy");
-    screen.list(&[(4, "Lee")]).shows("Enter: play Lee");
+async fn enter_at_the_start_plays_anyone_whatever_is_listed() {
+    for rows in [&[][..], &[(1, "Jo Kim")], &[(1, "Ana"), (2, "Jo Kim")]] {
+        let mut screen = Fixture::lobby(rows).await.after("\n").await;
+        assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Anyone, .. }));
+    }
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_click_takes_that_seat_and_one_who_comes_second_is_told_so_in_the_lobby() {
+async fn the_selection_stays_on_its_row_as_others_come_and_go() {
+    let mut screen =
+        Fixture::lobby(&[(1, "Ana"), (2, "Sam"), (3, "Jo Kim")]).await.after("↓↓").await;
+    screen.shows("› Sam").list(&[(2, "Sam"), (4, "Lee"), (1, "Ana Bo")]).shows("› Sam");
+    screen.list(&[(4, "Lee"), (1, "Ana Bo"), (2, "Sam Cy")]).shows("› Play");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_click_takes_that_seat_and_one_who_comes_second_gets_another_opponent() {
     let mut screen = Fixture::lobby(&[(1, "Ana"), (2, "Sam")]).await;
     screen.click("Sam").await;
     assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(2), .. }));
     let mut screen = screen.learn(play::Event::Failed(Error::Rejected(Rejection::SeatTaken))).await;
-    screen.list(&[(1, "Ana")]).shows("That seat is gone").shows("› Ana");
+    screen.shows("That seat is gone, so you get another opponent.");
+    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Anyone, .. }));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_name_that_is_changed_in_the_lobby_is_played_under_and_remembered() {
+    let mut screen = Fixture::lobby(&[]).await;
+    screen.shows("you are Flor");
+    let mut screen = screen.after("nBo\x1bnAda\n").await;
+    screen.list(&[]).shows("you are Ada");
+    assert_eq!(screen.services.memory.settings().unwrap().name, "Ada".parse().ok());
+    let mut screen = screen.after("\n").await;
+    assert!(
+        matches!(&screen.play().launcher.plan, MatchPlan::Join { name, .. } if name.as_str() == "Ada")
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -36,7 +57,7 @@ async fn after_a_match_a_player_goes_back_to_the_lobby_and_a_watcher_on_to_the_n
     let mut over = game("14253");
     over.end(Ending::Left(Seat::Two));
     for (row, seat) in [("Karla", Some(Seat::One)), ("Flor Karla", None)] {
-        let screen = Fixture::lobby(&[(1, row)]).await.after("\n").await;
+        let screen = Fixture::lobby(&[(1, row)]).await.after("↓\n").await;
         let screen = screen.hear(ServerMessage::Seated(MatchInfo { seat, ..info(NAMES) })).await;
         let mut screen = screen.hear(ServerMessage::View(over.into())).await;
         screen.shows("Champion: Flor");
@@ -73,10 +94,9 @@ async fn the_bell_rings_when_the_opponent_drops_or_leaves() {
 
 #[tokio::test(start_paused = true)]
 async fn enter_just_after_the_selected_seat_went_does_not_choose_another() {
-    let mut screen = Fixture::lobby(&[(1, "Ana"), (2, "Sam")]).await;
+    let mut screen = Fixture::lobby(&[(1, "Ana"), (2, "Sam")]).await.after("↓").await;
     screen.list(&[(2, "Sam")]);
-    let mut screen = screen.after("\n").await;
-    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(1), .. }));
+    screen.after("\n").await.shows("› Play");
 }
 
 #[tokio::test(start_paused = true)]

@@ -23,7 +23,8 @@ use super::{
     pages::{Change, Page, play::Play},
 };
 use crate::{
-    flow::{Activity, MatchPlan},
+    error::Error,
+    flow::{Activity, Draft, MatchPlan},
     platform::{Event, Services, Theme},
     play,
     testing::{info, services},
@@ -45,21 +46,21 @@ impl Fixture {
     }
 
     async fn local(keys: &str) -> Self {
-        Self::menu().await.after("3Flor\nKarla\n").await.after(keys).await
+        Self::menu().await.after("4Flor\nKarla\n").await.after(keys).await
     }
 
-    /// Connecting to a server whose part the test plays through [`hear`](Self::hear).
+    /// Doing this on games.example, whose part the test plays through [`hear`](Self::hear). Esc
+    /// leads to the menu.
     async fn online(activity: Activity) -> Self {
-        let keys = match activity {
-            Activity::Watch => "5games.example\n\n",
-            _ => "2\ngames.example\n\n",
-        };
-        Self::menu().await.after(keys).await
+        let mut fixture = Self::menu().await;
+        let command = Draft { address: "games.example".parse().ok(), ..Draft::new(activity) };
+        fixture.app.begin(command).await;
+        fixture
     }
 
     /// The request is never polled, so no server is asked.
     async fn scores(names: &[&str]) -> Self {
-        let mut fixture = Self::menu().await.after("6games.example\n").await;
+        let mut fixture = Self::online(Activity::Scores).await;
         let Page::Table(table) = &mut fixture.app.page else { panic!("no leaderboard is up") };
         table.show(crate::testing::leaderboard(names));
         fixture
@@ -67,9 +68,9 @@ impl Fixture {
 
     /// In a lobby with these rows: a name waits, and two names with a space between them play.
     async fn lobby(rows: &[(u64, &str)]) -> Self {
-        let mut fixture = Self::menu().await.after("7games.example\n").await;
+        let mut fixture = Self::online(Activity::Lobby).await;
         fixture.list(rows);
-        fixture
+        fixture.taken_in().await
     }
 
     fn list(&mut self, rows: &[(u64, &str)]) -> &mut Self {
@@ -96,6 +97,11 @@ impl Fixture {
         self.app.expect_change();
         let notices = self.play().game.session.handle(event, Instant::now());
         self.app.follow(Ok(Change::Game(notices))).await;
+        self
+    }
+
+    async fn fail(mut self, error: Error) -> Self {
+        self.app.follow(Err(error)).await;
         self
     }
 

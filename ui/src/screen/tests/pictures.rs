@@ -38,7 +38,7 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         MatchPlan::Host { name: Default::default(), options: Default::default() };
     hosting.play().invitation =
         Some(Invitation::new("[::]:7339".parse().unwrap(), "otter".parse().ok().as_ref(), &own));
-    let hosting_via = Fixture::menu().await.after("0\nbore.pub\n").await;
+    let hosting_via = Fixture::menu().await.after("5\nbore.pub\n").await;
     let refused = Error::Connect("games.example".parse().unwrap(), ConnectError::Refused);
     let (mut asked, mut left) = (game("14253"), game("51"));
     asked.rematch(Seat::Two).unwrap();
@@ -47,18 +47,18 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
     warned.app.popup = Some(Popup::Warning("Nothing is remembered for next time.".into()));
     vec![
         ("menu", Fixture::menu().await),
-        ("menu_after_a_match", Fixture::local("14253\x1b").await),
+        ("menu_after_a_match", Fixture::local("14253\x1by").await),
         ("warning", warned),
         ("host_form", Fixture::menu().await.after("1").await),
-        ("computer_form", Fixture::menu().await.after("4\n→").await),
-        ("local_form", Fixture::menu().await.after("3Flor\n\n").await),
+        ("computer_form", Fixture::menu().await.after("3\n→").await),
+        ("local_form", Fixture::menu().await.after("4Flor\n\n").await),
         (
             "failed_join",
-            Fixture::online(Activity::Join).await.learn(play::Event::Failed(refused)).await,
+            Fixture::menu().await.after("2\ngames.example\n").await.fail(refused).await,
         ),
         ("connecting", Fixture::online(Activity::Join).await),
         ("hosting", hosting),
-        ("relay_form", Fixture::menu().await.after("0\n").await),
+        ("relay_form", Fixture::menu().await.after("5\n").await),
         ("hosting_via", hosting_via.hear(ServerMessage::Waiting(TERMS)).await.after("l").await),
         (
             "lobby",
@@ -81,7 +81,8 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
             Fixture::scores(&["Player"; 40]).await.after(&"j".repeat(30)).await,
         ),
         ("leaderboard_empty", Fixture::scores(&[]).await),
-        ("watch_form", Fixture::menu().await.after("5").await),
+        ("join_form", Fixture::menu().await.after("2\n").await),
+        ("screen_reader", Fixture::menu().await.after("7").await),
         ("watching", Fixture::at(Activity::Watch, watched, timed("513", 90_000)).await),
         ("their_turn", Fixture::seated(NAMES, game("5")).await.after("1").await),
         ("wide_names", Fixture::seated(["李小龍 🦀", "Zoe\u{308}\u{323}"], game("")).await),
@@ -90,7 +91,7 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         ("opponent_left", Fixture::seated(NAMES, left).await),
         ("you_win", Fixture::seated(NAMES, game("14253")).await),
         ("undo", Fixture::local("152u").await),
-        ("record", Fixture::menu().await.after("8").await),
+        ("record", Fixture::menu().await.after("6").await),
         ("rounds", Fixture::local("14253y123584697y152397n").await),
         ("hint", Fixture::local("152t").await),
         ("help", Fixture::local("?").await),
@@ -171,4 +172,29 @@ async fn any_name_keeps_the_columns_straight() {
 #[tokio::test(start_paused = true)]
 async fn the_second_of_two_equal_names_keeps_its_number_when_it_is_cut() {
     Fixture::seated(["Abcdefghijklmnopqrst"; 2], game("")).await.shows("… (2)  O");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_phone_keeps_the_way_to_play_and_the_way_back_in_the_bottom_line() {
+    let screens = [
+        (Fixture::local("").await, ["1-9/click: mark", "Esc: menu"]),
+        (Fixture::local("14253").await, ["y: play again  n: stop", "Esc: menu"]),
+        (Fixture::lobby(&[(1, "Ana")]).await, ["Enter: play", "Esc: menu"]),
+        (Fixture::menu().await.after("3\n").await, ["Enter: start", "Esc: menu"]),
+    ];
+    for (mut screen, hints) in screens {
+        for (width, height) in [(45, 20), (40, 12)] {
+            let buffer = screen.buffer(width, height, COLOUR);
+            assert_eq!(hints.map(|hint| find(&buffer, hint).1), [height - 1; 2]);
+        }
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn on_a_phone_a_name_outlasts_its_id_and_columns_keep_their_headings() {
+    let mut screen = Fixture::scores(&["Maximiliane Roth", "Flor"]).await;
+    let text = screen.backend(40, 12, COLOUR).to_string();
+    for part in ["Maximiliane Roth", "Flor (you)", "Name", "Wins Draws Losses"] {
+        assert!(text.contains(part), "{text}");
+    }
 }

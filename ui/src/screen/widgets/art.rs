@@ -1,5 +1,7 @@
 //! Large marks and letters, made of characters.
 
+use std::iter::repeat_n;
+
 use tictactoe_protocol::rules::Mark;
 
 /// How a mark is filled in.
@@ -70,6 +72,22 @@ fn computed(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
 pub(crate) fn headline(text: &str) -> Option<[String; 3]> {
     let glyphs: Vec<_> = text.chars().map(glyph).collect::<Option<_>>()?;
     Some([0, 1, 2].map(|row| Vec::from_iter(glyphs.iter().map(|glyph| glyph[row])).join(" ")))
+}
+
+/// Rows of half blocks, with each pixel `scale` times as wide and as high.
+pub(crate) fn enlarged(rows: &[String], scale: usize) -> Vec<String> {
+    let pixel_row = |y: usize| {
+        let half = if (y / scale).is_multiple_of(2) { '▀' } else { '▄' };
+        let cells = rows[y / scale / 2].chars();
+        cells.flat_map(move |cell| repeat_n(cell == '█' || cell == half, scale))
+    };
+    let row = |index: usize| {
+        pixel_row(2 * index)
+            .zip(pixel_row(2 * index + 1))
+            .map(|(top, bottom)| pixels(top, bottom))
+            .collect()
+    };
+    (0..rows.len() * scale).map(row).collect()
 }
 
 /// Letters are round where digits are square, so that `O` and `S` do not read as `0` and `5`.

@@ -35,13 +35,22 @@ pub(crate) fn hints(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding
     let mut hints: Vec<_> = bindings.iter().filter_map(hint).collect();
     let width =
         |hints: &[(Line<'_>, _)]| hints.iter().map(|(line, _)| line.width() + GAP).sum::<usize>();
-    // The first hint matters most, the last leads out, and help lists all the rest. So the others are
-    // dropped first.
-    while hints.len() > 2 && width(&hints) > usize::from(area.width) + GAP {
-        let others = &hints[..hints.len() - 1];
-        hints.remove(
-            others.iter().rposition(|(_, click)| *click != Some(Action::Help)).unwrap_or(0),
-        );
+    let has_back = hints.iter().any(|(_, click)| click.is_some_and(leads_back));
+    // The way to play comes first and always stays. Then the way back matters most, and the help,
+    // which lists all the rest.
+    let worth = |click: Option<Action>| match click {
+        Some(Action::Quit) if has_back => 1,
+        // This has a hint only while it is in force.
+        Some(Action::Mute) => 1,
+        Some(Action::Help) => 2,
+        Some(Action::Quit) => 3,
+        Some(action) if leads_back(action) => 3,
+        _ => 0,
+    };
+    while width(&hints) > usize::from(area.width) + GAP
+        && let Some(least) = (1..hints.len()).rev().min_by_key(|&index| worth(hints[index].1))
+    {
+        hints.remove(least);
     }
     for (line, click) in hints {
         let own = Rect { width: cells(line.width()), ..area }.intersection(area);
@@ -50,4 +59,8 @@ pub(crate) fn hints(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding
         let step = (own.width + cells(GAP)).min(area.width);
         area = Rect { x: area.x + step, width: area.width - step, ..area };
     }
+}
+
+const fn leads_back(action: Action) -> bool {
+    matches!(action, Action::Back | Action::No | Action::Practise(false))
 }

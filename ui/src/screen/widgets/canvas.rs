@@ -32,6 +32,15 @@ impl<'a> Canvas<'a> {
         widget.render(area, self.buffer);
     }
 
+    /// Makes what has been drawn in `area` the selection.
+    pub(crate) fn highlight(&mut self, area: Rect) {
+        self.buffer.set_style(area, self.theme.highlight().not_dim());
+    }
+
+    pub(crate) const fn window(&self) -> Rect {
+        self.buffer.area
+    }
+
     /// Whether a bold character has been drawn there.
     pub(crate) fn is_bold(&self, at: Position) -> bool {
         self.buffer

@@ -6,8 +6,10 @@ pub(super) mod bar;
 pub(super) mod board;
 pub(super) mod button;
 pub(super) mod canvas;
+pub(super) mod card;
 pub(super) mod invitation;
 pub(super) mod scoreboard;
+pub(super) mod wordmark;
 
 /// The page has no room in this window.
 pub(super) struct TooSmall;

@@ -68,6 +68,8 @@ impl News {
             | Notice::ResultsLost(_)
             | Notice::RoundUnasked
             | Notice::WrongCodes(_)
+            | Notice::Unranked
+            | Notice::SeatTaken
             | Notice::Unsaved => {
                 self.warnings.retain(|old| discriminant(old) != discriminant(&notice));
                 self.warnings.push(notice);

@@ -1,23 +1,16 @@
 //! The page that asks a setup's questions.
 
-use ratatui::{
-    layout::Rect,
-    text::{Line, Span, Text},
-    widgets::Paragraph,
-};
+mod draw;
+
 use termina::event::{KeyCode, KeyEvent, Modifiers};
 use tictactoe_protocol::text::steers;
 use tui_input::{Input, InputRequest};
-use unicode_width::UnicodeWidthStr;
 
 use crate::{
     error::Error,
-    flow::{Field, MenuEntry, Prompt, Setup},
-    platform::{Event, Theme},
-    screen::{
-        keys::{Action, Binding},
-        widgets::canvas::{Canvas, cells, middle, row, wrapped},
-    },
+    flow::{Field, Prompt, Setup},
+    platform::Event,
+    screen::keys::{Action, Binding},
     text::sentence,
 };
 
@@ -57,11 +50,16 @@ impl Form {
     }
 
     pub(crate) fn bindings(&self) -> Vec<Binding> {
-        let next = if self.on_last_field() { "start" } else { "next" };
-        let mut bindings = vec![Binding::key(KeyCode::Enter, Action::Select, next, "go on")];
+        let next = if self.on_last_field() { self.verb().to_lowercase() } else { "next".into() };
+        let mut bindings = vec![Binding::key(KeyCode::Enter, Action::Select, &next, "go on")];
         bindings.extend((!self.options().is_empty()).then(Binding::options));
         bindings.extend((self.inputs.len() > 1).then(Binding::fields));
         bindings
+    }
+
+    /// What submitting the form does.
+    fn verb(&self) -> &'static str {
+        if self.setup.is_renaming() { "Save" } else { "Start" }
     }
 
     /// Takes a key or a paste as text, and returns whether the event was of that kind.
@@ -107,10 +105,11 @@ impl Form {
             }
             Action::Step(0, rows) => self.focus = wrap(self.focus, rows, count),
             Action::Step(columns, _) => self.choose(|at, count| wrap(at, columns, count)),
-            Action::Select if self.on_last_field() => {
+            Action::Submit => {
                 let is_complete = (0..self.inputs.len()).all(|index| self.accept(index));
                 return is_complete.then(|| self.setup.clone());
             }
+            Action::Select if self.on_last_field() => return self.act(Action::Submit),
             Action::Select => {
                 let is_accepted = self.accept(self.focus);
                 if is_accepted {
@@ -181,73 +180,4 @@ fn editing_request(key: &KeyEvent) -> Option<InputRequest> {
 /// Moves an index by one step among `count` things, and wraps around at the ends.
 pub(crate) fn wrap(index: usize, by: i8, count: usize) -> usize {
     (index + count).wrapping_add_signed(by.into()) % count
-}
-
-const WIDTH: u16 = 52;
-/// Kept free for a problem, so that the fields stay put when a problem appears.
-const PROBLEM_ROWS: usize = 3;
-
-impl Form {
-    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) {
-        let width = WIDTH.min(area.width);
-        let problem =
-            self.problem.iter().flat_map(|text| wrapped(text, canvas.theme.warning(), width));
-        let problem = Text::from_iter(problem);
-        let height = |gap: usize| {
-            1 + gap + self.inputs.len() * (2 + gap) + problem.height().max(PROBLEM_ROWS)
-        };
-        let gap = usize::from(height(1) <= area.height.into());
-        let block = middle(area, width.into(), height(gap));
-        canvas.put(
-            row(block, 0),
-            Line::styled(MenuEntry::Open(self.setup.activity()).title(), Theme::STRONG),
-        );
-        let mut top = 1 + gap;
-        for (index, input) in self.inputs.iter().enumerate() {
-            let focused = index == self.focus;
-            let style = if focused { canvas.theme.accent() } else { Theme::PLAIN };
-            canvas.put(row(block, top), Line::styled(input.field.label(), style));
-            let line = row(block, top + 1);
-            canvas.put(line, Line::styled(if focused { "›" } else { "" }, style));
-            let value = Rect { x: line.x + 2, width: line.width.saturating_sub(2), ..line };
-            if input.field.options().is_empty() {
-                draw_text(canvas, value, input, focused);
-            } else {
-                draw_options(canvas, value, index, input);
-            }
-            canvas.hotspots.push((row(block, top).union(line), Action::Focus(index)));
-            top += 2 + gap;
-        }
-        let rest = Rect { y: block.y + cells(top), ..block }.intersection(block);
-        canvas.put(rest, problem);
-    }
-}
-
-fn draw_text(canvas: &mut Canvas<'_>, area: Rect, input: &FieldInput, focused: bool) {
-    let text = match input.text.value() {
-        "" => Span::styled(input.field.when_empty().unwrap_or_default(), Theme::FAINT),
-        text if focused && input.is_offer => Span::styled(text, Theme::SELECTED),
-        text => Span::raw(text),
-    };
-    let scroll = input.text.visual_scroll(area.width.saturating_sub(1).into());
-    canvas.put(area, Paragraph::new(text).scroll((0, cells(scroll))));
-    if focused && !area.is_empty() {
-        let column = cells(input.text.visual_cursor().saturating_sub(scroll));
-        canvas.caret = Some((area.x + column, area.y).into());
-    }
-}
-
-fn draw_options(canvas: &mut Canvas<'_>, area: Rect, field: usize, input: &FieldInput) {
-    let mut x = area.x;
-    for (index, option) in input.field.options().into_iter().enumerate() {
-        let text = if option == input.text.value() {
-            Span::styled(format!("[{option}]"), Theme::STRONG)
-        } else {
-            Span::raw(format!(" {option} "))
-        };
-        let own = Rect { x, width: cells(option.width() + 2), ..area }.intersection(area);
-        canvas.put(own, text);
-        canvas.hotspots.push((own, Action::Choose { field, option: index }));
-        x += cells(option.width() + 2);
-    }
 }
