@@ -36,8 +36,8 @@ pub struct HostOptions {
 }
 
 impl HostOptions {
-    /// The default grace time with a relay. An `ssh` connection comes back only at TCP's next retry,
-    /// which can double an outage, and this is enough for one of 40 s.
+    /// The default grace time with a relay. An `ssh` connection that has lost bytes comes back only
+    /// at TCP's next retry, which can double an outage. This is enough for an outage of 45 s.
     pub const RELAYED_GRACE_SECONDS: u32 = 90;
 
     /// Whether the server turns away friends from beyond this machine's networks. With no code

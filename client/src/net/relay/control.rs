@@ -49,15 +49,13 @@ impl Control {
         }
     }
 
-    /// Waits for a visitor's id.
-    pub(super) async fn next_visitor(&mut self) -> Result<String, ReadError> {
-        loop {
-            self.pace.tick().await;
-            match next(&mut self.messages).await? {
-                FromRelay::Heartbeat => {}
-                FromRelay::Connection(id) => return Ok(id),
-                _ => return Err(ReadError::Malformed),
-            }
+    /// Waits for the next message. That is a visitor's id, or `None` for a heartbeat.
+    pub(super) async fn next(&mut self) -> Result<Option<String>, ReadError> {
+        self.pace.tick().await;
+        match next(&mut self.messages).await? {
+            FromRelay::Heartbeat => Ok(None),
+            FromRelay::Connection(id) => Ok(Some(id)),
+            _ => Err(ReadError::Malformed),
         }
     }
 }

@@ -139,6 +139,7 @@ impl Tunnel {
         // Only now is the link known to be up. A reset sent any earlier would have been lost, and
         // the relay would hold the port until TCP next tried the dead connection.
         self.stale = None;
+        self.visitors.resume();
         Control::open(stream, port).await
     }
 

@@ -11,6 +11,7 @@ use tokio::{
         TcpStream,
         tcp::{ReadHalf, WriteHalf},
     },
+    sync::watch,
     task::JoinSet,
     time::timeout,
 };
@@ -30,17 +31,23 @@ const WRITE_TIME: Duration = Duration::from_secs(30);
 /// How long a visitor gets to hang up after the server has. Closing first could lose the last bytes.
 const CLOSE_TIME: Duration = Duration::from_secs(1);
 
+/// After two missed heartbeats, the link to the relay is taken to be down.
+const QUIET_TIME: Duration = Duration::from_millis(1200);
+
 /// Visitors outlast the control connection that announced them, so theirs may survive an outage.
 pub(super) struct Visitors {
     server: SocketAddr,
     tasks: JoinSet<io::Result<()>>,
+    /// Output is held back while the link is down. Bytes sent into an outage arrive only at TCP's
+    /// next retry, which comes up to as long after the outage as that has lasted.
+    is_link_up: watch::Sender<bool>,
 }
 
 impl Visitors {
     pub(super) fn new(server: SocketAddr) -> Self {
         // With fewer files, a flood only fills them sooner.
         let _ = rlimit::increase_nofile_limit(FILES);
-        Self { server, tasks: JoinSet::new() }
+        Self { server, tasks: JoinSet::new(), is_link_up: watch::Sender::new(true) }
     }
 
     /// Takes visitors until `control` fails. While there are too many, the rest wait at the relay.
@@ -49,11 +56,36 @@ impl Visitors {
             if self.tasks.len() >= MAX_VISITORS {
                 self.tasks.join_next().await;
             }
-            match control.next_visitor().await {
-                Ok(id) => self.tasks.spawn(carry(control.relay, id, self.server)),
+            match self.hear(control).await {
+                Ok(Some(id)) => {
+                    let is_link_up = self.is_link_up.subscribe();
+                    self.tasks.spawn(carry(control.relay, id, self.server, is_link_up));
+                }
+                Ok(None) => {}
                 Err(error) => return error,
-            };
+            }
         }
+    }
+
+    /// Waits for the relay's next message, and takes the link to be down while that is overdue.
+    async fn hear(&self, control: &mut Control) -> Result<Option<String>, ReadError> {
+        let mut next = pin!(control.next());
+        let message = match timeout(QUIET_TIME, &mut next).await {
+            Ok(message) => message,
+            Err(_) => {
+                self.is_link_up.send_replace(false);
+                next.await
+            }
+        };
+        if message != Err(ReadError::Silent) {
+            self.resume();
+        }
+        message
+    }
+
+    /// The link to the relay is known to be up.
+    pub(super) fn resume(&self) {
+        self.is_link_up.send_replace(true);
     }
 
     /// Waits briefly for the last words of a server that has stopped to reach the relay.
@@ -62,7 +94,12 @@ impl Visitors {
     }
 }
 
-async fn carry(relay: SocketAddr, id: String, server: SocketAddr) -> io::Result<()> {
+async fn carry(
+    relay: SocketAddr,
+    id: String,
+    server: SocketAddr,
+    is_link_up: watch::Receiver<bool>,
+) -> io::Result<()> {
     let mut visitor = connect(relay).await?;
     message::send(&mut visitor, &ToRelay::Accept(id)).await?;
     let mut server = connect(server).await?;
@@ -73,7 +110,7 @@ async fn carry(relay: SocketAddr, id: String, server: SocketAddr) -> io::Result<
         let _ = copy(&mut from_visitor, &mut to_server).await;
         to_server.shutdown().await
     });
-    let mut outward = pin!(pass_out(from_server, to_visitor));
+    let mut outward = pin!(pass_out(from_server, to_visitor, is_link_up));
     tokio::select! {
         _ = &mut inward => outward.await,
         sent = &mut outward => {
@@ -89,10 +126,15 @@ async fn connect(address: SocketAddr) -> io::Result<TcpStream> {
     Ok(stream)
 }
 
-/// Unlike `copy`, this gives up on a visitor who does not read, and who would else stay for ever.
-async fn pass_out(mut server: ReadHalf<'_>, mut visitor: WriteHalf<'_>) -> io::Result<()> {
+/// Unlike `copy`, this waits out an outage, and gives up on a visitor who does not read.
+async fn pass_out(
+    mut server: ReadHalf<'_>,
+    mut visitor: WriteHalf<'_>,
+    mut is_link_up: watch::Receiver<bool>,
+) -> io::Result<()> {
     let mut bytes = vec![0; 4096];
     while let Ok(count @ 1..) = server.read(&mut bytes).await {
+        let _ = is_link_up.wait_for(|&is_up| is_up).await;
         timeout(WRITE_TIME, visitor.write_all(&bytes[..count])).await??;
     }
     visitor.shutdown().await
