@@ -1,7 +1,7 @@
 //! The game's page: a header, then the wait for an opponent, or the largest board that fits with its panel.
 
 use ratatui::{layout::Rect, text::Line};
-use tictactoe_protocol::rules::Phase;
+use tictactoe_protocol::{rules::Phase, text::InviteCode};
 
 use super::{Play, Stage, panel};
 use crate::{
@@ -94,12 +94,14 @@ fn arrange(body: Rect) -> Option<(Size, Rect, Rect)> {
 }
 
 fn place(plan: &MatchPlan) -> String {
+    // An SSH player's address for a relayed host is loopback, and the code is too long to show.
+    if plan.room().is_some_and(|room| room.as_str().parse::<InviteCode>().is_ok()) {
+        return "by invitation".into();
+    }
     let mut place = match plan {
         MatchPlan::Host { options: HostOptions { via: Some(relay), .. }, .. } => {
             format!("hosting via {}", relay.host())
         }
-        // An invitation's code is too long to be worth the space.
-        MatchPlan::Join { server, .. } if server.code.is_some() => return server.to_string(),
         MatchPlan::Host { .. } => "hosting".into(),
         MatchPlan::Join { server, .. } => server.to_string(),
         MatchPlan::Watch { server, .. } => format!("watching {server}"),
