@@ -35,6 +35,16 @@ class Machine:
         chain = f"chain {hook} {{ type {kind} hook {hook} priority 0; {rule}; }}"
         self.run("nft", f"table inet test {{ {chain}; }}")
 
+    def cut_off(self) -> None:
+        """Drops all that this router would pass on, and tells nobody."""
+        self.run(
+            "nft",
+            "table inet outage { chain forward { type filter hook forward priority 0; drop; }; }",
+        )
+
+    def reconnect(self) -> None:
+        self.run("nft", "delete table inet outage")
+
 
 class Switch(Machine):
     def __init__(self) -> None:

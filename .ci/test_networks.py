@@ -4,12 +4,14 @@ import contextlib
 import json
 import re
 import signal
+import statistics
 import subprocess
 import sys
 import tempfile
 import time
 import unittest
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from machines import Machine, Switch, home
@@ -19,8 +21,19 @@ TARGET = Path(__file__).resolve().parent.parent / "target"
 CLIENT = str(TARGET / "debug/tictactoe")
 SERVER = str(TARGET / "debug/tictactoe-server")
 SSHD = str(TARGET / "tools/sshd/usr/sbin/sshd")
+BORE = str(TARGET / "tools/bore/bin/bore")
+UNIT = TARGET.parent / "packaging/tictactoe-server.service"
+# The screen ignores a key for a second after its meaning has changed.
+REACTION_TIME = 1.1
 SERVICE = "_tictactoe._tcp"
 WAITING = "Waiting for an opponent"
+
+
+def recipe(flag: str) -> list[str]:
+    """The options of the manual's `ssh` line that has this flag."""
+    manual = (TARGET.parent / "docs/friends.md").read_text()
+    [options] = re.findall(rf"^ssh (.*{flag} \S+) \w+@", manual, re.MULTILINE)
+    return str(options).split()
 
 
 class Case(ProgramCase):
@@ -41,8 +54,16 @@ class Case(ProgramCase):
         host.expect(WAITING)
         return host
 
-    def join(self, machine: Machine, *words: str) -> Program:
-        return self.on(machine, CLIENT, "join", *words)
+    def join(self, machine: Machine, *words: str, name: str = "Karla") -> Program:
+        return self.on(machine, CLIENT, "join", "--name", name, *words)
+
+    @contextlib.contextmanager
+    def within(self, seconds: int, what: str) -> Iterator[None]:
+        start = time.monotonic()
+        yield
+        taken = time.monotonic() - start
+        print(f"{what} after {taken:.2f} s", file=sys.stderr)
+        self.assertLess(taken, seconds, what)
 
 
 class Nearby(Case):
@@ -61,14 +82,6 @@ class Nearby(Case):
         menu = self.on(machine, CLIENT, "--plain", at_terminal=True)
         menu.expect("or q to quit:")
         return menu
-
-    @contextlib.contextmanager
-    def within(self, seconds: int, what: str) -> Iterator[None]:
-        start = time.monotonic()
-        yield
-        taken = time.monotonic() - start
-        print(f"{what} after {taken:.2f} s", file=sys.stderr)
-        self.assertLess(taken, seconds, what)
 
     def avahi(self) -> None:
         bus = ["dbus-daemon", "--system", "--nofork", "--nopidfile", "--print-address"]
@@ -108,6 +121,7 @@ class Nearby(Case):
         flor = self.host(self.flors)
         karla = self.on(self.karlas, CLIENT, at_terminal=True)
         karla.expect("Flor's")
+        time.sleep(REACTION_TIME)
         karla.type("\r")
         karla.expect("Karla")
         karla.type("\r")
@@ -146,6 +160,7 @@ class Nearby(Case):
         ana.status()
         kim = self.on(self.karlas, CLIENT, "join", "--name=Kim", at_terminal=True)
         kim.expect("Flor's")
+        time.sleep(REACTION_TIME)
         kim.type("\r")
         flor.expect(r"Round 1: Flor \[X\] vs Kim")
 
@@ -186,6 +201,12 @@ class Nearby(Case):
             self.assertEqual(
                 {game["address"] for game in self.listed(machine)}, addresses
             )
+
+    def test_of_a_hosts_addresses_the_one_in_reach_is_listed(self) -> None:
+        self.flors.ip("address add 10.0.0.5/24 dev wlan0")
+        flor = self.host(self.flors)
+        [game] = self.listed(self.karlas)
+        self.play(flor, self.join(self.karlas, str(game["address"])))
 
     def test_a_network_with_only_link_local_addresses_will_do(self) -> None:
         cable = Switch()
@@ -252,13 +273,52 @@ class Nearby(Case):
         self.assertEqual(game["address"], "192.168.1.5:7339")
 
 
-class DifferentHomes(Case):
-    """The recipes of docs/friends.md."""
+class Invitations(Case):
+    def test_the_line_follows_the_host_from_no_network_to_a_hotspot(self) -> None:
+        laptop = Machine()
+        plain = self.host(laptop)
+        screen = self.on(
+            laptop, CLIENT, "host", "--name=Ana", "--listen=8000", at_terminal=True
+        )
+        screen.expect(r"127\.0\.0\.1")
+        Switch().plug(laptop, "192.168.1.5")
+        with self.within(3, "a first address"):
+            plain.expect(r"tictactoe join 192\.168\.1\.5\n +\(wlan0, same")
+            screen.expect("wlan0")
+        laptop.ip("link delete wlan0")
+        hotspot = Switch()
+        hotspot.plug(laptop, "172.20.10.2")
+        with self.within(3, "a new address"):
+            address = plain.expect(r"tictactoe join (172\S+)\n")
+        self.play(plain, self.join(hotspot.plug(Machine(), "172.20.10.3"), address))
+
+    def test_each_address_is_named_and_a_vpn_does_not_come_first(self) -> None:
+        laptop = Switch().plug(Machine(), "10.8.0.2", "tun0")
+        laptop.ip("route add default via 10.8.0.1")
+        Switch().plug(laptop, "192.168.1.5")
+        for words in [SERVER], [CLIENT, "host", "--name=Flor", "--listen=8000"]:
+            program = self.on(laptop, *words)
+            line = r"(?s)ssh -p \d+ (\S+\n.*?\(\w+),"
+            self.assertRegex(program.expect(line), r"(?s)^192\.168\.1\.5\n.*wlan0$")
+            self.assertRegex(program.expect(line), r"(?s)^10\.8\.0\.2\n.*tun0$")
+
+    def test_the_packaged_unit_allows_each_kind_of_socket_that_the_server_opens(
+        self,
+    ) -> None:
+        trace = ["strace", "--follow-forks", "--trace=socket,socketpair"]
+        server = self.on(Switch().plug(Machine(), "192.168.1.5"), *trace, SERVER)
+        calls = server.expect(r"(?s).*ssh -p 7339 192\.168\.1\.5")
+        [allowed] = re.findall("RestrictAddressFamilies=(.*)", UNIT.read_text())
+        self.assertEqual(set(re.findall(r"AF_\w+", calls)), set(allowed.split()))
+
+
+class Homes(Case):
+    """Two homes, and a machine that both can reach."""
 
     def setUp(self) -> None:
         internet = Switch()
         self.flors, self.flors_router = home(internet, "203.0.113.1")
-        self.karlas, _ = home(internet, "203.0.113.2")
+        self.karlas, self.karlas_router = home(internet, "203.0.113.2")
         self.shared = internet.plug(Machine(), "203.0.113.9")
         self.folder = self.enterContext(tempfile.TemporaryDirectory())
         for key in "key", "host_key":
@@ -273,18 +333,17 @@ class DifferentHomes(Case):
             ]
             subprocess.check_call(keygen)
 
-    def ssh(self, machine: Machine, *words: str) -> Program:
+    def ssh(self, machine: Machine, *words: str, has_key: bool = True) -> Program:
+        key = f"{self.folder}/key" if has_key else "none"
         ssh = [
             "ssh",
             "-F",
             "/dev/null",
-            "-i",
-            f"{self.folder}/key",
+            f"-oIdentityFile={key}",
             "-oIdentitiesOnly=yes",
         ]
         ssh += [
             "-oIdentityAgent=none",
-            "-oBatchMode=yes",
             "-oStrictHostKeyChecking=accept-new",
         ]
         ssh += [
@@ -292,6 +351,10 @@ class DifferentHomes(Case):
             "-oGlobalKnownHostsFile=none",
         ]
         return self.on(machine, *ssh, *words)
+
+
+class DifferentHomes(Homes):
+    """The recipes of docs/friends.md that need no relay."""
 
     def tunnel(self, gateway_ports: str) -> Program:
         """Flor hosts, and forwards a port of the shared machine to her game."""
@@ -312,15 +375,13 @@ class DifferentHomes(Case):
         ]
         self.on(self.shared, *sshd).expect("Server listening on 0.0.0.0")
         flor = self.host(self.flors, "--listen", "127.0.0.1", "--room", "otter")
-        ssh = self.ssh(
-            self.flors, "-v", "-N", "-R", ":7339:127.0.0.1:7339", "guest@203.0.113.9"
-        )
+        ssh = self.ssh(self.flors, "-v", *recipe("-R"), "guest@203.0.113.9")
         ssh.expect("remote forward success")
         return flor
 
     def test_a_shared_server_with_a_room(self) -> None:
         self.on(self.shared, SERVER).expect("Listening")
-        flor = self.join(self.flors, "203.0.113.9", "--room", "otter", "--name", "Flor")
+        flor = self.join(self.flors, "203.0.113.9", "--room", "otter", name="Flor")
         flor.expect(WAITING)
         command = "join --room otter --name Karla"
         karla = self.ssh(self.karlas, "-tp", "7339", "Karla@203.0.113.9", command)
@@ -339,16 +400,174 @@ class DifferentHomes(Case):
         flor = self.tunnel("clientspecified")
         self.play(flor, self.join(self.karlas, "203.0.113.9", "--room", "otter"))
 
+    def test_a_tunnel_outlasts_a_router_that_forgets_idle_connections(self) -> None:
+        setting = "/proc/sys/net/netfilter/nf_conntrack_tcp_timeout_established"
+        self.flors_router.run("sh", "-c", f"echo 6 >{setting}")
+        flor = self.tunnel("clientspecified")
+        time.sleep(8)
+        self.play(flor, self.join(self.karlas, "203.0.113.9", "--room", "otter"))
+
     def test_two_tunnels_to_a_machine_that_does_not(self) -> None:
         flor = self.tunnel("no")
         self.assertEqual(
             self.join(self.karlas, "203.0.113.9", "--room", "otter").status(), 1
         )
-        ssh = self.ssh(
-            self.karlas, "-v", "-N", "-L", "7339:127.0.0.1:7339", "guest@203.0.113.9"
-        )
+        ssh = self.ssh(self.karlas, "-v", *recipe("-L"), "guest@203.0.113.9")
         ssh.expect("Entering interactive session")
         self.play(flor, self.join(self.karlas, "--room", "otter"))
+
+
+class Relayed(Homes):
+    """`host --via`, through the real `bore server`. The slow cases run all their friends at once."""
+
+    FRIENDS = "installed", "key", "guest"
+
+    def setUp(self) -> None:
+        super().setUp()
+        self.start_relay()
+
+    def start_relay(self, *flags: str) -> None:
+        # A log that nobody reads would fill its pipe, and stop the relay.
+        bore = [BORE, "server", "--bind-addr=203.0.113.9", *flags]
+        self.relay = self.on(self.shared, "env", "RUST_LOG=off", *bore)
+        while "7835" not in self.shared.run("ss", "--listening", "--tcp", "--numeric"):
+            self.assertIsNone(self.relay.process.poll())
+            time.sleep(0.05)
+
+    def via(self, *flags: str) -> Program:
+        return self.on(
+            self.flors, CLIENT, "host", "--name=Flor", "--via=203.0.113.9", *flags
+        )
+
+    def invite(self, kind: str, *flags: str) -> tuple[Program, Callable[[], Program]]:
+        """Flor, and a way to run the line that she has sent to a friend of this kind."""
+        flor = self.via(*flags)
+        ssh = flor.expect(r"  ssh (.*)\n").split()
+        target = flor.expect(r"  tictactoe join (.*)\n")
+        flor.expect(WAITING)
+        if kind == "installed":
+            return flor, lambda: self.join(self.karlas, target)
+        return flor, lambda: self.ssh(
+            self.karlas, *ssh, "join --name=Karla", has_key=kind == "key"
+        )
+
+    def begin_round(self, flor: Program, karla: Program) -> None:
+        flor.type("1\n")
+        karla.type("4\n")
+        for player in flor, karla:
+            player.expect("Karla plays 4")
+
+    def win_round(self, flor: Program, karla: Program) -> None:
+        flor.type("2\n3\ny\n")
+        karla.type("5\nn\n")
+        for player in flor, karla:
+            player.expect("\nFinal score: Flor 1, Karla 0, draws 0\n")
+            self.assertEqual(player.status(), 0)
+
+    def test_each_kind_of_friend_plays(self) -> None:
+        for kind in self.FRIENDS:
+            with self.within(30, f"{kind}: playing"):
+                with self.within(30, f"{kind}: the line"):
+                    flor, come = self.invite(kind)
+                karla = come()
+                karla.expect("Round 1")
+            self.play(flor, karla)
+
+    def test_a_restart_of_the_relay_costs_no_round(self) -> None:
+        invited = {kind: self.invite(kind) for kind in self.FRIENDS}
+        friends = {kind: come() for kind, (_, come) in invited.items()}
+        for kind, (flor, _) in invited.items():
+            self.begin_round(flor, friends[kind])
+        self.relay.process.kill()
+        self.relay.status()
+        self.start_relay()
+        with self.within(10, "the same lines after a restart"):
+            for flor, _ in invited.values():
+                flor.expect(r"The relay is back\.")
+        for kind, (flor, come) in invited.items():
+            if kind != "installed":
+                self.assertEqual(friends[kind].status(), 255)
+                friends[kind] = come()
+            flor.expect("Karla is back")
+            self.win_round(flor, friends[kind])
+
+    def test_an_outage_of_the_hosts_link_costs_no_round_and_no_typing(self) -> None:
+        invited = {kind: self.invite(kind) for kind in self.FRIENDS}
+        matches = {kind: (flor, come()) for kind, (flor, come) in invited.items()}
+        for flor, karla in matches.values():
+            self.begin_round(flor, karla)
+        # The last moves' acknowledgements are delayed, and must not be lost.
+        time.sleep(0.5)
+        self.flors_router.cut_off()
+        # This is lost on its way, so that ssh comes back only at TCP's next retry.
+        matches["key"][0].type("hi\n")
+        time.sleep(35)
+        self.flors_router.reconnect()
+
+        def resume(kind: str) -> None:
+            flor, karla = matches[kind]
+            with self.within(
+                45 if kind == "key" else 15, f"{kind}: back after an outage"
+            ):
+                said = flor.expect("(?s).*Karla is back")
+            # An ssh connection may be back before the port is.
+            if "The relay is back." not in said:
+                flor.expect(r"The relay is back\.")
+            self.win_round(flor, karla)
+
+        with ThreadPoolExecutor() as pool:
+            list(pool.map(resume, matches))
+
+    def test_a_host_whose_address_has_changed_gets_a_new_line(self) -> None:
+        flor, _ = self.invite("installed", "--grace=1")
+        self.flors_router.ip("address delete 203.0.113.1/24 dev wan")
+        self.flors_router.ip("address add 203.0.113.3/24 dev wan")
+        target = flor.expect(r"(?s)with a new line.*tictactoe join (\S+)\n")
+        self.play(flor, self.join(self.karlas, target))
+
+    def test_a_secret_and_a_full_relay_are_named(self) -> None:
+        for flags, step in [
+            (["--secret=otter"], "wants a secret"),
+            (["--min-port=7835", "--max-port=7835"], "no free port"),
+        ]:
+            self.relay.process.kill()
+            self.relay.status()
+            self.start_relay(*flags)
+            flor = self.via()
+            flor.expect(step)
+            self.assertEqual(flor.status(), 1)
+
+    def test_twenty_rounds_through_the_relay_and_over_a_forwarded_port(self) -> None:
+        flor, come = self.invite("installed")
+        relayed = self.move_time(flor, come())
+        forward = "iifname wan tcp dport 7339 dnat ip to 192.168.1.5"
+        self.flors_router.filter("prerouting", forward, "nat")
+        flor = self.host(self.flors, "--room=otter")
+        direct = self.move_time(
+            flor, self.join(self.karlas, "203.0.113.1", "--room=otter")
+        )
+        print(
+            f"a move: {relayed:.2f} ms relayed, {direct:.2f} ms direct", file=sys.stderr
+        )
+
+    def move_time(self, flor: Program, karla: Program) -> float:
+        """The median milliseconds from one of Karla's moves to her seeing it played."""
+        times = []
+        for number in range(20):
+            players = [karla, flor] if number % 2 else [flor, karla]
+            for turn, square in enumerate("14253"):
+                mover = players[turn % 2]
+                mover.expect("choose a square")
+                start = time.monotonic()
+                mover.type(f"{square}\n")
+                mover.expect(f"plays {square}")
+                # The last move also waits for the disk.
+                if mover is karla and square != "3":
+                    times.append(1000 * (time.monotonic() - start))
+            for player in players:
+                player.expect("Play again")
+                player.type("y\n")
+        return statistics.median(times)
 
 
 if __name__ == "__main__":
