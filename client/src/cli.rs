@@ -4,7 +4,10 @@ use std::path::PathBuf;
 
 use clap::{Args, CommandFactory, Parser, Subcommand, builder::ArgPredicate, error::ErrorKind};
 use clap_complete::Shell;
-use tictactoe_protocol::{files::DataDir, text::RelayAddress};
+use tictactoe_protocol::{
+    files::DataDir,
+    text::{Name, RelayAddress},
+};
 use tictactoe_server::program::ServerFlags;
 use tictactoe_ui::{
     Activity, Draft, HostOptions, LookFlags,
@@ -30,9 +33,26 @@ pub(crate) struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Start a match here, and show what a friend must type to join it
+    // Friends need no clock.
+    #[command(mut_arg("turn_time", |arg| arg.default_value("0")))]
+    #[command(mut_arg("grace", |arg| arg.default_value_if("via", ArgPredicate::IsPresent, "90")))]
     Host {
         #[command(flatten)]
         player: Player,
+        #[command(flatten)]
+        flags: HostFlags,
+    },
+    /// Run a tournament here, with a screen for the projector
+    #[command(mut_arg("turn_time", |arg| arg.default_value("20")))]
+    #[command(mut_arg("grace", |arg| arg.default_value("15")))]
+    Tournament {
+        /// How long matches go on starting
+        #[arg(long, value_name = "N", default_value_t = 10)]
+        #[arg(value_parser = clap::value_parser!(u32).range(1..=HostOptions::MAX_MINUTES.into()))]
+        minutes: u32,
+        /// What the list of nearby games calls it [default: Tournament]
+        #[arg(long, value_parser = unechoed::<Name>())]
+        name: Option<Name>,
         #[command(flatten)]
         flags: HostFlags,
     },
@@ -55,15 +75,12 @@ enum Command {
 }
 
 #[derive(Debug, Args)]
-// Friends need no clock.
-#[command(mut_arg("turn_time", |arg| arg.default_value("0")))]
-#[command(mut_arg("grace", |arg| arg.default_value_if("via", ArgPredicate::IsPresent, "90")))]
 struct HostFlags {
     #[command(flatten)]
     room: Room,
 
     /// Let a friend who is elsewhere in through a relay that runs `bore server`, such as bore.pub.
-    /// The defaults are then to listen on loopback, and 90 s of grace
+    /// The defaults are then to listen on loopback, and for a match 90 s of grace
     #[arg(long, value_name = "RELAY", value_parser = unechoed::<RelayAddress>())]
     #[arg(conflicts_with = "room")]
     via: Option<RelayAddress>,
@@ -81,6 +98,7 @@ impl From<HostFlags> for HostOptions {
             listen: server.listen,
             first_move: server.first_move,
             ssh: !server.no_ssh,
+            tournament: None,
         }
     }
 }
@@ -107,6 +125,10 @@ impl Cli {
             Command::Host { player, flags } => {
                 Draft { name: player.name, host: flags.into(), ..Draft::new(Activity::Host) }
             }
+            Command::Tournament { minutes, name, flags } => {
+                let host = HostOptions { tournament: Some(minutes), ..flags.into() };
+                Draft { name, host, ..Draft::new(Activity::Tournament) }
+            }
             Command::Common(command) => command.draft().unwrap_or_else(|problem| {
                 Self::command().error(ErrorKind::TooManyValues, problem).exit()
             }),
@@ -130,6 +152,15 @@ mod tests {
         let cli = Cli::parse_from(format!("tictactoe host {flags}").split_whitespace());
         let Task::Play(Some(draft)) = cli.task() else { panic!("{flags} does not host") };
         (draft.host.terms.turn_seconds, draft.host.terms.grace_seconds)
+    }
+
+    #[test]
+    fn a_tournament_has_the_same_defaults_from_the_command_as_from_the_menu() {
+        let Task::Play(Some(draft)) = Cli::parse_from(["tictactoe", "tournament"]).task() else {
+            panic!()
+        };
+        let menus = HostOptions::for_tournament();
+        assert_eq!((draft.host.terms, draft.host.tournament), (menus.terms, menus.tournament));
     }
 
     #[test]

@@ -186,3 +186,29 @@ fn server_messages_of_the_lobby_and_phrases() {
         pin(message, hex);
     }
 }
+
+#[test]
+fn a_tournaments_messages() {
+    use tictactoe_protocol::wire::{Pairing, Part, Placing, Stage};
+
+    let sit = Opening::Sit { token: Token([0xAB; 16]), id: 7 };
+    pin_as(&sit, FromClient::Opening(sit.clone()), &format!("0012 0e {} 07", "ab".repeat(16)));
+    for (message, hex) in [(ClientMessage::Enter, "0001 0c"), (ClientMessage::Ready, "0001 0d")] {
+        pin_as(&message, FromClient::Message(message.clone()), hex);
+    }
+
+    let part = |stage, pairing| {
+        ServerMessage::Part(stage, Part { pairing, points: 7, rank: 2, entrants: 12 })
+    };
+    pin(ServerMessage::Tournament, "0001 10");
+    pin(part(Stage::Gathering, Pairing::Free), "0006 11 00 00 07 02 0c");
+    pin(part(Stage::Running(1000), Pairing::Paired(5)), "000a 11 01fbe803 0205 07 02 0c");
+    pin(part(Stage::Finishing, Pairing::Paused), "0006 11 02 01 07 02 0c");
+    pin(part(Stage::Over, Pairing::Free), "0006 11 03 00 07 02 0c");
+    let placing = Placing { rank: 1, name: "Flor".parse().unwrap(), points: 7 };
+    pin(ServerMessage::Placing(placing), "0008 12 01 04466c6f72 07");
+    pin(ServerMessage::Rejected(Rejection::NameTaken), "0002 04 0c");
+    pin(ServerMessage::Rejected(Rejection::EntryClosed), "0002 04 0d");
+    pin(ServerMessage::Rejected(Rejection::TournamentFull), "0002 04 0e");
+    pin(after(&[], |m| m.end(Ending::Completed)), "0008 00 01 00 000000 0203");
+}

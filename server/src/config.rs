@@ -1,10 +1,10 @@
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
 use tictactoe_protocol::{
     rules::FirstMove,
     text::{Address, Name, RoomCode},
     tls::Fingerprint,
-    wire::Terms,
+    wire::{RETURN_TIME, Terms},
 };
 
 /// How a [`Server`](crate::Server) runs. The default is the dedicated server's.
@@ -27,6 +27,8 @@ pub struct Config {
     pub ssh: bool,
     /// The name to announce on the local network, if any. `TICTACTOE_NEARBY=off` overrules it.
     pub announce: Option<Name>,
+    /// Runs a tournament of this length, in place of a lobby.
+    pub tournament: Option<Duration>,
 }
 
 /// Which matches a server runs.
@@ -85,6 +87,12 @@ impl Scope {
 impl Config {
     /// The most that the flags take for a time limit. Its milliseconds still fit the wire.
     pub const MAX_SECONDS: u32 = 1_000_000;
+
+    /// How long a player's client tries to get back after losing its connection.
+    pub(crate) fn return_time(&self) -> Duration {
+        let grace = self.terms.grace();
+        if self.tournament.is_some() { grace.max(RETURN_TIME) } else { grace }
+    }
 }
 
 impl Default for Config {
@@ -98,6 +106,7 @@ impl Default for Config {
             scope: Scope::Dedicated,
             ssh: true,
             announce: None,
+            tournament: None,
         }
     }
 }

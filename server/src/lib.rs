@@ -5,7 +5,7 @@
 //! - `lobby` pairs players in order of arrival, and finds seats and matches to watch;
 //! - `match_task` is one task per match, which owns the board and the connections.
 //!
-//! Beside them, the `store` keeps scores and live matches on disk, and `ssh` runs the ui for
+//! A `tournament` takes the lobby's place. Beside them, the `store` keeps scores and live matches on disk, and `ssh` runs the ui for
 //! players who have only that.
 //!
 //! ```no_run
@@ -34,6 +34,7 @@ mod server;
 pub mod simulation;
 mod ssh;
 mod store;
+mod tournament;
 
 pub use config::{Audience, Config, Scope};
 pub use connection::is_on_link;

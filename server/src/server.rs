@@ -2,10 +2,12 @@
 
 use std::{net::SocketAddr, sync::Arc, time::SystemTime};
 
+use futures_util::future::Either;
 use tictactoe_protocol::{
     files::{DataDir, FileError},
     tls::{Acceptor, Fingerprint, Identity},
 };
+use tictactoe_ui::Desk;
 use tokio::{
     net::TcpListener,
     sync::{mpsc, watch},
@@ -20,10 +22,11 @@ use crate::{
     forget::Requests,
     limits,
     listen::{self, Handshaker, Listener, Tls, nearby::Announcer},
-    lobby::{self, Lobby},
+    lobby::{self, Lobby, Seats},
     match_task::Stalls,
     ssh,
     store::{self, Opened, Store},
+    tournament::Tournament,
 };
 
 const KEY_FILE: &str = "server.key";
@@ -35,6 +38,7 @@ pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
     fingerprint: Fingerprint,
+    desk: Option<Desk>,
     parts: Parts<Acceptor>,
 }
 
@@ -45,6 +49,7 @@ pub(crate) struct Parts<T> {
     /// The SSH host key, and the TLS key's fingerprint.
     pub(crate) ssh: Option<(ssh::HostKey, Fingerprint)>,
     pub(crate) stored: Opened,
+    pub(crate) tournament: Option<Tournament>,
     pub(crate) requests: Option<Requests>,
     pub(crate) announcer: Option<Announcer>,
     pub(crate) wrong_codes: watch::Sender<u64>,
@@ -65,7 +70,10 @@ impl Server {
         let identity = identity(&dir)?;
         let fingerprint = identity.fingerprint();
         let host_key = ssh::HostKey::of(&identity).map_err(Error::System)?;
+        let new_tournament = |length| Tournament::new(length, Some(dir.clone()));
+        let (tournament, desk) = config.tournament.map(new_tournament).unzip();
         let parts = Parts {
+            tournament,
             tls: Acceptor::new(&identity).map_err(Error::System)?,
             ssh: config.ssh.then_some((host_key, fingerprint)),
             stored: Store::open(&dir, &config).await?,
@@ -75,7 +83,7 @@ impl Server {
             wall_clock: SystemTime::now,
             config,
         };
-        Ok(Self { listener, address, fingerprint, parts })
+        Ok(Self { listener, address, fingerprint, desk, parts })
     }
 
     /// The address that it listens on, with the real port.
@@ -96,6 +104,11 @@ impl Server {
     /// How many wrong room codes a host has been given. It changes from the tenth on.
     pub fn wrong_codes(&self) -> watch::Receiver<u64> {
         self.parts.wrong_codes.subscribe()
+    }
+
+    /// The organiser's hold on the tournament, if the server runs one.
+    pub fn desk(&self) -> Option<Desk> {
+        self.desk.clone()
     }
 
     /// Serves until `stop` resolves, then saves every live match to the move.
@@ -130,8 +143,19 @@ impl<T: Tls> Parts<T> {
             stalls: Stalls::new(self.wall_clock),
             stop: stopping.clone(),
         };
-        let mut lobby = Lobby::new(context, last_id);
-        lobby.restore(matches);
+        let (seats, is_full, matchmaking) = match self.tournament {
+            // Its guests share addresses by the dozen, so each is asked their name.
+            Some(tournament) => (
+                Seats::none(),
+                watch::channel(false).1,
+                Either::Left(tournament.run(context, arrivals)),
+            ),
+            None => {
+                let mut lobby = Lobby::new(context, last_id);
+                lobby.restore(matches);
+                (lobby.seats(), lobby.is_full(), Either::Right(lobby.run(arrivals, self.requests)))
+            }
+        };
 
         let ssh = self.ssh.map(|(key, fingerprint)| {
             let context = ssh::Context {
@@ -139,7 +163,7 @@ impl<T: Tls> Parts<T> {
                 fingerprint,
                 greeter: Arc::clone(&greeter),
                 store: store.clone(),
-                guests: ssh::Guests::new(lobby.seats()),
+                guests: ssh::Guests::new(seats),
                 stopping: CancellationToken::new(),
             };
             ssh::Endpoint::start(key, context).map(Arc::new)
@@ -150,7 +174,6 @@ impl<T: Tls> Parts<T> {
         let handshaker = Handshaker::new(self.tls, ssh.clone(), Arc::clone(&greeter));
         let accepting = AbortOnDropHandle::new(tokio::spawn(listen::run(listener, handshaker)));
 
-        let is_full = lobby.is_full();
         let announcing = async {
             if let Some(announcer) = self.announcer {
                 announcer.run(is_full, stopping.clone()).await;
@@ -163,7 +186,7 @@ impl<T: Tls> Parts<T> {
             // The port is free only once the task has gone.
             let _ = accepting.await;
         };
-        tokio::join!(biased; wait_for_stop, lobby.run(arrivals, self.requests), announcing);
+        tokio::join!(biased; wait_for_stop, matchmaking, announcing);
         // The matches have been put away first, so an SSH player who is sent home does not leave theirs.
         if let Some(ssh) = ssh {
             ssh.stop().await;
@@ -175,17 +198,20 @@ impl<T: Tls> Parts<T> {
 fn size(config: &Config) -> Size {
     let allowed = limits::connections_allowed();
     let is_host = config.scope.is_host();
-    let usual = if is_host { limits::HOST_PLACES.min(allowed) } else { allowed };
-    let wanted = config.max_connections.unwrap_or(usual);
+    let (usual, least_sockets) = match config.tournament {
+        Some(_) => (limits::TOURNAMENT_PLACES, limits::TOURNAMENT_SOCKETS),
+        None if is_host => (limits::HOST_PLACES, limits::HOST_SOCKETS),
+        None => (allowed, 0),
+    };
+    let wanted = config.max_connections.unwrap_or(usual.min(allowed));
     if wanted > allowed {
         warn!(wanted, allowed, "the open-file limit is too low for --max-connections");
     }
     let places = wanted.min(allowed);
-    let least_sockets = if is_host { limits::HOST_SOCKETS.min(allowed) } else { 0 };
     Size {
         places,
         reserved: if is_host { limits::HOST_RESERVED } else { 0 },
-        sockets: least_sockets.max(places + limits::SPARE_SOCKETS),
+        sockets: least_sockets.min(allowed).max(places + limits::SPARE_SOCKETS),
         ssh_sessions: limits::ssh::SESSIONS,
     }
 }

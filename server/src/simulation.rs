@@ -5,12 +5,14 @@ use std::{path::PathBuf, time::SystemTime};
 
 use rusqlite::Connection;
 use tictactoe_protocol::tls::Fingerprint;
+use tictactoe_ui::Desk;
 use tokio::sync::watch;
 
 use crate::{
     config::{Audience, Config, Scope},
     server::Parts,
     store::{Opened, Store},
+    tournament::Tournament,
 };
 pub use crate::{
     listen::{Accepted, Listener, Tls},
@@ -21,8 +23,10 @@ pub use crate::{
 type Outcome = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
 /// Serves until `stop` resolves. Dropping the future is a crash. Nothing is saved while `is_disk_slow`.
+/// A tournament's organiser finds their hold on it in `desk`.
 pub async fn serve(
     config: Config,
+    desk: watch::Sender<Option<Desk>>,
     listener: impl Listener,
     tls: impl Tls,
     [writer, readers @ ..]: [Connection; 3],
@@ -31,11 +35,15 @@ pub async fn serve(
 ) -> Outcome {
     let (stored, [mut write, looking_up, scanning]) =
         Store::over(writer, readers, PathBuf::new(), &config.scope)?;
+    let (tournament, new_desk) =
+        config.tournament.map(|length| Tournament::new(length, None)).unzip();
+    desk.send_replace(new_desk);
     let parts = Parts {
         config,
         tls,
         ssh: None,
         stored,
+        tournament,
         requests: None,
         announcer: None,
         wrong_codes: watch::Sender::new(0),

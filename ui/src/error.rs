@@ -16,7 +16,7 @@ pub enum Error {
     #[error("cannot connect to {0}: {1}")]
     Connect(Address, ConnectError),
     #[error(
-        "lost the connection, and the server did not come back in time. Check your network, and join again"
+        "lost the connection, and it did not come back in time. Check your network, and join again"
     )]
     Lost,
     #[error(
@@ -34,6 +34,11 @@ pub enum Error {
     NotTheHost(Address),
     #[error("that code is from an earlier game of this host's. Ask them for the new line")]
     OldCode,
+    /// The flow enters the tournament, so this is never shown.
+    #[error("the server runs a tournament")]
+    Tournament,
+    #[error("the tournament has gone, and another game is running in its place")]
+    TournamentGone,
     #[error(
         "the match ended while the connection was down. Run the command again to watch another"
     )]
@@ -142,6 +147,9 @@ fn remedy(rejection: Rejection) -> &'static str {
         Rejection::WrongRoom => {
             "Ask for the exact command, with or without --room CODE. A host needs a room for friends from elsewhere"
         }
+        Rejection::NameTaken => "Choose another",
+        Rejection::EntryClosed => "If it is still running, the organiser can open entry again",
+        Rejection::TournamentFull => "Try again if the organiser removes someone",
         Rejection::BadMessage | Rejection::TooManyRefusals => {
             "Try again, and upgrade this client if it keeps happening"
         }

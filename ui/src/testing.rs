@@ -49,6 +49,7 @@ pub(crate) fn host(options: HostOptions, relay: Option<RelayState>) -> Host {
         ssh_key: None,
         warning: None,
         wrong_codes: watch::channel(10).1,
+        desk: None,
         stop: oneshot::channel().0,
         task: tokio::spawn(async { Ok(()) }),
         options,

@@ -24,6 +24,9 @@ use super::relay::Tunnel;
 /// How often this machine's addresses are looked at. Not every system announces their changes.
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);
 
+/// Enough for every entrant's connections. Some systems allow a program only 256 unless it asks.
+const TOURNAMENT_FILES: u64 = 2048;
+
 pub(super) async fn start(
     name: Name,
     options: HostOptions,
@@ -44,8 +47,13 @@ pub(super) async fn start(
         max_connections: None,
         scope: Scope::Hosted { owner, audience: audience(&options, code.as_ref()) },
         ssh: options.ssh,
+        tournament: options.tournament.map(|minutes| Duration::from_mins(minutes.into())),
         announce: options.takes_direct_connections().then_some(name),
     };
+    if config.tournament.is_some() {
+        // With fewer files, a large tournament is full sooner.
+        let _ = rlimit::increase_nofile_limit(TOURNAMENT_FILES);
+    }
     let server = Server::bind(config).await.map_err(|error| Error::Host(error.into()))?;
 
     let local = from_this_machine(server.local_addr());
@@ -67,6 +75,7 @@ pub(super) async fn start(
         ssh_key: server.ssh_fingerprint(),
         warning,
         wrong_codes: server.wrong_codes(),
+        desk: server.desk(),
         stop,
         task: tokio::spawn(run(server, tunnel, reach_sender, stopped)),
     })

@@ -39,6 +39,8 @@ pub enum Ending {
     OutOfTime(Seat),
     /// Neither player answered or returned.
     Abandoned,
+    /// A tournament's match has had its rounds, or the tournament has been stopped.
+    Completed,
 }
 
 /// How a counted round ended.
@@ -201,11 +203,11 @@ impl Match {
 }
 
 impl Ending {
-    /// The player who ended the match, unless both did.
+    /// The player who ended the match, if one did.
     pub const fn seat(self) -> Option<Seat> {
         match self {
             Self::Left(seat) | Self::OutOfTime(seat) => Some(seat),
-            Self::Abandoned => None,
+            Self::Abandoned | Self::Completed => None,
         }
     }
 }

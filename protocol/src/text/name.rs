@@ -34,6 +34,11 @@ impl Name {
         fold(&self.0)
     }
 
+    /// Whether people would take the two for one name.
+    pub fn is_same(&self, other: &Self) -> bool {
+        self.folded() == other.folded() || self.looks_like(other)
+    }
+
     /// Whether the two are [`shown`](Self::shown) the same, but for spacing and invisible characters.
     pub fn looks_like(&self, other: &Self) -> bool {
         appearance(self.shown()) == appearance(other.shown())

@@ -55,6 +55,13 @@ pub enum Opening {
         /// Lists only this room. Without it, all that is public.
         room: Option<RoomCode>,
     },
+    /// Comes to a tournament's match, for the first time or again.
+    Sit {
+        /// That of the entrant's Seek.
+        token: Token,
+        /// The match that the entrant has been [paired](super::Pairing::Paired) for.
+        id: u64,
+    },
 }
 
 /// Which opponent a player wants. A room or a host has one open seat at most, so there is no choice.
@@ -119,6 +126,10 @@ pub enum ClientMessage {
     Present,
     /// Says a phrase to the opponent and the watchers.
     Say(Phrase),
+    /// The answer to [`Tournament`](super::ServerMessage::Tournament).
+    Enter,
+    /// Ends an entrant's [pause](super::Pairing::Paused).
+    Ready,
 }
 
 /// A client's frame as a server reads it. Either kind can come at any time, in place or not.
@@ -147,6 +158,9 @@ enum Tagged {
     Lobby(Option<RoomCode>),
     Present,
     Say(Phrase),
+    Enter,
+    Ready,
+    Sit(Token, u64),
 }
 
 impl From<Tagged> for FromClient {
@@ -160,6 +174,7 @@ impl From<Tagged> for FromClient {
             Tagged::Watch(room, id) => Self::Opening(Opening::Watch { room, id }),
             Tagged::Scores(top) => Self::Opening(Opening::Scores { top }),
             Tagged::Lobby(room) => Self::Opening(Opening::Lobby { room }),
+            Tagged::Sit(token, id) => Self::Opening(Opening::Sit { token, id }),
             Tagged::Move(round, number, square) => {
                 Self::Message(ClientMessage::Move { round, number, square })
             }
@@ -167,6 +182,8 @@ impl From<Tagged> for FromClient {
             Tagged::Leave => Self::Message(ClientMessage::Leave),
             Tagged::Ping => Self::Message(ClientMessage::Ping),
             Tagged::Present => Self::Message(ClientMessage::Present),
+            Tagged::Enter => Self::Message(ClientMessage::Enter),
+            Tagged::Ready => Self::Message(ClientMessage::Ready),
             Tagged::Say(phrase) => Self::Message(ClientMessage::Say(phrase)),
         }
     }
@@ -181,6 +198,7 @@ impl From<Opening> for Tagged {
             Opening::Watch { room, id } => Self::Watch(room, id),
             Opening::Scores { top } => Self::Scores(top),
             Opening::Lobby { room } => Self::Lobby(room),
+            Opening::Sit { token, id } => Self::Sit(token, id),
         }
     }
 }
@@ -194,6 +212,8 @@ impl From<ClientMessage> for Tagged {
             ClientMessage::Ping => Self::Ping,
             ClientMessage::Present => Self::Present,
             ClientMessage::Say(phrase) => Self::Say(phrase),
+            ClientMessage::Enter => Self::Enter,
+            ClientMessage::Ready => Self::Ready,
         }
     }
 }

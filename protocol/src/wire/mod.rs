@@ -10,6 +10,7 @@ mod lobby;
 mod phrase;
 pub mod preamble;
 mod server;
+mod tournament;
 mod view;
 
 pub use announcement::Announcement;
@@ -23,4 +24,5 @@ pub use error::WireError;
 pub use lobby::{LiveMatch, MAX_LISTED, OpenSeat, OwnSeat, Status};
 pub use phrase::{Phrase, Unheard};
 pub use server::{Rejection, ServerMessage};
+pub use tournament::{MAX_ENTRANTS, Pairing, Part, Placing, RETURN_TIME, Stage};
 pub use view::{MAX_STANDINGS, MatchInfo, Standing, Terms, View};

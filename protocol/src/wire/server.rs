@@ -4,7 +4,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    LiveMatch, MatchInfo, OpenSeat, OwnSeat, Phrase, Standing, Status, Terms, Unheard, View,
+    LiveMatch, MatchInfo, OpenSeat, OwnSeat, Part, Phrase, Placing, Stage, Standing, Status, Terms,
+    Unheard, View,
 };
 use crate::{
     fingerprint::Fingerprint,
@@ -47,6 +48,13 @@ pub enum ServerMessage {
     LiveMatch(LiveMatch),
     /// Ends the lobby's list. A waiting player also gets a status whenever the numbers change.
     Status(Status),
+    /// A tournament's answer to a Seek. It enters only a client that answers with
+    /// [`Enter`](super::ClientMessage::Enter).
+    Tournament,
+    /// The tournament with the milliseconds that it has left, and the entrant's part in it.
+    Part(Stage<u32>, Part),
+    /// A row of the final standings, which come just before the last [`Part`](Self::Part).
+    Placing(Placing),
 }
 
 /// Why a server closes a connection.
@@ -89,4 +97,13 @@ pub enum Rejection {
     /// The operator has had the server forget this player.
     #[error("the server's operator has removed you")]
     Removed,
+    /// Another entrant of the tournament has this name, or one like it.
+    #[error("that name is taken")]
+    NameTaken,
+    /// The tournament takes no newcomers: its organiser has closed entry, or it is ending.
+    #[error("entry to the tournament is closed")]
+    EntryClosed,
+    /// The tournament has as many entrants as it takes.
+    #[error("the tournament is full, with {} entrants", super::MAX_ENTRANTS)]
+    TournamentFull,
 }

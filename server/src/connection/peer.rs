@@ -200,12 +200,12 @@ impl Peer {
         }
     }
 
-    /// Like [`listen`](Self::listen), for a peer who is not playing. Only an answer to a probe is
-    /// returned, and all else that it says is dealt with here.
-    pub(crate) async fn listen_for_present(&mut self) -> Result<(), Departure> {
+    /// Like [`listen`](Self::listen), for a peer who is not playing. All that it says before `awaited`
+    /// is dealt with here.
+    pub(crate) async fn listen_for(&mut self, awaited: &ClientMessage) -> Result<(), Departure> {
         loop {
             match self.listen().await {
-                Heard::Message(ClientMessage::Present) => return Ok(()),
+                Heard::Message(message) if message == *awaited => return Ok(()),
                 heard => self.handle_idle(heard)?,
             }
         }

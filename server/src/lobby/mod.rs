@@ -8,9 +8,8 @@ mod leaderboard;
 mod removal;
 mod viewer;
 
-use std::{mem, panic::AssertUnwindSafe, sync::Arc, time::Duration};
+use std::{mem, sync::Arc, time::Duration};
 
-use futures_util::FutureExt;
 use tictactoe_protocol::{
     rules::BySeat,
     text::{Name, RoomCode},
@@ -27,14 +26,17 @@ use tokio::{
     time::{Instant, MissedTickBehavior, interval},
 };
 use tokio_util::sync::CancellationToken;
-use tracing::{Instrument, debug, error, info, info_span};
+use tracing::{Instrument, debug, info, info_span};
 
 use crate::{
     config::Config,
     connection::{Arrival, Capacity, Peer, Place, Refusals, Role},
     forget::Requests,
     limits,
-    match_task::{Delivery, MatchTask, Presence, Progress, Report, Seeker, Stalls, Start},
+    match_task::{
+        Delivery, MatchTask, Presence, Progress, Report, Seeker, Stakes, Stalls, Start,
+        survive_panic,
+    },
     player::{Player, Seek, Ticket},
     store::{Restored, Store},
 };
@@ -51,7 +53,8 @@ const STATUS_INTERVAL: Duration = Duration::from_secs(60);
 
 type Inbox = mpsc::Sender<Delivery>;
 
-/// The parts of the server that the lobby works with.
+/// The parts of the server that the lobby, or a tournament, works with.
+#[derive(Clone)]
 pub(crate) struct Context {
     pub(crate) config: Config,
     pub(crate) store: Store,
@@ -82,7 +85,6 @@ pub(crate) struct Lobby {
 pub(crate) struct Seats(watch::Receiver<Directory<Inbox>>);
 
 impl Seats {
-    #[cfg(test)]
     pub(crate) fn none() -> Self {
         Self(watch::channel(Directory::new(false)).1)
     }
@@ -204,6 +206,7 @@ impl Lobby {
                 self.update(|directory| directory.replace_ticket(id, seat, ticket));
             }
             Report::Redirect(seeker) => self.look_again(seeker),
+            Report::Game(..) => {}
         }
     }
 
@@ -228,6 +231,7 @@ impl Lobby {
                 self.seek(*peer, Seek { may_reclaim: false, ..seek });
             }
             Opening::Resume(token) => self.resume(peer, token),
+            Opening::Sit { .. } => peer.reject(Rejection::SeatGone),
             Opening::Watch { room, id } => self.watch(peer, room, id),
             Opening::Scores { top } => self.send_scores(*peer, top),
             Opening::Lobby { room } => self.add_viewer(*peer, room),
@@ -328,11 +332,12 @@ impl Lobby {
     }
 
     fn resume(&self, peer: Box<Peer>, token: Token) {
-        let id = self.directory.borrow().resume(Ticket { key: peer.key, token });
+        let ticket = Ticket { key: peer.key, token };
+        let id = self.directory.borrow().resume(ticket);
         match id.and_then(|id| self.reserve(id).map_err(|why| why.or(Rejection::SeatGone))) {
             Ok(slot) => {
                 peer.log("resuming", None);
-                slot.send(Delivery::Resume(peer, token));
+                slot.send(Delivery::Resume(peer, ticket));
             }
             Err(reason) => peer.reject(reason),
         }
@@ -410,7 +415,7 @@ impl Lobby {
             status: self.status.subscribe(),
             first_move: self.context.config.first_move,
             terms: self.context.config.terms,
-            store: self.context.store.clone(),
+            stakes: Stakes::Scores(self.context.store.clone()),
             stalls: self.context.stalls.clone(),
             // Each task polls a token of its own, because polling a shared one takes a shared lock.
             stop: self.context.stop.child_token(),
@@ -448,24 +453,5 @@ impl Unreachable {
             Self::Busy => Rejection::ServerFull,
             Self::Ended => if_ended,
         }
-    }
-}
-
-/// A task that panics ends like any other, so that its entry is removed.
-fn survive_panic(
-    id: u64,
-    task: impl Future<Output = Vec<Seeker>>,
-) -> impl Future<Output = (u64, Vec<Seeker>)> {
-    AssertUnwindSafe(task).catch_unwind().map(move |outcome| {
-        (id, outcome.inspect_err(|_| error!("the match failed")).unwrap_or_default())
-    })
-}
-
-#[cfg(test)]
-mod tests {
-    #[tokio::test]
-    async fn a_task_that_panics_is_reported_by_its_id() {
-        let (id, unseated) = super::survive_panic(7, async { panic!("planted") }).await;
-        assert!(id == 7 && unseated.is_empty());
     }
 }

@@ -11,13 +11,17 @@ mod seating;
 mod stalls;
 mod waiting;
 
+use std::panic::AssertUnwindSafe;
+
+use futures_util::FutureExt;
 use tictactoe_protocol::{
-    rules::{BySeat, FirstMove, Score, Seat},
+    rules::{BySeat, FirstMove, Match, Score, Seat},
     tls::Fingerprint,
-    wire::{Rejection, Status, Terms, Token},
+    wire::{Rejection, Status, Terms},
 };
-use tokio::sync::{mpsc, watch};
+use tokio::sync::{mpsc, oneshot, watch};
 use tokio_util::sync::CancellationToken;
+use tracing::error;
 
 use crate::{
     connection::{Peer, Place},
@@ -36,14 +40,24 @@ pub(crate) struct MatchTask {
     pub(crate) status: watch::Receiver<Status>,
     pub(crate) first_move: FirstMove,
     pub(crate) terms: Terms,
-    pub(crate) store: Store,
+    pub(crate) stakes: Stakes,
     pub(crate) stalls: Stalls,
     pub(crate) stop: CancellationToken,
+}
+
+/// What a match's rounds count for.
+pub(crate) enum Stakes {
+    /// The all-time scores in this store. The match goes on for as long as both players like.
+    Scores(Store),
+    /// A tournament's points. The match has two rounds, and each change is [reported](Report::Game).
+    Points,
 }
 
 /// How a task begins.
 pub(crate) enum Start {
     Waiting(Box<Seeker>),
+    /// With both players, whom a tournament has paired.
+    Paired(Box<BySeat<Seeker>>),
     /// From before a restart. A seat's place is empty if the server is full.
     Restored(Box<Restored>, BySeat<Place>),
 }
@@ -62,7 +76,7 @@ pub(crate) enum Delivery {
     Seeker(Box<Seeker>),
     /// A player who wants this seat back under a new token.
     Claim(Seat, Box<Seeker>),
-    Resume(Box<Peer>, Token),
+    Resume(Box<Peer>, Ticket),
     Watcher(Box<Peer>),
     Removal(Box<Removal>),
 }
@@ -83,6 +97,8 @@ pub(crate) enum Report {
     Reclaimed(Seat, Ticket),
     /// There is no seat here for this player, so the lobby must look again.
     Redirect(Box<Seeker>),
+    /// A tournament's match has changed. A new result is not told until the sender says whether it is saved.
+    Game(Match, Option<oneshot::Sender<bool>>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -123,6 +139,7 @@ impl MatchTask {
     async fn begin(&mut self, start: Start, unseated: &mut Vec<Seeker>) -> Option<Box<Playing>> {
         match start {
             Start::Restored(restored, places) => Some(Playing::restore(*restored, places, self)),
+            Start::Paired(pair) => Some(Playing::start(*pair, self).await),
             Start::Waiting(first) => {
                 let pair = waiting::wait(self, *first, unseated).await?;
                 Some(Playing::start(pair, self).await)
@@ -133,5 +150,24 @@ impl MatchTask {
     async fn report(&self, report: Report) {
         // This fails only once the server is stopping.
         let _ = self.reports.send((self.id, report)).await;
+    }
+}
+
+/// A task that panics ends like any other, so that its entry is removed.
+pub(crate) fn survive_panic(
+    id: u64,
+    task: impl Future<Output = Vec<Seeker>>,
+) -> impl Future<Output = (u64, Vec<Seeker>)> {
+    AssertUnwindSafe(task).catch_unwind().map(move |outcome| {
+        (id, outcome.inspect_err(|_| error!("the match failed")).unwrap_or_default())
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[tokio::test]
+    async fn a_task_that_panics_is_reported_by_its_id() {
+        let (id, unseated) = super::survive_panic(7, async { panic!("planted") }).await;
+        assert!(id == 7 && unseated.is_empty());
     }
 }

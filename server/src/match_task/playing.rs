@@ -10,14 +10,17 @@ use std::{
 
 use futures_util::future::OptionFuture;
 use tictactoe_protocol::{
-    rules::{BySeat, Ending, Match, Seat},
+    rules::{BySeat, Ending, Match, Score, Seat},
     wire::{ClientMessage, Phrase, ServerMessage, Unheard},
 };
-use tokio::time::{Instant, Sleep, sleep, timeout};
+use tokio::{
+    sync::oneshot,
+    time::{Instant, Sleep, sleep, timeout},
+};
 use tracing::{info, warn};
 
 use super::{
-    Delivery, MatchTask, Presence, Progress, Report, Seeker,
+    Delivery, MatchTask, Presence, Progress, Report, Seeker, Stakes,
     referee::{Referee, Write},
     seating::Seating,
     stalls::Stall,
@@ -25,8 +28,8 @@ use super::{
 use crate::{
     connection::{Heard, Place},
     limits::{self, Allowance},
-    player::{Roster, Ticket},
-    store::{Receipt, Restored},
+    player::Roster,
+    store::{Receipt, Restored, Store},
 };
 
 /// If the store takes longer than this to find the players' rivalry, the match starts without it.
@@ -55,21 +58,19 @@ impl Playing {
         let [one, two] = pair.0;
         let players = BySeat([one.seek.player, two.seek.player]);
         let roster = Arc::new(Roster { id: task.id, room: one.seek.room, players });
-        let rivalry = match timeout(RIVALRY_TIME, task.store.rivalry(roster.ids())).await {
-            Ok(Ok(rivalry)) => rivalry,
-            Ok(Err(_)) | Err(_) => {
-                warn!(
-                    "the store is slow or failing, so this match starts without its all-time score"
-                );
-                None
-            }
-        };
         let game = Match::new(task.first_move);
-        task.store.save(&roster, game);
+        let mut rivalry = None;
+        if let Stakes::Scores(store) = &task.stakes {
+            rivalry = find_rivalry(store, &roster).await;
+            store.save(&roster, game);
+        }
         task.report(Report::Progress(Progress::default())).await;
         info!(connections = ?[one.peer.id, two.peer.id], "match started");
 
-        let referee = Referee::new(game, task.terms, Instant::now());
+        let referee = match task.stakes {
+            Stakes::Scores(_) => Referee::new(game, task.terms, Instant::now()),
+            Stakes::Points => Referee::of_tournament(game, task.terms, Instant::now()),
+        };
         let mut seating = Seating::new(roster, rivalry, task.terms, BySeat::default());
         seating.seat_anew(Seat::One, one.peer, &referee);
         seating.seat_anew(Seat::Two, two.peer, &referee);
@@ -114,8 +115,8 @@ impl Playing {
         }
 
         let game = self.referee.game();
-        if game.ending().is_none() {
-            return task.store.suspend(&self.seating.roster, game);
+        if let (None, Stakes::Scores(store)) = (game.ending(), &task.stakes) {
+            return store.suspend(&self.seating.roster, game);
         }
         task.inbox.close();
         Box::pin(mem::take(&mut self.seating.connections).close()).await;
@@ -152,6 +153,7 @@ impl Playing {
                 self.receipt = None;
                 self.referee.saved(is_saved);
             }
+            Input::Stop if matches!(task.stakes, Stakes::Points) => self.referee.complete(),
             Input::Timer | Input::Stop => {}
         }
         self.seating.settle_claims(&mut self.referee, now);
@@ -162,10 +164,7 @@ impl Playing {
         match delivery {
             Delivery::Seeker(seeker) => self.seating.receive(seeker, &mut self.referee),
             Delivery::Claim(seat, seeker) => self.seating.claim(seat, seeker, now),
-            Delivery::Resume(peer, token) => {
-                let ticket = Ticket { key: peer.key, token };
-                self.seating.resume(*peer, ticket, &mut self.referee);
-            }
+            Delivery::Resume(peer, ticket) => self.seating.resume(*peer, ticket, &mut self.referee),
             Delivery::Watcher(peer) => self.seating.add_watcher(*peer, &self.referee),
             Delivery::Removal(removal) => {
                 self.seating.remove(removal.key, &mut self.referee);
@@ -218,10 +217,20 @@ impl Playing {
     fn save(&mut self, task: &MatchTask) {
         let roster = &self.seating.roster;
         let game = self.referee.game();
-        match self.referee.take_write() {
-            Some(Write::Awaited) => self.receipt = Some(task.store.commit(roster, game)),
-            Some(Write::Unawaited) => task.store.save(roster, game),
-            None => {}
+        match (&task.stakes, self.referee.take_write()) {
+            (Stakes::Scores(store), Some(Write::Awaited)) => {
+                self.receipt = Some(store.commit(roster, game))
+            }
+            (Stakes::Scores(store), Some(Write::Unawaited)) => store.save(roster, game),
+            (Stakes::Points, Some(Write::Awaited)) => {
+                let (saved, receipt) = oneshot::channel();
+                self.receipt = Some(receipt);
+                self.seating.reports.push(Report::Game(game, Some(saved)));
+            }
+            (Stakes::Points, _) if self.referee.has_news() => {
+                self.seating.reports.push(Report::Game(game, None))
+            }
+            (Stakes::Points, _) | (_, None) => {}
         }
         if !self.referee.is_saving() && self.receipt.take().is_some() {
             warn!("a result was not saved within {:?}; play goes on", limits::SAVE_TIME);
@@ -251,6 +260,7 @@ impl Playing {
             Ending::Left(seat) => format!("{} left", name(seat)),
             Ending::OutOfTime(seat) => format!("{} ran out of time", name(seat)),
             Ending::Abandoned => "neither player answered or returned".into(),
+            Ending::Completed => "it was a tournament's".into(),
         };
         info!(score, reason, "match ended");
     }
@@ -268,6 +278,16 @@ impl Playing {
         }
         if self.referee.take_news() {
             self.seating.connections.tell(&ServerMessage::View(self.referee.view()));
+        }
+    }
+}
+
+async fn find_rivalry(store: &Store, roster: &Roster) -> Option<Score> {
+    match timeout(RIVALRY_TIME, store.rivalry(roster.ids())).await {
+        Ok(Ok(rivalry)) => rivalry,
+        Ok(Err(_)) | Err(_) => {
+            warn!("the store is slow or failing, so this match starts without its all-time score");
+            None
         }
     }
 }

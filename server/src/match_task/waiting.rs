@@ -5,7 +5,7 @@ use std::{mem, time::Duration};
 use futures_util::FutureExt;
 use tictactoe_protocol::{
     rules::BySeat,
-    wire::{PROBE_TIME, Rejection, ServerMessage, Status, Terms, Wish},
+    wire::{ClientMessage, PROBE_TIME, Rejection, ServerMessage, Status, Terms, Wish},
 };
 use tokio::time::{Instant, sleep_until, timeout};
 use tracing::info;
@@ -98,7 +98,7 @@ async fn until_second(
 /// to sleep.
 async fn probe(task: &MatchTask, first: &mut Seeker) -> Result<(), Departure> {
     first.peer.send(&ServerMessage::Probe);
-    let answer = timeout(PROBE_TIME, first.peer.listen_for_present());
+    let answer = timeout(PROBE_TIME, first.peer.listen_for(&ClientMessage::Present));
     match task.stop.run_until_cancelled(answer).await {
         Some(Ok(answer)) => answer,
         Some(Err(_)) | None => Err(Departure::Left),

@@ -148,7 +148,7 @@ impl Session {
                 player.place.release_if_unshared();
             }
         };
-        let patience = self.context.config.terms.grace() + GRACE_MARGIN;
+        let patience = self.context.config.return_time() + GRACE_MARGIN;
         let dead = self.context.greeter.capacity.dead.join(self.origin);
         match dead.run(timeout(patience, returning)).await {
             Some(Ok(())) => Ok(()),
@@ -167,6 +167,10 @@ impl Session {
     }
 
     fn farewell(&self) -> Exit {
+        // An entrant's last lines are the standings.
+        if self.context.config.tournament.is_some() {
+            return (0, String::new());
+        }
         if self.context.config.scope.is_host() {
             let text = "The host has closed the game. If they host again, run the same command.\n";
             return (0, text.into());

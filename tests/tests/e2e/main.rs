@@ -35,4 +35,5 @@ mod ssh_outages;
 #[cfg(unix)]
 mod store_faults;
 mod support;
+mod tournament;
 mod versions;

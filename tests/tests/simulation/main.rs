@@ -20,6 +20,7 @@ mod port;
 mod profile;
 mod report;
 mod tap;
+mod tournament;
 mod transcript;
 mod usage;
 
@@ -50,19 +51,21 @@ use usage::Usage;
 const TLS_RARITY: u64 = 32;
 const MAX_FAILURES: usize = 10;
 
-fn seeds() -> Range<u64> {
-    let seeds = env::var("SEEDS").unwrap_or("0..300".into());
+const USUAL_SEEDS: u64 = 300;
+/// A tournament is many matches.
+const USUAL_TOURNAMENTS: u64 = 100;
+
+fn seeds(usual: u64) -> Range<u64> {
+    let Ok(seeds) = env::var("SEEDS") else { return 0..usual };
     let (from, to) = seeds.split_once("..").expect("SEEDS=FROM..TO");
     from.parse().unwrap()..to.parse().unwrap()
 }
 
-fn run(seed: u64, database: &Database, usage: &Usage) -> thread::Result<Vec<Transcript>> {
+fn run<T>(seed: u64, simulation: impl Future<Output = T>) -> thread::Result<T> {
     // The clients take their pauses between retries from this thread's generator.
     fastrand::seed(seed);
     let runtime = runtime::Builder::new_current_thread().enable_time().start_paused(true).build();
-    panic::catch_unwind(AssertUnwindSafe(|| {
-        runtime.unwrap().block_on(simulate(seed, database, usage))
-    }))
+    panic::catch_unwind(AssertUnwindSafe(|| runtime.unwrap().block_on(simulation)))
 }
 
 async fn simulate(seed: u64, database: &Database, usage: &Usage) -> Vec<Transcript> {
@@ -102,15 +105,36 @@ fn players_and_server_agree_whatever_the_network_does() {
     let (database, usage, mut coverage) = (Database::new(), Usage::default(), Coverage::default());
     let _listening = usage.listen();
     // A long run goes on past a failure, so that it finds the other rare ones too.
-    let failures = seeds().filter(|&seed| {
-        run(seed, &database, &usage).map(|transcripts| coverage.add_run(&transcripts)).is_err()
+    let failures = seeds(USUAL_SEEDS).filter(|&seed| {
+        run(seed, simulate(seed, &database, &usage))
+            .map(|transcripts| coverage.add_run(&transcripts))
+            .is_err()
     });
     let failed: Vec<_> = failures.take(MAX_FAILURES).collect();
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
     println!("{coverage:#?}");
-    if seeds().count() >= 300 {
+    if seeds(USUAL_SEEDS).count() as u64 >= USUAL_SEEDS {
         coverage.assert_complete();
     }
+}
+
+#[test]
+fn a_tournaments_points_are_those_told_whatever_its_entrants_and_their_links_do() {
+    const MUST_OCCUR: [&str; 6] =
+        ["Tournament over.", "Ready?", "is back.", "Reconnecting.", " left.", "removed you"];
+    let database = Database::new();
+    let mut counts = [0; MUST_OCCUR.len()];
+    let failures = seeds(USUAL_TOURNAMENTS).filter(|&seed| {
+        let Ok(outcome) = run(seed, tournament::simulate(seed, &database)) else { return true };
+        for (count, text) in counts.iter_mut().zip(MUST_OCCUR) {
+            *count += outcome.count(text);
+        }
+        false
+    });
+    let failed: Vec<_> = failures.take(MAX_FAILURES).collect();
+    assert!(failed.is_empty(), "these seeds failed: {failed:?}");
+    let is_enough = seeds(USUAL_TOURNAMENTS).count() as u64 >= USUAL_TOURNAMENTS;
+    assert!(!is_enough || !counts.contains(&0), "{MUST_OCCUR:?} came {counts:?} times");
 }
 
 #[test]
@@ -120,7 +144,7 @@ fn a_seed_always_plays_out_the_same_way() {
     for seed in 0..10 {
         let lines = || {
             Vec::from_iter(
-                run(seed, &database, &usage)
+                run(seed, simulate(seed, &database, &usage))
                     .unwrap()
                     .into_iter()
                     .map(|transcript| transcript.lines),

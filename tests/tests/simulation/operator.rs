@@ -4,9 +4,10 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use tictactoe_server::{Config, simulation};
+use tictactoe_ui::Desk;
 use tokio::{
     runtime::Handle,
-    sync::oneshot,
+    sync::{oneshot, watch},
     task::{JoinHandle, yield_now},
     time::{Instant, sleep},
 };
@@ -35,6 +36,7 @@ pub(crate) struct Operator<'a> {
     /// How many tasks a server has when no one is there.
     idle_tasks: usize,
     port: Port,
+    pub(crate) desk: watch::Sender<Option<Desk>>,
     server: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
     disk: Disk,
     stops: Vec<Stop>,
@@ -44,9 +46,9 @@ impl<'a> Operator<'a> {
     pub(crate) async fn start(config: Config, security: Security, database: &'a Database) -> Self {
         database.clear();
         let port = Port::new(security);
-        let (disk, stops) = Default::default();
+        let (desk, disk, stops) = Default::default();
         let mut operator =
-            Self { config, database, idle_tasks: 0, port, server: None, disk, stops };
+            Self { config, database, idle_tasks: 0, port, desk, server: None, disk, stops };
         operator.start_server();
         sleep(MOMENT).await;
         operator.idle_tasks = tasks();
@@ -131,12 +133,19 @@ impl<'a> Operator<'a> {
         let stopped = async { stopped.await.unwrap_or(()) };
         let config = self.config.clone();
         let incoming = self.port.listen();
-        let serving =
-            simulation::serve(config, incoming, self.port.security, store, is_disk_slow, stopped);
+        let serving = simulation::serve(
+            config,
+            self.desk.clone(),
+            incoming,
+            self.port.security,
+            store,
+            is_disk_slow,
+            stopped,
+        );
         self.server = Some((stop, tokio::spawn(async { serving.await.unwrap() })));
     }
 
-    async fn stop(&mut self) {
+    pub(crate) async fn stop(&mut self) {
         let (stop, task) = self.server.take().unwrap();
         drop(stop);
         task.await.unwrap();

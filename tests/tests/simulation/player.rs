@@ -6,8 +6,9 @@ use fastrand::Rng;
 use tictactoe_protocol::wire::Terms;
 use tictactoe_ui::{Activity, Draft, FrontEnd, Services, Terminal};
 use tokio::{
-    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, duplex},
+    io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream, Lines, duplex},
     sync::mpsc,
+    task::JoinHandle,
     time::{Instant, sleep},
 };
 
@@ -24,6 +25,35 @@ const WAIT: Duration = Duration::from_secs(20);
 /// Longer than any turn or grace, so a match that shows nothing for so long is stuck.
 const STANDSTILL: Duration = Duration::from_secs(150);
 
+/// A running client.
+pub(crate) struct Client {
+    pub(crate) keyboard: DuplexStream,
+    pub(crate) lines: Lines<BufReader<DuplexStream>>,
+    pub(crate) errors: DuplexStream,
+    pub(crate) task: JoinHandle<u8>,
+}
+
+impl Client {
+    pub(crate) fn start(plan: Draft, link: Link, profile: Arc<Profile>) -> Self {
+        let [(keyboard, input), (screen, output), (complaints, errors)] =
+            [(); 3].map(|()| duplex(1 << 16));
+        let terminal = Terminal {
+            input: Box::new(input),
+            output: Box::new(output),
+            errors: Box::new(errors),
+            signals: mpsc::channel(1).1,
+            front_end: FrontEnd::Plain {
+                input_is_terminal: true,
+                output_is_terminal: false,
+                in_words: false,
+            },
+        };
+        let services = Services { network: Arc::new(link), memory: profile };
+        let task = tokio::spawn(tictactoe_ui::run(terminal, Some(plan), services));
+        Self { keyboard, lines: BufReader::new(screen).lines(), errors: complaints, task }
+    }
+}
+
 /// Plays one match at most. After `lifetime`, the client is killed.
 pub(crate) async fn play(
     run: Run,
@@ -35,23 +65,9 @@ pub(crate) async fn play(
     mut rng: Rng,
 ) -> Transcript {
     let is_in_lobby = plan.activity == Activity::Lobby;
-    let [(mut keyboard, input), (screen, output), (mut complaints, errors)] =
-        [(); 3].map(|()| duplex(1 << 16));
-    let terminal = Terminal {
-        input: Box::new(input),
-        output: Box::new(output),
-        errors: Box::new(errors),
-        signals: mpsc::channel(1).1,
-        front_end: FrontEnd::Plain {
-            input_is_terminal: true,
-            output_is_terminal: false,
-            in_words: false,
-        },
-    };
-    let services = Services { network: Arc::new(link.clone()), memory: profile.clone() };
-    let client = tokio::spawn(tictactoe_ui::run(terminal, Some(plan), services));
-
-    let (mut lines, mut transcript) = (BufReader::new(screen).lines(), Transcript::new(run));
+    let Client { mut keyboard, mut lines, errors: mut complaints, task: client } =
+        Client::start(plan, link.clone(), profile.clone());
+    let mut transcript = Transcript::new(run);
     let (patience, wait) = match rng.u8(..100) {
         0..20 => (millis(&mut rng, 30_000), PATIENCE),
         20 => (PATIENCE, PATIENCE),

@@ -6,7 +6,7 @@ use tictactoe_protocol::{
     wire::{Announcement, Wish},
 };
 
-use super::plan::{LobbyPlan, MatchPlan, Plan, ScoresPlan};
+use super::plan::{EntryPlan, LobbyPlan, MatchPlan, Plan, ScoresPlan};
 use crate::{
     online::Row,
     platform::{HostOptions, Level, NearbyGame},
@@ -20,6 +20,7 @@ pub enum Activity {
     Host,
     /// Hosting through a relay, as the menu offers it. The command is `host` with a flag.
     HostVia,
+    Tournament,
     Join,
     Local,
     Computer,
@@ -111,7 +112,10 @@ impl Draft {
             takes_anyone: false,
             may_stay_in_lobby: false,
             match_id: None,
-            host: HostOptions::default(),
+            host: match activity {
+                Activity::Tournament => HostOptions::for_tournament(),
+                _ => HostOptions::default(),
+            },
             level: Level::default(),
             seed: None,
             first_move: FirstMove::Fixed,
@@ -181,6 +185,10 @@ impl Draft {
             Activity::Join if self.may_stay_in_lobby && room.is_none() => {
                 Plan::Lobby(self.lobby_plan())
             }
+            Activity::Tournament => {
+                let name = self.name.or_else(|| "Tournament".parse().ok()).unwrap_or_default();
+                Plan::Organise { name, options: self.host }
+            }
             Activity::Join => Plan::Match(MatchPlan::Join { name, server, room, wish: self.wish }),
             Activity::Watch => Plan::Match(MatchPlan::Watch { server, room, id: self.match_id }),
             Activity::Local => Plan::Match(MatchPlan::Local {
@@ -202,6 +210,12 @@ impl Draft {
             Activity::Lobby => Plan::Lobby(self.lobby_plan()),
             Activity::Record => Plan::Record { json: self.json },
         }
+    }
+
+    pub(super) fn entry_plan(&self) -> EntryPlan {
+        let server = self.server();
+        let room = server.room().or_else(|| self.room.clone());
+        EntryPlan { name: self.name.clone().unwrap_or_default(), server, room }
     }
 
     pub(super) fn lobby_plan(&self) -> LobbyPlan {

@@ -11,7 +11,7 @@ use tictactoe_protocol::{
 use super::draft::Draft;
 use crate::{
     online::read_pasted,
-    platform::{Choices, HostOptions, Level, Settings},
+    platform::{Choices, HostOptions, Level, Settings, half_width},
 };
 
 const OPENERS: [(&str, FirstMove); 2] =
@@ -28,6 +28,9 @@ pub(crate) enum Field {
     /// The room that a host opens, if any.
     OwnRoom,
     Relay,
+    /// The relay for a tournament, if any.
+    OptionalRelay,
+    Minutes,
     Level,
     FirstMove,
 }
@@ -43,6 +46,8 @@ pub(crate) enum BadAnswer {
     Address(#[from] DestinationError),
     #[error(transparent)]
     Relay(#[from] RelayAddressError),
+    #[error("give a whole number from 1 to {}", HostOptions::MAX_MINUTES)]
+    Minutes,
     #[error("choose one of {}", .0.options().join(", "))]
     NotAnOption(Field),
 }
@@ -56,6 +61,8 @@ impl Field {
             Self::Address => "Address",
             Self::RequiredRoom | Self::OwnRoom => "Room code",
             Self::Relay => "Relay, such as bore.pub",
+            Self::OptionalRelay => "Relay, for people elsewhere",
+            Self::Minutes => "Minutes",
             Self::Level => "Level",
             Self::FirstMove => "Who opens",
         }
@@ -69,6 +76,8 @@ impl Field {
             Self::RequiredRoom => "You meet whoever gives the same code.",
             Self::OwnRoom => "With a code, only those who know it get in.",
             Self::Relay => "It passes the game on, encrypted, and sees your addresses.",
+            Self::OptionalRelay => "Leave it empty if everyone is on this network.",
+            Self::Minutes => "How long new matches go on starting.",
             Self::Level => "Hard can be beaten. Perfect cannot.",
             Self::FirstMove => "X opens every round.",
         }
@@ -78,7 +87,7 @@ impl Field {
     pub(crate) const fn when_empty(self) -> Option<&'static str> {
         match self {
             Self::Address => Some("this machine"),
-            Self::OwnRoom => Some("none"),
+            Self::OwnRoom | Self::OptionalRelay => Some("none"),
             _ => None,
         }
     }
@@ -102,7 +111,10 @@ impl Field {
                 OPENERS[usize::from(choices.first_move == Some(FirstMove::Alternate))].0.into()
             }
             Self::Player(seat) => choices.players[seat].iter().map(ToString::to_string).collect(),
-            Self::RequiredRoom | Self::OwnRoom => String::new(),
+            Self::Minutes => {
+                HostOptions::for_tournament().tournament.iter().map(u32::to_string).collect()
+            }
+            Self::RequiredRoom | Self::OwnRoom | Self::OptionalRelay => String::new(),
         }
     }
 
@@ -125,6 +137,14 @@ impl Field {
             Self::Relay => {
                 draft.host.via = Some(answer.parse()?);
                 draft.host.terms.grace_seconds = HostOptions::RELAYED_GRACE_SECONDS;
+            }
+            Self::OptionalRelay => draft.host.via = optional(answer)?,
+            Self::Minutes => {
+                let minutes =
+                    answer.trim().chars().map(half_width).collect::<String>().parse().ok();
+                let minutes =
+                    minutes.filter(|minutes| (1..=HostOptions::MAX_MINUTES).contains(minutes));
+                draft.host.tournament = Some(minutes.ok_or(BadAnswer::Minutes)?);
             }
             Self::Level => {
                 let level = <Level as ValueEnum>::from_str(answer, true);

@@ -2,44 +2,38 @@
 
 use std::{future::pending, time::Duration};
 
-use futures_util::{TryFutureExt, future::OptionFuture};
+use futures_util::future::OptionFuture;
 use tictactoe_protocol::{
     rules::FirstMove,
     text::{Destination, Name, RoomCode},
     wire::{Opening, Status, Token, Wish},
 };
 
-use super::plan::MatchPlan;
+use super::{
+    hosting::{HostNews, Hosting},
+    plan::MatchPlan,
+};
 use crate::{
     error::Error,
     online::{Dialer, Invitation, Link, LobbyLink},
     platform::{Host, Level, Services},
-    play::{Computer, Event, Game, Notice, Recorder},
+    play::{Computer, Event, Game, Recorder},
 };
 
 /// Starts a plan's game, any number of times. For a host, it keeps the server running in between.
 pub(crate) struct Launcher {
     pub(crate) plan: MatchPlan,
     services: Services,
-    host: Option<Host>,
-    /// The count of wrong room codes that the host was last told.
-    told_wrong_codes: u64,
-}
-
-/// What a host's server has to tell, apart from the match.
-pub(crate) enum HostNews {
-    Warning(Notice),
-    /// The ways to the server may have changed.
-    Invitation(Invitation),
+    hosting: Option<Hosting>,
 }
 
 impl Launcher {
     pub(crate) async fn open(plan: MatchPlan, services: Services) -> Result<Self, Error> {
-        let mut host = None;
+        let mut hosting = None;
         if let MatchPlan::Host { name, options } = &plan {
-            host = Some(services.network.host(name.clone(), options.clone()).await?);
+            hosting = Some(Hosting::start(&services, name.clone(), options.clone()).await?);
         }
-        Ok(Self { plan, services, host, told_wrong_codes: 0 })
+        Ok(Self { plan, services, hosting })
     }
 
     /// The computer, if it plays, waits for `pause` before each move.
@@ -49,6 +43,12 @@ impl Launcher {
             MatchPlan::Host { name, .. } => self.online(self.seek(name, Wish::Anyone)?),
             MatchPlan::Join { name, wish, .. } => self.online(self.seek(name, wish)?),
             MatchPlan::Watch { room, id, .. } => self.online(Opening::Watch { room, id }),
+            // A tournament keeps its own score, and knows its entrants by name alone.
+            MatchPlan::Paired { table, .. } => {
+                let mut game = self.online(Opening::Sit { token: table.token, id: table.id });
+                game.session.is_in_tournament = true;
+                return Ok(game);
+            }
             MatchPlan::Local { names, first_move } => Game::at_one_keyboard(names, first_move),
             MatchPlan::Computer { name, level, seed, first_move } => {
                 computer_level = Some(level);
@@ -75,7 +75,7 @@ impl Launcher {
     fn online(&self, opening: Opening) -> Game {
         let link = Link::new(self.dialer(), opening);
         // A host takes a seat only once there is a line to send.
-        let opened = OptionFuture::from(self.host.as_ref().map(Host::opened));
+        let opened = OptionFuture::from(self.host().map(Host::opened));
         Game::start(self.plan.mode(), |mut channels| async move {
             match channels.unless_left(opened).await {
                 Some(Some(Err(error))) => channels.report(Event::Failed(error)).await,
@@ -86,7 +86,7 @@ impl Launcher {
     }
 
     fn room(&self) -> Option<RoomCode> {
-        self.host.as_ref().map_or(self.plan.room(), Host::room).cloned()
+        self.host().map_or(self.plan.room(), Host::room).cloned()
     }
 
     /// Follows the lobby of an online plan's server, or the plan's room in it.
@@ -96,11 +96,14 @@ impl Launcher {
 
     fn dialer(&self) -> Dialer {
         let services = self.services.clone();
-        if let Some(host) = &self.host {
+        if let Some(host) = self.host() {
             return Dialer::to_host(services, host);
         }
         let server = match &self.plan {
             MatchPlan::Join { server, .. } | MatchPlan::Watch { server, .. } => server.clone(),
+            MatchPlan::Paired { server, table } => {
+                return Dialer::new(services, server.clone()).with_key(table.server_key);
+            }
             _ => Destination::default(),
         };
         Dialer::new(services, server)
@@ -109,7 +112,7 @@ impl Launcher {
     /// What a friend must type now: for a host, or for a player in a room of a server that has
     /// given this `status`. In someone else's hosted room, the opponent is that host.
     pub(crate) fn invitation(&self, status: Option<Status>) -> Option<Invitation> {
-        if let Some(host) = &self.host {
+        if let Some(host) = self.host() {
             return Some(Invitation::to_host(host));
         }
         let MatchPlan::Join { server, room: Some(room), .. } = &self.plan else { return None };
@@ -121,29 +124,25 @@ impl Launcher {
 
     /// What a host should know of their server's key before a friend comes.
     pub(crate) fn key_warning(&self) -> Option<&str> {
-        self.host.as_ref()?.warning.as_deref()
+        self.host()?.warning.as_deref()
     }
 
-    /// Waits for news of a host's server. Wrong room codes are news at the first count, and whenever
-    /// that has doubled, so that a guesser cannot fill the screen. Cancelling the wait loses nothing.
+    /// Waits for news of a host's server. Cancelling the wait loses nothing.
     pub(crate) async fn next_news(&mut self) -> HostNews {
-        let Some(host) = &mut self.host else { return pending().await };
-        let due = self.told_wrong_codes.saturating_mul(2).max(1);
-        let guessed = host.wrong_codes.wait_for(|&count| count >= due).map_ok(|count| *count);
-        tokio::select! {
-            Ok(count) = guessed => {
-                self.told_wrong_codes = count;
-                HostNews::Warning(Notice::WrongCodes(count))
-            }
-            Ok(()) = host.reach.changed() => HostNews::Invitation(Invitation::to_host(host)),
-            else => pending().await,
+        match &mut self.hosting {
+            Some(hosting) => hosting.next_news().await,
+            None => pending().await,
         }
+    }
+
+    fn host(&self) -> Option<&Host> {
+        self.hosting.as_ref().map(|hosting| &hosting.host)
     }
 
     /// Fails if a hosted server could not save its last results.
     pub(crate) async fn close(self) -> Result<(), Error> {
-        match self.host {
-            Some(host) => host.stop().await,
+        match self.hosting {
+            Some(hosting) => hosting.host.stop().await,
             None => Ok(()),
         }
     }

@@ -14,12 +14,13 @@ pub(crate) enum MenuEntry {
 
 impl MenuEntry {
     /// In the order of the menu. `Join` leads to all that a server has, by way of its lobby.
-    pub(crate) const ALL: [Self; 7] = [
+    pub(crate) const ALL: [Self; 8] = [
         Self::Open(Activity::Host),
         Self::Open(Activity::Join),
         Self::Open(Activity::Computer),
         Self::Open(Activity::Local),
         Self::Open(Activity::HostVia),
+        Self::Open(Activity::Tournament),
         Self::Open(Activity::Record),
         Self::ScreenReader,
     ];
@@ -39,6 +40,7 @@ impl MenuEntry {
         match activity {
             Activity::Host => ("Host a match", "invite a friend to this machine"),
             Activity::HostVia => ("Host via a relay", "invite a friend who is elsewhere"),
+            Activity::Tournament => ("Run a tournament", "for a class, an office or a family"),
             Activity::Join => ("Join a match", "on a friend's machine or a server"),
             Activity::Local => ("One keyboard", "two people take turns here"),
             Activity::Computer => ("Play the computer", "at four levels, up to perfect"),

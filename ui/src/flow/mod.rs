@@ -1,14 +1,16 @@
 //! Commands, questions, and what follows what.
 //!
 //! A `command` or an entry of the `menu` makes a `draft`, `setup` asks for its blanks, and the result
-//! is a `plan`. The `launcher` starts the plans that are matches. [`Flow`] leads from each of these
+//! is a `plan`. The `launcher` starts the plans that are matches, and the `organiser` runs a tournament. [`Flow`] leads from each of these
 //! steps to the next, so the two front ends decide nothing but how a step looks.
 
 pub mod command;
 mod draft;
 mod field;
+mod hosting;
 mod launcher;
 mod menu;
+mod organiser;
 mod plan;
 mod setup;
 #[cfg(test)]
@@ -24,9 +26,11 @@ use tictactoe_protocol::{
 pub(crate) use draft::LobbyChoice;
 pub use draft::{Activity, Draft};
 pub(crate) use field::Field;
-pub(crate) use launcher::{HostNews, Launcher};
+pub(crate) use hosting::HostNews;
+pub(crate) use launcher::Launcher;
 pub(crate) use menu::{MenuEntry, remember_screen_reader, screen_reader_question};
-pub(crate) use plan::{LobbyPlan, MatchPlan, Plan, ScoresPlan};
+pub(crate) use organiser::{Organiser, OrganiserNews, closing_lines};
+pub(crate) use plan::{EntryPlan, LobbyPlan, MatchPlan, Plan, ScoresPlan};
 use setup::NotRemembered;
 pub(crate) use setup::{Prompt, Setup};
 
@@ -206,12 +210,18 @@ impl Flow {
         }
     }
 
-    /// Someone who was choosing from a list, and not giving a command, still gets a match.
+    /// A join that has met a tournament enters it. Someone who was choosing from a list, and not
+    /// giving a command, still gets a match.
     fn try_another_way(&mut self, error: &Error) -> Option<Step> {
         let draft = self.current.as_ref()?.draft.clone();
         let was_browsing = draft.may_stay_in_lobby || self.is_from_lobby();
         let is_open_join = draft.activity == Activity::Join && draft.room.is_none();
         match error {
+            Error::Tournament => Some(Step::Start(Plan::Enter(draft.entry_plan()), None)),
+            Error::Rejected(Rejection::NameTaken) if self.is_typed() => Some(Step::Ask(
+                Setup::for_another_name(draft),
+                Some(Error::Rejected(Rejection::NameTaken)),
+            )),
             Error::Rejected(Rejection::SeatTaken) if draft.takes_anyone => {
                 let mut setup = self.current.take()?;
                 setup.draft = Draft { wish: Wish::Anyone, takes_anyone: false, ..draft };

@@ -4,12 +4,12 @@ use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
     text::{Destination, Name, RoomCode},
     tls::Fingerprint,
-    wire::Wish,
+    wire::{Opening, Token, Wish},
 };
 
 use crate::{
     error::Error,
-    online::{Dialer, Leaderboard, LobbyLink, fetch_scores},
+    online::{Dialer, Entry, Leaderboard, LobbyLink, Table, fetch_scores},
     platform::{HostOptions, Level, Services},
     play::Mode,
 };
@@ -17,6 +17,8 @@ use crate::{
 #[derive(Clone, Debug)]
 pub(crate) enum Plan {
     Match(MatchPlan),
+    Organise { name: Name, options: HostOptions },
+    Enter(EntryPlan),
     Lobby(LobbyPlan),
     Scores(ScoresPlan),
     Record { json: bool },
@@ -24,11 +26,44 @@ pub(crate) enum Plan {
 
 #[derive(Clone, Debug)]
 pub(crate) enum MatchPlan {
-    Host { name: Name, options: HostOptions },
-    Join { name: Name, server: Destination, room: Option<RoomCode>, wish: Wish },
-    Watch { server: Destination, room: Option<RoomCode>, id: Option<u64> },
-    Local { names: BySeat<Name>, first_move: FirstMove },
-    Computer { name: Name, level: Level, seed: Option<u64>, first_move: FirstMove },
+    Host {
+        name: Name,
+        options: HostOptions,
+    },
+    Join {
+        name: Name,
+        server: Destination,
+        room: Option<RoomCode>,
+        wish: Wish,
+    },
+    Watch {
+        server: Destination,
+        room: Option<RoomCode>,
+        id: Option<u64>,
+    },
+    /// One match of a tournament.
+    Paired {
+        server: Destination,
+        table: Table,
+    },
+    Local {
+        names: BySeat<Name>,
+        first_move: FirstMove,
+    },
+    Computer {
+        name: Name,
+        level: Level,
+        seed: Option<u64>,
+        first_move: FirstMove,
+    },
+}
+
+/// What a `join` becomes when its server turns out to run a tournament.
+#[derive(Clone, Debug)]
+pub(crate) struct EntryPlan {
+    pub(super) name: Name,
+    pub(super) server: Destination,
+    pub(super) room: Option<RoomCode>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,7 +86,7 @@ pub(crate) struct ScoresPlan {
 impl MatchPlan {
     pub(crate) const fn mode(&self) -> Mode {
         match self {
-            Self::Host { .. } | Self::Join { .. } => Mode::Online,
+            Self::Host { .. } | Self::Join { .. } | Self::Paired { .. } => Mode::Online,
             Self::Watch { .. } => Mode::Watch,
             Self::Local { .. } => Mode::OneKeyboard,
             Self::Computer { .. } => Mode::Computer,
@@ -62,7 +97,7 @@ impl MatchPlan {
         match self {
             Self::Host { options, .. } => options.room.as_ref(),
             Self::Join { room, .. } | Self::Watch { room, .. } => room.as_ref(),
-            Self::Local { .. } | Self::Computer { .. } => None,
+            Self::Paired { .. } | Self::Local { .. } | Self::Computer { .. } => None,
         }
     }
 
@@ -74,8 +109,24 @@ impl MatchPlan {
             }
             Self::Join { wish, .. } => *wish = Wish::Anyone,
             Self::Watch { id, .. } => *id = None,
-            Self::Host { .. } | Self::Local { .. } | Self::Computer { .. } => {}
+            Self::Host { .. }
+            | Self::Paired { .. }
+            | Self::Local { .. }
+            | Self::Computer { .. } => {}
         }
+    }
+}
+
+impl EntryPlan {
+    pub(crate) fn enter(&self, services: &Services) -> Result<Entry, Error> {
+        let Self { name, server, room } = self.clone();
+        let token = Token::random().map_err(Error::System)?;
+        let seek = Opening::Seek { name: name.clone(), room, token, wish: Wish::Anyone };
+        Ok(Entry::start(Dialer::new(services.clone(), server), seek, name, token))
+    }
+
+    pub(crate) fn match_at(&self, table: Table) -> MatchPlan {
+        MatchPlan::Paired { server: self.server.clone(), table }
     }
 }
 

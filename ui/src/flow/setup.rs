@@ -50,6 +50,7 @@ impl Setup {
         let fields: &[Field] = match activity {
             Activity::Host => &[Field::Name, Field::OwnRoom],
             Activity::HostVia => &[Field::Name, Field::Relay],
+            Activity::Tournament => &[Field::Minutes, Field::OptionalRelay],
             Activity::Join => &[Field::Name, Field::Address],
             Activity::Scores | Activity::Lobby | Activity::Watch => &[Field::Address],
             Activity::Local => &[Field::Player(Seat::One), Field::Player(Seat::Two)],
@@ -93,6 +94,13 @@ impl Setup {
             setup.ask(Field::RequiredRoom, String::new());
         }
         Ok(setup)
+    }
+
+    /// Asks for nothing but a new name.
+    pub(super) fn for_another_name(draft: Draft) -> Self {
+        let mut setup = Self::new(draft);
+        setup.ask(Field::Name, String::new());
+        setup
     }
 
     /// A lobby asks as a command does, and for what a command would have as a flag.
@@ -204,7 +212,11 @@ impl Setup {
                 Field::Relay => choices.relay.clone_from(&draft.host.via),
                 Field::Level => choices.level = Some(draft.level),
                 Field::FirstMove => choices.first_move = Some(draft.first_move),
-                Field::Address | Field::RequiredRoom | Field::OwnRoom => {}
+                Field::Address
+                | Field::RequiredRoom
+                | Field::OwnRoom
+                | Field::OptionalRelay
+                | Field::Minutes => {}
             }
         }
         memory.remember(settings).and(memory.choose(choices))?;

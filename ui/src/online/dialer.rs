@@ -72,6 +72,11 @@ impl Dialer {
         Self { trust: Trust::Key(host.key), ..Self::new(services, host.address.clone().into()) }
     }
 
+    /// For a server that has shown `key` on another connection.
+    pub(crate) fn with_key(self, key: Fingerprint) -> Self {
+        Self { trust: Trust::Key(key), ..self }
+    }
+
     /// The first connection.
     pub(super) async fn connect(&mut self, opening: &Opening) -> Result<Opened, Error> {
         loop {

@@ -42,6 +42,9 @@ impl Link {
             return Ok(());
         };
         let mut opened = opened?;
+        if opened.answer == ServerMessage::Tournament {
+            return Err(Error::Tournament);
+        }
         channels.report(Event::Connected(opened.key)).await;
         loop {
             let began = Instant::now();

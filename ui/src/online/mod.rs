@@ -1,11 +1,12 @@
 //! Servers, as a player meets them.
 //!
 //! The `dialer` opens connections and `heartbeat` keeps them alive. Over a connection, `link` carries
-//! a match, `lobby` the live list, and `leaderboard` the scores. `nearby` and `invitation` are how
+//! a match, `entry` a tournament, `lobby` the live list, and `leaderboard` the scores. `nearby` and `invitation` are how
 //! friends find each other.
 
 mod backoff;
 mod dialer;
+mod entry;
 mod heartbeat;
 mod invitation;
 mod leaderboard;
@@ -15,6 +16,7 @@ mod lobby;
 mod nearby;
 
 pub(crate) use dialer::Dialer;
+pub(crate) use entry::{Entry, EntryNews, Table, countdown, time_left};
 pub(crate) use invitation::read_pasted;
 pub use invitation::{Commands, Invitation};
 pub(crate) use leaderboard::{Leaderboard, fetch_scores};

@@ -61,6 +61,10 @@ impl<'a> Console<'a> {
         self.input == Input::Keyboard
     }
 
+    pub(super) fn has_input_ended(&self) -> bool {
+        self.input == Input::Ended
+    }
+
     pub(super) fn say(&mut self, text: impl Display) {
         self.output.write(&format!("{text}\n"));
     }

@@ -1,7 +1,10 @@
 //! Text of several lines. Lines that start with a name are indented, so that no name can pass
 //! for one of the fixed lines.
 
-use tictactoe_protocol::rules::{Board, Score, Seat, Square};
+use tictactoe_protocol::{
+    rules::{Board, Score, Seat, Square},
+    text::Name,
+};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
@@ -101,6 +104,10 @@ pub(super) fn scoreboard(players: &Players, score: Score) -> String {
     let extra = if players.all_time(score).is_some() { "---------------+" } else { "" };
     let rule = format!("  +-{}-+-----+{extra}\n", "-".repeat(width));
     format!("\n{rule}{}{rule}", [0, 1, 2].map(row).concat())
+}
+
+pub(super) fn neutral_name(name: &Name) -> String {
+    format!("You play as {name}. To choose a name, add --name NAME.")
 }
 
 pub(super) fn invitation(invitation: &Invitation) -> String {

@@ -9,6 +9,7 @@ mod play;
 mod reply;
 mod scores;
 mod setup;
+mod tournament;
 
 pub(crate) use console::Console;
 
@@ -57,6 +58,10 @@ pub(crate) async fn run(
 async fn carry_out(console: &mut Console<'_>, flow: &mut Flow, plan: Plan) -> Result<Step, Error> {
     let outcome = match plan {
         Plan::Match(plan) => play::run(console, flow, plan).await,
+        Plan::Organise { name, options } => {
+            tournament::organiser::run(console, flow, name, options).await
+        }
+        Plan::Enter(plan) => tournament::entrant::run(console, flow, plan).await,
         Plan::Lobby(lobby) if lobby.json => lobby::print(console, &flow.services, &lobby).await,
         Plan::Lobby(lobby) => return lobby::choose(console, flow, &lobby).await,
         Plan::Scores(plan) => scores::print(console, &flow.services, plan).await,

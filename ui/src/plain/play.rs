@@ -2,12 +2,14 @@
 
 use std::{mem, time::Duration};
 
+use futures_util::future::OptionFuture;
 use tictactoe_protocol::rules::{Match, Phase, Square};
 
 use super::{
     console::{Console, Heard},
     figures,
     reply::Reply,
+    tournament::Entrant,
 };
 use crate::{
     error::Error,
@@ -26,17 +28,7 @@ pub(super) async fn run(
     if let Some(warning) = launcher.key_warning() {
         console.warn(warning);
     }
-    let game = launcher.start_game(Duration::ZERO)?;
-    let mut play = Play {
-        // An offline match was introduced before its names were asked for.
-        is_introduced: game.session.mode().is_offline(),
-        invitation: None,
-        line: None,
-        asked: Asked::Nothing,
-        console,
-        flow,
-        game,
-    };
+    let mut play = Play::new(console, flow, launcher.start_game(Duration::ZERO)?, None);
     let outcome = play.until_finished(&mut launcher).await;
     if let Err(Error::TerminalClosed) = outcome {
         play.game.abandon();
@@ -45,7 +37,28 @@ pub(super) async fn run(
     outcome.and(launcher.close().await)
 }
 
+/// Plays a tournament's match. Returns whether its end was told. Only the entry's failure is an
+/// error, since the tournament goes on without this match.
+pub(super) async fn run_paired(
+    console: &mut Console<'_>,
+    flow: &mut Flow,
+    plan: MatchPlan,
+    entrant: &mut Entrant,
+) -> Result<bool, Error> {
+    let mut launcher = Launcher::open(plan, flow.services.clone()).await?;
+    let mut play = Play::new(console, flow, launcher.start_game(Duration::ZERO)?, Some(entrant));
+    let outcome = play.until_finished(&mut launcher).await;
+    let has_ended = play.game.session.game().is_some_and(|game| game.ending().is_some());
+    if !has_ended && !play.flow.is_leaving() && !matches!(outcome, Err(Error::OutputClosed)) {
+        play.game.abandon();
+    }
+    play.game.close().await;
+    outcome.map(|()| has_ended)
+}
+
 struct Play<'a, 'output> {
+    /// Who the player is in a tournament, if this match is part of one.
+    entrant: Option<&'a mut Entrant>,
     console: &'a mut Console<'output>,
     flow: &'a mut Flow,
     game: Game,
@@ -66,7 +79,26 @@ enum Asked {
     Leave(Option<Question>),
 }
 
-impl Play<'_, '_> {
+impl<'a, 'output> Play<'a, 'output> {
+    fn new(
+        console: &'a mut Console<'output>,
+        flow: &'a mut Flow,
+        game: Game,
+        entrant: Option<&'a mut Entrant>,
+    ) -> Self {
+        Self {
+            // An offline match was introduced before its names were asked for, and an entrant on entering.
+            is_introduced: game.session.mode().is_offline() || entrant.is_some(),
+            invitation: None,
+            line: None,
+            asked: Asked::Nothing,
+            entrant,
+            console,
+            flow,
+            game,
+        }
+    }
+
     async fn until_finished(&mut self, launcher: &mut Launcher) -> Result<(), Error> {
         while !self.game.session.is_finished() {
             self.ask();
@@ -83,10 +115,16 @@ impl Play<'_, '_> {
                 }
                 news = launcher.next_news() => self.pass_on(news),
                 notices = self.game.next() => self.report(&notices, launcher),
+                Some(news) = OptionFuture::from(self.entrant.as_mut().map(|entrant| entrant.next_in_match())) => {
+                    match (news?, &mut self.entrant) {
+                        (Some(news), Some(entrant)) => entrant.take(self.console, &news),
+                        _ => break,
+                    }
+                }
             }
         }
         self.conclude();
-        self.game.session.take_error().map_or(Ok(()), Err)
+        self.game.session.take_error().filter(|_| self.entrant.is_none()).map_or(Ok(()), Err)
     }
 
     const fn mode(&self) -> Mode {
@@ -153,7 +191,8 @@ impl Play<'_, '_> {
     fn respond(&mut self, reply: Reply) {
         let session = &self.game.session;
         let game = session.game().copied();
-        let is_between_rounds = matches!(game.map(|game| game.phase()), Some(Phase::Asking { .. }));
+        let is_between_rounds = matches!(game.map(|game| game.phase()), Some(Phase::Asking { .. }))
+            && self.entrant.is_none();
         match reply {
             Reply::No if is_between_rounds || session.may_decline() => self.game.leave(),
             Reply::Empty => {}
@@ -181,7 +220,12 @@ impl Play<'_, '_> {
         let question = self.game.session.question();
         let is_play_again = matches!(question, Some(Question::PlayAgain { .. }));
         let notice = match reply {
-            Reply::Score => Some(Notice::Score(game.score())),
+            Reply::Score => {
+                if let Some(entrant) = &self.entrant {
+                    self.console.say(entrant.standing());
+                }
+                Some(Notice::Score(game.score()))
+            }
             Reply::Board => return self.console.say(figures::board_in_words(game.board())),
             Reply::Hint if self.mode().is_offline() => self.game.session.hint().map(Notice::Hint),
             Reply::Hint => return self.console.say("Hints are for offline games."),
@@ -254,7 +298,7 @@ impl Play<'_, '_> {
             self.invitation = Some(invitation);
         }
         if is_first && let Some(name) = self.flow.neutral_name() {
-            self.console.say(format!("You play as {name}. To choose a name, add --name NAME."));
+            self.console.say(figures::neutral_name(name));
         }
     }
 

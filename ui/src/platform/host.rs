@@ -16,6 +16,7 @@ use tokio::{
     task::JoinHandle,
 };
 
+use super::Desk;
 use crate::error::Error;
 
 /// How a host's server runs.
@@ -33,12 +34,23 @@ pub struct HostOptions {
     pub terms: Terms,
     /// Whether the friend may come with `ssh`.
     pub ssh: bool,
+    /// Runs a tournament of this many minutes, in place of a match.
+    pub tournament: Option<u32>,
 }
 
 impl HostOptions {
     /// The default grace time with a relay. An `ssh` connection that has lost bytes comes back only
     /// at TCP's next retry, which can double an outage. This is enough for an outage of 45 s.
     pub const RELAYED_GRACE_SECONDS: u32 = 90;
+
+    /// The longest tournament, in minutes.
+    pub const MAX_MINUTES: u32 = 24 * 60;
+
+    /// A tournament's defaults. Its clocks are short, so that nobody holds up the room.
+    pub fn for_tournament() -> Self {
+        let terms = Terms { turn_seconds: 20, grace_seconds: 15 };
+        Self { terms, tournament: Some(10), ..Self::default() }
+    }
 
     /// Whether the server turns away friends from beyond this machine's networks. With no code
     /// to ask for, the server would otherwise seat the first comer from anywhere.
@@ -62,6 +74,7 @@ impl Default for HostOptions {
             // Friends need no clock.
             terms: Terms { turn_seconds: 0, grace_seconds: 60 },
             ssh: true,
+            tournament: None,
         }
     }
 }
@@ -86,6 +99,8 @@ pub struct Host {
     pub warning: Option<String>,
     /// How many wrong room codes have come. The count moves only once someone is guessing.
     pub wrong_codes: watch::Receiver<u64>,
+    /// The organiser's hold on the tournament, if the server runs one.
+    pub desk: Option<Desk>,
     /// Dropping this stops the server.
     pub stop: oneshot::Sender<()>,
     /// Ends once the server has stopped and saved.

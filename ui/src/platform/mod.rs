@@ -9,6 +9,7 @@ mod memory;
 mod network;
 mod output;
 mod terminal;
+mod tournament;
 
 use std::sync::Arc;
 
@@ -22,6 +23,7 @@ pub use memory::{Choices, Memory, Settings};
 pub use network::{KeyCheck, NearbyGame, Network, Secured};
 pub(crate) use output::Output;
 pub use terminal::{FrontEnd, Signal, Terminal, Window};
+pub use tournament::{Desk, Listed, Order, Overview};
 
 /// What a program hands the ui, besides a terminal.
 #[derive(Clone)]

@@ -136,7 +136,7 @@ fn phase(game: &Match, players: &Players) -> Vec<Notice> {
         (Phase::Asking { ready: Some(seat) }, _) if elsewhere(&seat.other()) => {
             vec![Notice::Undecided(seat.other())]
         }
-        (Phase::Asking { .. }, _) => vec![],
+        (Phase::Asking { .. } | Phase::Over(Ending::Completed), _) => vec![],
         (Phase::Over(Ending::OutOfTime(seat)), None) => vec![Notice::OutOfTime(seat)],
         (Phase::Over(Ending::OutOfTime(_)), Some(RoundResult::WonByForfeit(_))) => vec![],
         (Phase::Over(ending), _) => Seat::ALL

@@ -10,7 +10,7 @@ use tictactoe_protocol::{rules::Square, wire::Phrase};
 use crate::{
     flow::{Activity, MenuEntry},
     online::RowKey,
-    platform::{Event, half_width},
+    platform::{Event, Order, half_width},
 };
 
 /// What concerns the terminal rather than the page, as in any terminal program.
@@ -96,6 +96,10 @@ pub(super) enum Action {
     No,
     Another,
     Refresh,
+    /// An organiser's order to their tournament.
+    Order(Order),
+    /// Ends an entrant's pause.
+    Ready,
     Help,
     Back,
     Quit,

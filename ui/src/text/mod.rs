@@ -34,6 +34,11 @@ pub(crate) fn listed_name(name: &Name, id: Fingerprint) -> String {
     if id.is_guest() { format!("{} (guest)", name.shown()) } else { name.shown().into() }
 }
 
+/// `1:52`
+pub(crate) fn minutes(seconds: u32) -> String {
+    format!("{}:{:02}", seconds / 60, seconds % 60)
+}
+
 /// An error's text as a sentence that can stand alone.
 pub(crate) fn sentence(text: impl ToString) -> String {
     let mut text = text.to_string();

@@ -61,6 +61,7 @@ impl Cli {
             data_dir: self.data_dir,
             first_move: self.server.first_move,
             max_connections: self.max_connections,
+            tournament: None,
             scope: Scope::Dedicated,
             ssh: !self.server.no_ssh,
             announce: self.announce,

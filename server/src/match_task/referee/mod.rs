@@ -5,7 +5,7 @@
 mod tests;
 mod timekeeper;
 
-use std::mem;
+use std::{mem, time::Duration};
 
 use tictactoe_protocol::{
     rules::{BySeat, Ending, Match, Phase, Refusal, Seat},
@@ -15,6 +15,11 @@ use tokio::time::Instant;
 
 use crate::limits::SAVE_TIME;
 use timekeeper::Timekeeper;
+
+/// A tournament's match has this many rounds, so that each player opens once.
+const TOURNAMENT_ROUNDS: u64 = 2;
+/// How long a tournament's players see one round's result before the next round starts.
+const BREAK_TIME: Duration = Duration::from_secs(2);
 
 pub(super) struct Referee {
     game: Match,
@@ -29,6 +34,9 @@ pub(super) struct Referee {
     missing: BySeat<bool>,
     /// The match after a move that would finish the round. It is held until no one is `missing`.
     held: Option<Match>,
+    /// In a tournament nobody is asked whether to play again, and the next round starts after a break.
+    is_tournament: bool,
+    break_until: Option<Instant>,
 }
 
 /// The match must go to the store.
@@ -61,7 +69,13 @@ impl Referee {
             unsaved: false,
             missing: BySeat::default(),
             held: None,
+            is_tournament: false,
+            break_until: None,
         }
+    }
+
+    pub(super) fn of_tournament(game: Match, terms: Terms, now: Instant) -> Self {
+        Self { is_tournament: true, ..Self::new(game, terms, now) }
     }
 
     /// A match from before a restart: both are away, with all their grace and a fresh clock.
@@ -80,6 +94,9 @@ impl Referee {
             if self.saving_until == Some(deadline) {
                 self.saved(false);
             }
+            if self.break_until == Some(deadline) {
+                self.start_next_round();
+            }
             for seat in Seat::ALL {
                 if self.grace_runs()[seat] && self.time.end_of_grace(seat) == deadline {
                     self.set_presence(seat, Presence::Gone);
@@ -92,6 +109,7 @@ impl Referee {
     /// Lets time pass at no one's cost, because the server itself was not running.
     pub(super) fn skip_to(&mut self, now: Instant) {
         self.saving_until = self.saving_until.map(|_| now + SAVE_TIME);
+        self.break_until = self.break_until.map(|_| now + BREAK_TIME);
         self.time.now = now;
     }
 
@@ -129,7 +147,9 @@ impl Referee {
             {
                 game.play(seat, square)?;
             }
-            ClientMessage::Rematch { round } if round == game.round() => game.rematch(seat)?,
+            ClientMessage::Rematch { round } if round == game.round() && !self.is_tournament => {
+                game.rematch(seat)?
+            }
             _ => return Err(Refusal::NotAsked),
         }
         if self.is_anyone_missing() && game.score() != self.game.score() {
@@ -155,6 +175,11 @@ impl Referee {
     pub(super) fn remove(&mut self, seat: Seat) {
         self.presence[seat] = Presence::Gone;
         self.call_off(Ending::Left(seat));
+    }
+
+    /// The tournament has been stopped. The open round does not count.
+    pub(super) fn complete(&mut self) {
+        self.call_off(Ending::Completed);
     }
 
     /// The match must be stored again, though it has not changed.
@@ -190,9 +215,20 @@ impl Referee {
     }
 
     /// Ends the saving phase.
-    pub(super) const fn saved(&mut self, is_saved: bool) {
+    pub(super) fn saved(&mut self, is_saved: bool) {
         self.saving_until = None;
         self.unsaved = !is_saved;
+        if self.is_tournament && self.game.ending().is_none() {
+            self.break_until = Some(self.time.now + BREAK_TIME);
+        }
+    }
+
+    fn start_next_round(&mut self) {
+        let mut game = self.game;
+        for seat in Seat::ALL {
+            let _ = game.rematch(seat);
+        }
+        self.go_to(game);
     }
 
     fn refund(&mut self, seat: Seat) {
@@ -235,7 +271,11 @@ impl Referee {
         }
     }
 
-    fn go_to(&mut self, game: Match) {
+    fn go_to(&mut self, mut game: Match) {
+        if self.is_tournament && game.score().rounds() >= TOURNAMENT_ROUNDS {
+            game.end(Ending::Completed);
+        }
+        self.break_until = None;
         match game.phase() {
             Phase::Over(_) => self.time.end_match(),
             // The second answer to a rematch is on the same clock as the first.
@@ -270,7 +310,7 @@ impl Referee {
         let is_on = self.game.ending().is_none();
         View {
             game: self.game,
-            clock_ms: if is_on { self.time.turn_ms() } else { None },
+            clock_ms: if is_on && self.break_until.is_none() { self.time.turn_ms() } else { None },
             grace_ms: self.time.grace_ms(),
             away: BySeat::from_fn(|seat| is_on && self.presence[seat] != Presence::Here),
             unsaved: self.unsaved,
@@ -308,7 +348,11 @@ impl Referee {
 
     pub(super) fn deadline(&self) -> Option<Instant> {
         let running = Seat::ALL.into_iter().filter(|&seat| self.grace_runs()[seat]);
-        running.map(|seat| self.time.end_of_grace(seat)).chain(self.saving_until).min()
+        running
+            .map(|seat| self.time.end_of_grace(seat))
+            .chain(self.saving_until)
+            .chain(self.break_until)
+            .min()
     }
 
     fn clock_runs(&self) -> bool {

@@ -50,6 +50,7 @@ impl Stage {
             Opening::Watch { .. } => Self::AskingToWatch,
             Opening::Scores { .. } => Self::ReadingScores,
             Opening::Lobby { .. } => Self::InLobby,
+            Opening::Sit { .. } => panic!("a client sits down where there is no tournament"),
         }
     }
 

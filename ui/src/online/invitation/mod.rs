@@ -33,6 +33,7 @@ pub struct Invitation {
     pub(crate) trouble: Option<String>,
     /// Whether the server turns away friends from other networks, whatever its address.
     is_for_own_network: bool,
+    is_to_tournament: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -77,6 +78,7 @@ impl Invitation {
             relay: None,
             trouble: None,
             is_for_own_network: false,
+            is_to_tournament: false,
         }
     }
 
@@ -89,6 +91,7 @@ impl Invitation {
             ssh_key: host.ssh_key.clone(),
             relay: options.via.clone(),
             is_for_own_network: options.is_for_own_network(),
+            is_to_tournament: options.tournament.is_some(),
             ..Self::new(host.listening, options.room.as_ref(), &reach.own_addresses)
         };
         if let Some(code) = &host.code {
@@ -133,6 +136,12 @@ impl Invitation {
     }
 
     pub(crate) const fn heading(&self) -> &'static str {
+        if self.is_to_tournament && self.has_ssh {
+            return "To enter, everyone types one of these. ssh needs nothing installed.";
+        }
+        if self.is_to_tournament {
+            return "To enter, everyone types:";
+        }
         match (self.relay.is_some(), self.has_ssh) {
             (true, true) => "Send your friend one of these. ssh needs nothing installed.",
             (true, false) => "Send your friend this:",
@@ -151,7 +160,12 @@ impl Invitation {
                 relay.host()
             ));
         }
-        self.listening.map(|_| "For a friend who is elsewhere: tictactoe host --via RELAY".into())
+        let advice = if self.is_to_tournament {
+            "For people who are elsewhere: tictactoe tournament --via RELAY"
+        } else {
+            "For a friend who is elsewhere: tictactoe host --via RELAY"
+        };
+        self.listening.map(|_| advice.into())
     }
 
     pub(crate) fn ssh_key_line(&self) -> Option<String> {

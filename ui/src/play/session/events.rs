@@ -175,7 +175,7 @@ impl Session {
         };
         // An answer that was lost on the way is not sent again: the question is asked again.
         playing.reopen();
-        if is_unasked && self.mode == Mode::Online {
+        if is_unasked && self.mode == Mode::Online && !self.is_in_tournament {
             playing.let_decline();
             notices.push(Notice::RoundUnasked);
         }

@@ -28,6 +28,8 @@ pub(crate) enum Event {
 #[derive(Debug)]
 pub(crate) struct Session {
     mode: Mode,
+    /// A tournament's server starts each round, and asks nobody whether to play again.
+    pub(crate) is_in_tournament: bool,
     server_key: Option<Fingerprint>,
     stage: Stage,
     presence: Presence,
@@ -58,6 +60,7 @@ impl Session {
     pub(crate) fn new(mode: Mode) -> Self {
         Self {
             mode,
+            is_in_tournament: false,
             server_key: None,
             stage: Stage::Waiting(None),
             presence: Presence::Present,
@@ -70,7 +73,9 @@ impl Session {
         if !self.is_present() || self.clocks.is_reconnecting() {
             return None;
         }
-        self.playing()?.open_question()
+        let question = self.playing()?.open_question()?;
+        let is_skipped = self.is_in_tournament && matches!(question, Question::PlayAgain { .. });
+        (!is_skipped).then_some(question)
     }
 
     /// Checks an answer against the rules, and returns the message that carries it.

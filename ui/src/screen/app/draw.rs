@@ -48,6 +48,8 @@ fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmal
         Page::Table(table) => table.draw(canvas, page),
         Page::Lobby(lobby) => lobby.draw(canvas, page),
         Page::Play(play) => play.draw(canvas, page)?,
+        Page::Projector(projector) => projector.draw(canvas, page),
+        Page::Entrant(entrant) => entrant.draw(canvas, page)?,
     }
     if let Some(popup) = &app.popup {
         popup::draw(canvas, Rect { height: page.height, ..window }, popup, app);

@@ -16,7 +16,7 @@ use super::{
 use crate::{
     error::Error,
     flow::{Home, Leave, MenuEntry, Step, remember_screen_reader},
-    platform::{Event, half_width},
+    platform::{Event, Order, half_width},
     play::Session,
     screen::{
         keys::{Action, Binding},
@@ -38,6 +38,7 @@ impl App {
             None => self.page_bindings(),
             Some(Popup::ConfirmForfeit(_) | Popup::ConfirmEnd) => yes_or_no("leave", "stay"),
             Some(Popup::ScreenReader { .. }) => yes_or_no("switch", "cancel"),
+            Some(Popup::EndTournament(_)) => yes_or_no("end it", "go on"),
             Some(Popup::Trust(_)) => yes_or_no("trust it", "cancel"),
             Some(Popup::Phrases) => vec![
                 Binding::digits(&Phrase::ALL.map(Action::Say), "say", "say that"),
@@ -70,7 +71,15 @@ impl App {
                     bindings.extend(self.back_binding());
                 }
             }
-            Page::Lobby(_) | Page::Table(_) => bindings.extend(self.back_binding()),
+            // While someone is being chosen for removal, Esc has a meaning already.
+            Page::Projector(projector) if projector.is_choosing() => {}
+            Page::Entrant(_) if self.session().is_some() => {
+                bindings.push(self.mute_binding().unhinted());
+                bindings.extend(self.back_binding());
+            }
+            Page::Lobby(_) | Page::Table(_) | Page::Projector(_) | Page::Entrant(_) => {
+                bindings.extend(self.back_binding())
+            }
             Page::Menu(_) | Page::Blank => {}
         }
         bindings.extend([Binding::help(), Binding::quit()]);
@@ -136,6 +145,13 @@ impl App {
             Some(Popup::ScreenReader { is_on }) if action == Action::Yes => {
                 self.set_screen_reader(!is_on)
             }
+            Some(Popup::EndTournament(leave)) if action == Action::Yes => {
+                match (leave, &mut self.page) {
+                    (Some(leave), _) => self.leave(leave).await,
+                    (None, Page::Projector(projector)) => projector.act(Action::Order(Order::End)),
+                    (None, _) => {}
+                }
+            }
             Some(Popup::Trust(changed)) => {
                 let step = self.flow.trust(changed, action == Action::Yes);
                 self.go(step).await;
@@ -153,6 +169,7 @@ impl App {
             Action::Mute => self.switch_muting(),
             Action::Back => self.ask_to_leave(Leave::Back).await,
             Action::Quit => self.ask_to_leave(Leave::Quit).await,
+            Action::Order(Order::End) => self.popup = Some(Popup::EndTournament(None)),
             Action::Another => self.start_another().await,
             _ => match self.act_on_page(action) {
                 Some(Ok(step)) => self.go(step).await,
@@ -176,6 +193,11 @@ impl App {
             Page::Play(play) if action == Action::Copy => self.clipboard = play.copy_line(),
             Page::Play(play) => play.act(action),
             Page::Table(table) => table.act(action),
+            Page::Projector(projector) if action == Action::Copy => {
+                self.clipboard = projector.copy_line()
+            }
+            Page::Projector(projector) => projector.act(action),
+            Page::Entrant(entrant) => entrant.act(action),
             Page::Blank => {}
         }
         None
@@ -211,13 +233,15 @@ impl App {
 
     fn switch_muting(&mut self) {
         self.flow.is_muted = !self.flow.is_muted;
-        if let Page::Play(play) = &mut self.page {
+        if let Some(play) = self.page.play_mut() {
             play.news.phrases = Default::default();
         }
     }
 
     async fn ask_to_leave(&mut self, leave: Leave) {
-        if self.must_confirm_leaving() {
+        if self.is_running_tournament() {
+            self.popup = Some(Popup::EndTournament(Some(leave)));
+        } else if self.must_confirm_leaving() {
             self.popup = Some(Popup::ConfirmForfeit(leave));
         } else if leave == Leave::Back && self.session().is_some_and(Session::has_offline_progress)
         {
@@ -228,8 +252,13 @@ impl App {
         }
     }
 
+    fn is_running_tournament(&self) -> bool {
+        matches!(&self.page, Page::Projector(projector) if !projector.organiser.is_over())
+    }
+
     fn must_confirm_leaving(&self) -> bool {
-        self.session().is_some_and(|session| self.flow.must_confirm_leaving(session))
+        self.is_running_tournament()
+            || self.session().is_some_and(|session| self.flow.must_confirm_leaving(session))
     }
 
     pub(crate) fn takes_input(&self) -> bool {

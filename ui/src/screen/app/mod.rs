@@ -7,7 +7,7 @@ mod popup;
 
 use std::mem;
 
-use tictactoe_protocol::wire::Rejection;
+use tictactoe_protocol::wire::{Placing, Rejection, Stage};
 use tokio::time::Instant;
 
 pub(super) use draw::draw;
@@ -18,11 +18,20 @@ pub(super) use popup::Popup;
 
 use super::{
     keys::Targets,
-    pages::{Change, Page, form::Form, lobby::Lobby, menu::Menu, play::Play, table::TablePage},
+    pages::{
+        Change, Page,
+        form::Form,
+        lobby::Lobby,
+        menu::Menu,
+        play::Play,
+        table::TablePage,
+        tournament::{Entrant, Projector},
+    },
 };
 use crate::{
     error::Error,
-    flow::{Audience, Draft, Flow, Home, Leave, MenuEntry, Plan, Step},
+    flow::{Audience, Draft, Flow, Home, Leave, MenuEntry, Organiser, Plan, Step, closing_lines},
+    online::EntryNews,
     platform::Services,
     play::{Mode, Notice, Record, Session},
     text::sentence,
@@ -43,6 +52,8 @@ pub(super) struct App {
     /// The last match's final lines, which stay in the terminal after the program has ended.
     final_lines: Option<[String; 3]>,
     caveats: Vec<&'static str>,
+    /// The last tournament's, which stay there too.
+    standings: Vec<Placing>,
     outcome: Option<Result<(), Error>>,
 }
 
@@ -61,6 +72,7 @@ impl App {
             clipboard: None,
             final_lines: None,
             caveats: vec![],
+            standings: vec![],
             outcome: None,
         };
         let step = app.flow.begin(command)?;
@@ -135,6 +147,21 @@ impl App {
                 }
                 Err(error) => return Some(self.flow.finish(Err(error))),
             },
+            Plan::Organise { name, options } => {
+                match Organiser::open(name, options, &services).await {
+                    Ok(organiser) => {
+                        if let Some(warning) = organiser.key_warning() {
+                            self.warn(warning);
+                        }
+                        Page::Projector(Box::new(Projector::new(organiser)))
+                    }
+                    Err(error) => return Some(self.flow.finish(Err(error))),
+                }
+            }
+            Plan::Enter(plan) => match Entrant::start(plan, services) {
+                Ok(entrant) => Page::Entrant(Box::new(entrant)),
+                Err(error) => return Some(self.flow.finish(Err(error))),
+            },
             Plan::Lobby(plan) => Page::Lobby(Box::new(Lobby::start(plan, &services))),
             Plan::Scores(plan) => Page::Table(Box::new(TablePage::leaderboard(plan, services))),
             Plan::Record { .. } => match services.memory.record() {
@@ -154,6 +181,15 @@ impl App {
         self.popup.take_if(|popup| *popup == Popup::Help);
         match mem::replace(&mut self.page, Page::Blank) {
             Page::Play(play) => play.close().await,
+            Page::Projector(projector) => {
+                let stopped;
+                (self.standings, stopped) = projector.organiser.close().await;
+                stopped
+            }
+            Page::Entrant(entrant) if entrant.entry.stage == Stage::Over => {
+                self.standings = entrant.entry.standings;
+                Ok(())
+            }
             _ => Ok(()),
         }
     }
@@ -195,6 +231,7 @@ impl App {
                 }
             }
             Ok(Change::Game(notices)) => self.follow_game(notices).await,
+            Ok(Change::Entry(news)) => self.follow_entry(news).await,
             Ok(Change::MoveOn) if self.session().map(Session::mode) == Some(Mode::Watch) => {
                 self.start_another().await;
             }
@@ -203,8 +240,20 @@ impl App {
         }
     }
 
+    async fn follow_entry(&mut self, news: Vec<EntryNews>) {
+        let Page::Entrant(entrant) = &mut self.page else { return };
+        // The help would hide a new match.
+        if news.iter().any(|news| matches!(news, EntryNews::Paired(_))) {
+            self.popup.take_if(|popup| *popup == Popup::Help);
+        }
+        match entrant.take(news).await {
+            Ok(rings) => self.bell |= rings,
+            Err(error) => self.finish(Err(error)).await,
+        }
+    }
+
     async fn follow_game(&mut self, mut notices: Vec<Notice>) {
-        let Page::Play(play) = &mut self.page else { return };
+        let Some(play) = self.page.play_mut() else { return };
         self.bell |= notices.iter().any(|&notice| play.game.session.rings_for(notice));
         notices.retain(|&notice| !self.flow.mutes(notice, &play.game.session));
         play.take(notices);
@@ -216,6 +265,13 @@ impl App {
             _ => false,
         });
         if !session.is_finished() {
+            return;
+        }
+        // A tournament goes on, whatever has become of one of its matches.
+        if session.is_in_tournament {
+            if self.flow.is_leaving() {
+                self.finish(Ok(())).await;
+            }
             return;
         }
         // The caveats are always about this match, even when an earlier match's final lines stay.
@@ -246,8 +302,8 @@ impl App {
 
     async fn leave(&mut self, leave: Leave) {
         self.flow.leave(leave);
-        match &mut self.page {
-            Page::Play(play) if !play.game.session.is_finished() => {
+        match self.page.play_mut() {
+            Some(play) if !play.game.session.is_finished() => {
                 play.game.leave();
                 self.follow_game(vec![]).await;
             }
@@ -259,7 +315,10 @@ impl App {
     pub(super) async fn close(mut self) -> (Vec<String>, Result<(), Error>) {
         let closed = self.close_page().await;
         let caveats = self.caveats.into_iter().map(String::from);
-        let lines = caveats.chain(self.final_lines.into_iter().flatten()).collect();
+        let mut lines = Vec::from_iter(caveats.chain(self.final_lines.into_iter().flatten()));
+        if !self.standings.is_empty() {
+            lines.extend(closing_lines(&self.standings));
+        }
         (lines, self.outcome.unwrap_or(Ok(())).and(closed))
     }
 
@@ -269,9 +328,6 @@ impl App {
 
     /// The session that is on the screen.
     fn session(&self) -> Option<&Session> {
-        match &self.page {
-            Page::Play(play) => Some(play.session()),
-            _ => None,
-        }
+        self.page.play().map(Play::session)
     }
 }

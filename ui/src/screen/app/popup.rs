@@ -10,7 +10,7 @@ use tictactoe_protocol::wire::Phrase;
 use super::App;
 use crate::{
     error::ChangedKey,
-    flow::{Leave, screen_reader_question},
+    flow::{Leave, Organiser, screen_reader_question},
     online::Invitation,
     platform::Theme,
     play::{Question, Session},
@@ -31,6 +31,10 @@ const PHRASES_WIDTH: u16 = 18;
 const FRAME: u16 = 4;
 
 const END_QUESTION: &str = "That ends this match. Leave? (y/n)";
+const EARLY_END_QUESTION: &str =
+    "End the tournament early? The matches in progress finish and count. (y/n)";
+const TOURNAMENT_RULES: &str = "A match has two rounds. A round won is 3 points, and a draw 1. Whoever is \
+    away or has run out of time is shown faint, and is not paired.";
 const RULES: &str = "Take turns to mark a free square. Three in a row, a column or a diagonal win \
     the round. X opens, and ( ) shows the last move. In a small window, ? is the move that lost and ! a better one.";
 
@@ -45,6 +49,8 @@ pub(crate) enum Popup {
     ScreenReader {
         is_on: bool,
     },
+    /// With where the organiser wants to go, unless they stay for the last matches.
+    EndTournament(Option<Leave>),
     Trust(Box<ChangedKey>),
     Warning(String),
 }
@@ -73,6 +79,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
         Popup::ScreenReader { is_on } => {
             (" Screen reader ", wrapped(&screen_reader_question(*is_on), Theme::PLAIN, width))
         }
+        Popup::EndTournament(Some(_)) => (" Quit? ", wrapped(Organiser::QUIT, Theme::PLAIN, width)),
+        Popup::EndTournament(None) => (" End? ", wrapped(EARLY_END_QUESTION, Theme::PLAIN, width)),
         Popup::Phrases => {
             let line = |(number, phrase)| {
                 Line::from(vec![
@@ -100,7 +108,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
     canvas.recede();
     // A short question leaves the page in sight. Its margin keeps a double-width character of the
     // page from covering the border.
-    let is_short = matches!(popup, Popup::ConfirmForfeit(_) | Popup::ConfirmEnd | Popup::Phrases);
+    let is_short = matches!(
+        popup,
+        Popup::ConfirmForfeit(_) | Popup::ConfirmEnd | Popup::EndTournament(_) | Popup::Phrases
+    );
     if *popup == Popup::Phrases {
         let first = 1 + lines.iter().take_while(|line| line.width() == 0).count();
         canvas.hotspots.extend(
@@ -144,6 +155,13 @@ fn help(app: &App, width: u16) -> Vec<Line<'static>> {
         }
         parts.push(lines);
     }
-    parts.push(wrapped(RULES, Theme::PLAIN, width));
+    if let Page::Projector(projector) = &app.page {
+        parts.extend(
+            projector.invitation.ssh_key_line().map(|line| wrapped(&line, Theme::PLAIN, width)),
+        );
+        parts.push(wrapped(TOURNAMENT_RULES, Theme::PLAIN, width));
+    } else {
+        parts.push(wrapped(RULES, Theme::PLAIN, width));
+    }
     parts.join(&Line::default())
 }

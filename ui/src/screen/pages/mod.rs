@@ -5,16 +5,18 @@ pub(super) mod lobby;
 pub(super) mod menu;
 pub(super) mod play;
 pub(super) mod table;
+pub(super) mod tournament;
 
 use tokio::time::Instant;
 
 use super::keys::Binding;
-use crate::{error::Error, play::Notice};
+use crate::{error::Error, online::EntryNews, play::Notice};
 use form::Form;
 use lobby::Lobby;
 use menu::Menu;
 use play::Play;
 use table::TablePage;
+use tournament::{Entrant, Projector};
 
 pub(super) enum Page {
     /// Between two pages. The old page lets go of its connection before the next is opened.
@@ -24,6 +26,8 @@ pub(super) enum Page {
     Play(Box<Play>),
     Lobby(Box<Lobby>),
     Table(Box<TablePage>),
+    Projector(Box<Projector>),
+    Entrant(Box<Entrant>),
 }
 
 /// What has happened to a page without any key being pressed.
@@ -35,6 +39,7 @@ pub(crate) enum Change {
     Game(Vec<Notice>),
     /// A lobby has sent a list.
     Listed,
+    Entry(Vec<EntryNews>),
     /// The final score has been up for long enough.
     MoveOn,
 }
@@ -44,6 +49,8 @@ impl Page {
     pub(super) async fn next_change(&mut self) -> Result<Change, Error> {
         match self {
             Self::Play(play) => return Ok(play.next().await),
+            Self::Entrant(entrant) => return entrant.next().await,
+            Self::Projector(projector) => projector.next().await?,
             Self::Menu(menu) => menu.next().await?,
             Self::Lobby(lobby) => return lobby.next().await,
             Self::Table(table) => table.next().await?,
@@ -55,27 +62,41 @@ impl Page {
     /// When a countdown on the page next changes. Without a countdown, only events cause a redraw.
     pub(super) fn next_second(&self, now: Instant) -> Option<Instant> {
         match self {
-            Self::Play(play) if !play.session().is_finished() => {
-                play.session().clocks().next_second(now)
-            }
+            Self::Play(play) => play.next_second(now),
+            Self::Projector(projector) => projector.next_second(now),
+            Self::Entrant(entrant) => entrant.next_second(now),
             Self::Lobby(lobby) => lobby.next_second(now),
+            _ => None,
+        }
+    }
+
+    /// The match that is on the screen.
+    pub(super) fn play(&self) -> Option<&Play> {
+        match self {
+            Self::Play(play) => Some(play),
+            Self::Entrant(entrant) => entrant.play(),
+            _ => None,
+        }
+    }
+
+    pub(super) fn play_mut(&mut self) -> Option<&mut Play> {
+        match self {
+            Self::Play(play) => Some(play),
+            Self::Entrant(entrant) => entrant.play_mut(),
             _ => None,
         }
     }
 
     /// Drops the page's match without leaving it.
     pub(super) fn abandon(&self) {
-        if let Self::Play(play) = self {
+        if let Some(play) = self.play() {
             play.game.abandon();
         }
     }
 
     /// The online match that is on the page. Input that was meant for one never acts on another.
     pub(super) fn match_id(&self) -> Option<u64> {
-        match self {
-            Self::Play(play) => play.match_id(),
-            _ => None,
-        }
+        self.play()?.match_id()
     }
 
     pub(super) fn bindings(&self) -> Vec<Binding> {
@@ -86,6 +107,8 @@ impl Page {
             Self::Play(play) => play.bindings(),
             Self::Lobby(lobby) => lobby.bindings(),
             Self::Table(table) => table.bindings(),
+            Self::Projector(projector) => projector.bindings(),
+            Self::Entrant(entrant) => entrant.bindings(),
         }
     }
 
@@ -93,6 +116,7 @@ impl Page {
     pub(super) fn takes_clicks(&self) -> bool {
         match self {
             Self::Play(play) => play.session().game().is_some(),
+            Self::Projector(_) => false,
             Self::Table(table) => !table.has_ids(),
             _ => true,
         }

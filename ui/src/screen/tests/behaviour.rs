@@ -193,11 +193,11 @@ async fn esc_asks_before_it_ends_an_offline_match_that_has_begun() {
 
 #[tokio::test(start_paused = true)]
 async fn screen_reader_mode_is_switched_only_by_a_yes() {
-    let mut screen = Fixture::menu().await.after("77\n").await;
+    let mut screen = Fixture::menu().await.after("88\n").await;
     screen.shows("Screen reader mode uses words alone");
     let screen = screen.after("n").await;
     assert_eq!(screen.app.popup, None);
-    screen.after("7y").await.shows("Screen reader mode is on");
+    screen.after("8y").await.shows("Screen reader mode is on");
 }
 
 #[tokio::test(start_paused = true)]

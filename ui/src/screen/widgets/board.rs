@@ -70,6 +70,13 @@ pub(crate) fn draw(
     }
 }
 
+/// For a board that nobody plays on.
+pub(crate) fn hide_numbers(canvas: &mut Canvas<'_>, area: Rect, size: Size, board: Board) {
+    for square in Square::ALL.into_iter().filter(|&square| board.mark_at(square).is_none()) {
+        canvas.put(middle(size.place(area, square), 1, 1), Span::raw(" "));
+    }
+}
+
 pub(crate) fn take_clicks(canvas: &mut Canvas<'_>, area: Rect, size: Size) {
     canvas
         .hotspots

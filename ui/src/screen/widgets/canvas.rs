@@ -109,11 +109,6 @@ pub(crate) fn first_in_sight(cursor: usize, count: usize, height: usize) -> usiz
     cursor.saturating_sub(height / 2).min(count.saturating_sub(height))
 }
 
-/// `1:52`
-pub(crate) fn minutes(seconds: u32) -> String {
-    format!("{}:{:02}", seconds / 60, seconds % 60)
-}
-
 /// A fingerprint in groups, which wrap and are easier to compare aloud.
 pub(crate) fn grouped(key: Fingerprint) -> String {
     let digits = key.to_string();

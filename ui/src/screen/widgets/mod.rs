@@ -8,6 +8,7 @@ pub(super) mod button;
 pub(super) mod canvas;
 pub(super) mod card;
 pub(super) mod invitation;
+pub(super) mod poster;
 pub(super) mod scoreboard;
 pub(super) mod wordmark;
 

@@ -4,11 +4,11 @@ use ratatui::text::{Line, Span};
 use tictactoe_protocol::rules::{Match, Score, Seat};
 use unicode_width::UnicodeWidthStr;
 
-use super::canvas::{Canvas, minutes};
+use super::canvas::Canvas;
 use crate::{
     platform::Theme,
     play::{Mode, Players, SECOND, Session},
-    text::fitted,
+    text::{fitted, minutes},
 };
 
 /// The columns of a row beside the name: the turn's arrow, the mark and the wins.

@@ -14,9 +14,9 @@ use crate::{
     play::distinct,
     screen::{
         keys::Action,
-        widgets::canvas::{Canvas, first_in_sight, minutes, row},
+        widgets::canvas::{Canvas, first_in_sight, row},
     },
-    text::{cut, fitted},
+    text::{cut, fitted, minutes},
 };
 
 /// The columns of the cursor before a row, and of the space after it.

@@ -27,19 +27,23 @@ const PANEL_HEIGHT: u16 = 19;
 const PANEL_MIN_HEIGHT: u16 = 5;
 
 impl Play {
-    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) -> Result<(), TooSmall> {
+    pub(crate) fn title(&self) -> String {
         let session = self.session();
-        let title = match session.game() {
+        match session.game() {
             None => "Waiting".into(),
             Some(_) if session.is_finished() => "Match over".into(),
             Some(game) => format!("Round {}", game.round()),
-        };
+        }
+    }
+
+    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) -> Result<(), TooSmall> {
+        let session = self.session();
         let place = if self.is_practising() {
             "still waiting for an opponent".into()
         } else {
             place(&self.launcher.plan)
         };
-        let body = bar::header(canvas, area, &title, &place);
+        let body = bar::header(canvas, area, &self.title(), &place);
         let (Some(game), Some(players)) = (session.game(), session.players()) else {
             waiting(canvas, body, self);
             return Ok(());
@@ -103,7 +107,7 @@ fn place(plan: &MatchPlan) -> String {
             format!("hosting via {}", relay.host())
         }
         MatchPlan::Host { .. } => "hosting".into(),
-        MatchPlan::Join { server, .. } => server.to_string(),
+        MatchPlan::Join { server, .. } | MatchPlan::Paired { server, .. } => server.to_string(),
         MatchPlan::Watch { server, .. } => format!("watching {server}"),
         MatchPlan::Local { .. } => "one keyboard".into(),
         MatchPlan::Computer { level, .. } => format!("computer · {}", level.name()),

@@ -116,6 +116,11 @@ impl Play {
         session.players().filter(|_| !session.mode().is_offline()).map(|players| players.match_id)
     }
 
+    pub(crate) fn next_second(&self, now: Instant) -> Option<Instant> {
+        let session = self.session();
+        if session.is_finished() { None } else { session.clocks().next_second(now) }
+    }
+
     const fn is_waiting(&self) -> bool {
         matches!(self.stage, Stage::Waiting)
     }
@@ -209,6 +214,9 @@ impl Play {
     }
 
     fn final_bindings(&self) -> Vec<Binding> {
+        if self.game.session.is_in_tournament {
+            return vec![];
+        }
         let is_public = matches!(self.launcher.plan, MatchPlan::Join { room: None, .. });
         let brief = match self.next_match() {
             NextMatch::ServerGone => return vec![],
@@ -306,14 +314,22 @@ impl Play {
         let now = Instant::now();
         if session.game().is_some_and(|game| game.ending().is_some()) {
             let pause = if session.mode() == Mode::Watch { WATCHERS_PAUSE } else { PLAYERS_PAUSE };
-            let is_online = session.mode() == Mode::Online;
+            let has_next = session.mode() == Mode::Online && !session.is_in_tournament;
             return Some(Stage::Over {
-                server_watch: is_online.then(|| ServerWatch::start(&self.launcher)),
+                server_watch: has_next.then(|| ServerWatch::start(&self.launcher)),
                 move_on_at: self.is_from_lobby.then_some(now + pause),
             });
         }
         match (&self.stage, session.game()) {
             (Stage::Connecting, None) if notices.contains(&Notice::Waiting) => Some(Stage::Waiting),
+            // Someone who comes back in the middle of a match has no time to lose.
+            (Stage::Connecting, Some(game))
+                if session.is_in_tournament
+                    && game.round() == 1
+                    && game.board().moves().len() < 2 =>
+            {
+                Some(Stage::Arrival(now + ARRIVAL_TIME))
+            }
             (Stage::Connecting | Stage::Waiting, Some(_)) => Some(Stage::Playing),
             // One board in place of another would be easy to miss.
             (Stage::Practising(_), Some(_)) => Some(Stage::Arrival(now + ARRIVAL_TIME)),

@@ -17,9 +17,10 @@ use crate::{
     screen::widgets::{
         banner::Banner,
         button::buttons,
-        canvas::{Canvas, cells, minutes, row, squeeze, wrapped},
+        canvas::{Canvas, cells, row, squeeze, wrapped},
         scoreboard,
     },
+    text::minutes,
 };
 
 const INSTRUCTIONS: &str = "Three in a row, a column or a diagonal win the round. \

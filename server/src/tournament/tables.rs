@@ -1,0 +1,151 @@
+//! A tournament's match tasks, and the first player of each match that waits for its second.
+
+use std::collections::BTreeMap;
+
+use tictactoe_protocol::{
+    rules::{BySeat, Seat},
+    text::Name,
+    tls::Fingerprint,
+    wire::{Rejection, Wish},
+};
+use tokio::{
+    sync::{mpsc, watch},
+    task::JoinSet,
+};
+use tracing::{Instrument, info_span};
+
+use super::arbiter::EntrantId;
+use crate::{
+    connection::Peer,
+    lobby::Context,
+    match_task::{Delivery, MatchTask, Removal, Report, Seeker, Stakes, Start, survive_panic},
+    player::{Player, Seek, Ticket},
+};
+
+/// A match gets nothing but its two players' returns, and a removal.
+const INBOX: usize = 16;
+
+pub(super) struct Tables {
+    context: Context,
+    reporter: mpsc::Sender<(u64, Report)>,
+    first_comers: BTreeMap<u64, Sitter>,
+    /// A task stays until its players have had the result.
+    running: BTreeMap<u64, Running>,
+    tasks: JoinSet<(u64, Vec<Seeker>)>,
+}
+
+/// An entrant who has come to their match.
+pub(super) struct Sitter {
+    pub(super) entrant: EntrantId,
+    pub(super) seat: Seat,
+    pub(super) name: Name,
+    pub(super) ticket: Ticket,
+    pub(super) peer: Peer,
+}
+
+struct Running {
+    entrants: BySeat<EntrantId>,
+    /// What the task knows the players by, even if one returns with another ticket.
+    players: BySeat<Player>,
+    inbox: mpsc::Sender<Delivery>,
+}
+
+impl Tables {
+    pub(super) fn new(context: Context, reporter: mpsc::Sender<(u64, Report)>) -> Self {
+        Self {
+            context,
+            reporter,
+            first_comers: BTreeMap::new(),
+            running: BTreeMap::new(),
+            tasks: JoinSet::new(),
+        }
+    }
+
+    /// Returns whether the match has now begun.
+    pub(super) fn sit(&mut self, id: u64, sitter: Sitter) -> bool {
+        let Some(first) = self.first_comers.remove(&id).filter(|first| first.seat != sitter.seat)
+        else {
+            self.first_comers.insert(id, sitter);
+            return false;
+        };
+        let sitters = if first.seat == Seat::One { [first, sitter] } else { [sitter, first] };
+        let entrants = BySeat(sitters.each_ref().map(|sitter| sitter.entrant));
+        let seekers = sitters.map(Sitter::into_seeker);
+        let players = BySeat(seekers.each_ref().map(|seeker| seeker.seek.player.clone()));
+        let (sender, inbox) = mpsc::channel(INBOX);
+        let task = MatchTask {
+            id,
+            inbox,
+            reports: self.reporter.clone(),
+            status: watch::channel(Default::default()).1,
+            first_move: self.context.config.first_move,
+            terms: self.context.config.terms,
+            stakes: Stakes::Points,
+            stalls: self.context.stalls.clone(),
+            stop: self.context.stop.child_token(),
+        };
+        let running = task.run(Start::Paired(Box::new(BySeat(seekers))));
+        self.tasks
+            .spawn(survive_panic(id, running).instrument(info_span!(parent: None, "match", id)));
+        self.running.insert(id, Running { entrants, players, inbox: sender });
+        true
+    }
+
+    /// Takes an entrant back to a match that has begun.
+    pub(super) fn resume(&self, id: u64, entrant: EntrantId, peer: Box<Peer>) {
+        let found = self.running.get(&id).and_then(|running| {
+            Some((running.player(entrant)?.ticket, running.inbox.try_reserve().ok()?))
+        });
+        match found {
+            Some((ticket, slot)) => slot.send(Delivery::Resume(peer, ticket)),
+            None => peer.reject(Rejection::SeatGone),
+        }
+    }
+
+    pub(super) fn remove(&self, entrant: EntrantId) {
+        for running in self.running.values() {
+            if let Some(player) = running.player(entrant) {
+                let removal = Removal { key: player.id, _done: mpsc::channel(1).0 };
+                let inbox = running.inbox.clone();
+                // The entrant may have filled the inbox, and the director must not wait for a task.
+                tokio::spawn(async move {
+                    inbox.send(Delivery::Removal(Box::new(removal))).await.is_ok()
+                });
+            }
+        }
+    }
+
+    /// Sends away whoever waits at a match that is not `is_on`.
+    pub(super) fn clear(&mut self, is_on: impl Fn(u64) -> bool) {
+        for (_, sitter) in self.first_comers.extract_if(.., |&id, _| !is_on(id)) {
+            sitter.peer.reject(Rejection::SeatTaken);
+        }
+    }
+
+    /// Waits for a task to end, and returns its id. Cancelling the wait loses nothing.
+    pub(super) async fn next_end(&mut self) -> Option<u64> {
+        let (id, _) = self.tasks.join_next().await?.ok()?;
+        self.running.remove(&id);
+        Some(id)
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.tasks.is_empty()
+    }
+}
+
+impl Sitter {
+    /// An entrant is known by their name alone, so their opponents get an id that says nothing.
+    fn into_seeker(self) -> Seeker {
+        let Self { name, ticket, peer, .. } = self;
+        let player = Player { ticket, id: Fingerprint::guest(&ticket.token.0), name };
+        Seeker { peer, seek: Seek::new(player, None, Wish::Anyone), is_waiting: false }
+    }
+}
+
+impl Running {
+    fn player(&self, entrant: EntrantId) -> Option<&Player> {
+        let seat = Seat::ALL.into_iter().find(|&seat| self.entrants[seat] == entrant)?;
+        Some(&self.players[seat])
+    }
+}

@@ -1,0 +1,6 @@
+//! A tournament, line by line.
+
+pub(super) mod entrant;
+pub(super) mod organiser;
+
+pub(super) use entrant::Entrant;

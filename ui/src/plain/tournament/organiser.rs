@@ -1,0 +1,152 @@
+//! The organiser, who types orders and is told who comes.
+
+use tictactoe_protocol::{text::Name, wire::Stage};
+use tokio::time::Instant;
+
+use crate::{
+    error::Error,
+    flow::{Audience, Flow, HostNews, Organiser, OrganiserNews, closing_lines},
+    online::{Invitation, time_left},
+    plain::{
+        console::{Console, Heard},
+        figures,
+        reply::Reply,
+    },
+    platform::{HostOptions, Order},
+    text::sentence,
+};
+
+const HELP: &str = "Type start once everyone has entered. You can also type standings, end, \
+                    remove NAME, close or open (for newcomers), or q to quit.";
+
+pub(in crate::plain) async fn run(
+    console: &mut Console<'_>,
+    flow: &Flow,
+    name: Name,
+    options: HostOptions,
+) -> Result<(), Error> {
+    let organiser = Organiser::open(name, options, &flow.services).await?;
+    if let Some(warning) = organiser.key_warning() {
+        console.warn(warning);
+    }
+    let mut desk =
+        Desk { console, organiser, line: None, has_started: false, is_confirming: false };
+    let outcome = desk.until_over().await;
+    let (standings, closed) = desk.organiser.close().await;
+    outcome?;
+    for line in closing_lines(&standings) {
+        console.say(line);
+    }
+    closed
+}
+
+struct Desk<'a, 'output> {
+    console: &'a mut Console<'output>,
+    organiser: Organiser,
+    /// The line that entrants were last told to type.
+    line: Option<String>,
+    has_started: bool,
+    /// Whether the next line says if the organiser really wants to quit.
+    is_confirming: bool,
+}
+
+impl Desk<'_, '_> {
+    async fn until_over(&mut self) -> Result<(), Error> {
+        let invitation = self.organiser.invitation();
+        if let Some(address) = invitation.listening {
+            self.console.say(format!("Listening on {address}"));
+        }
+        self.invite(&invitation);
+        self.console.say(HELP);
+        while !self.organiser.is_over() {
+            self.console.flush().await?;
+            let wants_line = !self.console.has_input_ended();
+            tokio::select! {
+                biased;
+                news = self.organiser.next() => self.tell(news?),
+                heard = self.console.listen(wants_line) => match heard? {
+                    // A script that has given its last order leaves the clock to end the tournament.
+                    Heard::Stop if wants_line && self.console.has_input_ended() && self.has_started => {}
+                    Heard::Quit if !self.is_confirming && self.console.audience() == Audience::Person => {
+                        self.is_confirming = true;
+                        self.console.say(Organiser::QUIT);
+                    }
+                    Heard::Quit | Heard::Stop => break,
+                    Heard::Line(line) if self.is_confirming => match Reply::from(line.as_str()) {
+                        Reply::Yes => break,
+                        Reply::No => self.is_confirming = false,
+                        _ => self.console.say(Organiser::QUIT),
+                    },
+                    Heard::Line(line) => self.obey(&line),
+                },
+            }
+        }
+        Ok(())
+    }
+
+    fn tell(&mut self, news: OrganiserNews) {
+        match news {
+            OrganiserNews::Changed(lines) => {
+                lines.into_iter().for_each(|line| self.console.say(line))
+            }
+            OrganiserNews::Host(HostNews::Invitation(invitation)) => self.invite(&invitation),
+            OrganiserNews::Host(HostNews::Warning(warning)) => {
+                self.console.warn(warning.line(None).unwrap_or_default());
+            }
+        }
+    }
+
+    fn invite(&mut self, invitation: &Invitation) {
+        let line = invitation.best_line();
+        if line == self.line {
+            return;
+        }
+        self.line = line;
+        match &invitation.trouble {
+            Some(trouble) => self.console.warn(trouble),
+            None => self.console.say(figures::invitation(invitation)),
+        }
+    }
+
+    fn obey(&mut self, line: &str) {
+        let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        match (&*word.to_lowercase(), rest) {
+            ("", _) => {}
+            ("start", "") => match self.organiser.start() {
+                Ok(()) => self.has_started = true,
+                Err(reason) => self.console.say(sentence(reason)),
+            },
+            ("end", "") => self.organiser.order(Order::End),
+            ("open", "") => self.organiser.order(Order::Admit(true)),
+            ("close", "") => self.organiser.order(Order::Admit(false)),
+            ("standings", "") => self.list(),
+            ("remove", name) if !name.is_empty() => self.remove(name),
+            _ => self.console.say(HELP),
+        }
+    }
+
+    fn list(&mut self) {
+        let overview = &self.organiser.overview;
+        self.console.say(match overview.stage {
+            Stage::Gathering => format!("Entered so far: {}.", overview.entrants.len()),
+            stage => format!("Standings ({}):", time_left(stage, Instant::now())),
+        });
+        for entrant in &overview.entrants {
+            self.console.say(&entrant.placing);
+        }
+    }
+
+    fn remove(&mut self, name: &str) {
+        let name = name.parse::<Name>().ok();
+        let mut entrants = self.organiser.overview.entrants.iter();
+        match entrants
+            .find(|entrant| name.as_ref().is_some_and(|name| name.is_same(&entrant.placing.name)))
+        {
+            Some(entrant) => {
+                self.organiser.order(Order::Remove(entrant.id));
+                self.console.say("Removed. To let newcomers in again, type open.");
+            }
+            None => self.console.say("Nobody has that name. Type standings to see the names."),
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! An entrant's page: their match if they have one, and otherwise where they stand.
+
+use std::time::Duration;
+
+use futures_util::future::OptionFuture;
+use ratatui::{
+    layout::Rect,
+    text::{Line, Text},
+};
+use termina::event::KeyCode::{Char, Enter};
+use tictactoe_protocol::wire::{Pairing, Part, Stage};
+use tokio::time::{Instant, sleep_until};
+
+use super::{next_second, podium, roll};
+use crate::{
+    error::Error,
+    flow::EntryPlan,
+    online::{Entry, EntryNews, Table, time_left},
+    platform::{Services, Theme},
+    screen::{
+        keys::{Action, Binding},
+        pages::{Change, play::Play},
+        widgets::{
+            TooSmall, bar,
+            canvas::{Canvas, middle, squeeze, wrapped},
+        },
+    },
+};
+
+/// How long a match's result stays up. The server rests its players a little longer.
+const RESULT_TIME: Duration = Duration::from_millis(2500);
+/// With fewer columns, the header is in short form.
+const WIDE_HEADER: u16 = 56;
+
+pub(crate) struct Entrant {
+    pub(crate) entry: Entry,
+    plan: EntryPlan,
+    services: Services,
+    /// The latest match and its id, until its result has been shown.
+    play: Option<(u64, Play)>,
+    clear_at: Option<Instant>,
+    /// When the podium was first shown.
+    since: Instant,
+}
+
+impl Entrant {
+    pub(crate) fn start(plan: EntryPlan, services: Services) -> Result<Self, Error> {
+        let entry = plan.enter(&services)?;
+        Ok(Self { entry, plan, services, play: None, clear_at: None, since: Instant::now() })
+    }
+
+    /// The match that is on the screen.
+    pub(crate) fn play(&self) -> Option<&Play> {
+        self.play.as_ref().map(|(_, play)| play).filter(|play| play.session().game().is_some())
+    }
+
+    pub(crate) fn play_mut(&mut self) -> Option<&mut Play> {
+        self.play.as_mut().map(|(_, play)| play)
+    }
+
+    /// Cancelling the wait loses nothing.
+    pub(crate) async fn next(&mut self) -> Result<Change, Error> {
+        let playing = OptionFuture::from(self.play.as_mut().map(|(_, play)| play.next()));
+        tokio::select! {
+            biased;
+            Some(change) = playing => Ok(change),
+            news = self.entry.next() => news.map(Change::Entry),
+            Some(()) = OptionFuture::from(self.clear_at.map(sleep_until)) => {
+                self.play = None;
+                self.clear_at = None;
+                self.since = Instant::now();
+                Ok(Change::Shown)
+            }
+        }
+    }
+
+    /// Returns whether the news is worth the bell.
+    pub(crate) async fn take(&mut self, news: Vec<EntryNews>) -> Result<bool, Error> {
+        for &news in &news {
+            match news {
+                EntryNews::Paired(table) => self.sit(table).await?,
+                EntryNews::Unpaired | EntryNews::Paused | EntryNews::Over
+                    if self.play.is_some() =>
+                {
+                    self.clear_at.get_or_insert(Instant::now() + RESULT_TIME);
+                }
+                EntryNews::Over => self.since = Instant::now(),
+                _ => {}
+            }
+        }
+        Ok(news.contains(&EntryNews::Paused) || news.contains(&EntryNews::Over))
+    }
+
+    async fn sit(&mut self, table: Table) -> Result<(), Error> {
+        let is_there = |(id, play): &(u64, Play)| {
+            let session = play.session();
+            let has_failed =
+                session.is_finished() && session.game().is_none_or(|game| game.ending().is_none());
+            *id == table.id && !has_failed
+        };
+        if !self.play.as_ref().is_some_and(is_there) {
+            let play = Play::start(self.plan.match_at(table), self.services.clone(), false).await?;
+            self.play = Some((table.id, play));
+            self.clear_at = None;
+        }
+        Ok(())
+    }
+
+    pub(crate) fn next_second(&self, now: Instant) -> Option<Instant> {
+        // One frame a second serves both clocks.
+        let turn = self.play().and_then(|play| play.next_second(now));
+        let is_over = self.entry.stage == Stage::Over;
+        let page = is_over.then(|| roll::next_page(self.since, now));
+        turn.or(next_second(self.entry.stage, now)).or(page)
+    }
+
+    pub(crate) fn bindings(&self) -> Vec<Binding> {
+        if self.entry.is_paused() {
+            return vec![
+                Binding::key(Enter, Action::Ready, "I am ready", "be paired again")
+                    .or(&[Char(' ')]),
+            ];
+        }
+        self.play().map(Play::bindings).unwrap_or_default()
+    }
+
+    pub(crate) fn act(&mut self, action: Action) {
+        if action == Action::Ready {
+            self.entry.say_ready();
+        } else if let Some(play) = self.play_mut() {
+            play.act(action);
+        }
+    }
+
+    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) -> Result<(), TooSmall> {
+        let state = self.state(area.width, canvas.now);
+        if let Some(play) = self.play() {
+            play.draw(canvas, area)?;
+            bar::header(canvas, area, &play.title(), &state);
+        } else if self.entry.stage == Stage::Over {
+            let body = bar::header(canvas, area, "Tournament over", &state);
+            podium::draw(canvas, body, &self.entry.standings, Some(&self.entry.name), self.since);
+        } else {
+            let body = bar::header(canvas, area, "Tournament", &state);
+            self.draw_interval(canvas, body);
+        }
+        Ok(())
+    }
+
+    /// The entrant's rank and the time left, which the header always has.
+    fn state(&self, width: u16, now: Instant) -> String {
+        let Some(Part { rank, entrants, .. }) = self.entry.part else { return String::new() };
+        let place = if width >= WIDE_HEADER {
+            self.entry.place().unwrap_or_default()
+        } else {
+            format!("#{rank} of {entrants}")
+        };
+        match self.entry.stage {
+            Stage::Gathering => format!("{entrants} entered"),
+            Stage::Over => place,
+            stage => format!("{place} · {}", time_left(stage, now)),
+        }
+    }
+
+    fn draw_interval(&self, canvas: &mut Canvas<'_>, area: Rect) {
+        let entry = &self.entry;
+        let status = match (entry.stage, entry.pairing()) {
+            _ if entry.is_reconnecting => "Reconnecting.",
+            _ if entry.part.is_none() => "Connecting…",
+            (Stage::Gathering, _) => "You are in. Waiting for the organiser to start.",
+            (Stage::Finishing | Stage::Over, _) => "The last matches are being played.",
+            (_, Pairing::Paused) => {
+                "You ran out of time, and get no match for now. Ready? Press Enter."
+            }
+            (_, Pairing::Free | Pairing::Paired(_)) => "Finding your next opponent…",
+        };
+        let (headline, detail) = match (entry.stage, entry.part) {
+            (_, None) => (String::new(), String::new()),
+            (Stage::Gathering, _) => (
+                entry.name.shown().into(),
+                "Two rounds a match. A win is 3 points, and a draw 1.".into(),
+            ),
+            (_, Some(part)) => (format!("Place {}", part.rank), entry.place().unwrap_or_default()),
+        };
+        let large = roll::large(&headline);
+        let mut lines =
+            if canvas.theme.unicode && large.width() <= area.width.into() && area.height >= 9 {
+                large.lines.into_iter().map(|line| line.style(Theme::STRONG)).collect()
+            } else {
+                wrapped(&headline, Theme::STRONG, area.width)
+            };
+        lines.extend(wrapped(&detail, Theme::PLAIN, area.width));
+        lines.push(Line::default());
+        lines.extend(wrapped(status, canvas.theme.accent(), area.width));
+        squeeze(&mut lines, area.height);
+        canvas.put(middle(area, area.width.into(), lines.len()), Text::from(lines).centered());
+    }
+}
