@@ -101,6 +101,8 @@ pub(crate) struct Flow {
     is_arriving: bool,
     /// Whether the match that starts next stands in for a seat that has gone.
     has_lost_race: bool,
+    /// Whether a guest has yet to be told that their rounds stay off the leaderboard.
+    owes_guest_note: bool,
     /// Whether other players' phrases are left out. That lasts from match to match.
     pub(crate) is_muted: bool,
 }
@@ -117,6 +119,7 @@ impl Flow {
             leaving: None,
             is_arriving: false,
             has_lost_race: false,
+            owes_guest_note: true,
             is_muted: false,
         }
     }
@@ -154,6 +157,7 @@ impl Flow {
     pub(crate) fn choose(&mut self, lobby: &LobbyPlan, choice: LobbyChoice) -> Result<Step, Error> {
         let draft = Draft::chosen_in(lobby, choice);
         let setup = Setup::from_lobby(draft, &self.services, self.is_typed())?;
+        self.is_arriving = false;
         self.lobby = self.current.take();
         Ok(self.ask(setup))
     }
@@ -239,11 +243,14 @@ impl Flow {
         }
     }
 
-    /// What to tell the player as their match starts.
+    /// What to tell the player as their match starts, or as a plain lobby opens.
     pub(crate) fn take_notices(&mut self, mode: Mode) -> Vec<Notice> {
         let mut notices = Vec::new();
-        // A lobby says this itself.
-        if mode == Mode::Online && !self.is_from_lobby() && self.services.network.is_unranked() {
+        let is_first_visit = mode == Mode::Online && !self.is_from_lobby();
+        if is_first_visit
+            && self.services.network.is_unranked()
+            && mem::take(&mut self.owes_guest_note)
+        {
             notices.push(Notice::Unranked);
         }
         if mem::take(&mut self.has_lost_race) {

@@ -2,11 +2,13 @@
 
 use std::{fmt::Display, mem};
 
+use tokio::time::Instant;
+
 use super::reply::Reply;
 use crate::{
     error::Error,
     flow::Audience,
-    platform::{Lines, Output, Signal, encoding_warning},
+    platform::{Lines, Output, REACTION_TIME, Signal, encoding_warning},
 };
 
 pub(crate) struct Console<'a> {
@@ -17,6 +19,8 @@ pub(crate) struct Console<'a> {
     pub(super) in_words: bool,
     /// An interrupt came while output was being written, and the next wait must report it.
     has_pending_interrupt: bool,
+    /// When a match last ended with its question unanswered.
+    lapsed_at: Option<Instant>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -45,7 +49,7 @@ impl<'a> Console<'a> {
         in_words: bool,
     ) -> Self {
         let input = if input_is_terminal { Input::Keyboard } else { Input::Script };
-        Self { lines, input, output, in_words, has_pending_interrupt: false }
+        Self { lines, input, output, in_words, has_pending_interrupt: false, lapsed_at: None }
     }
 
     pub(super) const fn audience(&self) -> Audience {
@@ -130,7 +134,23 @@ impl<'a> Console<'a> {
         if let Some(warning) = encoding_warning(&line) {
             self.say(warning);
         }
-        if Reply::from(line.as_str()) == Reply::Quit { Heard::Quit } else { Heard::Line(line) }
+        let is_late =
+            self.is_live() && self.lapsed_at.take().is_some_and(|at| at.elapsed() < REACTION_TIME);
+        match Reply::from(line.as_str()) {
+            Reply::Quit => Heard::Quit,
+            Reply::Square(_) | Reply::Yes | Reply::No if is_late => {
+                self.say("That came too late for the last match, so it does not count.");
+                // An empty line has the new question asked again.
+                Heard::Line(String::new())
+            }
+            _ => Heard::Line(line),
+        }
+    }
+
+    /// A match has ended with its question unanswered. An answer that a person is typing just now
+    /// must not answer whatever is asked next.
+    pub(super) fn note_lapse(&mut self) {
+        self.lapsed_at = Some(Instant::now());
     }
 
     /// Asks, and returns the answer. `None` means that the player quits instead.
@@ -151,6 +171,30 @@ impl<'a> Console<'a> {
         tokio::select! {
             done = work => Ok(Some(done)),
             interrupt = self.listen(false) => interrupt.map(|_| None),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::{io::sink, sync::mpsc, time::sleep};
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_square_typed_just_as_its_match_ends_answers_nothing_else() {
+        for (is_typed, pause, answer) in [
+            (true, REACTION_TIME / 2, ""),
+            (true, REACTION_TIME, "5"),
+            (false, REACTION_TIME / 2, "5"),
+        ] {
+            let mut output =
+                Output::new(Box::new(sink()), Box::new(sink()), mpsc::channel(1).1, true);
+            let lines = Lines::new(Box::new(&b"5\n"[..]));
+            let mut console = Console::new(lines, &mut output, is_typed, false);
+            console.note_lapse();
+            sleep(pause).await;
+            assert_eq!(console.ask("Which?").await.unwrap().unwrap(), answer);
         }
     }
 }

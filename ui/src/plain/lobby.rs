@@ -15,7 +15,7 @@ use crate::{
     flow::{Activity, Flow, LobbyChoice, LobbyPlan, Step},
     online::{Listing, LobbyEvent, LobbyLink, Row, fetch_scores},
     platform::Services,
-    play::{Notice, in_words},
+    play::{Mode, in_words},
     text::listed_name,
 };
 
@@ -36,8 +36,8 @@ pub(super) async fn choose(
     if let Some(step) = flow.arrive(&listing) {
         return Ok(step);
     }
-    if flow.services.network.is_unranked() {
-        console.say(Notice::Unranked.line(None).unwrap_or_default());
+    for notice in flow.take_notices(Mode::Online) {
+        console.say(notice.line(None).unwrap_or_default());
     }
     match follow(console, link, listing).await {
         Ok(Some(choice)) => flow.choose(plan, choice),

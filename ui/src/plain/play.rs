@@ -123,6 +123,9 @@ impl<'a, 'output> Play<'a, 'output> {
                 }
             }
         }
+        if self.asked != Asked::Nothing {
+            self.console.note_lapse();
+        }
         self.conclude();
         self.game.session.take_error().filter(|_| self.entrant.is_none()).map_or(Ok(()), Err)
     }

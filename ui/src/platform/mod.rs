@@ -17,7 +17,7 @@ pub(crate) use account::includes;
 pub use account::{Account, CountedMatch, Entry, Level, Opponent, Sighting, Tally};
 pub use host::{Host, HostOptions, OwnAddress, Reach, RelayState};
 pub use input::{Event, Parser};
-pub(crate) use input::{Events, LATIN_LAYOUT, Lines, encoding_warning, half_width};
+pub(crate) use input::{Events, LATIN_LAYOUT, Lines, REACTION_TIME, encoding_warning, half_width};
 pub use look::{Look, LookFlags, System, Theme};
 pub use memory::{Choices, Memory, Settings};
 pub use network::{KeyCheck, NearbyGame, Network, Secured};

@@ -5,9 +5,15 @@ mod events;
 mod lines;
 mod parser;
 
+use std::time::Duration;
+
 pub(crate) use events::Events;
 pub(crate) use lines::{Lines, encoding_warning};
 pub use parser::{Event, Parser};
+
+/// For this long after a change that the player did not ask for, their input may still be meant for
+/// what was there before.
+pub(crate) const REACTION_TIME: Duration = Duration::from_secs(1);
 
 /// For a player whose letters come in another script. Guessing from a key's place would be wrong as
 /// often as not: the key marked Y types the first letter of the Russian for no.

@@ -4,17 +4,16 @@
 //! remembers what each key and each spot meant before, and holds back input whose meaning has
 //! changed. Input that means the same as before, or that meant nothing, acts at once.
 
-use std::{collections::VecDeque, mem::Discriminant, time::Duration};
+use std::{collections::VecDeque, mem::Discriminant};
 
 use tokio::time::Instant;
 
 use super::Popup;
 use crate::{
-    platform::Event,
+    platform::{Event, REACTION_TIME},
     screen::keys::{self, Action, Binding, Targets},
 };
 
-pub(crate) const REACTION_TIME: Duration = Duration::from_secs(1);
 /// Far more screens than anyone takes in within the reaction time.
 const MAX_REPLACED: usize = 32;
 

@@ -12,8 +12,6 @@ use tokio::time::Instant;
 
 pub(super) use draw::draw;
 use guard::Guard;
-#[cfg(test)]
-pub(super) use guard::REACTION_TIME;
 pub(super) use popup::Popup;
 
 use super::{

@@ -19,13 +19,13 @@ use tictactoe_protocol::{
 use tokio::time::{Instant, sleep};
 
 use super::{
-    app::{App, REACTION_TIME, draw},
+    app::{App, draw},
     pages::{Change, Page, play::Play},
 };
 use crate::{
     error::Error,
     flow::{Activity, Draft, MatchPlan},
-    platform::{Event, Services, Theme},
+    platform::{Event, REACTION_TIME, Services, Theme},
     play,
     testing::{info, services},
 };
