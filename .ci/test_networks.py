@@ -228,6 +228,27 @@ class Nearby(Case):
         self.assertEqual(search.status(), 0)
         self.assertIn("counter packets 0 ", self.flors.run("nft", "list ruleset"))
 
+    def test_a_search_that_finds_nothing_backs_off_and_still_hears_a_new_game(
+        self,
+    ) -> None:
+        def sent() -> int:
+            rules = self.karlas.run("nft", "list ruleset")
+            [count] = re.findall(r"packets (\d+)", rules)
+            return int(count)
+
+        self.karlas.filter("output", "meta nfproto ipv4 udp dport 5353 counter")
+        menu = self.menu(self.karlas)
+        # The questions are due after 0, 1, 3, 7, 15 and 31 s.
+        time.sleep(18)
+        early = sent()
+        time.sleep(11)
+        self.assertGreater(early, 0)
+        self.assertEqual(sent(), early)
+        time.sleep(4)
+        self.host(self.flors)
+        with self.within(3, "listed after the search had backed off"):
+            menu.expect("Nearby, Flor's game")
+
     def test_all_else_works_where_the_multicast_port_is_taken(self) -> None:
         hold = "import socket as s; u = s.socket(s.AF_INET6, s.SOCK_DGRAM); u.bind(('', 5353))"
         self.on(self.flors, sys.executable, "-c", f"{hold}; input('held')").expect(
