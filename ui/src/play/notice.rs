@@ -70,7 +70,7 @@ impl Notice {
             Self::Connected(key) => format!("Server fingerprint: {key}"),
             Self::TurnTime(seconds) => format!("Each turn may take {seconds} s."),
             Self::Waiting => "Waiting for an opponent.".into(),
-            Self::Headcount(0 | 1) => "You are the only one here so far.".into(),
+            Self::Headcount(0 | 1) => "Nobody else is playing here yet.".into(),
             Self::Headcount(players) => format!("{players} players are here."),
             Self::Said(seat, phrase) if players?.here[seat] => format!("You say: {phrase}"),
             Self::Said(seat, phrase) => format!("{} says: {phrase}", name(seat)?),

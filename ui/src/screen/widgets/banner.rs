@@ -45,7 +45,7 @@ impl Banner {
     pub(crate) fn arrival(theme: Theme, name: &str) -> Self {
         Self {
             headlines: vec![name.into()],
-            ..Self::new(format!("{name} is here."), theme.accent(), Look::Filled)
+            ..Self::new(format!("{name} is here."), theme.highlight(), Look::Filled)
         }
     }
 

@@ -1,6 +1,9 @@
 //! The game's page: a header, then the wait for an opponent, or the largest board that fits with its panel.
 
-use ratatui::{layout::Rect, text::Line};
+use ratatui::{
+    layout::Rect,
+    text::{Line, Text},
+};
 use tictactoe_protocol::{rules::Phase, text::InviteCode};
 
 use super::{Play, Stage, panel};
@@ -14,7 +17,7 @@ use crate::{
         bar,
         board::{self, Size},
         canvas::{Canvas, middle, squeeze, wrapped},
-        invitation,
+        invitation, wordmark,
     },
 };
 
@@ -143,5 +146,7 @@ fn waiting(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
         lines.extend(invitation::lines(invitation, play.copied.as_deref(), area.width));
     }
     squeeze(&mut lines, area.height);
-    canvas.centred(area, lines);
+    let text = Text::from(lines);
+    let block = wordmark::above(canvas, area, text.width(), text.height());
+    canvas.put(block, text);
 }
