@@ -94,7 +94,7 @@ mod tests {
         }
     }
 
-    /// The table in docs/playing.md: wins, draws and losses in per cent.
+    /// The table in docs/reference.md: wins, draws and losses in per cent.
     #[test]
     fn each_level_is_as_strong_as_the_manual_says() {
         const ROUNDS: usize = 1000;
