@@ -89,7 +89,12 @@ async fn serve(mut host: TcpStream, conduct: Conduct, waiting: Waiting) -> Resul
         Conduct::PortsTaken if port != 0 => send(&mut host, in_use).await,
         Conduct::Proper | Conduct::PortsTaken => match TcpListener::bind(("127.0.0.1", port)).await
         {
-            Ok(listener) => announce_visitors(host, listener, waiting).await,
+            Ok(listener) => {
+                let outcome = announce_visitors(host, listener, Arc::clone(&waiting)).await;
+                // bore keeps the visitors of a host that has gone for 10 s, which no test should wait.
+                waiting.lock().unwrap().clear();
+                outcome
+            }
             Err(_) => send(&mut host, in_use).await,
         },
         Conduct::Promises(port) => {
