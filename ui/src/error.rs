@@ -39,6 +39,8 @@ pub enum Error {
     Tournament,
     #[error("the tournament has gone, and another game is running in its place")]
     TournamentGone,
+    #[error("the organiser has removed you from the tournament")]
+    Disqualified,
     #[error(
         "the match ended while the connection was down. Run the command again to watch another"
     )]

@@ -6,8 +6,8 @@ use tictactoe_protocol::{
     text::Name,
     tls::Fingerprint,
     wire::{
-        ClientMessage, MAX_ENTRANTS, Opening, Pairing, Part, Placing, RETURN_TIME, ServerMessage,
-        Stage, Token, WireError,
+        ClientMessage, MAX_ENTRANTS, Opening, Pairing, Part, Placing, RETURN_TIME, Rejection,
+        ServerMessage, Stage, Token, WireError,
     },
 };
 use tokio::{
@@ -43,8 +43,8 @@ pub(crate) struct Entry {
 /// What has changed for an entrant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum EntryNews {
-    /// At first, or after a lost connection.
-    Admitted,
+    /// At first, or after a lost connection, by the server with this key.
+    Admitted(Fingerprint),
     Lost,
     Started,
     /// This comes again after a lost connection, if the match is still on.
@@ -103,7 +103,7 @@ impl Entry {
         let before = self.part.filter(|_| !self.is_reconnecting);
         let mut news = Vec::new();
         if before.is_none() {
-            news.push(EntryNews::Admitted);
+            news.push(EntryNews::Admitted(server_key));
         }
         if self.stage == Stage::Gathering && matches!(stage, Stage::Running(_)) {
             news.push(EntryNews::Started);
@@ -220,6 +220,7 @@ async fn carry(
             Ok(ServerMessage::Probe) => connection.send(&ClientMessage::Present),
             // A second Enter key may come after the pause has ended.
             Ok(ServerMessage::Refused(_)) => {}
+            Ok(ServerMessage::Rejected(Rejection::Removed)) => return Err(Error::Disqualified),
             Ok(ServerMessage::Rejected(reason)) => return Err(Error::Rejected(reason)),
             Ok(_) => return Err(Error::BadServer(WireError::OutOfPlace)),
             Err(error) if error.is_violation() => return Err(Error::BadServer(error)),

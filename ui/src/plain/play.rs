@@ -343,7 +343,9 @@ impl<'a, 'output> Play<'a, 'output> {
     /// Says the sentence for `notice`.
     fn tell(&mut self, notice: Notice) {
         let session = &self.game.session;
-        if self.flow.mutes(notice, session) {
+        // An entrant was told the fingerprint on entering.
+        let is_known = self.entrant.is_some() && matches!(notice, Notice::Connected(_));
+        if is_known || self.flow.mutes(notice, session) {
             return;
         }
         if session.rings_for(notice) {

@@ -84,8 +84,11 @@ impl Entrant {
             biased;
             news = self.entry.next() => {
                 let news = news?;
-                if is_first && !news.is_empty() {
+                if is_first && let Some(&EntryNews::Admitted(key)) = news.first() {
                     console.say(figures::instructions(Mode::Online));
+                    if !console.in_words {
+                        console.say(Notice::Connected(key).line(None).unwrap_or_default());
+                    }
                     if let Some(name) = flow.neutral_name() {
                         console.say(figures::neutral_name(name));
                     }
@@ -127,7 +130,7 @@ impl Entrant {
     pub(in crate::plain) fn take(&mut self, console: &mut Console<'_>, news: &[EntryNews]) {
         for &news in news {
             match news {
-                EntryNews::Admitted => console.say("You are in the tournament."),
+                EntryNews::Admitted(_) => console.say("You are in the tournament."),
                 EntryNews::Started => console.say(Organiser::STARTED),
                 EntryNews::Paired(table) => self.table = Some(table),
                 EntryNews::Unpaired | EntryNews::Paused => self.table = None,
