@@ -14,13 +14,13 @@ use tictactoe_protocol::{
     wire::{LiveMatch, MatchInfo, OpenSeat, Standing, Status, Terms},
 };
 use tokio::{
-    sync::{oneshot, watch},
+    sync::{mpsc, oneshot, watch},
     time::Instant,
 };
 
 use crate::{
-    Error, Host, HostOptions, KeyCheck, Memory, NearbyGame, Network, OwnAddress, Reach, RelayState,
-    Secured, Services, Settings,
+    Desk, Error, Host, HostOptions, KeyCheck, Memory, NearbyGame, Network, OwnAddress, Reach,
+    RelayState, Secured, Services, Settings,
     online::{Leaderboard, Listing, Row},
 };
 
@@ -49,7 +49,10 @@ pub(crate) fn host(options: HostOptions, relay: Option<RelayState>) -> Host {
         ssh_key: None,
         warning: None,
         wrong_codes: watch::channel(10).1,
-        desk: None,
+        desk: Some(Desk {
+            orders: mpsc::channel(1).0,
+            overview: watch::channel(Default::default()).1,
+        }),
         stop: oneshot::channel().0,
         task: tokio::spawn(async { Ok(()) }),
         options,

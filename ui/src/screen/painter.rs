@@ -96,6 +96,9 @@ fn style_of(cell: &Cell) -> anstyle::Style {
     let colour = match cell.fg {
         Color::LightRed => Some(AnsiColor::BrightRed),
         Color::LightBlue => Some(AnsiColor::BrightBlue),
+        Color::Yellow => Some(AnsiColor::Yellow),
+        Color::Gray => Some(AnsiColor::White),
+        Color::Red => Some(AnsiColor::Red),
         Color::Green => Some(AnsiColor::Green),
         Color::Magenta => Some(AnsiColor::Magenta),
         _ => None,

@@ -32,6 +32,16 @@ impl Theme {
         if self.colour { Self::PLAIN.fg(Color::Green).bg(Color::Black) } else { Self::PLAIN }
     }
 
+    /// Gold, silver and bronze, as near as the standard colours come.
+    pub(super) const fn medal(self, rank: u32) -> Style {
+        let colour = match rank {
+            1 => Color::Yellow,
+            2 => Color::Gray,
+            _ => Color::Red,
+        };
+        if self.colour { Self::SELECTED.fg(colour).bg(Color::Black) } else { Self::SELECTED }
+    }
+
     pub(super) const fn warning(self) -> Style {
         self.strong(Color::LightRed)
     }

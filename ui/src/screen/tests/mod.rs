@@ -5,6 +5,7 @@ mod guard;
 mod lobby;
 mod nearby;
 mod pictures;
+mod tournament;
 
 use ratatui::{
     backend::{Backend, TestBackend},

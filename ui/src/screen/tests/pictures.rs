@@ -6,7 +6,9 @@ use tictactoe_protocol::{
     tls::Fingerprint,
 };
 
-use super::*;
+use tictactoe_protocol::wire::{Pairing, Stage};
+
+use super::{tournament::running, *};
 use crate::{
     error::{ChangedKey, ConnectError, Error},
     online::Invitation,
@@ -82,6 +84,13 @@ async fn screens() -> Vec<(&'static str, Fixture)> {
         ),
         ("leaderboard_empty", Fixture::scores(&[]).await),
         ("join_form", Fixture::menu().await.after("2\n").await),
+        ("tournament_gathering", Fixture::projector(Stage::Gathering, 12).await),
+        ("tournament_empty", Fixture::projector(Stage::Gathering, 0).await),
+        ("tournament_running", Fixture::projector(running(), 12).await),
+        ("tournament_podium", Fixture::projector(Stage::Over, 12).await),
+        ("entrant_waiting", Fixture::entrant(running(), Pairing::Free).await),
+        ("entrant_paused", Fixture::entrant(running(), Pairing::Paused).await),
+        ("entrant_podium", Fixture::entrant(Stage::Over, Pairing::Free).await),
         ("screen_reader", Fixture::menu().await.after("8").await),
         ("watching", Fixture::at(Activity::Watch, watched, timed("513", 90_000)).await),
         ("their_turn", Fixture::seated(NAMES, game("5")).await.after("1").await),

@@ -1,7 +1,8 @@
-//! A command in letters large enough to read from the back of a room. Unlike a headline, it keeps
-//! its small letters, since it has to be typed exactly.
+//! Text large enough to read from the back of a room. Unlike a headline, it keeps its small
+//! letters, which a command needs.
 
-use font8x8::legacy::BASIC_LEGACY;
+use font8x8::legacy::{BASIC_LEGACY, LATIN_LEGACY};
+use textwrap::{Options, WordSplitter};
 
 /// The font's letters are this many pixels each way.
 const PIXELS: usize = 8;
@@ -11,28 +12,39 @@ const SCALES: [(usize, usize); 4] = [(4, 2), (3, 2), (2, 1), (1, 1)];
 const QUARTERS: [char; 16] =
     [' ', '▘', '▝', '▀', '▖', '▌', '▞', '▛', '▗', '▚', '▐', '▜', '▄', '▙', '▟', '█'];
 
-/// The rows of `text` at the largest size that fits, broken only between words.
+const FIRST_LATIN: usize = 0xA0;
+
+/// A byte for each row, with the leftmost pixel in the lowest bit.
+type Glyph = [u8; PIXELS];
+
+/// The rows of `text` at the largest size that fits, broken only between words. There are none if
+/// the font lacks a letter.
 pub(crate) fn rows(text: &str, width: u16, height: u16) -> Option<Vec<String>> {
-    if !text.is_ascii() {
-        return None;
-    }
     SCALES.into_iter().find_map(|(across, down)| {
         let letters = usize::from(width) / (PIXELS * across / 2);
-        let options = textwrap::Options::new(letters).break_words(false);
-        let lines =
-            textwrap::wrap(text, options.word_splitter(textwrap::WordSplitter::NoHyphenation));
-        let fits = lines.iter().all(|line| line.len() <= letters)
-            && lines.len() * (PIXELS * down / 2) <= height.into();
-        fits.then(|| {
-            lines.iter().flat_map(|line| enlarged(line.as_bytes(), across, down)).collect()
-        })
+        let options =
+            Options::new(letters).break_words(false).word_splitter(WordSplitter::NoHyphenation);
+        let mut blocks = Vec::new();
+        for line in textwrap::wrap(text, options) {
+            let glyphs: Vec<_> = line.chars().map(glyph).collect::<Option<_>>()?;
+            if glyphs.len() > letters {
+                return None;
+            }
+            blocks.push(Vec::from_iter(enlarged(&glyphs, across, down)));
+        }
+        Some(blocks.join(&String::new())).filter(|rows| rows.len() <= height.into())
     })
 }
 
-fn enlarged(line: &[u8], across: usize, down: usize) -> impl Iterator<Item = String> {
+fn glyph(letter: char) -> Option<Glyph> {
+    let code = letter as usize;
+    BASIC_LEGACY.get(code).or_else(|| LATIN_LEGACY.get(code.checked_sub(FIRST_LATIN)?)).copied()
+}
+
+fn enlarged(line: &[Glyph], across: usize, down: usize) -> impl Iterator<Item = String> {
     let is_set = move |x: usize, y: usize| {
         let (x, y) = (x / across, y / down);
-        usize::from(BASIC_LEGACY[usize::from(line[x / PIXELS])][y] >> (x % PIXELS) & 1)
+        usize::from(line[x / PIXELS][y] >> (x % PIXELS) & 1)
     };
     let cell = move |x, y| {
         QUARTERS

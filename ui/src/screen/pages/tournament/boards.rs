@@ -22,8 +22,14 @@ const GAP: u16 = 3;
 const CAPTION_HEIGHT: u16 = 2;
 const BETWEEN_NAMES: &str = " · ";
 
-pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, boards: &[(BySeat<Name>, Match)]) {
-    let count = cells(boards.len());
+/// The grid is laid out for `most` boards, so that it does not change whenever a match ends.
+pub(super) fn draw(
+    canvas: &mut Canvas<'_>,
+    area: Rect,
+    boards: &[(BySeat<Name>, Match)],
+    most: usize,
+) {
+    let count = cells(most.max(boards.len()));
     let cell = |size: Size| (size.board().0 + GAP, size.board().1 + CAPTION_HEIGHT);
     // The last column needs no gap, and the last row no blank.
     let grid = |size| ((area.width + GAP) / cell(size).0, (area.height + 1) / cell(size).1);

@@ -1,22 +1,20 @@
 //! The end of a tournament: the first three places on their steps, and under them everyone.
 
-use ratatui::{
-    layout::Rect,
-    style::{Color, Style},
-    text::{Line, Text},
-    widgets::{Block, BorderType},
-};
+use ratatui::{layout::Rect, text::Text, widgets::Block};
 use tictactoe_protocol::{text::Name, wire::Placing};
 use tokio::time::Instant;
 
 use super::roll::{Roll, large};
 use crate::{
     platform::Theme,
-    screen::widgets::canvas::{Canvas, cells, middle},
+    screen::widgets::{
+        canvas::{Canvas, cells, middle},
+        poster,
+    },
     text::cut,
 };
 
-const MAX_STEP_WIDTH: u16 = 52;
+const MAX_STEP_WIDTH: u16 = 66;
 /// With fewer rows or columns than these, names and places are in ordinary letters.
 const LARGE_HEIGHT: u16 = 13;
 const LARGE_WIDTH: u16 = 16;
@@ -57,26 +55,24 @@ fn draw_steps(canvas: &mut Canvas<'_>, area: Rect, places: &[&[Placing]]) {
     let order = Vec::from_iter([1, 0, 2].into_iter().filter_map(|index| places.get(index)));
     let all = middle(area, usize::from(width) * order.len(), area.height.into());
     let lowest = if is_large { 6 } else { 4 };
-    let rise =
-        (area.height.saturating_sub(lowest + 3) / 4).max(1).max(u16::from(area.height >= 14) * 2);
+    // Half of the spare rows go to the steps, and half to the winner's name.
+    let rise = (area.height.saturating_sub(lowest) / 4).max(1);
     for (x, place) in (all.x..).step_by(width.into()).zip(order) {
         let Placing { rank, points, .. } = place[0];
         let height = (lowest + rise * 3u16.saturating_sub(rank as u16)).min(area.height - 1);
-        let step = Rect::new(x, area.bottom() - height, width, height);
-        let style = medal(canvas.theme, rank);
-        canvas.put(step, Block::bordered().border_type(BorderType::Thick).border_style(style));
-
-        let mut face =
-            if is_large { large(&rank.to_string()) } else { Text::from(rank.to_string()) }
-                .style(style);
-        face.push_line(Line::styled(
-            format!("{points} {}", if points == 1 { "point" } else { "points" }),
-            Theme::STRONG,
-        ));
-        canvas.put(middle(step, usize::from(width) - 2, face.height()), face.centered());
+        let step = Rect::new(x, area.bottom() - height, width - 1, height);
+        let mut face = match poster::rows(&rank.to_string(), width, height - 2).filter(|_| is_large)
+        {
+            Some(rows) => Text::from_iter(rows),
+            None => Text::from(rank.to_string()),
+        };
+        face.push_line(format!("{points} {}", if points == 1 { "point" } else { "points" }));
+        let style = canvas.theme.medal(rank);
+        canvas.put(step, Block::new().style(style));
+        canvas.put(middle(step, step.width.into(), face.height()), face.centered().style(style));
 
         let above = Rect { y: area.y, height: area.height - height, ..step };
-        let names = names(place, above, is_large).style(style).centered();
+        let names = names(place, above, is_large).style(Theme::STRONG).centered();
         let height = cells(names.height());
         canvas.put(Rect { y: above.bottom() - height, height, ..above }, names);
     }
@@ -84,6 +80,12 @@ fn draw_steps(canvas: &mut Canvas<'_>, area: Rect, places: &[&[Placing]]) {
 
 fn names(place: &[Placing], area: Rect, may_be_large: bool) -> Text<'static> {
     let shown = || place.iter().map(|placing| placing.name.shown());
+    let each = area.height / cells(place.len());
+    let posters =
+        shown().map(|name| poster::rows(name, area.width, each)).collect::<Option<Vec<_>>>();
+    if may_be_large && let Some(posters) = posters {
+        return Text::from_iter(posters.concat());
+    }
     let headlines = Text::from_iter(shown().flat_map(|name| large(name).lines));
     if may_be_large
         && headlines.width() < area.width.into()
@@ -97,16 +99,4 @@ fn names(place: &[Placing], area: Rect, may_be_large: bool) -> Text<'static> {
         lines.push(format!("and {} more", place.len() - lines.len()));
     }
     Text::from_iter(lines)
-}
-
-/// Gold, silver and bronze, in shades that read on black and on white.
-const fn medal(theme: Theme, rank: u32) -> Style {
-    if !theme.colour {
-        return Theme::STRONG;
-    }
-    Theme::STRONG.fg(Color::Indexed(match rank {
-        1 => 178,
-        2 => 245,
-        _ => 130,
-    }))
 }

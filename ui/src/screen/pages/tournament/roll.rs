@@ -22,12 +22,12 @@ use crate::{
 };
 
 const PAGE_TIME: Duration = Duration::from_secs(5);
-const GAP: u16 = 3;
+const GAP: u16 = 4;
 /// A longer name is cut, so that one name cannot push the rest off the page.
 const NAME_WIDTH: usize = 20;
 /// The rows of a headline, and the columns for a rank or points in such letters.
 const LARGE_HEIGHT: u16 = 3;
-const LARGE_NUMBER: u16 = 13;
+const LARGE_NUMBER: u16 = 15;
 
 pub(super) struct Roll<'a> {
     pub(super) rows: Vec<(&'a Placing, Style)>,

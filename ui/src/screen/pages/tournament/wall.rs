@@ -147,6 +147,7 @@ impl Projector {
             canvas,
             Rect { x: area.x + used, width: area.width - used, ..area },
             &overview.boards,
+            overview.entrants.len() / 2,
         );
     }
 
