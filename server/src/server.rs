@@ -4,8 +4,8 @@ use std::{net::SocketAddr, sync::Arc, time::SystemTime};
 
 use futures_util::future::Either;
 use tictactoe_protocol::{
-    files::{DataDir, FileError},
-    tls::{Acceptor, Fingerprint, Identity},
+    files::DataDir,
+    tls::{Acceptor, Fingerprint},
 };
 use tictactoe_ui::Desk;
 use tokio::{
@@ -20,16 +20,16 @@ use crate::{
     connection::{Admission, Capacity, Greeter, Refusals, Size},
     error::Error,
     forget::Requests,
+    key::{identity, key_warning},
     limits,
     listen::{self, Handshaker, Listener, Tls, nearby::Announcer},
     lobby::{self, Lobby, Seats},
     match_task::Stalls,
     ssh,
-    store::{self, Opened, Store},
+    store::{Opened, Store},
     tournament::Tournament,
 };
 
-const KEY_FILE: &str = "server.key";
 /// How many finished handshakes may wait for the lobby.
 const LOBBY_INBOX: usize = 256;
 
@@ -214,24 +214,4 @@ fn size(config: &Config) -> Size {
         sockets: least_sockets.min(allowed).max(places + limits::SPARE_SOCKETS),
         ssh_sessions: limits::ssh::SESSIONS,
     }
-}
-
-/// The key of the server in `dir`, which is made if it is missing.
-pub fn identity(dir: &DataDir) -> Result<Identity, FileError> {
-    Identity::load_or_create(dir, KEY_FILE)
-}
-
-/// What the owner of a server that is about to start in `dir` should know about its key.
-pub fn key_warning(dir: &DataDir) -> Option<String> {
-    let path = dir.path(KEY_FILE).ok()?;
-    if path.exists() {
-        return dir.exposure(KEY_FILE);
-    }
-    store::path(dir).ok()?.exists().then(|| {
-        format!(
-            "{} is missing, so a new key is made. Players who have been here will be warned of \
-             a different key, and ssh will refuse to connect. Restore the old file to avoid that",
-            path.display()
-        )
-    })
 }

@@ -15,7 +15,8 @@ use tokio::{
 use super::{
     admission::Admission,
     capacity::Capacity,
-    peer::{Caller, Peer, Refusals},
+    peer::{Caller, Peer},
+    refusals::Refusals,
 };
 use crate::limits::CLOSE_TIME;
 

@@ -1,7 +1,8 @@
 //! A client's connection, from the end of its handshake until it closes.
 //!
 //! The `greeter` reads what the client wants, and passes it to the lobby as a `peer` if `admission`
-//! lets it in. `capacity` and `eviction` bound how many connections there are.
+//! lets it in. `capacity` and `eviction` bound how many connections there are, and `refusals`
+//! counts those that are turned away.
 
 mod admission;
 mod capacity;
@@ -9,6 +10,7 @@ mod eviction;
 mod greeter;
 mod origin;
 mod peer;
+mod refusals;
 
 pub(crate) use admission::Admission;
 pub(crate) use capacity::{Capacity, Place, Role, Size, Socket};
@@ -16,4 +18,5 @@ pub(crate) use eviction::EvictionQueue;
 pub(crate) use greeter::{Arrival, Greeter, HandshakeError, NOTICE_TO_STRANGERS, turn_away};
 pub(crate) use origin::Origin;
 pub use origin::is_on_link;
-pub(crate) use peer::{Caller, Departure, Guest, Heard, Peer, Refusals};
+pub(crate) use peer::{Caller, Departure, Guest, Heard, Peer};
+pub(crate) use refusals::Refusals;

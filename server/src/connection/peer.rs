@@ -2,10 +2,7 @@
 
 use std::{
     future::poll_fn,
-    sync::{
-        Arc, Mutex,
-        atomic::{AtomicU64, Ordering::Relaxed},
-    },
+    sync::Arc,
     task::{Context, Poll},
 };
 
@@ -26,6 +23,7 @@ use tracing::{Span, debug, info};
 use super::{
     capacity::{Place, Socket},
     origin::Origin,
+    refusals::Refusals,
 };
 use crate::limits::{self, Allowance};
 
@@ -244,28 +242,5 @@ impl Peer {
             let _ = timeout(limits::CLOSE_TIME, connection.close()).await;
             drop(socket);
         }
-    }
-}
-
-/// Counts the connections that are turned away, and keeps them from flooding the log.
-pub(crate) struct Refusals {
-    count: AtomicU64,
-    log_lines: Mutex<Allowance>,
-}
-
-impl Refusals {
-    pub(crate) const fn new() -> Self {
-        Self { count: AtomicU64::new(0), log_lines: Mutex::new(limits::STRANGER_LOGS) }
-    }
-
-    /// Counts one. Returns whether it may have a line in the log.
-    pub(crate) fn note(&self) -> bool {
-        self.count.fetch_add(1, Relaxed);
-        self.log_lines.lock().is_ok_and(|mut lines| lines.spend(Instant::now()))
-    }
-
-    /// How many there have been since the last call.
-    pub(crate) fn take_count(&self) -> u64 {
-        self.count.swap(0, Relaxed)
     }
 }

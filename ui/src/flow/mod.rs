@@ -15,6 +15,7 @@ mod plan;
 mod setup;
 #[cfg(test)]
 mod tests;
+mod unechoed;
 
 use std::mem;
 

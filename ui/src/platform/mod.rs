@@ -4,6 +4,7 @@
 mod account;
 mod host;
 mod input;
+mod level;
 mod look;
 mod memory;
 mod network;
@@ -14,10 +15,11 @@ mod tournament;
 use std::sync::Arc;
 
 pub(crate) use account::includes;
-pub use account::{Account, CountedMatch, Entry, Level, Opponent, Sighting, Tally};
+pub use account::{Account, CountedMatch, Entry, Opponent, Sighting, Tally};
 pub use host::{Host, HostOptions, OwnAddress, Reach, RelayState};
 pub use input::{Event, Parser};
 pub(crate) use input::{Events, LATIN_LAYOUT, Lines, REACTION_TIME, encoding_warning, half_width};
+pub use level::Level;
 pub use look::{Look, LookFlags, System, Theme};
 pub use memory::{Choices, Memory, Settings};
 pub use network::{KeyCheck, NearbyGame, Network, Secured};

@@ -10,8 +10,9 @@
 #[cfg(test)]
 mod tests;
 
-use clap::ValueEnum;
 use tictactoe_protocol::{rules::Score, text::Name, tls::Fingerprint};
+
+use super::Level;
 
 /// Older matches are forgotten. A match matters only while a client may still be at it.
 const MATCHES_KEPT: usize = 4;
@@ -25,32 +26,6 @@ pub enum Opponent {
     Guests,
     /// The computer, at one level.
     Computer(Level),
-}
-
-/// How well the computer plays.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum)]
-pub enum Level {
-    /// Plays at random
-    Easy,
-    /// Takes a win, or else blocks yours
-    #[default]
-    Medium,
-    /// Also sees most forks coming, but can be beaten
-    Hard,
-    /// Never loses
-    Perfect,
-}
-
-impl Level {
-    /// As `--level` takes it.
-    pub const fn name(self) -> &'static str {
-        match self {
-            Self::Easy => "easy",
-            Self::Medium => "medium",
-            Self::Hard => "hard",
-            Self::Perfect => "perfect",
-        }
-    }
 }
 
 /// Some of the rounds against one opponent. A record may have several entries for one.

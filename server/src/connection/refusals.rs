@@ -1,0 +1,32 @@
+//! Counts the connections that are turned away, and keeps them from flooding the log.
+
+use std::sync::{
+    Mutex,
+    atomic::{AtomicU64, Ordering::Relaxed},
+};
+
+use tokio::time::Instant;
+
+use crate::limits::{self, Allowance};
+
+pub(crate) struct Refusals {
+    count: AtomicU64,
+    log_lines: Mutex<Allowance>,
+}
+
+impl Refusals {
+    pub(crate) const fn new() -> Self {
+        Self { count: AtomicU64::new(0), log_lines: Mutex::new(limits::STRANGER_LOGS) }
+    }
+
+    /// Counts one. Returns whether it may have a line in the log.
+    pub(crate) fn note(&self) -> bool {
+        self.count.fetch_add(1, Relaxed);
+        self.log_lines.lock().is_ok_and(|mut lines| lines.spend(Instant::now()))
+    }
+
+    /// How many there have been since the last call.
+    pub(crate) fn take_count(&self) -> u64 {
+        self.count.swap(0, Relaxed)
+    }
+}
