@@ -101,9 +101,14 @@ impl Capacity {
             return false;
         }
         let Ok(permit) = Arc::clone(&self.places).try_acquire_owned() else { return false };
-        let ssh_session = Arc::clone(&self.ssh_sessions).try_acquire_many_owned(place.0.sessions);
-        let Ok(ssh_session) = ssh_session else { return false };
-        *place.permits() = Some([permit, ssh_session]);
+        let mut ssh_session = None;
+        if place.0.is_for_ssh {
+            let Ok(session) = Arc::clone(&self.ssh_sessions).try_acquire_owned() else {
+                return false;
+            };
+            ssh_session = Some(session);
+        }
+        *place.permits() = Some(Permits { _place: permit, _ssh_session: ssh_session });
         true
     }
 
@@ -124,16 +129,19 @@ pub(crate) struct Place(Arc<Slot>);
 
 #[derive(Default)]
 struct Slot {
-    /// How many of the SSH sessions the place needs: one or none.
-    sessions: u32,
+    /// Whether the place also counts against the limit on SSH sessions.
+    is_for_ssh: bool,
     permits: Mutex<Option<Permits>>,
 }
 
-type Permits = [OwnedSemaphorePermit; 2];
+struct Permits {
+    _place: OwnedSemaphorePermit,
+    _ssh_session: Option<OwnedSemaphorePermit>,
+}
 
 impl Place {
     pub(crate) fn for_ssh_session() -> Self {
-        Self(Arc::new(Slot { sessions: 1, ..Slot::default() }))
+        Self(Arc::new(Slot { is_for_ssh: true, ..Slot::default() }))
     }
 
     pub(crate) fn is_held(&self) -> bool {

@@ -58,8 +58,7 @@ pub(super) struct Player {
     user_name: Option<Name>,
     /// The name that the player has used last.
     name: Mutex<Option<Name>>,
-    /// A guest's ids in their last match but one, and in their last.
-    guest_ids: Mutex<[Fingerprint; 2]>,
+    guest_ids: Mutex<GuestIds>,
     context: Arc<Context>,
     span: Span,
     pub(super) link: Arc<Link>,
@@ -68,6 +67,12 @@ pub(super) struct Player {
     pub(super) cut: CancellationToken,
     /// Has a receiver for each connection on which the player waits, plays or watches.
     pub(super) busy: watch::Sender<()>,
+}
+
+/// A guest has a new id in each match that they ask for.
+struct GuestIds {
+    current: Fingerprint,
+    previous: Fingerprint,
 }
 
 impl Player {
@@ -91,6 +96,7 @@ impl Player {
         // Windows puts the domain in front of the user.
         let user = client.user.rsplit('\\').next().unwrap_or_default();
         let is_code = context.config.scope.ssh_user().is_some();
+        let no_match_yet = Fingerprint::guest(&[0; 16]);
         Arc::new_cyclic(|this| Self {
             this: this.clone(),
             connection_id,
@@ -98,7 +104,7 @@ impl Player {
             key,
             user_name: if is_code { None } else { user.parse().ok() },
             name: Mutex::new(name),
-            guest_ids: Mutex::new([Fingerprint::guest(&[0; 16]); 2]),
+            guest_ids: Mutex::new(GuestIds { current: no_match_yet, previous: no_match_yet }),
             context: Arc::clone(context),
             span: Span::current(),
             link,
@@ -115,16 +121,15 @@ impl Player {
         }
     }
 
-    /// A guest has a new id in each match that they ask for.
+    /// A Seek that is repeated with the same token keeps its id.
     fn as_guest(&self, opening: &Opening) -> Guest {
         let mut ids = lock(&self.guest_ids);
         if let Opening::Seek { token, .. } = opening
-            && ids[1] != Fingerprint::guest(&token.0)
+            && ids.current != Fingerprint::guest(&token.0)
         {
-            *ids = [ids[1], Fingerprint::guest(&token.0)];
+            *ids = GuestIds { current: Fingerprint::guest(&token.0), previous: ids.current };
         }
-        let [last_id, id] = *ids;
-        Guest { id, last_id, name: lock(&self.name).clone() }
+        Guest { id: ids.current, last_id: ids.previous, name: lock(&self.name).clone() }
     }
 
     /// Takes one of the ui's connections to the lobby, as the handshake does for an installed client.
