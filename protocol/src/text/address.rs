@@ -111,6 +111,18 @@ impl FromStr for Address {
     }
 }
 
+/// Whether `ip` belongs to a private network, which the internet cannot reach. Loopback does not.
+pub const fn is_private(ip: IpAddr) -> bool {
+    match ip {
+        IpAddr::V4(ip) => {
+            // 100.64.0.0/10 is for carriers' NAT, and mesh VPNs use it too.
+            let is_shared = matches!(ip.octets(), [100, 64..128, ..]);
+            ip.is_private() || ip.is_link_local() || is_shared
+        }
+        IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local(),
+    }
+}
+
 fn is_number(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }

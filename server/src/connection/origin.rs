@@ -6,6 +6,7 @@ use std::{
 };
 
 use if_addrs::IfAddr;
+use tictactoe_protocol::text::is_private;
 
 /// An address that stands for one machine or one home. An IPv6 machine changes its address often,
 /// and may have any in its network, so from afar only the first 64 bits count.
@@ -35,24 +36,13 @@ impl fmt::Display for Origin {
 }
 
 fn is_nearby(ip: IpAddr) -> bool {
-    is_private(ip) || is_on_link(ip)
+    ip.is_loopback() || is_private(ip) || is_on_link(ip)
 }
 
 /// Whether `ip` is in one of this machine's own networks, and so needs no router.
 pub fn is_on_link(ip: IpAddr) -> bool {
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
     interfaces.iter().any(|interface| is_in_network(ip, &interface.addr))
-}
-
-fn is_private(ip: IpAddr) -> bool {
-    match ip {
-        IpAddr::V4(ip) => {
-            // 100.64.0.0/10 is for carriers' NAT, and mesh VPNs use it too.
-            let is_shared = matches!(ip.octets(), [100, 64..128, ..]);
-            ip.is_loopback() || ip.is_private() || ip.is_link_local() || is_shared
-        }
-        IpAddr::V6(ip) => ip.is_loopback() || ip.is_unique_local() || ip.is_unicast_link_local(),
-    }
 }
 
 fn is_in_network(ip: IpAddr, own: &IfAddr) -> bool {

@@ -7,7 +7,7 @@ mod tests;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use tictactoe_protocol::text::{Address, InviteCode, RelayAddress, RoomCode};
+use tictactoe_protocol::text::{Address, InviteCode, RelayAddress, RoomCode, is_private};
 
 use crate::{
     platform::{Host, OwnAddress, RelayState},
@@ -262,16 +262,6 @@ fn direct_ways(listening: SocketAddr, own: &[OwnAddress]) -> Vec<Way> {
         return vec![way(Ipv4Addr::LOCALHOST.into())];
     }
     usable.iter().map(|own| Way { interface: Some(own.interface.clone()), ..way(own.ip) }).collect()
-}
-
-const fn is_private(ip: IpAddr) -> bool {
-    match ip {
-        // 100.64.0.0/10 belongs to carriers' NAT and to mesh VPNs.
-        IpAddr::V4(ip) => {
-            ip.is_private() || ip.is_link_local() || matches!(ip.octets(), [100, 64..128, ..])
-        }
-        IpAddr::V6(ip) => ip.is_unique_local() || ip.is_unicast_link_local(),
-    }
 }
 
 fn room_flag(room: &RoomCode, quote: impl Fn(&str) -> String) -> String {
