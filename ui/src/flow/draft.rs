@@ -177,7 +177,7 @@ impl Draft {
     pub(super) fn plan(self) -> Plan {
         let name = self.name.clone().unwrap_or_default();
         let server = self.server();
-        let room = server.room().or_else(|| self.room.clone());
+        let room = self.room();
         match self.activity {
             Activity::Host | Activity::HostVia => {
                 Plan::Match(MatchPlan::Host { name, options: self.host })
@@ -213,13 +213,17 @@ impl Draft {
     }
 
     pub(super) fn entry_plan(&self) -> EntryPlan {
-        let server = self.server();
-        let room = server.room().or_else(|| self.room.clone());
-        EntryPlan { name: self.name.clone().unwrap_or_default(), server, room }
+        let name = self.name.clone().unwrap_or_default();
+        EntryPlan { name, server: self.server(), room: self.room() }
     }
 
     pub(super) fn lobby_plan(&self) -> LobbyPlan {
         LobbyPlan { server: self.server(), name: self.name.clone(), json: self.json }
+    }
+
+    /// The code in front of an address is the room, whatever else was given.
+    fn room(&self) -> Option<RoomCode> {
+        self.server().room().or_else(|| self.room.clone())
     }
 
     fn server(&self) -> Destination {

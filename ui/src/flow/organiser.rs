@@ -11,7 +11,7 @@ use super::hosting::{HostNews, Hosting};
 use crate::{
     error::Error,
     online::Invitation,
-    platform::{Desk, HostOptions, Order, Overview, RelayState, Services},
+    platform::{Desk, HostOptions, Order, Overview, Services},
 };
 
 pub(crate) struct Organiser {
@@ -69,9 +69,7 @@ impl Organiser {
         tokio::select! {
             biased;
             news = self.hosting.next_news() => {
-                if let Some(RelayState::Failed(cause)) = &self.hosting.host.reach.borrow().relay {
-                    return Err(Error::Host(Box::new(cause.clone())));
-                }
+                self.hosting.host.reach.borrow().check_relay()?;
                 Ok(OrganiserNews::Host(news))
             }
             Ok(()) = self.desk.overview.changed() => {

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use fastrand::Rng;
-use tokio::time::sleep;
+use tokio::time::{Instant, sleep};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
@@ -24,6 +24,13 @@ impl Backoff {
             sleep(longest.mul_f64(self.rng.f64())).await;
         }
         self.attempts = self.attempts.saturating_add(1);
+    }
+
+    /// A connection that was opened at `began` has been lost.
+    pub(super) fn note_loss(&mut self, began: Instant) {
+        if began.elapsed() >= SETTLED {
+            self.reset();
+        }
     }
 
     pub(super) const fn reset(&mut self) {

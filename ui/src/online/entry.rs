@@ -17,11 +17,13 @@ use tokio::{
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{
-    backoff::SETTLED,
     dialer::{Dialer, Opened},
     heartbeat::Heartbeat,
 };
-use crate::{error::Error, text::minutes};
+use crate::{
+    error::Error,
+    text::{minutes, whole_seconds},
+};
 
 const EVENTS: usize = 32;
 
@@ -148,9 +150,9 @@ impl Entry {
     }
 }
 
-/// It shows `0:00` only when no time is left.
+/// `6:42`
 pub(crate) fn countdown(left: Duration) -> String {
-    minutes(left.as_nanos().div_ceil(1_000_000_000).try_into().unwrap_or(u32::MAX))
+    minutes(whole_seconds(left))
 }
 
 /// `6:42 left`, or else how far the tournament has come.
@@ -177,9 +179,7 @@ async fn follow(
             Stage::Over => return Ok(()),
             _ => drop(events.send(Ok(Event::Lost)).await),
         }
-        if began.elapsed() >= SETTLED {
-            dialer.backoff.reset();
-        }
+        dialer.backoff.note_loss(began);
         let returning = timeout(RETURN_TIME, dialer.reconnect(&seek)).await;
         opened = returning.map_err(|_| Error::Lost)??;
     }

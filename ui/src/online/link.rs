@@ -53,9 +53,7 @@ impl Link {
                 Err(error) if error.is_violation() => return Err(Error::BadServer(error)),
                 Err(_) => channels.report(Event::LinkLost).await,
             }
-            if began.elapsed() >= SETTLED {
-                self.dialer.backoff.reset();
-            }
+            self.dialer.backoff.note_loss(began);
             match channels.unless_left(self.reconnect()).await {
                 Some(again) => opened = again?,
                 None => return Ok(()),

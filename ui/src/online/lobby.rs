@@ -11,7 +11,6 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{
     Listing,
-    backoff::SETTLED,
     dialer::{Dialer, Opened},
     heartbeat::Heartbeat,
 };
@@ -60,9 +59,7 @@ async fn follow(
         let began = Instant::now();
         pass_on_listings(opened, events).await?;
         let _ = events.send(Ok(LobbyEvent::Lost)).await;
-        if began.elapsed() >= SETTLED {
-            dialer.backoff.reset();
-        }
+        dialer.backoff.note_loss(began);
         opened = dialer.reconnect(&opening).await?;
     }
 }

@@ -138,6 +138,16 @@ pub enum RelayState {
     Lost(Arc<dyn std::error::Error + Send + Sync>),
 }
 
+impl Reach {
+    /// Fails if friends can never come through the relay.
+    pub(crate) fn check_relay(&self) -> Result<(), Error> {
+        match &self.relay {
+            Some(RelayState::Failed(cause)) => Err(Error::Host(Box::new(Arc::clone(cause)))),
+            _ => Ok(()),
+        }
+    }
+}
+
 impl Host {
     /// The room in which the server's matches are.
     pub(crate) fn room(&self) -> Option<&RoomCode> {
@@ -149,10 +159,7 @@ impl Host {
         let mut reach = self.reach.clone();
         async move {
             let _ = reach.wait_for(|reach| !matches!(reach.relay, Some(RelayState::Opening))).await;
-            match &reach.borrow().relay {
-                Some(RelayState::Failed(cause)) => Err(Error::Host(Box::new(Arc::clone(cause)))),
-                _ => Ok(()),
-            }
+            reach.borrow().check_relay()
         }
     }
 

@@ -9,6 +9,7 @@ use tictactoe_protocol::{
 use tokio::time::Instant;
 
 use super::{Notice, Players};
+use crate::text::whole_seconds;
 
 const LOW_ON_TIME: u32 = 30;
 /// When to say in words how much grace is left.
@@ -47,9 +48,8 @@ pub(crate) struct Countdown {
 }
 
 impl Countdown {
-    /// Rounded up, so that zero means that time is up.
     pub(crate) fn seconds(self, now: Instant) -> u32 {
-        self.left(now).as_nanos().div_ceil(1_000_000_000).try_into().unwrap_or(u32::MAX)
+        whole_seconds(self.left(now))
     }
 
     fn left(self, now: Instant) -> Duration {

@@ -3,6 +3,8 @@
 
 mod table;
 
+use std::time::Duration;
+
 use tictactoe_protocol::{text::Name, tls::Fingerprint};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -32,6 +34,11 @@ pub(crate) fn cut(text: &str, width: usize) -> String {
 /// A name in a table. Anyone may take a guest's name, so a guest is marked.
 pub(crate) fn listed_name(name: &Name, id: Fingerprint) -> String {
     if id.is_guest() { format!("{} (guest)", name.shown()) } else { name.shown().into() }
+}
+
+/// Rounded up, so that a countdown shows zero only when no time is left.
+pub(crate) fn whole_seconds(left: Duration) -> u32 {
+    left.as_nanos().div_ceil(1_000_000_000).try_into().unwrap_or(u32::MAX)
 }
 
 /// `1:52`
