@@ -26,9 +26,9 @@ pub use error::{ChangedKey, ConnectError, Error};
 pub use flow::{Activity, Draft, command};
 pub use online::{Commands, Invitation};
 pub use platform::{
-    Account, Choices, CountedMatch, Desk, Entry, Event, FrontEnd, Host, HostOptions, KeyCheck,
-    Level, Listed, Look, LookFlags, Memory, NearbyGame, Network, Opponent, Order, Overview,
-    OwnAddress, Parser, Reach, RelayState, Secured, Services, Settings, Sighting, Signal, System,
+    Account, Choices, CountedMatch, Desk, Event, FrontEnd, Host, HostOptions, KeyCheck, Level,
+    Listed, Look, LookFlags, Memory, NearbyGame, Network, Opponent, Order, Overview, OwnAddress,
+    Parser, Reach, RecordEntry, RelayState, Secured, Services, Settings, Sighting, Signal, System,
     Tally, Terminal, Theme, Window,
 };
 pub use screen::LEAVE;

@@ -15,7 +15,7 @@ use tictactoe_protocol::{
     tls::Fingerprint,
 };
 use tictactoe_ui::{
-    Account, ChangedKey, Choices, Entry, Error, Memory, Opponent, Settings, Sighting,
+    Account, ChangedKey, Choices, Error, Memory, Opponent, RecordEntry, Settings, Sighting,
 };
 
 use servers::TrustedKey;
@@ -90,7 +90,7 @@ impl Memory for Profile {
         self.choices.change_if_needed(new)
     }
 
-    fn record(&self) -> Result<Vec<Entry>, FileError> {
+    fn record(&self) -> Result<Vec<RecordEntry>, FileError> {
         record::entries(&self.record.read()?)
     }
 

@@ -20,7 +20,7 @@ use tictactoe_protocol::{
     text::Name,
     tls::Fingerprint,
 };
-use tictactoe_ui::{Account, CountedMatch, Entry, Level, Opponent, Sighting, Tally};
+use tictactoe_ui::{Account, CountedMatch, Level, Opponent, RecordEntry, Sighting, Tally};
 
 use super::{
     shared_file::Change,
@@ -71,13 +71,13 @@ impl Change for Sighting {
 }
 
 /// The entry that changed last is at the end.
-pub(super) fn entries(file: &TextFile) -> Result<Vec<Entry>, FileError> {
+pub(super) fn entries(file: &TextFile) -> Result<Vec<RecordEntry>, FileError> {
     let mut entries = Vec::new();
     file.each(|key, value| {
         let Line { opponent, content, .. } = parse_line(key, value)?;
         if let Content::Score { played, name } = content {
             let name = name.map(str::parse).transpose()?;
-            entries.push(Entry { opponent, name, score: played });
+            entries.push(RecordEntry { opponent, name, score: played });
         }
         Ok(())
     })?;

@@ -7,7 +7,7 @@ use tictactoe_protocol::{
     tls::Fingerprint,
 };
 
-use super::{Account, Entry, Level, Opponent, Sighting};
+use super::{Account, Level, Opponent, RecordEntry, Sighting};
 use crate::error::Error;
 
 /// A player's settings and record, and the server keys that the player trusts. A program that keeps
@@ -33,7 +33,7 @@ pub trait Memory: Send + Sync {
     }
 
     /// The record, with the entry that changed last at the end.
-    fn record(&self) -> Result<Vec<Entry>, FileError> {
+    fn record(&self) -> Result<Vec<RecordEntry>, FileError> {
         Ok(Vec::new())
     }
 

@@ -15,7 +15,7 @@ mod tournament;
 use std::sync::Arc;
 
 pub(crate) use account::includes;
-pub use account::{Account, CountedMatch, Entry, Opponent, Sighting, Tally};
+pub use account::{Account, CountedMatch, Opponent, RecordEntry, Sighting, Tally};
 pub use host::{Host, HostOptions, OwnAddress, Reach, RelayState};
 pub use input::{Event, Parser};
 pub(crate) use input::{Events, LATIN_LAYOUT, Lines, REACTION_TIME, encoding_warning, half_width};

@@ -30,7 +30,7 @@ pub enum Opponent {
 
 /// Some of the rounds against one opponent. A record may have several entries for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Entry {
+pub struct RecordEntry {
     /// Whom the rounds were against.
     pub opponent: Opponent,
     /// What a player was called then.

@@ -8,7 +8,7 @@ use serde::Serialize;
 use tictactoe_protocol::rules::Seat;
 
 use crate::{
-    platform::{Entry, Opponent},
+    platform::{Opponent, RecordEntry},
     text::{Column, listed_name, table},
 };
 
@@ -26,8 +26,8 @@ struct Row {
     losses: u32,
 }
 
-impl From<Entry> for Row {
-    fn from(Entry { opponent, name, score }: Entry) -> Self {
+impl From<RecordEntry> for Row {
+    fn from(RecordEntry { opponent, name, score }: RecordEntry) -> Self {
         let opponent = match opponent {
             Opponent::Player(id) => listed_name(&name.unwrap_or_default(), id),
             Opponent::Guests => "Guests".into(),
@@ -47,8 +47,8 @@ impl Record {
         "Nothing yet. Rounds against other people and the computer will be counted here.";
 
     /// The `entries` have the latest last.
-    pub(crate) fn new(entries: Vec<Entry>) -> Self {
-        let mut sums: Vec<Entry> = Vec::new();
+    pub(crate) fn new(entries: Vec<RecordEntry>) -> Self {
+        let mut sums: Vec<RecordEntry> = Vec::new();
         let mut places = HashMap::new();
         for entry in entries.into_iter().rev() {
             let place = *places.entry(entry.opponent).or_insert(sums.len());
