@@ -85,9 +85,6 @@ impl Scope {
 }
 
 impl Config {
-    /// The most that the flags take for a time limit. Its milliseconds still fit the wire.
-    pub const MAX_SECONDS: u32 = 1_000_000;
-
     /// How long a player's client tries to get back after losing its connection.
     pub(crate) fn return_time(&self) -> Duration {
         let grace = self.terms.grace();

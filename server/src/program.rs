@@ -7,6 +7,9 @@ use tictactoe_ui::command::{first_move, unechoed};
 
 use crate::config::Config;
 
+/// The most that the flags take for a time limit. Its milliseconds still fit the wire.
+const MAX_SECONDS: u32 = 1_000_000;
+
 // The defaults are the dedicated server's.
 #[derive(Clone, Debug, Args)]
 #[allow(missing_docs, reason = "clap would show a comment here as help")]
@@ -43,7 +46,7 @@ impl ServerFlags {
 }
 
 fn seconds() -> RangedI64ValueParser<u32> {
-    RangedI64ValueParser::new().range(0..=Config::MAX_SECONDS.into())
+    RangedI64ValueParser::new().range(0..=MAX_SECONDS.into())
 }
 
 /// With a handler, a file-size limit fails the write instead of killing the program.

@@ -49,7 +49,7 @@ pub struct Parser {
 
 impl Parser {
     /// The most that is kept of one sequence. A longer paste loses the rest of its text.
-    pub const MAX_PENDING: usize = 2048;
+    const MAX_PENDING: usize = 2048;
 
     /// Takes more bytes. The caller bounds the events by popping them all before the next call.
     pub fn feed(&mut self, bytes: &[u8]) {
