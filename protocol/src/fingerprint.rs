@@ -20,7 +20,7 @@ pub struct FingerprintError;
 
 impl Fingerprint {
     /// The id that a guest, who is a player with no key, has in the match that they ask for with
-    /// `token`. It gives nothing of the token away.
+    /// `token`. A tournament's entrants get such an id too. The id gives nothing of the token away.
     pub fn guest(token: &[u8; 16]) -> Self {
         Self::guest_from(Self::of(token).0)
     }
@@ -42,7 +42,7 @@ impl Fingerprint {
         self.0[16..] == [0; 16]
     }
 
-    /// Whether its player will have this id in their next match too, so that a score can be kept.
+    /// Whether the player will have this id in their next match too, so that a score can be kept.
     pub fn is_lasting(&self) -> bool {
         !self.is_guest() || self.0[8..16] == LASTING
     }

@@ -18,8 +18,8 @@ pub struct Config {
     pub first_move: FirstMove,
     /// The turn clock and the grace time.
     pub terms: Terms,
-    /// How many players and watchers to take. Without it, a few for a host, and else what the
-    /// open-file limit allows.
+    /// How many players and watchers to take. The default is what a host or a tournament needs, and
+    /// else what the open-file limit allows.
     pub max_connections: Option<usize>,
     /// Which matches to run.
     pub scope: Scope,
@@ -36,7 +36,7 @@ pub struct Config {
 pub enum Scope {
     /// Any number, public or in rooms.
     Dedicated,
-    /// One at a time, as `tictactoe host` does.
+    /// One at a time as `tictactoe host` does, or a tournament's.
     Hosted {
         /// The player whose process this is. Their seats ended with their last process, so the stored
         /// matches that they sat in are cleared at the start. Their results stay.

@@ -5,8 +5,8 @@
 //! - `lobby` pairs players in order of arrival, and finds seats and matches to watch;
 //! - `match_task` is one task per match, which owns the board and the connections.
 //!
-//! A `tournament` takes the lobby's place. Beside them, the `store` keeps scores and live matches on disk, and `ssh` runs the ui for
-//! players who have only that.
+//! A `tournament` can take the lobby's place. Beside these stages, the `store` keeps scores and
+//! live matches on disk, and `ssh` runs the ui for players who have only that.
 //!
 //! ```no_run
 //! # async fn serve() -> Result<(), tictactoe_server::Error> {

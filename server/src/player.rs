@@ -55,9 +55,10 @@ pub(crate) struct Seek {
     pub(crate) wish: Wish,
     /// The id that the player's last opponent knows them by, and may wish to avoid.
     pub(crate) last_id: Fingerprint,
-    /// Whether it may take back a seat that waits for this player. The wire's Join may not.
+    /// Whether the request may take back a seat that waits for this player. The wire's Join may
+    /// not.
     pub(crate) may_reclaim: bool,
-    /// The seats with this player's key, name and room that it has tried to take back.
+    /// The seats with this player's key, name and room that the request has tried to take back.
     pub(crate) tried: Vec<(u64, Seat)>,
     /// The id and starting time of an open seat that the player had already, and keeps.
     pub(crate) listed: Option<(u64, Instant)>,

@@ -86,22 +86,22 @@ impl Server {
         Ok(Self { listener, address, fingerprint, desk, parts })
     }
 
-    /// The address that it listens on, with the real port.
+    /// The address that the server listens on, with the real port.
     pub fn local_addr(&self) -> SocketAddr {
         self.address
     }
 
-    /// What clients know it by.
+    /// What clients know the server by.
     pub fn fingerprint(&self) -> Fingerprint {
         self.fingerprint
     }
 
-    /// Its SSH host key's fingerprint as `ssh` shows it, unless SSH is turned off.
+    /// The SSH host key's fingerprint as `ssh` shows it, unless SSH is turned off.
     pub fn ssh_fingerprint(&self) -> Option<String> {
         self.parts.ssh.as_ref().map(|(key, _)| key.fingerprint())
     }
 
-    /// How many wrong room codes a host has been given. It changes from the tenth on.
+    /// How many wrong room codes a host has been given. The count moves from the tenth on.
     pub fn wrong_codes(&self) -> watch::Receiver<u64> {
         self.parts.wrong_codes.subscribe()
     }
@@ -111,8 +111,8 @@ impl Server {
         self.desk.clone()
     }
 
-    /// Serves until `stop` resolves, then saves every live match to the move.
-    /// It fails only if that last save does.
+    /// Serves until `stop` resolves, then saves every live match to the move. This fails only if
+    /// that last save does.
     pub async fn run(self, stop: impl Future<Output = ()>) -> Result<(), Error> {
         self.parts.serve(self.listener, stop).await
     }
@@ -144,7 +144,7 @@ impl<T: Tls> Parts<T> {
             stop: stopping.clone(),
         };
         let (seats, is_full, matchmaking) = match self.tournament {
-            // Its guests share addresses by the dozen, so each is asked their name.
+            // A tournament's guests share addresses by the dozen, so each is asked their name.
             Some(tournament) => (
                 Seats::none(),
                 watch::channel(false).1,

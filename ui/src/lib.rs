@@ -5,6 +5,7 @@
 //!
 //! Each folder uses only those above it in this list:
 //!
+//! - `text` cuts text to a width, and lays out tables.
 //! - `platform` is what a program hands in, and the way from bytes to keys and back.
 //! - `play` is a match as a player knows it, the same against every opponent.
 //! - `online` reaches servers: their matches, lobbies and scores.

@@ -18,7 +18,7 @@ const LOCK_FILE: &str = "client.lock";
 const QUICK: Duration = Duration::from_millis(250);
 /// How long a program that is ending waits for the lock.
 const LAST_WAIT_FOR_LOCK: Duration = Duration::from_secs(2);
-/// How long it waits in all, once it has the lock.
+/// How long such a program waits in all, once it has the lock.
 const LAST_WAIT: Duration = Duration::from_secs(20);
 const MAX_WAITING: usize = 10_000;
 

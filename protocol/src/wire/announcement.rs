@@ -10,7 +10,7 @@ const MAX_NAME_BYTES: usize = 250;
 pub struct Announcement {
     /// The host's name, or the one that a dedicated server's operator chose.
     pub name: Name,
-    /// Whether the server runs one match at a time, inside a player's client.
+    /// Whether the server runs inside a player's client, for one match at a time or a tournament.
     pub is_host: bool,
     /// Whether a room code is needed. The code itself is never announced.
     pub needs_room: bool,

@@ -57,7 +57,7 @@ pub enum Opening {
     },
     /// Comes to a tournament's match, for the first time or again.
     Sit {
-        /// That of the entrant's Seek.
+        /// The token of the entrant's Seek.
         token: Token,
         /// The match that the entrant has been [paired](super::Pairing::Paired) for.
         id: u64,

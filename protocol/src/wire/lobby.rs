@@ -50,7 +50,7 @@ pub struct OwnSeat {
 pub struct Status {
     /// All who wait or play, in rooms too.
     pub players: u32,
-    /// Whether the server runs one match at a time, inside a player's client.
+    /// Whether the server runs inside a player's client, for one match at a time or a tournament.
     pub is_host: bool,
     /// Whether `ssh` can play on the same port.
     pub has_ssh: bool,

@@ -34,7 +34,7 @@ pub enum ServerMessage {
     /// Asks whether the player is there. [`Present`](super::ClientMessage::Present) must follow within
     /// [`PROBE_TIME`](super::PROBE_TIME).
     Probe,
-    /// The other player's key. A player gets it right after [`Seated`](Self::Seated).
+    /// The other player's id. A player gets it right after [`Seated`](Self::Seated).
     Opponent(Fingerprint),
     /// A player has said a phrase.
     Said(Seat, Phrase),
@@ -94,7 +94,8 @@ pub enum Rejection {
     /// The seat that was asked for by its id is not open.
     #[error("that seat is gone")]
     SeatTaken,
-    /// The operator has had the server forget this player.
+    /// The operator has had the server forget this player, or a tournament's organiser has removed
+    /// them.
     #[error("the server's operator has removed you")]
     Removed,
     /// Another entrant of the tournament has this name, or one like it.

@@ -108,7 +108,7 @@ impl Greeter {
 
 #[cfg(test)]
 impl Greeter {
-    /// That of a dedicated server whose lobby has gone.
+    /// The greeter of a dedicated server whose lobby has gone.
     pub(crate) fn without_lobby(store: crate::store::Store, size: super::Size) -> Arc<Self> {
         Arc::new(Self {
             lobby: mpsc::channel(1).0,

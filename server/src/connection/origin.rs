@@ -23,7 +23,8 @@ impl Origin {
         }
     }
 
-    /// Whether it is this machine, or on a private network, or on one of this machine's own.
+    /// Whether the origin is this machine, or on a private network, or on one of this machine's
+    /// own.
     pub(crate) fn is_nearby(self) -> bool {
         is_nearby(self.0)
     }

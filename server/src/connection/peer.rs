@@ -39,11 +39,12 @@ pub(crate) struct Caller {
     pub(crate) socket: Option<Socket>,
 }
 
-/// What is known of an SSH player with no key. Several guests may share what stands in for one.
+/// What is known of an SSH player with no key. Several guests may share what stands in for a key.
 #[derive(Clone)]
 pub(crate) struct Guest {
-    /// Their id in the match that they ask for, and the one that they had in the match before.
+    /// The guest's id in the match that they ask for.
     pub(crate) id: Fingerprint,
+    /// Their id in the match before.
     pub(crate) last_id: Fingerprint,
     /// The name that they have given, if any.
     pub(crate) name: Option<Name>,
@@ -59,7 +60,7 @@ pub(crate) struct Peer {
     pub(crate) opened: Instant,
     connection: ToClient,
     heard: Instant,
-    /// How many more pings and refused messages it may send.
+    /// How many more pings and refused messages the peer may send.
     useless: Allowance,
     is_flooding: bool,
     span: Span,
@@ -70,7 +71,7 @@ pub(crate) struct Peer {
 /// What came of listening to a peer. A ping has been answered already.
 pub(crate) enum Heard {
     Message(ClientMessage),
-    /// The connection is dead. Its owner may come back on another.
+    /// The connection is dead. The player may come back on another.
     Lost,
     /// The peer broke the rules, and should be [rejected](Peer::reject).
     Violation(Rejection),
@@ -118,7 +119,8 @@ impl Peer {
         self.connection.send(message);
     }
 
-    /// Starts counting its silence. A client does not ping before it has had its first answer.
+    /// Starts counting the peer's silence. A client does not ping before it has had its first
+    /// answer.
     pub(crate) fn expect_pings(&mut self) {
         self.heard = Instant::now();
     }
@@ -159,7 +161,8 @@ impl Peer {
             Poll::Ready(Ok(FromClient::Opening(_))) => {
                 self.heard = now;
                 self.refuse(Refusal::NotAsked);
-                // Like a ping, it has been answered and shows only that the link works.
+                // Like a ping, the second opening has been answered, and shows only that the link
+                // works.
                 return Poll::Ready(Heard::Message(ClientMessage::Ping));
             }
             Poll::Ready(Ok(FromClient::Message(message))) => {
@@ -198,8 +201,8 @@ impl Peer {
         }
     }
 
-    /// Like [`listen`](Self::listen), for a peer who is not playing. All that it says before `awaited`
-    /// is dealt with here.
+    /// Like [`listen`](Self::listen), for a peer who is not playing. All that the peer says before
+    /// `awaited` is dealt with here.
     pub(crate) async fn listen_for(&mut self, awaited: &ClientMessage) -> Result<(), Departure> {
         loop {
             match self.listen().await {

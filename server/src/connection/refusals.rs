@@ -19,13 +19,13 @@ impl Refusals {
         Self { count: AtomicU64::new(0), log_lines: Mutex::new(limits::STRANGER_LOGS) }
     }
 
-    /// Counts one. Returns whether it may have a line in the log.
+    /// Counts a refusal. Returns whether it may have a line in the log.
     pub(crate) fn note(&self) -> bool {
         self.count.fetch_add(1, Relaxed);
         self.log_lines.lock().is_ok_and(|mut lines| lines.spend(Instant::now()))
     }
 
-    /// How many there have been since the last call.
+    /// How many refusals there have been since the last call.
     pub(crate) fn take_count(&self) -> u64 {
         self.count.swap(0, Relaxed)
     }

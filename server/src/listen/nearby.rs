@@ -35,7 +35,7 @@ pub(crate) struct Announcer {
 }
 
 impl Announcer {
-    /// There is none unless it was asked for, and other machines can reach the server.
+    /// There is no announcer unless one was asked for, and other machines can reach the server.
     pub(crate) fn new(config: &Config, listening: SocketAddr) -> Option<Self> {
         let mut announcement = Announcement::new(config.announce.clone()?);
         if !nearby_is_on() || listening.ip().to_canonical().is_loopback() {
@@ -98,7 +98,7 @@ impl Announcer {
         }
     }
 
-    /// Leaves on only those where the server listens.
+    /// Keeps only the interfaces where the server listens.
     fn choose_interfaces(&self, daemon: &ServiceDaemon) -> mdns_sd::Result<()> {
         let ip = self.listening.ip().to_canonical();
         if !ip.is_unspecified() {

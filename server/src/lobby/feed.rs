@@ -1,4 +1,4 @@
-//! Prepares the lobby's list once for all viewers, and only while there are any.
+//! Prepares the lobby's list once for all viewers, and only while there are viewers.
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 

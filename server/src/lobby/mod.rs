@@ -1,4 +1,5 @@
-//! Sends each arrival to a match task. It never waits for one, so no match can hold up another.
+//! Sends each arrival to a match task. The lobby never waits for a task, so no match can hold up
+//! another.
 //!
 //! The `directory` knows who is where. The `feed` makes a list of it for each `viewer`.
 
@@ -66,7 +67,7 @@ pub(crate) struct Context {
 
 pub(crate) struct Lobby {
     context: Context,
-    /// Only the lobby changes it. The feed and the viewers read it.
+    /// Only the lobby changes the directory. The feed and the viewers read it.
     directory: watch::Sender<Directory<Inbox>>,
     status: watch::Sender<Status>,
     onlookers: watch::Sender<u32>,

@@ -1,7 +1,8 @@
 //! One task per match. It owns the board and the connections, and checks every move.
 //!
-//! A task starts when its first player arrives. It is `waiting` until the second comes, then
-//! `playing`: the `referee` makes every decision, and `seating` says whose connection has which seat.
+//! A task starts when its first player arrives, or in a tournament with both. It is `waiting` until
+//! the second comes, then `playing`: the `referee` makes every decision, and `seating` says whose
+//! connection has which seat.
 
 mod claims;
 mod connections;
@@ -32,7 +33,7 @@ use playing::Playing;
 pub(crate) use referee::Presence;
 pub(crate) use stalls::Stalls;
 
-/// What the lobby gives a match task to work with.
+/// What the lobby or a tournament gives a match task to work with.
 pub(crate) struct MatchTask {
     pub(crate) id: u64,
     pub(crate) inbox: mpsc::Receiver<Delivery>,
@@ -70,7 +71,7 @@ pub(crate) struct Seeker {
     pub(crate) is_waiting: bool,
 }
 
-/// From the lobby to a match task.
+/// From the lobby or a tournament to a match task.
 pub(crate) enum Delivery {
     /// The second player, or one who has asked for this match before with the same token.
     Seeker(Box<Seeker>),
@@ -81,7 +82,8 @@ pub(crate) enum Delivery {
     Removal(Box<Removal>),
 }
 
-/// The operator is having a player forgotten, so their connections and their match must end.
+/// The operator or a tournament's organiser removes a player, so that player's connections and
+/// match must end.
 #[derive(Clone)]
 pub(crate) struct Removal {
     pub(crate) key: Fingerprint,
@@ -89,15 +91,17 @@ pub(crate) struct Removal {
     pub(crate) _done: mpsc::Sender<()>,
 }
 
-/// From a match task to the lobby. Each is sent before the players are told the same.
+/// From a match task to the lobby or a tournament. Each report is sent before the players are told
+/// the same.
 pub(crate) enum Report {
-    /// The match has started, or this much of it has changed.
+    /// The match has started, or its progress has changed.
     Progress(Progress),
     /// A seat has been taken back, under a new token.
     Reclaimed(Seat, Ticket),
     /// There is no seat here for this player, so the lobby must look again.
     Redirect(Box<Seeker>),
-    /// A tournament's match has changed. A new result is not told until the sender says whether it is saved.
+    /// A tournament's match has changed. A new result is not told until the tournament has answered
+    /// whether it is saved.
     Game(Match, Option<oneshot::Sender<bool>>),
 }
 

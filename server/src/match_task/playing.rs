@@ -178,7 +178,8 @@ impl Playing {
         let verdict = match heard {
             Heard::Message(ClientMessage::Say(phrase)) => return self.pass_on(seat, phrase, now),
             Heard::Message(ClientMessage::Present) => {
-                // One answer can settle several probes, so a spare one is no fault. It costs what a ping does.
+                // One answer can settle several probes, so a spare answer is no fault, and costs
+                // what a ping does.
                 if !self.seating.refuse_claims(seat) {
                     self.seating.connections.answer_useless(seat, &ServerMessage::Pong);
                 }

@@ -57,7 +57,7 @@ impl Stalls {
         }
     }
 
-    /// The worst stall since there were `known` of them. It brings `known` up to date.
+    /// The worst stall since there were `known` of them. This brings `known` up to date.
     pub(super) fn since(&self, known: &mut Count) -> Option<Stall> {
         let before = mem::replace(known, self.count());
         if before.long != known.long {

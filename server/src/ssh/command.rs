@@ -21,12 +21,12 @@ The server knows you by the first key that ssh offers. To choose among an agent'
 #[derive(Clone, Debug, Default)]
 pub(super) struct Client {
     pub(super) user: String,
-    /// A guest has none.
+    /// A guest has no key.
     pub(super) key: Option<Fingerprint>,
     /// Its `TERM`, if it has asked for a terminal.
     pub(super) terminal: Option<String>,
     pub(super) variables: BTreeMap<&'static str, String>,
-    /// It is empty for a shell.
+    /// The command is empty for a shell.
     pub(super) command: Vec<u8>,
 }
 

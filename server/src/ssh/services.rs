@@ -54,7 +54,7 @@ pub(super) struct Player {
     connection_id: u64,
     origin: Origin,
     pub(super) key: Fingerprint,
-    /// There is none where the user name is a room code.
+    /// The SSH user name as a name to offer, unless it is a room code.
     user_name: Option<Name>,
     /// The name that the player has used last.
     name: Mutex<Option<Name>>,
@@ -134,7 +134,7 @@ impl Player {
 
     /// Takes one of the ui's connections to the lobby, as the handshake does for an installed client.
     async fn enter_lobby(self: Arc<Self>, stream: DuplexStream) {
-        // The stream owns `open`, which so tells when the server has dropped the connection.
+        // The stream owns `open`, so `connection` closes when the server drops the stream.
         let (connection, open) = watch::channel(());
         let link = Link::clone(&self.link);
         let confirm = move || {

@@ -239,7 +239,7 @@ impl Store {
 pub(crate) struct Closer {
     queue: Arc<Queue>,
     last_save: oneshot::Receiver<Result<(), LastSaveError>>,
-    /// A store in memory has none.
+    /// A store in memory has no lock.
     lock: Option<FolderLock>,
 }
 

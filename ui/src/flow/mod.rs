@@ -1,8 +1,9 @@
 //! Commands, questions, and what follows what.
 //!
-//! A `command` or an entry of the `menu` makes a `draft`, `setup` asks for its blanks, and the result
-//! is a `plan`. The `launcher` starts the plans that are matches, and the `organiser` runs a tournament. [`Flow`] leads from each of these
-//! steps to the next, so the two front ends decide nothing but how a step looks.
+//! A `command` or an entry of the `menu` makes a `draft`, `setup` asks for its blanks, and the
+//! result is a `plan`. The `launcher` starts the plans that are matches, and the `organiser` runs a
+//! tournament. [`Flow`] leads from each step to the next, so the two front ends decide nothing but
+//! how a step looks.
 
 pub mod command;
 mod draft;

@@ -91,7 +91,7 @@ impl Dialer {
         }
     }
 
-    /// Someone who was sent a line can mend no address or room, but can ask for a new line.
+    /// Someone who was sent a line cannot correct its address or room, but can ask for a new line.
     fn explain(&self, error: Error, opening: &Opening) -> Error {
         if !self.is_relayed {
             return error;

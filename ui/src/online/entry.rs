@@ -31,10 +31,10 @@ const EVENTS: usize = 32;
 pub(crate) struct Entry {
     pub(crate) name: Name,
     pub(crate) stage: Stage<Instant>,
-    /// There is none until the tournament has let the entrant in.
+    /// There is no part until the tournament has let the entrant in.
     pub(crate) part: Option<Part>,
     pub(crate) is_reconnecting: bool,
-    /// They come when the tournament is over.
+    /// Empty until the tournament is over.
     pub(crate) standings: Vec<Placing>,
     token: Token,
     events: mpsc::Receiver<Result<Event, Error>>,

@@ -1,8 +1,8 @@
 //! Servers, as a player meets them.
 //!
-//! The `dialer` opens connections and `heartbeat` keeps them alive. Over a connection, `link` carries
-//! a match, `entry` a tournament, `lobby` the live list, and `leaderboard` the scores. `nearby` and `invitation` are how
-//! friends find each other.
+//! The `dialer` opens connections and `heartbeat` keeps them alive. Over a connection, `link`
+//! carries a match, `entry` a tournament, `lobby` the live list, and `leaderboard` the scores.
+//! `nearby` and `invitation` are how friends find each other.
 
 mod backoff;
 mod dialer;

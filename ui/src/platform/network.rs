@@ -53,7 +53,7 @@ pub trait Network: Send + Sync {
         Ok(None)
     }
 
-    /// Starts a server for the player and one friend, and announces it under the player's name.
+    /// Starts a server for the player's match or tournament, and announces it under `name`.
     fn host(&self, _name: Name, _options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
         Box::pin(async { Err(Error::Host("a match cannot be hosted from here".into())) })
     }

@@ -1,4 +1,5 @@
-//! The things a player is told, and their words. Bots match these lines, so they never change.
+//! The things a player is told, and their words. Bots match the manual's fixed lines among them, so
+//! those never change.
 
 use tictactoe_protocol::{
     rules::{Board, Ending, Mark, Match, Refusal, RoundResult, Score, Seat, Square},

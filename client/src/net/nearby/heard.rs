@@ -73,7 +73,7 @@ impl Heard {
         self.entries.retain(|entry| entry.instance != instance);
     }
 
-    /// Forgets those that have gone silent, and returns the rest.
+    /// Forgets the games that have gone silent, and returns the rest.
     pub(super) fn games(&mut self, now: Instant) -> Vec<NearbyGame> {
         self.entries.retain(|entry| now < entry.at + LIFETIME);
         let game = |entry: &HeardGame| {

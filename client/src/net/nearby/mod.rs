@@ -19,7 +19,7 @@ use tokio::{
 use heard::Heard;
 
 /// While a game is listed, a new daemon asks afresh this often. A daemon that was kept would list a
-/// crashed host for two minutes. One that has failed is replaced as often.
+/// crashed host for two minutes. A daemon that has failed is replaced as often.
 const ROUND: Duration = Duration::from_secs(10);
 /// The least time between two lists, which lets the parts of an answer arrive, and tames a flood.
 const PAUSE: Duration = Duration::from_millis(200);

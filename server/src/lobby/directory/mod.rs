@@ -35,7 +35,7 @@ pub(super) struct Directory<T> {
     is_host: bool,
     entries: HashMap<u64, Entry<T>>,
     by_ticket: HashMap<Ticket, u64>,
-    /// A guest is in it twice: by their key, and by their id.
+    /// A guest is in this index twice: by their key, and by their id.
     by_key: BTreeSet<(Fingerprint, u64)>,
     /// Each room's entry, until its match is over. A host's public match is the room `None`.
     /// Of two stored matches whose codes are equal, the newer has the room, and both play on.
@@ -84,7 +84,7 @@ pub(super) enum Stage {
 }
 
 impl Stage {
-    /// That of a match that nobody can come back to.
+    /// The stage of a match that nobody can come back to.
     const GONE: Self = Self::Over(BySeat([Presence::Gone; 2]));
 
     pub(super) const fn of(progress: Progress) -> Self {
@@ -193,7 +193,7 @@ impl<T> Directory<T> {
         self.entries.values().map(|entry| &entry.inbox)
     }
 
-    /// The keys in this range that have a seat. One that has several is repeated.
+    /// The keys in this range that have a seat. A key that has several seats is repeated.
     pub(super) fn keys_in(
         &self,
         keys: &RangeInclusive<Fingerprint>,
@@ -205,7 +205,7 @@ impl<T> Directory<T> {
         self.headcount
     }
 
-    /// How many things it remembers, of any kind.
+    /// How many things the directory remembers, of any kind.
     pub(super) fn size(&self) -> usize {
         let indexed = self.by_ticket.len()
             + self.by_key.len()

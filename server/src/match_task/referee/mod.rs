@@ -42,7 +42,7 @@ pub(super) struct Referee {
 /// The match must go to the store.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Write {
-    /// It has a new result. The referee waits to hear that it is [saved](Referee::saved).
+    /// The match has a new result. The referee waits to hear that it is [saved](Referee::saved).
     Awaited,
     Unawaited,
 }
@@ -171,7 +171,7 @@ impl Referee {
         }
     }
 
-    /// The operator has removed a player. The open round does not count.
+    /// The operator or the organiser has removed a player. The open round does not count.
     pub(super) fn remove(&mut self, seat: Seat) {
         self.presence[seat] = Presence::Gone;
         self.call_off(Ending::Left(seat));

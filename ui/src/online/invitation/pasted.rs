@@ -52,7 +52,8 @@ fn split_room(words: &[&str]) -> (String, String) {
     (words[..at].join(" "), room.into())
 }
 
-/// The words as a shell would split them. Text with a stray quote was typed by hand, and is taken as it stands.
+/// The words as a shell would split them. Text with a stray quote was typed by hand, and is taken
+/// as it stands.
 fn words(text: &str) -> Vec<String> {
     shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(String::from).collect())
 }

@@ -41,7 +41,7 @@ pub enum Event {
 pub struct Parser {
     /// The character or sequence that has begun.
     pending: Vec<u8>,
-    /// There has been a pause in it. If it is a lone Esc, that has been reported as a key.
+    /// There has been a pause in `pending`. A lone Esc there has been reported as a key.
     is_stalled: bool,
     after_return: bool,
     events: VecDeque<Event>,

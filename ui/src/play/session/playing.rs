@@ -69,7 +69,7 @@ impl Playing {
         Ok(())
     }
 
-    /// Takes an answer that is on its way for lost, so that the question is asked again.
+    /// Treats an answer that is on its way as lost, so that the question is asked again.
     pub(super) const fn reopen(&mut self) {
         if let Reply::Sent(_) | Reply::Undoing = self.reply {
             self.reply = Reply::Open;
