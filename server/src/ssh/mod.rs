@@ -3,7 +3,7 @@
 //!
 //! The `handler` answers SSH's requests, and reads the `command`. The `session` then runs the ui on
 //! the `terminal`, with `services` as its network and memory, for as long as the `link` is alive.
-//! Players with no key are `guests`.
+//! The sessions take `turns` to draw. Players with no key are `guests`.
 
 mod command;
 mod guests;
@@ -15,6 +15,7 @@ mod session;
 mod terminal;
 #[cfg(test)]
 mod tests;
+mod turns;
 
 use std::{io, net::SocketAddr, sync::Arc, thread, time::Duration};
 
@@ -31,7 +32,7 @@ use tokio::{
 };
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
-    task::TaskTracker,
+    task::{AbortOnDropHandle, TaskTracker},
 };
 use tracing::{Instrument, info};
 
@@ -45,6 +46,7 @@ use handler::Handler;
 pub use link::hold_back;
 pub(crate) use services::Context;
 use session::Session;
+use turns::Turns;
 
 /// The name of the thread that runs the SSH connections. A panic there ends only one connection, so
 /// a program's panic hook should let it pass.
@@ -75,6 +77,8 @@ pub(crate) struct Endpoint {
     runtime: runtime::Handle,
     config: Arc<russh::server::Config>,
     context: Arc<Context>,
+    turns: Arc<Turns>,
+    _giving_turns: AbortOnDropHandle<()>,
     logins: EvictionQueue,
     connections: TaskTracker,
     /// Dropping this ends the thread.
@@ -95,7 +99,10 @@ impl Endpoint {
     }
 
     fn on(runtime: runtime::Handle, key: HostKey, context: Context) -> Self {
+        let turns = Arc::new(Turns::default());
         Self {
+            _giving_turns: AbortOnDropHandle::new(runtime.spawn(Arc::clone(&turns).run())),
+            turns,
             runtime,
             config: Arc::new(handler::config(key.0)),
             context: Arc::new(context),
@@ -110,8 +117,12 @@ impl Endpoint {
     pub(crate) async fn log_in(&self, connection: Connection) -> Result<(), HandshakeError> {
         let login = self.logins.join(connection.origin);
         let (logged_in, has_logged_in) = oneshot::channel();
-        let serving =
-            connection.serve(Arc::clone(&self.config), Arc::clone(&self.context), logged_in);
+        let serving = connection.serve(
+            Arc::clone(&self.config),
+            Arc::clone(&self.context),
+            Arc::clone(&self.turns),
+            logged_in,
+        );
         let abandoned = CancellationToken::new();
         let task = abandoned.clone().run_until_cancelled_owned(serving);
         self.connections.spawn_on(Box::pin(task).in_current_span(), &self.runtime);
@@ -149,6 +160,7 @@ impl Connection {
         self,
         config: Arc<russh::server::Config>,
         context: Arc<Context>,
+        turns: Arc<Turns>,
         logged_in: oneshot::Sender<()>,
     ) {
         let Self { id, origin, local, stream, socket: _socket } = self;
@@ -163,7 +175,7 @@ impl Connection {
             let _ = logged_in.send(());
             let output = request.terminal.output.clone();
             let is_help = matches!(request.launch, Err((0, _)));
-            let session = Session { id, origin, context, handle };
+            let session = Session { id, origin, context, handle, turns };
             let Some(exit) = session.run(request).boxed().await else { return };
             let lingering = async {
                 let _ = timeout(LINGER_TIME, session::finish(&output, exit, is_help)).await;

@@ -16,7 +16,8 @@ use super::{
     command::{Client, Exit, Launch},
     link::Link,
     services::{Context, Player},
-    terminal::{Output, RemoteTerminal, Stream},
+    terminal::{Output, RemoteTerminal, RemoteWindow, Stream},
+    turns::{Share, Turns},
 };
 use crate::{
     connection::{Origin, Role},
@@ -52,6 +53,7 @@ pub(super) struct Session {
     pub(super) origin: Origin,
     pub(super) context: Arc<Context>,
     pub(super) handle: Handle,
+    pub(super) turns: Arc<Turns>,
 }
 
 impl Session {
@@ -73,7 +75,8 @@ impl Session {
         let idle = until_idle(terminal.typed_at.clone(), &player.busy);
         // Unless the ui ends by itself, the player has only lost the connection.
         let cut = player.cut.clone().drop_guard();
-        let mut ui = pin!(run_ui(&launch, terminal, &player));
+        let share = Share::new(Arc::clone(&self.turns), self.id);
+        let mut ui = pin!(run_ui(&launch, terminal, share, &player));
         let interruption = tokio::select! {
             biased;
             exit = &mut ui => {
@@ -182,15 +185,22 @@ impl Session {
 }
 
 /// A panic in the ui ends only this session.
-async fn run_ui(launch: &Launch, terminal: RemoteTerminal, player: &Arc<Player>) -> Exit {
-    let RemoteTerminal { input, output, window, signals, .. } = terminal;
+async fn run_ui(
+    launch: &Launch,
+    terminal: RemoteTerminal,
+    share: Share,
+    player: &Arc<Player>,
+) -> Exit {
+    let RemoteTerminal { input, output, size, signals, .. } = terminal;
     let front_end = match launch.look {
         Look::Plain { in_words } => FrontEnd::Plain {
             input_is_terminal: output.is_terminal,
             output_is_terminal: output.is_terminal,
             in_words,
         },
-        Look::Screen(theme) => FrontEnd::Screen { window: Box::new(window), theme },
+        Look::Screen(theme) => {
+            FrontEnd::Screen { window: Box::new(RemoteWindow { size, share }), theme }
+        }
     };
     let terminal = Terminal {
         input: Box::new(input),

@@ -1,9 +1,9 @@
 //! An SSH channel as the ui's terminal.
 
-use std::{io, sync::Arc};
+use std::{io, sync::Arc, time::Duration};
 
 use bytes::Bytes;
-use futures_util::{FutureExt, sink};
+use futures_util::{FutureExt, future::BoxFuture, sink};
 use russh::{ChannelWriteHalf, server::Msg};
 use tictactoe_ui::{Signal, Window};
 use tokio::{
@@ -14,7 +14,10 @@ use tokio::{
 };
 use tokio_util::io::{CopyToBytes, SinkWriter};
 
-use super::line_editor::{Edit, LineEditor};
+use super::{
+    line_editor::{Edit, LineEditor},
+    turns::Share,
+};
 use crate::limits::ssh::{UNREAD_INPUT, WINDOW};
 
 const STDERR: u32 = 1;
@@ -36,7 +39,7 @@ pub(super) enum Mode {
 pub(super) struct RemoteTerminal {
     pub(super) input: DuplexStream,
     pub(super) output: Output,
-    pub(super) window: RemoteWindow,
+    pub(super) size: watch::Receiver<(u16, u16)>,
     pub(super) signals: mpsc::Receiver<Signal>,
     pub(super) signaller: mpsc::Sender<Signal>,
     /// When input last came.
@@ -67,7 +70,7 @@ pub(super) fn open(
     let terminal = RemoteTerminal {
         input,
         output: Output { channel: Arc::new(channel), is_terminal: mode != Mode::Pipe },
-        window: RemoteWindow(size),
+        size,
         signals,
         signaller: signaller.clone(),
         typed_at: typed_at.subscribe(),
@@ -163,14 +166,21 @@ impl Output {
     }
 }
 
-pub(super) struct RemoteWindow(watch::Receiver<(u16, u16)>);
+pub(super) struct RemoteWindow {
+    pub(super) size: watch::Receiver<(u16, u16)>,
+    pub(super) share: Share,
+}
 
 impl Window for RemoteWindow {
     fn size(&self) -> (u16, u16) {
-        *self.0.borrow()
+        *self.size.borrow()
     }
 
     fn largest(&self) -> (u16, u16) {
         WINDOW
+    }
+
+    fn turn_to_draw(&mut self, last_frame_took: Duration) -> BoxFuture<'static, ()> {
+        self.share.ask(last_frame_took).map(drop).boxed()
     }
 }

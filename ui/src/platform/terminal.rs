@@ -1,7 +1,8 @@
 //! The terminal that the ui is handed: bytes in, bytes out, signals, and a front end.
 
-use std::io;
+use std::{future::ready, io, time::Duration};
 
+use futures_util::future::BoxFuture;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     sync::mpsc,
@@ -63,9 +64,15 @@ pub trait Window: Send {
     /// The columns and rows, or 0 for what the terminal does not say.
     fn size(&self) -> (u16, u16);
 
-    /// Each cell costs memory, so only this much of a larger window is used.
+    /// Each cell takes time to draw, so only this much of a larger window is used.
     fn largest(&self) -> (u16, u16) {
         (400, 150)
+    }
+
+    /// Resolves when a frame may be drawn. Windows that share a thread take turns, by how long their
+    /// frames have taken.
+    fn turn_to_draw(&mut self, _last_frame_took: Duration) -> BoxFuture<'static, ()> {
+        Box::pin(ready(()))
     }
 
     /// Turns off echo and line editing, or puts them back as they were.

@@ -2,12 +2,14 @@
 
 use std::{mem, time::Duration};
 
+use futures_util::future::BoxFuture;
 use ratatui::layout::Rect;
 use tokio::time::{Instant, timeout};
 
 use super::{
     app::{App, draw},
-    painter::{self, Frame},
+    frame::Frame,
+    painter,
 };
 use crate::{
     error::Error,
@@ -25,7 +27,10 @@ pub(super) struct Display<'a> {
     theme: Theme,
     /// What the terminal shows, if that is known.
     shown: Option<Frame>,
+    /// How long that took to draw.
+    drawing_time: Duration,
     has_terminal: bool,
+    wants_size: bool,
     correction: Option<Correction>,
 }
 
@@ -37,7 +42,16 @@ struct Correction {
 
 impl<'a> Display<'a> {
     pub(super) fn new(output: &'a mut Output, window: Box<dyn Window>, theme: Theme) -> Self {
-        Self { output, window, theme, shown: None, has_terminal: false, correction: None }
+        Self {
+            output,
+            window,
+            theme,
+            shown: None,
+            drawing_time: Duration::ZERO,
+            has_terminal: false,
+            wants_size: false,
+            correction: None,
+        }
     }
 
     pub(super) fn enter(&mut self) -> Result<(), Error> {
@@ -54,9 +68,10 @@ impl<'a> Display<'a> {
         self.window.set_raw(true).map_err(|_| Error::TerminalClosed)
     }
 
-    /// Some ssh clients never pass a resize on. The terminal's answer comes as input.
-    pub(super) fn ask_for_size(&mut self) {
-        self.output.write(painter::ASK_FOR_SIZE);
+    /// Some ssh clients never pass a resize on. The question goes with the next frame, and the
+    /// terminal's answer comes as input.
+    pub(super) const fn ask_for_size(&mut self) {
+        self.wants_size = true;
     }
 
     pub(super) fn correct_size(&mut self, columns: u16, rows: u16) {
@@ -76,9 +91,17 @@ impl<'a> Display<'a> {
         Rect::new(0, 0, columns.min(most_columns), rows.min(most_rows))
     }
 
+    /// Resolves when the next frame may be drawn.
+    pub(super) fn turn(&mut self) -> BoxFuture<'static, ()> {
+        self.window.turn_to_draw(self.drawing_time)
+    }
+
     pub(super) fn draw(&mut self, app: &mut App) {
-        let area = self.area();
-        let (frame, targets) = draw(app, area, self.theme, Instant::now());
+        let began = Instant::now();
+        let (frame, targets) = draw(app, self.area(), self.theme, began);
+        if mem::take(&mut self.wants_size) {
+            self.output.write(painter::ASK_FOR_SIZE);
+        }
         if mem::take(&mut app.bell) {
             self.output.write(painter::BELL);
         }
@@ -88,6 +111,7 @@ impl<'a> Display<'a> {
         self.output.write(&painter::paint(self.shown.as_ref(), &frame));
         self.shown = Some(frame);
         app.targets = targets;
+        self.drawing_time = began.elapsed();
     }
 
     /// Gives the shell a normal terminal until the player comes back, or until an interrupt.

@@ -1,10 +1,12 @@
 //! The full-screen front end: draw, wait for one event, update.
 //!
 //! The `app` shows the flow's steps as `pages`, which each hold their state and draw it with the
-//! `widgets`. `keys` maps keys to actions, and `display` and `painter` put frames on the terminal.
+//! `widgets` into a `frame`. `keys` maps keys to actions, and `display` and `painter` put frames on
+//! the terminal.
 
 mod app;
 mod display;
+mod frame;
 mod keys;
 mod pages;
 mod painter;
@@ -63,18 +65,16 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
     let mut is_stale = false;
     let mut last_frame = Instant::now();
     let mut next_frame = last_frame;
+    let mut turn = None;
     // A ui that was ended while suspended never gets its terminal back. Closing the app leaves the match.
     while !app.is_done() && display.has_terminal() {
         // Frames are skipped for a slow terminal or a flood of keys, so neither output nor work piles up.
-        let wants_frame = is_stale && display.output.is_idle();
-        if wants_frame && Instant::now() >= next_frame {
-            display.draw(app);
-            is_stale = false;
-            last_frame = Instant::now();
-            next_frame = last_frame + FRAME_TIME;
+        let wants_turn = is_stale && turn.is_none() && display.output.is_idle();
+        if wants_turn && Instant::now() >= next_frame {
+            turn = Some(display.turn());
         }
-        let tick = if wants_frame && is_stale {
-            Some(next_frame)
+        let tick = if is_stale {
+            (wants_turn && turn.is_none()).then_some(next_frame)
         } else {
             app.page.next_second(Instant::now())
         };
@@ -87,6 +87,13 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
                 Some(_) => control = Some(Control::Interrupt),
                 None => {}
             },
+            Some(()) = OptionFuture::from(turn.as_mut()) => {
+                turn = None;
+                is_stale = false;
+                last_frame = Instant::now();
+                next_frame = last_frame + FRAME_TIME;
+                display.draw(app);
+            }
             event = events.next(), if app.takes_input() => {
                 let event = event.ok_or(Error::TerminalClosed)?;
                 control = Control::of(&event);

@@ -7,11 +7,13 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Effects};
 use ratatui::{
-    buffer::{Buffer, Cell},
+    buffer::Cell,
     layout::Position,
     style::{Color, Modifier},
 };
 use termina::escape::osc::{Osc, Selection};
+
+use super::frame::Frame;
 
 /// Switches to the alternate screen, which keeps the shell's contents.
 pub(super) const ENTER: &str = "\x1b[?1049h";
@@ -30,14 +32,6 @@ const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 const SHOW_CURSOR: &str = "\x1b[?25h";
 const HIDE_CURSOR: &str = "\x1b[?25l";
 
-/// All that a terminal shows.
-pub(super) struct Frame {
-    pub(super) cells: Buffer,
-    /// Where text is being typed.
-    pub(super) caret: Option<Position>,
-    pub(super) takes_clicks: bool,
-}
-
 /// Asks the terminal to put `text` on the clipboard (OSC 52), which works through `ssh` too.
 pub(super) fn copy(text: &str) -> String {
     Osc::SetSelection(Selection::CLIPBOARD, text).to_string()
@@ -46,15 +40,15 @@ pub(super) fn copy(text: &str) -> String {
 /// The output that turns `shown` into `next`. Without `shown`, nothing is assumed of the terminal.
 pub(super) fn paint(shown: Option<&Frame>, next: &Frame) -> String {
     let mut out = String::new();
-    let shown = shown.filter(|shown| shown.cells.area == next.cells.area);
+    let shown = shown.filter(|shown| shown.area == next.area);
     if shown.is_none_or(|shown| shown.takes_clicks != next.takes_clicks) {
         out += if next.takes_clicks { MOUSE_ON } else { MOUSE_OFF };
     }
     match shown {
-        Some(shown) => paint_cells(&mut out, &shown.cells, &next.cells),
+        Some(shown) => paint_cells(&mut out, shown, next),
         None => {
             out.extend([MARK_PASTES, HIDE_CURSOR, CLEAR]);
-            paint_cells(&mut out, &Buffer::empty(next.cells.area), &next.cells);
+            paint_cells(&mut out, &Frame::new(next.area, true), next);
         }
     }
     let caret_before = shown.and_then(|shown| shown.caret);
@@ -69,18 +63,20 @@ pub(super) fn paint(shown: Option<&Frame>, next: &Frame) -> String {
     out
 }
 
-fn paint_cells(out: &mut String, shown: &Buffer, next: &Buffer) {
+fn paint_cells(out: &mut String, shown: &Frame, next: &Frame) {
     let (mut cursor, mut style) = (None, anstyle::Style::new());
-    for (x, y, cell) in shown.diff_iter(next) {
-        if cursor != Some(Position { x, y }) {
-            move_to(out, Position { x, y });
+    for row in shown.changed_rows(next) {
+        for (x, y, cell) in shown.cells(row).diff_iter(&next.cells(row)) {
+            if cursor != Some(Position { x, y }) {
+                move_to(out, Position { x, y });
+            }
+            if style != style_of(cell) {
+                style = style_of(cell);
+                let _ = write!(out, "{PLAIN_STYLE}{style}");
+            }
+            *out += cell.symbol();
+            cursor = Some(Position { x: x + 1, y });
         }
-        if style != style_of(cell) {
-            style = style_of(cell);
-            let _ = write!(out, "{PLAIN_STYLE}{style}");
-        }
-        *out += cell.symbol();
-        cursor = Some(Position { x: x + 1, y });
     }
     if !style.is_plain() {
         *out += PLAIN_STYLE;

@@ -1,15 +1,15 @@
 //! Makes a frame of the app: its page, the popup and the hint bar.
 
-use ratatui::{buffer::Buffer, layout::Rect, text::Line, widgets::Clear};
+use ratatui::{layout::Rect, text::Line, widgets::Clear};
 use tokio::time::Instant;
 
 use super::{App, popup};
 use crate::{
     platform::{LATIN_LAYOUT, Theme},
     screen::{
+        frame::Frame,
         keys::Targets,
         pages::Page,
-        painter::Frame,
         widgets::{
             TooSmall, bar,
             canvas::{Canvas, row, wrapped},
@@ -21,19 +21,17 @@ const MIN_WIDTH: u16 = 24;
 const MIN_HEIGHT: u16 = 9;
 
 pub(crate) fn draw(app: &App, window: Rect, theme: Theme, now: Instant) -> (Frame, Targets) {
-    let mut cells = Buffer::empty(window);
-    let mut canvas = Canvas::new(&mut cells, theme, now);
+    let mut frame = Frame::new(window, theme.unicode);
+    frame.takes_clicks = app.page.takes_clicks();
+    let mut canvas = Canvas::new(&mut frame, theme, now);
     let too_small = paint(&mut canvas, window, app).is_err();
     if too_small {
         canvas.put(window, Clear);
         let notice = "Window too small. It needs 24x12 or 50x9. Ctrl-C quits.";
         canvas.centred(window, wrapped(notice, Theme::STRONG, window.width));
     }
-    let (hotspots, caret) = canvas.finish();
-    (
-        Frame { cells, caret, takes_clicks: app.page.takes_clicks() },
-        Targets { hotspots, is_page_hidden: too_small },
-    )
+    let hotspots = canvas.finish();
+    (frame, Targets { hotspots, is_page_hidden: too_small })
 }
 
 fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmall> {

@@ -168,7 +168,8 @@ impl Fixture {
         let (frame, targets) =
             draw(&self.app, Rect::new(0, 0, width, height), theme, Instant::now());
         self.app.targets = targets;
-        frame.cells
+        let content = (0..height).flat_map(|y| frame.cells(y).content).collect();
+        Buffer { area: frame.area, content }
     }
 
     #[track_caller]

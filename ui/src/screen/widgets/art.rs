@@ -29,43 +29,61 @@ pub(crate) const fn letter(mark: Mark) -> char {
     }
 }
 
-/// A mark for a square of `rows` rows. Small marks are drawn by hand, since every pixel shows.
-pub(crate) fn mark(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
-    let by_hand = match (rows, mark, fill) {
-        (5, Mark::X, Fill::Solid) => ["▀█▄ ▄█▀", "  ███  ", "▄█▀ ▀█▄"],
-        (5, Mark::O, Fill::Solid) => ["▄█▀▀▀█▄", "██   ██", "▀█▄▄▄█▀"],
-        (5, Mark::X, _) => ["##   ##", "  ###  ", "##   ##"],
-        (5, Mark::O, _) => [" ##### ", "##   ##", " ##### "],
-        (3, Mark::X, Fill::Solid) => ["▄   ▄", " ▀▄▀ ", "▄▀ ▀▄"],
-        (3, Mark::O, Fill::Solid) => [" ▄▄▄ ", "█   █", "▀▄▄▄▀"],
-        (3, Mark::X, _) => ["#   #", "  #  ", "#   #"],
-        (3, Mark::O, _) => [" ### ", "#   #", " ### "],
-        _ => return computed(mark, rows - 2 - rows / 8 * 2, fill),
-    };
-    let filler = if let Fill::Character(filler) = fill { filler } else { '#' };
-    by_hand.map(|line| line.replace('#', filler.encode_utf8(&mut [0; 4]))).into()
+/// A mark that is made of several rows of characters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct LargeMark {
+    pub(crate) mark: Mark,
+    /// The rows of the square that it is for.
+    pub(crate) square_rows: u16,
+    pub(crate) fill: Fill,
 }
 
-/// A mark of `rows` rows, and one more column than twice that, so that there is a middle column.
-fn computed(mark: Mark, rows: u16, fill: Fill) -> Vec<String> {
-    let radius = f32::from(rows);
-    let stroke = f32::from(rows).mul_add(0.25, 0.8);
-    let is_set = |column: u16, half_row: f32| {
-        let (x, y) = ((f32::from(column) - radius).abs() * 0.95, (half_row + 0.5 - radius).abs());
-        match mark {
-            Mark::X => (x - y).abs() < stroke * 0.75 && x + y < 2.0 * radius - stroke * 0.6,
-            Mark::O => (radius - stroke..radius + 0.1).contains(&x.hypot(y)),
-        }
-    };
-    let cell = |column, row: u16| {
+impl LargeMark {
+    pub(crate) const fn height(self) -> u16 {
+        if self.square_rows <= 5 { 3 } else { self.square_rows - 2 - self.square_rows / 8 * 2 }
+    }
+
+    /// An odd number, so that there is a middle column.
+    pub(crate) const fn width(self) -> u16 {
+        if self.square_rows == 3 { 5 } else { 2 * self.height() + 1 }
+    }
+
+    /// Small marks are drawn by hand, since every pixel shows.
+    pub(crate) fn row(self, row: u16) -> Vec<char> {
+        let by_hand = match (self.square_rows, self.mark, self.fill) {
+            (5, Mark::X, Fill::Solid) => ["▀█▄ ▄█▀", "  ███  ", "▄█▀ ▀█▄"],
+            (5, Mark::O, Fill::Solid) => ["▄█▀▀▀█▄", "██   ██", "▀█▄▄▄█▀"],
+            (5, Mark::X, _) => ["##   ##", "  ###  ", "##   ##"],
+            (5, Mark::O, _) => [" ##### ", "##   ##", " ##### "],
+            (3, Mark::X, Fill::Solid) => ["▄   ▄", " ▀▄▀ ", "▄▀ ▀▄"],
+            (3, Mark::O, Fill::Solid) => [" ▄▄▄ ", "█   █", "▀▄▄▄▀"],
+            (3, Mark::X, _) => ["#   #", "  #  ", "#   #"],
+            (3, Mark::O, _) => [" ### ", "#   #", " ### "],
+            _ => return (0..self.width()).map(|column| self.computed(column, row)).collect(),
+        };
+        let filler = if let Fill::Character(filler) = self.fill { filler } else { '#' };
+        let characters = by_hand[usize::from(row)].chars();
+        characters.map(|character| if character == '#' { filler } else { character }).collect()
+    }
+
+    fn computed(self, column: u16, row: u16) -> char {
+        let radius = f32::from(self.height());
+        let stroke = radius * 0.25 + 0.8;
+        let x = (f32::from(column) - radius).abs() * 0.95;
+        let is_set = |half_row: f32| {
+            let y = (half_row + 0.5 - radius).abs();
+            match self.mark {
+                Mark::X => (x - y).abs() < stroke * 0.75 && x + y < 2.0 * radius - stroke * 0.6,
+                Mark::O => (radius - stroke..radius + 0.1).contains(&x.hypot(y)),
+            }
+        };
         let top = f32::from(2 * row);
-        match fill {
-            Fill::Solid => pixels(is_set(column, top), is_set(column, top + 1.0)),
-            Fill::Character(filler) if is_set(column, top + 0.5) => filler,
+        match self.fill {
+            Fill::Solid => pixels(is_set(top), is_set(top + 1.0)),
+            Fill::Character(filler) if is_set(top + 0.5) => filler,
             Fill::Character(_) => ' ',
         }
-    };
-    (0..rows).map(|row| (0..=2 * rows).map(|column| cell(column, row)).collect()).collect()
+    }
 }
 
 /// `text` in three rows of capitals, if there is a large form of each of its characters.

@@ -9,7 +9,7 @@ use ratatui::{
 use tictactoe_protocol::rules::{Board, Square};
 
 use super::{
-    art::{self, Fill},
+    art::{self, Fill, LargeMark},
     canvas::{Canvas, cells, middle, row},
 };
 use crate::{platform::Theme, play::TurningPoint, screen::keys::Action};
@@ -51,13 +51,7 @@ pub(crate) fn draw(
     board: Board,
     cursor: Option<Square>,
 ) {
-    let (width, height) = size.square();
-    for index in 0..area.height {
-        let (fill, cross) =
-            if index % (height + 1) == height { ("─", "┼") } else { (" ", "│") };
-        let line = vec![fill.repeat(width.into()); 3].join(cross);
-        canvas.put(row(area, index.into()), Line::styled(line, Theme::FAINT));
-    }
+    draw_grid(canvas, area, size);
     for square in Square::ALL {
         let own = size.place(area, square);
         draw_square(canvas, own, board, square);
@@ -93,6 +87,20 @@ pub(crate) fn draw_turning_point(canvas: &mut Canvas<'_>, area: Rect, size: Size
     }
 }
 
+fn draw_grid(canvas: &mut Canvas<'_>, area: Rect, size: Size) {
+    let (width, height) = size.square();
+    for (index, line) in (0..).zip(area.rows()) {
+        if index % (height + 1) == height {
+            let rule = vec!["─".repeat(width.into()); 3].join("┼");
+            canvas.put(line, Span::styled(rule, Theme::FAINT));
+            continue;
+        }
+        for x in [line.x + width, line.x + 2 * width + 1] {
+            canvas.put(Rect { x, width: 1, ..line }, Span::styled("│", Theme::FAINT));
+        }
+    }
+}
+
 fn draw_square(canvas: &mut Canvas<'_>, area: Rect, board: Board, square: Square) {
     let Some(mark) = board.mark_at(square) else {
         canvas.put(middle(area, 1, 1), Span::raw(square.to_string()));
@@ -104,15 +112,20 @@ fn draw_square(canvas: &mut Canvas<'_>, area: Rect, board: Board, square: Square
     let style = if recedes { canvas.theme.mark(mark).not_bold() } else { canvas.theme.mark(mark) };
     let letter = art::letter(mark);
     let letter = if recedes { letter.to_ascii_lowercase() } else { letter };
-    let lines = match (area.height, canvas.theme.unicode, recedes) {
-        (1, ..) => vec![letter.into()],
-        (rows, true, false) => art::mark(mark, rows, Fill::Solid),
-        (rows, true, true) => art::mark(mark, rows, Fill::Character('░')),
-        (rows, false, false) => art::mark(mark, rows, Fill::Character(letter)),
-        (rows, false, true) => art::mark(mark, rows, Fill::Character('.')),
+    let fill = match (canvas.theme.unicode, recedes) {
+        (true, false) => Fill::Solid,
+        (true, true) => Fill::Character('░'),
+        (false, false) => Fill::Character(letter),
+        (false, true) => Fill::Character('.'),
     };
-    let drawn =
-        canvas.centred(area, lines.into_iter().map(|line| Line::styled(line, style)).collect());
+    let drawn = if area.height == 1 {
+        canvas.centred(area, vec![Line::styled(letter.to_string(), style)])
+    } else {
+        let large = LargeMark { mark, square_rows: area.height, fill };
+        let place = middle(area, large.width().into(), large.height().into());
+        canvas.put(place, (large, style));
+        place
+    };
     if !is_won && board.moves().last() == Some(&square) {
         let reach = if area.height > 3 { 4 } else { 2 };
         at_ends(canvas, middle(area, usize::from(drawn.width) + reach, 1), ["(", ")"], style);
@@ -153,11 +166,8 @@ fn draw_stroke(canvas: &mut Canvas<'_>, size: Size, squares: [Rect; 3]) {
             ascii
         };
         // The stroke passes behind the marks, which would otherwise lose their shape.
-        if symbol != ' ' && !canvas.is_bold(cell) {
-            canvas.put(
-                Rect::new(cell.x, cell.y, 1, 1),
-                Span::styled(symbol.to_string(), canvas.theme.accent()),
-            );
+        if symbol != ' ' {
+            canvas.put_behind(cell, symbol, canvas.theme.accent());
         }
     }
 }
@@ -185,7 +195,7 @@ fn draw_cursor(canvas: &mut Canvas<'_>, area: Rect) {
     at_ends(canvas, row(area, usize::from(area.height) - 1), bottom, style);
 }
 
-fn at_ends(canvas: &mut Canvas<'_>, line: Rect, [left, right]: [&str; 2], style: Style) {
+fn at_ends(canvas: &mut Canvas<'_>, line: Rect, [left, right]: [&'static str; 2], style: Style) {
     let width = cells(left.chars().count());
     canvas.put(Rect { width, ..line }, Span::styled(left, style));
     canvas.put(

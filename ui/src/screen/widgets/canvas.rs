@@ -1,19 +1,24 @@
 //! What the pages draw with. Everything is clipped to the window.
 
 use ratatui::{
-    buffer::Buffer,
     layout::{Constraint, Position, Rect},
-    style::{Modifier, Style},
+    style::Style,
     text::{Line, Text},
-    widgets::{Clear, Widget},
 };
 use tictactoe_protocol::tls::Fingerprint;
 use tokio::time::Instant;
 
-use crate::{platform::Theme, screen::keys::Action};
+use super::drawable::Drawable;
+use crate::{
+    platform::Theme,
+    screen::{
+        frame::{Frame, Ink},
+        keys::Action,
+    },
+};
 
 pub(crate) struct Canvas<'a> {
-    buffer: &'a mut Buffer,
+    frame: &'a mut Frame,
     pub(crate) theme: Theme,
     pub(crate) now: Instant,
     pub(crate) hotspots: Vec<(Rect, Action)>,
@@ -21,31 +26,37 @@ pub(crate) struct Canvas<'a> {
 }
 
 impl<'a> Canvas<'a> {
-    pub(crate) const fn new(buffer: &'a mut Buffer, theme: Theme, now: Instant) -> Self {
-        Self { buffer, theme, now, hotspots: Vec::new(), caret: None }
+    pub(crate) const fn new(frame: &'a mut Frame, theme: Theme, now: Instant) -> Self {
+        Self { frame, theme, now, hotspots: Vec::new(), caret: None }
     }
 
     /// Replaces all that is in `area`, styles included.
-    pub(crate) fn put(&mut self, area: Rect, widget: impl Widget) {
-        let area = area.intersection(self.buffer.area);
-        Clear.render(area, self.buffer);
-        widget.render(area, self.buffer);
+    pub(crate) fn put(&mut self, area: Rect, drawable: impl Drawable) {
+        let area = area.intersection(self.window());
+        let mut inks = drawable.into_rows(area);
+        for row in area.rows() {
+            self.frame.add(row, inks.next().unwrap_or(Ink::Blank));
+        }
+    }
+
+    /// Draws a character, unless a bold one is there.
+    pub(crate) fn put_behind(&mut self, at: Position, character: char, style: Style) {
+        self.frame.add(Rect::new(at.x, at.y, 1, 1), Ink::Behind(character, style));
     }
 
     /// Makes what has been drawn in `area` the selection.
     pub(crate) fn highlight(&mut self, area: Rect) {
-        self.buffer.set_style(area, self.theme.highlight().not_dim());
+        self.restyle(area, self.theme.highlight().not_dim());
+    }
+
+    fn restyle(&mut self, area: Rect, style: Style) {
+        for row in area.rows() {
+            self.frame.add(row, Ink::Restyle(style));
+        }
     }
 
     pub(crate) const fn window(&self) -> Rect {
-        self.buffer.area
-    }
-
-    /// Whether a bold character has been drawn there.
-    pub(crate) fn is_bold(&self, at: Position) -> bool {
-        self.buffer
-            .cell(at)
-            .is_some_and(|cell| cell.symbol() != " " && cell.modifier.contains(Modifier::BOLD))
+        self.frame.area
     }
 
     /// Puts the lines in the middle of `area` as one block, and returns where.
@@ -58,31 +69,15 @@ impl<'a> Canvas<'a> {
 
     /// Turns what has been drawn into a backdrop: faint, with nothing to click or type in.
     pub(crate) fn recede(&mut self) {
-        self.buffer.set_style(self.buffer.area, Theme::FAINT.not_bold());
+        self.restyle(self.window(), Theme::FAINT.not_bold());
         self.hotspots.clear();
         self.caret = None;
     }
 
-    pub(crate) fn finish(self) -> (Vec<(Rect, Action)>, Option<Position>) {
-        if !self.theme.unicode {
-            for cell in self.buffer.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
-                cell.set_char(in_ascii(cell.symbol()));
-            }
-        }
-        (self.hotspots, self.caret)
-    }
-}
-
-fn in_ascii(symbol: &str) -> char {
-    match symbol {
-        "─" | "·" | "–" => '-',
-        "│" | "┃" => '|',
-        "━" => '=',
-        "●" => '*',
-        "┼" | "╭" | "╮" | "╰" | "╯" | "┏" | "┓" | "┗" | "┛" => '+',
-        "›" => '>',
-        "…" => '~',
-        _ => '?',
+    /// Returns what can be clicked.
+    pub(crate) fn finish(self) -> Vec<(Rect, Action)> {
+        self.frame.caret = self.caret;
+        self.hotspots
     }
 }
 

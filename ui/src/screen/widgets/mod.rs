@@ -7,6 +7,7 @@ pub(super) mod board;
 pub(super) mod button;
 pub(super) mod canvas;
 pub(super) mod card;
+mod drawable;
 pub(super) mod invitation;
 pub(super) mod poster;
 pub(super) mod scoreboard;

@@ -1,0 +1,125 @@
+//! All that a terminal shows, kept as what was drawn on each row and not as cells.
+//!
+//! A large window has 20,000 cells, but only a few hundred things are drawn on it. So frames are
+//! cheap to make, keep and compare, and cells are worked out only for the rows that have changed.
+
+use ratatui::{
+    buffer::Buffer,
+    layout::{Position, Rect},
+    style::{Modifier, Style},
+    text::{Line, Span},
+    widgets::{Clear, Widget},
+};
+
+use super::widgets::art::LargeMark;
+
+pub(crate) struct Frame {
+    pub(super) area: Rect,
+    rows: Vec<Vec<Stroke>>,
+    is_unicode: bool,
+    /// Where text is being typed.
+    pub(super) caret: Option<Position>,
+    pub(super) takes_clicks: bool,
+}
+
+/// Something that was drawn on part of a row.
+#[derive(PartialEq)]
+struct Stroke {
+    x: u16,
+    width: u16,
+    ink: Ink,
+}
+
+#[derive(PartialEq)]
+pub(crate) enum Ink {
+    Blank,
+    Span(Span<'static>),
+    Line(Line<'static>),
+    /// This row of a mark.
+    Mark(LargeMark, u16, Style),
+    /// A character that gives way to a bold one.
+    Behind(char, Style),
+    /// Leaves the characters as they are.
+    Restyle(Style),
+}
+
+impl Frame {
+    pub(super) fn new(area: Rect, is_unicode: bool) -> Self {
+        let rows = (0..area.height).map(|_| Vec::new()).collect();
+        Self { area, rows, is_unicode, caret: None, takes_clicks: false }
+    }
+
+    /// Draws over what the first row of `area` has, as far as that is in the frame.
+    pub(super) fn add(&mut self, area: Rect, ink: Ink) {
+        let Rect { x, y, width, height } = area.intersection(self.area);
+        if width == 0 || height == 0 {
+            return;
+        }
+        let row = &mut self.rows[usize::from(y)];
+        if !(row.is_empty() && ink == Ink::Blank) {
+            row.push(Stroke { x, width, ink });
+        }
+    }
+
+    /// The rows on which the two frames, which are of one size, may look different.
+    pub(super) fn changed_rows(&self, other: &Self) -> impl Iterator<Item = u16> {
+        let pairs = (0..).zip(self.rows.iter().zip(&other.rows));
+        pairs.filter(|(_, (own, other))| own != other).map(|(y, _)| y)
+    }
+
+    /// The cells of row `y`.
+    pub(super) fn cells(&self, y: u16) -> Buffer {
+        let mut cells = Buffer::empty(Rect { y, height: 1, ..self.area });
+        for Stroke { x, width, ink } in &self.rows[usize::from(y)] {
+            ink.apply(Rect::new(*x, y, *width, 1), &mut cells);
+        }
+        if !self.is_unicode {
+            for cell in cells.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
+                cell.set_char(in_ascii(cell.symbol()));
+            }
+        }
+        cells
+    }
+}
+
+impl Ink {
+    fn apply(&self, area: Rect, cells: &mut Buffer) {
+        match self {
+            Self::Blank => Clear.render(area, cells),
+            Self::Span(span) => replace(area, span, cells),
+            Self::Line(line) => replace(area, line, cells),
+            Self::Mark(mark, row, style) => {
+                for (at, character) in area.positions().zip(mark.row(*row)) {
+                    cells[at].reset();
+                    cells[at].set_char(character).set_style(*style);
+                }
+            }
+            Self::Behind(character, style) => {
+                let cell = &mut cells[area.as_position()];
+                if cell.symbol() == " " || !cell.modifier.contains(Modifier::BOLD) {
+                    cell.reset();
+                    cell.set_char(*character).set_style(*style);
+                }
+            }
+            Self::Restyle(style) => cells.set_style(area, *style),
+        }
+    }
+}
+
+fn replace(area: Rect, widget: impl Widget, cells: &mut Buffer) {
+    Clear.render(area, cells);
+    widget.render(area, cells);
+}
+
+fn in_ascii(symbol: &str) -> char {
+    match symbol {
+        "─" | "·" | "–" => '-',
+        "│" | "┃" => '|',
+        "━" => '=',
+        "●" => '*',
+        "┼" | "╭" | "╮" | "╰" | "╯" | "┏" | "┓" | "┗" | "┛" => '+',
+        "›" => '>',
+        "…" => '~',
+        _ => '?',
+    }
+}
