@@ -13,6 +13,9 @@ use tokio::{net::TcpStream, time::timeout};
 
 use crate::programs::PATIENCE;
 
+/// Columns and rows.
+pub type Size = (u16, u16);
+
 /// Trusts every server, as it is only ever pointed at one that the caller has started.
 pub struct Trusting;
 
@@ -50,11 +53,10 @@ impl Ssh {
             matches!(answer, KeyboardInteractiveAuthResponse::Success)
         };
         ensure!(is_in, "the login was refused");
-        let [rows, columns] = [24, 80].map(|n| NonZeroU16::new(n).unwrap_or(NonZeroU16::MIN));
         Ok(Session {
             channel: self.0.channel_open_session().await?,
             connection: self.0,
-            parser: vt100::Parser::new(rows, columns, 0),
+            parser: parser((80, 24)),
             out: Vec::new(),
             err: Vec::new(),
             status: None,
@@ -89,7 +91,13 @@ impl Session {
 
     /// Runs `command` on an 80x24 xterm.
     pub async fn run_at_terminal(self, command: &str) -> Result<Self> {
-        self.channel.request_pty(false, "xterm", 80, 24, 0, 0, &[]).await?;
+        self.run_in_window(command, (80, 24)).await
+    }
+
+    /// Runs `command` on an xterm of that size.
+    pub async fn run_in_window(mut self, command: &str, (columns, rows): Size) -> Result<Self> {
+        self.parser = parser((columns, rows));
+        self.channel.request_pty(false, "xterm", columns.into(), rows.into(), 0, 0, &[]).await?;
         self.run(command).await
     }
 
@@ -143,4 +151,9 @@ impl Session {
         ensure!(is_met(self), "no {what:?} in:\n{}\n{errors}", self.screen().contents());
         Ok(())
     }
+}
+
+fn parser((columns, rows): Size) -> vt100::Parser {
+    let [rows, columns] = [rows, columns].map(|n| NonZeroU16::new(n).unwrap_or(NonZeroU16::MIN));
+    vt100::Parser::new(rows, columns, 0)
 }

@@ -57,3 +57,15 @@ fn idle_ssh_players_are_drawn_nothing() {
         figures(&["ssh", "--players=4", "--matches=1", "--seconds=1", "--warmup=0", "--pace=20"]);
     assert_eq!(figures["bytes_drawn_while_idle"], 0.0);
 }
+
+#[test]
+fn bystanders_play_beside_clocks_and_redraws() {
+    let figures = figures(&["clocks", "--players=4", "--redrawing=2", "--seconds=1"]);
+    assert!(figures["beside_redraws.p50_ms"].as_f64().unwrap() > 0.0);
+}
+
+#[test]
+fn entrants_play_a_tournament() {
+    let figures = figures(&["tournament", "--entrants=4", "--seconds=6"]);
+    assert!(figures["all.moves"].as_f64().unwrap() > 0.0);
+}

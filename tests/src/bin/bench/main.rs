@@ -58,6 +58,16 @@ enum Scenario {
         #[arg(long, default_value_t = 500, value_parser = value_parser!(u32).range(2..=1000))]
         players: u32,
     },
+    /// What SSH players who only watch their clocks cost, and a bystander's moves beside them
+    Clocks(ssh::clocks::Options),
+    /// A move's latency in a tournament over SSH, against one with two entrants
+    Tournament {
+        #[arg(long, default_value_t = 200, value_parser = value_parser!(u32).range(2..=200))]
+        entrants: u32,
+        /// How long each of the two is measured
+        #[arg(long, default_value_t = 60, value_parser = value_parser!(u64).range(1..=500))]
+        seconds: u64,
+    },
     /// The time from starting `ssh` to its first screen
     FirstScreen,
     /// Everyone joins at once beside a live match, and then the server restarts under them
@@ -94,7 +104,11 @@ async fn main() -> Result<()> {
                 compare::lobby(load, viewers, passes).await
             }
             Scenario::Ssh { load, players } => ssh::run(load, players).await,
-            Scenario::FirstScreen => ssh::first_screen(),
+            Scenario::FirstScreen => ssh::first_screen::run(),
+            Scenario::Clocks(options) => ssh::clocks::run(options).await,
+            Scenario::Tournament { entrants, seconds } => {
+                ssh::tournament::run(entrants, seconds).await
+            }
             Scenario::Relay => floor::relay().await,
         }
     };

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File},
-    io::{BufRead, BufReader},
+    io::{BufRead, BufReader, Write},
     net::SocketAddr,
     path::Path,
     process::{self, Child, Command, Stdio},
@@ -29,7 +29,7 @@ impl Process {
         let child = command.stdout(Stdio::piped()).stderr(log_file).spawn()?;
         let mut process = Self { child, address: ([127, 0, 0, 1], 0).into() };
         let mut line = String::new();
-        BufReader::new(process.child.stdout.take().context("no stdout")?).read_line(&mut line)?;
+        BufReader::new(process.child.stdout.as_mut().context("no stdout")?).read_line(&mut line)?;
         let address = line.trim().strip_prefix("Listening on ");
         process.address =
             address.with_context(|| fs::read_to_string(log).unwrap_or_default())?.parse()?;
@@ -41,6 +41,10 @@ impl Process {
 
     pub(crate) fn id(&self) -> u32 {
         self.child.id()
+    }
+
+    pub(crate) fn type_line(&mut self, line: &str) -> Result<()> {
+        Ok(writeln!(self.child.stdin.as_mut().context("no stdin")?, "{line}")?)
     }
 
     pub(crate) fn rss_kib(&self) -> Result<f64> {

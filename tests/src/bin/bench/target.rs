@@ -12,18 +12,24 @@ use crate::process::Process;
 pub(crate) struct Target {
     pub(crate) process: Process,
     program: PathBuf,
+    flags: &'static [&'static str],
     dir: TempDir,
 }
 
 impl Target {
     pub(crate) fn start() -> Result<Self> {
+        Self::with_flags(&[])
+    }
+
+    pub(crate) fn with_flags(flags: &'static [&'static str]) -> Result<Self> {
         let (program, dir) = (programs::fresh("tictactoe-server")?, TempDir::new()?);
-        Ok(Self { process: launch(&program, &dir, "127.0.0.1:0")?, program, dir })
+        Ok(Self { process: launch(&program, flags, &dir, "127.0.0.1:0")?, program, flags, dir })
     }
 
     pub(crate) async fn restart(&mut self) -> Result<()> {
         self.process.stop().await?;
-        self.process = launch(&self.program, &self.dir, &self.process.address.to_string())?;
+        self.process =
+            launch(&self.program, self.flags, &self.dir, &self.process.address.to_string())?;
         Ok(())
     }
 
@@ -46,9 +52,9 @@ impl Target {
     }
 }
 
-fn launch(program: &PathBuf, dir: &TempDir, listen: &str) -> Result<Process> {
+fn launch(program: &PathBuf, flags: &[&str], dir: &TempDir, listen: &str) -> Result<Process> {
     let mut command = programs::command(program);
     // The peers' workload has player 1 open every round.
     command.args(["--listen", listen, "--first-move", "fixed", "--data-dir"]).arg(dir.path());
-    Process::start(command.env_remove("RUST_LOG"), &dir.path().join("log"))
+    Process::start(command.args(flags).env_remove("RUST_LOG"), &dir.path().join("log"))
 }

@@ -1,26 +1,23 @@
 //! What SSH players cost the server, and the installed clients beside them.
 
-use std::{
-    io::Read,
-    net::{SocketAddr, TcpListener},
-    process::{Command, Stdio},
-    time::Duration,
-};
+pub(crate) mod clocks;
+pub(crate) mod first_screen;
+pub(crate) mod tournament;
 
-use anyhow::{Context, Result, ensure};
+use std::{net::SocketAddr, time::Duration};
+
+use anyhow::{Result, ensure};
 use futures_util::{
     StreamExt, TryStreamExt,
     future::{join_all, try_join_all},
     stream,
 };
 use russh::keys::{PrivateKey, ssh_key::private::Ed25519Keypair};
-use tempfile::TempDir;
 use tictactoe_protocol::rules::{BySeat, Score};
-use tictactoe_tests::ssh::{Session, Ssh};
+use tictactoe_tests::ssh::{Session, Size, Ssh};
 use tokio::time::{Instant, Interval, interval_at, timeout};
 
 use crate::{
-    compare::median,
     pair,
     play::{self, Load},
     process::cpu_time,
@@ -31,7 +28,7 @@ use crate::{
 const SECOND: Duration = Duration::from_secs(1);
 const IDLE_TIME: Duration = Duration::from_secs(3);
 const JOINING_AT_ONCE: usize = 10;
-const STARTS: usize = 21;
+const SMALL: Size = (80, 24);
 
 pub(crate) async fn run(load: Load, players: u32) -> Result<Report> {
     let (target, mut report) = (Target::start()?, Report::default());
@@ -40,7 +37,7 @@ pub(crate) async fn run(load: Load, players: u32) -> Result<Report> {
     progress(format_args!("joining {players} SSH players"));
     let before_kib = server.rss_kib()?;
     let rooms = || stream::iter(0..players / 2);
-    let joins = rooms().map(|room| join(address, room, "Flor", None, "Waiting"));
+    let joins = rooms().map(|room| join(address, room, "Flor", None, SMALL, "Waiting"));
     let mut waiting: Vec<_> = joins.buffered(JOINING_AT_ONCE).try_collect().await?;
     // Until then, their screens follow the number of players.
     bytes_within(2 * SECOND, &mut waiting).await;
@@ -49,7 +46,7 @@ pub(crate) async fn run(load: Load, players: u32) -> Result<Report> {
     report
         .add("server_busy_while_idle", (cpu_time(server.id())? - cpu).div_duration_f64(IDLE_TIME));
 
-    let joins = rooms().map(|room| join(address, room, "Karla", None, "Round 1"));
+    let joins = rooms().map(|room| join(address, room, "Karla", None, SMALL, "Round 1"));
     let seconds: Vec<_> = joins.buffered(JOINING_AT_ONCE).try_collect().await?;
     let mut pairs: Vec<_> = waiting.into_iter().zip(seconds).map(<[Session; 2]>::from).collect();
     let installed = play::join_all(address, pair::keys(load.matches)?, false).await?;
@@ -67,66 +64,12 @@ pub(crate) async fn run(load: Load, players: u32) -> Result<Report> {
     Ok(report)
 }
 
-/// Times OpenSSH's `ssh` to its first screen, and to its error at a port that refuses.
-pub(crate) fn first_screen() -> Result<Report> {
-    let (target, dir, mut report) = (Target::start()?, TempDir::new()?, Report::default());
-    let closed = TcpListener::bind("127.0.0.1:0")?.local_addr()?;
-    let time = |address: SocketAddr| {
-        let (began, known) =
-            (Instant::now(), format!("UserKnownHostsFile={}/hosts", dir.path().display()));
-        let mut ssh = Command::new("ssh")
-            .args([
-                "-F",
-                "/dev/null",
-                "-o",
-                "IdentityAgent=none",
-                "-o",
-                "IdentityFile=none",
-                "-o",
-                &known,
-            ])
-            .args([
-                "-o",
-                "StrictHostKeyChecking=accept-new",
-                "-ttp",
-                &address.port().to_string(),
-                "127.0.0.1",
-            ])
-            .env("TERM", "xterm")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()
-            .context("cannot run ssh")?;
-        let (mut out, mut drawn, mut piece) =
-            (ssh.stdout.take().context("no stdout")?, String::new(), [0; 4096]);
-        while !drawn.contains("Lobby")
-            && let count @ 1.. = out.read(&mut piece)?
-        {
-            drawn += &String::from_utf8_lossy(&piece[..count]);
-        }
-        let elapsed = began.elapsed();
-        ssh.kill()?;
-        ssh.wait()?;
-        ensure!(drawn.contains("Lobby") == (address != closed), "ssh showed {drawn:?}");
-        Ok(elapsed.as_secs_f64() * 1e3)
-    };
-    for (name, address) in [("first_screen_ms", target.process.address), ("refused_ms", closed)] {
-        report.add(name, median((0..STARTS).map(|_| time(address)).collect::<Result<_>>()?));
-    }
-    Ok(report)
-}
-
 /// Two players come, play a round and go. In every other room they are guests. Returns what the
 /// store must keep of it.
 pub(crate) async fn one_round(server: SocketAddr, room: u32) -> Result<Score> {
     let has_keys = room.is_multiple_of(2);
     let key = |seed| has_keys.then(|| PrivateKey::from(Ed25519Keypair::from_seed(&[seed; 32])));
-    let mut pair = [
-        join(server, room, "Flor", key(1), "Waiting").await?,
-        join(server, room, "Karla", key(2), "Round 1").await?,
-    ];
-    pair[0].wait_for("Round 1").await?;
+    let mut pair = meet(server, room, [key(1), key(2)], SMALL).await?;
     win_round(&mut pair, None).await?;
     for player in &mut pair {
         player.press("\x03").await?;
@@ -135,16 +78,30 @@ pub(crate) async fn one_round(server: SocketAddr, room: u32) -> Result<Score> {
     Ok(Score { wins: BySeat([has_keys.into(), 0]), draws: 0 })
 }
 
+/// Flor and Karla, at the start of their match.
+async fn meet(
+    server: SocketAddr,
+    room: u32,
+    [flors, karlas]: [Option<PrivateKey>; 2],
+    window: Size,
+) -> Result<[Session; 2]> {
+    let mut flor = join(server, room, "Flor", flors, window, "Waiting").await?;
+    let karla = join(server, room, "Karla", karlas, window, "Round 1").await?;
+    flor.wait_for("Your turn").await?;
+    Ok([flor, karla])
+}
+
 async fn join(
     server: SocketAddr,
     room: u32,
     name: &str,
     key: Option<PrivateKey>,
+    window: Size,
     seen: &str,
 ) -> Result<Session> {
     let session = Ssh::connect(&server.to_string()).await?.log_in(name, key.as_ref()).await?;
     let mut session =
-        session.run_at_terminal(&format!("join --name {name} --room ssh{room}")).await?;
+        session.run_in_window(&format!("join --name {name} --room ssh{room}"), window).await?;
     session.wait_for(seen).await.map(|()| session)
 }
 
@@ -162,27 +119,39 @@ async fn keep_playing(pair: &mut [Session; 2]) -> Result<()> {
     let mut due = interval_at(Instant::now() + SECOND.mul_f64(fastrand::f64()), SECOND);
     for round in 2.. {
         win_round(pair, Some(&mut due)).await?;
-        for player in &mut *pair {
-            player.press("y").await?;
-        }
-        for player in &mut *pair {
-            player.wait_for(&format!("Round {round}")).await?;
-            player.out.clear();
-        }
+        rematch(pair, round).await?;
     }
     Ok(())
 }
 
-async fn win_round(pair: &mut [Session; 2], mut pace: Option<&mut Interval>) -> Result<()> {
+async fn rematch(pair: &mut [Session; 2], round: u32) -> Result<()> {
+    for player in &mut *pair {
+        player.press("y").await?;
+    }
+    for player in &mut *pair {
+        player.wait_for(&format!("Round {round}")).await?;
+        player.out.clear();
+    }
+    Ok(())
+}
+
+/// Returns how long the opponent took to see each move, in milliseconds.
+async fn win_round(pair: &mut [Session; 2], mut pace: Option<&mut Interval>) -> Result<Vec<f64>> {
+    let mut latencies = Vec::new();
     for (turn, square) in ["1", "4", "2", "5", "3"].into_iter().enumerate() {
         if let Some(pace) = &mut pace {
             pace.tick().await;
         }
-        pair[turn % 2].press(square).await?;
-        let news = if square == "3" { "Flor wins.".into() } else { format!("plays {square}") };
-        for player in &mut *pair {
-            player.wait_for(&news).await?;
-        }
+        let news = if square == "3" { "Flor wins".into() } else { format!("plays {square}") };
+        let (mover, sent) = (turn % 2, Instant::now());
+        pair[mover].press(square).await?;
+        pair[1 - mover].wait_for(&news).await?;
+        latencies.push(milliseconds(sent.elapsed()));
+        pair[mover].wait_for(&news).await?;
     }
-    Ok(())
+    Ok(latencies)
+}
+
+fn milliseconds(time: Duration) -> f64 {
+    time.as_secs_f64() * 1e3
 }
