@@ -246,5 +246,7 @@ fn piped_moves_in_utf_16_are_played_and_without_its_mark_the_encoding_is_named()
     };
     let moves = "José\r\nBo\r\n1\r\n4\r\n2\r\n5\r\n3\r\nn\r\n";
     pipe(&format!("\u{FEFF}{moves}")).ends_with(&["Champion: José"]);
-    assert!(pipe(moves).out.iter().any(|line| line.contains("UTF-16 with a byte-order mark")));
+    let unmarked = pipe(moves);
+    assert!(!unmarked.out.iter().any(|line| line.contains("Numbers only")));
+    unmarked.fails_with(&["UTF-16 with a byte-order mark"]);
 }

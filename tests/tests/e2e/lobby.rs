@@ -287,3 +287,13 @@ fn only_a_guest_is_told_of_keys_and_only_once() {
         Ok(())
     });
 }
+
+#[test]
+fn the_plain_lobby_leads_to_the_leaderboard_and_to_one_keyboard() {
+    let server = Server::start(&[]);
+    let mut flor = server.flor.run(&["lobby", &server.address]);
+    flor.feed("s\no\nAna\nBo\n1\n4\n2\n5\n3\nn\n");
+    flor.out.containing("No one has finished a round on this server yet");
+    flor.expect(&["Champion: Ana"]);
+    flor.out.containing("Type a number");
+}

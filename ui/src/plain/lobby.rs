@@ -20,7 +20,7 @@ use crate::{
 };
 
 const QUESTION: &str = "Type a number, p to play anyone, w to wait here, r for a room, c for the computer, \
-    name to change yours, Enter for the list, or q to quit:";
+    o for one keyboard, s for scores, name to change yours, Enter for the list, or q to quit:";
 
 pub(super) async fn choose(
     console: &mut Console<'_>,
@@ -193,6 +193,8 @@ impl Lobby {
             "w" | "wait" => Some(LobbyChoice::Seek(Wish::Wait)),
             "r" | "room" => Some(LobbyChoice::Open(Activity::Join)),
             "c" | "computer" => Some(LobbyChoice::Open(Activity::Computer)),
+            "o" => Some(LobbyChoice::Open(Activity::Local)),
+            "s" | "scores" => Some(LobbyChoice::Open(Activity::Scores)),
             "" | "help" | "?" => {
                 console.say(self.whole());
                 None
