@@ -90,8 +90,8 @@ fn warn_about_files(dir: &DataDir, profile: &Profile) {
     if let Some(exposure) = dir.exposure(net::KEY_FILE) {
         warn(exposure);
     }
-    if let Err(mistake) = profile.check_choices() {
-        warn(mistake);
+    if let Some(warning) = profile.choices_warning() {
+        warn(warning);
     }
 }
 

@@ -24,7 +24,7 @@ const SCREEN_READER: &str = "screen reader";
 const RELAY: &str = "relay";
 const KEYS: [&str; 7] = [ENTRY, PLAYER_1, PLAYER_2, LEVEL, FIRST_MOVE, RELAY, SCREEN_READER];
 
-/// Stores what the choices have, and keeps the rest.
+/// Stores what the choices have, and keeps the rest, lines with mistakes included.
 impl Change for Choices {
     const FILE: Kind = Kind { name: "choices.txt", format: 1 };
 
@@ -36,6 +36,7 @@ impl Change for Choices {
                 if let Some(value) = value_of(new, key)
                     && value_of(&old, key).as_ref() != Some(&value)
                 {
+                    file.check_encoding()?;
                     file.remove(|line| split(line).is_ok_and(|(other, _)| other == key));
                     file.add(key, &value);
                 }
@@ -45,16 +46,25 @@ impl Change for Choices {
     }
 }
 
-/// Puts every sound line into `choices`, even if it fails because of another line.
-pub(super) fn parse(file: &TextFile, choices: &mut Choices) -> Result<(), FileError> {
-    file.each_split_by(|line| split(line).map(Some), |key, value| take(choices, key, value))
+/// Puts every sound line into `choices`, and returns what is wrong with the others.
+pub(super) fn parse(file: &TextFile, choices: &mut Choices) -> Result<Vec<String>, FileError> {
+    file.mistakes(|line| split(line).map(Some), |key, value| take(choices, key, value))
 }
 
-/// A known key may be spelt as its flag is, and may have a colon or nothing in place of its `=`.
+pub(super) fn warning(file: &TextFile) -> Result<Option<String>, FileError> {
+    let mistakes = parse(file, &mut Choices::default())?;
+    let (path, list) = (file.path().display(), mistakes.join("; "));
+    Ok((!mistakes.is_empty()).then(|| format!("{path}, {list}. The other lines still count")))
+}
+
+/// A known key may be spelt as its flag is or as one word, and may have a colon or nothing in place
+/// of its `=`.
 fn split(line: &str) -> Result<(String, &str), Mistake> {
-    for key in KEYS {
-        if let Some((start, rest)) = line.split_at_checked(key.len())
-            && start.replace(['-', '_'], " ").eq_ignore_ascii_case(key)
+    let spellings =
+        KEYS.into_iter().flat_map(|key| [(key, key.into()), (key, key.replace(' ', ""))]);
+    for (key, spelling) in spellings {
+        if let Some((start, rest)) = line.split_at_checked(spelling.len())
+            && start.replace(['-', '_'], " ").eq_ignore_ascii_case(&spelling)
             && rest.starts_with(|next: char| next.is_whitespace() || next == '=' || next == ':')
         {
             let rest = rest.trim_start();
@@ -65,7 +75,8 @@ fn split(line: &str) -> Result<(String, &str), Mistake> {
 }
 
 fn take(choices: &mut Choices, key: &str, value: &str) -> Result<(), Mistake> {
-    if value.is_empty() {
+    // Any other choice is simply offered without a default.
+    if value.is_empty() && key != SCREEN_READER {
         return Ok(());
     }
     // Quotes around a name are part of the name.

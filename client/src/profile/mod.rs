@@ -40,11 +40,6 @@ impl Profile {
         }
     }
 
-    /// Fails if a line of the choices is not understood. [`choices`](Self::choices) passes it over.
-    pub(crate) fn check_choices(&self) -> Result<(), FileError> {
-        choices::parse(&self.choices.read()?, &mut Choices::default())
-    }
-
     /// Waits briefly for the changes that are not on disk yet. Returns the failures that nobody
     /// has been told of.
     pub(crate) fn finish(&self) -> Vec<FileError> {
@@ -81,6 +76,11 @@ impl Memory for Profile {
         let mut choices = Choices::default();
         let _ = choices::parse(&self.choices.read()?, &mut choices);
         Ok(choices)
+    }
+
+    fn choices_warning(&self) -> Option<String> {
+        let warning = self.choices.read().and_then(|file| choices::warning(&file));
+        warning.unwrap_or_else(|error| Some(error.to_string()))
     }
 
     fn choose(&self, new: Choices) -> Result<(), FileError> {

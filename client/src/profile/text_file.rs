@@ -1,6 +1,10 @@
 //! The layout that the profile's text files share: a `KEY = VALUE` on each line.
 
-use std::{cmp::Ordering, fmt::Write, path::PathBuf};
+use std::{
+    cmp::Ordering,
+    fmt::Write,
+    path::{Path, PathBuf},
+};
 
 use tictactoe_protocol::{
     files::{DataDir, Decoded, FileError},
@@ -11,6 +15,8 @@ use tictactoe_protocol::{
 const FORMAT_KEY: &str = "format";
 /// No value is longer than a name and a score, so a `#` past this many bytes is inside a comment.
 const MAX_VALUE: usize = 2048;
+/// More than a file that was written by hand has lines.
+const MAX_MISTAKES: usize = 12;
 
 /// One of the profile's files.
 #[derive(Clone, Copy)]
@@ -60,6 +66,10 @@ impl TextFile {
         Ok(Self { kind, path, text, broken_encoding, is_changed: false })
     }
 
+    pub(super) fn path(&self) -> &Path {
+        &self.path
+    }
+
     pub(super) fn text(&self) -> &str {
         &self.text
     }
@@ -82,40 +92,65 @@ impl TextFile {
     pub(super) fn each_split_by(
         &self,
         split: impl Fn(&str) -> Result<Option<(String, &str)>, Mistake>,
-        mut take: impl FnMut(&str, &str) -> Result<(), Mistake>,
+        take: impl FnMut(&str, &str) -> Result<(), Mistake>,
     ) -> Result<(), FileError> {
-        let mut first_mistake = None;
+        let first = self.mistakes(split, take)?.into_iter().next();
+        first.map_or(Ok(()), |problem| Err(self.damaged(problem)))
+    }
+
+    /// Like [`each_split_by`](Self::each_split_by), but a mistake is no failure. Returns the
+    /// mistakes, each with its line.
+    pub(super) fn mistakes(
+        &self,
+        split: impl Fn(&str) -> Result<Option<(String, &str)>, Mistake>,
+        mut take: impl FnMut(&str, &str) -> Result<(), Mistake>,
+    ) -> Result<Vec<String>, FileError> {
+        let mut mistakes = Vec::new();
         for (line, number) in self.text.lines().zip(1..) {
-            let taken = self.content(line).and_then(|line| line.map_or(Ok(None), &split));
-            let taken = match taken {
+            let taken = match self.content(line).map_or(Ok(None), &split) {
                 Ok(Some((key, value))) if key == FORMAT_KEY => self.check_format(value)?,
                 Ok(Some((key, value))) => without_comment(value, |value| take(&key, value)),
                 Ok(None) => Ok(()),
                 Err(mistake) => Err(mistake),
             };
-            if let Err(mistake) = taken {
-                first_mistake.get_or_insert_with(|| format!("line {number}: {mistake}"));
+            if let Err(mistake) = self.readable(line).and(taken)
+                && mistakes.len() < MAX_MISTAKES
+            {
+                mistakes.push(format!("line {number}: {mistake}"));
             }
         }
-        match first_mistake {
-            Some(problem) => Err(FileError::Damaged { path: self.path.clone(), problem }),
-            None => Ok(()),
-        }
+        Ok(mistakes)
     }
 
-    /// The line, trimmed, unless it is blank or a comment.
-    fn content<'a>(&self, line: &'a str) -> Result<Option<&'a str>, Mistake> {
+    /// Fails if the text has lost some of the file's bytes, so that saving it would destroy them.
+    pub(super) fn check_encoding(&self) -> Result<(), FileError> {
+        self.readable(&self.text).map_err(|mistake| self.damaged(mistake.to_string()))
+    }
+
+    fn damaged(&self, problem: String) -> FileError {
+        FileError::Damaged { path: self.path.clone(), problem }
+    }
+
+    fn readable(&self, text: &str) -> Result<(), Mistake> {
         if let Some(encoding) = self.broken_encoding
-            && line.contains(char::REPLACEMENT_CHARACTER)
+            && text.contains(char::REPLACEMENT_CHARACTER)
         {
             return Err(Mistake::Encoding(encoding));
         }
         // UTF-16 without its byte-order mark is valid UTF-8 in which every other byte is zero.
-        if line.contains('\0') {
+        if text.contains('\0') {
             return Err(Mistake::Encoding("UTF-8, nor UTF-16 with a byte-order mark"));
         }
+        Ok(())
+    }
+
+    /// The line, trimmed, unless it is blank, a comment or unreadable. If only a comment at its end
+    /// is unreadable, that is left off.
+    fn content<'a>(&self, line: &'a str) -> Option<&'a str> {
+        let line = if self.readable(line).is_ok() { line } else { line.split_once(" #")?.0 };
+        self.readable(line).ok()?;
         let line = line.trim();
-        Ok((!line.is_empty() && !line.starts_with('#')).then_some(line))
+        (!line.is_empty() && !line.starts_with('#')).then_some(line)
     }
 
     /// A newer format ends the reading, since its other lines may mean something else.

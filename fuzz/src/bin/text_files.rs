@@ -66,8 +66,10 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
             &dir.join("choices.txt"),
             text,
             || saved(profile.choose(Choices { level: Some(Level::Hard), ..Choices::default() })),
-            || profile.check_choices().and_then(|()| profile.choices()).unwrap(),
-            |choices| choices.level == Some(Level::Hard),
+            || (profile.choices().unwrap(), profile.choices_warning().unwrap_or_default()),
+            |(choices, warning)| {
+                choices.level == Some(Level::Hard) && !warning.contains(char::is_control)
+            },
         ),
         2 => check(
             &dir.join("record.txt"),

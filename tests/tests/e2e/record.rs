@@ -321,10 +321,12 @@ fn a_record_of_100_000_opponents_opens_and_grows() {
 #[cfg(unix)]
 #[test]
 fn a_choice_that_is_plain_is_honoured_and_any_other_is_named() -> anyhow::Result<()> {
-    let cases: [(&[u8], Option<&str>); 6] = [
+    let cases: [(&[u8], Option<&str>); 8] = [
         (b"level hard\nscreen reader = true\n", None),
         (b"screen reader = \"on\"\n", None),
         (b"Screen-Reader: Yes\r\n", None),
+        (b"screenreader = on\n", None),
+        (b"screen reader = on # s\xed\n", Some("line 1: it is not valid UTF-8")),
         (b"player 1 = Jos\xe9\nscreen reader = on\n", Some("line 1: it is not valid UTF-8")),
         (b"junk\nscreen reader on\n", Some("line 1: expected KEY = VALUE")),
         (
@@ -341,13 +343,32 @@ fn a_choice_that_is_plain_is_honoured_and_any_other_is_named() -> anyhow::Result
         let written = String::from_utf8_lossy(&terminal.written);
         match mistake {
             Some(mistake) => {
-                assert!(
-                    written.contains(&format!("choices.txt is damaged: {mistake}")),
-                    "{written}"
-                );
+                assert!(written.contains(&format!("choices.txt, {mistake}")), "{written}");
             }
             None => assert!(!written.contains("warning"), "{written}"),
         }
     }
+    Ok(())
+}
+
+#[cfg(unix)]
+#[test]
+fn the_full_screen_names_every_bad_choice_and_new_choices_are_saved_beside_them()
+-> anyhow::Result<()> {
+    let flor = Person::new("Flor");
+    let (path, text) = (flor.dir().join("choices.txt"), "screen reader =\nlevel = hard\njunk\n");
+    fs::write(&path, text)?;
+    let mut terminal = flor.at_terminal(&[]);
+    terminal.wait_for("Esc: close")?;
+    let screen = terminal.screen().contents().replace(['│', '|'], "");
+    let words = Vec::from_iter(screen.split_whitespace()).join(" ");
+    let note =
+        "line 1: expected on or off; line 3: expected KEY = VALUE. The other lines still count.";
+    assert!(words.contains(note), "{screen}");
+    terminal.press("\r3")?;
+    terminal.wait_for("[hard]")?;
+    terminal.press("\x03")?;
+    terminal.wait_for_exit()?;
+    assert_eq!(fs::read_to_string(path)?, format!("{text}menu = Play the computer\n"));
     Ok(())
 }

@@ -27,6 +27,11 @@ pub trait Memory: Send + Sync {
         Ok(Choices::default())
     }
 
+    /// What [`choices`](Self::choices) has had to pass over, if anything.
+    fn choices_warning(&self) -> Option<String> {
+        None
+    }
+
     /// Stores what `new` has, and keeps the rest.
     fn choose(&self, _new: Choices) -> Result<(), FileError> {
         Ok(())
