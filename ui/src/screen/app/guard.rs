@@ -72,8 +72,14 @@ impl Guard {
         })
     }
 
-    /// The player has acted on the screen as it is now, and expects it to change.
-    pub(super) fn clear(&mut self) {
-        self.replaced.clear();
+    /// The player has turned the screen `before` into `after` with `event`, and expects that change.
+    pub(super) fn follow(&mut self, event: &Event, before: &Meanings, after: &Meanings) {
+        // Input that an old screen would have taken too does not show that the player has seen it go.
+        self.replaced.retain(|(old, _)| before.scene == after.scene && old.of(event).is_some());
+        for (old, _) in &mut self.replaced {
+            if old.bindings == before.bindings {
+                old.bindings.clone_from(&after.bindings);
+            }
+        }
     }
 }

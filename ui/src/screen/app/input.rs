@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::{
     App, Popup,
+    bounce::Press,
     guard::{Meanings, Scene},
 };
 use crate::{
@@ -110,25 +111,44 @@ impl App {
     /// Returns whether the screen needs drawing again.
     pub(crate) async fn handle(&mut self, event: Event) -> bool {
         let screen = self.meanings();
-        if self.guard.holds_back(&event, &screen, Instant::now()) {
+        if self.is_bounce(&event, &screen) || self.guard.holds_back(&event, &screen, Instant::now())
+        {
             return false;
         }
-        let action = screen.of(&event);
+        let is_stale = self.take(&event, &screen).await;
+        // Opening a page may take a while, and a bounce waits unread meanwhile.
+        self.last_press = Press::new(event, &screen, Instant::now());
+        is_stale
+    }
+
+    fn is_bounce(&mut self, event: &Event, screen: &Meanings) -> bool {
+        // Whoever knows the way steps through the forms and the lobby with Enter.
+        let is_stepping = matches!(event, Event::Key(_))
+            && matches!((&self.page, &self.popup), (Page::Form(_) | Page::Lobby(_), None));
+        !is_stepping
+            && self
+                .last_press
+                .as_mut()
+                .is_some_and(|last| last.bounces(event, screen, Instant::now()))
+    }
+
+    async fn take(&mut self, event: &Event, screen: &Meanings) -> bool {
+        let action = screen.of(event);
         // While the page is hidden, the player cannot see what a key would do.
         let just_quits = action == Some(Action::Quit) && !self.must_confirm_leaving();
         if self.targets.is_page_hidden && !just_quits {
             return false;
         }
         if let Some(action) = action {
-            self.guard.clear();
             self.has_wrong_layout = false;
             self.act(action).await;
+            self.guard.follow(event, screen, &self.meanings());
             return true;
         }
         if let (Page::Form(form), None) = (&mut self.page, &self.popup) {
-            return form.edit(&event);
+            return form.edit(event);
         }
-        let Event::Key(KeyEvent { code: Char(letter), .. }) = event else { return false };
+        let Event::Key(KeyEvent { code: Char(letter), .. }) = *event else { return false };
         let is_foreign = letter.is_alphabetic() && !half_width(letter).is_ascii();
         mem::replace(&mut self.has_wrong_layout, is_foreign) != is_foreign
     }

@@ -1,5 +1,6 @@
 //! The full screen's state: the flow, the page that shows its step, and the popup over that page.
 
+mod bounce;
 mod draw;
 mod guard;
 mod input;
@@ -10,6 +11,7 @@ use std::mem;
 use tictactoe_protocol::wire::{Placing, Rejection, Stage};
 use tokio::time::Instant;
 
+use bounce::Press;
 pub(super) use draw::draw;
 use guard::Guard;
 pub(super) use popup::Popup;
@@ -41,6 +43,7 @@ pub(super) struct App {
     pub(super) popup: Option<Popup>,
     pub(super) targets: Targets,
     guard: Guard,
+    last_press: Option<Press>,
     pages_closed: u64,
     /// The last key was a letter of a script in which no key is bound.
     has_wrong_layout: bool,
@@ -64,6 +67,7 @@ impl App {
             popup: None,
             targets: Targets::default(),
             guard: Guard::default(),
+            last_press: None,
             pages_closed: 0,
             has_wrong_layout: false,
             bell: false,
@@ -76,6 +80,11 @@ impl App {
         let step = app.flow.begin(command)?;
         app.go(step).await;
         app.outcome.take().transpose()?;
+        if app.popup.is_none()
+            && let Some(warning) = app.flow.services.memory.choices_warning()
+        {
+            app.warn(warning);
+        }
         Ok(app)
     }
 
@@ -111,7 +120,9 @@ impl App {
             }
             Step::Ask(setup, error) => self.page = Page::Form(Box::new(Form::new(setup, error))),
             Step::Start(plan, warning) => {
-                self.popup = warning.map(|warning| Popup::Warning(sentence(warning)));
+                if let Some(warning) = warning {
+                    self.warn(warning);
+                }
                 return self.start(plan).await;
             }
             Step::ReturnToLobby(plan, error) => {
@@ -176,7 +187,7 @@ impl App {
     /// Fails if a hosted server could not save its last results.
     async fn close_page(&mut self) -> Result<(), Error> {
         self.pages_closed += 1;
-        self.popup.take_if(|popup| *popup == Popup::Help);
+        self.popup.take_if(|popup| !matches!(popup, Popup::Warning(_)));
         match mem::replace(&mut self.page, Page::Blank) {
             Page::Play(play) => play.close().await,
             Page::Projector(projector) => {
@@ -254,12 +265,15 @@ impl App {
         let Some(play) = self.page.play_mut() else { return };
         self.bell |= notices.iter().any(|&notice| play.game.session.rings_for(notice));
         notices.retain(|&notice| !self.flow.mutes(notice, &play.game.session));
+        let has_begun = notices.contains(&Notice::Seated);
         play.take(notices);
 
         let session = &mut play.game.session;
         self.popup.take_if(|popup| match popup {
             Popup::ConfirmForfeit(_) => !self.flow.must_confirm_leaving(session),
             Popup::Phrases => session.is_finished(),
+            // The help would hide the opponent who has come, and the turn clock.
+            Popup::Help => has_begun,
             _ => false,
         });
         if !session.is_finished() {

@@ -71,3 +71,62 @@ async fn keys_for_a_final_score_that_has_just_gone_do_nothing_in_the_lobby() {
     assert!(matches!(screen.app.page, Page::Lobby(_)));
     assert!(screen.after("q").await.app.is_done());
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_key_that_worked_before_the_change_too_leaves_the_guard_up() {
+    let mut screen = Fixture::lobby(&[(1, "Ann"), (2, "Ben"), (3, "Cleo")]).await;
+    let (column, row) = find(&screen.buffer(80, 24, COLOUR), "Ben");
+    screen.list(&[(2, "Ben"), (3, "Cleo")]).shows("Ben");
+    let mut screen = screen.after("jjk").await;
+    assert!(!screen.shows("› Ben").send(Event::Click(column, row)).await);
+
+    // What the player's own keys have changed is no surprise.
+    let mut screen = screen.after("\n").await;
+    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(2), .. }));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_help_gives_way_to_an_opponent_and_its_closing_key_does_not_leave_the_match() {
+    for keys in ["?", "c?"] {
+        let screen = Fixture::lobby(&[]).await.after("w").await;
+        let mut screen = screen.hear(ServerMessage::Waiting(TERMS)).await.after(keys).await;
+        screen.shows(" Help ");
+        screen = screen.hear(ServerMessage::Seated(info(NAMES))).await;
+        screen = screen.hear(ServerMessage::View(game("").into())).await.after("\x1b").await;
+        assert!(!screen.shows("Karla is here.").play().session().is_leaving());
+    }
+}
+
+const BOUNCE: Duration = Duration::from_millis(170);
+
+#[tokio::test(start_paused = true)]
+async fn an_enter_that_comes_again_makes_no_move_until_there_has_been_a_pause() {
+    let online = Fixture::lobby(&[]).await.after("\n").await;
+    let online = online.hear(ServerMessage::Seated(info(NAMES))).await;
+    let online = online.hear(ServerMessage::View(game("").into())).await;
+    assert_moves_only_after_a_pause(online).await;
+    assert_moves_only_after_a_pause(Fixture::menu().await.after("3\n\n").await).await;
+}
+
+async fn assert_moves_only_after_a_pause(mut screen: Fixture) {
+    let enter = || Event::Key(KeyCode::Enter.into());
+    screen.shows("Your turn.");
+    for _ in 0..3 {
+        sleep(BOUNCE).await;
+        assert!(!screen.send(enter()).await);
+    }
+    sleep(3 * BOUNCE).await;
+    assert!(screen.send(enter()).await);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_double_click_on_an_answer_does_not_mark_the_square_behind_it() {
+    let mut screen = Fixture::local("1\x1b").await;
+    let (column, row) = find(&screen.buffer(80, 24, COLOUR), "No");
+    screen.send(Event::Click(column, row)).await;
+    screen.shows("Karla, your turn.");
+    sleep(BOUNCE).await;
+    assert!(!screen.send(Event::Click(column + 1, row)).await);
+    screen.click("9").await;
+    screen.shows("Karla plays 9.");
+}
