@@ -23,8 +23,8 @@ use crate::{
     key::{identity, key_warning},
     limits,
     listen::{self, Handshaker, Listener, Tls, nearby::Announcer},
-    lobby::{self, Lobby, Seats},
-    match_task::Stalls,
+    lobby::{Lobby, Seats},
+    match_task::{Context, Stalls},
     ssh,
     store::{Opened, Store},
     tournament::Tournament,
@@ -135,7 +135,7 @@ impl<T: Tls> Parts<T> {
         });
 
         let stopping = CancellationToken::new();
-        let context = lobby::Context {
+        let context = Context {
             config: config.clone(),
             store: store.clone(),
             capacity: Arc::clone(&greeter.capacity),

@@ -26,20 +26,15 @@ use tokio::{
     task::JoinSet,
     time::{Instant, MissedTickBehavior, interval},
 };
-use tokio_util::sync::CancellationToken;
-use tracing::{Instrument, debug, info, info_span};
+use tracing::{debug, info};
 
 use crate::{
-    config::Config,
-    connection::{Arrival, Capacity, Peer, Place, Refusals, Role},
+    connection::{Arrival, Peer, Place, Role},
     forget::Requests,
     limits,
-    match_task::{
-        Delivery, MatchTask, Presence, Progress, Report, Seeker, Stakes, Stalls, Start,
-        survive_panic,
-    },
+    match_task::{Context, Delivery, Presence, Progress, Report, Seeker, Stakes, Start, Tasks},
     player::{Player, Seek, Ticket},
-    store::{Restored, Store},
+    store::Restored,
 };
 use directory::{Directory, Placement, Stage};
 use feed::Snapshot;
@@ -54,17 +49,6 @@ const STATUS_INTERVAL: Duration = Duration::from_secs(60);
 
 type Inbox = mpsc::Sender<Delivery>;
 
-/// The parts of the server that the lobby, or a tournament, works with.
-#[derive(Clone)]
-pub(crate) struct Context {
-    pub(crate) config: Config,
-    pub(crate) store: Store,
-    pub(crate) capacity: Arc<Capacity>,
-    pub(crate) refusals: Arc<Refusals>,
-    pub(crate) stalls: Stalls,
-    pub(crate) stop: CancellationToken,
-}
-
 pub(crate) struct Lobby {
     context: Context,
     /// Only the lobby changes the directory. The feed and the viewers read it.
@@ -76,8 +60,7 @@ pub(crate) struct Lobby {
     removals: broadcast::Sender<Fingerprint>,
     reporter: mpsc::Sender<(u64, Report)>,
     reports: mpsc::Receiver<(u64, Report)>,
-    /// Each match task ends with its id, and the players that it has not seated.
-    tasks: JoinSet<(u64, Vec<Seeker>)>,
+    tasks: Tasks,
     last_id: u64,
     leaderboards: Arc<Semaphore>,
 }
@@ -108,7 +91,7 @@ impl Lobby {
             removals: broadcast::Sender::new(REMOVALS),
             reporter,
             reports,
-            tasks: JoinSet::new(),
+            tasks: Tasks::new(),
             last_id,
             leaderboards: Arc::new(Semaphore::new(limits::LEADERBOARDS)),
             context,
@@ -207,7 +190,6 @@ impl Lobby {
                 self.update(|directory| directory.replace_ticket(id, seat, ticket));
             }
             Report::Redirect(seeker) => self.look_again(seeker),
-            Report::Game(..) => {}
         }
     }
 
@@ -408,22 +390,9 @@ impl Lobby {
     }
 
     fn start_task(&mut self, id: u64, start: Start) -> Inbox {
-        let (sender, inbox) = mpsc::channel(MATCH_INBOX);
-        let task = MatchTask {
-            id,
-            inbox,
-            reports: self.reporter.clone(),
-            status: self.status.subscribe(),
-            first_move: self.context.config.first_move,
-            terms: self.context.config.terms,
-            stakes: Stakes::Scores(self.context.store.clone()),
-            stalls: self.context.stalls.clone(),
-            // Each task polls a token of its own, because polling a shared one takes a shared lock.
-            stop: self.context.stop.child_token(),
-        };
-        let span = info_span!(parent: None, "match", id);
-        self.tasks.spawn(survive_panic(id, task.run(start)).instrument(span));
-        sender
+        let stakes = Stakes::Scores(self.context.store.clone(), self.reporter.clone());
+        let status = self.status.subscribe();
+        self.context.spawn_match(&mut self.tasks, id, start, stakes, status, MATCH_INBOX)
     }
 
     fn log_status(&self) {

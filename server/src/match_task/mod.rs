@@ -12,7 +12,7 @@ mod seating;
 mod stalls;
 mod waiting;
 
-use std::panic::AssertUnwindSafe;
+use std::{panic::AssertUnwindSafe, sync::Arc};
 
 use futures_util::FutureExt;
 use tictactoe_protocol::{
@@ -20,12 +20,16 @@ use tictactoe_protocol::{
     tls::Fingerprint,
     wire::{Rejection, Status, Terms},
 };
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::{
+    sync::{mpsc, oneshot, watch},
+    task::JoinSet,
+};
 use tokio_util::sync::CancellationToken;
-use tracing::error;
+use tracing::{Instrument, error, info_span};
 
 use crate::{
-    connection::{Peer, Place},
+    config::Config,
+    connection::{Capacity, Peer, Place, Refusals},
     player::{Seek, Ticket},
     store::{Restored, Store},
 };
@@ -33,25 +37,37 @@ use playing::Playing;
 pub(crate) use referee::Presence;
 pub(crate) use stalls::Stalls;
 
-/// What the lobby or a tournament gives a match task to work with.
-pub(crate) struct MatchTask {
-    pub(crate) id: u64,
-    pub(crate) inbox: mpsc::Receiver<Delivery>,
-    pub(crate) reports: mpsc::Sender<(u64, Report)>,
-    pub(crate) status: watch::Receiver<Status>,
-    pub(crate) first_move: FirstMove,
-    pub(crate) terms: Terms,
-    pub(crate) stakes: Stakes,
+/// The parts of the server that the lobby or a tournament works with, and starts its matches from.
+#[derive(Clone)]
+pub(crate) struct Context {
+    pub(crate) config: Config,
+    pub(crate) store: Store,
+    pub(crate) capacity: Arc<Capacity>,
+    pub(crate) refusals: Arc<Refusals>,
     pub(crate) stalls: Stalls,
     pub(crate) stop: CancellationToken,
 }
 
-/// What a match's rounds count for.
+/// Each match task ends with its id, and the players that it has not seated.
+pub(crate) type Tasks = JoinSet<(u64, Vec<Seeker>)>;
+
+struct MatchTask {
+    id: u64,
+    inbox: mpsc::Receiver<Delivery>,
+    status: watch::Receiver<Status>,
+    first_move: FirstMove,
+    terms: Terms,
+    stakes: Stakes,
+    stalls: Stalls,
+    stop: CancellationToken,
+}
+
+/// What a match's rounds count for, and who hears of the match.
 pub(crate) enum Stakes {
     /// The all-time scores in this store. The match goes on for as long as both players like.
-    Scores(Store),
-    /// A tournament's points. The match has two rounds, and each change is [reported](Report::Game).
-    Points,
+    Scores(Store, mpsc::Sender<(u64, Report)>),
+    /// A tournament's points. The match has two rounds.
+    Points(mpsc::Sender<Update>),
 }
 
 /// How a task begins.
@@ -91,8 +107,7 @@ pub(crate) struct Removal {
     pub(crate) _done: mpsc::Sender<()>,
 }
 
-/// From a match task to the lobby or a tournament. Each report is sent before the players are told
-/// the same.
+/// From a match task to the lobby. Each report is sent before the players are told the same.
 pub(crate) enum Report {
     /// The match has started, or its progress has changed.
     Progress(Progress),
@@ -100,9 +115,14 @@ pub(crate) enum Report {
     Reclaimed(Seat, Ticket),
     /// There is no seat here for this player, so the lobby must look again.
     Redirect(Box<Seeker>),
-    /// A tournament's match has changed. A new result is not told until the tournament has answered
-    /// whether it is saved.
-    Game(Match, Option<oneshot::Sender<bool>>),
+}
+
+/// From a match task to its tournament: the match has changed.
+pub(crate) struct Update {
+    pub(crate) id: u64,
+    pub(crate) game: Match,
+    /// A new result is not told until the tournament has answered here whether it is saved.
+    pub(crate) saved: Option<oneshot::Sender<bool>>,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -113,9 +133,38 @@ pub(crate) struct Progress {
     pub(crate) is_over: bool,
 }
 
+impl Context {
+    /// Starts a match task, and returns its inbox, which holds `inbox_size` deliveries.
+    pub(crate) fn spawn_match(
+        &self,
+        tasks: &mut Tasks,
+        id: u64,
+        start: Start,
+        stakes: Stakes,
+        status: watch::Receiver<Status>,
+        inbox_size: usize,
+    ) -> mpsc::Sender<Delivery> {
+        let (sender, inbox) = mpsc::channel(inbox_size);
+        let task = MatchTask {
+            id,
+            inbox,
+            status,
+            first_move: self.config.first_move,
+            terms: self.config.terms,
+            stakes,
+            stalls: self.stalls.clone(),
+            // Each task polls a token of its own, because polling a shared one takes a shared lock.
+            stop: self.stop.child_token(),
+        };
+        let span = info_span!(parent: None, "match", id);
+        tasks.spawn(survive_panic(id, task.run(start)).instrument(span));
+        sender
+    }
+}
+
 impl MatchTask {
     /// Returns the players who have found no seat here. The lobby looks again for each.
-    pub(crate) async fn run(mut self, start: Start) -> Vec<Seeker> {
+    async fn run(mut self, start: Start) -> Vec<Seeker> {
         let mut unseated = Vec::new();
         // Boxed, so that the memory used while waiting is freed once the match starts.
         if let Some(mut playing) = Box::pin(self.begin(start, &mut unseated)).await {
@@ -152,13 +201,15 @@ impl MatchTask {
     }
 
     async fn report(&self, report: Report) {
-        // This fails only once the server is stopping.
-        let _ = self.reports.send((self.id, report)).await;
+        if let Stakes::Scores(_, lobby) = &self.stakes {
+            // This fails only once the server is stopping.
+            let _ = lobby.send((self.id, report)).await;
+        }
     }
 }
 
 /// A task that panics ends like any other, so that its entry is removed.
-pub(crate) fn survive_panic(
+fn survive_panic(
     id: u64,
     task: impl Future<Output = Vec<Seeker>>,
 ) -> impl Future<Output = (u64, Vec<Seeker>)> {

@@ -20,7 +20,7 @@ use tokio::{
 use tracing::{info, warn};
 
 use super::{
-    Delivery, MatchTask, Presence, Progress, Report, Seeker, Stakes,
+    Delivery, MatchTask, Presence, Progress, Report, Seeker, Stakes, Update,
     referee::{Referee, Write},
     seating::Seating,
     stalls::Stall,
@@ -43,6 +43,8 @@ pub(super) struct Playing {
     phrases: BySeat<Allowance>,
     /// What the lobby knows of the match.
     reported: Progress,
+    /// What a tournament has yet to be told.
+    updates: Vec<Update>,
 }
 
 enum Input {
@@ -60,7 +62,7 @@ impl Playing {
         let roster = Arc::new(Roster { id: task.id, room: one.seek.room, players });
         let game = Match::new(task.first_move);
         let mut rivalry = None;
-        if let Stakes::Scores(store) = &task.stakes {
+        if let Stakes::Scores(store, _) = &task.stakes {
             rivalry = find_rivalry(store, &roster).await;
             store.save(&roster, game);
         }
@@ -68,8 +70,8 @@ impl Playing {
         info!(connections = ?[one.peer.id, two.peer.id], "match started");
 
         let referee = match task.stakes {
-            Stakes::Scores(_) => Referee::new(game, task.terms, Instant::now()),
-            Stakes::Points => Referee::of_tournament(game, task.terms, Instant::now()),
+            Stakes::Scores(..) => Referee::new(game, task.terms, Instant::now()),
+            Stakes::Points(_) => Referee::of_tournament(game, task.terms, Instant::now()),
         };
         let mut seating = Seating::new(roster, rivalry, task.terms, BySeat::default());
         seating.seat_anew(Seat::One, one.peer, &referee);
@@ -89,7 +91,7 @@ impl Playing {
     fn new(referee: Referee, seating: Seating) -> Box<Self> {
         let reported = progress(&referee);
         let phrases = BySeat([limits::PHRASES; 2]);
-        Box::new(Self { referee, seating, receipt: None, phrases, reported })
+        Box::new(Self { referee, seating, receipt: None, phrases, reported, updates: Vec::new() })
     }
 
     pub(super) async fn run(&mut self, task: &mut MatchTask) {
@@ -115,7 +117,7 @@ impl Playing {
         }
 
         let game = self.referee.game();
-        if let (None, Stakes::Scores(store)) = (game.ending(), &task.stakes) {
+        if let (None, Stakes::Scores(store, _)) = (game.ending(), &task.stakes) {
             return store.suspend(&self.seating.roster, game);
         }
         task.inbox.close();
@@ -153,7 +155,7 @@ impl Playing {
                 self.receipt = None;
                 self.referee.saved(is_saved);
             }
-            Input::Stop if matches!(task.stakes, Stakes::Points) => self.referee.complete(),
+            Input::Stop if matches!(task.stakes, Stakes::Points(_)) => self.referee.complete(),
             Input::Timer | Input::Stop => {}
         }
         self.seating.settle_claims(&mut self.referee, now);
@@ -219,19 +221,19 @@ impl Playing {
         let roster = &self.seating.roster;
         let game = self.referee.game();
         match (&task.stakes, self.referee.take_write()) {
-            (Stakes::Scores(store), Some(Write::Awaited)) => {
+            (Stakes::Scores(store, _), Some(Write::Awaited)) => {
                 self.receipt = Some(store.commit(roster, game))
             }
-            (Stakes::Scores(store), Some(Write::Unawaited)) => store.save(roster, game),
-            (Stakes::Points, Some(Write::Awaited)) => {
+            (Stakes::Scores(store, _), Some(Write::Unawaited)) => store.save(roster, game),
+            (Stakes::Points(_), Some(Write::Awaited)) => {
                 let (saved, receipt) = oneshot::channel();
                 self.receipt = Some(receipt);
-                self.seating.reports.push(Report::Game(game, Some(saved)));
+                self.updates.push(Update { id: task.id, game, saved: Some(saved) });
             }
-            (Stakes::Points, _) if self.referee.has_news() => {
-                self.seating.reports.push(Report::Game(game, None))
+            (Stakes::Points(_), _) if self.referee.has_news() => {
+                self.updates.push(Update { id: task.id, game, saved: None })
             }
-            (Stakes::Points, _) | (_, None) => {}
+            (Stakes::Points(_), _) | (_, None) => {}
         }
         if !self.referee.is_saving() && self.receipt.take().is_some() {
             warn!("a result was not saved within {:?}; play goes on", limits::SAVE_TIME);
@@ -276,6 +278,11 @@ impl Playing {
         }
         for report in mem::take(&mut self.seating.reports) {
             task.report(report).await;
+        }
+        if let Stakes::Points(tournament) = &task.stakes {
+            for update in self.updates.drain(..) {
+                let _ = tournament.send(update).await;
+            }
         }
         if self.referee.take_news() {
             self.seating.connections.tell(&ServerMessage::View(self.referee.view()));

@@ -29,8 +29,7 @@ use tokio_util::task::AbortOnDropHandle;
 use crate::{
     connection::{Arrival, Peer, Role},
     limits::CLOSE_TIME,
-    lobby::Context,
-    match_task::Report,
+    match_task::{Context, Update},
     player::Ticket,
 };
 use arbiter::{Arbiter, EntrantId, Verdict};
@@ -76,12 +75,12 @@ impl Tournament {
     /// Runs until the server stops, which ends the tournament with the rounds that have counted.
     pub(crate) async fn run(mut self, context: Context, mut arrivals: mpsc::Receiver<Arrival>) {
         let _stalls = AbortOnDropHandle::new(tokio::spawn(context.stalls.clone().run()));
-        let (reporter, mut reports) = mpsc::channel(QUEUE);
+        let (updater, mut updates) = mpsc::channel(QUEUE);
         let (requester, mut requests) = mpsc::channel(QUEUE);
         let stop = context.stop.clone();
         let mut director = Director {
             arbiter: Arbiter::new(self.length),
-            tables: Tables::new(context.clone(), reporter),
+            tables: Tables::new(context.clone(), updater),
             sheet: Sheet::start(self.dir, self.overview.clone()),
             overview: self.overview,
             boards_due: None,
@@ -96,11 +95,10 @@ impl Tournament {
             let deadline = director.arbiter.deadline(Instant::now());
             let deadline = deadline.into_iter().chain(director.boards_due).min();
             let mut receipt = None;
-            // A task's reports come before its end, and results before whatever depends on them.
+            // A task's updates come before its end, and results before whatever depends on them.
             tokio::select! {
                 biased;
-                Some((id, report)) = reports.recv() => {
-                    let Report::Game(game, saved) = report else { continue };
+                Some(Update { id, game, saved }) = updates.recv() => {
                     director.arbiter.see(id, game, Instant::now());
                     receipt = saved;
                     if receipt.is_none() && game.ending().is_none() {

@@ -6,19 +6,14 @@ use tictactoe_protocol::{
     rules::{BySeat, Seat},
     text::Name,
     tls::Fingerprint,
-    wire::{Rejection, Wish},
+    wire::{Rejection, Status, Wish},
 };
-use tokio::{
-    sync::{mpsc, watch},
-    task::JoinSet,
-};
-use tracing::{Instrument, info_span};
+use tokio::sync::{mpsc, watch};
 
 use super::arbiter::EntrantId;
 use crate::{
     connection::Peer,
-    lobby::Context,
-    match_task::{Delivery, MatchTask, Removal, Report, Seeker, Stakes, Start, survive_panic},
+    match_task::{Context, Delivery, Removal, Seeker, Stakes, Start, Tasks, Update},
     player::{Player, Seek, Ticket},
 };
 
@@ -27,11 +22,11 @@ const INBOX: usize = 16;
 
 pub(super) struct Tables {
     context: Context,
-    reporter: mpsc::Sender<(u64, Report)>,
+    updates: mpsc::Sender<Update>,
     first_comers: BTreeMap<u64, Sitter>,
     /// A task stays until its players have had the result.
     running: BTreeMap<u64, Running>,
-    tasks: JoinSet<(u64, Vec<Seeker>)>,
+    tasks: Tasks,
 }
 
 /// An entrant who has come to their match.
@@ -51,13 +46,13 @@ struct Running {
 }
 
 impl Tables {
-    pub(super) fn new(context: Context, reporter: mpsc::Sender<(u64, Report)>) -> Self {
+    pub(super) fn new(context: Context, updates: mpsc::Sender<Update>) -> Self {
         Self {
             context,
-            reporter,
+            updates,
             first_comers: BTreeMap::new(),
             running: BTreeMap::new(),
-            tasks: JoinSet::new(),
+            tasks: Tasks::new(),
         }
     }
 
@@ -72,22 +67,12 @@ impl Tables {
         let entrants = BySeat(sitters.each_ref().map(|sitter| sitter.entrant));
         let seekers = sitters.map(Sitter::into_seeker);
         let players = BySeat(seekers.each_ref().map(|seeker| seeker.seek.player.clone()));
-        let (sender, inbox) = mpsc::channel(INBOX);
-        let task = MatchTask {
-            id,
-            inbox,
-            reports: self.reporter.clone(),
-            status: watch::channel(Default::default()).1,
-            first_move: self.context.config.first_move,
-            terms: self.context.config.terms,
-            stakes: Stakes::Points,
-            stalls: self.context.stalls.clone(),
-            stop: self.context.stop.child_token(),
-        };
-        let running = task.run(Start::Paired(Box::new(BySeat(seekers))));
-        self.tasks
-            .spawn(survive_panic(id, running).instrument(info_span!(parent: None, "match", id)));
-        self.running.insert(id, Running { entrants, players, inbox: sender });
+        let start = Start::Paired(Box::new(BySeat(seekers)));
+        let stakes = Stakes::Points(self.updates.clone());
+        // Only a player who waits for an opponent is told the server's status.
+        let (_, status) = watch::channel(Status::default());
+        let inbox = self.context.spawn_match(&mut self.tasks, id, start, stakes, status, INBOX);
+        self.running.insert(id, Running { entrants, players, inbox });
         true
     }
 
