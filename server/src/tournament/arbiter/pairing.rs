@@ -9,12 +9,20 @@ use super::{Entrant, EntrantId};
 
 /// How long an entrant waits for someone new, before someone whom they have met will do.
 const PATIENCE: Duration = Duration::from_secs(5);
+/// The same before their last opponent will do, while others are playing.
+const LONG_PATIENCE: Duration = Duration::from_millis(8500);
+/// All the rest that a player gets when two others have waited that long, so that no wait reaches 10 s.
+const SHORT_REST: Duration = Duration::from_secs(1);
 
 type Entrants = BTreeMap<EntrantId, Entrant>;
 
 pub(super) fn choose(entrants: &Entrants, now: Instant) -> Vec<BySeat<EntrantId>> {
-    let (mut queue, resting): (Vec<_>, Vec<_>) =
-        free(entrants).partition(|(_, entrant)| entrant.rested_at <= now);
+    let is_play_on = entrants.values().any(|entrant| matches!(entrant.pairing, Pairing::Paired(_)));
+    let overdue = free(entrants).filter(|(_, entrant)| entrant.free_since + LONG_PATIENCE <= now);
+    let is_urgent = overdue.count() >= 2;
+    let (mut queue, resting): (Vec<_>, Vec<_>) = free(entrants).partition(|(_, entrant)| {
+        entrant.rested_at <= now || (is_urgent && entrant.free_since + SHORT_REST <= now)
+    });
     queue.sort_by_key(|(_, entrant)| entrant.free_since);
 
     let mut pairs = Vec::new();
@@ -28,11 +36,9 @@ pub(super) fn choose(entrants: &Entrants, now: Instant) -> Vec<BySeat<EntrantId>
             (is_repeat, meetings, at)
         });
         let Some((is_repeat, meetings, at)) = best.min() else { break };
-        let may_do_better = if is_repeat && !resting.is_empty() {
-            true
-        } else {
-            meetings > 0 && now < entrant.free_since + PATIENCE
-        };
+        let patience = if is_repeat && is_play_on { LONG_PATIENCE } else { PATIENCE };
+        let may_do_better = (is_repeat && !resting.is_empty())
+            || (meetings > 0 && now < entrant.free_since + patience);
         if may_do_better {
             index += 1;
             continue;
@@ -47,8 +53,10 @@ pub(super) fn choose(entrants: &Entrants, now: Instant) -> Vec<BySeat<EntrantId>
 
 /// When [`choose`] may next decide otherwise, with nothing else changed.
 pub(super) fn next_chance(entrants: &Entrants, now: Instant) -> Option<Instant> {
-    let times =
-        free(entrants).flat_map(|(_, entrant)| [entrant.rested_at, entrant.free_since + PATIENCE]);
+    let times = free(entrants).flat_map(|(_, entrant)| {
+        let waits = [SHORT_REST, PATIENCE, LONG_PATIENCE].map(|wait| entrant.free_since + wait);
+        waits.into_iter().chain([entrant.rested_at])
+    });
     times.filter(|&time| time > now).min()
 }
 

@@ -122,6 +122,22 @@ fn two_alone_meet_again_after_five_seconds_unless_someone_new_comes() {
 }
 
 #[test]
+fn two_who_are_out_of_step_wait_longer_for_those_who_still_play() {
+    for (others_end, pairs) in [(true, [[1, 3], [2, 4]]), (false, [[3, 4], [1, 2]])] {
+        let mut room = Room::started(4);
+        room.begin(2);
+        room.see(1, ended(&DRAW, Ending::Completed));
+        room.wait(8 * SECOND);
+        assert_eq!(room.pairs(), [[3, 4]]);
+        if others_end {
+            room.see(2, ended(&DRAW, Ending::Completed));
+        }
+        room.wait(SECOND);
+        assert_eq!(room.pairs(), pairs);
+    }
+}
+
+#[test]
 fn whoever_ran_out_of_time_is_not_paired_until_they_are_ready() {
     let mut room = Room::started(2);
     room.see(1, ended(&[], Ending::OutOfTime(Seat::One)));
@@ -228,7 +244,7 @@ fn nobody_waits_ten_seconds_beside_a_free_player_or_repeats_beside_a_new_one() {
             let next = ends.values().copied().chain(room.arbiter.deadline(room.now)).min().unwrap();
             if let Stage::Running(_) = room.arbiter.stage() {
                 assert!(
-                    two_free_since.values().all(|&since| next - since <= 8 * SECOND),
+                    two_free_since.values().all(|&since| next - since < 10 * SECOND),
                     "seed {seed}"
                 );
             }
