@@ -143,6 +143,7 @@ impl<T: Tls> Parts<T> {
             stalls: Stalls::new(self.wall_clock),
             stop: stopping.clone(),
         };
+        let screens = self.tournament.as_ref().map(Tournament::screens).unwrap_or_default();
         let (seats, is_full, matchmaking) = match self.tournament {
             // A tournament's guests share addresses by the dozen, so each is asked their name.
             Some(tournament) => (
@@ -164,6 +165,7 @@ impl<T: Tls> Parts<T> {
                 greeter: Arc::clone(&greeter),
                 store: store.clone(),
                 guests: ssh::Guests::new(seats),
+                screens,
                 stopping: CancellationToken::new(),
             };
             ssh::Endpoint::start(key, context).map(Arc::new)

@@ -52,6 +52,7 @@ pub(crate) fn host(options: HostOptions, relay: Option<RelayState>) -> Host {
         desk: Some(Desk {
             orders: mpsc::channel(1).0,
             overview: watch::channel(Default::default()).1,
+            screens: watch::Sender::new(()),
         }),
         stop: oneshot::channel().0,
         task: tokio::spawn(async { Ok(()) }),

@@ -45,6 +45,8 @@ pub(crate) struct Context {
     /// For the names that keys have used.
     pub(crate) store: Store,
     pub(crate) guests: Guests,
+    /// See [`Desk::screens`](tictactoe_ui::Desk::screens).
+    pub(crate) screens: watch::Sender<()>,
     pub(crate) stopping: CancellationToken,
 }
 

@@ -60,10 +60,13 @@ impl Session {
     /// Returns the last words and the exit status, unless the client has gone.
     pub(super) async fn run(&self, request: Request) -> Option<Exit> {
         let Request { client, launch, terminal, mut interruptions } = request;
-        let launch = match launch {
+        let mut launch = match launch {
             Ok(launch) => launch,
             Err(exit) => return Some(exit),
         };
+        launch.draft.is_at_tournament = self.context.config.tournament.is_some();
+        let _screen =
+            matches!(launch.look, Look::Screen(_)).then(|| self.context.screens.subscribe());
         let link = Link::new(self.handle.clone(), terminal.typed_at.clone());
         let player = Player::new(self.id, self.origin, &client, &self.context, link).await;
         let may_visit = match self.admit(&player, &launch).await {

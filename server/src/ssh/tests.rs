@@ -43,6 +43,7 @@ impl Fixture {
             greeter: Greeter::without_lobby(store.clone(), size),
             store,
             guests: Guests::new(Seats::none()),
+            screens: Default::default(),
             stopping: CancellationToken::new(),
         };
         let key = HostKey::of(&identity).unwrap();

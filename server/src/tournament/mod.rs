@@ -47,6 +47,7 @@ pub(crate) struct Tournament {
     dir: Option<DataDir>,
     orders: mpsc::Receiver<Order>,
     overview: watch::Sender<Overview>,
+    screens: watch::Sender<()>,
 }
 
 struct Director {
@@ -69,7 +70,14 @@ impl Tournament {
     pub(crate) fn new(length: Duration, dir: Option<DataDir>) -> (Self, Desk) {
         let (order_sender, orders) = mpsc::channel(QUEUE);
         let (overview, seen) = watch::channel(Overview::default());
-        (Self { length, dir, orders, overview }, Desk { orders: order_sender, overview: seen })
+        let screens = watch::Sender::new(());
+        let desk = Desk { orders: order_sender, overview: seen, screens: screens.clone() };
+        (Self { length, dir, orders, overview, screens }, desk)
+    }
+
+    /// See [`Desk::screens`].
+    pub(crate) fn screens(&self) -> watch::Sender<()> {
+        self.screens.clone()
     }
 
     /// Runs until the server stops, which ends the tournament with the rounds that have counted.

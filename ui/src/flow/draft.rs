@@ -46,6 +46,8 @@ pub struct Draft {
     pub room: Option<RoomCode>,
     /// Whether a missing room code must be asked for.
     pub needs_room: bool,
+    /// Whether the server is known to run a tournament.
+    pub is_at_tournament: bool,
     /// Whom to play.
     pub wish: Wish,
     /// Whether to play someone else if the seat that is wished for has gone.
@@ -110,6 +112,7 @@ impl Draft {
             needs_room: false,
             wish: Wish::Anyone,
             takes_anyone: false,
+            is_at_tournament: false,
             may_stay_in_lobby: false,
             match_id: None,
             host: match activity {

@@ -109,12 +109,28 @@ impl Organiser {
         self.overview.stage == Stage::Over
     }
 
+    pub(crate) fn standings(&self) -> Vec<Placing> {
+        placings(&self.overview)
+    }
+
+    /// Whether anyone has a full screen over SSH, which closing the tournament would end.
+    pub(crate) fn has_screens(&self) -> bool {
+        !self.desk.screens.is_closed()
+    }
+
+    pub(crate) async fn until_no_screens(&self) {
+        self.desk.screens.closed().await;
+    }
+
     /// Ends the tournament at once if it is not over, and returns the final standings.
     pub(crate) async fn close(self) -> (Vec<Placing>, Result<(), Error>) {
         let stopped = self.hosting.host.stop().await;
-        let overview = self.desk.overview.borrow();
-        (overview.entrants.iter().map(|entrant| entrant.placing.clone()).collect(), stopped)
+        (placings(&self.desk.overview.borrow()), stopped)
     }
+}
+
+fn placings(overview: &Overview) -> Vec<Placing> {
+    overview.entrants.iter().map(|entrant| entrant.placing.clone()).collect()
 }
 
 /// The fixed lines that close a tournament.

@@ -96,9 +96,9 @@ impl Setup {
         Ok(setup)
     }
 
-    /// Asks for nothing but a new name.
+    /// Asks for nothing but a new name, as only a tournament does.
     pub(super) fn for_another_name(draft: Draft) -> Self {
-        let mut setup = Self::new(draft);
+        let mut setup = Self::new(Draft { is_at_tournament: true, ..draft });
         setup.ask(Field::Name, String::new());
         setup
     }
@@ -132,6 +132,8 @@ impl Setup {
         let entry = MenuEntry::Open(self.activity());
         if self.is_renaming() {
             ("Change your name", "for your next match, and from then on")
+        } else if self.draft.is_at_tournament && self.activity() == Activity::Join {
+            ("Enter the tournament", "under a name that everyone will see")
         } else if self.draft.needs_room && self.activity() == Activity::Join {
             ("Join a room", "a private match with a friend")
         } else {

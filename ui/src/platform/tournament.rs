@@ -18,6 +18,8 @@ pub struct Desk {
     pub orders: mpsc::Sender<Order>,
     /// From the tournament. The last overview stays once the server has stopped.
     pub overview: watch::Receiver<Overview>,
+    /// Has a receiver for each full screen that the server draws over SSH, and that ends with it.
+    pub screens: watch::Sender<()>,
 }
 
 /// What only the organiser can do.
