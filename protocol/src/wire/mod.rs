@@ -24,5 +24,5 @@ pub use error::WireError;
 pub use lobby::{LiveMatch, MAX_LISTED, OpenSeat, OwnSeat, Status};
 pub use phrase::{Phrase, Unheard};
 pub use server::{Rejection, ServerMessage};
-pub use tournament::{MAX_ENTRANTS, Pairing, Part, Placing, RETURN_TIME, Stage};
+pub use tournament::{MAX_ENTRANTS, Pairing, Part, Placing, RETURN_TIME, Stage, in_points};
 pub use view::{MAX_STANDINGS, MatchInfo, Standing, Terms, View};

@@ -75,7 +75,11 @@ pub struct Placing {
 
 impl fmt::Display for Placing {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let unit = if self.points == 1 { "point" } else { "points" };
-        write!(f, "{}. {}: {} {unit}", self.rank, self.name.shown(), self.points)
+        write!(f, "{}. {}: {}", self.rank, self.name.shown(), in_points(self.points))
     }
+}
+
+/// `7 points`, or `1 point`.
+pub fn in_points(count: u32) -> String {
+    format!("{count} {}", if count == 1 { "point" } else { "points" })
 }

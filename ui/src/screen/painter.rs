@@ -94,15 +94,16 @@ fn style_of(cell: &Cell) -> anstyle::Style {
         Color::LightBlue => Some(AnsiColor::BrightBlue),
         Color::Yellow => Some(AnsiColor::Yellow),
         Color::Gray => Some(AnsiColor::White),
-        Color::Red => Some(AnsiColor::Red),
         Color::Green => Some(AnsiColor::Green),
         Color::Magenta => Some(AnsiColor::Magenta),
         _ => None,
     };
+    let colour =
+        if let Color::Indexed(at) = cell.fg { Some(at.into()) } else { colour.map(Into::into) };
     let effects = Effects::new()
         .set(Effects::BOLD, cell.modifier.contains(Modifier::BOLD))
         .set(Effects::DIMMED, cell.modifier.contains(Modifier::DIM))
         .set(Effects::INVERT, cell.modifier.contains(Modifier::REVERSED));
     let behind = (cell.bg == Color::Black).then_some(AnsiColor::Black.into());
-    anstyle::Style::new().fg_color(colour.map(Into::into)).bg_color(behind).effects(effects)
+    anstyle::Style::new().fg_color(colour).bg_color(behind).effects(effects)
 }

@@ -32,12 +32,12 @@ impl Theme {
         if self.colour { Self::PLAIN.fg(Color::Green).bg(Color::Black) } else { Self::PLAIN }
     }
 
-    /// Gold, silver and bronze, as near as the standard colours come.
+    /// Gold, silver and bronze. No standard colour comes near bronze.
     pub(super) const fn medal(self, rank: u32) -> Style {
         let colour = match rank {
             1 => Color::Yellow,
             2 => Color::Gray,
-            _ => Color::Red,
+            _ => Color::Indexed(173),
         };
         if self.colour { Self::SELECTED.fg(colour).bg(Color::Black) } else { Self::SELECTED }
     }

@@ -2,15 +2,21 @@
 
 use std::time::Duration;
 
-use tictactoe_protocol::wire::{Pairing, Part, Placing, Stage};
+use tictactoe_protocol::{
+    rules::Ending,
+    wire::{Pairing, Part, Placing, Stage},
+};
 
 use super::*;
 use crate::{
     platform::{Listed, Overview},
+    screen::widgets::{art, poster},
     testing::game,
 };
 
 const NAMES: [&str; 6] = ["Karla", "Flor", "José", "李小龍", "Sam", "Abcdefghijklmnopqrst"];
+
+const WALL: (u16, u16) = (200, 56);
 
 pub(super) fn running() -> Stage<Instant> {
     Stage::Running(Instant::now() + Duration::from_secs(402))
@@ -58,6 +64,35 @@ impl Fixture {
         fixture
     }
 
+    fn overview(&mut self) -> &mut Overview {
+        let Page::Projector(projector) = &mut self.app.page else { panic!("no projector is up") };
+        &mut projector.organiser.overview
+    }
+
+    fn line_to_type(&self) -> String {
+        let Page::Projector(projector) = &self.app.page else { panic!("no projector is up") };
+        projector.invitation.best_line().unwrap()
+    }
+
+    /// A projector whose entrants have these ranks and names.
+    async fn ranking(stage: Stage<Instant>, rows: &[(u32, &str)]) -> Self {
+        let mut fixture = Self::projector(stage, rows.len() as u32).await;
+        for (listed, &(rank, name)) in fixture.overview().entrants.iter_mut().zip(rows) {
+            listed.placing = Placing { rank, name: name.parse().unwrap(), points: 38 - rank };
+        }
+        fixture
+    }
+
+    /// Whether a poster or a headline with these rows is on the screen.
+    fn has_rows(
+        &mut self,
+        (width, height): (u16, u16),
+        rows: Option<impl AsRef<[String]>>,
+    ) -> bool {
+        let text = self.text(width, height);
+        rows.unwrap().as_ref().iter().all(|row| text.contains(row.trim()))
+    }
+
     fn text(&mut self, width: u16, height: u16) -> String {
         self.backend(width, height, COLOUR).to_string()
     }
@@ -98,4 +133,79 @@ async fn the_organiser_is_asked_before_the_end_and_chooses_whom_to_remove() {
 async fn an_entrant_on_a_phone_sees_their_rank_and_the_time_left() {
     let text = Fixture::entrant(running(), Pairing::Free).await.text(45, 20);
     assert!(text.contains("#2 of 12 · 6:42 left"), "{text}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_step_of_the_podium_has_larger_names_than_a_higher_one() {
+    let mut tie = Fixture::ranking(Stage::Over, &[(1, "Yuki"), (1, "Ines"), (3, "Noah")]).await;
+    for name in ["Yuki", "Ines", "Noah"] {
+        assert!(tie.has_rows(WALL, poster::rows_at(poster::SCALES[2], name, 66, 8)), "{name}");
+    }
+    let mut screen = Fixture::ranking(Stage::Over, &[(1, "李小龍"), (2, "Noah")]).await;
+    assert!(screen.text(200, 56).contains("Noah"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_line_to_type_is_large_in_an_ordinary_window_and_never_smaller_than_a_name() {
+    for count in [0, 2, 29] {
+        let mut screen = Fixture::projector(Stage::Gathering, count).await;
+        let line = screen.line_to_type();
+        assert!(screen.has_rows((80, 24), poster::rows(&line, 78, 9)), "{count}");
+    }
+    assert!(Fixture::projector(Stage::Gathering, 2).await.text(30, 20).contains("Karla"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_line_stays_for_those_who_come_back_while_entry_is_closed() {
+    for stage in [Stage::Gathering, running(), Stage::Finishing] {
+        let mut screen = Fixture::projector(stage, 6).await;
+        screen.overview().is_closed = stage != Stage::Finishing;
+        for (width, height) in [WALL, (80, 24)] {
+            let text = screen.text(width, height);
+            assert!(
+                text.contains("Entry is closed.") && text.contains(&screen.line_to_type()),
+                "{text}"
+            );
+        }
+    }
+    let mut last = Fixture::projector(Stage::Finishing, 6).await;
+    assert!(last.has_rows(WALL, poster::rows("0:00", 44, 4)));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_name_with_accents_is_as_large_as_the_others() {
+    for (name, bare) in [("Zoë", "ZOE"), ("Łucja O'Neil", "LUCJA O'NEIL"), ("Weiß", "WEISS")] {
+        let mut screen = Fixture::ranking(Stage::Gathering, &[(1, name)]).await;
+        assert!(screen.has_rows(WALL, art::headline(bare)), "{name}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_class_has_its_leaders_in_large_letters_and_everyone_and_every_board_in_sight() {
+    let names = Vec::from_iter((1..=29).map(|rank| (rank, format!("Alexandria {rank}."))));
+    let rows = Vec::from_iter(names.iter().map(|(rank, name)| (*rank, name.as_str())));
+    let mut screen = Fixture::ranking(running(), &rows).await;
+    assert!(screen.has_rows(WALL, art::headline("Alexandria 10.")));
+    let text = screen.text(200, 56);
+    assert!(
+        names[10..].iter().all(|(rank, name)| text.contains(&format!("{rank}  {name}"))),
+        "{text}"
+    );
+    assert_eq!(text.matches(" · ").count(), 1 + 14, "{text}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_organiser_on_a_phone_sees_how_to_end() {
+    assert!(Fixture::projector(running(), 6).await.text(45, 20).contains("e: end"));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_tournaments_match_has_no_all_time_score() {
+    let mut over = game("14253");
+    over.end(Ending::Completed);
+    for is_in_tournament in [false, true] {
+        let mut screen = Fixture::seated(["Flor", "Karla"], over).await;
+        screen.play().game.session.is_in_tournament = is_in_tournament;
+        assert_eq!(screen.text(120, 30).contains("all time"), !is_in_tournament);
+    }
 }

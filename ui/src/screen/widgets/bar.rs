@@ -7,7 +7,7 @@ use ratatui::{
 
 use super::canvas::{Canvas, cells, row};
 use crate::{
-    platform::Theme,
+    platform::{Order, Theme},
     screen::keys::{Action, Binding},
     text::cut,
 };
@@ -42,7 +42,7 @@ pub(crate) fn hints(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding
         Some(Action::Quit) if has_back => 1,
         // This has a hint only while it is in force.
         Some(Action::Mute) => 1,
-        Some(Action::Help) => 2,
+        Some(Action::Help | Action::Order(Order::End)) => 2,
         Some(Action::Quit) => 3,
         Some(action) if leads_back(action) => 3,
         _ => 0,

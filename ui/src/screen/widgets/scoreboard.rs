@@ -32,8 +32,8 @@ pub(crate) fn lines(
     let widest = players.names.0.iter().map(|name| name.width()).max().unwrap_or(0);
     let spare = width.saturating_sub(FIGURES + clock_width);
     // The result card has an all-time score even for two who have never met before.
-    let fallback =
-        if session.mode() == Mode::Online { Some(game.score()) } else { players.against_computer };
+    let is_recorded = session.mode() == Mode::Online && !session.is_in_tournament;
+    let fallback = if is_recorded { Some(game.score()) } else { players.against_computer };
     let on_card = fallback.filter(|_| session.is_finished());
     let all_time = players
         .all_time(game.score())

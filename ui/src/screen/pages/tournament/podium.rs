@@ -1,15 +1,21 @@
 //! The end of a tournament: the first three places on their steps, and under them everyone.
 
-use ratatui::{layout::Rect, text::Text, widgets::Block};
-use tictactoe_protocol::{text::Name, wire::Placing};
-use tokio::time::Instant;
+use std::collections::VecDeque;
 
-use super::roll::{Roll, large};
+use ratatui::{layout::Rect, text::Text, widgets::Block};
+use tictactoe_protocol::{
+    text::Name,
+    wire::{Placing, in_points},
+};
+use tokio::time::Instant;
+use unicode_width::UnicodeWidthStr;
+
+use super::roll::{Roll, headline};
 use crate::{
     platform::Theme,
     screen::widgets::{
         canvas::{Canvas, cells, middle},
-        poster,
+        poster::{self, Scale},
     },
     text::cut,
 };
@@ -32,7 +38,7 @@ pub(super) fn draw(
         if Some(&placing.name) == you { canvas.theme.accent() } else { Theme::PLAIN }
     };
     let rows = standings.iter().map(|placing| (placing, style(placing))).collect();
-    let roll = Roll { rows, has_points: true, cursor: None, since };
+    let roll = Roll { rows, has_points: true, may_be_large: true, cursor: None, since };
 
     // Those with equal points share a step, and nobody stands on one for nothing.
     let places = standings.chunk_by(|one, other| one.rank == other.rank);
@@ -51,52 +57,71 @@ pub(super) fn draw(
 fn draw_steps(canvas: &mut Canvas<'_>, area: Rect, places: &[&[Placing]]) {
     let width = (area.width / 3).min(MAX_STEP_WIDTH);
     let is_large = canvas.theme.unicode && area.height >= LARGE_HEIGHT && width >= LARGE_WIDTH;
+    let all = middle(area, usize::from(width) * places.len(), area.height.into());
     // The winner stands in the middle, and the runner-up on the left.
-    let order = Vec::from_iter([1, 0, 2].into_iter().filter_map(|index| places.get(index)));
-    let all = middle(area, usize::from(width) * order.len(), area.height.into());
+    let columns = if places.len() == 1 { [0, 1, 2] } else { [1, 0, 2] };
     let lowest = if is_large { 6 } else { 4 };
     // Half of the spare rows go to the steps, and half to the winner's name.
     let rise = (area.height.saturating_sub(lowest) / 4).max(1);
-    for (x, place) in (all.x..).step_by(width.into()).zip(order) {
+    // A size that one step cannot have is not offered to those below it.
+    let mut sizes = VecDeque::new();
+    if is_large {
+        sizes.extend(poster::SCALES.map(Lettering::Poster));
+        sizes.push_back(Lettering::Headline);
+    }
+    for (column, place) in columns.into_iter().zip(places) {
         let Placing { rank, points, .. } = place[0];
         let height = (lowest + rise * 3u16.saturating_sub(rank as u16)).min(area.height - 1);
-        let step = Rect::new(x, area.bottom() - height, width - 1, height);
+        let step = Rect::new(all.x + column * width, area.bottom() - height, width - 1, height);
         let mut face = match poster::rows(&rank.to_string(), width, height - 2).filter(|_| is_large)
         {
             Some(rows) => Text::from_iter(rows),
             None => Text::from(rank.to_string()),
         };
-        face.push_line(format!("{points} {}", if points == 1 { "point" } else { "points" }));
+        face.push_line(in_points(points));
         let style = canvas.theme.medal(rank);
         canvas.put(step, Block::new().style(style));
         canvas.put(middle(step, step.width.into(), face.height()), face.centered().style(style));
 
         let above = Rect { y: area.y, height: area.height - height, ..step };
-        let names = names(place, above, is_large).style(Theme::STRONG).centered();
+        let names = Text::from_iter(names(place, above, &mut sizes));
         let height = cells(names.height());
-        canvas.put(Rect { y: above.bottom() - height, height, ..above }, names);
+        let own = Rect { y: above.bottom() - height, height, ..above };
+        canvas.put(own, names.style(Theme::STRONG).centered());
     }
 }
 
-fn names(place: &[Placing], area: Rect, may_be_large: bool) -> Text<'static> {
+#[derive(Clone, Copy)]
+enum Lettering {
+    Poster(Scale),
+    Headline,
+}
+
+impl Lettering {
+    fn rows(self, name: &str, width: u16, height: u16) -> Option<Vec<String>> {
+        match self {
+            Self::Poster(scale) => poster::rows_at(scale, name, width, height),
+            Self::Headline => headline(name)
+                .filter(|rows| rows[0].width() < width.into() && rows.len() <= height.into())
+                .map(Vec::from),
+        }
+    }
+}
+
+/// The names in the first of `sizes` that fits them all. Those that do not fit are taken out.
+fn names(place: &[Placing], area: Rect, sizes: &mut VecDeque<Lettering>) -> Vec<String> {
     let shown = || place.iter().map(|placing| placing.name.shown());
     let each = area.height / cells(place.len());
-    let posters =
-        shown().map(|name| poster::rows(name, area.width, each)).collect::<Option<Vec<_>>>();
-    if may_be_large && let Some(posters) = posters {
-        return Text::from_iter(posters.concat());
-    }
-    let headlines = Text::from_iter(shown().flat_map(|name| large(name).lines));
-    if may_be_large
-        && headlines.width() < area.width.into()
-        && headlines.height() <= area.height.into()
-    {
-        return headlines;
+    while let Some(size) = sizes.front() {
+        match shown().map(|name| size.rows(name, area.width, each)).collect::<Option<Vec<_>>>() {
+            Some(names) => return names.concat(),
+            None => sizes.pop_front(),
+        };
     }
     let mut lines = Vec::from_iter(shown().map(|name| cut(name, usize::from(area.width) - 1)));
     if lines.len() > area.height.into() {
         lines.truncate(usize::from(area.height) - 1);
         lines.push(format!("and {} more", place.len() - lines.len()));
     }
-    Text::from_iter(lines)
+    lines
 }

@@ -43,8 +43,13 @@ impl Projector {
     /// Cancelling the wait loses nothing.
     pub(crate) async fn next(&mut self) -> Result<(), Error> {
         let stage = self.organiser.overview.stage;
+        let count = self.organiser.overview.entrants.len();
         match self.organiser.next().await? {
             OrganiserNews::Changed(mut lines) => {
+                // The note may name whoever has gone.
+                if self.organiser.overview.entrants.len() < count {
+                    self.note = None;
+                }
                 if let Some(line) = lines.pop() {
                     self.say(line);
                 }
@@ -151,8 +156,6 @@ impl Projector {
             Action::Order(order) => {
                 self.organiser.order(order);
                 self.doomed = None;
-                // The note may name whoever is being removed.
-                self.note = None;
             }
             _ => self.doomed = None,
         }

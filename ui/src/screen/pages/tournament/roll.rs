@@ -1,7 +1,7 @@
 //! The list of entrants: in large letters if there are few, else in columns, and in pages that turn
 //! by themselves if there are very many.
 
-use std::time::Duration;
+use std::{ops::RangeInclusive, time::Duration};
 
 use ratatui::{
     layout::Rect,
@@ -10,6 +10,7 @@ use ratatui::{
 };
 use tictactoe_protocol::wire::Placing;
 use tokio::time::Instant;
+use unicode_normalization::{UnicodeNormalization, char::is_combining_mark};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
@@ -28,11 +29,14 @@ const NAME_WIDTH: usize = 20;
 /// The rows of a headline, and the columns for a rank or points in such letters.
 const LARGE_HEIGHT: u16 = 3;
 const LARGE_NUMBER: u16 = 15;
+/// How many leaders are worth setting above the rest.
+const LEADERS: RangeInclusive<u16> = 3..=10;
 
 pub(super) struct Roll<'a> {
     pub(super) rows: Vec<(&'a Placing, Style)>,
     /// Before the start there are only names.
     pub(super) has_points: bool,
+    pub(super) may_be_large: bool,
     /// The row that must be in sight, and is marked.
     pub(super) cursor: Option<usize>,
     /// When the first page was first shown.
@@ -81,6 +85,39 @@ impl Roll<'_> {
         }
     }
 
+    /// Draws as many leaders in large letters as leave room for all the rest below them, unless
+    /// everyone fits in large letters or too few do. Returns the columns used.
+    pub(super) fn draw_with_leaders(mut self, canvas: &mut Canvas<'_>, area: Rect) -> u16 {
+        let width = self.large_width();
+        let count = cells(self.rows.len());
+        let columns = (width + GAP) / (self.small_width() + GAP);
+        let leaves_room = |&leaders: &u16| {
+            let rest = count.saturating_sub(leaders).div_ceil(columns.max(1));
+            rest > 0 && leaders * LARGE_HEIGHT + 1 + rest <= area.height
+        };
+        let ((_, height), ..) = self.arrange(canvas.theme, area);
+        let has_choice = height < LARGE_HEIGHT && self.allows_large(canvas.theme, area);
+        let Some(leaders) = LEADERS.rev().find(leaves_room).filter(|_| has_choice) else {
+            self.draw(canvas, area);
+            return self.width(canvas.theme, area);
+        };
+        let mut rest = Rect { width, ..area };
+        for (placing, style) in Vec::from_iter(self.rows.drain(..usize::from(leaders))) {
+            self.draw_large(canvas, Rect { height: LARGE_HEIGHT, ..rest }, placing, style);
+            rest = Rect { y: rest.y + LARGE_HEIGHT, height: rest.height - LARGE_HEIGHT, ..rest };
+        }
+        self.may_be_large = false;
+        self.draw(canvas, Rect { y: rest.y + 1, height: rest.height - 1, ..rest });
+        width
+    }
+
+    fn allows_large(&self, theme: Theme, area: Rect) -> bool {
+        self.may_be_large
+            && theme.unicode
+            && self.cursor.is_none()
+            && self.large_width() <= area.width
+    }
+
     /// The size of a row, how many columns are used, and how many rows each has.
     fn arrange(&self, theme: Theme, area: Rect) -> ((u16, u16), u16, u16) {
         let count = cells(self.rows.len()).max(1);
@@ -91,7 +128,7 @@ impl Roll<'_> {
             fits.then(|| (size, columns, count.div_ceil(columns)))
         };
         let large = (self.large_width(), LARGE_HEIGHT);
-        let may_be_large = theme.unicode && self.cursor.is_none() && large.0 <= area.width;
+        let may_be_large = self.allows_large(theme, area);
         let small = (self.small_width().min(area.width), 1);
         let whole = may_be_large.then(|| balanced(large)).flatten().or_else(|| balanced(small));
         whole.unwrap_or((small, columns_for(small.0), area.height.saturating_sub(1).max(1)))
@@ -139,5 +176,22 @@ impl Roll<'_> {
 /// `text` as a headline, or in the middle of three rows if it has no large form.
 pub(super) fn large(text: &str) -> Text<'static> {
     let plain = || [String::new(), cut(text, NAME_WIDTH), String::new()];
-    Text::from_iter(art::headline(text).unwrap_or_else(plain))
+    Text::from_iter(headline(text).unwrap_or_else(plain))
+}
+
+/// A headline's letters have no room for accents, so a name goes without them.
+pub(super) fn headline(text: &str) -> Option<[String; 3]> {
+    let mut bare = String::new();
+    for letter in text.to_uppercase().nfd().filter(|&letter| !is_combining_mark(letter)) {
+        match letter {
+            'Æ' => bare += "AE",
+            'Œ' => bare += "OE",
+            'Þ' => bare += "TH",
+            'Ð' | 'Đ' => bare += "D",
+            'Ł' => bare += "L",
+            'Ø' => bare += "O",
+            _ => bare.push(letter),
+        }
+    }
+    art::headline(&bare)
 }

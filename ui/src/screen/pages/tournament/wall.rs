@@ -1,5 +1,7 @@
 //! What the room sees on the projector: the line to type, then the standings and boards, then the podium.
 
+use std::time::Duration;
+
 use ratatui::{
     layout::Rect,
     text::{Line, Span, Text},
@@ -17,6 +19,7 @@ use crate::{
     },
 };
 
+const CLOSED: &str = "Entry is closed.";
 const GAP: u16 = 4;
 /// The smallest board, and the gap before it.
 const BOARD_WIDTH: u16 = 17 + GAP;
@@ -41,9 +44,7 @@ impl Projector {
             Stage::Gathering => self.draw_gathering(canvas, body),
             Stage::Running(_) | Stage::Finishing => self.draw_play(canvas, body),
             Stage::Over => {
-                let standings =
-                    Vec::from_iter(overview.entrants.iter().map(|entrant| entrant.placing.clone()));
-                podium::draw(canvas, body, &standings, None, self.since);
+                podium::draw(canvas, body, &self.organiser.standings(), None, self.since)
             }
         }
         let note = match (&overview.unsaved, self.note(canvas.now)) {
@@ -60,23 +61,24 @@ impl Projector {
         canvas.put(Rect { y: body.bottom(), height: 1, ..body }, note);
     }
 
-    /// The line to type, or else why nobody can enter now.
+    /// Whether only those who have entered already can come, after a drop.
+    fn is_closed(&self) -> bool {
+        self.organiser.overview.is_closed || self.organiser.overview.stage == Stage::Finishing
+    }
+
+    /// The line to type, or else why there is none just now.
     fn way_in(&self) -> Result<Commands, &str> {
-        let overview = &self.organiser.overview;
-        if overview.is_closed || overview.stage == Stage::Finishing {
-            return Err("Entry is closed.");
-        }
         let trouble = self.invitation.trouble.as_deref().unwrap_or("Connecting to the relay…");
         self.invitation.commands().into_iter().next().ok_or(trouble)
     }
 
     fn draw_gathering(&self, canvas: &mut Canvas<'_>, area: Rect) {
-        let lines = self.invitation_lines(canvas.theme, area);
+        let (lines, is_large) = self.invitation_lines(canvas.theme, area);
         let height = cells(lines.len()).min(area.height);
         let spare = if self.organiser.overview.entrants.is_empty() {
             area.height
         } else {
-            height + u16::from(area.height > 20)
+            height + u16::from(area.height >= ROOMY_HEIGHT)
         };
         canvas.put(
             middle(
@@ -89,26 +91,29 @@ impl Projector {
 
         let used = (spare + 1).min(area.height);
         let list = Rect { y: area.y + used, height: area.height - used, ..area };
-        let roll = self.roll(canvas.theme, false);
+        // The line matters most, so no name is larger.
+        let roll = Roll { has_points: false, may_be_large: is_large, ..self.roll(canvas.theme) };
         let width = roll.width(canvas.theme, list);
         roll.draw(canvas, middle(list, width.into(), list.height.into()));
     }
 
-    fn invitation_lines(&self, theme: Theme, area: Rect) -> Vec<Line<'static>> {
+    /// Also returns whether the line to type is in large letters.
+    fn invitation_lines(&self, theme: Theme, area: Rect) -> (Vec<Line<'static>>, bool) {
         let Commands { ssh, join, reach } = match self.way_in() {
             Ok(commands) => commands,
-            Err(why) => return wrapped(why, theme.warning(), area.width),
+            Err(why) => return (wrapped(why, theme.warning(), area.width), false),
         };
         let line = ssh.as_ref().unwrap_or(&join);
-        let mut lines = wrapped("To enter, type this in a terminal:", Theme::PLAIN, area.width);
-        if theme.unicode
-            && let Some(rows) = poster::rows(line, area.width, area.height * 2 / 5)
-        {
-            lines.push(Line::default());
-            lines.extend(rows.into_iter().map(|row| Line::styled(row, theme.accent())));
+        let mut above = if self.is_closed() {
+            wrapped(&format!("{CLOSED} To come back, type this:"), theme.warning(), area.width)
+        } else {
+            wrapped("To enter, type this in a terminal:", Theme::PLAIN, area.width)
+        };
+        if area.height >= ROOMY_HEIGHT {
+            above.push(Line::default());
         }
         // The large letters cannot be copied.
-        lines.extend(wrapped(line, Theme::STRONG, area.width));
+        let mut lines = wrapped(line, Theme::STRONG, area.width);
         if ssh.is_some() {
             lines.extend(wrapped("Then answer yes, and give your name.", Theme::PLAIN, area.width));
         }
@@ -128,7 +133,13 @@ impl Projector {
                 .chain(others.take(usize::from(area.height / 12)));
             lines.extend(notes.flat_map(|note| wrapped(&note, Theme::FAINT, area.width)));
         }
-        lines
+        // The large letters may have all but a quarter, which is for the names.
+        let spare =
+            (area.height - area.height / 4).saturating_sub(cells(above.len() + lines.len()));
+        let large = poster::rows(line, area.width, spare).filter(|_| theme.unicode);
+        let is_large = large.is_some();
+        above.extend(large.into_iter().flatten().map(|row| Line::styled(row, theme.accent())));
+        ([above, lines].concat(), is_large)
     }
 
     fn draw_play(&self, canvas: &mut Canvas<'_>, area: Rect) {
@@ -139,9 +150,13 @@ impl Projector {
         // The standings come first, but leave room for some boards.
         let for_boards = if area.width >= 3 * BOARD_WIDTH { area.width * 2 / 5 } else { 0 };
         let list = Rect { width: area.width - for_boards, ..area };
-        let roll = self.roll(canvas.theme, true);
-        let width = roll.width(canvas.theme, list);
-        roll.draw(canvas, Rect { width, ..list });
+        let roll = self.roll(canvas.theme);
+        let width = if area.height >= ROOMY_HEIGHT {
+            roll.draw_with_leaders(canvas, list)
+        } else {
+            roll.draw(canvas, list);
+            roll.width(canvas.theme, list)
+        };
         let used = (width + GAP).min(area.width);
         boards::draw(
             canvas,
@@ -156,6 +171,11 @@ impl Projector {
         let theme = canvas.theme;
         let line = self.way_in().map(|Commands { ssh, join, .. }| ssh.unwrap_or(join));
         let small = match &line {
+            Ok(line) if self.is_closed() => Line::from(vec![
+                Span::styled(CLOSED, theme.warning()),
+                " To come back:  ".into(),
+                Span::styled(line.clone(), Theme::STRONG),
+            ]),
             Ok(line) => {
                 Line::from(vec!["Join:  ".into(), Span::styled(line.clone(), Theme::STRONG)])
             }
@@ -172,13 +192,17 @@ impl Projector {
             return height;
         }
         let top = Rect { y: area.y + 1, height, ..area };
-        if let Stage::Running(end) = self.organiser.overview.stage {
-            let clock = countdown(end - canvas.now);
-            let rows = poster::rows(&clock, clock_width, height).unwrap_or_default();
-            canvas.put(top, Text::from_iter(rows).style(Theme::STRONG).right_aligned());
-        }
+        let time = match self.organiser.overview.stage {
+            Stage::Running(end) => end - canvas.now,
+            _ => Duration::ZERO,
+        };
+        let rows = poster::rows(&countdown(time), clock_width, height).unwrap_or_default();
+        canvas.put(top, Text::from_iter(rows).style(Theme::STRONG).right_aligned());
         let left = Rect { width: area.width - clock_width, ..top };
         let (text, style) = match &line {
+            _ if self.organiser.overview.stage == Stage::Finishing => {
+                ("Last matches", theme.accent())
+            }
             Ok(line) => (line.as_str(), theme.accent()),
             Err(why) => (*why, theme.warning()),
         };
@@ -189,7 +213,7 @@ impl Projector {
         height + 1
     }
 
-    fn roll(&self, theme: Theme, has_points: bool) -> Roll<'_> {
+    fn roll(&self, theme: Theme) -> Roll<'_> {
         let style = |entrant: &Listed| {
             if entrant.is_away || entrant.pairing == Pairing::Paused {
                 Theme::FAINT
@@ -201,6 +225,12 @@ impl Projector {
         };
         let entrants = self.organiser.overview.entrants.iter();
         let rows = entrants.map(|entrant| (&entrant.placing, style(entrant))).collect();
-        Roll { rows, has_points, cursor: self.cursor(), since: self.since }
+        Roll {
+            rows,
+            has_points: true,
+            may_be_large: true,
+            cursor: self.cursor(),
+            since: self.since,
+        }
     }
 }
