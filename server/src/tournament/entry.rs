@@ -30,6 +30,7 @@ const RANK_INTERVAL: Duration = Duration::from_secs(1);
 pub(super) enum Request {
     Enter(Box<Application>),
     Ready(EntrantId),
+    Leave(EntrantId),
 }
 
 pub(super) struct Application {
@@ -132,7 +133,9 @@ async fn follow(
         };
         let now = Instant::now();
         let is_urgent = told.is_none_or(|(told_stage, told): (_, Part)| {
-            (told_stage, told.pairing, told.points) != (stage, part.pairing, part.points)
+            let is_removal = part.entrants < told.entrants;
+            is_removal
+                || (told_stage, told.pairing, told.points) != (stage, part.pairing, part.points)
         });
         if is_urgent || (told != Some((stage, part)) && now >= next_rank_at) {
             let ms_left = |end: Instant| (end - now).as_millis().try_into().unwrap_or(u32::MAX);
@@ -146,6 +149,10 @@ async fn follow(
             heard = peer.listen() => match heard {
                 Heard::Message(ClientMessage::Ready) if part.pairing == Pairing::Paused => {
                     let _ = director.send(Request::Ready(id)).await;
+                }
+                Heard::Message(ClientMessage::Leave) => {
+                    let _ = director.send(Request::Leave(id)).await;
+                    return Ok(());
                 }
                 Heard::Message(ClientMessage::Present) if probe.is_some() => {
                     let _ = probe.take().map(|asker| asker.send(()));

@@ -204,6 +204,7 @@ impl Director {
         match request {
             Request::Enter(application) => self.enter(*application),
             Request::Ready(id) => self.arbiter.ready(id, Instant::now()),
+            Request::Leave(id) => self.arbiter.leave(id),
         }
     }
 

@@ -1,6 +1,9 @@
 //! Tournaments, between real programs.
 
-use std::fs;
+use std::{
+    fs,
+    time::{Duration, Instant},
+};
 
 use anyhow::Result;
 use tictactoe_tests::{ssh::Session, terminal::Terminal};
@@ -48,6 +51,13 @@ impl Tournament {
 
     fn file(&self, name: &str) -> String {
         fs::read_to_string(self.teacher.dir().join(name)).unwrap_or_default()
+    }
+
+    async fn at_terminal(&self, command: &str) -> Result<Session> {
+        let mut guest =
+            log_in(&self.address, "pupil", None).await?.run_at_terminal(command).await?;
+        guest.wait_for("Waiting for the organiser").await?;
+        Ok(guest)
     }
 
     async fn guest(&self, address: &str, command: &str) -> Result<Session> {
@@ -114,7 +124,7 @@ fn a_second_sam_is_asked_for_another_name_or_from_a_pipe_refused() {
 
         let mut other =
             log_in(&tournament.address, "pupil", None).await?.run_at_terminal("").await?;
-        other.wait_for("Your name").await?;
+        other.wait_for("Enter the tournament").await?;
         other.press("sam\r").await?;
         other.wait_for("That name is taken").await?;
         other.press("Sam B\r").await?;
@@ -158,6 +168,61 @@ fn a_removed_pest_is_gone_and_cannot_come_straight_back() {
     tournament.organiser.feed("end\n").wait().ends_with(&["Tournament over.", "1. Flor: 3 points"]);
     flor.wait().ends_with(&["Tournament over.", "1. Flor: 3 points"]);
     assert_eq!(tournament.file("tournament.txt"), "1. Flor: 3 points\n");
+}
+
+#[test]
+fn whoever_quits_before_the_start_is_off_the_list() {
+    run(async {
+        let mut tournament = Tournament::start(&[]);
+        let mut flor = tournament.at_terminal("join --name Flor").await?;
+        for (command, keys) in [("join --name Flro", "q"), ("join --name Flr --plain", "q\r")] {
+            let mut typo = tournament.at_terminal(command).await?;
+            typo.press(keys).await?;
+            assert_eq!(typo.wait_for_exit().await?, 0);
+        }
+        let _karla = tournament.enter("Karla");
+        flor.wait_for("2 entered").await?;
+        flor.press("q").await?;
+        flor.wait_for_exit().await?;
+        let _sam = tournament.enter("Sam");
+        let standings = ["Tournament over.", "1. Karla: 0 points", "1. Sam: 0 points"];
+        tournament.organiser.feed("end\n").wait().ends_with(&standings);
+        Ok(())
+    });
+}
+
+#[test]
+fn a_removed_name_leaves_the_opponents_screen_and_a_plain_organiser_keeps_the_podium_up() {
+    run(async {
+        let mut tournament = Tournament::start(&[]);
+        let mut karla = tournament.at_terminal("join --name Karla").await?;
+        let (_pest, mut pest) = tournament.enter("Pest");
+        tournament.organiser.feed("start\n");
+        pest.feed("4\n5\n");
+        karla.wait_for("Pest is here").await?;
+        for (seen, key) in [("Your turn", "1"), ("Pest plays 4", "2"), ("Pest plays 5", "3")] {
+            karla.wait_for(seen).await?;
+            karla.press(key).await?;
+        }
+        karla.wait_for("Place 1 of 2, 3 points").await?;
+        let removed = Instant::now();
+        tournament.organiser.feed("remove pest\n");
+        karla.wait_for("Your opponent has left.").await?;
+        assert!(removed.elapsed() < Duration::from_secs(2), "the result was left up");
+        assert!(!karla.screen().contents().contains("Pest"));
+
+        tournament.organiser.feed("end\n").expect(&["Tournament over.", "1. Karla: 3 points"]);
+        karla.wait_for("Tournament over").await?;
+        // A host that has stopped sends its SSH players home well within this time.
+        tokio::time::sleep(Duration::from_secs(1)).await;
+        karla.press("?").await?;
+        karla.wait_for("Esc").await?;
+        assert!(karla.screen().alternate_screen());
+        karla.press("\x03").await?;
+        karla.wait_for_exit().await?;
+        tournament.organiser.wait().ends_with(&["Tournament over.", "1. Karla: 3 points"]);
+        Ok(())
+    });
 }
 
 #[test]

@@ -2,17 +2,19 @@
 
 use std::time::Duration;
 
+use futures_util::future::OptionFuture;
 use tictactoe_protocol::{
+    rules::{Ending, RoundResult},
     text::Name,
     tls::Fingerprint,
     wire::{
         ClientMessage, MAX_ENTRANTS, Opening, Pairing, Part, Placing, RETURN_TIME, Rejection,
-        ServerMessage, Stage, Token, WireError,
+        ServerMessage, Stage, Token, WireError, in_points,
     },
 };
 use tokio::{
     sync::mpsc,
-    time::{Instant, timeout},
+    time::{Instant, sleep_until, timeout},
 };
 use tokio_util::task::AbortOnDropHandle;
 
@@ -22,12 +24,18 @@ use super::{
 };
 use crate::{
     error::Error,
+    play::Session,
     text::{minutes, whole_seconds},
 };
 
 const EVENTS: usize = 32;
+/// How long a match stays after the tournament has moved on from it: for its last view, which comes
+/// on another connection, and for its result to be read. The server rests its players a little longer.
+const RESULT_TIME: Duration = Duration::from_millis(2500);
+const LEAVING_TIME: Duration = Duration::from_secs(1);
 
-/// Dropping this leaves the tournament. The points stay.
+/// Decides when the entrant sits down at a match and when they drop it. To the tournament, dropping
+/// this is a lost connection.
 pub(crate) struct Entry {
     pub(crate) name: Name,
     pub(crate) stage: Stage<Instant>,
@@ -37,9 +45,16 @@ pub(crate) struct Entry {
     /// Empty until the tournament is over.
     pub(crate) standings: Vec<Placing>,
     token: Token,
+    /// The match to go to, as soon as the entrant is at none.
+    due: Option<Table>,
+    /// The id of the match that the entrant is at.
+    seated: Option<u64>,
+    /// The id of the latest match whose end they have seen.
+    ended: Option<u64>,
+    drop_at: Option<Instant>,
     events: mpsc::Receiver<Result<Event, Error>>,
     ready: mpsc::Sender<()>,
-    _task: AbortOnDropHandle<()>,
+    task: AbortOnDropHandle<()>,
 }
 
 /// What has changed for an entrant.
@@ -49,8 +64,10 @@ pub(crate) enum EntryNews {
     Admitted(Fingerprint),
     Lost,
     Started,
-    /// This comes again after a lost connection, if the match is still on.
+    /// The entrant is to sit down here. This comes again if a match that is still on has lost them.
     Paired(Table),
+    /// The latest match is to be shown no longer, and no longer waited for.
+    Dropped,
     Unpaired,
     Paused,
     Over,
@@ -88,19 +105,42 @@ impl Entry {
             is_reconnecting: false,
             standings: Vec::new(),
             token,
+            due: None,
+            seated: None,
+            ended: None,
+            drop_at: None,
             events,
             ready,
-            _task: AbortOnDropHandle::new(task),
+            task: AbortOnDropHandle::new(task),
         }
     }
 
     /// Nothing comes after an error or the end. Cancelling the wait loses nothing.
     pub(crate) async fn next(&mut self) -> Result<Vec<EntryNews>, Error> {
-        let Some(event) = self.events.recv().await else { return std::future::pending().await };
-        let Event::Part { server_key, stage, part, standings } = event? else {
+        if self.seated.is_none()
+            && let Some(table) = self.due.take().filter(|table| Some(table.id) != self.ended)
+        {
+            self.seated = Some(table.id);
+            self.drop_at = None;
+            return Ok(vec![EntryNews::Paired(table)]);
+        }
+        tokio::select! {
+            biased;
+            Some(event) = self.events.recv() => Ok(self.take(event?)),
+            Some(()) = OptionFuture::from(self.drop_at.map(sleep_until)) => {
+                self.seated = None;
+                self.drop_at = None;
+                Ok(vec![EntryNews::Dropped])
+            }
+            else => std::future::pending().await,
+        }
+    }
+
+    fn take(&mut self, event: Event) -> Vec<EntryNews> {
+        let Event::Part { server_key, stage, part, standings } = event else {
             let is_news = self.part.is_some() && !self.is_reconnecting;
             self.is_reconnecting = true;
-            return Ok(Vec::from_iter(is_news.then_some(EntryNews::Lost)));
+            return Vec::from_iter(is_news.then_some(EntryNews::Lost));
         };
         let before = self.part.filter(|_| !self.is_reconnecting);
         let mut news = Vec::new();
@@ -111,21 +151,48 @@ impl Entry {
             news.push(EntryNews::Started);
         }
         if stage == Stage::Over {
+            self.due = None;
             news.push(EntryNews::Over);
         } else if before.map(|before| before.pairing) != Some(part.pairing) {
-            news.push(match part.pairing {
-                Pairing::Free => EntryNews::Unpaired,
-                Pairing::Paused => EntryNews::Paused,
-                Pairing::Paired(id) => {
-                    EntryNews::Paired(Table { id, token: self.token, server_key })
-                }
-            });
+            self.due = None;
+            match part.pairing {
+                Pairing::Free => news.push(EntryNews::Unpaired),
+                Pairing::Paused => news.push(EntryNews::Paused),
+                Pairing::Paired(id) => self.due = Some(Table { id, token: self.token, server_key }),
+            }
+        }
+        let last = self.part.unwrap_or_default();
+        let has_moved_on = last.pairing != part.pairing || stage == Stage::Over;
+        if part.entrants < last.entrants && self.seated.is_none() {
+            // The result that is still up may name whoever has been removed.
+            self.drop_at = Some(Instant::now());
+        } else if has_moved_on && matches!(last.pairing, Pairing::Paired(_)) {
+            self.drop_at.get_or_insert(Instant::now() + RESULT_TIME);
         }
         self.stage = stage;
         self.part = Some(part);
         self.standings = standings;
         self.is_reconnecting = false;
-        Ok(news)
+        news
+    }
+
+    /// The session at the entrant's match has finished, with or without the match's end.
+    pub(crate) fn stand_up(&mut self, session: &Session) {
+        let Some(id) = self.seated.take() else { return };
+        if session.game().is_some_and(|game| game.ending().is_some()) {
+            self.ended = Some(id);
+        }
+        if is_called_off(session) {
+            self.drop_at = Some(Instant::now());
+        }
+    }
+
+    /// Whoever leaves before the start is taken off the list. Later, their points stay.
+    pub(crate) async fn leave(self) {
+        if self.stage == Stage::Gathering && self.part.is_some() && !self.is_reconnecting {
+            drop(self.ready);
+            let _ = timeout(LEAVING_TIME, self.task).await;
+        }
     }
 
     pub(crate) fn pairing(&self) -> Pairing {
@@ -145,9 +212,17 @@ impl Entry {
     /// `Place 2 of 12, 7 points`
     pub(crate) fn place(&self) -> Option<String> {
         let Part { rank, entrants, points, .. } = self.part?;
-        let unit = if points == 1 { "point" } else { "points" };
-        Some(format!("Place {rank} of {entrants}, {points} {unit}"))
+        Some(format!("Place {rank} of {entrants}, {}", in_points(points)))
     }
+}
+
+/// Whether a player has gone and given the other nothing, as one does who is removed. Such an end has
+/// nothing to show but that player's name.
+pub(crate) fn is_called_off(session: &Session) -> bool {
+    session.game().is_some_and(|game| {
+        matches!(game.ending(), Some(Ending::Left(_)))
+            && !matches!(game.result(), Some(RoundResult::WonByForfeit(_)))
+    })
 }
 
 /// `6:42`
@@ -165,7 +240,7 @@ pub(crate) fn time_left(stage: Stage<Instant>, now: Instant) -> String {
     }
 }
 
-/// Returns `Ok` once the tournament is over.
+/// Returns `Ok` once the tournament is over, or the entrant has left.
 async fn follow(
     mut dialer: Dialer,
     seek: Opening,
@@ -175,22 +250,22 @@ async fn follow(
     let mut opened = dialer.connect(&seek).await?;
     loop {
         let began = Instant::now();
-        match carry(opened, &mut readies, events).await? {
-            Stage::Over => return Ok(()),
-            _ => drop(events.send(Ok(Event::Lost)).await),
+        if carry(opened, &mut readies, events).await? {
+            return Ok(());
         }
+        let _ = events.send(Ok(Event::Lost)).await;
         dialer.backoff.note_loss(began);
         let returning = timeout(RETURN_TIME, dialer.reconnect(&seek)).await;
         opened = returning.map_err(|_| Error::Lost)??;
     }
 }
 
-/// Returns the last stage that was heard, when the tournament is over or the connection is lost.
+/// Returns true when the tournament is over or the entrant has left, and false when the connection is lost.
 async fn carry(
     opened: Opened,
     readies: &mut mpsc::Receiver<()>,
     events: &Events,
-) -> Result<Stage<Instant>, Error> {
+) -> Result<bool, Error> {
     if opened.answer != ServerMessage::Tournament {
         return Err(Error::TournamentGone);
     }
@@ -202,7 +277,11 @@ async fn carry(
         let received = tokio::select! {
             biased;
             received = connection.receive() => received,
-            Some(()) = readies.recv() => {
+            ready = readies.recv() => {
+                if ready.is_none() {
+                    connection.leave().await;
+                    return Ok(true);
+                }
                 connection.send(&ClientMessage::Ready);
                 continue;
             }
@@ -224,8 +303,8 @@ async fn carry(
             Ok(ServerMessage::Rejected(reason)) => return Err(Error::Rejected(reason)),
             Ok(_) => return Err(Error::BadServer(WireError::OutOfPlace)),
             Err(error) if error.is_violation() => return Err(Error::BadServer(error)),
-            Err(_) => break,
+            Err(_) => return Ok(false),
         }
     }
-    Ok(stage)
+    Ok(true)
 }

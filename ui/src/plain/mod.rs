@@ -2,6 +2,7 @@
 
 mod console;
 mod figures;
+mod inviter;
 mod lobby;
 mod menu;
 mod numbered;

@@ -8,13 +8,14 @@ use tictactoe_protocol::rules::{Match, Phase, Square};
 use super::{
     console::{Console, Heard},
     figures,
+    inviter::Inviter,
     reply::Reply,
     tournament::Entrant,
 };
 use crate::{
     error::Error,
     flow::{Flow, HostNews, Launcher, Leave, MatchPlan},
-    online::Invitation,
+    online::{EntryNews, Invitation},
     platform::LATIN_LAYOUT,
     play::{Answer, Game, Mode, Notice, Question},
 };
@@ -37,14 +38,14 @@ pub(super) async fn run(
     outcome.and(launcher.close().await)
 }
 
-/// Plays a tournament's match. Returns whether its end was told. Only the entry's failure is an
-/// error, since the tournament goes on without this match.
+/// Plays a tournament's match. Only the entry's failure is an error, since the tournament goes on
+/// without this match.
 pub(super) async fn run_paired(
     console: &mut Console<'_>,
     flow: &mut Flow,
     plan: MatchPlan,
     entrant: &mut Entrant,
-) -> Result<bool, Error> {
+) -> Result<(), Error> {
     let mut launcher = Launcher::open(plan, flow.services.clone()).await?;
     let mut play = Play::new(console, flow, launcher.start_game(Duration::ZERO)?, Some(entrant));
     let outcome = play.until_finished(&mut launcher).await;
@@ -52,8 +53,10 @@ pub(super) async fn run_paired(
     if !has_ended && !play.flow.is_leaving() && !matches!(outcome, Err(Error::OutputClosed)) {
         play.game.abandon();
     }
-    play.game.close().await;
-    outcome.map(|()| has_ended)
+    let game = play.game;
+    entrant.entry.stand_up(&game.session);
+    game.close().await;
+    outcome
 }
 
 struct Play<'a, 'output> {
@@ -63,10 +66,7 @@ struct Play<'a, 'output> {
     flow: &'a mut Flow,
     game: Game,
     is_introduced: bool,
-    /// The invitation that was shown last.
-    invitation: Option<Invitation>,
-    /// The line that the friend was sent, which a lost relay may or may not give back.
-    line: Option<String>,
+    inviter: Inviter,
     asked: Asked,
 }
 
@@ -89,8 +89,7 @@ impl<'a, 'output> Play<'a, 'output> {
         Self {
             // An offline match was introduced before its names were asked for, and an entrant on entering.
             is_introduced: game.session.mode().is_offline() || entrant.is_some(),
-            invitation: None,
-            line: None,
+            inviter: Inviter::default(),
             asked: Asked::Nothing,
             entrant,
             console,
@@ -115,10 +114,11 @@ impl<'a, 'output> Play<'a, 'output> {
                 }
                 news = launcher.next_news() => self.pass_on(news),
                 notices = self.game.next() => self.report(&notices, launcher),
-                Some(news) = OptionFuture::from(self.entrant.as_mut().map(|entrant| entrant.next_in_match())) => {
-                    match (news?, &mut self.entrant) {
-                        (Some(news), Some(entrant)) => entrant.take(self.console, &news),
-                        _ => break,
+                Some(news) = OptionFuture::from(self.entrant.as_mut().map(|entrant| entrant.entry.next())) => {
+                    let news = news?;
+                    Entrant::tell(self.console, &news);
+                    if news.contains(&EntryNews::Dropped) {
+                        break;
                     }
                 }
             }
@@ -201,8 +201,7 @@ impl<'a, 'output> Play<'a, 'output> {
             Reply::Empty => {}
             Reply::Help => {
                 self.console.say(figures::instructions(self.mode()));
-                if let Some(lines) =
-                    self.invitation.as_ref().and_then(Invitation::screen_reader_lines)
+                if let Some(lines) = self.inviter.shown().and_then(Invitation::screen_reader_lines)
                 {
                     self.console.say(lines);
                 }
@@ -286,58 +285,30 @@ impl<'a, 'output> Play<'a, 'output> {
             }
         }
         // In a room, only the player who waits needs the invitation. Only that player gets a status.
-        if self.invitation.is_none()
+        if self.inviter.shown().is_none()
             && let Some(invitation) = launcher.invitation(self.game.session.status())
         {
             if let Some(address) = invitation.listening {
                 self.console.say(format!("Listening on {address}"));
             }
-            self.invite(&invitation);
+            self.inviter.show(self.console, &invitation);
             if let Some(line) = invitation.ssh_key_line()
                 && !self.console.in_words
             {
                 self.console.say(line);
             }
-            self.invitation = Some(invitation);
         }
         if is_first && let Some(name) = self.flow.neutral_name() {
             self.console.say(figures::neutral_name(name));
         }
     }
 
-    fn invite(&mut self, invitation: &Invitation) {
-        match &invitation.trouble {
-            Some(trouble) => self.console.warn(trouble),
-            None => {
-                self.console.say(figures::invitation(invitation));
-                self.line = invitation.best_line();
-            }
-        }
-    }
-
     fn pass_on(&mut self, news: HostNews) {
         match news {
             HostNews::Warning(warning) => self.console.warn(warning.line(None).unwrap_or_default()),
-            HostNews::Invitation(new) => self.invite_again(new),
+            HostNews::Invitation(_) if self.inviter.shown().is_none() => {}
+            HostNews::Invitation(new) => self.inviter.show(self.console, &new),
         }
-    }
-
-    /// A lost relay is reported once, and not at each attempt to get it back.
-    fn invite_again(&mut self, new: Invitation) {
-        let Some(old) = &self.invitation else { return };
-        if new == *old || (new.trouble.is_some() && old.trouble.is_some()) {
-            return;
-        }
-        let is_same_line = new.best_line() == self.line;
-        if new.trouble.is_none() {
-            self.console.say(match (old.trouble.is_some(), is_same_line) {
-                (true, true) => "The relay is back.",
-                (true, false) => "The relay is back, with a new line.",
-                (false, _) => "The ways to reach you have changed.",
-            });
-        }
-        self.invite(&new);
-        self.invitation = Some(new);
     }
 
     /// Says the sentence for `notice`.

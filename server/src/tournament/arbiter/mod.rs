@@ -149,6 +149,13 @@ impl Arbiter {
         }
     }
 
+    /// Someone has quit. Once the clock has started, they stay in the standings.
+    pub(super) fn leave(&mut self, id: EntrantId) {
+        if self.stage == Stage::Gathering {
+            self.entrants.remove(&id);
+        }
+    }
+
     pub(super) fn ready(&mut self, id: EntrantId, now: Instant) {
         if let Some(entrant) = self.entrants.get_mut(&id) {
             entrant.resume(now);

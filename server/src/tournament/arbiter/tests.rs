@@ -138,6 +138,16 @@ fn two_who_are_out_of_step_wait_longer_for_those_who_still_play() {
 }
 
 #[test]
+fn only_whoever_quits_before_the_start_is_gone() {
+    let mut room = Room::of(4);
+    room.arbiter.leave(1);
+    room.arbiter.disconnect(2);
+    room.obey(Order::Start);
+    room.arbiter.leave(3);
+    assert_eq!(room.lines(), ["1. P2: 0 points", "1. P3: 0 points", "1. P4: 0 points"]);
+}
+
+#[test]
 fn whoever_ran_out_of_time_is_not_paired_until_they_are_ready() {
     let mut room = Room::started(2);
     room.see(1, ended(&[], Ending::OutOfTime(Seat::One)));

@@ -1,10 +1,7 @@
 //! An entrant, who plays one match after another and is told where they stand in between.
 
-use std::time::Duration;
-
-use futures_util::future::OptionFuture;
 use tictactoe_protocol::wire::{Pairing, Stage};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::Instant;
 
 use crate::{
     error::Error,
@@ -19,34 +16,20 @@ use crate::{
 };
 
 const READY: &str = "Ready? Press Enter.";
-/// A match and the tournament have a connection each, so either may tell of the match's end first.
-const LAST_VIEW_TIME: Duration = Duration::from_secs(2);
 
 pub(in crate::plain) async fn run(
     console: &mut Console<'_>,
     flow: &mut Flow,
     plan: EntryPlan,
 ) -> Result<(), Error> {
-    let mut entrant = Entrant {
-        entry: plan.enter(&flow.services)?,
-        give_up_at: None,
-        table: None,
-        is_asked: false,
-    };
-    let mut last_told = None;
+    let mut entrant = Entrant { entry: plan.enter(&flow.services)?, is_asked: false };
     while entrant.entry.stage != Stage::Over && !flow.is_leaving() {
-        match entrant.table.take() {
-            Some(table) if last_told != Some(table.id) => {
-                entrant.give_up_at = None;
-                if play::run_paired(console, flow, plan.match_at(table), &mut entrant).await? {
-                    last_told = Some(table.id);
-                }
-                // Otherwise the news of the match's end is yet to come, and brings the standing with it.
-                if entrant.entry.pairing() == Pairing::Free && entrant.entry.stage != Stage::Over {
-                    console.say(entrant.standing());
-                }
+        if let Some(table) = entrant.wait(console, flow).await? {
+            play::run_paired(console, flow, plan.match_at(table), &mut entrant).await?;
+            // Otherwise the news of the match's end is yet to come, and brings the standing with it.
+            if entrant.entry.pairing() == Pairing::Free && entrant.entry.stage != Stage::Over {
+                console.say(entrant.standing());
             }
-            _ => entrant.wait(console, flow).await?,
         }
     }
     if entrant.entry.stage == Stage::Over {
@@ -54,22 +37,23 @@ pub(in crate::plain) async fn run(
             console.say(line);
         }
     }
+    entrant.entry.leave().await;
     Ok(())
 }
 
 pub(in crate::plain) struct Entrant {
-    entry: Entry,
-    /// When to stop waiting for the last view of a match that the tournament has moved on from.
-    give_up_at: Option<Instant>,
-    /// The match to go to.
-    table: Option<Table>,
+    pub(in crate::plain) entry: Entry,
     /// Whether the entrant has been asked if they are ready, and has not answered.
     is_asked: bool,
 }
 
 impl Entrant {
-    /// Deals with one thing that happens between matches.
-    async fn wait(&mut self, console: &mut Console<'_>, flow: &mut Flow) -> Result<(), Error> {
+    /// Deals with one thing that happens between matches. Returns the match to go to, if that is it.
+    async fn wait(
+        &mut self,
+        console: &mut Console<'_>,
+        flow: &mut Flow,
+    ) -> Result<Option<Table>, Error> {
         if self.is_asked != self.entry.is_paused() {
             self.is_asked = !self.is_asked;
             if self.is_asked {
@@ -84,6 +68,9 @@ impl Entrant {
             biased;
             news = self.entry.next() => {
                 let news = news?;
+                if let [EntryNews::Paired(table)] = news[..] {
+                    return Ok(Some(table));
+                }
                 if is_first && let Some(&EntryNews::Admitted(key)) = news.first() {
                     console.say(figures::instructions(Mode::Online));
                     if !console.in_words {
@@ -93,7 +80,7 @@ impl Entrant {
                         console.say(figures::neutral_name(name));
                     }
                 }
-                self.take(console, &news);
+                Self::tell(console, &news);
                 if news.contains(&EntryNews::Lost) {
                     console.say(Notice::Reconnecting.line(None).unwrap_or_default());
                 } else if news.contains(&EntryNews::Unpaired) {
@@ -107,34 +94,16 @@ impl Entrant {
                 Heard::Line(_) => console.say(format!("{} Type q to leave.", self.standing())),
             },
         }
-        Ok(())
+        Ok(None)
     }
 
-    /// Waits for news during a match. There is none once the match is not worth waiting for.
-    /// Cancelling the wait loses nothing.
-    pub(in crate::plain) async fn next_in_match(
-        &mut self,
-    ) -> Result<Option<Vec<EntryNews>>, Error> {
-        let before = self.entry.pairing();
-        let news = tokio::select! {
-            biased;
-            news = self.entry.next() => news?,
-            Some(()) = OptionFuture::from(self.give_up_at.map(sleep_until)) => return Ok(None),
-        };
-        if self.entry.pairing() != before || self.entry.stage == Stage::Over {
-            self.give_up_at.get_or_insert(Instant::now() + LAST_VIEW_TIME);
-        }
-        Ok(Some(news))
-    }
-
-    pub(in crate::plain) fn take(&mut self, console: &mut Console<'_>, news: &[EntryNews]) {
-        for &news in news {
+    /// Says what is worth saying even during a match.
+    pub(in crate::plain) fn tell(console: &mut Console<'_>, news: &[EntryNews]) {
+        for news in news {
             match news {
                 EntryNews::Admitted(_) => console.say("You are in the tournament."),
                 EntryNews::Started => console.say(Organiser::STARTED),
-                EntryNews::Paired(table) => self.table = Some(table),
-                EntryNews::Unpaired | EntryNews::Paused => self.table = None,
-                EntryNews::Lost | EntryNews::Over => {}
+                _ => {}
             }
         }
     }

@@ -1,7 +1,12 @@
 //! The organiser, who types orders and is told who comes.
 
-use tictactoe_protocol::{text::Name, wire::Stage};
-use tokio::time::Instant;
+use std::time::Duration;
+
+use tictactoe_protocol::{
+    text::Name,
+    wire::{Placing, Stage},
+};
+use tokio::time::{Instant, timeout};
 
 use crate::{
     error::Error,
@@ -9,13 +14,14 @@ use crate::{
     online::{Invitation, time_left},
     plain::{
         console::{Console, Heard},
-        figures,
+        inviter::Inviter,
         reply::Reply,
     },
     platform::{HostOptions, Order},
     text::sentence,
 };
 
+const PODIUM_TIME: Duration = Duration::from_secs(30);
 const HELP: &str = "Type start once everyone has entered. You can also type standings, end, \
                     remove NAME, close or open (for newcomers), or q to quit.";
 
@@ -29,28 +35,56 @@ pub(in crate::plain) async fn run(
     if let Some(warning) = organiser.key_warning() {
         console.warn(warning);
     }
-    let mut desk =
-        Desk { console, organiser, line: None, has_started: false, is_confirming: false };
-    let outcome = desk.until_over().await;
-    let (standings, closed) = desk.organiser.close().await;
-    outcome?;
-    for line in closing_lines(&standings) {
-        console.say(line);
+    let inviter = Inviter::default();
+    let mut dialogue =
+        Dialogue { console, organiser, inviter, has_started: false, is_confirming: false };
+    let outcome = dialogue.until_over().await;
+    let Dialogue { organiser, .. } = dialogue;
+    if outcome.is_ok() && organiser.is_over() {
+        tell_standings(console, &organiser.standings());
+        let shown = keep_podium_up(console, &organiser).await;
+        return shown.and(organiser.close().await.1);
     }
+    let (standings, closed) = organiser.close().await;
+    outcome?;
+    tell_standings(console, &standings);
     closed
 }
 
-struct Desk<'a, 'output> {
+fn tell_standings(console: &mut Console<'_>, standings: &[Placing]) {
+    for line in closing_lines(standings) {
+        console.say(line);
+    }
+}
+
+/// Those who came by `ssh` see the podium only for as long as this program runs.
+async fn keep_podium_up(console: &mut Console<'_>, organiser: &Organiser) -> Result<(), Error> {
+    if !organiser.has_screens() {
+        return Ok(());
+    }
+    if console.is_live() {
+        let seconds = PODIUM_TIME.as_secs();
+        console.note(format!(
+            "the podium stays on entrants' screens for up to {seconds} s. Enter ends that"
+        ));
+    }
+    console.flush().await?;
+    tokio::select! {
+        _ = timeout(PODIUM_TIME, organiser.until_no_screens()) => Ok(()),
+        heard = console.listen(console.is_live()) => heard.map(drop),
+    }
+}
+
+struct Dialogue<'a, 'output> {
     console: &'a mut Console<'output>,
     organiser: Organiser,
-    /// The line that entrants were last told to type.
-    line: Option<String>,
+    inviter: Inviter,
     has_started: bool,
     /// Whether the next line says if the organiser really wants to quit.
     is_confirming: bool,
 }
 
-impl Desk<'_, '_> {
+impl Dialogue<'_, '_> {
     async fn until_over(&mut self) -> Result<(), Error> {
         let invitation = self.organiser.invitation();
         if let Some(address) = invitation.listening {
@@ -97,14 +131,9 @@ impl Desk<'_, '_> {
     }
 
     fn invite(&mut self, invitation: &Invitation) {
-        let line = invitation.best_line();
-        if line == self.line {
-            return;
-        }
-        self.line = line;
-        match &invitation.trouble {
-            Some(trouble) => self.console.warn(trouble),
-            None => self.console.say(figures::invitation(invitation)),
+        // There is nothing to type while the relay is first being opened.
+        if invitation.best_line().is_some() || invitation.trouble.is_some() {
+            self.inviter.show(self.console, invitation);
         }
     }
 

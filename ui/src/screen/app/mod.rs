@@ -199,6 +199,10 @@ impl App {
                 self.standings = entrant.entry.standings;
                 Ok(())
             }
+            Page::Entrant(entrant) => {
+                entrant.entry.leave().await;
+                Ok(())
+            }
             _ => Ok(()),
         }
     }

@@ -1,7 +1,5 @@
 //! An entrant's page: their match if they have one, and otherwise where they stand.
 
-use std::time::Duration;
-
 use futures_util::future::OptionFuture;
 use ratatui::{
     layout::Rect,
@@ -9,13 +7,13 @@ use ratatui::{
 };
 use termina::event::KeyCode::{Char, Enter};
 use tictactoe_protocol::wire::{Pairing, Part, Stage};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::Instant;
 
 use super::{next_second, podium, roll};
 use crate::{
     error::Error,
     flow::EntryPlan,
-    online::{Entry, EntryNews, Table, time_left},
+    online::{Entry, EntryNews, is_called_off, time_left},
     platform::{Services, Theme},
     screen::{
         keys::{Action, Binding},
@@ -27,8 +25,6 @@ use crate::{
     },
 };
 
-/// How long a match's result stays up. The server rests its players a little longer.
-const RESULT_TIME: Duration = Duration::from_millis(2500);
 /// With fewer columns, the header is in short form.
 const WIDE_HEADER: u16 = 56;
 
@@ -36,9 +32,10 @@ pub(crate) struct Entrant {
     pub(crate) entry: Entry,
     plan: EntryPlan,
     services: Services,
-    /// The latest match and its id, until its result has been shown.
-    play: Option<(u64, Play)>,
-    clear_at: Option<Instant>,
+    /// The latest match, until its result has been shown.
+    play: Option<Play>,
+    /// Whether the opponent has left the latest match, which then has no result to show.
+    is_deserted: bool,
     /// When the podium was first shown.
     since: Instant,
 }
@@ -46,64 +43,50 @@ pub(crate) struct Entrant {
 impl Entrant {
     pub(crate) fn start(plan: EntryPlan, services: Services) -> Result<Self, Error> {
         let entry = plan.enter(&services)?;
-        Ok(Self { entry, plan, services, play: None, clear_at: None, since: Instant::now() })
+        Ok(Self { entry, plan, services, play: None, is_deserted: false, since: Instant::now() })
     }
 
     /// The match that is on the screen.
     pub(crate) fn play(&self) -> Option<&Play> {
-        self.play.as_ref().map(|(_, play)| play).filter(|play| play.session().game().is_some())
+        self.play.as_ref().filter(|play| play.session().game().is_some())
     }
 
-    pub(crate) fn play_mut(&mut self) -> Option<&mut Play> {
-        self.play.as_mut().map(|(_, play)| play)
+    pub(crate) const fn play_mut(&mut self) -> Option<&mut Play> {
+        self.play.as_mut()
     }
 
     /// Cancelling the wait loses nothing.
     pub(crate) async fn next(&mut self) -> Result<Change, Error> {
-        let playing = OptionFuture::from(self.play.as_mut().map(|(_, play)| play.next()));
-        tokio::select! {
+        let change = tokio::select! {
             biased;
-            Some(change) = playing => Ok(change),
-            news = self.entry.next() => news.map(Change::Entry),
-            Some(()) = OptionFuture::from(self.clear_at.map(sleep_until)) => {
-                self.play = None;
-                self.clear_at = None;
-                self.since = Instant::now();
-                Ok(Change::Shown)
-            }
+            Some(change) = OptionFuture::from(self.play.as_mut().map(Play::next)) => change,
+            news = self.entry.next() => return news.map(Change::Entry),
+        };
+        if let Some(play) = self.play.as_ref().filter(|play| play.session().is_finished()) {
+            self.entry.stand_up(play.session());
+            self.is_deserted = is_called_off(play.session());
         }
+        Ok(change)
     }
 
     /// Returns whether the news is worth the bell.
     pub(crate) async fn take(&mut self, news: Vec<EntryNews>) -> Result<bool, Error> {
         for &news in &news {
             match news {
-                EntryNews::Paired(table) => self.sit(table).await?,
-                EntryNews::Unpaired | EntryNews::Paused | EntryNews::Over
-                    if self.play.is_some() =>
-                {
-                    self.clear_at.get_or_insert(Instant::now() + RESULT_TIME);
+                EntryNews::Paired(table) => {
+                    let plan = self.plan.match_at(table);
+                    self.play = Some(Play::start(plan, self.services.clone(), false).await?);
+                    self.is_deserted = false;
+                }
+                EntryNews::Dropped => {
+                    self.play = None;
+                    self.since = Instant::now();
                 }
                 EntryNews::Over => self.since = Instant::now(),
                 _ => {}
             }
         }
         Ok(news.contains(&EntryNews::Paused) || news.contains(&EntryNews::Over))
-    }
-
-    async fn sit(&mut self, table: Table) -> Result<(), Error> {
-        let is_there = |(id, play): &(u64, Play)| {
-            let session = play.session();
-            let has_failed =
-                session.is_finished() && session.game().is_none_or(|game| game.ending().is_none());
-            *id == table.id && !has_failed
-        };
-        if !self.play.as_ref().is_some_and(is_there) {
-            let play = Play::start(self.plan.match_at(table), self.services.clone(), false).await?;
-            self.play = Some((table.id, play));
-            self.clear_at = None;
-        }
-        Ok(())
     }
 
     pub(crate) fn next_second(&self, now: Instant) -> Option<Instant> {
@@ -172,6 +155,7 @@ impl Entrant {
             (_, Pairing::Paused) => {
                 "You ran out of time, and get no match for now. Ready? Press Enter."
             }
+            _ if self.is_deserted => "Your opponent has left. Finding your next…",
             (_, Pairing::Free | Pairing::Paired(_)) => "Finding your next opponent…",
         };
         let (headline, detail) = match (entry.stage, entry.part) {
