@@ -308,3 +308,64 @@ async fn carry(
     }
     Ok(true)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::play::Mode;
+
+    /// An entrant, one of three, who has just been sent to match 1.
+    async fn seated() -> Entry {
+        let mut entry = Entry {
+            name: Name::default(),
+            stage: Stage::Finishing,
+            part: None,
+            is_reconnecting: false,
+            standings: Vec::new(),
+            token: Token([0; 16]),
+            due: None,
+            seated: None,
+            ended: None,
+            drop_at: None,
+            events: mpsc::channel(1).1,
+            ready: mpsc::channel(1).0,
+            task: AbortOnDropHandle::new(tokio::spawn(async {})),
+        };
+        hear(&mut entry, Pairing::Paired(1), 3);
+        assert!(matches!(soon(&mut entry).await[..], [EntryNews::Paired(_)]));
+        entry
+    }
+
+    fn hear(entry: &mut Entry, pairing: Pairing, entrants: u32) {
+        let part = Part { pairing, entrants, ..Part::default() };
+        let server_key = Fingerprint([0; 32]);
+        entry.take(Event::Part { server_key, stage: entry.stage, part, standings: Vec::new() });
+    }
+
+    async fn soon(entry: &mut Entry) -> Vec<EntryNews> {
+        timeout(RESULT_TIME / 10, entry.next()).await.map(Result::unwrap).unwrap_or_default()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_result_stays_up_unless_someone_is_removed() {
+        for (entrants, time) in [(3, RESULT_TIME), (2, Duration::ZERO)] {
+            let mut entry = seated().await;
+            entry.stand_up(&Session::new(Mode::Online));
+            hear(&mut entry, Pairing::Free, 3);
+            hear(&mut entry, Pairing::Free, entrants);
+            let since = Instant::now();
+            assert_eq!(entry.next().await.unwrap(), [EntryNews::Dropped]);
+            assert_eq!(since.elapsed(), time);
+        }
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn after_a_lost_connection_an_entrant_sits_again_only_once_their_match_has_failed() {
+        let mut entry = seated().await;
+        entry.take(Event::Lost);
+        hear(&mut entry, Pairing::Paired(1), 3);
+        assert_eq!(soon(&mut entry).await, []);
+        entry.stand_up(&Session::new(Mode::Online));
+        assert!(matches!(soon(&mut entry).await[..], [EntryNews::Paired(Table { id: 1, .. })]));
+    }
+}
