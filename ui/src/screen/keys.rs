@@ -49,6 +49,8 @@ pub(super) struct Targets {
     pub(super) hotspots: Vec<(Rect, Action)>,
     /// The window is too small to show the page.
     pub(super) is_page_hidden: bool,
+    /// By how many lines the popup can be scrolled.
+    pub(super) most_scroll: usize,
 }
 
 impl Targets {
@@ -213,4 +215,9 @@ pub(super) fn action(bindings: &[Binding], key: KeyEvent) -> Option<Action> {
     };
     let mut keys = bindings.iter().flat_map(|binding| &binding.keys);
     keys.find(|(bound, _)| *bound == code).map(|&(_, action)| action)
+}
+
+/// Where an [`Action::Step`] leads among `count` things, going round at the ends.
+pub(super) fn step_around(index: usize, by: i8, count: usize) -> usize {
+    (index + count).wrapping_add_signed(by.into()) % count
 }

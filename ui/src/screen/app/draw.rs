@@ -24,17 +24,19 @@ pub(crate) fn draw(app: &App, window: Rect, theme: Theme, now: Instant) -> (Fram
     let mut frame = Frame::new(window, theme.unicode);
     frame.takes_clicks = app.page.takes_clicks();
     let mut canvas = Canvas::new(&mut frame, theme, now);
-    let too_small = paint(&mut canvas, window, app).is_err();
+    let painted = paint(&mut canvas, window, app);
+    let too_small = painted.is_err();
     if too_small {
         canvas.put(window, Clear);
         let notice = "Window too small. It needs 24x12 or 50x9. Ctrl-C quits.";
         canvas.centred(window, wrapped(notice, Theme::STRONG, window.width));
     }
     let hotspots = canvas.finish();
-    (frame, Targets { hotspots, is_page_hidden: too_small })
+    (frame, Targets { hotspots, is_page_hidden: too_small, most_scroll: painted.unwrap_or(0) })
 }
 
-fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmall> {
+/// Returns by how many lines the popup can be scrolled.
+fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<usize, TooSmall> {
     if window.width < MIN_WIDTH || window.height < MIN_HEIGHT {
         return Err(TooSmall);
     }
@@ -49,13 +51,13 @@ fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<(), TooSmal
         Page::Projector(projector) => projector.draw(canvas, page),
         Page::Entrant(entrant) => entrant.draw(canvas, page)?,
     }
-    if let Some(popup) = &app.popup {
-        popup::draw(canvas, Rect { height: page.height, ..window }, popup, app);
-    }
+    let above_hints = Rect { height: page.height, ..window };
+    let most_scroll =
+        app.popup.as_ref().map_or(0, |popup| popup::draw(canvas, above_hints, popup, app));
     if app.has_wrong_layout {
         let notice = Line::styled(LATIN_LAYOUT, canvas.theme.highlight()).centered();
         canvas.put(row(page, 0), notice);
     }
     bar::hints(canvas, Rect { y: page.bottom(), height: 1, ..page }, &app.bindings());
-    Ok(())
+    Ok(most_scroll)
 }

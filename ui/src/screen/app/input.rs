@@ -13,6 +13,7 @@ use super::{
     App, Popup,
     bounce::Press,
     guard::{Meanings, Scene},
+    popup,
 };
 use crate::{
     error::Error,
@@ -35,8 +36,8 @@ impl App {
             ]
         };
         let close = || Binding::key(Escape, Action::No, "close", "close");
-        match self.popup {
-            None => self.page_bindings(),
+        let mut bindings = match self.popup {
+            None => return self.page_bindings(),
             Some(Popup::ConfirmForfeit(_) | Popup::ConfirmEnd) => yes_or_no("leave", "stay"),
             Some(Popup::ScreenReader { .. }) => yes_or_no("switch", "cancel"),
             Some(Popup::EndTournament(_)) => yes_or_no("end it", "go on"),
@@ -49,7 +50,9 @@ impl App {
             Some(Popup::Help | Popup::Warning(_)) => {
                 vec![close().or(&[Enter, Char('?'), Char('q')])]
             }
-        }
+        };
+        bindings.push(Binding::scroll().unhinted());
+        bindings
     }
 
     pub(super) fn page_bindings(&self) -> Vec<Binding> {
@@ -153,8 +156,15 @@ impl App {
         mem::replace(&mut self.has_wrong_layout, is_foreign) != is_foreign
     }
 
-    /// Any action closes the popup.
+    /// Any action but scrolling closes the popup.
     pub(crate) async fn act(&mut self, action: Action) {
+        if let (Some(_), Action::Step(_, by)) = (&self.popup, action) {
+            let most = self.targets.most_scroll;
+            let by = by.clamp(-popup::PAGE, popup::PAGE);
+            self.scroll = self.scroll.min(most).saturating_add_signed(by.into()).min(most);
+            return;
+        }
+        self.scroll = 0;
         let popup = self.popup.take();
         if action == Action::Interrupt {
             return self.leave(Leave::Quit).await;

@@ -41,6 +41,8 @@ pub(super) struct App {
     flow: Flow,
     pub(super) page: Page,
     pub(super) popup: Option<Popup>,
+    /// The popup's lines that are scrolled out of sight.
+    scroll: usize,
     pub(super) targets: Targets,
     guard: Guard,
     last_press: Option<Press>,
@@ -65,6 +67,7 @@ impl App {
             flow: Flow::new(services, Audience::Person, home),
             page: Page::Blank,
             popup: None,
+            scroll: 0,
             targets: Targets::default(),
             guard: Guard::default(),
             last_press: None,

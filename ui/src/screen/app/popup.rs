@@ -1,5 +1,7 @@
 //! The boxes that are drawn over a page.
 
+use std::mem;
+
 use ratatui::{
     layout::{Margin, Rect},
     text::{Line, Span},
@@ -29,6 +31,10 @@ const WIDTH: u16 = 67;
 const PHRASES_WIDTH: u16 = 18;
 /// The border and the padding, on both sides.
 const FRAME: u16 = 4;
+/// The lines that the smallest window shows at once, so that Page Down skips none.
+pub(super) const PAGE: i8 = 5;
+/// In a narrow help, longer keys than this get a line of their own.
+const NARROW_KEYS: usize = 5;
 
 const END_QUESTION: &str = "That ends this match. Leave? (y/n)";
 const EARLY_END_QUESTION: &str =
@@ -55,7 +61,8 @@ pub(crate) enum Popup {
     Warning(String),
 }
 
-pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App) {
+/// Returns by how many lines the popup can be scrolled.
+pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App) -> usize {
     let wanted = match popup {
         Popup::Phrases => PHRASES_WIDTH,
         Popup::ConfirmEnd => cells(END_QUESTION.len()),
@@ -97,21 +104,16 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
     if has_buttons {
         lines.extend([Line::default(), Line::default()]);
     }
-    lines.insert(0, Line::default());
-    lines.push(Line::default());
-    squeeze(&mut lines, area.height - 2);
+    let (lines, most_scroll) = in_sight(lines, area.height - 2, app.scroll);
     let outer = middle(area, (width + FRAME).into(), lines.len() + 2);
     let block = Block::bordered()
         .border_type(BorderType::Rounded)
         .padding(Padding::horizontal(1))
         .title(Span::styled(title, canvas.theme.accent()));
     canvas.recede();
-    // A short question leaves the page in sight. Its margin keeps a double-width character of the
-    // page from covering the border.
-    let is_short = matches!(
-        popup,
-        Popup::ConfirmForfeit(_) | Popup::ConfirmEnd | Popup::EndTournament(_) | Popup::Phrases
-    );
+    // A short question or a note leaves the page in sight, where a clock may be running. Its margin
+    // keeps a double-width character of the page from covering the border.
+    let is_short = !matches!(popup, Popup::Help | Popup::Trust(_) | Popup::ScreenReader { .. });
     if *popup == Popup::Phrases {
         let first = 1 + lines.iter().take_while(|line| line.width() == 0).count();
         canvas.hotspots.extend(
@@ -126,20 +128,47 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
         let line = Rect::new(outer.x + FRAME / 2, outer.bottom() - 3, width, 1);
         buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)]);
     }
+    most_scroll
+}
+
+/// What `height` rows show of `lines`, and the most that `scroll` can be.
+fn in_sight(lines: Vec<Line<'static>>, height: u16, scroll: usize) -> (Vec<Line<'static>>, usize) {
+    let mut padded = [vec![Line::default()], lines.clone(), vec![Line::default()]].concat();
+    squeeze(&mut padded, height);
+    if padded.len() <= height.into() {
+        return (padded, 0);
+    }
+    let most = lines.len() - usize::from(height);
+    let mut shown = Vec::from_iter(lines.into_iter().skip(scroll.min(most)).take(height.into()));
+    if scroll < most {
+        shown.pop();
+        shown.push(Line::styled("… more: Down or j", Theme::SELECTED).right_aligned());
+    }
+    (shown, most)
+}
+
+/// Each binding's keys, and beside them what they do.
+fn key_lines(bindings: &[Binding], width: u16) -> Vec<Line<'static>> {
+    let longest = bindings.iter().map(|binding| binding.help.0.len()).max().unwrap_or(0);
+    let column =
+        2 + if usize::from(width) >= 3 * longest { longest } else { longest.min(NARROW_KEYS) };
+    let mut lines = Vec::new();
+    for Binding { help: (keys, text), .. } in bindings {
+        let mut keys = keys.clone();
+        if keys.len() + 2 > column {
+            lines.push(Line::styled(mem::take(&mut keys), Theme::STRONG));
+        }
+        for mut line in wrapped(text, Theme::PLAIN, width.saturating_sub(cells(column))) {
+            let keys = format!("{:column$}", mem::take(&mut keys));
+            line.spans.insert(0, Span::styled(keys, Theme::STRONG));
+            lines.push(line);
+        }
+    }
+    lines
 }
 
 fn help(app: &App, width: u16) -> Vec<Line<'static>> {
-    let bindings = app.page_bindings();
-    let column = bindings.iter().map(|binding| binding.help.0.len()).max().unwrap_or(0) + 2;
-    let is_roomy = bindings.iter().all(|binding| column + binding.help.1.len() <= width.into());
-    let line = |keys: String, text: &str| {
-        Line::from(vec![Span::styled(keys, Theme::STRONG), text.to_owned().into()])
-    };
-    let entry = |binding: &Binding| match (&binding.help, &binding.hint) {
-        ((keys, full), _) if is_roomy => Some(line(format!("{keys:column$}"), full)),
-        (_, hint) => hint.as_ref().map(|(keys, brief)| line(format!("{keys} "), brief)),
-    };
-    let mut parts = vec![bindings.iter().filter_map(entry).collect()];
+    let mut parts = vec![key_lines(&app.page_bindings(), width)];
     if let Page::Play(play) = &app.page
         && play.session().game().is_none()
         && let Some(lines) = play.invitation.as_ref().and_then(Invitation::screen_reader_lines)

@@ -6,14 +6,13 @@ use ratatui::{
     widgets::Clear,
 };
 
-use super::form::wrap;
 use crate::{
     error::Error,
     flow::{Flow, MenuEntry},
     online::Search,
     platform::{NearbyGame, Theme},
     screen::{
-        keys::{Action, Binding},
+        keys::{Action, Binding, step_around},
         widgets::{
             canvas::{Canvas, cells, row, wrapped},
             card, wordmark,
@@ -103,7 +102,7 @@ impl Menu {
             Action::Step(_, by) => {
                 let rows = self.rows();
                 let at = rows.iter().position(|&row| Some(row) == self.cursor);
-                self.cursor = rows.get(at.map_or(0, |at| wrap(at, by, rows.len()))).copied();
+                self.cursor = rows.get(at.map_or(0, |at| step_around(at, by, rows.len()))).copied();
                 self.is_placed = self.cursor.is_some();
                 None
             }

@@ -5,6 +5,7 @@ use ratatui::{
     style::Style,
     text::{Line, Text},
 };
+use textwrap::{Options, WordSplitter};
 use tictactoe_protocol::tls::Fingerprint;
 use tokio::time::Instant;
 
@@ -94,8 +95,11 @@ pub(crate) fn row(area: Rect, index: usize) -> Rect {
     Rect { y: area.y.saturating_add(cells(index)), height: 1, ..area }.intersection(area)
 }
 
+/// A flag or an address is not broken at a hyphen, where it would read as two words.
 pub(crate) fn wrapped(text: &str, style: Style, width: u16) -> Vec<Line<'static>> {
-    let lines = textwrap::wrap(text, usize::from(width).max(1));
+    let options =
+        Options::new(usize::from(width).max(1)).word_splitter(WordSplitter::NoHyphenation);
+    let lines = textwrap::wrap(text, options);
     lines.into_iter().map(|line| Line::styled(line.into_owned(), style)).collect()
 }
 

@@ -10,7 +10,7 @@ use crate::{
     error::Error,
     flow::{Field, Prompt, Setup},
     platform::Event,
-    screen::keys::{Action, Binding},
+    screen::keys::{Action, Binding, step_around},
     text::sentence,
 };
 
@@ -103,8 +103,8 @@ impl Form {
                 self.focus = field;
                 self.choose(|_, _| option);
             }
-            Action::Step(0, rows) => self.focus = wrap(self.focus, rows, count),
-            Action::Step(columns, _) => self.choose(|at, count| wrap(at, columns, count)),
+            Action::Step(0, rows) => self.focus = step_around(self.focus, rows, count),
+            Action::Step(columns, _) => self.choose(|at, count| step_around(at, columns, count)),
             Action::Submit => {
                 let is_complete = (0..self.inputs.len()).all(|index| self.accept(index));
                 return is_complete.then(|| self.setup.clone());
@@ -175,9 +175,4 @@ fn editing_request(key: &KeyEvent) -> Option<InputRequest> {
         (End, ..) | (Char('e'), true, _) => GoToEnd,
         _ => return None,
     })
-}
-
-/// Moves an index by one step among `count` things, and wraps around at the ends.
-pub(crate) fn wrap(index: usize, by: i8, count: usize) -> usize {
-    (index + count).wrapping_add_signed(by.into()) % count
 }
