@@ -162,7 +162,7 @@ fn a_host_notices_a_friend_who_is_back_and_the_friend_a_host_who_has_gone() -> R
     let (flor, karla) = (Person::new("Flor"), Person::new("Karla"));
     let mut host =
         flor.at_terminal(&["host", "--listen", "127.0.0.1:0", "--name", "Flor", "--room", "a"]);
-    host.wait_for("this machine only")?;
+    host.wait_for("For a friend who is elsewhere")?;
     let screen = host.screen().contents();
     let address = screen.split_whitespace().find(|word| word.starts_with("127.0.0.1:")).unwrap();
     let join = ["join", address, "--room", "a", "--name", "Karla"];

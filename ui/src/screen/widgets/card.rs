@@ -1,9 +1,9 @@
 //! The titled box that holds a list, a form or a table. On a phone, only its top rule is drawn.
 
 use ratatui::{
-    layout::{Rect, Size},
+    layout::{Margin, Rect, Size},
     text::{Line, Span},
-    widgets::{Block, BorderType, Borders, Padding},
+    widgets::{Block, BorderType, Borders, Clear, Padding},
 };
 
 use super::canvas::Canvas;
@@ -43,4 +43,9 @@ pub(crate) fn draw(canvas: &mut Canvas<'_>, area: Rect, title: &str, note: &str)
     let inside = block.inner(area);
     canvas.put(area, block);
     inside
+}
+
+/// Takes the sides off the card in `area`, so that selecting a whole line copies only its text.
+pub(crate) fn open_sides(canvas: &mut Canvas<'_>, area: Rect) {
+    canvas.put(area.inner(Margin::new(0, 1)), Clear);
 }

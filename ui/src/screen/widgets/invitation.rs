@@ -6,6 +6,7 @@ use super::canvas::wrapped;
 use crate::{
     online::{Commands, Invitation},
     platform::Theme,
+    text::sentence,
 };
 
 /// `copied` is the line that was last sent to the clipboard.
@@ -19,11 +20,16 @@ pub(crate) fn lines(
     lines.extend(wrapped(invitation.heading(), Theme::PLAIN, width));
     for Commands { ssh, join, reach } in invitation.commands() {
         lines.push(Line::default());
+        if let Some(reach) = reach {
+            let label = sentence(reach);
+            lines.extend(wrapped(
+                &format!("{}:", label.trim_end_matches('.')),
+                Theme::FAINT,
+                width,
+            ));
+        }
         for command in ssh.into_iter().chain([join]) {
             lines.extend(wrapped(&format!("  {command}"), Theme::STRONG, width));
-        }
-        if let Some(reach) = reach {
-            lines.extend(wrapped(&format!("  {reach}"), Theme::FAINT, width));
         }
     }
     if let Some(footnote) = invitation.footnote() {

@@ -1,23 +1,19 @@
 //! The game's page: a header, then the wait for an opponent, or the largest board that fits with its panel.
 
-use ratatui::{
-    layout::Rect,
-    text::{Line, Text},
-};
+use ratatui::layout::Rect;
 use tictactoe_protocol::{rules::Phase, text::InviteCode};
 
-use super::{Play, Stage, panel};
+use super::{Play, Stage, panel, waiting};
 use crate::{
     flow::MatchPlan,
-    platform::{HostOptions, Theme},
-    play::{Notice, Question},
+    platform::HostOptions,
+    play::Question,
     screen::widgets::{
         TooSmall,
         banner::Banner,
         bar,
         board::{self, Size},
-        canvas::{Canvas, middle, squeeze, wrapped},
-        invitation, wordmark,
+        canvas::{Canvas, middle},
     },
 };
 
@@ -48,7 +44,7 @@ impl Play {
         };
         let body = bar::header(canvas, area, &self.title(), &place);
         let (Some(game), Some(players)) = (session.game(), session.players()) else {
-            waiting(canvas, body, self);
+            waiting::draw(canvas, body, self);
             return Ok(());
         };
         if let (Stage::Arrival(_), Some(you)) = (&self.stage, players.you()) {
@@ -117,36 +113,4 @@ fn place(plan: &MatchPlan) -> String {
     };
     place.extend(plan.room().map(|room| format!(" · room {}", room.as_str())));
     place
-}
-
-fn waiting(canvas: &mut Canvas<'_>, area: Rect, play: &Play) {
-    let session = play.session();
-    let said = |notice: Notice| notice.line(None).unwrap_or_default();
-    let status = if play.is_waiting() { said(Notice::Waiting) } else { "Connecting…".into() };
-    let mut lines = wrapped(
-        &panel::reconnecting(session, canvas.now).unwrap_or(status),
-        canvas.theme.accent(),
-        area.width,
-    );
-    if let Some(status) = session.status()
-        && !status.is_host
-    {
-        lines.extend(wrapped(&said(Notice::Headcount(status.players)), Theme::PLAIN, area.width));
-    }
-    for &warning in &play.news.warnings {
-        lines.extend(wrapped(&said(warning), canvas.theme.warning(), area.width));
-    }
-    if let Some(trouble) = play.relay_trouble() {
-        lines.push(Line::default());
-        lines.extend(wrapped(trouble, canvas.theme.warning(), area.width));
-    }
-    if let Some(invitation) = &play.invitation
-        && play.is_waiting()
-    {
-        lines.extend(invitation::lines(invitation, play.copied.as_deref(), area.width));
-    }
-    squeeze(&mut lines, area.height);
-    let text = Text::from(lines);
-    let block = wordmark::above(canvas, area, text.width(), text.height());
-    canvas.put(block, text);
 }

@@ -4,6 +4,7 @@ mod draw;
 mod news;
 mod next_match;
 mod panel;
+mod waiting;
 
 use std::{future::pending, mem, time::Duration};
 
