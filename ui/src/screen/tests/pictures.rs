@@ -207,3 +207,47 @@ async fn on_a_phone_a_name_outlasts_its_id_and_columns_keep_their_headings() {
         assert!(text.contains(part), "{text}");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn on_a_phone_a_popup_says_that_it_goes_on_and_scrolls_to_its_end() {
+    let mut screens = screens().await;
+    screens.retain(|(name, _)| ["hosting", "lobby", "changed_key"].contains(name));
+    for (name, mut screen) in screens {
+        let wanted: &[&str] = match name {
+            "hosting" => &["--screen-reader", "a8afb6bdc4cbd2d9", "one."],
+            "lobby" => &["arrows", "two at one keyboard", "one."],
+            _ => &["a8afb6bdc4cbd2d9", "(y/n)"],
+        };
+        if name == "hosting" {
+            screen.play().invitation.as_mut().unwrap().has_ssh = true;
+        }
+        screen = screen.taken_in().await.after("?").await;
+        let mut pages = vec![screen.backend(32, 12, COLOUR).to_string()];
+        while pages.len() < 50 && pages.last().unwrap().contains("… more") {
+            screen.send(Event::Key(KeyCode::PageDown.into())).await;
+            pages.push(screen.backend(32, 12, COLOUR).to_string());
+        }
+        assert!((2..50).contains(&pages.len()), "{}", pages[0]);
+        let seen = pages.concat();
+        assert!(wanted.iter().all(|text| seen.contains(text)), "{seen}");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn only_a_button_that_enter_presses_stands_out() {
+    for keys in ["14253", "1\x1b"] {
+        let buffer = Fixture::local(keys).await.buffer(80, 24, COLOUR);
+        assert_eq!(buffer[find(&buffer, "Yes")].style(), buffer[find(&buffer, "No")].style());
+    }
+    let form = Fixture::menu().await.after("3").await.buffer(80, 24, COLOUR);
+    assert_eq!(form[find(&form, "Start")].fg, Color::Magenta);
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_headline_does_not_repeat_the_line_below_it() {
+    for (moves, repeat) in [("14253", "Flor wins"), ("123584697", "Draw")] {
+        let text = Fixture::local(moves).await.backend(200, 56, COLOUR).to_string();
+        let large = crate::screen::widgets::art::headline(repeat).unwrap();
+        assert!(text.contains(repeat) && !large.iter().all(|row| text.contains(row)), "{text}");
+    }
+}

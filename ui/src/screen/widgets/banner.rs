@@ -81,10 +81,11 @@ impl Banner {
                     let banner = result(text, cheer(seat), vec!["You win!".into()]);
                     return Self { brief: Some("You win!"), ..banner };
                 }
-                let winner = &players.names[seat];
-                result(text, cheer(seat), vec![format!("{winner} wins"), winner.clone()])
+                result(text, cheer(seat), vec![players.names[seat].clone(), "Winner".into()])
             }
-            (Some(None), _) => result("Draw.".into(), Theme::STRONG, vec!["Draw".into()]),
+            (Some(None), _) => {
+                result("Draw.".into(), Theme::STRONG, vec!["No winner".into(), "Tie".into()])
+            }
             (None, Some(seat)) if !players.here[seat] => {
                 Self::new(format!("Waiting for {}.", name(seat)), Theme::PLAIN, Look::Quiet)
             }

@@ -24,7 +24,7 @@ const MAX_HEIGHT: u16 = 24;
 const NAME_ROWS: u16 = 4;
 const LEAST_HEIGHT: u16 = 14;
 const LIST_MIN_WIDTH: u16 = 42;
-const SIDE_MIN_WIDTH: u16 = 33;
+const SIDE_MIN_WIDTH: u16 = 35;
 /// The heading, and the five that a server sends.
 const TOP_ROWS: u16 = 6;
 
@@ -96,9 +96,9 @@ fn leaderboard(top: &[Standing], width: usize) -> Text<'static> {
     let columns = [
         ("#", Column::Number),
         ("Name", Column::Name),
-        ("Won", Column::Number),
-        ("Drawn", Column::Number),
-        ("Lost", Column::Number),
+        ("Wins", Column::Number),
+        ("Draws", Column::Number),
+        ("Losses", Column::Number),
     ];
     let cells = |Standing { rank, id, name, wins, draws, losses }: &Standing| {
         // A padded name puts the figures at the card's edge.

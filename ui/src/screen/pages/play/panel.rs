@@ -6,7 +6,7 @@ use ratatui::{
     style::Style,
     text::{Line, Text},
 };
-use tictactoe_protocol::rules::{Match, Phase, Seat};
+use tictactoe_protocol::rules::{Ending, Match, Phase, RoundResult, Seat};
 use tokio::time::Instant;
 
 use super::Play;
@@ -37,11 +37,31 @@ pub(super) fn draw(
     game: &Match,
     players: &Players,
 ) {
-    let lines = lines(canvas, area, play, game, players);
-    let question = lines.iter().rposition(|line| line.to_string() == PLAY_AGAIN);
+    let mut lines = lines(canvas, area, play, game, players);
+    let session = play.session();
+    if game.phase() == Phase::Playing && session.mode() != Mode::Watch {
+        add_instructions(&mut lines, area);
+    }
+    squeeze(&mut lines, area.height);
+    let last = row(area, lines.len() - 1);
     canvas.put(area, Text::from(lines));
-    if let Some(index) = question {
-        draw_answers(canvas, row(area, index));
+    if asks_to_play_again(session) {
+        draw_answers(canvas, last);
+    }
+}
+
+fn asks_to_play_again(session: &Session) -> bool {
+    matches!(session.question(), Some(Question::PlayAgain { .. }))
+}
+
+fn add_instructions(lines: &mut Vec<Line<'static>>, area: Rect) {
+    let instructions = wrapped(INSTRUCTIONS, Theme::FAINT, area.width);
+    let top = INSTRUCTIONS_ROW
+        .max(lines.len() + 1)
+        .min(usize::from(area.height).saturating_sub(instructions.len()));
+    if top > lines.len() {
+        lines.resize(top, Line::default());
+        lines.extend(instructions);
     }
 }
 
@@ -54,6 +74,7 @@ fn draw_answers(canvas: &mut Canvas<'_>, line: Rect) {
     buttons(canvas, rest, &[("Yes", Action::Yes), ("No", Action::No)]);
 }
 
+/// An open `Play again?` is the last line.
 fn lines(
     canvas: &Canvas<'_>,
     area: Rect,
@@ -75,17 +96,8 @@ fn lines(
     );
     let height = usize::from(area.height) - banner.len();
     let text = |(text, style): (String, Style)| wrapped(&text, style, area.width);
-    let told = |notice: &Notice| {
-        let is_past = session.is_finished() && matches!(notice, Notice::RoundEnded(..));
-        let line = match (notice, players.you()) {
-            (Notice::Seated, Some(you)) => format!("{} is here.", players.names[you.other()]),
-            _ => notice.line(Some(players)).unwrap_or_default(),
-        };
-        text((
-            if is_past { format!("Last round: {line}") } else { line },
-            tone(notice, canvas.theme),
-        ))
-    };
+    let told =
+        |notice: &Notice| text((words(*notice, session, players), tone(notice, canvas.theme)));
     let status = status(canvas, session, game, players).into_iter().flat_map(text);
     let mut now: Vec<_> =
         play.news.remark.iter().chain(&play.news.warnings).flat_map(told).chain(status).collect();
@@ -98,6 +110,9 @@ fn lines(
         now.extend(text(("The relay is lost. Trying again.".into(), canvas.theme.warning())));
     }
     now.extend(play.what_follows().into_iter().flat_map(|line| text((line, Theme::STRONG))));
+    if asks_to_play_again(session) {
+        now.push(Line::styled(PLAY_AGAIN, canvas.theme.accent()));
+    }
     let said =
         Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.news.phrases[seat]?)));
     let is_in_banner = |notice: &Notice| {
@@ -126,18 +141,25 @@ fn lines(
     }
     let parts: Vec<_> =
         [banner, score, news.concat(), now].into_iter().filter(|part| !part.is_empty()).collect();
-    let mut lines = parts.join(&Line::default());
+    parts.join(&Line::default())
+}
 
-    let instructions = text((INSTRUCTIONS.into(), Theme::FAINT));
-    let top = INSTRUCTIONS_ROW
-        .max(lines.len() + 1)
-        .min(usize::from(area.height).saturating_sub(instructions.len()));
-    if game.phase() == Phase::Playing && session.mode() != Mode::Watch && top > lines.len() {
-        lines.resize(top, Line::default());
-        lines.extend(instructions);
+/// A notice in the panel's words.
+fn words(notice: Notice, session: &Session, players: &Players) -> String {
+    let line = |notice: Notice| notice.line(Some(players)).unwrap_or_default();
+    match (notice, players.you()) {
+        (Notice::Seated, Some(you)) => format!("{} is here.", players.names[you.other()]),
+        _ if !session.is_finished() => line(notice),
+        (Notice::RoundEnded(RoundResult::WonByForfeit(seat), ending), _) => {
+            let why = match ending {
+                Some(Ending::OutOfTime(_)) => Notice::OutOfTime(seat.other()),
+                _ => Notice::Left(seat.other()),
+            };
+            format!("{} {} wins the last round.", line(why), players.names[seat])
+        }
+        (Notice::RoundEnded(..), _) => format!("Last round: {}", line(notice)),
+        _ => line(notice),
     }
-    squeeze(&mut lines, area.height);
-    lines
 }
 
 pub(super) fn reconnecting(session: &Session, now: Instant) -> Option<String> {
@@ -191,9 +213,8 @@ fn status(
     let awaited: Vec<_> = awaited.map(|seat| players.names[seat].as_str()).collect();
     status.extend(match session.question() {
         None if session.is_leaving() => Some(("Leaving…".into(), Theme::PLAIN)),
-        Some(Question::PlayAgain { .. }) => Some((PLAY_AGAIN.into(), theme.accent())),
-        // The banner says whose move it is.
-        Some(Question::Square { .. }) => None,
+        // The banner says whose move it is, and `Play again?` comes last of all.
+        Some(_) => None,
         None if awaited.is_empty() || game.to_move().is_some() => None,
         None => Some((format!("Waiting for {}.", awaited.join(" and ")), Theme::PLAIN)),
     });
