@@ -208,6 +208,11 @@ impl russh::server::Handler for Handler {
         )
     }
 
+    /// No password is asked for, but some clients with no key send one all the same.
+    async fn auth_password(&mut self, user: &str, _: &str) -> Result<Auth, Error> {
+        self.accept(user, None)
+    }
+
     async fn auth_keyboard_interactive<'a>(
         &'a mut self,
         user: &str,

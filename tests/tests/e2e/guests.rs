@@ -139,6 +139,16 @@ fn on_a_host_a_guest_is_known_by_name_and_never_gets_a_keys_record() {
 }
 
 #[test]
+fn a_client_that_insists_on_a_password_is_let_in() {
+    run(async {
+        let server = Server::start(&[]);
+        let Ssh(mut connection) = Ssh::connect(&server.address).await?;
+        assert!(connection.authenticate_password("karla", "").await?.success());
+        Ok(())
+    });
+}
+
+#[test]
 fn a_terminals_own_start_up_script_is_no_command() {
     run(async {
         let server = Server::start(&[]);
