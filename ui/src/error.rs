@@ -134,7 +134,8 @@ pub enum ConnectError {
 fn remedy(rejection: Rejection) -> &'static str {
     match rejection {
         Rejection::RoomFull => {
-            "Two people are playing there. Wait for them to finish, or use `watch` in place of `join`"
+            "Two people are playing there. If one of them is you, come back with the same name as \
+             before. Else wait for them to finish, or `watch`"
         }
         Rejection::ServerFull
         | Rejection::TooManyWatchers

@@ -177,9 +177,13 @@ impl Session {
         if self.context.config.tournament.is_some() {
             return (0, String::new());
         }
-        if self.context.config.scope.is_host() {
-            let text = "The host has closed the game. If they host again, run the same command.\n";
-            return (0, text.into());
+        let scope = &self.context.config.scope;
+        if scope.is_host() {
+            let next = match scope.ssh_user() {
+                Some(_) => "they will have a new line for you",
+                None => "run the same command",
+            };
+            return (0, format!("The host has closed the game. If they host again, {next}.\n"));
         }
         let text = "error: the server is stopping. Run the same command once it is back, and an \
                     online match goes on\n";

@@ -118,9 +118,38 @@ fn a_port_that_is_not_given_back_within_the_grace_time_makes_a_new_line() {
     let mut relay = Relay::start(Conduct::Proper);
     let (mut host, old) = host(&flor, &relay, &["--grace", "1"]);
     relay.restart(Conduct::PortsTaken);
-    let new = Line::next(host.expect(&["The relay is back, with a new line."]));
+    host.expect(&["The relay is back, with a new line."]);
+    host.out.containing("The old line no longer works");
+    let new = Line::next(&mut host);
     assert!(new.code == old.code && new.address != old.address);
     karla.join(&new.target()).expect(&[ROUND_1]);
+}
+
+#[test]
+#[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
+fn a_host_who_waits_for_the_old_port_is_told_that_the_relay_is_back() -> anyhow::Result<()> {
+    let flor = Person::new("Flor");
+    let mut relay = Relay::start(Conduct::Proper);
+    let mut host = flor.at_terminal(&["host", "--name", "Flor", "--via", &relay.address]);
+    host.wait_for("tictactoe join")?;
+    relay.restart(Conduct::PortsTaken);
+    host.wait_for("the relay answers")
+}
+
+#[test]
+fn an_ssh_friend_whose_host_has_closed_is_told_that_the_line_will_change() {
+    run(async {
+        let flor = Person::new("Flor");
+        let relay = Relay::start(Conduct::Proper);
+        let (mut host, line) = host(&flor, &relay, &[]);
+        let karla = log_in(&line.address, &line.code, None).await?;
+        let mut karla = karla.run_at_terminal("join --name Karla").await?;
+        karla.wait_for("Round 1").await?;
+        host.feed("q\n");
+        karla.wait_for("they will have a new line").await?;
+        assert_eq!(karla.wait_for_exit().await?, 0);
+        Ok(())
+    });
 }
 
 #[test]

@@ -134,6 +134,8 @@ pub enum RelayState {
     Failed(Arc<dyn std::error::Error + Send + Sync>),
     /// The host has dialled this address, and met its own key.
     Open(Address),
+    /// The same, but friends were first given another address.
+    Moved(Address),
     /// The relay was open, and the host is trying to get it back.
     Lost(Arc<dyn std::error::Error + Send + Sync>),
 }

@@ -30,6 +30,11 @@ pub(super) enum Failure {
     #[error("the relay has no free port, and says {0}. Try again later, or try another relay")]
     NoPort(Remark),
     #[error(
+        "the relay answers, but does not give port {0} back. If that lasts for the grace time, \
+         there will be a new line"
+    )]
+    PortTaken(u16),
+    #[error(
         "the relay gave port {0}, but nothing gets through it. Open that port in the relay's \
          firewall, or try another relay"
     )]

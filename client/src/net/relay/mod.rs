@@ -76,9 +76,11 @@ impl Tunnel {
             Ok(control) => control,
             Err(failure) => return report(RelayState::Failed(self.explain(failure))),
         };
+        let first_port = control.port;
         loop {
             self.port = control.port;
-            report(RelayState::Open(self.relay.address().with_port(self.port)));
+            let state = if self.port == first_port { RelayState::Open } else { RelayState::Moved };
+            report(state(self.relay.address().with_port(self.port)));
             let cause = self.visitors.serve(&mut control).await;
             self.stale = Some(control);
             control = self.reopen(Failure::Lost(cause), &report).await;
@@ -94,7 +96,8 @@ impl Tunnel {
         let mut pause = SHORTEST_PAUSE;
         loop {
             report(RelayState::Lost(self.explain(failure)));
-            wait(&mut pause).await;
+            sleep(pause).await;
+            pause = LONGEST_PAUSE.min(pause * 2);
             match self.open(insist_until, REDIAL_TIME).await {
                 Ok(control) => return control,
                 Err(again) => failure = again,
@@ -113,24 +116,25 @@ impl Tunnel {
         Ok(control)
     }
 
-    /// Asks for the usual port until `insist_until`, and then for any.
+    /// Asks for the usual port, and from `insist_until` on for any if that one is taken.
     async fn claim_port(
         &mut self,
         insist_until: Instant,
         dial: Duration,
     ) -> Result<Control, Failure> {
         let mut outcome = self.ask_for(self.port, dial).await;
-        // The port may be held by a connection of ours that was reset just now.
-        let insist_until = insist_until.max(Instant::now() + RELEASE_TIME);
-        let mut pause = SHORTEST_PAUSE;
-        while let Err(Failure::NoPort(_)) = outcome {
-            if Instant::now() >= insist_until {
-                return self.ask_for(ANY_PORT, dial).await;
-            }
-            wait(&mut pause).await;
+        if let Err(Failure::NoPort(_)) = outcome {
+            // The port may be held by a connection of ours that was reset just now.
+            sleep(RELEASE_TIME).await;
             outcome = self.ask_for(self.port, dial).await;
         }
-        outcome
+        match outcome {
+            Err(Failure::NoPort(_)) if Instant::now() < insist_until => {
+                Err(Failure::PortTaken(self.port))
+            }
+            Err(Failure::NoPort(_)) => self.ask_for(ANY_PORT, dial).await,
+            outcome => outcome,
+        }
     }
 
     async fn ask_for(&mut self, port: u16, dial: Duration) -> Result<Control, Failure> {
@@ -161,10 +165,4 @@ async fn meet(tls: &Connector, address: &Address, own: Fingerprint) -> Result<()
         }
     };
     timeout(HANDSHAKE_TIME, meeting).await.unwrap_or(Err(Failure::Blocked(port)))
-}
-
-/// Sleeps for `pause`, and makes the next one longer.
-async fn wait(pause: &mut Duration) {
-    sleep(*pause).await;
-    *pause = LONGEST_PAUSE.min(*pause * 2);
 }

@@ -31,6 +31,8 @@ pub struct Invitation {
     relay: Option<RelayAddress>,
     /// Why the relay's line does not work just now.
     pub(crate) trouble: Option<String>,
+    /// Whether the relay's line is no longer the one that was shown first.
+    has_moved: bool,
     /// Whether the server turns away friends from other networks, whatever its address.
     is_for_own_network: bool,
     is_to_tournament: bool,
@@ -62,6 +64,10 @@ pub struct Commands {
 }
 
 impl Invitation {
+    /// A relay that restarts closes every ssh, and only the host can be told what to do about that.
+    pub(crate) const RETRYING: &str =
+        "Trying again. If a friend's ssh has ended, they run their line again.";
+
     /// For a server that is `listening` on a machine with the addresses in `own`, the best first.
     pub fn new(listening: SocketAddr, room: Option<&RoomCode>, own: &[OwnAddress]) -> Self {
         let pass = room.cloned().map_or(Pass::Nothing, Pass::Room);
@@ -77,6 +83,7 @@ impl Invitation {
             ssh_key: None,
             relay: None,
             trouble: None,
+            has_moved: false,
             is_for_own_network: false,
             is_to_tournament: false,
         }
@@ -90,6 +97,7 @@ impl Invitation {
             has_ssh: options.ssh,
             ssh_key: host.ssh_key.clone(),
             relay: options.via.clone(),
+            has_moved: matches!(reach.relay, Some(RelayState::Moved(_))),
             is_for_own_network: options.is_for_own_network(),
             is_to_tournament: options.tournament.is_some(),
             ..Self::new(host.listening, options.room.as_ref(), &reach.own_addresses)
@@ -102,11 +110,11 @@ impl Invitation {
             invitation.ways.clear();
         }
         match &reach.relay {
-            Some(RelayState::Open(address)) => {
+            Some(RelayState::Open(address) | RelayState::Moved(address)) => {
                 invitation.ways.insert(0, Way { is_relayed: true, ..Way::to(address.clone()) });
             }
             Some(RelayState::Lost(cause)) => {
-                invitation.trouble = Some(format!("{} Trying again.", sentence(cause)));
+                invitation.trouble = Some(format!("{} {}", sentence(cause), Self::RETRYING));
             }
             Some(RelayState::Opening | RelayState::Failed(_)) | None => {}
         }
@@ -136,6 +144,9 @@ impl Invitation {
     }
 
     pub(crate) const fn heading(&self) -> &'static str {
+        if self.has_moved {
+            return "The old line no longer works, since the relay gave another port. Send this:";
+        }
         if self.is_to_tournament && self.has_ssh {
             return "To enter, everyone types one of these. ssh needs nothing installed.";
         }

@@ -66,7 +66,11 @@ impl Session {
         };
         let mut caveats = Vec::new();
         if was_cut_off && self.has_round_at_stake() {
-            caveats.push("The server was out of reach, and may count the open round as a loss.");
+            caveats.push(if let Presence::Finished(None) = self.presence {
+                "The server was out of reach. Unless you return, it may count the open round as a loss."
+            } else {
+                "The server was out of reach, and may count the open round as a loss."
+            });
         }
         if self.playing().is_some_and(|playing| playing.view().unsaved) {
             caveats.push("The server had trouble writing, and may lose results of this match.");

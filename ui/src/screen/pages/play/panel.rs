@@ -11,6 +11,7 @@ use tokio::time::Instant;
 
 use super::Play;
 use crate::{
+    online::Invitation,
     platform::Theme,
     play::{Countdown, Mode, Notice, Players, Question, Session},
     screen::keys::Action,
@@ -107,7 +108,10 @@ fn lines(
         }),
     );
     if play.relay_trouble().is_some() {
-        now.extend(text(("The relay is lost. Trying again.".into(), canvas.theme.warning())));
+        now.extend(text((
+            format!("The relay is lost. {}", Invitation::RETRYING),
+            canvas.theme.warning(),
+        )));
     }
     now.extend(play.what_follows().into_iter().flat_map(|line| text((line, Theme::STRONG))));
     if asks_to_play_again(session) {
