@@ -127,7 +127,7 @@ fn a_tournaments_points_are_those_told_whatever_its_entrants_and_their_links_do(
     let failures = seeds(USUAL_TOURNAMENTS).filter(|&seed| {
         let Ok(outcome) = run(seed, tournament::simulate(seed, &database)) else { return true };
         for (count, text) in counts.iter_mut().zip(MUST_OCCUR) {
-            *count += outcome.count(text);
+            *count += outcome.lines().filter(|line| line.contains(text)).count();
         }
         false
     });
@@ -151,5 +151,10 @@ fn a_seed_always_plays_out_the_same_way() {
             )
         };
         assert_eq!(lines(), lines(), "seed {seed}");
+        let lines = || {
+            let outcome = run(seed, tournament::simulate(seed, &database)).unwrap();
+            Vec::from_iter(outcome.lines().cloned())
+        };
+        assert_eq!(lines(), lines(), "the tournament of seed {seed}");
     }
 }

@@ -6,7 +6,7 @@ use tictactoe_protocol::{
     rules::{BySeat, Ending, Match, Seat},
     wire::{ClientMessage, FromClient, Pairing, Stage},
 };
-use tictactoe_ui::Overview;
+use tictactoe_ui::{Listed, Overview};
 use tokio::time::Instant;
 
 use super::{Outcome, entrant::Visit};
@@ -16,6 +16,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 /// A match, as the server told it to its players.
 struct Told {
+    id: u64,
     names: BySeat<String>,
     began: Instant,
     last: (Instant, Match),
@@ -28,7 +29,9 @@ pub(super) fn check(outcome: &Outcome, connections: &[Connection], is_calm: bool
     let matches = matches(connections);
     points_are_those_told(last, &matches);
     nobody_waits_long(&outcome.overviews);
+    nobody_meets_again_needlessly(&outcome.overviews, &matches);
     nobody_is_paired_while_paused(&matches, connections);
+    nobody_is_paired_while_away(&outcome.overviews);
     nothing_starts_after_the_end(&outcome.overviews, &matches);
     let is_listed = |name: &str| last.entrants.iter().any(|row| row.placing.name.as_str() == name);
     assert!(!outcome.removed.as_deref().is_some_and(is_listed), "a removed name is listed");
@@ -40,13 +43,14 @@ pub(super) fn check(outcome: &Outcome, connections: &[Connection], is_calm: bool
     }
 }
 
+/// In the order in which they were paired.
 fn matches(connections: &[Connection]) -> Vec<Told> {
     let mut matches = BTreeMap::new();
     for connection in connections {
         let Some((began, info)) = connection.seatings().next() else { continue };
         let Some(last) = connection.states().last() else { continue };
         let names = BySeat(info.names.0.clone().map(|name| name.to_string()));
-        let told = matches.entry(info.id).or_insert(Told { names, began, last });
+        let told = matches.entry(info.id).or_insert(Told { id: info.id, names, began, last });
         told.began = told.began.min(began);
         let progress = |game: Match| (game.score().rounds(), game.ending().is_some());
         if progress(last.1) > progress(told.last.1)
@@ -82,13 +86,41 @@ fn nobody_waits_long(overviews: &[(Instant, Overview)]) {
         let is_patient = both_free_since.values().all(|&since| *now - since <= LONGEST_WAIT);
         assert!(is_patient, "two free entrants were kept waiting");
         let is_running = matches!(overview.stage, Stage::Running(_));
-        let free =
-            overview.entrants.iter().filter(|row| row.pairing == Pairing::Free && !row.is_away);
-        let free = Vec::from_iter(free.filter(|_| is_running).map(|row| row.id));
+        let free = Vec::from_iter(free(overview).filter(|_| is_running).map(|row| row.id));
         let pairs = free.iter().flat_map(|&one| free.iter().map(move |&two| [one, two]));
         let since = |pair| (pair, both_free_since.get(&pair).copied().unwrap_or(*now));
         both_free_since = pairs.filter(|[one, two]| one < two).map(since).collect();
     }
+}
+
+/// Nobody gets the same opponent twice in a row while someone is free with whom it would be no repeat.
+fn nobody_meets_again_needlessly(overviews: &[(Instant, Overview)], matches: &[Told]) {
+    for (index, told) in matches.iter().enumerate() {
+        let last_opponent = |name: &str| {
+            matches[..index].iter().rev().find_map(|earlier| {
+                let seat = Seat::ALL.into_iter().find(|&seat| earlier.names[seat] == name)?;
+                Some(earlier.names[seat.other()].as_str())
+            })
+        };
+        let has_pair = |overview: &Overview| {
+            overview.entrants.iter().any(|row| row.pairing == Pairing::Paired(told.id))
+        };
+        let [(_, before), (_, after)] =
+            overviews.array_windows().find(|[_, (_, after)]| has_pair(after)).unwrap();
+        let passed_over = free(after).filter(|row| free(before).any(|same| same.id == row.id));
+        for third in passed_over.map(|row| row.placing.name.as_str()) {
+            for seat in Seat::ALL {
+                let [name, opponent] = [seat, seat.other()].map(|seat| told.names[seat].as_str());
+                let is_needless =
+                    last_opponent(name) == Some(opponent) && last_opponent(third) != Some(name);
+                assert!(!is_needless, "the same two met again while a third was free");
+            }
+        }
+    }
+}
+
+fn free(overview: &Overview) -> impl Iterator<Item = &Listed> {
+    overview.entrants.iter().filter(|row| row.pairing == Pairing::Free && !row.is_away)
 }
 
 /// After running out of time, an entrant must say Ready, or come with a new client.
@@ -111,6 +143,18 @@ fn nobody_is_paired_while_paused(matches: &[Told], connections: &[Connection]) {
             })
         };
         assert!(own.into_iter().any(has_woken), "someone who has wandered off was paired");
+    }
+}
+
+fn nobody_is_paired_while_away(overviews: &[(Instant, Overview)]) {
+    for [(_, before), (_, after)] in overviews.array_windows() {
+        for row in after.entrants.iter().filter(|row| row.is_away) {
+            let was_free_and_away =
+                |was: &Listed| was.id == row.id && was.is_away && was.pairing == Pairing::Free;
+            let is_paired = matches!(row.pairing, Pairing::Paired(_));
+            let is_new = is_paired && before.entrants.iter().any(was_free_and_away);
+            assert!(!is_new, "someone who is away was paired");
+        }
     }
 }
 

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use fastrand::Rng;
 use futures_util::future::join_all;
-use tictactoe_protocol::wire::{Stage, Terms};
+use tictactoe_protocol::wire::{Pairing, Stage, Terms};
 use tictactoe_server::Config;
 use tictactoe_ui::{Desk, Order, Overview};
 use tokio::{
@@ -41,9 +41,9 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
-    pub(crate) fn count(&self, text: &str) -> usize {
-        let lines = self.visits.iter().flat_map(|visit| visit.lines.iter().chain([&visit.error]));
-        lines.filter(|line| line.contains(text)).count()
+    /// All that the entrants were shown, errors included.
+    pub(crate) fn lines(&self) -> impl Iterator<Item = &String> {
+        self.visits.iter().flat_map(|visit| visit.lines.iter().chain([&visit.error]))
     }
 }
 
@@ -94,14 +94,24 @@ async fn organise(mut desk: Desk, rng: &mut Rng) -> Option<String> {
     }
     sleep(millis(rng, 30_000)).await;
     let has_started = desk.overview.borrow().stage != Stage::Gathering;
-    match rng.u8(..4) {
+    match rng.u8(..5) {
         0 => return removed,
         1 => desk.orders.send(Order::End).await.unwrap(),
         _ if !has_started => return removed,
+        // The end comes between a pairing and its match, which chance alone would seldom hit.
+        2 => {
+            let _ = timeout(LENGTH, desk.overview.wait_for(has_unbegun_match)).await;
+            desk.orders.send(Order::End).await.unwrap();
+        }
         _ => {}
     }
     let over = desk.overview.wait_for(|overview| overview.stage == Stage::Over);
     assert!(timeout(LAST_MATCH_TIME, over).await.is_ok(), "the tournament does not end");
     sleep(millis(rng, 20_000)).await;
     removed
+}
+
+fn has_unbegun_match(overview: &Overview) -> bool {
+    let paired = overview.entrants.iter().filter(|row| matches!(row.pairing, Pairing::Paired(_)));
+    paired.count() >= 2 * (overview.boards.len() + 1)
 }
