@@ -1,4 +1,8 @@
 #![no_main]
+//! What is typed on a command line: addresses, invitation codes and players' ids.
+
+#[path = "../../../server/src/forget/id.rs"]
+mod id;
 
 use tictactoe_protocol::{
     text::{Address, Destination, RelayAddress},
@@ -17,5 +21,12 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     if let Ok(Destination { code: Some(code), .. }) = text.parse() {
         assert!(!code.fits(Fingerprint([1; 32])) || !code.fits(Fingerprint([2; 32])));
         assert_eq!(code.as_str().parse(), Ok(code));
+    }
+    if let Ok(id) = text.parse::<id::PlayerId>() {
+        // An id goes into a file's name.
+        let digits = id.to_string();
+        assert!(digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
+        let (first, last) = id.range().into_inner();
+        assert!(first.to_string().starts_with(&digits) && last.to_string().starts_with(&digits));
     }
 });
