@@ -2,10 +2,15 @@
 //! end-to-end tests.
 #![cfg(test)]
 
-use tictactoe_tests::programs;
+use std::process::{Command, Output};
+
+fn run(args: &[&str]) -> Output {
+    let mut command = Command::new(env!("CARGO_BIN_EXE_tictactoe"));
+    command.env("TICTACTOE_NEARBY", "off").args(args).output().unwrap()
+}
 
 fn refusal(args: &[&str]) -> String {
-    let output = programs::command(env!("CARGO_BIN_EXE_tictactoe")).args(args).output().unwrap();
+    let output = run(args);
     assert_eq!(output.status.code(), Some(2), "{args:?}");
     String::from_utf8(output.stderr).unwrap()
 }
@@ -33,18 +38,16 @@ fn a_name_with_control_characters_is_never_echoed() {
 #[test]
 fn completions_know_the_commands_and_flags() {
     for shell in ["bash", "zsh", "fish", "powershell"] {
-        let output = programs::command(env!("CARGO_BIN_EXE_tictactoe"))
-            .args(["completions", shell])
-            .output();
-        let script = String::from_utf8(output.unwrap().stdout).unwrap();
+        let output = run(&["completions", shell]);
+        let script = String::from_utf8(output.stdout).unwrap();
         assert!(script.contains("computer") && script.contains("turn-time"), "{shell}");
     }
 }
 
 #[test]
 fn a_host_has_no_turn_clock_unless_it_asks_for_one() {
-    let output = programs::command(env!("CARGO_BIN_EXE_tictactoe")).args(["host", "-h"]).output();
-    let help = String::from_utf8(output.unwrap().stdout).unwrap();
+    let output = run(&["host", "-h"]);
+    let help = String::from_utf8(output.stdout).unwrap();
     let words = Vec::from_iter(help.split_whitespace()).join(" ");
     assert!(words.contains("0 turns the clock off [default: 0]"), "{help}");
 }

@@ -62,9 +62,9 @@ fn restore_on_panic(window: Tty) {
 
 #[cfg(all(test, unix))]
 mod tests {
-    use std::io::Read;
+    use std::io::{BufRead, BufReader, Read};
 
-    use tictactoe_tests::terminal::{CommandBuilder, Terminal};
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 
     use super::*;
 
@@ -81,7 +81,7 @@ mod tests {
                 let helper = thread::Builder::new().name(name.into());
                 assert!(helper.spawn(|| panic!("survived")).unwrap().join().is_err());
             }
-            println!("\x1b[?1049h\x1b[?1000hready");
+            println!("ready");
             io::stdin().read_exact(&mut [0]).unwrap();
             let _ = thread::spawn(|| panic!("planted")).join();
             return;
@@ -90,11 +90,20 @@ mod tests {
         command.args(["a_panic_restores_the_terminal", "--nocapture"]);
         command.env(IN_CHILD, "1");
         command.env("RUST_BACKTRACE", "0");
-        let mut child = Terminal::start(command, 80, 24).unwrap();
-        child.wait_for("ready").unwrap();
-        assert!(!child.is_as_it_was());
-        child.press("x").unwrap();
-        assert_eq!(child.wait_for_exit().unwrap().exit_code(), 1);
-        assert!(child.is_as_it_was() && child.screen().contents().contains("planted"));
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let settings = pty.master.get_termios();
+        let mut child = pty.slave.spawn_command(command).unwrap();
+        drop(pty.slave);
+        let mut keyboard = pty.master.take_writer().unwrap();
+        let mut lines = BufReader::new(pty.master.try_clone_reader().unwrap()).lines();
+        assert!(lines.any(|line| line.unwrap().ends_with("ready")));
+        assert_ne!(pty.master.get_termios(), settings);
+
+        keyboard.write_all(b"x").unwrap();
+        let written: String = lines.map_while(Result::ok).collect();
+        assert_eq!(child.wait().unwrap().exit_code(), 1);
+        assert_eq!(pty.master.get_termios(), settings);
+        let (_, in_shell) = written.split_once(tictactoe_ui::LEAVE).unwrap();
+        assert!(in_shell.contains("planted"), "{written:?}");
     }
 }

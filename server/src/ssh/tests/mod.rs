@@ -1,5 +1,7 @@
 //! The limits that take minutes or crowds to reach, on a paused clock.
 
+mod client;
+
 use std::{
     pin::Pin,
     task::{self, Poll},
@@ -7,7 +9,6 @@ use std::{
 
 use tempfile::TempDir;
 use tictactoe_protocol::{files::DataDir, tls::Identity};
-use tictactoe_tests::ssh::{Session, Ssh};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, DuplexStream, ReadBuf, copy_bidirectional, duplex, join, sink},
     task::JoinHandle,
@@ -21,6 +22,7 @@ use crate::{
     lobby::Seats,
     store::Store,
 };
+use client::{Session, Ssh};
 
 type Login = JoinHandle<Result<(), HandshakeError>>;
 
@@ -69,31 +71,26 @@ impl Fixture {
     }
 
     async fn local_game(&self) -> Session {
-        start_game(Ssh::over(self.dial().0).await.unwrap()).await
+        Ssh::over(self.dial().0).await.start_game().await.unwrap()
     }
 }
 
-async fn start_game(ssh: Ssh) -> Session {
-    let session = ssh.log_in("flor", None).await.unwrap();
-    session.run_at_terminal("computer --name Flor").await.unwrap()
-}
-
 async fn assert_playing(session: &mut Session) {
-    session.wait_for("Round 1").await.unwrap();
+    session.wait_for("Round 1").await;
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_newcomer_may_take_two_minutes_over_the_login_but_not_for_ever() {
     let fixture = Fixture::new().await;
-    let slow = Ssh::over(fixture.dial().0).await.unwrap();
+    let slow = Ssh::over(fixture.dial().0).await;
     sleep(Duration::from_secs(125)).await;
-    assert_playing(&mut start_game(slow).await).await;
+    assert_playing(&mut slow.start_game().await.unwrap()).await;
 
     let ((stream, login), began) = (fixture.dial(), Instant::now());
-    let stuck = Ssh::over(stream).await.unwrap();
+    let stuck = Ssh::over(stream).await;
     assert_eq!(login.await.unwrap().unwrap_err().to_string(), "the SSH login took too long");
     assert_eq!(began.elapsed(), limits::LOGIN_TIME);
-    assert!(stuck.log_in("flor", None).await.is_err());
+    assert!(stuck.start_game().await.is_err());
 }
 
 #[tokio::test(start_paused = true)]
@@ -113,7 +110,7 @@ async fn one_session_too_many_is_refused() {
     let mut last = fixture.local_game().await;
     assert_playing(&mut last).await;
     let mut extra = fixture.local_game().await;
-    assert_eq!(extra.wait_for_exit().await.unwrap(), 1);
+    assert_eq!(extra.wait_for_exit().await, 1);
     assert!(extra.screen().contents().contains("the server is full"));
 }
 
@@ -123,9 +120,9 @@ async fn a_player_who_presses_no_key_is_sent_home_with_the_terminal_restored() {
     let mut session = fixture.local_game().await;
     assert_playing(&mut session).await;
     sleep(limits::IDLE_TIME / 2).await;
-    session.press("5").await.unwrap();
+    session.press("5").await;
     let began = Instant::now();
-    while session.next().await.is_some() {}
+    session.wait_for_exit().await;
     assert_eq!(began.elapsed().as_secs(), limits::IDLE_TIME.as_secs());
     assert!(session.screen().contents().contains("no key was pressed for 15 minutes"));
     assert!(!session.screen().alternate_screen());
@@ -138,7 +135,7 @@ async fn a_silent_link_frees_its_place_at_once_and_is_closed_after_the_grace_tim
     let (near, mut from_client) = duplex(4096);
     let mut session = tokio::select! {
         _ = copy_bidirectional(&mut from_client, &mut from_server) => panic!("the link closed"),
-        session = async { start_game(Ssh::over(near).await.unwrap()).await } => session,
+        session = async { Ssh::over(near).await.start_game().await.unwrap() } => session,
     };
     tokio::select! {
         _ = copy_bidirectional(&mut from_client, &mut from_server) => panic!("the link closed"),
@@ -168,6 +165,6 @@ async fn a_panic_ends_only_its_own_connection() {
     let fixture = Fixture::new().await;
     let mut other = fixture.local_game().await;
     assert!(fixture.accept(join(Panicking, sink())).await.unwrap().is_err());
-    other.press("5").await.unwrap();
-    other.wait_for("Flor plays 5").await.unwrap();
+    other.press("5").await;
+    other.wait_for("Flor plays 5").await;
 }
