@@ -35,8 +35,22 @@ jobs:
           if [ "$RUNNER_OS" = macOS ]; then ulimit -n 10240; fi
           cargo test --locked
 
+  notices:
+    runs-on: ubuntu-latest
+    steps:
+      - uses: actions/checkout@v7
+      - run: cargo install --locked --features cli cargo-about@0.9.3
+      - run: cargo fetch --locked
+      - run: cargo about generate --frozen --fail --workspace -c .ci/notices/about.toml -o NOTICES.txt .ci/notices/template.hbs
+      - uses: actions/upload-artifact@v7
+        with:
+          name: notices
+          path: NOTICES.txt
+          if-no-files-found: error
+
   pack:
     if: github.ref_type == 'tag'
+    needs: notices
     strategy:
       matrix:
         include:
@@ -60,13 +74,16 @@ jobs:
         run: sudo apt-get update && sudo apt-get install -y musl-tools
       - run: rustup toolchain install 1.95 --target "$TARGET" && rustup default 1.95
       - run: cargo build --release --locked --target "$TARGET" -p tictactoe-client -p tictactoe-server
+      - uses: actions/download-artifact@v8
+        with:
+          name: notices
       - name: Try the programs and pack them
         run: |
           name="tictactoe-$GITHUB_REF_NAME-$TARGET"
           suffix=""
           if [ "$RUNNER_OS" = Windows ]; then suffix=.exe; fi
           mkdir "$name" archives
-          cp -R LICENSE ./*.md docs examples packaging "$name"
+          cp -R LICENSE NOTICES.txt ./*.md docs examples packaging "$name"
           for program in "target/$TARGET"/release/tictactoe{,-server}"$suffix"; do
             "$program" --version
             if [ "$RUNNER_OS" = Linux ]; then file "$program" | grep -E 'static(ally|-pie) linked'; fi
