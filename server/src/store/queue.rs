@@ -112,11 +112,6 @@ impl Queue {
         }
     }
 
-    /// How many results are held back until they are on disk.
-    pub(super) fn waiters(&self) -> usize {
-        self.lock().batch.waiters.len()
-    }
-
     /// Resolves once something has been added since it last did, or the queue has been closed.
     pub(super) async fn changed(&self) {
         self.changed.notified().await;

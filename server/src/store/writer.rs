@@ -1,6 +1,6 @@
 //! Group commit: whatever has come since the last transaction goes into the next.
 
-use std::{ops::Range, path::PathBuf, sync::Arc, time::Duration};
+use std::{path::PathBuf, sync::Arc, time::Duration};
 
 use rusqlite::{Connection, TransactionBehavior};
 use tokio::time::{Instant, sleep_until, timeout};
@@ -16,13 +16,9 @@ use super::{
 };
 use crate::limits::SAVE_TIME;
 
-/// The least time between two commits. The first result after a pause is committed at once.
-const GATHER_TIME: Duration = Duration::from_millis(5);
-/// Much of a commit's cost is the same for one result as for many. So while this many are waiting,
-/// the server is busy but the batch is still small, and it gets more time to grow.
-const SMALL_BATCH: Range<usize> = 2..20;
-/// A batch is committed after this many times `GATHER_TIME`, however small it is.
-const GATHER_STEPS: u32 = 5;
+/// The least time between two commits, since much of a commit's cost is the same for one result as
+/// for many. The first result after a pause is committed at once.
+const GATHER_TIME: Duration = Duration::from_millis(10);
 /// After this long without a write, a failed one is tried again, or else the journal is emptied.
 const IDLE_TIME: Duration = Duration::from_secs(1);
 /// How long results may wait while the journal is emptied of a forgotten player.
@@ -52,12 +48,7 @@ impl Writer {
             if is_last {
                 return outcome.map_err(|cause| self.last_save_error(cause));
             }
-            for step in 1..=GATHER_STEPS {
-                sleep_until(began + GATHER_TIME * step).await;
-                if !SMALL_BATCH.contains(&self.queue.waiters()) {
-                    break;
-                }
-            }
+            sleep_until(began + GATHER_TIME).await;
         }
     }
 
