@@ -320,7 +320,7 @@ impl Lobby {
         match id.and_then(|id| self.reserve(id).map_err(|why| why.or(Rejection::SeatGone))) {
             Ok(slot) => {
                 peer.log("resuming", None);
-                slot.send(Delivery::Resume(peer, ticket));
+                slot.send(Delivery::Resume(peer, Box::new(ticket)));
             }
             Err(reason) => peer.reject(reason),
         }

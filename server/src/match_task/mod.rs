@@ -87,13 +87,14 @@ pub(crate) struct Seeker {
     pub(crate) is_waiting: bool,
 }
 
-/// From the lobby or a tournament to a match task.
+/// From the lobby or a tournament to a match task. All is boxed, because every inbox sets memory
+/// aside for 32 of these.
 pub(crate) enum Delivery {
     /// The second player, or one who has asked for this match before with the same token.
     Seeker(Box<Seeker>),
     /// A player who wants this seat back under a new token.
     Claim(Seat, Box<Seeker>),
-    Resume(Box<Peer>, Ticket),
+    Resume(Box<Peer>, Box<Ticket>),
     Watcher(Box<Peer>),
     Removal(Box<Removal>),
 }

@@ -166,7 +166,9 @@ impl Playing {
         match delivery {
             Delivery::Seeker(seeker) => self.seating.receive(seeker, &mut self.referee),
             Delivery::Claim(seat, seeker) => self.seating.claim(seat, seeker, now),
-            Delivery::Resume(peer, ticket) => self.seating.resume(*peer, ticket, &mut self.referee),
+            Delivery::Resume(peer, ticket) => {
+                self.seating.resume(*peer, *ticket, &mut self.referee)
+            }
             Delivery::Watcher(peer) => self.seating.add_watcher(*peer, &self.referee),
             Delivery::Removal(removal) => {
                 self.seating.remove(removal.key, &mut self.referee);

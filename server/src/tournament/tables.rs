@@ -82,7 +82,7 @@ impl Tables {
             Some((running.player(entrant)?.ticket, running.inbox.try_reserve().ok()?))
         });
         match found {
-            Some((ticket, slot)) => slot.send(Delivery::Resume(peer, ticket)),
+            Some((ticket, slot)) => slot.send(Delivery::Resume(peer, Box::new(ticket))),
             None => peer.reject(Rejection::SeatGone),
         }
     }
