@@ -183,4 +183,8 @@ impl Window for RemoteWindow {
     fn turn_to_draw(&mut self, last_frame_took: Duration) -> BoxFuture<'static, ()> {
         self.share.ask(last_frame_took).map(drop).boxed()
     }
+
+    fn time_to_tick(&self, due: Instant) -> Instant {
+        self.share.next_beat(due)
+    }
 }

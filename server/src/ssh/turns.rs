@@ -12,17 +12,26 @@ use std::{
 use tokio::{
     sync::{Notify, oneshot},
     task::yield_now,
+    time::Instant,
 };
 
 /// The most drawing time that a quiet player saves up, which is enough for a burst of frames.
 const CREDIT: Duration = Duration::from_millis(20);
 /// No frame takes longer than this by itself. If one seems to, the system had paused the thread.
 const LONGEST_FRAME: Duration = Duration::from_millis(2);
+/// Clocks are redrawn on a common beat. It is too quick to show in their seconds.
+const BEAT: Duration = Duration::from_millis(25);
 
-#[derive(Default)]
 pub(super) struct Turns {
     queue: Mutex<Queue>,
     asked: Notify,
+    first_beat: Instant,
+}
+
+impl Default for Turns {
+    fn default() -> Self {
+        Self { queue: Mutex::default(), asked: Notify::new(), first_beat: Instant::now() }
+    }
 }
 
 #[derive(Default)]
@@ -67,6 +76,12 @@ impl Turns {
 impl Share {
     pub(super) const fn new(turns: Arc<Turns>, connection_id: u64) -> Self {
         Self { turns, connection_id, used: Duration::ZERO }
+    }
+
+    /// The first beat after `due`.
+    pub(super) fn next_beat(&self, due: Instant) -> Instant {
+        let since_beat = (due - self.turns.first_beat).as_nanos() % BEAT.as_nanos();
+        due + (BEAT - Duration::from_nanos_u128(since_beat))
     }
 
     /// Pays for the last frame, and joins the queue for the next.

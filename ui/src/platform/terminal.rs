@@ -6,6 +6,7 @@ use futures_util::future::BoxFuture;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     sync::mpsc,
+    time::Instant,
 };
 
 use super::Theme;
@@ -73,6 +74,12 @@ pub trait Window: Send {
     /// frames have taken.
     fn turn_to_draw(&mut self, _last_frame_took: Duration) -> BoxFuture<'static, ()> {
         Box::pin(ready(()))
+    }
+
+    /// When to redraw a clock whose digits change at `due`. Windows that share a thread do it
+    /// together, which costs less than waking for each.
+    fn time_to_tick(&self, due: Instant) -> Instant {
+        due
     }
 
     /// Turns off echo and line editing, or puts them back as they were.

@@ -96,6 +96,11 @@ impl<'a> Display<'a> {
         self.window.turn_to_draw(self.drawing_time)
     }
 
+    /// When the next frame is due if nothing happens.
+    pub(super) fn next_tick(&self, app: &App) -> Option<Instant> {
+        app.page.next_second(Instant::now()).map(|due| self.window.time_to_tick(due))
+    }
+
     pub(super) fn draw(&mut self, app: &mut App) {
         let began = Instant::now();
         let (frame, targets) = draw(app, self.area(), self.theme, began);

@@ -1,7 +1,9 @@
 //! All that a terminal shows, kept as what was drawn on each row and not as cells.
 //!
 //! A large window has 20,000 cells, but only a few hundred things are drawn on it. So frames are
-//! cheap to make, keep and compare, and cells are worked out only for the rows that have changed.
+//! cheap to make, keep and compare, and cells are worked out only where something has changed.
+
+use std::ops::Range;
 
 use ratatui::{
     buffer::Buffer,
@@ -56,22 +58,29 @@ impl Frame {
             return;
         }
         let row = &mut self.rows[usize::from(y)];
-        if !(row.is_empty() && ink == Ink::Blank) {
+        if ink != Ink::Blank || overlapping(row, x..x + width).next().is_some() {
             row.push(Stroke { x, width, ink });
         }
     }
 
-    /// The rows on which the two frames, which are of one size, may look different.
-    pub(super) fn changed_rows(&self, other: &Self) -> impl Iterator<Item = u16> {
-        let pairs = (0..).zip(self.rows.iter().zip(&other.rows));
-        pairs.filter(|(_, (own, other))| own != other).map(|(y, _)| y)
+    /// The parts of rows in which the two frames, which are of one size, may look different.
+    pub(super) fn changes(&self, other: &Self) -> impl Iterator<Item = Rect> {
+        let rows = (0..).zip(self.rows.iter().zip(&other.rows));
+        rows.filter(|(_, (own, other))| own != other).flat_map(|(y, (own, other))| {
+            let differs = |columns: &Range<u16>| {
+                overlapping(own, columns.clone()).ne(overlapping(other, columns.clone()))
+            };
+            let changed = covered_by(own.iter().chain(other)).into_iter().filter(differs);
+            changed.map(move |Range { start, end }| Rect::new(start, y, end - start, 1))
+        })
     }
 
-    /// The cells of row `y`.
-    pub(super) fn cells(&self, y: u16) -> Buffer {
-        let mut cells = Buffer::empty(Rect { y, height: 1, ..self.area });
-        for Stroke { x, width, ink } in &self.rows[usize::from(y)] {
-            ink.apply(Rect::new(*x, y, *width, 1), &mut cells);
+    /// The cells of a whole row, or of one of its [changes](Self::changes).
+    pub(super) fn cells(&self, part: Rect) -> Buffer {
+        let mut cells = Buffer::empty(part);
+        let row = &self.rows[usize::from(part.y)];
+        for Stroke { x, width, ink } in overlapping(row, part.left()..part.right()) {
+            ink.apply(Rect::new(*x, part.y, *width, 1), &mut cells);
         }
         if !self.is_unicode {
             for cell in cells.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
@@ -80,6 +89,25 @@ impl Frame {
         }
         cells
     }
+}
+
+fn overlapping(row: &[Stroke], columns: Range<u16>) -> impl Iterator<Item = &Stroke> {
+    row.iter()
+        .filter(move |stroke| stroke.x < columns.end && columns.start < stroke.x + stroke.width)
+}
+
+/// The columns that `strokes` cover, from the left. Each stroke lies wholly in one of the ranges.
+fn covered_by<'a>(strokes: impl Iterator<Item = &'a Stroke>) -> Vec<Range<u16>> {
+    let mut ranges = Vec::from_iter(strokes.map(|stroke| stroke.x..stroke.x + stroke.width));
+    ranges.sort_by_key(|range| range.start);
+    ranges.dedup_by(|next, earlier| {
+        let overlaps = next.start < earlier.end;
+        if overlaps {
+            earlier.end = earlier.end.max(next.end);
+        }
+        overlaps
+    });
+    ranges
 }
 
 impl Ink {

@@ -76,7 +76,7 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
         let tick = if is_stale {
             (wants_turn && turn.is_none()).then_some(next_frame)
         } else {
-            app.page.next_second(Instant::now())
+            display.next_tick(app)
         };
         let mut control = None;
         tokio::select! {

@@ -65,8 +65,8 @@ pub(super) fn paint(shown: Option<&Frame>, next: &Frame) -> String {
 
 fn paint_cells(out: &mut String, shown: &Frame, next: &Frame) {
     let (mut cursor, mut style) = (None, anstyle::Style::new());
-    for row in shown.changed_rows(next) {
-        for (x, y, cell) in shown.cells(row).diff_iter(&next.cells(row)) {
+    for part in shown.changes(next) {
+        for (x, y, cell) in shown.cells(part).diff_iter(&next.cells(part)) {
             if cursor != Some(Position { x, y }) {
                 move_to(out, Position { x, y });
             }

@@ -168,7 +168,7 @@ impl Fixture {
         let (frame, targets) =
             draw(&self.app, Rect::new(0, 0, width, height), theme, Instant::now());
         self.app.targets = targets;
-        let content = (0..height).flat_map(|y| frame.cells(y).content).collect();
+        let content = frame.area.rows().flat_map(|row| frame.cells(row).content).collect();
         Buffer { area: frame.area, content }
     }
 
