@@ -126,6 +126,15 @@ mod tests {
     }
 
     #[test]
+    fn ticks_that_are_due_at_nearly_the_same_time_share_a_beat() {
+        let turns = Arc::new(Turns::default());
+        let (first, share) = (turns.first_beat, Share::new(turns, 0));
+        let beat =
+            |millis| (share.next_beat(first + Duration::from_millis(millis)) - first).as_millis();
+        assert_eq!([1001, 1024, 1026].map(beat), [1025, 1025, 1050]);
+    }
+
+    #[test]
     fn a_pause_of_the_whole_thread_is_not_held_against_whoever_was_drawing() {
         let turns = Arc::new(Turns::default());
         let [mut holder, mut unlucky] = [0, 1].map(|id| Share::new(Arc::clone(&turns), id));

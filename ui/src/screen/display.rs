@@ -115,7 +115,7 @@ impl<'a> Display<'a> {
         }
         self.output.write(&painter::paint(self.shown.as_ref(), &frame));
         self.shown = Some(frame);
-        app.targets = targets;
+        app.set_targets(targets);
         self.drawing_time = began.elapsed();
     }
 

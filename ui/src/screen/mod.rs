@@ -94,7 +94,8 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
                 next_frame = last_frame + FRAME_TIME;
                 display.draw(app);
             }
-            event = events.next(), if app.takes_input() => {
+            // Keys gather while a frame waits for its turn, and then cost one wake together.
+            event = events.next(), if app.takes_input() && turn.is_none() => {
                 let event = event.ok_or(Error::TerminalClosed)?;
                 control = Control::of(&event);
                 if control.is_none() {

@@ -113,7 +113,7 @@ impl App {
 
     /// Returns whether the screen needs drawing again.
     pub(crate) async fn handle(&mut self, event: Event) -> bool {
-        let screen = self.meanings();
+        let screen = self.settled.take().unwrap_or_else(|| self.meanings());
         if self.is_bounce(&event, &screen) || self.guard.holds_back(&event, &screen, Instant::now())
         {
             return false;
@@ -158,6 +158,7 @@ impl App {
 
     /// Any action but scrolling closes the popup.
     pub(crate) async fn act(&mut self, action: Action) {
+        self.settled = None;
         if let (Some(_), Action::Step(_, by)) = (&self.popup, action) {
             let most = self.targets.most_scroll;
             let by = by.clamp(-popup::PAGE, popup::PAGE);

@@ -13,7 +13,7 @@ use tokio::time::Instant;
 
 use bounce::Press;
 pub(super) use draw::draw;
-use guard::Guard;
+use guard::{Guard, Meanings};
 pub(super) use popup::Popup;
 
 use super::{
@@ -43,7 +43,9 @@ pub(super) struct App {
     pub(super) popup: Option<Popup>,
     /// The popup's lines that are scrolled out of sight.
     scroll: usize,
-    pub(super) targets: Targets,
+    targets: Targets,
+    /// What input has meant since the app last changed. It is kept, since a clock ticks far more often.
+    settled: Option<Meanings>,
     guard: Guard,
     last_press: Option<Press>,
     pages_closed: u64,
@@ -69,6 +71,7 @@ impl App {
             popup: None,
             scroll: 0,
             targets: Targets::default(),
+            settled: None,
             guard: Guard::default(),
             last_press: None,
             pages_closed: 0,
@@ -221,10 +224,22 @@ impl App {
 
     /// Waits for the page to change by itself. Cancelling the wait loses nothing.
     pub(super) async fn next_change(&mut self) -> Result<Change, Error> {
-        let before = self.meanings();
+        if self.settled.is_none() {
+            self.settled = Some(self.meanings());
+        }
         let change = self.page.next_change().await;
-        self.guard.note(before, Instant::now());
+        if let Some(before) = self.settled.take() {
+            self.guard.note(before, Instant::now());
+        }
         change
+    }
+
+    /// Takes note of what can be clicked in the frame that has been drawn.
+    pub(super) fn set_targets(&mut self, targets: Targets) {
+        if self.targets != targets {
+            self.targets = targets;
+            self.settled = None;
+        }
     }
 
     /// For a test that changes the page by hand, in place of [`next_change`](Self::next_change).

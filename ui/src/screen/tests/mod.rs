@@ -167,7 +167,7 @@ impl Fixture {
     fn buffer(&mut self, width: u16, height: u16, theme: Theme) -> Buffer {
         let (frame, targets) =
             draw(&self.app, Rect::new(0, 0, width, height), theme, Instant::now());
-        self.app.targets = targets;
+        self.app.set_targets(targets);
         let content = frame.area.rows().flat_map(|row| frame.cells(row).content).collect();
         Buffer { area: frame.area, content }
     }
