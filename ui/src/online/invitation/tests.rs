@@ -105,7 +105,10 @@ async fn a_relays_line_is_offered_only_while_it_works_and_ahead_of_the_direct_on
     assert_eq!(relayed(None, RelayState::Opening).best_line(), None);
     let lost = relayed(None, RelayState::Lost(Arc::new(io::Error::other("it went silent"))));
     assert_eq!(lost.best_line(), None);
-    assert_eq!(lost.trouble.unwrap(), "It went silent. Trying again.");
+    assert_eq!(
+        lost.trouble.unwrap(),
+        "It went silent. Trying again. If a friend's ssh has ended, they run their line again."
+    );
     assert_eq!(
         lines(&relayed(Some("7339"), open("bore.pub:41234"))),
         [
