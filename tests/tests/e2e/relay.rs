@@ -2,11 +2,13 @@
 
 use std::{
     fs,
-    io::{Read, Write},
+    io::Write,
     net::{TcpListener, TcpStream},
 };
 
+use futures_util::{StreamExt, stream::FuturesUnordered};
 use tictactoe_tests::programs::PATIENCE;
+use tokio::{io::AsyncReadExt, time::timeout};
 
 use crate::support::{
     Conduct, Person, Program, Relay, Server, X_WINS, play,
@@ -230,9 +232,11 @@ fn each_failure_names_its_step_and_shows_no_line() {
 
 #[test]
 fn a_flood_of_visitors_is_cut_down_and_neither_ends_the_match_nor_shuts_out_the_friend() {
-    // More than the host carries at once. Each takes three files here, with the relay's.
+    // More than the host carries at once. Each takes four files here, with the relay's.
     const FLOOD: usize = 600;
-    assert!(rlimit::increase_nofile_limit(8192).unwrap() > 4 * FLOOD as u64);
+    // A host has 200 sockets, and a few to spare.
+    const KEPT: usize = 220;
+    assert!(rlimit::increase_nofile_limit(8192).unwrap() > 5 * FLOOD as u64);
     let [flor, karla, ana] = ["Flor", "Karla", "Ana"].map(Person::new);
     let relay = Relay::start(Conduct::Proper);
     let (mut host, line) = host(&flor, &relay, &[]);
@@ -240,13 +244,22 @@ fn a_flood_of_visitors_is_cut_down_and_neither_ends_the_match_nor_shuts_out_the_
     play(&mut host, &mut friend, "14");
 
     // These never hang up, and SSH gives a login minutes.
-    let mut flood = Vec::from_iter((0..FLOOD).map(|_| {
+    let flood = Vec::from_iter((0..FLOOD).map(|_| {
         let mut visitor = TcpStream::connect(&line.address).unwrap();
         visitor.write_all(b"SSH-2.0-flood\r\n").unwrap();
         visitor
     }));
-    flood[0].set_read_timeout(Some(PATIENCE)).unwrap();
-    flood[0].read_to_end(&mut Vec::new()).unwrap();
+    // A newcomer in the middle of the flood may give way like any other, so let it arrive first.
+    run(async {
+        let ends = flood.iter().map(async |visitor| {
+            visitor.set_nonblocking(true)?;
+            let mut visitor = tokio::net::TcpStream::from_std(visitor.try_clone()?)?;
+            visitor.read_to_end(&mut Vec::new()).await
+        });
+        let cut_down = FuturesUnordered::from_iter(ends).take(FLOOD - KEPT).count();
+        timeout(PATIENCE, cut_down).await?;
+        Ok(())
+    });
     ana.run(&["watch", &line.target()]).out.containing("Flor [X] vs Karla [O]");
     play(&mut host, &mut friend, "253");
     assert!(!friend.out.seen.contains(&"Reconnecting.".into()));
