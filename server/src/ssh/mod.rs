@@ -32,7 +32,7 @@ use tokio::{
 };
 use tokio_util::{
     sync::{CancellationToken, DropGuard},
-    task::{AbortOnDropHandle, TaskTracker},
+    task::TaskTracker,
 };
 use tracing::{Instrument, info};
 
@@ -77,8 +77,7 @@ pub(crate) struct Endpoint {
     runtime: runtime::Handle,
     config: Arc<russh::server::Config>,
     context: Arc<Context>,
-    turns: Arc<Turns>,
-    _giving_turns: AbortOnDropHandle<()>,
+    turns: Turns,
     logins: EvictionQueue,
     connections: TaskTracker,
     /// Dropping this ends the thread.
@@ -99,10 +98,8 @@ impl Endpoint {
     }
 
     fn on(runtime: runtime::Handle, key: HostKey, context: Context) -> Self {
-        let turns = Arc::new(Turns::default());
         Self {
-            _giving_turns: AbortOnDropHandle::new(runtime.spawn(Arc::clone(&turns).run())),
-            turns,
+            turns: Turns::default(),
             runtime,
             config: Arc::new(handler::config(key.0)),
             context: Arc::new(context),
@@ -120,7 +117,7 @@ impl Endpoint {
         let serving = connection.serve(
             Arc::clone(&self.config),
             Arc::clone(&self.context),
-            Arc::clone(&self.turns),
+            self.turns.clone(),
             logged_in,
         );
         let abandoned = CancellationToken::new();
@@ -160,7 +157,7 @@ impl Connection {
         self,
         config: Arc<russh::server::Config>,
         context: Arc<Context>,
-        turns: Arc<Turns>,
+        turns: Turns,
         logged_in: oneshot::Sender<()>,
     ) {
         let Self { id, origin, local, stream, socket: _socket } = self;

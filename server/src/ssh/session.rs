@@ -17,7 +17,7 @@ use super::{
     link::Link,
     services::{Context, Player},
     terminal::{Output, RemoteTerminal, RemoteWindow, Stream},
-    turns::{Share, Turns},
+    turns::Turns,
 };
 use crate::{
     connection::{Origin, Role},
@@ -53,7 +53,7 @@ pub(super) struct Session {
     pub(super) origin: Origin,
     pub(super) context: Arc<Context>,
     pub(super) handle: Handle,
-    pub(super) turns: Arc<Turns>,
+    pub(super) turns: Turns,
 }
 
 impl Session {
@@ -78,8 +78,7 @@ impl Session {
         let idle = until_idle(terminal.typed_at.clone(), &player.busy);
         // Unless the ui ends by itself, the player has only lost the connection.
         let cut = player.cut.clone().drop_guard();
-        let share = Share::new(Arc::clone(&self.turns), self.id);
-        let mut ui = pin!(run_ui(&launch, terminal, share, &player));
+        let mut ui = pin!(run_ui(&launch, terminal, self.turns.clone(), &player));
         let interruption = tokio::select! {
             biased;
             exit = &mut ui => {
@@ -195,7 +194,7 @@ impl Session {
 async fn run_ui(
     launch: &Launch,
     terminal: RemoteTerminal,
-    share: Share,
+    turns: Turns,
     player: &Arc<Player>,
 ) -> Exit {
     let RemoteTerminal { input, output, size, signals, .. } = terminal;
@@ -206,7 +205,7 @@ async fn run_ui(
             in_words,
         },
         Look::Screen(theme) => {
-            FrontEnd::Screen { window: Box::new(RemoteWindow { size, share }), theme }
+            FrontEnd::Screen { window: Box::new(RemoteWindow { size, turns }), theme }
         }
     };
     let terminal = Terminal {

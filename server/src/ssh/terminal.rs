@@ -1,6 +1,6 @@
 //! An SSH channel as the ui's terminal.
 
-use std::{io, sync::Arc, time::Duration};
+use std::{io, sync::Arc};
 
 use bytes::Bytes;
 use futures_util::{FutureExt, future::BoxFuture, sink};
@@ -16,7 +16,7 @@ use tokio_util::io::{CopyToBytes, SinkWriter};
 
 use super::{
     line_editor::{Edit, LineEditor},
-    turns::Share,
+    turns::Turns,
 };
 use crate::limits::ssh::{UNREAD_INPUT, WINDOW};
 
@@ -168,7 +168,7 @@ impl Output {
 
 pub(super) struct RemoteWindow {
     pub(super) size: watch::Receiver<(u16, u16)>,
-    pub(super) share: Share,
+    pub(super) turns: Turns,
 }
 
 impl Window for RemoteWindow {
@@ -180,11 +180,7 @@ impl Window for RemoteWindow {
         WINDOW
     }
 
-    fn turn_to_draw(&mut self, last_frame_took: Duration) -> BoxFuture<'static, ()> {
-        self.share.ask(last_frame_took).map(drop).boxed()
-    }
-
-    fn time_to_tick(&self, due: Instant) -> Instant {
-        self.share.next_beat(due)
+    fn turn_to_draw(&self) -> BoxFuture<'static, ()> {
+        self.turns.clone().wait().boxed()
     }
 }

@@ -1,146 +1,44 @@
-//! Shares the thread out among those who draw, so that nobody's drawing takes another's share.
-//!
-//! Frames are drawn one at a time, and keys, moves and logins get the thread in between. Whoever has
-//! drawn least goes first. So a player who holds a key down waits, and the others do not.
+//! Shares one thread out among all who draw.
 
-use std::{
-    collections::BTreeMap,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::sync::Arc;
 
-use tokio::{
-    sync::{Notify, oneshot},
-    task::yield_now,
-    time::Instant,
-};
+use tokio::{sync::Mutex, task::yield_now};
 
-/// The most drawing time that a quiet player saves up, which is enough for a burst of frames.
-const CREDIT: Duration = Duration::from_millis(20);
-/// No frame takes longer than this by itself. If one seems to, the system had paused the thread.
-const LONGEST_FRAME: Duration = Duration::from_millis(2);
-/// Clocks are redrawn on a common beat. It is too quick to show in their seconds.
-const BEAT: Duration = Duration::from_millis(25);
-
-pub(super) struct Turns {
-    queue: Mutex<Queue>,
-    asked: Notify,
-    first_beat: Instant,
-}
-
-impl Default for Turns {
-    fn default() -> Self {
-        Self { queue: Mutex::default(), asked: Notify::new(), first_beat: Instant::now() }
-    }
-}
-
-#[derive(Default)]
-struct Queue {
-    /// By drawing time used, and then by connection. Each connection waits once at most.
-    waiting: BTreeMap<(Duration, u64), oneshot::Sender<()>>,
-    /// The most drawing time that anyone had used when given a turn.
-    most_used: Duration,
-}
-
-/// One connection's account of drawing time.
-pub(super) struct Share {
-    turns: Arc<Turns>,
-    connection_id: u64,
-    used: Duration,
-}
+/// tokio's mutex is a queue: first come, first served.
+#[derive(Clone, Default)]
+pub(super) struct Turns(Arc<Mutex<()>>);
 
 impl Turns {
-    /// Gives out turns, for ever. It must run on the thread that draws.
-    pub(super) async fn run(self: Arc<Self>) {
-        loop {
-            self.asked.notified().await;
-            while self.give_one() {
-                yield_now().await;
-            }
-        }
-    }
-
-    fn give_one(&self) -> bool {
-        let mut queue = self.lock();
-        let Some(((used, _), turn)) = queue.waiting.pop_first() else { return false };
-        queue.most_used = queue.most_used.max(used);
-        let _ = turn.send(());
-        true
-    }
-
-    fn lock(&self) -> MutexGuard<'_, Queue> {
-        self.queue.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-}
-
-impl Share {
-    pub(super) const fn new(turns: Arc<Turns>, connection_id: u64) -> Self {
-        Self { turns, connection_id, used: Duration::ZERO }
-    }
-
-    /// The first beat after `due`.
-    pub(super) fn next_beat(&self, due: Instant) -> Instant {
-        let since_beat = (due - self.turns.first_beat).as_nanos() % BEAT.as_nanos();
-        due + (BEAT - Duration::from_nanos_u128(since_beat))
-    }
-
-    /// Pays for the last frame, and joins the queue for the next.
-    pub(super) fn ask(&mut self, last_frame_took: Duration) -> oneshot::Receiver<()> {
-        let mut queue = self.turns.lock();
-        self.used += last_frame_took.min(LONGEST_FRAME);
-        self.used = self.used.max(queue.most_used.saturating_sub(CREDIT));
-        let (giver, turn) = oneshot::channel();
-        queue.waiting.insert((self.used, self.connection_id), giver);
-        self.turns.asked.notify_one();
-        turn
+    /// Resolves for one caller at a time. Between two, the thread does all else that it has to do.
+    pub(super) async fn wait(self) {
+        let _turn = self.0.lock().await;
+        yield_now().await;
     }
 }
 
 #[cfg(test)]
 mod tests {
+    use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
     use super::*;
 
-    /// Has each of `shares` draw `frames` costly frames, with all of them waiting at once.
-    fn flood(turns: &Turns, shares: &mut [Share], frames: usize) {
-        for _ in 0..frames {
-            for share in &mut *shares {
-                share.ask(LONGEST_FRAME);
-            }
-            while turns.give_one() {}
+    #[tokio::test]
+    async fn other_work_does_not_wait_for_the_whole_queue() {
+        let (turns, drawn) = (Turns::default(), Arc::new(AtomicUsize::new(0)));
+        let frames = Vec::from_iter((0..20).map(|_| {
+            let (turn, drawn) = (turns.clone().wait(), Arc::clone(&drawn));
+            tokio::spawn(async move {
+                turn.await;
+                drawn.fetch_add(1, Relaxed)
+            })
+        }));
+        let other_work = tokio::spawn(async move {
+            yield_now().await;
+            drawn.load(Relaxed)
+        });
+        assert!(other_work.await.unwrap() <= 1);
+        for (place, frame) in frames.into_iter().enumerate() {
+            assert_eq!(frame.await.unwrap(), place);
         }
-    }
-
-    #[test]
-    fn a_quiet_player_goes_before_a_flood_until_their_credit_is_spent() {
-        let turns = Arc::new(Turns::default());
-        let mut holders = Vec::from_iter((0..50).map(|id| Share::new(Arc::clone(&turns), id)));
-        let mut quiet = Share::new(Arc::clone(&turns), 50);
-        flood(&turns, &mut holders, 100);
-        let _waiting = Vec::from_iter(holders.iter_mut().map(|share| share.ask(LONGEST_FRAME)));
-
-        let goes_first = |_: &u32| {
-            let mut turn = quiet.ask(LONGEST_FRAME);
-            turns.give_one() && turn.try_recv().is_ok()
-        };
-        assert_eq!((0..100).take_while(goes_first).count(), 11);
-    }
-
-    #[test]
-    fn ticks_that_are_due_at_nearly_the_same_time_share_a_beat() {
-        let turns = Arc::new(Turns::default());
-        let (first, share) = (turns.first_beat, Share::new(turns, 0));
-        let beat =
-            |millis| (share.next_beat(first + Duration::from_millis(millis)) - first).as_millis();
-        assert_eq!([1001, 1024, 1026].map(beat), [1025, 1025, 1050]);
-    }
-
-    #[test]
-    fn a_pause_of_the_whole_thread_is_not_held_against_whoever_was_drawing() {
-        let turns = Arc::new(Turns::default());
-        let [mut holder, mut unlucky] = [0, 1].map(|id| Share::new(Arc::clone(&turns), id));
-        flood(&turns, std::slice::from_mut(&mut holder), 100);
-        let _waiting = holder.ask(LONGEST_FRAME);
-        let mut turn = unlucky.ask(Duration::from_secs(5));
-        assert!(turns.give_one() && turn.try_recv().is_ok());
     }
 }

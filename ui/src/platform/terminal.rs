@@ -1,12 +1,11 @@
 //! The terminal that the ui is handed: bytes in, bytes out, signals, and a front end.
 
-use std::{future::ready, io, time::Duration};
+use std::{future::ready, io};
 
 use futures_util::future::BoxFuture;
 use tokio::{
     io::{AsyncRead, AsyncWrite},
     sync::mpsc,
-    time::Instant,
 };
 
 use super::Theme;
@@ -70,16 +69,10 @@ pub trait Window: Send {
         (400, 150)
     }
 
-    /// Resolves when a frame may be drawn. Windows that share a thread take turns, by how long their
-    /// frames have taken.
-    fn turn_to_draw(&mut self, _last_frame_took: Duration) -> BoxFuture<'static, ()> {
+    /// Resolves when a frame that the player has caused may be drawn. Windows that share a thread
+    /// take turns, so that a key that is held down cannot hold up other players' moves.
+    fn turn_to_draw(&self) -> BoxFuture<'static, ()> {
         Box::pin(ready(()))
-    }
-
-    /// When to redraw a clock whose digits change at `due`. Windows that share a thread do it
-    /// together, which costs less than waking for each.
-    fn time_to_tick(&self, due: Instant) -> Instant {
-        due
     }
 
     /// Turns off echo and line editing, or puts them back as they were.

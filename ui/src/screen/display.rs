@@ -1,6 +1,6 @@
 //! Takes over the terminal, keeps it showing the app, and gives it back.
 
-use std::{mem, time::Duration};
+use std::{future::ready, mem, time::Duration};
 
 use futures_util::future::BoxFuture;
 use ratatui::layout::Rect;
@@ -27,11 +27,18 @@ pub(super) struct Display<'a> {
     theme: Theme,
     /// What the terminal shows, if that is known.
     shown: Option<Frame>,
-    /// How long that took to draw.
-    drawing_time: Duration,
     has_terminal: bool,
     wants_size: bool,
     correction: Option<Correction>,
+}
+
+/// Why a new frame is needed.
+#[derive(Clone, Copy)]
+pub(super) enum Cause {
+    /// A key, a click or a resize.
+    Player,
+    /// The game or the time has moved on.
+    News,
 }
 
 /// The size that the terminal has given in its own words. It holds until the window reports a change.
@@ -47,7 +54,6 @@ impl<'a> Display<'a> {
             window,
             theme,
             shown: None,
-            drawing_time: Duration::ZERO,
             has_terminal: false,
             wants_size: false,
             correction: None,
@@ -91,19 +97,24 @@ impl<'a> Display<'a> {
         Rect::new(0, 0, columns.min(most_columns), rows.min(most_rows))
     }
 
-    /// Resolves when the next frame may be drawn.
-    pub(super) fn turn(&mut self) -> BoxFuture<'static, ()> {
-        self.window.turn_to_draw(self.drawing_time)
+    /// Resolves when the next frame may be drawn. News never waits behind other players' frames.
+    pub(super) fn turn(&self, cause: Cause) -> BoxFuture<'static, ()> {
+        match cause {
+            Cause::Player => self.window.turn_to_draw(),
+            Cause::News => Box::pin(ready(())),
+        }
     }
 
-    /// When the next frame is due if nothing happens.
-    pub(super) fn next_tick(&self, app: &App) -> Option<Instant> {
-        app.page.next_second(Instant::now()).map(|due| self.window.time_to_tick(due))
+    /// Brings the turn clocks up to date. Returns false if that takes a whole frame.
+    pub(super) fn tick(&mut self) -> bool {
+        let shown = self.shown.as_mut().filter(|_| self.output.is_idle());
+        let changes = shown.map(|shown| shown.tick(Instant::now())).unwrap_or_default();
+        self.output.write(&painter::paint_over(&changes));
+        !changes.is_empty()
     }
 
     pub(super) fn draw(&mut self, app: &mut App) {
-        let began = Instant::now();
-        let (frame, targets) = draw(app, self.area(), self.theme, began);
+        let (frame, targets) = draw(app, self.area(), self.theme, Instant::now());
         if mem::take(&mut self.wants_size) {
             self.output.write(painter::ASK_FOR_SIZE);
         }
@@ -116,7 +127,6 @@ impl<'a> Display<'a> {
         self.output.write(&painter::paint(self.shown.as_ref(), &frame));
         self.shown = Some(frame);
         app.set_targets(targets);
-        self.drawing_time = began.elapsed();
     }
 
     /// Gives the shell a normal terminal until the player comes back, or until an interrupt.

@@ -12,13 +12,16 @@ use ratatui::{
     text::{Line, Span},
     widgets::{Clear, Widget},
 };
+use tokio::time::Instant;
 
-use super::widgets::art::LargeMark;
+use super::widgets::{art::LargeMark, scoreboard::TurnClock};
 
 pub(crate) struct Frame {
     pub(super) area: Rect,
     rows: Vec<Vec<Stroke>>,
     is_unicode: bool,
+    /// The turn clocks, if nothing covers them and nothing else in the frame changes with time.
+    pub(super) clocks: Vec<(Rect, TurnClock)>,
     /// Where text is being typed.
     pub(super) caret: Option<Position>,
     pub(super) takes_clicks: bool,
@@ -48,7 +51,7 @@ pub(crate) enum Ink {
 impl Frame {
     pub(super) fn new(area: Rect, is_unicode: bool) -> Self {
         let rows = (0..area.height).map(|_| Vec::new()).collect();
-        Self { area, rows, is_unicode, caret: None, takes_clicks: false }
+        Self { area, rows, is_unicode, clocks: Vec::new(), caret: None, takes_clicks: false }
     }
 
     /// Draws over what the first row of `area` has, as far as that is in the frame.
@@ -57,10 +60,26 @@ impl Frame {
         if width == 0 || height == 0 {
             return;
         }
+        if self.clocks.iter().any(|(clock, _)| clock.intersects(area)) {
+            self.clocks.clear();
+        }
         let row = &mut self.rows[usize::from(y)];
         if ink != Ink::Blank || overlapping(row, x..x + width).next().is_some() {
             row.push(Stroke { x, width, ink });
         }
+    }
+
+    /// Sets the [clocks](Self::clocks) to `now`, and returns their cells.
+    pub(super) fn tick(&mut self, now: Instant) -> Vec<Buffer> {
+        let tick = |&(area, clock): &(Rect, TurnClock)| {
+            let row = &mut self.rows[usize::from(area.y)];
+            let stroke = row.iter_mut().rfind(|stroke| stroke.x == area.x)?;
+            stroke.ink = Ink::Span(clock.at(now));
+            let mut cells = Buffer::empty(area);
+            stroke.ink.apply(area, &mut cells);
+            Some(cells)
+        };
+        self.clocks.iter().filter_map(tick).collect()
     }
 
     /// The parts of rows in which the two frames, which are of one size, may look different.

@@ -26,7 +26,7 @@ use crate::{
     platform::{Events, Output, Services, Signal, Theme, Window},
 };
 use app::App;
-use display::Display;
+use display::{Cause, Display};
 use keys::{Action, Control};
 
 pub use painter::LEAVE;
@@ -62,22 +62,23 @@ pub(crate) async fn run(
 async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> Result<(), Error> {
     display.enter()?;
     display.draw(app);
-    let mut is_stale = false;
+    // Why the terminal no longer shows the app as it is.
+    let mut stale = None;
     let mut last_frame = Instant::now();
     let mut next_frame = last_frame;
     let mut turn = None;
     // A ui that was ended while suspended never gets its terminal back. Closing the app leaves the match.
     while !app.is_done() && display.has_terminal() {
         // Frames are skipped for a slow terminal or a flood of keys, so neither output nor work piles up.
-        let wants_turn = is_stale && turn.is_none() && display.output.is_idle();
-        if wants_turn && Instant::now() >= next_frame {
-            turn = Some(display.turn());
+        let wanted = stale.filter(|_| turn.is_none() && display.output.is_idle());
+        let is_due = Instant::now() >= next_frame;
+        if let Some(cause) = wanted
+            && is_due
+        {
+            turn = Some(display.turn(cause));
         }
-        let tick = if is_stale {
-            (wants_turn && turn.is_none()).then_some(next_frame)
-        } else {
-            display.next_tick(app)
-        };
+        let pause = (wanted.is_some() && !is_due).then_some(next_frame);
+        let tick = if stale.is_none() { app.page.next_second(Instant::now()) } else { None };
         let mut control = None;
         tokio::select! {
             biased;
@@ -89,7 +90,7 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
             },
             Some(()) = OptionFuture::from(turn.as_mut()) => {
                 turn = None;
-                is_stale = false;
+                stale = None;
                 last_frame = Instant::now();
                 next_frame = last_frame + FRAME_TIME;
                 display.draw(app);
@@ -98,15 +99,20 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
             event = events.next(), if app.takes_input() && turn.is_none() => {
                 let event = event.ok_or(Error::TerminalClosed)?;
                 control = Control::of(&event);
-                if control.is_none() {
-                    is_stale |= app.handle(event).await;
+                if control.is_none() && app.handle(event).await {
+                    stale.get_or_insert(Cause::Player);
                 }
             }
             change = app.next_change() => {
                 app.follow(change).await;
-                is_stale = true;
+                (stale, turn) = (Some(Cause::News), None);
             }
-            Some(()) = OptionFuture::from(tick.map(sleep_until)) => is_stale = true,
+            Some(()) = OptionFuture::from(tick.map(sleep_until)) => {
+                if !display.tick() {
+                    stale = Some(Cause::News);
+                }
+            }
+            Some(()) = OptionFuture::from(pause.map(sleep_until)) => {}
         }
         match control {
             Some(Control::Interrupt) => {
@@ -127,7 +133,7 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
             Some(Control::Suspend) => display.suspend().await?,
             None => continue,
         }
-        is_stale = true;
+        stale.get_or_insert(Cause::Player);
     }
     Ok(())
 }

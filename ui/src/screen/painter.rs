@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Effects};
 use ratatui::{
-    buffer::Cell,
+    buffer::{Buffer, Cell},
     layout::Position,
     style::{Color, Modifier},
 };
@@ -45,10 +45,10 @@ pub(super) fn paint(shown: Option<&Frame>, next: &Frame) -> String {
         out += if next.takes_clicks { MOUSE_ON } else { MOUSE_OFF };
     }
     match shown {
-        Some(shown) => paint_cells(&mut out, shown, next),
+        Some(shown) => out += &paint_cells(shown, next),
         None => {
             out.extend([MARK_PASTES, HIDE_CURSOR, CLEAR]);
-            paint_cells(&mut out, &Frame::new(next.area, true), next);
+            out += &paint_cells(&Frame::new(next.area, true), next);
         }
     }
     let caret_before = shown.and_then(|shown| shown.caret);
@@ -63,23 +63,51 @@ pub(super) fn paint(shown: Option<&Frame>, next: &Frame) -> String {
     out
 }
 
-fn paint_cells(out: &mut String, shown: &Frame, next: &Frame) {
-    let (mut cursor, mut style) = (None, anstyle::Style::new());
+/// The output that puts each of `parts` over what is there.
+pub(super) fn paint_over(parts: &[Buffer]) -> String {
+    let mut pen = Pen::default();
+    for part in parts {
+        part.area.positions().for_each(|at| pen.put(at, &part[at]));
+    }
+    pen.finish()
+}
+
+fn paint_cells(shown: &Frame, next: &Frame) -> String {
+    let mut pen = Pen::default();
     for part in shown.changes(next) {
         for (x, y, cell) in shown.cells(part).diff_iter(&next.cells(part)) {
-            if cursor != Some(Position { x, y }) {
-                move_to(out, Position { x, y });
-            }
-            if style != style_of(cell) {
-                style = style_of(cell);
-                let _ = write!(out, "{PLAIN_STYLE}{style}");
-            }
-            *out += cell.symbol();
-            cursor = Some(Position { x: x + 1, y });
+            pen.put(Position { x, y }, cell);
         }
     }
-    if !style.is_plain() {
-        *out += PLAIN_STYLE;
+    pen.finish()
+}
+
+/// Writes cells, and moves the cursor or sets the style only when it must.
+#[derive(Default)]
+struct Pen {
+    out: String,
+    cursor: Option<Position>,
+    style: anstyle::Style,
+}
+
+impl Pen {
+    fn put(&mut self, at: Position, cell: &Cell) {
+        if self.cursor != Some(at) {
+            move_to(&mut self.out, at);
+        }
+        if self.style != style_of(cell) {
+            self.style = style_of(cell);
+            let _ = write!(self.out, "{PLAIN_STYLE}{}", self.style);
+        }
+        self.out += cell.symbol();
+        self.cursor = Some(Position { x: at.x + 1, ..at });
+    }
+
+    fn finish(mut self) -> String {
+        if !self.style.is_plain() {
+            self.out += PLAIN_STYLE;
+        }
+        self.out
     }
 }
 

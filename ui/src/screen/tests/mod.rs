@@ -4,6 +4,7 @@ mod behaviour;
 mod guard;
 mod lobby;
 mod nearby;
+mod painting;
 mod pictures;
 mod tournament;
 

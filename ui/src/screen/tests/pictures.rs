@@ -18,7 +18,7 @@ use crate::{
 
 const NAMES: [&str; 2] = ["Flor", "Karla"];
 
-async fn screens() -> Vec<(&'static str, Fixture)> {
+pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
     let key = Fingerprint(std::array::from_fn(|index| 7 * index as u8));
     let mut hosting =
         Fixture::online(Activity::Join).await.learn(play::Event::Connected(key)).await;

@@ -1,5 +1,7 @@
 //! What the pages draw with. Everything is clipped to the window.
 
+use std::cell::Cell;
+
 use ratatui::{
     layout::{Constraint, Position, Rect},
     style::Style,
@@ -9,7 +11,7 @@ use textwrap::{Options, WordSplitter};
 use tictactoe_protocol::tls::Fingerprint;
 use tokio::time::Instant;
 
-use super::drawable::Drawable;
+use super::{drawable::Drawable, scoreboard::TurnClock};
 use crate::{
     platform::Theme,
     screen::{
@@ -21,14 +23,37 @@ use crate::{
 pub(crate) struct Canvas<'a> {
     frame: &'a mut Frame,
     pub(crate) theme: Theme,
-    pub(crate) now: Instant,
+    now: Instant,
+    /// Whether something other than a turn clock depends on `now`.
+    has_read_time: Cell<bool>,
     pub(crate) hotspots: Vec<(Rect, Action)>,
     pub(crate) caret: Option<Position>,
 }
 
 impl<'a> Canvas<'a> {
     pub(crate) const fn new(frame: &'a mut Frame, theme: Theme, now: Instant) -> Self {
-        Self { frame, theme, now, hotspots: Vec::new(), caret: None }
+        Self {
+            frame,
+            theme,
+            now,
+            has_read_time: Cell::new(false),
+            hotspots: Vec::new(),
+            caret: None,
+        }
+    }
+
+    pub(crate) fn now(&self) -> Instant {
+        self.has_read_time.set(true);
+        self.now
+    }
+
+    /// Draws a clock that can tick without a new frame.
+    pub(crate) fn put_clock(&mut self, area: Rect, clock: TurnClock) {
+        let area = area.intersection(self.window());
+        if !area.is_empty() {
+            self.put(area, clock.at(self.now));
+            self.frame.clocks.push((area, clock));
+        }
     }
 
     /// Replaces all that is in `area`, styles included.
@@ -78,6 +103,9 @@ impl<'a> Canvas<'a> {
     /// Returns what can be clicked.
     pub(crate) fn finish(self) -> Vec<(Rect, Action)> {
         self.frame.caret = self.caret;
+        if self.has_read_time.get() {
+            self.frame.clocks.clear();
+        }
         self.hotspots
     }
 }

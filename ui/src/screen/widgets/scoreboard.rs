@@ -1,13 +1,16 @@
 //! The players, their marks and wins, who took each round, and the clock of whoever is awaited.
 
-use ratatui::text::{Line, Span};
+use ratatui::{
+    style::Style,
+    text::{Line, Span},
+};
 use tictactoe_protocol::rules::{Match, Score, Seat};
+use tokio::time::Instant;
 use unicode_width::UnicodeWidthStr;
 
-use super::canvas::Canvas;
 use crate::{
     platform::Theme,
-    play::{Mode, Players, SECOND, Session},
+    play::{Countdown, Mode, Players, SECOND, Session},
     text::{fitted, minutes},
 };
 
@@ -17,20 +20,49 @@ const FIGURES: usize = 9;
 const ALL_TIME: &str = "  all time";
 const ROUNDS: &str = "  rounds";
 
-/// The heading, and the rows under it.
+/// It stands at the end of an awaited player's row.
+#[derive(Clone, Copy)]
+pub(crate) struct TurnClock {
+    left: Countdown,
+    pub(crate) width: usize,
+    /// From this many seconds on, the clock has the style `when_low`.
+    low_mark: u32,
+    when_low: Style,
+}
+
+impl TurnClock {
+    pub(crate) fn of(session: &Session, theme: Theme) -> Option<Self> {
+        let clocks = session.clocks();
+        Some(Self {
+            left: clocks.turn()?,
+            width: clock_width(session),
+            low_mark: clocks.low_mark(),
+            when_low: theme.warning(),
+        })
+    }
+
+    pub(crate) fn at(self, now: Instant) -> Span<'static> {
+        let seconds = self.left.seconds(now);
+        let style = if seconds <= self.low_mark { self.when_low } else { Theme::PLAIN };
+        Span::styled(format!("{:>1$}", minutes(seconds), self.width), style)
+    }
+}
+
+fn clock_width(session: &Session) -> usize {
+    let seconds = session.clocks().terms.turn_seconds;
+    if seconds > 0 && !session.is_finished() { minutes(seconds).len() + 2 } else { 0 }
+}
+
+/// The heading, and the rows under it: one for each seat, and then the draws.
 pub(crate) fn lines(
-    canvas: &Canvas<'_>,
+    theme: Theme,
     width: usize,
     session: &Session,
     game: &Match,
     players: &Players,
 ) -> (Line<'static>, Vec<Line<'static>>) {
-    let theme = canvas.theme;
-    let clocks = session.clocks();
-    let has_clock = clocks.terms.turn_seconds > 0 && !session.is_finished();
-    let clock_width = if has_clock { minutes(clocks.terms.turn_seconds).len() + 2 } else { 0 };
     let widest = players.names.0.iter().map(|name| name.width()).max().unwrap_or(0);
-    let spare = width.saturating_sub(FIGURES + clock_width);
+    let spare = width.saturating_sub(FIGURES + clock_width(session));
     // The result card has an all-time score even for two who have never met before.
     let is_recorded = session.mode() == Mode::Online && !session.is_in_tournament;
     let fallback = if is_recorded { Some(game.score()) } else { players.against_computer };
@@ -54,14 +86,6 @@ pub(crate) fn lines(
         let all_time = all_time.map(|all| format!("{:>1$}", count(all), ALL_TIME.len()));
         format!(" {:>3}{}", count(game.score()), all_time.unwrap_or_default())
     };
-    let clock = |seat| {
-        if !game.awaits(seat) {
-            return None;
-        }
-        let seconds = clocks.turn()?.seconds(canvas.now);
-        let style = if seconds <= clocks.low_mark() { theme.warning() } else { Theme::PLAIN };
-        Some(Span::styled(format!("{:>clock_width$}", minutes(seconds)), style))
-    };
     let player = |seat| {
         let mark = game.mark_of(seat);
         let to_move = game.to_move() == Some(seat);
@@ -73,7 +97,7 @@ pub(crate) fn lines(
             Span::raw(counts(&|score| score.wins[seat])),
             strip(Some(seat), theme.mark(mark)),
         ];
-        Line::from_iter(row.into_iter().chain(clock(seat)))
+        Line::from_iter(row)
     };
     let draws = format!("  {}   {}", fitted("Draws", column), counts(&|score| score.draws));
     let draws = Line::from(vec![draws.into(), strip(None, Theme::PLAIN)]);

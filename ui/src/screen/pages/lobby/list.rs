@@ -96,7 +96,7 @@ impl<'a> List<'a> {
                 return canvas.put(line, Line::styled(*heading, Theme::FAINT));
             }
             Item::Play => ("Play".into(), canvas.theme.accent(), self.prospect()),
-            Item::Row(row) => (self.names(row, width), Theme::PLAIN, detail(row, canvas.now)),
+            Item::Row(row) => (self.names(row, width), Theme::PLAIN, detail(row, canvas.now())),
         };
         let is_selected = item.action() == Some(self.selected);
         let cursor = if is_selected { '›' } else { ' ' };

@@ -7,7 +7,6 @@ use ratatui::{
     text::{Line, Text},
 };
 use tictactoe_protocol::rules::{Ending, Match, Phase, RoundResult, Seat};
-use tokio::time::Instant;
 
 use super::Play;
 use crate::{
@@ -19,7 +18,7 @@ use crate::{
         banner::Banner,
         button::buttons,
         canvas::{Canvas, cells, row, squeeze, wrapped},
-        scoreboard,
+        scoreboard::{self, TurnClock},
     },
     text::minutes,
 };
@@ -38,14 +37,25 @@ pub(super) fn draw(
     game: &Match,
     players: &Players,
 ) {
-    let mut lines = lines(canvas, area, play, game, players);
     let session = play.session();
+    let (heading, score) =
+        scoreboard::lines(canvas.theme, area.width.into(), session, game, players);
+    let mut lines = lines(canvas, area, play, game, players, (heading, score.clone()));
     if game.phase() == Phase::Playing && session.mode() != Mode::Watch {
         add_instructions(&mut lines, area);
     }
     squeeze(&mut lines, area.height);
     let last = row(area, lines.len() - 1);
+    let first_seat = lines.iter().position(|line| *line == score[0]);
     canvas.put(area, Text::from(lines));
+    if let (Some(first_seat), Some(clock)) = (first_seat, TurnClock::of(session, canvas.theme)) {
+        for seat in Seat::ALL.into_iter().filter(|&seat| game.awaits(seat)) {
+            let line = row(area, first_seat + seat as usize);
+            let x = line.x + cells(score[seat as usize].width());
+            canvas
+                .put_clock(Rect { x, width: cells(clock.width), ..line }.intersection(line), clock);
+        }
+    }
     if asks_to_play_again(session) {
         draw_answers(canvas, last);
     }
@@ -82,6 +92,7 @@ fn lines(
     play: &Play,
     game: &Match,
     players: &Players,
+    (heading, mut score): (Line<'static>, Vec<Line<'static>>),
 ) -> Vec<Line<'static>> {
     let session = play.session();
     // The banner's size depends on the window alone, so that nothing jumps from move to move.
@@ -126,7 +137,6 @@ fn lines(
     let latest: Vec<_> =
         play.news.latest.iter().copied().filter(|notice| !is_in_banner(notice)).collect();
     let mut news: Vec<_> = latest.iter().copied().chain(said).map(|notice| told(&notice)).collect();
-    let (heading, mut score) = scoreboard::lines(canvas, area.width.into(), session, game, players);
 
     // In a small window, the question has first claim on the space, then the score and the news.
     now.drain(..now.len().saturating_sub(height));
@@ -166,11 +176,11 @@ fn words(notice: Notice, session: &Session, players: &Players) -> String {
     }
 }
 
-pub(super) fn reconnecting(session: &Session, now: Instant) -> Option<String> {
+pub(super) fn reconnecting(canvas: &Canvas<'_>, session: &Session) -> Option<String> {
     session
         .clocks()
         .time_to_return()
-        .map(|left| format!("Reconnecting. {}", minutes(left.seconds(now))))
+        .map(|left| format!("Reconnecting. {}", minutes(left.seconds(canvas.now()))))
 }
 
 const fn tone(notice: &Notice, theme: Theme) -> Style {
@@ -199,14 +209,14 @@ fn status(
     {
         return vec![(rounds, Theme::PLAIN)];
     }
-    if let Some(line) = reconnecting(session, canvas.now) {
+    if let Some(line) = reconnecting(canvas, session) {
         return vec![(line, theme.warning())];
     }
     let said = |notice: Notice| notice.line(Some(players)).unwrap_or_default();
     let mut status = Vec::new();
     for seat in Seat::ALL {
         let absence = |left: Countdown| {
-            format!("{} {}", said(Notice::Away(seat)), minutes(left.seconds(canvas.now)))
+            format!("{} {}", said(Notice::Away(seat)), minutes(left.seconds(canvas.now())))
         };
         status.extend(session.clocks().away(seat).map(|left| (absence(left), theme.warning())));
         if game.phase() == (Phase::Asking { ready: Some(seat) }) && !players.here[seat] {

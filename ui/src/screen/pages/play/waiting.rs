@@ -48,7 +48,7 @@ fn lines(canvas: &Canvas<'_>, width: u16, play: &Play) -> Vec<Line<'static>> {
     let said = |notice: Notice| notice.line(None).unwrap_or_default();
     let status = if play.is_waiting() { said(Notice::Waiting) } else { "Connecting…".into() };
     let mut lines = wrapped(
-        &panel::reconnecting(session, canvas.now).unwrap_or(status),
+        &panel::reconnecting(canvas, session).unwrap_or(status),
         canvas.theme.accent(),
         width,
     );

@@ -116,7 +116,7 @@ impl Entrant {
     }
 
     pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) -> Result<(), TooSmall> {
-        let state = self.state(area.width, canvas.now);
+        let state = self.state(area.width, canvas.now());
         if let Some(play) = self.play() {
             play.draw(canvas, area)?;
             bar::header(canvas, area, &play.title(), &state);

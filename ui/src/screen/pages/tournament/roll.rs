@@ -65,7 +65,7 @@ impl Roll<'_> {
         let pages = self.rows.len().div_ceil(per_page).max(1);
         let page = match self.cursor {
             Some(cursor) => cursor / per_page,
-            None => turns(self.since, canvas.now) as usize % pages,
+            None => turns(self.since, canvas.now()) as usize % pages,
         };
         let shown = self.rows.iter().enumerate().skip(page * per_page).take(per_page);
         for (place, (index, &(placing, style))) in (0..).zip(shown) {

@@ -34,7 +34,11 @@ impl Projector {
         let state = match overview.stage {
             Stage::Gathering | Stage::Over => format!("{count} entered"),
             stage => {
-                format!("{} · {} playing", time_left(stage, canvas.now), 2 * overview.boards.len())
+                format!(
+                    "{} · {} playing",
+                    time_left(stage, canvas.now()),
+                    2 * overview.boards.len()
+                )
             }
         };
         let title = if self.organiser.is_over() { "Tournament over" } else { "Tournament" };
@@ -47,7 +51,7 @@ impl Projector {
                 podium::draw(canvas, body, &self.organiser.standings(), None, self.since)
             }
         }
-        let note = match (&overview.unsaved, self.note(canvas.now)) {
+        let note = match (&overview.unsaved, self.note(canvas.now())) {
             _ if self.is_choosing() => Line::styled("Who is to be removed?", canvas.theme.accent()),
             (Some(cause), _) => Line::styled(
                 format!("The standings cannot be saved: {cause}."),
@@ -193,7 +197,7 @@ impl Projector {
         }
         let top = Rect { y: area.y + 1, height, ..area };
         let time = match self.organiser.overview.stage {
-            Stage::Running(end) => end - canvas.now,
+            Stage::Running(end) => end - canvas.now(),
             _ => Duration::ZERO,
         };
         let rows = poster::rows(&countdown(time), clock_width, height).unwrap_or_default();
