@@ -25,6 +25,7 @@ use crate::transcript::Run;
 #[derive(Debug)]
 pub(crate) struct Connection {
     pub(crate) run: Run,
+    pub(crate) opened_at: Instant,
     pub(crate) from_client: Vec<(Instant, FromClient)>,
     pub(crate) from_server: Vec<(Instant, ServerMessage)>,
     /// All that the server sent, from its preamble on.
@@ -93,7 +94,7 @@ impl Traffic {
     ) {
         let preamble = preamble::encode(preamble::VERSION).len();
         let (mut up, mut down) = (Side::new(preamble), Side::new(preamble));
-        let mut client_closed_first = false;
+        let (opened_at, mut client_closed_first) = (Instant::now(), false);
         let (mut from_server, mut from_client) = ([0; 512], [0; 512]);
         loop {
             tokio::select! {
@@ -118,6 +119,7 @@ impl Traffic {
             from_server: down.messages,
             bytes_from_server: down.all_bytes,
             client_closed_first,
+            opened_at,
             closed_at: Instant::now(),
         });
     }

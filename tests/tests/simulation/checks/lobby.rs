@@ -41,7 +41,8 @@ fn wait_for_anyone(connection: &Connection) -> Option<(&Option<RoomCode>, Range<
     let mut told = connection.from_server.iter();
     let (began, _) = told.find(|(_, message)| matches!(message, Waiting(_)))?;
     // A player who is held up behind sleepers is told to wait while they still have no open seat.
-    let is_held_up = *began - connection.from_client.first()?.0 >= PROBE_TIME;
+    let is_held_up =
+        *began > connection.from_client.first()?.0 && *began - connection.opened_at >= PROBE_TIME;
     let began = if is_held_up { *began + MOST_SLEEPERS * PROBE_TIME } else { *began };
     let paired = told.find(|(_, message)| matches!(message, Probe | Seated(_)));
     Some((room, began..paired.map_or(connection.closed_at, |(at, _)| *at)))
