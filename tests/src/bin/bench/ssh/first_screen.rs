@@ -13,6 +13,8 @@ use tempfile::TempDir;
 use crate::{compare::median, report::Report, target::Target};
 
 const STARTS: usize = 21;
+/// Of the first screen's bottom line. The lobby's list comes later.
+const LAST_WORD: &str = "quit";
 
 /// Times OpenSSH's `ssh` to its first screen, and to its error at a port that refuses.
 pub(crate) fn run() -> Result<Report> {
@@ -47,7 +49,7 @@ pub(crate) fn run() -> Result<Report> {
             .context("cannot run ssh")?;
         let (mut out, mut drawn, mut piece) =
             (ssh.stdout.take().context("no stdout")?, String::new(), [0; 4096]);
-        while !drawn.contains("Lobby")
+        while !drawn.contains(LAST_WORD)
             && let count @ 1.. = out.read(&mut piece)?
         {
             drawn += &String::from_utf8_lossy(&piece[..count]);
@@ -55,7 +57,7 @@ pub(crate) fn run() -> Result<Report> {
         let elapsed = began.elapsed();
         ssh.kill()?;
         ssh.wait()?;
-        ensure!(drawn.contains("Lobby") == (address != closed), "ssh showed {drawn:?}");
+        ensure!(drawn.contains(LAST_WORD) == (address != closed), "ssh showed {drawn:?}");
         Ok(elapsed.as_secs_f64() * 1e3)
     };
     for (name, address) in [("first_screen_ms", target.process.address), ("refused_ms", closed)] {
