@@ -6,7 +6,7 @@ use std::{
 };
 
 use anyhow::Result;
-use tictactoe_tests::{ssh::Session, terminal::Terminal};
+use tictactoe_tests::ssh::Session;
 
 use crate::support::{
     Person, Program, Proxy, Server, X_WINS, play,
@@ -241,7 +241,7 @@ fn a_signal_ends_it_at_once_with_the_standings_in_every_shell() {
     run(async {
         let teacher = Person::new("Teacher");
         let command = teacher.terminal_command(&["tournament", "--listen", "127.0.0.1:0"]);
-        let mut projector = Terminal::start(command, 80, 24)?;
+        let mut projector = tictactoe_tests::terminal::Terminal::start(command, 80, 24)?;
         projector.wait_for("tictactoe join 127.0.0.1:")?;
         let screen = projector.screen().contents();
         let address =
