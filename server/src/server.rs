@@ -166,6 +166,7 @@ impl<T: Tls> Parts<T> {
                 store: store.clone(),
                 guests: ssh::Guests::new(seats),
                 screens,
+                turns: Default::default(),
                 stopping: CancellationToken::new(),
             };
             ssh::Endpoint::start(key, context).map(Arc::new)

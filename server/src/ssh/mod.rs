@@ -46,7 +46,6 @@ use handler::Handler;
 pub use link::hold_back;
 pub(crate) use services::Context;
 use session::Session;
-use turns::Turns;
 
 /// The name of the thread that runs the SSH connections. A panic there ends only one connection, so
 /// a program's panic hook should let it pass.
@@ -77,7 +76,6 @@ pub(crate) struct Endpoint {
     runtime: runtime::Handle,
     config: Arc<russh::server::Config>,
     context: Arc<Context>,
-    turns: Turns,
     logins: EvictionQueue,
     connections: TaskTracker,
     /// Dropping this ends the thread.
@@ -99,7 +97,6 @@ impl Endpoint {
 
     fn on(runtime: runtime::Handle, key: HostKey, context: Context) -> Self {
         Self {
-            turns: Turns::default(),
             runtime,
             config: Arc::new(handler::config(key.0)),
             context: Arc::new(context),
@@ -114,12 +111,8 @@ impl Endpoint {
     pub(crate) async fn log_in(&self, connection: Connection) -> Result<(), HandshakeError> {
         let login = self.logins.join(connection.origin);
         let (logged_in, has_logged_in) = oneshot::channel();
-        let serving = connection.serve(
-            Arc::clone(&self.config),
-            Arc::clone(&self.context),
-            self.turns.clone(),
-            logged_in,
-        );
+        let serving =
+            connection.serve(Arc::clone(&self.config), Arc::clone(&self.context), logged_in);
         let abandoned = CancellationToken::new();
         let task = abandoned.clone().run_until_cancelled_owned(serving);
         self.connections.spawn_on(Box::pin(task).in_current_span(), &self.runtime);
@@ -157,7 +150,6 @@ impl Connection {
         self,
         config: Arc<russh::server::Config>,
         context: Arc<Context>,
-        turns: Turns,
         logged_in: oneshot::Sender<()>,
     ) {
         let Self { id, origin, local, stream, socket: _socket } = self;
@@ -172,7 +164,7 @@ impl Connection {
             let _ = logged_in.send(());
             let output = request.terminal.output.clone();
             let is_help = matches!(request.launch, Err((0, _)));
-            let session = Session { id, origin, context, handle, turns };
+            let session = Session { id, origin, context, handle };
             let Some(exit) = session.run(request).boxed().await else { return };
             let lingering = async {
                 let _ = timeout(LINGER_TIME, session::finish(&output, exit, is_help)).await;

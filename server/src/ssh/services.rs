@@ -25,6 +25,7 @@ use super::{
     command::Client,
     guests::{self, Guests},
     link::{Link, hold_back},
+    turns::Turns,
 };
 use crate::{
     config::{Config, Scope},
@@ -47,6 +48,7 @@ pub(crate) struct Context {
     pub(crate) guests: Guests,
     /// See [`Desk::screens`](tictactoe_ui::Desk::screens).
     pub(crate) screens: watch::Sender<()>,
+    pub(crate) turns: Turns,
     pub(crate) stopping: CancellationToken,
 }
 

@@ -53,7 +53,6 @@ pub(super) struct Session {
     pub(super) origin: Origin,
     pub(super) context: Arc<Context>,
     pub(super) handle: Handle,
-    pub(super) turns: Turns,
 }
 
 impl Session {
@@ -78,7 +77,7 @@ impl Session {
         let idle = until_idle(terminal.typed_at.clone(), &player.busy);
         // Unless the ui ends by itself, the player has only lost the connection.
         let cut = player.cut.clone().drop_guard();
-        let mut ui = pin!(run_ui(&launch, terminal, self.turns.clone(), &player));
+        let mut ui = pin!(run_ui(&launch, terminal, self.context.turns.clone(), &player));
         let interruption = tokio::select! {
             biased;
             exit = &mut ui => {

@@ -6,7 +6,7 @@ use tokio::{sync::Mutex, task::yield_now};
 
 /// tokio's mutex is a queue: first come, first served.
 #[derive(Clone, Default)]
-pub(super) struct Turns(Arc<Mutex<()>>);
+pub(crate) struct Turns(Arc<Mutex<()>>);
 
 impl Turns {
     /// Resolves for one caller at a time. Between two, the thread does all else that it has to do.

@@ -46,6 +46,7 @@ impl Fixture {
             store,
             guests: Guests::new(Seats::none()),
             screens: Default::default(),
+            turns: Default::default(),
             stopping: CancellationToken::new(),
         };
         let key = HostKey::of(&identity).unwrap();
