@@ -12,9 +12,8 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{JOINING_AT_ONCE, SMALL, meet, milliseconds, rematch, win_round};
+use super::{JOINING_AT_ONCE, SMALL, meet, milliseconds, rematch, report_latencies, win_round};
 use crate::{
-    compare::median,
     process::cpu_time,
     report::{Report, progress},
     target::Target,
@@ -123,8 +122,5 @@ async fn time_bystanders(
         latencies.extend(win_round(&mut pair, Some(&mut pace)).await?);
         rematch(&mut pair, round).await?;
     }
-    report.add(format!("{step}.slowest_ms"), latencies.iter().copied().fold(0.0, f64::max));
-    let p50 = median(latencies);
-    report.add(format!("{step}.p50_ms"), p50);
-    Ok(p50)
+    Ok(report_latencies(report, step, latencies))
 }

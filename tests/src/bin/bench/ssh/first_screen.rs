@@ -10,6 +10,7 @@ use std::{
 use anyhow::{Context, Result, ensure};
 use tempfile::TempDir;
 
+use super::milliseconds;
 use crate::{compare::median, report::Report, target::Target};
 
 const STARTS: usize = 21;
@@ -58,7 +59,7 @@ pub(crate) fn run() -> Result<Report> {
         ssh.kill()?;
         ssh.wait()?;
         ensure!(drawn.contains(LAST_WORD) == (address != closed), "ssh showed {drawn:?}");
-        Ok(elapsed.as_secs_f64() * 1e3)
+        Ok(milliseconds(elapsed))
     };
     for (name, address) in [("first_screen_ms", target.process.address), ("refused_ms", closed)] {
         report.add(name, median((0..STARTS).map(|_| time(address)).collect::<Result<_>>()?));

@@ -18,6 +18,7 @@ use tictactoe_tests::ssh::{Session, Size, Ssh};
 use tokio::time::{Instant, Interval, interval_at, timeout};
 
 use crate::{
+    compare::median,
     pair,
     play::{self, Load},
     process::cpu_time,
@@ -150,6 +151,14 @@ async fn win_round(pair: &mut [Session; 2], mut pace: Option<&mut Interval>) -> 
         pair[mover].wait_for(&news).await?;
     }
     Ok(latencies)
+}
+
+/// Adds the slowest and the median, and returns the median.
+fn report_latencies(report: &mut Report, step: &str, latencies: Vec<f64>) -> f64 {
+    report.add(format!("{step}.slowest_ms"), latencies.iter().copied().fold(0.0, f64::max));
+    let p50 = median(latencies);
+    report.add(format!("{step}.p50_ms"), p50);
+    p50
 }
 
 fn milliseconds(time: Duration) -> f64 {

@@ -15,9 +15,8 @@ use tictactoe_tests::{
 };
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::{JOINING_AT_ONCE, milliseconds};
+use super::{JOINING_AT_ONCE, milliseconds, report_latencies};
 use crate::{
-    compare::median,
     process::{Process, cpu_time},
     report::{Report, progress},
 };
@@ -66,10 +65,7 @@ async fn hold(entrants: u32, time: Duration, step: &str, report: &mut Report) ->
     let busy = (cpu_time(organiser.id())? - before).div_duration_f64(time);
     report.add(format!("{step}.server_busy"), busy);
     report.add(format!("{step}.moves"), latencies.len() as f64);
-    report.add(format!("{step}.slowest_ms"), latencies.iter().copied().fold(0.0, f64::max));
-    let p50 = median(latencies);
-    report.add(format!("{step}.p50_ms"), p50);
-    Ok(p50)
+    Ok(report_latencies(report, step, latencies))
 }
 
 async fn enter(server: SocketAddr, index: u32) -> Result<(String, Session)> {
