@@ -155,6 +155,21 @@ fn a_player_who_is_forgotten_during_a_probe_does_not_stay() {
 }
 
 #[test]
+fn a_client_that_is_run_again_while_its_match_is_starting_gets_that_seat() {
+    let (mut server, key) = (Server::start(&[]), Key::new());
+    let mut slow = Raw::opening(&server.address, &Key::new(), seek(1));
+    assert!(matches!(slow.receive(), Some(ServerMessage::Waiting(_))));
+    let killed = Raw::opening(&server.address, &key, seek(2));
+    while slow.receive().unwrap() != ServerMessage::Probe {}
+    drop(killed);
+    let mut again = Raw::opening(&server.address, &key, seek(3));
+    server.logs("connection{id=3");
+    slow.send(&[ClientMessage::Present]);
+    let answer = again.receive();
+    assert!(matches!(answer, Some(ServerMessage::Seated(_))), "{answer:?}");
+}
+
+#[test]
 fn a_newcomer_behind_six_who_ignore_the_probe_is_kept_waiting_and_then_seated() {
     let server = Server::start(&[]);
     let wait = |number| {

@@ -23,7 +23,8 @@ pub(in crate::lobby) enum Placement {
     Return(u64),
     /// To take this seat back, if its player is not there.
     Reclaim(u64, Seat),
-    /// To a room's match that is starting. If it does not start, the room is free after all.
+    /// To a match that is starting in their room, or with a seat that may be theirs. They are
+    /// placed again once it has started or failed to.
     Behind(u64),
 }
 
@@ -37,7 +38,10 @@ impl<T> Directory<T> {
         }
         let room = seek.room.clone();
         if let Some((id, seat)) = self.seat_to_reclaim(seek, room.as_ref()) {
-            return Ok(Placement::Reclaim(id, seat));
+            return Ok(match self.stage(id) {
+                Stage::Starting => Placement::Behind(id),
+                _ => Placement::Reclaim(id, seat),
+            });
         }
         if let Wish::Seat(id) = seek.wish {
             return match self.stage_in(room.as_ref(), id) {

@@ -230,7 +230,8 @@ impl<T> Directory<T> {
             let (presence, is_over) = match entry.stage {
                 Stage::Playing(progress) => (progress.presence, false),
                 Stage::Over(presence) => (presence, true),
-                Stage::Open { .. } | Stage::Starting => continue,
+                Stage::Starting => (BySeat([Presence::Here; 2]), false),
+                Stage::Open { .. } => continue,
             };
             for (seat, player, opponent) in [(Seat::One, one, two), (Seat::Two, two, one)] {
                 if player.ticket.key == key && presence[seat] != Presence::Gone {

@@ -140,6 +140,14 @@ fn a_seat_is_tried_once_and_only_by_a_seek_with_its_key_name_and_room() {
 }
 
 #[test]
+fn a_player_whose_match_is_starting_is_not_queued_a_second_time() {
+    let mut directory = playing(false, &[""]);
+    directory.set_stage(1, Stage::Starting);
+    let again = |who| Seek { player: player(who, 99), ..join(who, "") };
+    assert_eq!([2, 3, 4].map(|who| directory.place(&again(who))), [Behind(1), Behind(1), Open].map(Ok));
+}
+
+#[test]
 fn a_watcher_gets_the_newest_public_match_and_a_private_one_by_its_code() {
     let directory = playing(false, &["", "", "otter"]);
     assert_eq!(directory.watch(&None, None), Ok(2));
