@@ -3,7 +3,7 @@
 use std::{future::ready, mem, time::Duration};
 
 use futures_util::future::BoxFuture;
-use ratatui::layout::Rect;
+use ratatui_core::layout::Rect;
 use tokio::time::{Instant, timeout};
 
 use super::{

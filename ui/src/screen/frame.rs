@@ -5,12 +5,12 @@
 
 use std::ops::Range;
 
-use ratatui::{
+use ratatui_core::{
     buffer::Buffer,
     layout::{Position, Rect},
     style::{Modifier, Style},
     text::{Line, Span},
-    widgets::{Clear, Widget},
+    widgets::Widget,
 };
 use tokio::time::Instant;
 
@@ -132,7 +132,7 @@ fn covered_by<'a>(strokes: impl Iterator<Item = &'a Stroke>) -> Vec<Range<u16>> 
 impl Ink {
     fn apply(&self, area: Rect, cells: &mut Buffer) {
         match self {
-            Self::Blank => Clear.render(area, cells),
+            Self::Blank => clear(area, cells),
             Self::Span(span) => replace(area, span, cells),
             Self::Line(line) => replace(area, line, cells),
             Self::Mark(mark, row, style) => {
@@ -154,8 +154,12 @@ impl Ink {
 }
 
 fn replace(area: Rect, widget: impl Widget, cells: &mut Buffer) {
-    Clear.render(area, cells);
+    clear(area, cells);
     widget.render(area, cells);
+}
+
+fn clear(area: Rect, cells: &mut Buffer) {
+    area.positions().for_each(|at| cells[at].reset());
 }
 
 fn in_ascii(symbol: &str) -> char {

@@ -1,6 +1,6 @@
 //! The one source of key handling, the hint bar and the help.
 
-use ratatui::layout::Rect;
+use ratatui_core::layout::Rect;
 use termina::event::{
     KeyCode::{self, BackTab, Char, Down, Enter, Escape, Left, PageDown, PageUp, Right, Tab, Up},
     KeyEvent, Modifiers,

@@ -1,12 +1,12 @@
 //! Turns frames into the escape sequences that bring a terminal from one to the next.
 //!
-//! ratatui's own backends query the process's terminal and read its environment, so they cannot
+//! Ratatui's own backends query the process's terminal and read its environment, so they cannot
 //! serve several terminals at once.
 
 use std::fmt::Write;
 
 use anstyle::{AnsiColor, Effects};
-use ratatui::{
+use ratatui_core::{
     buffer::{Buffer, Cell},
     layout::Position,
     style::{Color, Modifier},

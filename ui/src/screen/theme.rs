@@ -1,6 +1,6 @@
 //! Styles by role. Colour only ever repeats what the characters say.
 
-use ratatui::style::{Color, Style};
+use ratatui_core::style::{Color, Style};
 use tictactoe_protocol::rules::Mark;
 
 use crate::platform::Theme;

@@ -1,6 +1,6 @@
 //! Makes a frame of the app: its page, the popup and the hint bar.
 
-use ratatui::{layout::Rect, text::Line, widgets::Clear};
+use ratatui_core::{layout::Rect, text::Line};
 use tokio::time::Instant;
 
 use super::{App, popup};
@@ -27,7 +27,7 @@ pub(crate) fn draw(app: &App, window: Rect, theme: Theme, now: Instant) -> (Fram
     let painted = paint(&mut canvas, window, app);
     let too_small = painted.is_err();
     if too_small {
-        canvas.put(window, Clear);
+        canvas.clear(window);
         let notice = "Window too small. It needs 24x12 or 50x9. Ctrl-C quits.";
         canvas.centred(window, wrapped(notice, Theme::STRONG, window.width));
     }

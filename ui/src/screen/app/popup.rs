@@ -2,10 +2,9 @@
 
 use std::mem;
 
-use ratatui::{
+use ratatui_core::{
     layout::{Margin, Rect},
-    text::{Line, Span},
-    widgets::{Block, BorderType, Clear, Padding, Paragraph},
+    text::{Line, Span, Text},
 };
 use tictactoe_protocol::wire::Phrase;
 
@@ -20,6 +19,7 @@ use crate::{
         keys::{Action, Binding},
         pages::Page,
         widgets::{
+            border,
             button::buttons,
             canvas::{Canvas, cells, grouped, middle, row, server_fingerprint, squeeze, wrapped},
         },
@@ -106,10 +106,6 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
     }
     let (lines, most_scroll) = in_sight(lines, area.height - 2, app.scroll);
     let outer = middle(area, (width + FRAME).into(), lines.len() + 2);
-    let block = Block::bordered()
-        .border_type(BorderType::Rounded)
-        .padding(Padding::horizontal(1))
-        .title(Span::styled(title, canvas.theme.accent()));
     canvas.recede();
     // A short question or a note leaves the page in sight, where a clock may be running. Its margin
     // keeps a double-width character of the page from covering the border.
@@ -122,8 +118,10 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
                 .map(|(index, phrase)| (row(outer, index), Action::Say(phrase))),
         );
     }
-    canvas.put(if is_short { outer.outer(Margin::new(1, 0)) } else { area }, Clear);
-    canvas.put(outer, Paragraph::new(lines).block(block));
+    canvas.clear(if is_short { outer.outer(Margin::new(1, 0)) } else { area });
+    let inside = border::draw(canvas, outer, Theme::PLAIN);
+    border::title(canvas, outer, Span::styled(title, canvas.theme.accent()));
+    canvas.put(inside, Text::from(lines));
     if has_buttons {
         let line = Rect::new(outer.x + FRAME / 2, outer.bottom() - 3, width, 1);
         buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)]);

@@ -1,9 +1,8 @@
 //! The first page: every way to play, and below them the nearby games as they come and go.
 
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     text::{Line, Span},
-    widgets::Clear,
 };
 
 use crate::{
@@ -173,7 +172,7 @@ impl Menu {
         // A long list grows over the game's name.
         block.height = cells(rows.len() + padding).min(area.height);
         if block.bottom() > area.bottom() {
-            canvas.put(area, Clear);
+            canvas.clear(area);
             block.y = area.bottom() - block.height;
         }
 

@@ -1,7 +1,7 @@
 //! A table that scrolls: a server's leaderboard, or the player's record.
 
 use futures_util::future::BoxFuture;
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     text::{Line, Span},
 };

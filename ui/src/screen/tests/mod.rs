@@ -8,7 +8,7 @@ mod painting;
 mod pictures;
 mod tournament;
 
-use ratatui::{
+use ratatui_core::{
     backend::{Backend, TestBackend},
     buffer::Buffer,
     layout::Rect,

@@ -1,6 +1,6 @@
 //! Every screen, as a snapshot and in every window and theme.
 
-use ratatui::style::{Color, Modifier};
+use ratatui_core::style::{Color, Modifier};
 use tictactoe_protocol::{
     rules::{Ending, Score},
     tls::Fingerprint,

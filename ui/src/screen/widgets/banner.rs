@@ -1,6 +1,6 @@
 //! The one thing to know at a glance: whose turn it is, who has won the round, or who has won the match.
 
-use ratatui::{layout::Rect, style::Style, text::Line};
+use ratatui_core::{layout::Rect, style::Style, text::Line};
 use tictactoe_protocol::rules::{Match, RoundResult, Seat};
 use unicode_width::UnicodeWidthStr;
 

@@ -1,6 +1,6 @@
 //! The header above a page, and the hint bar below it.
 
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     text::{Line, Span},
 };

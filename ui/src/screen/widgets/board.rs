@@ -1,7 +1,7 @@
 //! The board, in any size. The cursor, the last move, the winning line and the turning point all
 //! show in characters, so nothing is lost without colour.
 
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     style::Style,
     text::{Line, Span},

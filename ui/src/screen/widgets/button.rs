@@ -1,6 +1,6 @@
 //! Buttons, for those who would rather click than press a key.
 
-use ratatui::{layout::Rect, text::Span};
+use ratatui_core::{layout::Rect, text::Span};
 
 use super::canvas::{Canvas, cells};
 use crate::{platform::Theme, screen::keys::Action};

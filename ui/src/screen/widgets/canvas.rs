@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use ratatui::{
+use ratatui_core::{
     layout::{Constraint, Position, Rect},
     style::Style,
     text::{Line, Text},
@@ -59,10 +59,14 @@ impl<'a> Canvas<'a> {
     /// Replaces all that is in `area`, styles included.
     pub(crate) fn put(&mut self, area: Rect, drawable: impl Drawable) {
         let area = area.intersection(self.window());
-        let mut inks = drawable.into_rows(area);
+        let mut inks = drawable.into_rows();
         for row in area.rows() {
             self.frame.add(row, inks.next().unwrap_or(Ink::Blank));
         }
+    }
+
+    pub(crate) fn clear(&mut self, area: Rect) {
+        self.put(area, Text::default());
     }
 
     /// Draws a character, unless a bold one is there.

@@ -1,12 +1,14 @@
 //! The titled box that holds a list, a form or a table. On a phone, only its top rule is drawn.
 
-use ratatui::{
+use ratatui_core::{
     layout::{Margin, Rect, Size},
     text::{Line, Span},
-    widgets::{Block, BorderType, Borders, Clear, Padding},
 };
 
-use super::canvas::Canvas;
+use super::{
+    border,
+    canvas::{Canvas, row},
+};
 use crate::{platform::Theme, text::cut};
 
 /// A window that is smaller in either direction has no room to spare for borders.
@@ -23,29 +25,23 @@ fn has_borders(canvas: &Canvas<'_>) -> bool {
 
 /// Draws a card with a `note` opposite its `title`, and returns the area inside it.
 pub(crate) fn draw(canvas: &mut Canvas<'_>, area: Rect, title: &str, note: &str) -> Rect {
-    let rule = || Span::styled("─", Theme::FAINT);
-    let name = Span::styled(format!(" {title} "), Theme::STRONG.not_dim());
-    let mut block = Block::new()
-        .borders(Borders::TOP)
-        .border_style(Theme::FAINT)
-        .title(Line::from(vec![rule(), name]));
+    let (inside, top) = if has_borders(canvas) {
+        (border::draw(canvas, area, Theme::FAINT), row(area, 0).inner(Margin::new(1, 0)))
+    } else {
+        canvas.clear(area);
+        (Rect { y: area.y + 1, ..area }.intersection(area), row(area, 0))
+    };
+    let name = Span::styled(format!(" {title} "), Theme::STRONG);
     let room = usize::from(area.width).saturating_sub(title.len() + 9);
-    if !note.is_empty() && room > 5 {
-        let note = Span::styled(format!(" {} ", cut(note, room)), Theme::PLAIN.not_dim());
-        block = block.title(Line::from(vec![note, rule()]).right_aligned());
-    }
-    if has_borders(canvas) {
-        block = block
-            .borders(Borders::ALL)
-            .border_type(BorderType::Rounded)
-            .padding(Padding::horizontal(1));
-    }
-    let inside = block.inner(area);
-    canvas.put(area, block);
+    let has_note = !note.is_empty() && room > 5;
+    let note = Span::raw(if has_note { format!(" {} ", cut(note, room)) } else { String::new() });
+    let rule = |length| Span::styled("─".repeat(length), Theme::FAINT);
+    let between = usize::from(top.width).saturating_sub(name.width() + note.width() + 2);
+    canvas.put(top, Line::from(vec![rule(1), name, rule(between), note, rule(1)]));
     inside
 }
 
 /// Takes the sides off the card in `area`, so that selecting a whole line copies only its text.
 pub(crate) fn open_sides(canvas: &mut Canvas<'_>, area: Rect) {
-    canvas.put(area.inner(Margin::new(0, 1)), Clear);
+    canvas.clear(area.inner(Margin::new(0, 1)));
 }

@@ -1,6 +1,6 @@
 //! An invitation, with each command on a line of its own so that it can be selected whole.
 
-use ratatui::text::Line;
+use ratatui_core::text::Line;
 
 use super::canvas::wrapped;
 use crate::{

@@ -4,6 +4,7 @@ pub(super) mod art;
 pub(super) mod banner;
 pub(super) mod bar;
 pub(super) mod board;
+pub(super) mod border;
 pub(super) mod button;
 pub(super) mod canvas;
 pub(super) mod card;

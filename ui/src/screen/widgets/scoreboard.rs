@@ -1,6 +1,6 @@
 //! The players, their marks and wins, who took each round, and the clock of whoever is awaited.
 
-use ratatui::{
+use ratatui_core::{
     style::Style,
     text::{Line, Span},
 };

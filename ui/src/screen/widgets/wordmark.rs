@@ -1,6 +1,6 @@
 //! The game's name in large letters, in the colours of the board.
 
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     text::{Line, Span},
 };

@@ -1,10 +1,10 @@
 //! A form's card: a box for each field, a word of advice or the problem, and the button.
 
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     text::{Line, Span, Text},
-    widgets::{Block, BorderType, Padding, Paragraph},
 };
+use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
 use super::{FieldInput, Form};
@@ -13,8 +13,9 @@ use crate::{
     screen::{
         keys::Action,
         widgets::{
+            border,
             button::{buttons, buttons_width},
-            canvas::{Canvas, cells, wrapped},
+            canvas::{Canvas, cells, row, wrapped},
             card, wordmark,
         },
     },
@@ -67,18 +68,15 @@ impl Form {
         let has_focus = index == self.focus;
         let accent = canvas.theme.accent();
         let label = input.field.label();
-        let style = if has_focus { accent } else { Theme::PLAIN.not_dim() };
-        let block = if usize::from(area.height) == BOXED_ROWS {
-            Block::bordered()
-                .border_type(BorderType::Rounded)
-                .border_style(if has_focus { accent } else { Theme::FAINT })
-                .padding(Padding::horizontal(1))
-                .title(Span::styled(format!(" {label} "), style))
+        let style = if has_focus { accent } else { Theme::PLAIN };
+        let line = if usize::from(area.height) == BOXED_ROWS {
+            let inside = border::draw(canvas, area, if has_focus { accent } else { Theme::FAINT });
+            border::title(canvas, area, Span::styled(format!(" {label} "), style));
+            inside
         } else {
-            Block::new().title(Span::styled(label, style))
+            canvas.put(area, Span::styled(label, style));
+            row(area, 1)
         };
-        let line = block.inner(area);
-        canvas.put(area, block);
         canvas.put(line, Line::styled(if has_focus { "›" } else { "" }, accent));
         let value = Rect { x: line.x + 2, ..line }.intersection(line);
         if input.field.options().is_empty() {
@@ -104,7 +102,12 @@ fn draw_text(canvas: &mut Canvas<'_>, area: Rect, input: &FieldInput, has_focus:
         text => Span::raw(text),
     };
     let scroll = input.text.visual_scroll(area.width.saturating_sub(1).into());
-    canvas.put(area, Paragraph::new(text).scroll((0, cells(scroll))));
+    let mut columns = 0;
+    let in_sight = text.content.graphemes(true).skip_while(|grapheme| {
+        columns += grapheme.width();
+        columns <= scroll
+    });
+    canvas.put(area, Span::styled(in_sight.collect::<String>(), text.style));
     if has_focus && !area.is_empty() {
         let column = cells(input.text.visual_cursor().saturating_sub(scroll));
         canvas.caret = Some((area.x + column, area.y).into());

@@ -1,6 +1,6 @@
 //! The lobby's cards: the list, and beside or below it the leaderboard and the other keys.
 
-use ratatui::{
+use ratatui_core::{
     layout::{Constraint, Layout, Rect},
     text::{Line, Span, Text},
 };

@@ -1,6 +1,6 @@
 //! The lobby's list: `Play`, and then the rows under their headings.
 
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     text::{Line, Span},
 };

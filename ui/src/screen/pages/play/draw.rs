@@ -1,6 +1,6 @@
 //! The game's page: a header, then the wait for an opponent, or the largest board that fits with its panel.
 
-use ratatui::layout::Rect;
+use ratatui_core::layout::Rect;
 use tictactoe_protocol::{rules::Phase, text::InviteCode};
 
 use super::{Play, Stage, panel, waiting};

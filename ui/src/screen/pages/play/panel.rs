@@ -1,7 +1,7 @@
 //! What stands beside the board: the banner, the scoreboard, the news and the open question. At the
 //! end of a match, they make its result card.
 
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     style::Style,
     text::{Line, Text},

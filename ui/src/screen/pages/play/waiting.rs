@@ -1,6 +1,6 @@
 //! The card that is up until an opponent comes, with the invitation if there is one.
 
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     text::{Line, Text},
 };

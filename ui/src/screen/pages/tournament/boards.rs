@@ -1,6 +1,6 @@
 //! As many live boards as fit, at the largest size that shows them all.
 
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     text::{Line, Span},
 };

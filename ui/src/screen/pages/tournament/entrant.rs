@@ -1,7 +1,7 @@
 //! An entrant's page: their match if they have one, and otherwise where they stand.
 
 use futures_util::future::OptionFuture;
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     text::{Line, Text},
 };

@@ -2,7 +2,10 @@
 
 use std::collections::VecDeque;
 
-use ratatui::{layout::Rect, text::Text, widgets::Block};
+use ratatui_core::{
+    layout::Rect,
+    text::{Line, Text},
+};
 use tictactoe_protocol::{
     text::Name,
     wire::{Placing, in_points},
@@ -80,7 +83,8 @@ fn draw_steps(canvas: &mut Canvas<'_>, area: Rect, places: &[&[Placing]]) {
         };
         face.push_line(in_points(points));
         let style = canvas.theme.medal(rank);
-        canvas.put(step, Block::new().style(style));
+        let blank = Line::styled(" ".repeat(step.width.into()), style);
+        canvas.put(step, Text::from(vec![blank; step.height.into()]));
         canvas.put(middle(step, step.width.into(), face.height()), face.centered().style(style));
 
         let above = Rect { y: area.y, height: area.height - height, ..step };

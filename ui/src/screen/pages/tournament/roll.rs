@@ -3,7 +3,7 @@
 
 use std::{ops::RangeInclusive, time::Duration};
 
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     style::Style,
     text::{Line, Text},

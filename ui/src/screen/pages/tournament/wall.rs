@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use ratatui::{
+use ratatui_core::{
     layout::Rect,
     text::{Line, Span, Text},
 };
