@@ -19,8 +19,9 @@ const DRAFT: &str = "scores.db.new";
 const LOCK: &str = "server.lock";
 const JOURNAL: &str = "scores.db-wal";
 const JOURNAL_HEADER_BYTES: u64 = 32;
-/// At this size the journal is copied into the file. Until then, many writes to a page become one.
-const JOURNAL_BYTES: u32 = 4 << 20;
+/// At this size the journal is copied into the file, and results wait meanwhile. Until then, many
+/// writes to a page become one. Only a server that never has a quiet second gets this far.
+const JOURNAL_BYTES: u32 = 32 << 20;
 /// Small, because a result changes a few bytes on about eight pages, and each is written whole.
 const PAGE_BYTES: u32 = 1024;
 /// A commit that outgrows the cache writes its pages to the journal several times.

@@ -13,7 +13,7 @@ use super::{
     schema::{parse, score},
     secret::Secret,
 };
-use crate::player::Roster;
+use crate::player::{Player, Roster};
 
 /// Adds rounds to both players' totals and to their rivalry. Rounds against oneself do not
 /// count, and nothing is kept of a guest whose id is for one match only.
@@ -29,23 +29,8 @@ pub(super) fn add_rounds(
         return Ok(());
     }
     let Score { wins, draws } = rounds;
-    let mut add_to_totals = db.prepare_cached(
-        "INSERT INTO players (id, public_id, name, wins, draws, losses)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6)
-         ON CONFLICT DO UPDATE SET wins = wins + ?4, draws = draws + ?5, losses = losses + ?6",
-    )?;
     for seat in Seat::ALL.into_iter().filter(|&seat| keys[seat].is_lasting()) {
-        let public_id = secret.public_id(keys[seat]);
-        let name = roster.players[seat].name.as_str();
-        let losses = wins[seat.other()];
-        add_to_totals.execute(params![
-            keys[seat].0,
-            public_id.0,
-            name,
-            wins[seat],
-            draws,
-            losses
-        ])?;
+        add_to_totals(db, secret, &roster.players[seat], [wins[seat], draws, wins[seat.other()]])?;
     }
     if !keys.0.iter().all(Fingerprint::is_lasting) {
         return Ok(());
@@ -56,6 +41,31 @@ pub(super) fn add_rounds(
          SET low_wins = low_wins + ?3, high_wins = high_wins + ?4, draws = draws + ?5",
     )?;
     add_to_rivalry.execute(params![keys[low].0, keys[high].0, wins[low], wins[high], draws])?;
+    Ok(())
+}
+
+fn add_to_totals(
+    db: &Connection,
+    secret: &Secret,
+    player: &Player,
+    [wins, draws, losses]: [u32; 3],
+) -> rusqlite::Result<()> {
+    let id = player.id.0;
+    let updated = if wins == 0 && losses == 0 {
+        // SQLite rewrites the leaderboard's index if its columns are set, even to what they were.
+        let update = "UPDATE players SET draws = draws + ? WHERE id = ?";
+        db.prepare_cached(update)?.execute(params![draws, id])?
+    } else {
+        let update = "UPDATE players SET wins = wins + ?, draws = draws + ?, losses = losses + ?
+                      WHERE id = ?";
+        db.prepare_cached(update)?.execute(params![wins, draws, losses, id])?
+    };
+    if updated == 0 {
+        let insert = "INSERT INTO players (id, public_id, name, wins, draws, losses)
+                      VALUES (?, ?, ?, ?, ?, ?)";
+        let (public_id, name) = (secret.public_id(player.id).0, player.name.as_str());
+        db.prepare_cached(insert)?.execute(params![id, public_id, name, wins, draws, losses])?;
+    }
     Ok(())
 }
 

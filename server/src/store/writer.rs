@@ -18,7 +18,7 @@ use crate::limits::SAVE_TIME;
 
 /// The least time between two commits, since much of a commit's cost is the same for one result as
 /// for many. The first result after a pause is committed at once.
-const GATHER_TIME: Duration = Duration::from_millis(10);
+const GATHER_TIME: Duration = Duration::from_millis(4);
 /// After this long without a write, a failed one is tried again, or else the journal is emptied.
 const IDLE_TIME: Duration = Duration::from_secs(1);
 /// How long results may wait while the journal is emptied of a forgotten player.
