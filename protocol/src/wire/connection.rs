@@ -27,7 +27,7 @@ const MAX_UNSENT: usize = 16 * 1024;
 /// The most input that is read only to close politely.
 const MAX_DISCARDED: u64 = 64 * 1024;
 /// Messages are tiny, and `Framed` would start with 8 KiB each way.
-const BUFFER: usize = 128;
+const BUFFER: usize = 64;
 
 /// A byte stream that can carry a [`Connection`].
 pub trait Transport: AsyncRead + AsyncWrite + Send + Unpin + 'static {}

@@ -32,7 +32,9 @@ use crate::{
     connection::{Arrival, Peer, Place, Role},
     forget::Requests,
     limits,
-    match_task::{Context, Delivery, Presence, Progress, Report, Seeker, Stakes, Start, Tasks},
+    match_task::{
+        Context, Delivery, Inbox, Presence, Progress, Report, Seeker, Stakes, Start, Tasks,
+    },
     player::{Player, Seek, Ticket},
     store::Restored,
 };
@@ -46,8 +48,6 @@ const MATCH_INBOX: usize = 2 * limits::WATCHERS;
 const REPORTS: usize = 256;
 const REMOVALS: usize = 16;
 const STATUS_INTERVAL: Duration = Duration::from_secs(60);
-
-type Inbox = mpsc::Sender<Delivery>;
 
 pub(crate) struct Lobby {
     context: Context,
@@ -290,7 +290,7 @@ impl Lobby {
         };
         if let Placement::Reclaim(_, seat) = placement {
             seeker.seek.tried.push((id, seat));
-            slot.send(Delivery::Claim(seat, seeker));
+            slot.send(Box::new(Delivery::Claim(seat, seeker)));
             return;
         }
         if placement == Placement::Pair(id) {
@@ -299,7 +299,7 @@ impl Lobby {
                 directory.set_stage(id, Stage::Starting);
             });
         }
-        slot.send(Delivery::Seeker(seeker));
+        slot.send(Box::new(Delivery::Seeker(seeker)));
     }
 
     fn open_seat(&mut self, seeker: Box<Seeker>) {
@@ -320,7 +320,7 @@ impl Lobby {
         match id.and_then(|id| self.reserve(id).map_err(|why| why.or(Rejection::SeatGone))) {
             Ok(slot) => {
                 peer.log("resuming", None);
-                slot.send(Delivery::Resume(peer, Box::new(ticket)));
+                slot.send(Box::new(Delivery::Resume(peer, ticket)));
             }
             Err(reason) => peer.reject(reason),
         }
@@ -333,7 +333,7 @@ impl Lobby {
             self.reserve(id).map_err(|why| why.or(Rejection::NoMatch))
         };
         match find() {
-            Ok(slot) => drop(slot.send(Delivery::Watcher(peer))),
+            Ok(slot) => drop(slot.send(Box::new(Delivery::Watcher(peer)))),
             Err(reason) => peer.reject(reason),
         }
     }
@@ -378,7 +378,7 @@ impl Lobby {
     }
 
     /// Room for one delivery to a match task.
-    fn reserve(&self, id: u64) -> Result<OwnedPermit<Delivery>, Unreachable> {
+    fn reserve(&self, id: u64) -> Result<OwnedPermit<Box<Delivery>>, Unreachable> {
         let inbox = self.directory.borrow().inbox(id).cloned().ok_or(Unreachable::Ended)?;
         inbox.try_reserve_owned().map_err(|error| match error {
             TrySendError::Full(_) => Unreachable::Busy,

@@ -8,12 +8,12 @@ use tracing::info;
 use super::directory::Directory;
 use crate::{
     forget::{Answer, PlayerId, Requests},
-    match_task::{Delivery, Removal},
+    match_task::{Delivery, Inbox, Removal},
     store::{Candidate, Store, StoreError},
 };
 
 pub(super) struct Remover {
-    pub(super) directory: watch::Sender<Directory<mpsc::Sender<Delivery>>>,
+    pub(super) directory: watch::Sender<Directory<Inbox>>,
     pub(super) viewers: broadcast::Sender<Fingerprint>,
     pub(super) store: Store,
 }
@@ -60,7 +60,7 @@ impl Remover {
         let inboxes: Vec<_> = self.directory.borrow().inboxes().cloned().collect();
         for inbox in inboxes {
             let removal = Removal { key, _done: done.clone() };
-            let _ = inbox.send(Delivery::Removal(Box::new(removal))).await;
+            let _ = inbox.send(Box::new(Delivery::Removal(removal))).await;
         }
         drop(done);
         all_done.recv().await;

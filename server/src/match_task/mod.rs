@@ -53,7 +53,7 @@ pub(crate) type Tasks = JoinSet<(u64, Vec<Seeker>)>;
 
 struct MatchTask {
     id: u64,
-    inbox: mpsc::Receiver<Delivery>,
+    inbox: mpsc::Receiver<Box<Delivery>>,
     status: watch::Receiver<Status>,
     first_move: FirstMove,
     terms: Terms,
@@ -87,16 +87,18 @@ pub(crate) struct Seeker {
     pub(crate) is_waiting: bool,
 }
 
-/// From the lobby or a tournament to a match task. All is boxed, because every inbox sets memory
-/// aside for 32 of these.
+/// The way to a match task. Deliveries are boxed, because every inbox sets memory aside for 32.
+pub(crate) type Inbox = mpsc::Sender<Box<Delivery>>;
+
+/// From the lobby or a tournament to a match task.
 pub(crate) enum Delivery {
     /// The second player, or one who has asked for this match before with the same token.
     Seeker(Box<Seeker>),
     /// A player who wants this seat back under a new token.
     Claim(Seat, Box<Seeker>),
-    Resume(Box<Peer>, Box<Ticket>),
+    Resume(Box<Peer>, Ticket),
     Watcher(Box<Peer>),
-    Removal(Box<Removal>),
+    Removal(Removal),
 }
 
 /// The operator or a tournament's organiser removes a player, so that player's connections and
@@ -144,7 +146,7 @@ impl Context {
         stakes: Stakes,
         status: watch::Receiver<Status>,
         inbox_size: usize,
-    ) -> mpsc::Sender<Delivery> {
+    ) -> Inbox {
         let (sender, inbox) = mpsc::channel(inbox_size);
         let task = MatchTask {
             id,
@@ -174,7 +176,7 @@ impl MatchTask {
 
         self.inbox.close();
         while let Ok(delivery) = self.inbox.try_recv() {
-            match delivery {
+            match *delivery {
                 Delivery::Seeker(seeker) | Delivery::Claim(_, seeker) => unseated.push(*seeker),
                 Delivery::Resume(peer, _) => peer.reject(Rejection::SeatGone),
                 Delivery::Watcher(peer) => peer.reject(Rejection::NoMatch),
@@ -203,8 +205,8 @@ impl MatchTask {
 
     async fn report(&self, report: Report) {
         if let Stakes::Scores(_, lobby) = &self.stakes {
-            // This fails only once the server is stopping.
-            let _ = lobby.send((self.id, report)).await;
+            // This fails only once the server is stopping. Boxed, or every task would keep room for it.
+            let _ = Box::pin(lobby.send((self.id, report))).await;
         }
     }
 }

@@ -105,7 +105,7 @@ impl Playing {
                 biased;
                 Some(saved) = OptionFuture::from(self.receipt.as_mut()) => Input::Saved(saved == Ok(true)),
                 (seat, heard) = self.seating.connections.listen() => Input::Player(seat, heard),
-                Some(delivery) = task.inbox.recv() => Input::Delivery(delivery),
+                Some(delivery) = task.inbox.recv() => Input::Delivery(*delivery),
                 () = &mut timer => Input::Timer,
                 () = &mut stop, if !is_stopping => Input::Stop,
             };
@@ -166,9 +166,7 @@ impl Playing {
         match delivery {
             Delivery::Seeker(seeker) => self.seating.receive(seeker, &mut self.referee),
             Delivery::Claim(seat, seeker) => self.seating.claim(seat, seeker, now),
-            Delivery::Resume(peer, ticket) => {
-                self.seating.resume(*peer, *ticket, &mut self.referee)
-            }
+            Delivery::Resume(peer, ticket) => self.seating.resume(*peer, ticket, &mut self.referee),
             Delivery::Watcher(peer) => self.seating.add_watcher(*peer, &self.referee),
             Delivery::Removal(removal) => {
                 self.seating.remove(removal.key, &mut self.referee);
@@ -283,7 +281,7 @@ impl Playing {
         }
         if let Stakes::Points(tournament) = &task.stakes {
             for update in self.updates.drain(..) {
-                let _ = tournament.send(update).await;
+                let _ = Box::pin(tournament.send(update)).await;
             }
         }
         if self.referee.take_news() {

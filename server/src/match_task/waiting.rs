@@ -65,7 +65,7 @@ async fn until_second(
             biased;
             () = task.stop.cancelled() => return Err(Departure::Left),
             heard = first.peer.listen() => first.peer.handle_idle(heard)?,
-            delivery = task.inbox.recv() => match delivery.ok_or(Departure::Left)? {
+            delivery = task.inbox.recv() => match *delivery.ok_or(Departure::Left)? {
                 Delivery::Seeker(seeker) | Delivery::Claim(_, seeker) => {
                     if seeker.seek.player.ticket != first.seek.player.ticket {
                         return Ok(Some(*seeker));

@@ -13,7 +13,7 @@ use tokio::sync::{mpsc, watch};
 use super::arbiter::EntrantId;
 use crate::{
     connection::Peer,
-    match_task::{Context, Delivery, Removal, Seeker, Stakes, Start, Tasks, Update},
+    match_task::{Context, Delivery, Inbox, Removal, Seeker, Stakes, Start, Tasks, Update},
     player::{Player, Seek, Ticket},
 };
 
@@ -42,7 +42,7 @@ struct Running {
     entrants: BySeat<EntrantId>,
     /// What the task knows the players by, even if one returns with another ticket.
     players: BySeat<Player>,
-    inbox: mpsc::Sender<Delivery>,
+    inbox: Inbox,
 }
 
 impl Tables {
@@ -82,7 +82,7 @@ impl Tables {
             Some((running.player(entrant)?.ticket, running.inbox.try_reserve().ok()?))
         });
         match found {
-            Some((ticket, slot)) => slot.send(Delivery::Resume(peer, Box::new(ticket))),
+            Some((ticket, slot)) => slot.send(Box::new(Delivery::Resume(peer, ticket))),
             None => peer.reject(Rejection::SeatGone),
         }
     }
@@ -94,7 +94,7 @@ impl Tables {
                 let inbox = running.inbox.clone();
                 // The entrant may have filled the inbox, and the director must not wait for a task.
                 tokio::spawn(async move {
-                    inbox.send(Delivery::Removal(Box::new(removal))).await.is_ok()
+                    inbox.send(Box::new(Delivery::Removal(removal))).await.is_ok()
                 });
             }
         }

@@ -144,7 +144,10 @@ fn a_player_whose_match_is_starting_is_not_queued_a_second_time() {
     let mut directory = playing(false, &[""]);
     directory.set_stage(1, Stage::Starting);
     let again = |who| Seek { player: player(who, 99), ..join(who, "") };
-    assert_eq!([2, 3, 4].map(|who| directory.place(&again(who))), [Behind(1), Behind(1), Open].map(Ok));
+    assert_eq!(
+        [2, 3, 4].map(|who| directory.place(&again(who))),
+        [Behind(1), Behind(1), Open].map(Ok)
+    );
 }
 
 #[test]
