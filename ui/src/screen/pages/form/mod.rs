@@ -14,7 +14,7 @@ use crate::{
     text::sentence,
 };
 
-/// More than any answer needs, and a bound on what a paste can add.
+/// A field takes no more once it holds this much, which is more than any answer needs.
 const MAX_BYTES: usize = 1024;
 
 pub(crate) struct Form {
@@ -151,7 +151,8 @@ impl Form {
     }
 }
 
-/// The editing keys of a shell's command line.
+/// The editing keys of a shell's command line. Ctrl-Y is left out: with Ctrl-U, it would double the
+/// text at every few keys, past any bound.
 fn editing_request(key: &KeyEvent) -> Option<InputRequest> {
     use InputRequest::*;
     use KeyCode::{Backspace, Char, Delete, End, Home, Left, Right};
@@ -166,7 +167,6 @@ fn editing_request(key: &KeyEvent) -> Option<InputRequest> {
         (Delete, ..) => DeleteNextChar,
         (Char('u'), true, _) => DeleteLine,
         (Char('k'), true, _) => DeleteTillEnd,
-        (Char('y'), true, _) => Yank,
         (Left, true, _) => GoToPrevWord,
         (Right, true, _) => GoToNextWord,
         (Left, ..) | (Char('b'), true, _) => GoToPrevChar,
