@@ -7,7 +7,7 @@ use std::fmt::Write;
 
 use anstyle::{AnsiColor, Effects};
 use ratatui_core::{
-    buffer::{Buffer, Cell},
+    buffer::{Buffer, Cell, CellWidth},
     layout::Position,
     style::{Color, Modifier},
 };
@@ -88,10 +88,15 @@ struct Pen {
     out: String,
     cursor: Option<Position>,
     style: anstyle::Style,
+    /// The second column of the last double-width character.
+    covered: Option<Position>,
 }
 
 impl Pen {
     fn put(&mut self, at: Position, cell: &Cell) {
+        if self.covered == Some(at) {
+            return;
+        }
         if self.cursor != Some(at) {
             move_to(&mut self.out, at);
         }
@@ -99,8 +104,15 @@ impl Pen {
             self.style = style_of(cell);
             let _ = write!(self.out, "{PLAIN_STYLE}{}", self.style);
         }
-        self.out += cell.symbol();
         self.cursor = Some(Position { x: at.x + 1, ..at });
+        if cell.cell_width() > 1 {
+            // Terminals disagree on the width of some emoji. So both columns are blanked first, and
+            // the cursor's place is unknown afterwards.
+            self.out += "  ";
+            move_to(&mut self.out, at);
+            self.covered = self.cursor.take();
+        }
+        self.out += cell.symbol();
     }
 
     fn finish(mut self) -> String {

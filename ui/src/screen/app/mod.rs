@@ -44,7 +44,7 @@ pub(super) struct App {
     /// The popup's lines that are scrolled out of sight.
     scroll: usize,
     targets: Targets,
-    /// What input has meant since the app last changed. It is kept, since a clock ticks far more often.
+    /// What input means as the app now stands, cached so that a clock's tick need not work it out.
     settled: Option<Meanings>,
     guard: Guard,
     last_press: Option<Press>,
@@ -57,7 +57,7 @@ pub(super) struct App {
     /// The last match's final lines, which stay in the terminal after the program has ended.
     final_lines: Option<[String; 3]>,
     caveats: Vec<&'static str>,
-    /// The last tournament's, which stay there too.
+    /// The last tournament's standings, which also stay in the terminal.
     standings: Vec<Placing>,
     outcome: Option<Result<(), Error>>,
 }
@@ -213,8 +213,14 @@ impl App {
         }
     }
 
-    fn warn(&mut self, text: impl ToString) {
-        self.popup = Some(Popup::Warning(sentence(text)));
+    /// A warning that has not been dismissed stays, above the new one.
+    pub(super) fn warn(&mut self, text: impl ToString) {
+        let text = sentence(text);
+        match &mut self.popup {
+            Some(Popup::Warning(shown)) if shown.contains(&text) => {}
+            Some(Popup::Warning(shown)) => *shown += &format!("\n\n{text}"),
+            popup => *popup = Some(Popup::Warning(text)),
+        }
     }
 
     async fn finish(&mut self, outcome: Result<(), Error>) {

@@ -19,7 +19,7 @@ use crate::{
         keys::{Action, Binding},
         pages::Page,
         widgets::{
-            border,
+            border::{self, FRAME},
             button::buttons,
             canvas::{Canvas, cells, grouped, middle, row, server_fingerprint, squeeze, wrapped},
         },
@@ -29,8 +29,6 @@ use crate::{
 /// Room for a fingerprint on one line.
 const WIDTH: u16 = 67;
 const PHRASES_WIDTH: u16 = 18;
-/// The border and the padding, on both sides.
-const FRAME: u16 = 4;
 /// The lines that the smallest window shows at once, so that Page Down skips none.
 pub(super) const PAGE: i8 = 5;
 /// In a narrow help, longer keys than this get a line of their own.
@@ -69,7 +67,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
         Popup::ConfirmForfeit(_) => cells(Question::LEAVE.len()),
         _ => WIDTH,
     };
-    let width = wanted.min(area.width - FRAME);
+    let width = wanted.min(area.width - FRAME.width);
     let (title, mut lines) = match popup {
         Popup::Help => (" Help ", help(app, width)),
         Popup::Trust(changed) => {
@@ -104,8 +102,8 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
     if has_buttons {
         lines.extend([Line::default(), Line::default()]);
     }
-    let (lines, most_scroll) = in_sight(lines, area.height - 2, app.scroll);
-    let outer = middle(area, (width + FRAME).into(), lines.len() + 2);
+    let (lines, most_scroll) = in_sight(lines, area.height - FRAME.height, app.scroll);
+    let outer = middle(area, (width + FRAME.width).into(), lines.len() + usize::from(FRAME.height));
     canvas.recede();
     // A short question or a note leaves the page in sight, where a clock may be running. Its margin
     // keeps a double-width character of the page from covering the border.
@@ -123,7 +121,7 @@ pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App
     border::title(canvas, outer, Span::styled(title, canvas.theme.accent()));
     canvas.put(inside, Text::from(lines));
     if has_buttons {
-        let line = Rect::new(outer.x + FRAME / 2, outer.bottom() - 3, width, 1);
+        let line = Rect { y: inside.bottom() - 2, height: 1, ..inside };
         buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)]);
     }
     most_scroll
@@ -140,7 +138,7 @@ fn in_sight(lines: Vec<Line<'static>>, height: u16, scroll: usize) -> (Vec<Line<
     let mut shown = Vec::from_iter(lines.into_iter().skip(scroll.min(most)).take(height.into()));
     if scroll < most {
         shown.pop();
-        shown.push(Line::styled("… more: Down or j", Theme::SELECTED).right_aligned());
+        shown.push(Span::styled("… more: Down or j", Theme::SELECTED).into_right_aligned_line());
     }
     (shown, most)
 }

@@ -1,5 +1,7 @@
 //! What keys and clicks do.
 
+use ratatui_core::style::Modifier;
+use termina::event::{KeyEvent, Modifiers};
 use tictactoe_protocol::rules::Ending;
 
 use super::*;
@@ -49,6 +51,34 @@ async fn quitting_asks_only_when_it_would_lose_a_round() {
     stays.app.act(Action::Interrupt).await;
     assert!(stays.app.popup.is_none() && stays.play().game.session.is_leaving());
     assert!(Fixture::local("51q").await.app.is_done());
+}
+
+#[tokio::test(start_paused = true)]
+async fn no_control_key_adds_text_to_a_field() {
+    let control = |letter| Event::Key(KeyEvent::new(KeyCode::Char(letter), Modifiers::CONTROL));
+    for letter in 'a'..='z' {
+        let mut screen = Fixture::menu().await.after("3cut").await;
+        screen.send(control('u')).await;
+        let Page::Form(form) = &mut screen.app.page else { panic!("no form is up") };
+        form.edit(&control(letter));
+        screen.after("new").await.shows("› new ");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_popup_that_is_cut_off_says_so_in_its_corner() {
+    let cells = Fixture::local("?").await.buffer(40, 12, COLOUR);
+    let (x, y) = find(&cells, "… more");
+    let is_marked = |x| cells[(x, y)].modifier.contains(Modifier::REVERSED);
+    assert!(is_marked(x) && !is_marked(x - 1));
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_second_warning_is_shown_with_the_first() {
+    let mut screen = Fixture::menu().await;
+    screen.app.warn("one thing");
+    screen.app.warn("another");
+    screen.shows("One thing.").shows("Another.");
 }
 
 #[tokio::test(start_paused = true)]

@@ -4,7 +4,7 @@ use std::{num::NonZeroU16, time::Duration};
 
 use super::{pictures::screens, *};
 use crate::screen::{
-    frame::Frame,
+    frame::{Frame, Ink},
     painter::{paint, paint_over},
 };
 
@@ -34,6 +34,20 @@ async fn each_screen_can_be_painted_over_the_one_before() {
         let [first, second] = [0, 1].map(|index| frame(&pair[index].1, window, Instant::now()));
         let in_turn = paint(None, &first) + &paint(Some(&first), &second);
         assert!(seen(window, &in_turn) == seen(window, &paint(None, &second)), "{}", pair[1].0);
+    }
+}
+
+#[test]
+fn text_keeps_its_columns_whether_a_terminal_draws_an_emoji_narrow_or_wide() {
+    let (window, heart) = (Rect::new(0, 0, 8, 2), "❤\u{FE0F}");
+    let [before, after] = ["Karla".to_owned(), format!("{heart}Ana")].map(|name| {
+        let mut frame = Frame::new(window, true);
+        frame.add(window, Ink::Span(name.into()));
+        frame
+    });
+    let output = paint(None, &before) + &paint(Some(&before), &after);
+    for (drawn, expected) in [("*", "* Ana"), ("心", "心Ana")] {
+        assert_eq!(seen(window, &output.replace(heart, drawn)), seen(window, expected));
     }
 }
 

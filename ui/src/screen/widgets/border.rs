@@ -1,14 +1,17 @@
 //! Boxes with rounded corners, and the titles on them.
 
 use ratatui_core::{
-    layout::{Margin, Rect},
+    layout::{Margin, Rect, Size},
     style::Style,
     text::{Line, Span, Text},
 };
 
 use super::canvas::{Canvas, cells, row};
 
-/// Draws an empty box, and returns the area for its contents, which keep a column from each side.
+/// The columns and rows that a box takes beside its contents, which keep a column from each side.
+pub(crate) const FRAME: Size = Size::new(4, 2);
+
+/// Draws an empty box, and returns the area for its contents.
 pub(crate) fn draw(canvas: &mut Canvas<'_>, area: Rect, style: Style) -> Rect {
     let width = usize::from(area.width.saturating_sub(2));
     let (rule, side) = ("─".repeat(width), Span::styled("│", style));
@@ -17,7 +20,7 @@ pub(crate) fn draw(canvas: &mut Canvas<'_>, area: Rect, style: Style) -> Rect {
     rows.resize(area.height.saturating_sub(1).into(), between);
     rows.push(Line::styled(format!("╰{rule}╯"), style));
     canvas.put(area, Text::from(rows));
-    area.inner(Margin::new(2, 1))
+    area.inner(Margin::new(FRAME.width / 2, FRAME.height / 2))
 }
 
 /// Writes over the top of the box in `area`, from its left corner.

@@ -56,7 +56,7 @@ impl<'a> Canvas<'a> {
         }
     }
 
-    /// Replaces all that is in `area`, styles included.
+    /// Replaces all that is in `area`, styles included. Rows that are left over become blank.
     pub(crate) fn put(&mut self, area: Rect, drawable: impl Drawable) {
         let area = area.intersection(self.window());
         let mut inks = drawable.into_rows();

@@ -16,7 +16,7 @@ const ROOMY: Size = Size::new(50, 16);
 
 /// The columns and rows that a card takes beside its contents.
 pub(crate) fn frame(canvas: &Canvas<'_>) -> Size {
-    if has_borders(canvas) { Size::new(4, 2) } else { Size::new(0, 1) }
+    if has_borders(canvas) { border::FRAME } else { Size::new(0, 1) }
 }
 
 fn has_borders(canvas: &Canvas<'_>) -> bool {

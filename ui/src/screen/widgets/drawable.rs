@@ -11,7 +11,6 @@ use super::art::LargeMark;
 use crate::screen::frame::Ink;
 
 pub(crate) trait Drawable {
-    /// From the top. Any rows that are left over are blank.
     fn into_rows(self) -> impl Iterator<Item = Ink>;
 }
 
