@@ -9,7 +9,7 @@ use tictactoe_protocol::rules::Score;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use crate::{
-    pair::{self, Pair},
+    pair::{self, Pair, Player},
     report::{Report, progress},
     ssh,
     target::Target,
@@ -28,10 +28,14 @@ const CLOSING_TIME: Duration = Duration::from_secs(5);
 pub(crate) async fn run(matches: u32, duration: Duration) -> Result<Report> {
     let (target, keys) = (Target::start()?, pair::keys(PAIRS.min(matches))?);
     let (mut report, mut seen) = (Report::default(), Score::default());
-    report.add("open_files_at_start", target.process.open_files()?);
-    let idle_sockets = target.process.open_sockets()?;
+    // The server opens and closes sockets of its own as it starts, so they are counted once it answers.
+    let address = target.process.address;
+    let first = Player::connect(address, keys[0][0].clone()).await?;
+    report.add("open_files_at_start", target.process.open_files()? - 1.0);
+    let idle_sockets = target.process.open_sockets()? - 1.0;
+    drop(first);
 
-    let (address, began) = (target.process.address, Instant::now());
+    let began = Instant::now();
     let one_match = async |index: u32| {
         sleep_until(began + duration * index / matches).await;
         let keys = keys[(index % PAIRS) as usize].clone();
