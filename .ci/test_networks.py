@@ -543,7 +543,7 @@ class Relayed(Homes):
         flor, _ = self.invite("installed", "--grace=1")
         self.flors_router.ip("address delete 203.0.113.1/24 dev wan")
         self.flors_router.ip("address add 203.0.113.3/24 dev wan")
-        target = flor.expect(r"(?s)with a new line.*tictactoe join (\S+)\n")
+        target = flor.expect(r"(?s)old line no longer works.*tictactoe join (\S+)\n")
         self.play(flor, self.join(self.karlas, target))
 
     def test_a_secret_and_a_full_relay_are_named(self) -> None:

@@ -168,7 +168,6 @@ fn server_messages_of_the_lobby_and_phrases() {
         (Server::Said(Seat::Two, Phrase::GoodGame), "0003 0a 01 04"),
         (Server::Unheard(Unheard::TooOften), "0002 0b 00"),
         (Server::Unheard(Unheard::Away), "0002 0b 01"),
-        (Server::Unheard(Unheard::OldClient), "0002 0b 02"),
         (
             Server::OwnSeat(OwnSeat { id: 6, name: flor.clone(), opponent: karla }),
             "000d 0c 06 04466c6f72 054b61726c61",

@@ -1,7 +1,6 @@
 //! The layout that the profile's text files share: a `KEY = VALUE` on each line.
 
 use std::{
-    cmp::Ordering,
     fmt::Write,
     path::{Path, PathBuf},
 };
@@ -159,10 +158,7 @@ impl TextFile {
         let Ok(format @ 1..) = without_comment(value, str::parse::<u32>) else {
             return Ok(Err(Mistake::Format(newest)));
         };
-        match format.cmp(&newest) {
-            Ordering::Greater => Err(FileError::Newer(self.path.clone())),
-            _ => Ok(Ok(())),
-        }
+        if format > newest { Err(FileError::Newer(self.path.clone())) } else { Ok(Ok(())) }
     }
 
     /// Makes the `format` line, or a new first line, name the newest format.

@@ -22,8 +22,6 @@ pub enum Unheard {
     TooOften,
     /// The opponent has no connection.
     Away,
-    /// The opponent's client cannot show phrases. Servers no longer send this, but it keeps its number.
-    OldClient,
 }
 
 impl Phrase {

@@ -120,7 +120,7 @@ fn a_port_that_is_not_given_back_within_the_grace_time_makes_a_new_line() {
     let mut relay = Relay::start(Conduct::Proper);
     let (mut host, old) = host(&flor, &relay, &["--grace", "1"]);
     relay.restart(Conduct::PortsTaken);
-    host.expect(&["The relay is back, with a new line."]);
+    host.expect(&["The relay is back."]);
     host.out.containing("The old line no longer works");
     let new = Line::next(&mut host);
     assert!(new.code == old.code && new.address != old.address);

@@ -6,8 +6,6 @@ use crate::online::Invitation;
 #[derive(Default)]
 pub(super) struct Inviter {
     shown: Option<Invitation>,
-    /// The line that others were given, which a lost relay may or may not give back.
-    line: Option<String>,
 }
 
 impl Inviter {
@@ -23,19 +21,16 @@ impl Inviter {
                 return;
             }
             if new.trouble.is_none() {
-                console.say(match (old.trouble.is_some(), new.best_line() == self.line) {
-                    (true, true) => "The relay is back.",
-                    (true, false) => "The relay is back, with a new line.",
-                    (false, _) => "The ways to reach you have changed.",
+                console.say(if old.trouble.is_some() {
+                    "The relay is back."
+                } else {
+                    "The ways to reach you have changed."
                 });
             }
         }
         match &new.trouble {
             Some(trouble) => console.warn(trouble),
-            None => {
-                console.say(figures::invitation(new));
-                self.line = new.best_line();
-            }
+            None => console.say(figures::invitation(new)),
         }
         self.shown = Some(new.clone());
     }

@@ -78,10 +78,6 @@ impl Notice {
             Self::Unheard(Unheard::TooOften) => {
                 "Not sent: wait a moment before you say more.".into()
             }
-            Self::Unheard(Unheard::OldClient) => format!(
-                "That was not shown to {}, whose tictactoe is too old.",
-                name(players?.you()?.other())?
-            ),
             Self::Unheard(Unheard::Away) => {
                 format!("That was not shown to {}, who is away.", name(players?.you()?.other())?)
             }

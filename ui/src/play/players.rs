@@ -6,9 +6,8 @@ use tictactoe_protocol::{
 };
 
 /// The kind of match, as this player takes part in it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Mode {
-    #[default]
     Online,
     Watch,
     OneKeyboard,

@@ -67,7 +67,6 @@ impl fmt::Display for Hint {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct TurningPoint {
     pub(crate) loser: Mark,
-    pub(crate) move_number: u8,
     pub(crate) played: Square,
     pub(crate) better: Square,
     was_winning: bool,
@@ -92,7 +91,6 @@ impl TurningPoint {
         let better = Hint::on(board)?.square;
         Some(Self {
             loser,
-            move_number: board.move_number(),
             played,
             better,
             was_winning: value(board) > 0,
@@ -142,7 +140,7 @@ mod tests {
         assert_eq!(point.loser, Mark::X);
         assert_eq!(point.to_string(), "took square 9, but square 3 was the way to win");
         let point = TurningPoint::of(board("1593748")).unwrap();
-        assert_eq!((point.loser, point.played.number(), point.move_number), (Mark::O, 3, 4));
+        assert_eq!((point.loser, point.played.number()), (Mark::O, 3));
     }
 
     #[test]
@@ -155,8 +153,8 @@ mod tests {
                 board.moves().iter().map(|s| s.index()).fold(0, |a, i| a * 9 + i) % 7 == 0;
             if sampled && matches!(board.outcome(), Some(Outcome::Won(_))) {
                 let point = TurningPoint::of(board).unwrap();
-                let earlier = board.moves()[..usize::from(point.move_number) - 1].to_vec();
-                let before = Board::try_from(earlier).unwrap();
+                let earlier = board.moves().iter().copied().take_while(|&s| s != point.played);
+                let before = Board::try_from(Vec::from_iter(earlier)).unwrap();
                 assert!(value(before.play(point.played).unwrap()) > 0);
                 assert!(value(before.play(point.better).unwrap()) <= 0);
             }
