@@ -109,14 +109,16 @@ fn insert(db: &Connection, roster: &Roster, game: &Match) -> rusqlite::Result<()
          VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
     )?;
     let [one, two] = &roster.players.0;
+    // A host's guest is forgotten by their id, which is not their key.
+    let key = |player: &Player| if player.id.is_lasting() { player.id } else { player.ticket.key };
     insert.execute(params![
         roster.id,
         roster.room.as_ref().map(RoomCode::as_str),
         game.first_move().to_string(),
-        one.ticket.key.0,
+        key(one).0,
         one.ticket.token.0,
         one.name.as_str(),
-        two.ticket.key.0,
+        key(two).0,
         two.ticket.token.0,
         two.name.as_str(),
     ])?;

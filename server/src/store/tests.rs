@@ -59,6 +59,16 @@ fn table(db: &Connection, top: u32, asker: u8) -> Vec<String> {
 }
 
 #[test]
+fn forgetting_a_hosts_guest_removes_a_match_that_a_crash_left_behind() {
+    let (mut db, mut roster) = (database(), roster(4, [(1, "Flor"), (2, "Karla")]));
+    let id = Fingerprint::lasting_guest_from([7; 32]);
+    Arc::make_mut(&mut roster).players[Seat::Two].id = id;
+    write(&db, &roster, scored(1, 0, 0));
+    forget::erase(&mut db, id).unwrap();
+    assert!(matches::take(&mut db).unwrap().is_empty());
+}
+
+#[test]
 fn a_late_or_repeated_write_counts_once_and_the_end_removes_the_match() {
     let mut db = database();
     let roster = roster(4, [(1, "Flor"), (2, "Karla")]);
