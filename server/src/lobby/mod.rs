@@ -58,6 +58,8 @@ pub(crate) struct Lobby {
     is_full: watch::Sender<bool>,
     snapshots: watch::Sender<Arc<Snapshot>>,
     removals: broadcast::Sender<Fingerprint>,
+    /// Who was last forgotten, and when.
+    last_removal: Option<(Fingerprint, Instant)>,
     reporter: mpsc::Sender<(u64, Report)>,
     reports: mpsc::Receiver<(u64, Report)>,
     tasks: Tasks,
@@ -89,6 +91,7 @@ impl Lobby {
             is_full: watch::Sender::new(false),
             snapshots: watch::Sender::default(),
             removals: broadcast::Sender::new(REMOVALS),
+            last_removal: None,
             reporter,
             reports,
             tasks: Tasks::new(),
@@ -136,6 +139,7 @@ impl Lobby {
         requests: Option<Requests>,
     ) {
         let mut helpers = self.start_helpers(requests);
+        let mut removals = self.removals.subscribe();
         let mut status = interval(STATUS_INTERVAL);
         status.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -144,6 +148,7 @@ impl Lobby {
                 biased;
                 () = self.context.stop.cancelled() => break,
                 _ = status.tick() => self.log_status(),
+                Ok(key) = removals.recv() => self.last_removal = Some((key, Instant::now())),
                 Some((id, report)) = self.reports.recv() => self.note(id, report),
                 Some(Ok((id, unseated))) = self.tasks.join_next() => {
                     self.update(|directory| directory.remove(id));
@@ -251,13 +256,22 @@ impl Lobby {
 
     /// For a player whom a match task has not seated.
     fn look_again(&mut self, mut seeker: Box<Seeker>) {
+        // A removal goes to every task, and so misses a player who is between two.
+        if let Some((key, at)) = self.last_removal
+            && seeker.seek.player.is(key)
+            && seeker.peer.opened < at
+        {
+            return seeker.peer.reject(Rejection::Removed);
+        }
         let placement = match self.placement(&seeker.peer, &seeker.seek) {
             Ok(placement) => placement,
             Err(reason) => return seeker.peer.reject(reason),
         };
         // Every sleeper ahead takes a probe's time, and the client must not give up meanwhile.
-        let is_held_up = matches!(placement, Placement::Pair(_) | Placement::Behind(_))
-            && seeker.peer.opened.elapsed() >= PROBE_TIME;
+        let is_held_up = matches!(
+            placement,
+            Placement::Pair(_) | Placement::ReclaimSoon(_) | Placement::Behind(_)
+        ) && seeker.peer.opened.elapsed() >= PROBE_TIME;
         let status = *self.status.borrow();
         if is_held_up && let Err(departure) = seeker.keep_waiting(self.context.config.terms, status)
         {
@@ -269,7 +283,10 @@ impl Lobby {
     /// A seat keeps its own place, so only a newcomer can find the server full.
     fn placement(&self, peer: &Peer, seek: &Seek) -> Result<Placement, Rejection> {
         let placement = self.directory.borrow().place(seek)?;
-        if !matches!(placement, Placement::Return(_) | Placement::Reclaim(..)) {
+        if !matches!(
+            placement,
+            Placement::Return(_) | Placement::Reclaim(..) | Placement::ReclaimSoon(_)
+        ) {
             self.grant(peer, Role::Player)?;
         }
         Ok(placement)
@@ -281,6 +298,7 @@ impl Lobby {
             Placement::Pair(id)
             | Placement::Return(id)
             | Placement::Reclaim(id, _)
+            | Placement::ReclaimSoon(id)
             | Placement::Behind(id) => id,
         };
         let slot = match self.reserve(id) {

@@ -154,19 +154,39 @@ fn a_player_who_is_forgotten_during_a_probe_does_not_stay() {
     karla.wait().fails_with(&["ask them why"]);
 }
 
+/// Returns a player who has yet to answer a probe, their opponent's second client, and its id.
+fn run_again_during_a_probe(server: &mut Server, key: &Key) -> (Raw, Raw, String) {
+    let mut probed = Raw::opening(&server.address, &Key::new(), seek(1));
+    assert!(matches!(probed.receive(), Some(ServerMessage::Waiting(_))));
+    let killed = Raw::opening(&server.address, key, seek(2));
+    while probed.receive().unwrap() != ServerMessage::Probe {}
+    drop(killed);
+    let again = Raw::opening(&server.address, key, seek(3));
+    let joined = server.logs("connection{id=3");
+    (probed, again, joined.split("player=").nth(1).unwrap()[..8].into())
+}
+
 #[test]
 fn a_client_that_is_run_again_while_its_match_is_starting_gets_that_seat() {
-    let (mut server, key) = (Server::start(&[]), Key::new());
-    let mut slow = Raw::opening(&server.address, &Key::new(), seek(1));
-    assert!(matches!(slow.receive(), Some(ServerMessage::Waiting(_))));
-    let killed = Raw::opening(&server.address, &key, seek(2));
-    while slow.receive().unwrap() != ServerMessage::Probe {}
-    drop(killed);
-    let mut again = Raw::opening(&server.address, &key, seek(3));
-    server.logs("connection{id=3");
-    slow.send(&[ClientMessage::Present]);
+    let mut server = Server::start(&["--max-connections", "2"]);
+    let (mut probed, mut again, _) = run_again_during_a_probe(&mut server, &Key::new());
+    probed.send(&[ClientMessage::Present]);
     let answer = again.receive();
     assert!(matches!(answer, Some(ServerMessage::Seated(_))), "{answer:?}");
+}
+
+#[test]
+fn a_client_that_waits_behind_a_starting_match_is_forgotten_too() {
+    let (mut server, key) = (Server::start(&[]), Key::new());
+    let (mut probed, mut again, id) = run_again_during_a_probe(&mut server, &key);
+    let mut viewer = Raw::opening(&server.address, &key, Opening::Lobby { room: None });
+    viewer.receive().unwrap();
+    let mut forget = Server::run_in(server.dir.path(), &["forget", &id]);
+    let removed = ServerMessage::Rejected(Rejection::Removed);
+    while viewer.receive().unwrap() != removed {}
+    probed.send(&[ClientMessage::Present]);
+    while again.receive().unwrap() != removed {}
+    assert_eq!(forget.wait().code, Some(0));
 }
 
 #[test]

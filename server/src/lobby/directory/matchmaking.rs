@@ -23,8 +23,9 @@ pub(in crate::lobby) enum Placement {
     Return(u64),
     /// To take this seat back, if its player is not there.
     Reclaim(u64, Seat),
-    /// To a match that is starting in their room, or with a seat that may be theirs. They are
-    /// placed again once it has started or failed to.
+    /// To a match that is starting, with a seat that they can take back once it has.
+    ReclaimSoon(u64),
+    /// To a room's match that is starting. If it does not start, the room is free after all.
     Behind(u64),
 }
 
@@ -39,7 +40,7 @@ impl<T> Directory<T> {
         let room = seek.room.clone();
         if let Some((id, seat)) = self.seat_to_reclaim(seek, room.as_ref()) {
             return Ok(match self.stage(id) {
-                Stage::Starting => Placement::Behind(id),
+                Stage::Starting => Placement::ReclaimSoon(id),
                 _ => Placement::Reclaim(id, seat),
             });
         }

@@ -146,7 +146,7 @@ fn a_player_whose_match_is_starting_is_not_queued_a_second_time() {
     let again = |who| Seek { player: player(who, 99), ..join(who, "") };
     assert_eq!(
         [2, 3, 4].map(|who| directory.place(&again(who))),
-        [Behind(1), Behind(1), Open].map(Ok)
+        [ReclaimSoon(1), ReclaimSoon(1), Open].map(Ok)
     );
 }
 
