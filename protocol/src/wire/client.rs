@@ -122,7 +122,8 @@ pub enum ClientMessage {
     Leave,
     /// Shows that the client is there, and asks the same of the server.
     Ping,
-    /// The answer to a [`Probe`](super::ServerMessage::Probe).
+    /// The answer to a [`Probe`](super::ServerMessage::Probe). In a lobby, it says that a person is
+    /// looking.
     Present,
     /// Says a phrase to the opponent and the watchers.
     Say(Phrase),

@@ -91,7 +91,7 @@ pub enum Rejection {
     /// The store cannot be read just now, or results cannot be saved.
     #[error("the server cannot read or save its scores")]
     NoScores,
-    /// The seat that was asked for by its id is not open.
+    /// The seat that was asked for by its id is not open, or a tournament's match was called off.
     #[error("that seat is gone")]
     SeatTaken,
     /// The operator has had the server forget this player, or a tournament's organiser has removed

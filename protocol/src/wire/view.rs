@@ -63,7 +63,7 @@ pub struct View {
     /// Whether the latest result may not have been saved.
     pub unsaved: bool,
     /// Whether a move that ends the round is waiting for a player who has not been back since
-    /// the server restarted.
+    /// the server restarted or stalled.
     pub held: bool,
 }
 

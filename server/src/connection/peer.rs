@@ -138,7 +138,7 @@ impl Peer {
         self.connection.flush().await
     }
 
-    pub(crate) fn refuse(&mut self, refusal: Refusal) {
+    fn refuse(&mut self, refusal: Refusal) {
         self.answer_useless(&ServerMessage::Refused(refusal));
     }
 

@@ -87,7 +87,7 @@ pub(crate) struct Seeker {
     pub(crate) is_waiting: bool,
 }
 
-/// The way to a match task. Deliveries are boxed, because every inbox sets memory aside for 32.
+/// The way to a match task. Deliveries are boxed, because tokio allocates slots 32 at a time.
 pub(crate) type Inbox = mpsc::Sender<Box<Delivery>>;
 
 /// From the lobby or a tournament to a match task.
@@ -103,7 +103,6 @@ pub(crate) enum Delivery {
 
 /// The operator or a tournament's organiser removes a player, so that player's connections and
 /// match must end.
-#[derive(Clone)]
 pub(crate) struct Removal {
     pub(crate) key: Fingerprint,
     /// Dropped once the task has queued its last write about the player.

@@ -20,7 +20,7 @@ const LOCK: &str = "server.lock";
 const JOURNAL: &str = "scores.db-wal";
 const JOURNAL_HEADER_BYTES: u64 = 32;
 /// At this size the journal is copied into the file, and results wait meanwhile. Until then, many
-/// writes to a page become one. Only a server that never has a quiet second gets this far.
+/// writes to a page become one. A quiet second usually empties it long before.
 const JOURNAL_BYTES: u32 = 32 << 20;
 /// Small, because a result changes a few bytes on about eight pages, and each is written whole.
 const PAGE_BYTES: u32 = 1024;

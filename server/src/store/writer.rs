@@ -21,7 +21,7 @@ use crate::limits::SAVE_TIME;
 const GATHER_TIME: Duration = Duration::from_millis(4);
 /// After this long without a write, a failed one is tried again, or else the journal is emptied.
 const IDLE_TIME: Duration = Duration::from_secs(1);
-/// How long results may wait while the journal is emptied of a forgotten player.
+/// How long emptying the journal waits for a reader, after a player has been forgotten.
 const ERASE_TIME: Duration = Duration::from_millis(250);
 
 pub(super) struct Writer {
