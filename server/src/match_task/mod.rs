@@ -147,7 +147,7 @@ impl Context {
         inbox_size: usize,
     ) -> Inbox {
         let (sender, inbox) = mpsc::channel(inbox_size);
-        let task = MatchTask {
+        let mut task = MatchTask {
             id,
             inbox,
             status,
@@ -159,18 +159,19 @@ impl Context {
             stop: self.stop.child_token(),
         };
         let span = info_span!(parent: None, "match", id);
-        tasks.spawn(survive_panic(id, task.run(start)).instrument(span));
+        let running = async move { task.run(start).await };
+        tasks.spawn(survive_panic(id, running).instrument(span));
         sender
     }
 }
 
 impl MatchTask {
     /// Returns the players who have found no seat here. The lobby looks again for each.
-    async fn run(mut self, start: Start) -> Vec<Seeker> {
+    async fn run(&mut self, start: Start) -> Vec<Seeker> {
         let mut unseated = Vec::new();
         // Boxed, so that the memory used while waiting is freed once the match starts.
         if let Some(mut playing) = Box::pin(self.begin(start, &mut unseated)).await {
-            playing.run(&mut self).await;
+            playing.run(self).await;
         }
 
         self.inbox.close();
