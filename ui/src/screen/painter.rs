@@ -75,7 +75,15 @@ pub(super) fn paint_over(parts: &[Buffer]) -> String {
 fn paint_cells(shown: &Frame, next: &Frame) -> String {
     let mut pen = Pen::default();
     for part in shown.changes(next) {
-        for (x, y, cell) in shown.cells(part).diff_iter(&next.cells(part)) {
+        let mut before = shown.cells(part);
+        // Some terminals keep a flag as two letters, and one stays if the other is overwritten. So
+        // the second column of a wide character is never taken for a blank.
+        for at in 1..before.content.len() {
+            if before.content[at - 1].cell_width() > 1 {
+                before.content[at].set_symbol("");
+            }
+        }
+        for (x, y, cell) in before.diff_iter(&next.cells(part)) {
             pen.put(Position { x, y }, cell);
         }
     }

@@ -51,6 +51,18 @@ fn text_keeps_its_columns_whether_a_terminal_draws_an_emoji_narrow_or_wide() {
     }
 }
 
+#[test]
+fn a_flag_leaves_nothing_behind_on_a_terminal_that_keeps_it_as_two_letters() {
+    let (window, flag) = (Rect::new(0, 0, 8, 2), "🇧🇷");
+    let [before, after] = [format!("Ana{flag}"), "Ana".to_owned()].map(|name| {
+        let mut frame = Frame::new(window, true);
+        frame.add(window, Ink::Span(name.into()));
+        frame
+    });
+    let output = paint(None, &before) + &paint(Some(&before), &after);
+    assert_eq!(seen(window, &output.replace(flag, "BR")), seen(window, "Ana"));
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_turn_clock_ticks_without_a_frame_unless_more_has_changed() {
     let mut ticking = Vec::new();
