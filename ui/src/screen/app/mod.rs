@@ -282,6 +282,7 @@ impl App {
         // The help would hide a new match.
         if news.iter().any(|news| matches!(news, EntryNews::Paired(_))) {
             self.popup.take_if(|popup| *popup == Popup::Help);
+            self.has_wrong_layout = false;
         }
         match entrant.take(news).await {
             Ok(rings) => self.bell |= rings,
@@ -294,6 +295,7 @@ impl App {
         self.bell |= notices.iter().any(|&notice| play.game.session.rings_for(notice));
         notices.retain(|&notice| !self.flow.mutes(notice, &play.game.session));
         let has_begun = notices.contains(&Notice::Seated);
+        self.has_wrong_layout &= !has_begun;
         play.take(notices);
 
         let session = &mut play.game.session;

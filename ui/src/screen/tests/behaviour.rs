@@ -236,3 +236,11 @@ async fn a_letter_of_another_script_gets_a_word_on_the_layout() {
     screen.shows("Switch to a Latin keyboard layout.").shows("Play again?");
     screen.after("y").await.shows("Round 2");
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_word_on_the_layout_does_not_outlast_the_wait() {
+    let mut screen = Fixture::online(Activity::Join).await.after("н").await;
+    screen.shows("Switch to a Latin keyboard layout.");
+    let seated = screen.hear(ServerMessage::Seated(info(["Flor", "Karla"]))).await;
+    seated.hear(ServerMessage::View(crate::testing::game("").into())).await.shows("Round 1");
+}
