@@ -13,6 +13,7 @@ use ratatui_core::{
     widgets::Widget,
 };
 use tokio::time::Instant;
+use unicode_width::UnicodeWidthStr;
 
 use super::widgets::{art::LargeMark, scoreboard::TurnClock};
 
@@ -133,7 +134,11 @@ impl Ink {
     fn apply(&self, area: Rect, cells: &mut Buffer) {
         match self {
             Self::Blank => clear(area, cells),
+            Self::Span(span) if overflows(span, area) => cut(area, span, cells),
             Self::Span(span) => replace(area, span, cells),
+            Self::Line(line) if overflows(line, area) => {
+                cut(area, line.clone().left_aligned(), cells)
+            }
             Self::Line(line) => replace(area, line, cells),
             Self::Mark(mark, row, style) => {
                 for (at, character) in area.positions().zip(mark.row(*row)) {
@@ -156,6 +161,16 @@ impl Ink {
 fn replace(area: Rect, widget: impl Widget, cells: &mut Buffer) {
     clear(area, cells);
     widget.render(area, cells);
+}
+
+fn overflows(text: &impl ToString, area: Rect) -> bool {
+    text.to_string().trim_end().width() > area.width.into()
+}
+
+/// Draws the start of text that is too long for `area`, and an ellipsis.
+fn cut(area: Rect, text: impl Widget, cells: &mut Buffer) {
+    replace(area, text, cells);
+    cells[(area.right() - 1, area.y)].set_char('…');
 }
 
 fn clear(area: Rect, cells: &mut Buffer) {

@@ -9,7 +9,7 @@ use super::fitted;
 /// How a column is laid out. Each is as wide as its heading or its widest cell.
 #[derive(Clone, Copy)]
 pub(crate) enum Column {
-    /// Aligned to the right.
+    /// Aligned to the right. If the headings do not fit, it has only the first letter of its own.
     Number,
     /// Aligned to the left, and cut if the table is too wide, but never to less than its heading.
     Name,
@@ -24,7 +24,11 @@ pub(crate) fn table<const N: usize>(
     gap: &str,
     width: usize,
 ) -> Vec<String> {
-    let heading = columns.map(|(title, _)| title.to_owned());
+    let is_narrow = columns.map(|(title, _)| title).join(gap).width() > width;
+    let heading = columns.map(|(title, column)| match column {
+        Column::Number if is_narrow => title.trim().chars().take(1).collect(),
+        _ => title.to_owned(),
+    });
     let lines: Vec<_> = iter::once(heading).chain(rows).collect();
     let widths: [usize; N] =
         std::array::from_fn(|at| lines.iter().map(|line| line[at].width()).max().unwrap_or(0));

@@ -209,6 +209,23 @@ async fn on_a_phone_a_name_outlasts_its_id_and_columns_keep_their_headings() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn the_smallest_window_shows_the_choice_and_every_column_and_marks_what_it_cuts() {
+    let mut screens = screens().await;
+    for (name, wanted) in [
+        ("menu", "Play the computer \""),
+        ("leaderboard", "W D L"),
+        ("lobby", "Waiting for an oppone…"),
+        ("hosting", "For a friend who is…"),
+    ] {
+        let (_, screen) = screens.iter_mut().find(|(own, _)| *own == name).unwrap();
+        let text = screen.backend(24, 12, COLOUR).to_string();
+        assert!(text.contains(wanted), "{text}");
+    }
+    let mut form = Fixture::menu().await.after("3\n→→").await;
+    assert!(form.backend(24, 12, COLOUR).to_string().contains("hard [perfect]"));
+}
+
+#[tokio::test(start_paused = true)]
 async fn on_a_phone_a_popup_says_that_it_goes_on_and_scrolls_to_its_end() {
     let mut screens = screens().await;
     screens.retain(|(name, _)| ["hosting", "lobby", "changed_key"].contains(name));

@@ -136,6 +136,16 @@ async fn an_entrant_on_a_phone_sees_their_rank_and_the_time_left() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn a_podium_in_a_narrow_window_has_its_points_and_its_list() {
+    let mut screen = Fixture::entrant(Stage::Over, Pairing::Free).await;
+    for height in 12..20 {
+        let text = screen.text(24, height);
+        assert!(text.contains(" 1  Karla"), "{text}");
+    }
+    assert!(screen.text(24, 20).contains("12 pt"));
+}
+
+#[tokio::test(start_paused = true)]
 async fn no_step_of_the_podium_has_larger_names_than_a_higher_one() {
     let mut tie = Fixture::ranking(Stage::Over, &[(1, "Yuki"), (1, "Ines"), (3, "Noah")]).await;
     for name in ["Yuki", "Ines", "Noah"] {

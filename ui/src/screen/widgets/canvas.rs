@@ -90,7 +90,13 @@ impl<'a> Canvas<'a> {
     }
 
     /// Puts the lines in the middle of `area` as one block, and returns where.
-    pub(crate) fn centred(&mut self, area: Rect, lines: Vec<Line<'_>>) -> Rect {
+    pub(crate) fn centred(&mut self, area: Rect, mut lines: Vec<Line<'_>>) -> Rect {
+        if lines.len() > area.height.into() {
+            lines.truncate(area.height.into());
+            if let Some(last) = lines.last_mut() {
+                last.push_span("…");
+            }
+        }
         let text = Text::from(lines);
         let block = middle(area, text.width(), text.height());
         self.put(block, text);

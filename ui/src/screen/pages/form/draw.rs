@@ -122,16 +122,24 @@ fn draw_options(
     has_focus: bool,
 ) {
     let chosen = if has_focus { canvas.theme.highlight() } else { Theme::STRONG };
+    let options = input.field.options();
+    let width = |option: &str| cells(option.width() + 2);
+    // In a narrow window the first options make way, so that the chosen one is in sight.
+    let last = options.iter().position(|option| *option == input.text.value()).unwrap_or(0);
+    let fits_from = |&first: &usize| {
+        options[first..=last].iter().map(|option| width(option)).sum::<u16>() <= area.width
+    };
+    let first = (0..last).find(fits_from).unwrap_or(last);
     let mut x = area.x;
-    for (index, option) in input.field.options().into_iter().enumerate() {
+    for (index, option) in options.into_iter().enumerate().skip(first) {
         let text = if option == input.text.value() {
             Span::styled(format!("[{option}]"), chosen)
         } else {
             Span::raw(format!(" {option} "))
         };
-        let own = Rect { x, width: cells(option.width() + 2), ..area }.intersection(area);
+        let own = Rect { x, width: width(&option), ..area }.intersection(area);
         canvas.put(own, text);
         canvas.hotspots.push((own, Action::Choose { field, option: index }));
-        x += cells(option.width() + 2);
+        x += width(&option);
     }
 }

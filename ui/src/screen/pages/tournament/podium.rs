@@ -28,6 +28,8 @@ const MAX_STEP_WIDTH: u16 = 66;
 const LARGE_HEIGHT: u16 = 13;
 const LARGE_WIDTH: u16 = 16;
 const LEAST_HEIGHT: u16 = 8;
+/// Under the steps, the list needs a gap, a name and its page number.
+const LEAST_LIST_HEIGHT: u16 = 3;
 
 /// `you` is marked in the list.
 pub(super) fn draw(
@@ -47,10 +49,10 @@ pub(super) fn draw(
     let places = standings.chunk_by(|one, other| one.rank == other.rank);
     let places = Vec::from_iter(places.filter(|place| place[0].rank <= 3 && place[0].points > 0));
     let mut list = area;
-    if !places.is_empty() && area.height >= LEAST_HEIGHT {
+    if !places.is_empty() && area.height >= LEAST_HEIGHT + LEAST_LIST_HEIGHT {
         let height = (area.height * 2 / 3).max(LEAST_HEIGHT);
         draw_steps(canvas, Rect { height, ..area }, &places);
-        let used = (height + 1).min(area.height);
+        let used = height + 1;
         list = Rect { y: area.y + used, height: area.height - used, ..area };
     }
     let width = roll.width(canvas.theme, list);
@@ -81,7 +83,12 @@ fn draw_steps(canvas: &mut Canvas<'_>, area: Rect, places: &[&[Placing]]) {
             Some(rows) => Text::from_iter(rows),
             None => Text::from(rank.to_string()),
         };
-        face.push_line(in_points(points));
+        let in_full = in_points(points);
+        face.push_line(if cells(in_full.len()) > step.width {
+            format!("{points} pt")
+        } else {
+            in_full
+        });
         let style = canvas.theme.medal(rank);
         let blank = Line::styled(" ".repeat(step.width.into()), style);
         canvas.put(step, Text::from(vec![blank; step.height.into()]));
