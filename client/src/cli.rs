@@ -80,7 +80,7 @@ struct HostFlags {
     room: Room,
 
     /// Let a friend who is elsewhere in through a relay that runs `bore server`, such as bore.pub.
-    /// The defaults are then to listen on loopback, and for a match 90 s of grace
+    /// The defaults are then to listen on loopback and, except in a tournament, 90 s of grace
     #[arg(long, value_name = "RELAY", value_parser = unechoed::<RelayAddress>())]
     #[arg(conflicts_with = "room")]
     via: Option<RelayAddress>,
