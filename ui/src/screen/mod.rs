@@ -2,9 +2,10 @@
 //!
 //! The `app` shows the flow's steps as `pages`, which each hold their state and draw it with the
 //! `widgets` into a `frame`. `keys` maps keys to actions, and `display` and `painter` put frames on
-//! the terminal.
+//! the terminal. Countdowns change on the `beat`.
 
 mod app;
+mod beat;
 mod display;
 mod frame;
 mod keys;
@@ -78,7 +79,8 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
             turn = Some(display.turn(cause));
         }
         let pause = (wanted.is_some() && !is_due).then_some(next_frame);
-        let tick = if stale.is_none() { app.page.next_second(Instant::now()) } else { None };
+        let tick = beat::next(Instant::now(), |time| app.page.next_second(time));
+        let tick = tick.filter(|_| stale.is_none());
         let mut control = None;
         tokio::select! {
             biased;
