@@ -8,17 +8,13 @@ use tokio::time::Instant;
 /// Also the most by which a countdown is shown late.
 const BEAT: Duration = Duration::from_millis(50);
 
+/// By the real clock, because a test's paused clock may have run far ahead of another's.
 static FIRST: LazyLock<Instant> = LazyLock::new(|| std::time::Instant::now().into());
 
-/// The beat that is to show the next change, given what finds the first change after a time.
-pub(super) fn next(
-    now: Instant,
-    change_after: impl FnOnce(Instant) -> Option<Instant>,
-) -> Option<Instant> {
-    // A change since the last beat is in the past, but has not been shown yet.
-    let last = now - Duration::from_nanos_u128((now - *FIRST).as_nanos() % BEAT.as_nanos());
-    let beats = (change_after(last)? - last).div_duration_f64(BEAT).ceil();
-    Some(last + BEAT * (beats as u32).max(1))
+/// The first beat that is not before `time`.
+pub(super) fn round_up(time: Instant) -> Instant {
+    let since_first = (time - *FIRST).as_nanos();
+    time + Duration::from_nanos_u128(since_first.next_multiple_of(BEAT.as_nanos()) - since_first)
 }
 
 #[cfg(test)]
@@ -26,14 +22,9 @@ mod tests {
     use super::*;
 
     #[test]
-    fn changes_within_a_beat_are_shown_together_at_its_end_whenever_one_asks() {
+    fn changes_within_a_beat_are_shown_together_at_its_end() {
         let at = |ms| *FIRST + Duration::from_millis(ms);
-        for change in [1001, 1020, 1050] {
-            for now in [0, 7, 1000, 1010, 1049] {
-                let change_after = |time| (time < at(change)).then(|| at(change));
-                assert_eq!(next(at(now), change_after), Some(at(1050)), "{change} at {now}");
-                assert_eq!(next(at(1050), change_after), None);
-            }
-        }
+        let shown = [1000, 1001, 1020, 1050, 1051].map(at).map(round_up);
+        assert_eq!(shown, [1000, 1050, 1050, 1050, 1100].map(at));
     }
 }

@@ -27,6 +27,7 @@ pub(super) struct Display<'a> {
     theme: Theme,
     /// What the terminal shows, if that is known.
     shown: Option<Frame>,
+    drawn_at: Instant,
     has_terminal: bool,
     wants_size: bool,
     correction: Option<Correction>,
@@ -54,6 +55,7 @@ impl<'a> Display<'a> {
             window,
             theme,
             shown: None,
+            drawn_at: Instant::now(),
             has_terminal: false,
             wants_size: false,
             correction: None,
@@ -105,16 +107,23 @@ impl<'a> Display<'a> {
         }
     }
 
+    /// The time that the countdowns on the terminal show.
+    pub(super) const fn drawn_at(&self) -> Instant {
+        self.drawn_at
+    }
+
     /// Brings the turn clocks up to date. Returns false if that takes a whole frame.
     pub(super) fn tick(&mut self) -> bool {
+        self.drawn_at = Instant::now();
         let shown = self.shown.as_mut().filter(|_| self.output.is_idle());
-        let changes = shown.map(|shown| shown.tick(Instant::now())).unwrap_or_default();
+        let changes = shown.map(|shown| shown.tick(self.drawn_at)).unwrap_or_default();
         self.output.write(&painter::paint_over(&changes));
         !changes.is_empty()
     }
 
     pub(super) fn draw(&mut self, app: &mut App) {
-        let (frame, targets) = draw(app, self.area(), self.theme, Instant::now());
+        self.drawn_at = Instant::now();
+        let (frame, targets) = draw(app, self.area(), self.theme, self.drawn_at);
         if mem::take(&mut self.wants_size) {
             self.output.write(painter::ASK_FOR_SIZE);
         }

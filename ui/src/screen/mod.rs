@@ -79,8 +79,7 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
             turn = Some(display.turn(cause));
         }
         let pause = (wanted.is_some() && !is_due).then_some(next_frame);
-        let tick = beat::next(Instant::now(), |time| app.page.next_second(time));
-        let tick = tick.filter(|_| stale.is_none());
+        let tick = app.page.next_second(display.drawn_at()).filter(|_| stale.is_none());
         let mut control = None;
         tokio::select! {
             biased;
@@ -109,7 +108,7 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
                 app.follow(change).await;
                 (stale, turn) = (Some(Cause::News), None);
             }
-            Some(()) = OptionFuture::from(tick.map(sleep_until)) => {
+            Some(()) = OptionFuture::from(tick.map(beat::round_up).map(sleep_until)) => {
                 if !display.tick() {
                     stale = Some(Cause::News);
                 }
