@@ -6,7 +6,7 @@
 use std::ops::Range;
 
 use ratatui_core::{
-    buffer::Buffer,
+    buffer::{Buffer, CellWidth},
     layout::{Position, Rect},
     style::{Modifier, Style},
     text::{Line, Span},
@@ -170,7 +170,11 @@ fn overflows(text: &impl ToString, area: Rect) -> bool {
 /// Draws the start of text that is too long for `area`, and an ellipsis.
 fn cut(area: Rect, text: impl Widget, cells: &mut Buffer) {
     replace(area, text, cells);
-    cells[(area.right() - 1, area.y)].set_char('…');
+    // A wide character would hide an ellipsis in its second column.
+    let reaches_end = |at: &Position| at.x + cells[*at].cell_width() >= area.right();
+    if let Some(last) = area.positions().find(reaches_end) {
+        cells[last].set_char('…');
+    }
 }
 
 fn clear(area: Rect, cells: &mut Buffer) {

@@ -9,7 +9,7 @@ use super::fitted;
 /// How a column is laid out. Each is as wide as its heading or its widest cell.
 #[derive(Clone, Copy)]
 pub(crate) enum Column {
-    /// Aligned to the right. If the headings do not fit, it has only the first letter of its own.
+    /// Aligned to the right. If the headings do not fit, its heading is cut to one letter.
     Number,
     /// Aligned to the left, and cut if the table is too wide, but never to less than its heading.
     Name,

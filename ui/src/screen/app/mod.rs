@@ -279,7 +279,7 @@ impl App {
 
     async fn follow_entry(&mut self, news: Vec<EntryNews>) {
         let Page::Entrant(entrant) = &mut self.page else { return };
-        // The help would hide a new match.
+        // The help, or the word on the layout, would hide part of a new match.
         if news.iter().any(|news| matches!(news, EntryNews::Paired(_))) {
             self.popup.take_if(|popup| *popup == Popup::Help);
             self.has_wrong_layout = false;

@@ -63,6 +63,18 @@ fn a_flag_leaves_nothing_behind_on_a_terminal_that_keeps_it_as_two_letters() {
     assert_eq!(seen(window, &output.replace(flag, "BR")), seen(window, "Ana"));
 }
 
+#[test]
+fn text_that_is_cut_ends_in_an_ellipsis_whatever_its_characters_widths() {
+    let window = Rect::new(0, 0, 4, 2);
+    for (text, shown) in
+        [("Karla", "Kar…"), ("李小龍", "李…"), ("a李小", "a李…"), ("Flor  ", "Flor")]
+    {
+        let mut frame = Frame::new(window, true);
+        frame.add(window, Ink::Span(text.into()));
+        assert_eq!(seen(window, &paint(None, &frame)), seen(window, shown));
+    }
+}
+
 #[tokio::test(start_paused = true)]
 async fn a_turn_clock_ticks_without_a_frame_unless_more_has_changed() {
     let mut ticking = Vec::new();

@@ -215,7 +215,7 @@ async fn the_smallest_window_shows_the_choice_and_every_column_and_marks_what_it
         ("menu", "Play the computer \""),
         ("leaderboard", "W D L"),
         ("lobby", "Waiting for an oppone…"),
-        ("hosting", "For a friend who is…"),
+        ("hosting", "For a friend who is …"),
     ] {
         let (_, screen) = screens.iter_mut().find(|(own, _)| *own == name).unwrap();
         let text = screen.backend(24, 12, COLOUR).to_string();
@@ -223,6 +223,8 @@ async fn the_smallest_window_shows_the_choice_and_every_column_and_marks_what_it
     }
     let mut form = Fixture::menu().await.after("3\n→→").await;
     assert!(form.backend(24, 12, COLOUR).to_string().contains("hard [perfect]"));
+    let mut form = Fixture::menu().await.after("2\nabcdefghijklmnopqrstuvwxyz←←").await;
+    assert!(form.backend(24, 12, COLOUR).to_string().contains("vwxy \""));
 }
 
 #[tokio::test(start_paused = true)]

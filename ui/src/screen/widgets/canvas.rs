@@ -94,7 +94,7 @@ impl<'a> Canvas<'a> {
         if lines.len() > area.height.into() {
             lines.truncate(area.height.into());
             if let Some(last) = lines.last_mut() {
-                last.push_span("…");
+                last.push_span(" …");
             }
         }
         let text = Text::from(lines);

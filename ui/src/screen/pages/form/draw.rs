@@ -102,10 +102,15 @@ fn draw_text(canvas: &mut Canvas<'_>, area: Rect, input: &FieldInput, has_focus:
         text => Span::raw(text),
     };
     let scroll = input.text.visual_scroll(area.width.saturating_sub(1).into());
-    let mut columns = 0;
+    let (mut columns, mut used) = (0, 0);
     let in_sight = text.content.graphemes(true).skip_while(|grapheme| {
         columns += grapheme.width();
         columns <= scroll
+    });
+    // Cut here, because an ellipsis would hide the character under the caret.
+    let in_sight = in_sight.take_while(|grapheme| {
+        used += grapheme.width();
+        used <= area.width.into()
     });
     canvas.put(area, Span::styled(in_sight.collect::<String>(), text.style));
     if has_focus && !area.is_empty() {
@@ -121,19 +126,19 @@ fn draw_options(
     input: &FieldInput,
     has_focus: bool,
 ) {
-    let chosen = if has_focus { canvas.theme.highlight() } else { Theme::STRONG };
+    let style = if has_focus { canvas.theme.highlight() } else { Theme::STRONG };
     let options = input.field.options();
     let width = |option: &str| cells(option.width() + 2);
     // In a narrow window the first options make way, so that the chosen one is in sight.
-    let last = options.iter().position(|option| *option == input.text.value()).unwrap_or(0);
+    let chosen = options.iter().position(|option| *option == input.text.value()).unwrap_or(0);
     let fits_from = |&first: &usize| {
-        options[first..=last].iter().map(|option| width(option)).sum::<u16>() <= area.width
+        options[first..=chosen].iter().map(|option| width(option)).sum::<u16>() <= area.width
     };
-    let first = (0..last).find(fits_from).unwrap_or(last);
+    let first = (0..chosen).find(fits_from).unwrap_or(chosen);
     let mut x = area.x;
     for (index, option) in options.into_iter().enumerate().skip(first) {
         let text = if option == input.text.value() {
-            Span::styled(format!("[{option}]"), chosen)
+            Span::styled(format!("[{option}]"), style)
         } else {
             Span::raw(format!(" {option} "))
         };
