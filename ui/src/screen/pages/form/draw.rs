@@ -142,9 +142,9 @@ fn draw_options(
         } else {
             Span::raw(format!(" {option} "))
         };
-        let own = Rect { x, width: width(&option), ..area }.intersection(area);
+        let own = Rect { x, width: width(option), ..area }.intersection(area);
         canvas.put(own, text);
         canvas.hotspots.push((own, Action::Choose { field, option: index }));
-        x += width(&option);
+        x += width(option);
     }
 }
