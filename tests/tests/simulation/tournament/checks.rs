@@ -81,12 +81,15 @@ fn points_are_those_told(last: &Overview, matches: &[Told]) {
 }
 
 fn nobody_waits_long(overviews: &[(Instant, Overview)]) {
-    let mut both_free_since: BTreeMap<[u32; 2], Instant> = BTreeMap::new();
+    // A wait begins again on a return. If the old link was found dead only then, no overview has
+    // shown the entrant as away.
+    let stay = |row: &Listed| (row.id, row.returns);
+    let mut both_free_since: BTreeMap<[(u32, u32); 2], Instant> = BTreeMap::new();
     for (now, overview) in overviews {
         let is_patient = both_free_since.values().all(|&since| *now - since <= LONGEST_WAIT);
         assert!(is_patient, "two free entrants were kept waiting");
         let is_running = matches!(overview.stage, Stage::Running(_));
-        let free = Vec::from_iter(free(overview).filter(|_| is_running).map(|row| row.id));
+        let free = Vec::from_iter(free(overview).filter(|_| is_running).map(stay));
         let pairs = free.iter().flat_map(|&one| free.iter().map(move |&two| [one, two]));
         let since = |pair| (pair, both_free_since.get(&pair).copied().unwrap_or(*now));
         both_free_since = pairs.filter(|[one, two]| one < two).map(since).collect();
