@@ -47,20 +47,24 @@ pub fn is_on_link(ip: IpAddr) -> bool {
 }
 
 fn is_in_network(ip: IpAddr, own: &IfAddr) -> bool {
-    // Some tunnels have an empty mask, which would take in the whole internet.
-    match (ip, own) {
+    // Not by the netmask: on Windows `if_addrs` has to guess that, and leaves it empty if it cannot.
+    let (same_bits, prefix) = match (ip, own) {
         (IpAddr::V4(ip), IfAddr::V4(own)) => {
-            own.prefixlen > 0 && ip & own.netmask == own.ip & own.netmask
+            ((ip.to_bits() ^ own.ip.to_bits()).leading_zeros(), own.prefixlen)
         }
         (IpAddr::V6(ip), IfAddr::V6(own)) => {
-            own.prefixlen > 0 && ip & own.netmask == own.ip & own.netmask
+            ((ip.to_bits() ^ own.ip.to_bits()).leading_zeros(), own.prefixlen)
         }
-        _ => false,
-    }
+        _ => return false,
+    };
+    // Some tunnels have an empty prefix, which would take in the whole internet.
+    prefix > 0 && same_bits >= prefix.into()
 }
 
 #[cfg(test)]
 mod tests {
+    use if_addrs::{Ifv4Addr, Ifv6Addr};
+
     use super::*;
 
     fn origin(ip: &str) -> Origin {
@@ -75,6 +79,26 @@ mod tests {
         for ip in ["203.0.113.9", "100.128.0.1", "172.32.0.1", "2001:db8::1"] {
             assert!(!origin(ip).is_nearby(), "{ip}");
         }
+    }
+
+    #[test]
+    fn an_own_network_is_as_wide_as_its_prefix_though_its_netmask_is_empty() {
+        let has = |own: &str, prefixlen, ip: &str| {
+            let own = match own.parse().unwrap() {
+                IpAddr::V4(ip) => {
+                    IfAddr::V4(Ifv4Addr { ip, netmask: 0.into(), prefixlen, broadcast: None })
+                }
+                IpAddr::V6(ip) => {
+                    IfAddr::V6(Ifv6Addr { ip, netmask: 0.into(), prefixlen, broadcast: None })
+                }
+            };
+            is_in_network(ip.parse().unwrap(), &own)
+        };
+        assert!(has("203.0.113.1", 25, "203.0.113.127"));
+        assert!(!has("203.0.113.1", 25, "203.0.113.128"));
+        assert!(has("2001:db8::1", 64, "2001:db8::ffff:0:0:2"));
+        assert!(!has("2001:db8::1", 64, "2001:db8:0:1::1"));
+        assert!(!has("203.0.113.1", 0, "203.0.113.2"));
     }
 
     #[test]
