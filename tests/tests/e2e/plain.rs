@@ -95,7 +95,7 @@ fn a_pipe_with_no_name_gets_a_neutral_one_of_its_own_that_takes_the_seat_back() 
     let join = |person: &Person| {
         let mut command = person.command(&["join", &server.address]);
         let mut program = Program::start(command.env("USER", "karla.schmidt"));
-        let line = program.out.containing(". To choose a name, add --name NAME.");
+        let line = program.out.containing(". To choose a name, add --name NAME to a command");
         let name = line.strip_prefix("You play as ").unwrap().split('.').next().unwrap();
         assert!(name.starts_with("Player "), "{name}");
         (program, name.to_owned())

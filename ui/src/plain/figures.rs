@@ -107,7 +107,7 @@ pub(super) fn scoreboard(players: &Players, score: Score) -> String {
 }
 
 pub(super) fn neutral_name(name: &Name) -> String {
-    format!("You play as {name}. To choose a name, add --name NAME.")
+    format!("You play as {name}. To choose a name, add --name NAME to a command such as join.")
 }
 
 pub(super) fn invitation(invitation: &Invitation) -> String {
