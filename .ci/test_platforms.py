@@ -82,10 +82,11 @@ class Matches(Case):
         folder = self.enterContext(tempfile.TemporaryDirectory())
         key = f"{folder}/key"
         subprocess.check_call(["ssh-keygen", "-q", "-ted25519", "-N", "", "-f", key])
-        ssh = ["ssh", "-F", "/dev/null", "-i", key, "-p", port, "-l", "Karla"]
+        ssh = ["ssh", "-F", "/dev/null", "-i", key, "-p", port]
         ssh += ["-oIdentitiesOnly=yes", "-oIdentityAgent=none", "-oBatchMode=yes"]
         ssh += [f"-oUserKnownHostsFile={folder}/hosts", "-oGlobalKnownHostsFile=none"]
-        karla = self.start([*ssh, "-oStrictHostKeyChecking=accept-new", "127.0.0.1"])
+        ssh += ["-oStrictHostKeyChecking=accept-new", "127.0.0.1"]
+        karla = self.start([*ssh, "join", "--name", "Karla"])
         karla.expect("You are Karla")
         self.play(flor, karla)
 
