@@ -5,11 +5,12 @@
 
 use std::{
     collections::HashMap,
+    future::ready,
     sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
     time::Duration,
 };
 
-use futures_util::future::select_all;
+use futures_util::{StreamExt, stream::FuturesUnordered};
 use tictactoe_protocol::{text::Name, tls::Fingerprint, wire::PROBE_TIME};
 use tokio::time::{Instant, timeout};
 
@@ -80,6 +81,6 @@ async fn is_anyone_there(links: Vec<Arc<Link>>, is_known_shared: bool) -> bool {
     if links.is_empty() || is_known_shared {
         return !links.is_empty();
     }
-    let answers = select_all(links.iter().map(|link| Box::pin(link.confirm())));
-    timeout(PROBE_TIME, answers).await.is_ok()
+    let answers = FuturesUnordered::from_iter(links.iter().map(|link| link.ask()));
+    timeout(PROBE_TIME, answers.any(ready)).await.unwrap_or(false)
 }

@@ -37,13 +37,20 @@ impl Link {
 
     /// Resolves once the client is known to be there.
     pub(super) async fn confirm(&self) {
-        if self.heard_at().elapsed() <= FRESH {
-            return;
+        if self.heard_at().elapsed() > FRESH {
+            self.ask().await;
         }
+    }
+
+    /// Resolves once the client has answered, with true, or the connection has closed.
+    pub(super) async fn ask(&self) -> bool {
         // russh has no plain ping once a connection runs. So this asks the client to cancel a
         // forwarding that never existed, which every client answers with a no.
         let _ = self.handle.cancel_forward_tcpip(String::new(), 0).await;
         self.answered_at.send_replace(Instant::now());
+        // russh gives the same error for that no and for a closed connection. Only the second ends
+        // the keyboard.
+        self.typed_at.has_changed().is_ok()
     }
 
     /// Waits until a ping is due, and returns whether the client answers it in time.

@@ -60,6 +60,28 @@ fn the_seat_and_the_name_wait_for_the_same_address_and_user_and_for_no_other() {
     });
 }
 
+/// A machine whose ssh has died in an outage resets the old connection when it next hears on it.
+#[test]
+fn an_old_connection_that_closes_when_it_is_asked_is_not_another_guest() {
+    run(async {
+        let server = Server::start(&[]);
+        let mut flor = waiting_flor(&server);
+        let link = Proxy::to(&server.address);
+        let mut old = in_round_two(&mut flor, &link.address).await?;
+        old.wait_for_line("Karla plays 9.").await?;
+        link.go_dead();
+
+        let session = log_in(&server.address, "pupil", None).await?;
+        let reset = std::thread::spawn(move || {
+            link.wait_until_swallowed();
+            link.close_server_ends();
+        });
+        let _karla = assert_back(session).await?;
+        reset.join().unwrap();
+        Ok(())
+    });
+}
+
 #[cfg(unix)]
 #[test]
 fn the_seat_waits_through_a_restart_and_the_store_holds_no_address_or_user() {
