@@ -2,7 +2,10 @@
 
 use std::{
     future::poll_fn,
-    sync::Arc,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
     task::{Context, Poll},
 };
 
@@ -37,6 +40,8 @@ pub(crate) struct Caller {
     pub(crate) place: Place,
     /// An SSH player's ui has no socket of its own.
     pub(crate) socket: Option<Socket>,
+    /// Tells an SSH player's link of a probe, since their ui would answer without them.
+    pub(crate) is_probed: Option<Arc<AtomicBool>>,
 }
 
 /// What is known of an SSH player with no key. Several guests may share what stands in for a key.
@@ -63,6 +68,7 @@ pub(crate) struct Peer {
     /// How many more pings and refused messages the peer may send.
     useless: Allowance,
     is_flooding: bool,
+    is_probed: Option<Arc<AtomicBool>>,
     span: Span,
     refusals: Arc<Refusals>,
     _socket: Option<Socket>,
@@ -102,6 +108,7 @@ impl Peer {
             heard: Instant::now(),
             useless: limits::USELESS_MESSAGES,
             is_flooding: false,
+            is_probed: caller.is_probed,
             span: Span::current(),
             refusals,
             _socket: caller.socket,
@@ -117,6 +124,14 @@ impl Peer {
 
     pub(crate) fn send(&mut self, message: &ServerMessage) {
         self.connection.send(message);
+    }
+
+    /// Asks whether the player is there. If so, they answer with Present.
+    pub(crate) fn probe(&mut self) {
+        if let Some(is_probed) = &self.is_probed {
+            is_probed.store(true, Ordering::Relaxed);
+        }
+        self.send(&ServerMessage::Probe);
     }
 
     /// Starts counting the peer's silence. A client does not ping before it has had its first

@@ -96,8 +96,15 @@ impl<T: Tls> Handshaker<T> {
         if start[0] == tls::FIRST_BYTE {
             let greeting = Box::pin(async {
                 let (stream, key) = timeout_at(deadline, self.tls.accept(stream)).await??;
-                let place = Place::default();
-                let caller = Caller { id, origin, key, guest: None, place, socket: Some(socket) };
+                let caller = Caller {
+                    id,
+                    origin,
+                    key,
+                    guest: None,
+                    place: Place::default(),
+                    socket: Some(socket),
+                    is_probed: None,
+                };
                 self.greeter.greet(stream, caller, deadline).await
             });
             let arrival = paced(&self.turns, greeting).await?;

@@ -123,7 +123,7 @@ impl Seating {
             return self.reports.push(Report::Redirect(seeker));
         }
         if let Some(holder) = &mut self.connections.players[seat] {
-            holder.send(&ServerMessage::Probe);
+            holder.probe();
         }
         self.claims.add(seat, seeker, now);
     }

@@ -97,7 +97,7 @@ async fn until_second(
 /// Makes sure that a player who has been waiting is still there, since their machine may have gone
 /// to sleep.
 async fn probe(task: &MatchTask, first: &mut Seeker) -> Result<(), Departure> {
-    first.peer.send(&ServerMessage::Probe);
+    first.peer.probe();
     let answer = timeout(PROBE_TIME, first.peer.listen_for(&ClientMessage::Present));
     match task.stop.run_until_cancelled(answer).await {
         Some(Ok(answer)) => answer,

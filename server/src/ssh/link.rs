@@ -4,7 +4,13 @@
 //! prevent that, all that the ui says is held back until the player's ssh has been heard from. A dead
 //! link then looks to the match, and to the ui, just as it does for an installed client.
 
-use std::time::Duration;
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
 use futures_util::StreamExt;
 use russh::server::Handle;
@@ -28,16 +34,20 @@ pub(super) struct Link {
     handle: Handle,
     typed_at: watch::Receiver<Instant>,
     answered_at: watch::Sender<Instant>,
+    /// Set by a probe, and cleared by the client's next answer. Until then no sign of life is fresh,
+    /// because the link may have died since.
+    pub(super) is_probed: Arc<AtomicBool>,
 }
 
 impl Link {
     pub(super) fn new(handle: Handle, typed_at: watch::Receiver<Instant>) -> Self {
-        Self { handle, typed_at, answered_at: watch::Sender::new(Instant::now()) }
+        let answered_at = watch::Sender::new(Instant::now());
+        Self { handle, typed_at, answered_at, is_probed: Arc::default() }
     }
 
     /// Resolves once the client is known to be there.
     pub(super) async fn confirm(&self) {
-        if self.heard_at().elapsed() > FRESH {
+        if self.is_probed.load(Ordering::Relaxed) || self.heard_at().elapsed() > FRESH {
             self.ask().await;
         }
     }
@@ -48,6 +58,7 @@ impl Link {
         // forwarding that never existed, which every client answers with a no.
         let _ = self.handle.cancel_forward_tcpip(String::new(), 0).await;
         self.answered_at.send_replace(Instant::now());
+        self.is_probed.store(false, Ordering::Relaxed);
         // russh gives the same error for that no and for a closed connection. Only the second ends
         // the keyboard.
         self.typed_at.has_changed().is_ok()

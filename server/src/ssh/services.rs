@@ -154,6 +154,7 @@ impl Player {
             guest: None,
             place: self.place.clone(),
             socket: None,
+            is_probed: Some(Arc::clone(&self.link.is_probed)),
         };
         let greeter = &self.context.greeter;
         let deadline = Instant::now() + HANDSHAKE_TIME;

@@ -161,7 +161,7 @@ async fn follow(
             },
             changed = news.changed() => changed.map_err(|_| Departure::Left)?,
             Some(asker) = probes.recv(), if probe.is_none() => {
-                peer.send(&ServerMessage::Probe);
+                peer.probe();
                 probe = Some(asker);
             }
             Some(()) = OptionFuture::from(rank_due) => {}
