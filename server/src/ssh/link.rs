@@ -5,6 +5,7 @@
 //! link then looks to the match, and to the ui, just as it does for an installed client.
 
 use std::{
+    future::pending,
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -45,23 +46,30 @@ impl Link {
         Self { handle, typed_at, answered_at, is_probed: Arc::default() }
     }
 
-    /// Resolves once the client is known to be there.
+    /// Resolves once the client is known to be there. A connection that has closed lets the ui's last
+    /// words through too, unless they may be the answer to a probe.
     pub(super) async fn confirm(&self) {
-        if self.is_probed.load(Ordering::Relaxed) || self.heard_at().elapsed() > FRESH {
+        if self.is_probed.load(Ordering::Relaxed) {
+            if !self.ask().await {
+                pending().await
+            }
+        } else if self.heard_at().elapsed() > FRESH {
             self.ask().await;
         }
     }
 
-    /// Resolves once the client has answered, with true, or the connection has closed.
+    /// Returns true once the client has answered, or false once the connection has closed.
     pub(super) async fn ask(&self) -> bool {
         // russh has no plain ping once a connection runs. So this asks the client to cancel a
         // forwarding that never existed, which every client answers with a no.
         let _ = self.handle.cancel_forward_tcpip(String::new(), 0).await;
-        self.answered_at.send_replace(Instant::now());
-        self.is_probed.store(false, Ordering::Relaxed);
-        // russh gives the same error for that no and for a closed connection. Only the second ends
-        // the keyboard.
-        self.typed_at.has_changed().is_ok()
+        // russh reports that no as it does a closed connection, but only the latter drops the keyboard.
+        let is_open = self.typed_at.has_changed().is_ok();
+        if is_open {
+            self.answered_at.send_replace(Instant::now());
+            self.is_probed.store(false, Ordering::Relaxed);
+        }
+        is_open
     }
 
     /// Waits until a ping is due, and returns whether the client answers it in time.

@@ -234,18 +234,26 @@ fn a_window_is_clamped_and_one_of_no_size_is_80_by_24() {
 }
 
 #[test]
-fn a_key_takes_its_seat_back_from_a_dead_connection() {
+fn a_key_takes_its_seat_back_from_a_dead_connection_even_one_that_closes_when_it_is_probed() {
     run(async {
-        let server = Server::start(&[]);
-        let (mut flor, link) = (waiting_flor(&server), Proxy::to(&server.address));
-        let mut old = log_in(&link.address, "karla", Some("ed25519")).await?.run("join").await?;
-        flor.feed("1\n2\n3\n");
-        old.press("4\n").await?;
-        old.wait_for_line("Flor plays 2.").await?;
-        link.go_dead();
-        let karla = log_in(&server.address, "karla", Some("ed25519")).await?.run("join").await?;
-        karla.press("5\n").await?;
-        flor.expect(&["Flor wins."]);
+        for closes in [false, true] {
+            let server = Server::start(&[]);
+            let (mut flor, link) = (waiting_flor(&server), Proxy::to(&server.address));
+            let mut old =
+                log_in(&link.address, "karla", Some("ed25519")).await?.run("join").await?;
+            flor.feed("1\n2\n3\n");
+            old.press("4\n").await?;
+            old.wait_for_line("Flor plays 2.").await?;
+            link.go_dead();
+            let karla =
+                log_in(&server.address, "karla", Some("ed25519")).await?.run("join").await?;
+            if closes {
+                link.wait_until_swallowed();
+                link.close_server_ends();
+            }
+            karla.press("5\n").await?;
+            flor.expect(&["Flor wins."]);
+        }
         Ok(())
     });
 }
