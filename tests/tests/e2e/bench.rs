@@ -60,7 +60,15 @@ fn idle_ssh_players_are_drawn_nothing() {
 
 #[test]
 fn bystanders_play_beside_clocks_and_redraws() {
-    let figures = figures(&["clocks", "--players=4", "--redrawing=2", "--seconds=1"]);
+    // On a busy machine, an unoptimised build draws the largest window so slowly that a probe times out.
+    let figures = figures(&[
+        "clocks",
+        "--players=4",
+        "--redrawing=2",
+        "--columns=80",
+        "--rows=24",
+        "--seconds=1",
+    ]);
     assert!(figures["beside_redraws.p50_ms"].as_f64().unwrap() > 0.0);
 }
 
