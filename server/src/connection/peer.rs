@@ -40,7 +40,7 @@ pub(crate) struct Caller {
     pub(crate) place: Place,
     /// An SSH player's ui has no socket of its own.
     pub(crate) socket: Option<Socket>,
-    /// Tells an SSH player's link of a probe, since their ui would answer without them.
+    /// Set at each probe, so that an SSH player's link asks their ssh before it lets the ui answer.
     pub(crate) is_probed: Option<Arc<AtomicBool>>,
 }
 

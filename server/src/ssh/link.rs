@@ -46,8 +46,8 @@ impl Link {
         Self { handle, typed_at, answered_at, is_probed: Arc::default() }
     }
 
-    /// Resolves once the client is known to be there. A connection that has closed lets the ui's last
-    /// words through too, unless they may be the answer to a probe.
+    /// Resolves once the client is known to be there. It also resolves if the connection has closed,
+    /// so that the ui's Leave still arrives, but not after a probe, since the ui's Present must not.
     pub(super) async fn confirm(&self) {
         if self.is_probed.load(Ordering::Relaxed) {
             if !self.ask().await {
@@ -63,7 +63,8 @@ impl Link {
         // russh has no plain ping once a connection runs. So this asks the client to cancel a
         // forwarding that never existed, which every client answers with a no.
         let _ = self.handle.cancel_forward_tcpip(String::new(), 0).await;
-        // russh reports that no as it does a closed connection, but only the latter drops the keyboard.
+        // russh gives the same error for that no and for a closed connection. But by then a closed one
+        // has dropped its handler, and with it the sender of `typed_at`.
         let is_open = self.typed_at.has_changed().is_ok();
         if is_open {
             self.answered_at.send_replace(Instant::now());
@@ -108,4 +109,61 @@ pub fn hold_back<F: Future<Output = ()> + Send + 'static>(
     });
     let input = Box::pin(confirmed.take_until(cut.cancelled_owned()));
     Box::new(join(StreamReader::new(input), to_ui))
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::FutureExt;
+    use russh::server::{Handler, start_stream};
+    use tictactoe_protocol::tls::Identity;
+    use tokio::io::{AsyncWriteExt, DuplexStream, duplex};
+
+    use super::*;
+    use crate::ssh::{HostKey, handler::config};
+
+    /// Owns the sender of `typed_at`, as the real handler does.
+    struct Typist {
+        _typed_at: watch::Sender<Instant>,
+    }
+
+    impl Handler for Typist {
+        type Error = russh::Error;
+    }
+
+    /// A link whose client has just typed, and will answer nothing. Dropping the stream closes it.
+    async fn just_died() -> (Link, DuplexStream) {
+        let (mut near, far) = duplex(4096);
+        near.write_all(b"SSH-2.0-test\r\n").await.unwrap();
+        let config = config(HostKey::of(&Identity::generate().unwrap()).unwrap().0);
+        let (sender, typed_at) = watch::channel(Instant::now());
+        let typist = Typist { _typed_at: sender };
+        let (handle, protocol) = start_stream(Arc::new(config), far, typist).await.unwrap();
+        tokio::spawn(protocol);
+        (Link::new(handle, typed_at), near)
+    }
+
+    async fn is_confirmed(link: &Link) -> bool {
+        timeout_at(Instant::now() + SILENCE_LIMIT, link.confirm()).await.is_ok()
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_key_just_typed_confirms_a_move_but_answers_no_later_question() {
+        let (link, _client) = just_died().await;
+        assert!(link.confirm().now_or_never().is_some());
+        assert!(link.ask().now_or_never().is_none());
+        link.is_probed.store(true, Ordering::Relaxed);
+        assert!(!is_confirmed(&link).await);
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_closed_connection_lets_a_leave_through_but_answers_no_probe() {
+        let (link, client) = just_died().await;
+        tokio::time::advance(2 * FRESH).await;
+        assert!(!is_confirmed(&link).await);
+        drop(client);
+        assert!(is_confirmed(&link).await);
+        link.is_probed.store(true, Ordering::Relaxed);
+        assert!(!link.ask().await);
+        assert!(!is_confirmed(&link).await);
+    }
 }
