@@ -111,7 +111,13 @@ async fn serve(mut host: TcpStream, conduct: Conduct, waiting: Waiting) -> Resul
 async fn announce_visitors(mut host: TcpStream, port: TcpListener, waiting: Waiting) -> Result<()> {
     send(&mut host, json!({"Hello": port.local_addr()?.port()})).await?;
     loop {
-        let Ok(accepted) = timeout(HEARTBEAT, port.accept()).await else {
+        let accepted = tokio::select! {
+            biased;
+            // A host says nothing more here, so this is its end.
+            _ = host.read_u8() => return Ok(()),
+            accepted = timeout(HEARTBEAT, port.accept()) => accepted,
+        };
+        let Ok(accepted) = accepted else {
             send(&mut host, json!("Heartbeat")).await?;
             continue;
         };
