@@ -1,17 +1,13 @@
 //! Hosting through a relay, which here is a fake on loopback.
 
-use std::{
-    fs,
-    io::Write,
-    net::{TcpListener, TcpStream},
-};
+use std::{fs, io::Write, net::TcpStream};
 
 use futures_util::{StreamExt, stream::FuturesUnordered};
 use tictactoe_tests::programs::PATIENCE;
 use tokio::{io::AsyncReadExt, time::timeout};
 
 use crate::support::{
-    Conduct, Person, Program, Relay, Server, X_WINS, play,
+    Conduct, Mock, Person, Program, Raw, Relay, Server, X_WINS, play,
     ssh::{FIXTURES, WAITING, log_in, run},
 };
 
@@ -198,7 +194,10 @@ fn a_friend_whose_host_has_gone_is_not_sent_to_their_own_network() {
 
 #[test]
 fn each_failure_names_its_step_and_shows_no_line() {
-    let closed = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
+    // The near end of a connection holds a port on which nothing listens, so no other test gets it.
+    let mock = Mock::new();
+    let held = Raw::socket(&mock.address);
+    let closed = held.local_addr().unwrap();
     let stranger = Server::start(&[]);
     let strangers_port = stranger.address.rsplit(':').next().unwrap().parse().unwrap();
     let says = |text: &str| Conduct::Says(text.into());
