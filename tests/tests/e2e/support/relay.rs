@@ -13,7 +13,7 @@ use tokio::{
     io::{AsyncReadExt, AsyncWriteExt, copy_bidirectional},
     net::{TcpListener, TcpStream},
     task::JoinSet,
-    time::timeout,
+    time::sleep,
 };
 use tokio_util::task::AbortOnDropHandle;
 
@@ -111,20 +111,18 @@ async fn serve(mut host: TcpStream, conduct: Conduct, waiting: Waiting) -> Resul
 async fn announce_visitors(mut host: TcpStream, port: TcpListener, waiting: Waiting) -> Result<()> {
     send(&mut host, json!({"Hello": port.local_addr()?.port()})).await?;
     loop {
-        let accepted = tokio::select! {
+        tokio::select! {
             biased;
             // A host says nothing more here, so this is its end.
             _ = host.read_u8() => return Ok(()),
-            accepted = timeout(HEARTBEAT, port.accept()) => accepted,
-        };
-        let Ok(accepted) = accepted else {
-            send(&mut host, json!("Heartbeat")).await?;
-            continue;
-        };
-        let (visitor, from) = accepted?;
-        visitor.set_nodelay(true)?;
-        waiting.lock().unwrap().insert(from.to_string(), visitor);
-        send(&mut host, json!({"Connection": from.to_string()})).await?;
+            accepted = port.accept() => {
+                let (visitor, from) = accepted?;
+                visitor.set_nodelay(true)?;
+                waiting.lock().unwrap().insert(from.to_string(), visitor);
+                send(&mut host, json!({"Connection": from.to_string()})).await?;
+            }
+            () = sleep(HEARTBEAT) => send(&mut host, json!("Heartbeat")).await?,
+        }
     }
 }
 
