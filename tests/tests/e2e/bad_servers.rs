@@ -5,14 +5,12 @@ use tictactoe_protocol::{
     wire::{ServerMessage, preamble},
 };
 
-use crate::support::{Mock, Person, Raw, Server};
+use crate::support::{ClosedPort, Mock, Person, Raw, Server};
 
 #[test]
 fn a_closed_port_is_refused() {
-    // The near end of a connection holds a port on which nothing listens.
-    let mock = Mock::new();
-    let held = Raw::socket(&mock.address);
-    let address = held.local_addr().unwrap().to_string();
+    let port = ClosedPort::new();
+    let address = port.address.to_string();
     Person::new("Flor").join(&address).wait().fails_with(&[&address, "refused", "is running"]);
 }
 

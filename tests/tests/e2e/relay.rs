@@ -7,7 +7,7 @@ use tictactoe_tests::programs::PATIENCE;
 use tokio::{io::AsyncReadExt, time::timeout};
 
 use crate::support::{
-    Conduct, Mock, Person, Program, Raw, Relay, Server, X_WINS, play,
+    ClosedPort, Conduct, Person, Program, Relay, Server, X_WINS, play,
     ssh::{FIXTURES, WAITING, log_in, run},
 };
 
@@ -194,10 +194,7 @@ fn a_friend_whose_host_has_gone_is_not_sent_to_their_own_network() {
 
 #[test]
 fn each_failure_names_its_step_and_shows_no_line() {
-    // The near end of a connection holds a port on which nothing listens, so no other test gets it.
-    let mock = Mock::new();
-    let held = Raw::socket(&mock.address);
-    let closed = held.local_addr().unwrap();
+    let closed = ClosedPort::new();
     let stranger = Server::start(&[]);
     let strangers_port = stranger.address.rsplit(':').next().unwrap().parse().unwrap();
     let says = |text: &str| Conduct::Says(text.into());
@@ -211,11 +208,12 @@ fn each_failure_names_its_step_and_shows_no_line() {
         (says("{\"Hello\":0}\0"), "not bore's protocol"),
         (says(&" ".repeat(100_000)), "more than 256 bytes"),
         (says("{\"Hel"), "went silent"),
-        (Conduct::Promises(closed.port()), "nothing gets through"),
+        (Conduct::Promises(closed.address.port()), "nothing gets through"),
         (Conduct::Promises(strangers_port), "leads to another key"),
     ]
     .map(|(conduct, step)| (Relay::start(conduct), step));
-    let mut cases = vec![(closed.to_string(), "no relay answers there (connection refused)")];
+    let mut cases =
+        vec![(closed.address.to_string(), "no relay answers there (connection refused)")];
     cases.extend(relays.iter().map(|(relay, step)| (relay.address.clone(), *step)));
 
     let hosts = Vec::from_iter(cases.into_iter().map(|(address, step)| {

@@ -7,7 +7,7 @@ use portable_pty::{CommandBuilder, PtySize, native_pty_system};
 use rustix::process::{Pid, Signal, kill_process};
 use tictactoe_tests::{programs::PATIENCE, terminal::Terminal};
 
-use crate::support::{Mock, Person, Raw, Server};
+use crate::support::{ClosedPort, Person, Server};
 
 const LOCAL: &[&str] = &["local", "--name", "Flor", "--name", "Karla"];
 
@@ -71,9 +71,8 @@ fn pid(terminal: &Terminal) -> Pid {
 
 #[test]
 fn an_error_stays_visible_and_from_the_menu_it_returns_to_the_field() -> Result<()> {
-    let (flor, mock) = (Person::new("Flor"), Mock::new());
-    let held = Raw::socket(&mock.address);
-    let closed = held.local_addr()?.to_string();
+    let (flor, port) = (Person::new("Flor"), ClosedPort::new());
+    let closed = port.address.to_string();
     let mut direct = flor.at_terminal(&["join", &closed, "--name", "Flor"]);
     assert!(direct.wait_for_exit()?.exit_code() == 1 && direct.is_as_it_was());
     direct.wait_for("connection refused")?;

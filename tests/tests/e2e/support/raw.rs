@@ -2,7 +2,7 @@
 
 use std::{
     io::{self, Read, Write},
-    net::{TcpListener, TcpStream},
+    net::{SocketAddr, TcpListener, TcpStream},
 };
 
 use bytes::BytesMut;
@@ -177,5 +177,20 @@ impl Mock {
         let mut stream = tls::server(self.listener.accept().unwrap().0, key);
         let _ = stream.conn.complete_io(&mut stream.sock);
         stream.conn.peer_certificates().is_some()
+    }
+}
+
+/// A port that refuses connections, and that no other test can take while this lives. It is the near
+/// end of a connection, on which nothing listens.
+pub(crate) struct ClosedPort {
+    pub(crate) address: SocketAddr,
+    _ends: (TcpStream, Mock),
+}
+
+impl ClosedPort {
+    pub(crate) fn new() -> Self {
+        let far = Mock::new();
+        let near = Raw::socket(&far.address);
+        Self { address: near.local_addr().unwrap(), _ends: (near, far) }
     }
 }
