@@ -68,8 +68,8 @@ pub(crate) mod ssh {
     pub(crate) const REQUESTS: Allowance = Allowance::new(500, Duration::from_millis(20));
     /// How long a player who is neither waiting, playing online nor watching may press no key.
     pub(crate) const IDLE_TIME: Duration = Duration::from_secs(15 * 60);
-    /// Columns and rows. Each cell takes time to draw.
-    pub(crate) const WINDOW: (u16, u16) = (250, 80);
+    /// The columns and rows that are drawn on. Each cell takes time and memory.
+    pub(crate) const WINDOW: (u16, u16) = (100, 36);
 }
 
 /// The most connections that the open-file limit allows.

@@ -217,16 +217,21 @@ fn a_flood_of_input_or_requests_ends_that_session_alone() {
 }
 
 #[test]
-fn a_window_is_clamped_and_one_of_no_size_is_80_by_24() {
+fn a_large_window_is_drawn_in_its_middle_and_one_of_no_size_is_80_by_24() {
     run(async {
         let server = Server::start(&[]);
-        for (columns, rows, last_row) in [(0, 0, 24), (100, 30, 30), (u32::MAX, u32::MAX, 80)] {
+        for (columns, rows, (last_row, left)) in [
+            (0, 0, (24, 2)),
+            (100, 30, (30, 2)),
+            (250, 80, (58, 77)),
+            (u32::MAX, u32::MAX, (32786, 32720)),
+        ] {
             let session = log_in(&server.address, "k", None).await?;
             session.channel.request_pty(false, "xterm", columns, rows, 0, 0, &[]).await?;
             let mut session = session.run("computer --name K").await?;
             session.press("q").await?;
             assert_eq!(session.wait_for_exit().await?, 0);
-            let reaches = |row| text(&session.out).contains(&format!("\x1b[{row};2H"));
+            let reaches = |row| text(&session.out).contains(&format!("\x1b[{row};{left}H"));
             assert!(reaches(last_row) && !reaches(last_row + 1), "{columns}x{rows}");
         }
         Ok(())

@@ -226,7 +226,7 @@ pub(crate) fn is_called_off(session: &Session) -> bool {
 }
 
 /// `6:42`
-pub(crate) fn countdown(left: Duration) -> String {
+fn countdown(left: Duration) -> String {
     minutes(whole_seconds(left))
 }
 

@@ -16,7 +16,7 @@ mod lobby;
 mod nearby;
 
 pub(crate) use dialer::Dialer;
-pub(crate) use entry::{Entry, EntryNews, Table, countdown, is_called_off, time_left};
+pub(crate) use entry::{Entry, EntryNews, Table, is_called_off, time_left};
 pub(crate) use invitation::read_pasted;
 pub use invitation::{Commands, Invitation};
 pub(crate) use leaderboard::{Leaderboard, fetch_scores};

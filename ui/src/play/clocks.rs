@@ -48,6 +48,15 @@ pub(crate) struct Countdown {
 }
 
 impl Countdown {
+    pub(crate) fn until(end: Instant, now: Instant) -> Self {
+        Self { left: end - now, since: Some(now) }
+    }
+
+    /// When the [seconds](Self::seconds) next change.
+    pub(crate) fn next_tick(self, now: Instant) -> Option<Instant> {
+        self.reaches(self.seconds(now).checked_sub(1)?)
+    }
+
     pub(crate) fn seconds(self, now: Instant) -> u32 {
         whole_seconds(self.left(now))
     }
@@ -57,7 +66,7 @@ impl Countdown {
     }
 
     /// When the countdown comes down to `seconds`, if it is going to.
-    fn reaches(self, seconds: u32) -> Option<Instant> {
+    pub(crate) fn reaches(self, seconds: u32) -> Option<Instant> {
         let to_go = self.left.checked_sub(Duration::from_secs(seconds.into()))?;
         if to_go.is_zero() { None } else { Some(self.since? + to_go) }
     }
@@ -146,14 +155,5 @@ impl Clocks {
         }
         warnings.retain(|&(at, _)| Some(at) > self.warned);
         warnings
-    }
-
-    /// When the next of the shown numbers changes.
-    pub(crate) fn next_second(&self, now: Instant) -> Option<Instant> {
-        let all = [self.turn(), self.time_to_return()]
-            .into_iter()
-            .chain(Seat::ALL.map(|seat| self.away(seat)))
-            .flatten();
-        all.filter_map(|countdown| countdown.reaches(countdown.seconds(now).checked_sub(1)?)).min()
     }
 }

@@ -1,24 +1,24 @@
 //! Takes over the terminal, keeps it showing the app, and gives it back.
 
-use std::{future::ready, mem, time::Duration};
+use std::{future::pending, mem, time::Duration};
 
-use futures_util::future::BoxFuture;
+use futures_util::future::OptionFuture;
 use ratatui_core::layout::Rect;
-use tokio::time::{Instant, timeout};
+use tokio::time::{Instant, sleep_until, timeout};
 
-use super::{
-    app::{App, draw},
-    frame::Frame,
-    painter,
-};
+use super::{app::App, canvas::Canvas, layout::middle, painter};
 use crate::{
     error::Error,
-    platform::{Output, Theme, Window},
+    platform::{Output, Signal, Theme, Window},
 };
 
 /// The columns and rows of a terminal that does not say.
 const ASSUMED_SIZE: (u16, u16) = (80, 24);
-
+/// The least time between two frames, so that a flood of keys piles up no work.
+const FRAME_TIME: Duration = Duration::from_millis(10);
+/// The same for resizes, each of which repaints the whole window.
+const RESIZE_TIME: Duration = Duration::from_millis(50);
+/// How long a signal that is on its way may take to arrive.
 const SIGNAL_TIME: Duration = Duration::from_millis(100);
 
 pub(super) struct Display<'a> {
@@ -26,20 +26,23 @@ pub(super) struct Display<'a> {
     window: Box<dyn Window>,
     theme: Theme,
     /// What the terminal shows, if that is known.
-    shown: Option<Frame>,
+    shown: Option<Canvas>,
     drawn_at: Instant,
+    /// When the next frame is due, and why.
+    due: Option<(Instant, Cause)>,
     has_terminal: bool,
     wants_size: bool,
     correction: Option<Correction>,
 }
 
 /// Why a new frame is needed.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Cause {
-    /// A key, a click or a resize.
-    Player,
-    /// The game or the time has moved on.
+    /// The game or the time has moved on. Such a frame never waits behind other players' frames.
     News,
+    /// A key or a click.
+    Player,
+    Resize,
 }
 
 /// The size that the terminal has given in its own words. It holds until the window reports a change.
@@ -56,6 +59,7 @@ impl<'a> Display<'a> {
             theme,
             shown: None,
             drawn_at: Instant::now(),
+            due: None,
             has_terminal: false,
             wants_size: false,
             correction: None,
@@ -69,24 +73,30 @@ impl<'a> Display<'a> {
         Ok(())
     }
 
-    /// Assumes that another program has had the terminal, so the next frame is drawn in full.
-    pub(super) fn reset(&mut self) -> Result<(), Error> {
+    /// Assumes that another program has had the terminal, so the next frame is painted in full.
+    fn reset(&mut self) -> Result<(), Error> {
         self.shown = None;
         // This fails only on a terminal that has closed.
         self.window.set_raw(true).map_err(|_| Error::TerminalClosed)
     }
 
-    /// Some ssh clients never pass a resize on. The question goes with the next frame, and the
-    /// terminal's answer comes as input.
-    pub(super) const fn ask_for_size(&mut self) {
+    /// Also asks the terminal for its size, since some ssh clients never pass a resize on. The
+    /// answer comes as input.
+    pub(super) fn redraw(&mut self) -> Result<(), Error> {
         self.wants_size = true;
+        self.reset()
     }
 
-    pub(super) fn correct_size(&mut self, columns: u16, rows: u16) {
-        self.correction =
-            Some(Correction { reported: self.window.size(), actual: (columns, rows) });
+    /// `actual` is the size, if the terminal itself has said it.
+    pub(super) fn resize(&mut self, actual: Option<(u16, u16)>) -> Result<(), Error> {
+        if let Some(actual) = actual {
+            self.correction = Some(Correction { reported: self.window.size(), actual });
+        }
+        self.request_frame(Cause::Resize);
+        self.reset()
     }
 
+    /// The part of the window that is drawn on.
     fn area(&mut self) -> Rect {
         let reported = self.window.size();
         self.correction.take_if(|correction| correction.reported != reported);
@@ -96,34 +106,46 @@ impl<'a> Display<'a> {
                 size => size,
             };
         let (most_columns, most_rows) = self.window.largest();
-        Rect::new(0, 0, columns.min(most_columns), rows.min(most_rows))
+        middle(Rect::new(0, 0, columns, rows), most_columns, most_rows)
     }
 
-    /// Resolves when the next frame may be drawn. News never waits behind other players' frames.
-    pub(super) fn turn(&self, cause: Cause) -> BoxFuture<'static, ()> {
-        match cause {
-            Cause::Player => self.window.turn_to_draw(),
-            Cause::News => Box::pin(ready(())),
+    pub(super) fn request_frame(&mut self, cause: Cause) {
+        let at = self.drawn_at + if cause == Cause::Resize { RESIZE_TIME } else { FRAME_TIME };
+        if cause == Cause::News || self.due.is_none_or(|(due, _)| at < due) {
+            self.due = Some((at, cause));
         }
     }
 
-    /// The time that the countdowns on the terminal show.
-    pub(super) const fn drawn_at(&self) -> Instant {
-        self.drawn_at
-    }
-
-    /// Brings the turn clocks up to date. Returns false if that takes a whole frame.
-    pub(super) fn tick(&mut self) -> bool {
-        self.drawn_at = Instant::now();
-        let shown = self.shown.as_mut().filter(|_| self.output.is_idle());
-        let changes = shown.map(|shown| shown.tick(self.drawn_at)).unwrap_or_default();
-        self.output.write(&painter::paint_over(&changes));
-        !changes.is_empty()
+    /// Writes the last frame out, and waits until the next is due, which a slow terminal puts off.
+    /// A signal ends the wait early. Cancel safe.
+    pub(super) async fn until_frame_or_signal(&mut self) -> Result<Option<Signal>, Error> {
+        while !self.output.is_idle() {
+            if let Some(signal) = self.output.next().await? {
+                return Ok(Some(signal));
+            }
+        }
+        let due = self.due;
+        let takes_turns = due.is_some_and(|(_, cause)| cause != Cause::News);
+        let turn = OptionFuture::from(takes_turns.then(|| self.window.turn_to_draw()));
+        let frame = async {
+            match due {
+                None => pending().await,
+                Some((at, _)) if at > Instant::now() => sleep_until(at).await,
+                // A timer would round the time up to its next millisecond.
+                Some(_) => {}
+            }
+            turn.await;
+        };
+        tokio::select! {
+            biased;
+            signal = self.output.next() => signal,
+            () = frame => Ok(None),
+        }
     }
 
     pub(super) fn draw(&mut self, app: &mut App) {
-        self.drawn_at = Instant::now();
-        let (frame, targets) = draw(app, self.area(), self.theme, self.drawn_at);
+        let canvas = app.draw(self.area(), self.theme);
+        app.note_frame(&canvas);
         if mem::take(&mut self.wants_size) {
             self.output.write(painter::ASK_FOR_SIZE);
         }
@@ -133,9 +155,10 @@ impl<'a> Display<'a> {
         if let Some(text) = app.clipboard.take() {
             self.output.write(&painter::copy(&text));
         }
-        self.output.write(&painter::paint(self.shown.as_ref(), &frame));
-        self.shown = Some(frame);
-        app.set_targets(targets);
+        self.output.write(&painter::paint(self.shown.take(), &canvas));
+        self.drawn_at = canvas.now;
+        self.due = canvas.expires.map(|at| (at, Cause::News));
+        self.shown = Some(canvas);
     }
 
     /// Gives the shell a normal terminal until the player comes back, or until an interrupt.

@@ -10,7 +10,7 @@ use tictactoe_protocol::{rules::Square, wire::Phrase};
 use crate::{
     flow::{Activity, MenuEntry},
     online::RowKey,
-    platform::{Event, Order, half_width},
+    platform::{Event, Order, Signal, half_width},
 };
 
 /// What concerns the terminal rather than the page, as in any terminal program.
@@ -42,6 +42,16 @@ impl Control {
     }
 }
 
+impl From<Signal> for Control {
+    fn from(signal: Signal) -> Self {
+        match signal {
+            Signal::Redraw => Self::Resize(None),
+            Signal::Suspend => Self::Suspend,
+            Signal::Quit | Signal::Hangup | Signal::PipeClosed => Self::Interrupt,
+        }
+    }
+}
+
 /// What the last frame lets the player act on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Targets {
@@ -50,7 +60,7 @@ pub(super) struct Targets {
     /// The window is too small to show the page.
     pub(super) is_page_hidden: bool,
     /// By how many lines the popup can be scrolled.
-    pub(super) most_scroll: usize,
+    pub(super) most_scroll: u16,
 }
 
 impl Targets {

@@ -1,14 +1,14 @@
-//! The full-screen front end: draw, wait for one event, update.
+//! The full-screen front end: wait for one event, and then update the app or draw it.
 //!
-//! The `app` shows the flow's steps as `pages`, which each hold their state and draw it with the
-//! `widgets` into a `frame`. `keys` maps keys to actions, and `display` and `painter` put frames on
-//! the terminal. Countdowns change on the `beat`.
+//! The `app` shows the flow's steps as `pages`, which each hold their state and draw it on a
+//! `canvas` with ratatui's widgets and our own `widgets`. `keys` maps keys to actions. The `display`
+//! says when a frame is due, and the `painter` turns it into escape sequences.
 
 mod app;
-mod beat;
+mod canvas;
 mod display;
-mod frame;
 mod keys;
+mod layout;
 mod pages;
 mod painter;
 #[cfg(test)]
@@ -16,26 +16,16 @@ mod tests;
 mod theme;
 mod widgets;
 
-use std::time::Duration;
-
-use futures_util::future::OptionFuture;
-use tokio::time::{Instant, sleep_until};
-
 use crate::{
     error::Error,
     flow::Draft,
-    platform::{Events, Output, Services, Signal, Theme, Window},
+    platform::{Events, Output, Services, Theme, Window},
 };
 use app::App;
 use display::{Cause, Display};
 use keys::{Action, Control};
 
 pub use painter::LEAVE;
-
-/// The least time between two frames.
-const FRAME_TIME: Duration = Duration::from_millis(10);
-/// The same after a resize, for which all is drawn anew. The resizes within this time are merged.
-const RESIZE_TIME: Duration = Duration::from_millis(50);
 
 /// Leaves the terminal as it was, with the last match's final lines on it.
 pub(crate) async fn run(
@@ -63,78 +53,41 @@ pub(crate) async fn run(
 async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> Result<(), Error> {
     display.enter()?;
     display.draw(app);
-    // Why the terminal no longer shows the app as it is.
-    let mut stale = None;
-    let mut last_frame = Instant::now();
-    let mut next_frame = last_frame;
-    let mut turn = None;
-    // A ui that was ended while suspended never gets its terminal back. Closing the app leaves the match.
+    // A ui that was ended while suspended never gets its terminal back.
     while !app.is_done() && display.has_terminal() {
-        // Frames are skipped for a slow terminal or a flood of keys, so neither output nor work piles up.
-        let wanted = stale.filter(|_| turn.is_none() && display.output.is_idle());
-        let is_due = Instant::now() >= next_frame;
-        if let Some(cause) = wanted
-            && is_due
-        {
-            turn = Some(display.turn(cause));
-        }
-        let pause = (wanted.is_some() && !is_due).then_some(next_frame);
-        let tick = app.page.next_second(display.drawn_at()).filter(|_| stale.is_none());
-        let mut control = None;
         tokio::select! {
             biased;
-            signal = display.output.next() => match signal? {
-                Some(Signal::Redraw) => control = Some(Control::Resize(None)),
-                Some(Signal::Suspend) => control = Some(Control::Suspend),
-                Some(_) => control = Some(Control::Interrupt),
-                None => {}
+            signal = display.until_frame_or_signal() => match signal? {
+                None => display.draw(app),
+                Some(signal) => obey(signal.into(), app, display).await?,
             },
-            Some(()) = OptionFuture::from(turn.as_mut()) => {
-                turn = None;
-                stale = None;
-                last_frame = Instant::now();
-                next_frame = last_frame + FRAME_TIME;
-                display.draw(app);
-            }
-            // Keys gather while a frame waits for its turn, and then cost one wake together.
-            event = events.next(), if app.takes_input() && turn.is_none() => {
+            event = events.next(), if app.takes_input() => {
                 let event = event.ok_or(Error::TerminalClosed)?;
-                control = Control::of(&event);
-                if control.is_none() && app.handle(event).await {
-                    stale.get_or_insert(Cause::Player);
+                if let Some(control) = Control::of(&event) {
+                    obey(control, app, display).await?;
+                } else if app.handle(event).await {
+                    display.request_frame(Cause::Player);
                 }
             }
-            change = app.next_change() => {
+            change = app.page.next_change() => {
                 app.follow(change).await;
-                (stale, turn) = (Some(Cause::News), None);
+                display.request_frame(Cause::News);
             }
-            Some(()) = OptionFuture::from(tick.map(beat::round_up).map(sleep_until)) => {
-                if !display.tick() {
-                    stale = Some(Cause::News);
-                }
-            }
-            Some(()) = OptionFuture::from(pause.map(sleep_until)) => {}
         }
-        match control {
-            Some(Control::Interrupt) => {
-                display.output.interrupt();
-                app.act(Action::Interrupt).await;
-            }
-            Some(Control::Redraw) => {
-                display.ask_for_size();
-                display.reset()?;
-            }
-            Some(Control::Resize(size)) => {
-                if let Some((columns, rows)) = size {
-                    display.correct_size(columns, rows);
-                }
-                display.reset()?;
-                next_frame = last_frame + RESIZE_TIME;
-            }
-            Some(Control::Suspend) => display.suspend().await?,
-            None => continue,
-        }
-        stale.get_or_insert(Cause::Player);
     }
+    Ok(())
+}
+
+async fn obey(control: Control, app: &mut App, display: &mut Display<'_>) -> Result<(), Error> {
+    match control {
+        Control::Interrupt => {
+            display.output.interrupt();
+            app.act(Action::Interrupt).await;
+        }
+        Control::Redraw => display.redraw()?,
+        Control::Resize(size) => return display.resize(size),
+        Control::Suspend => display.suspend().await?,
+    }
+    display.request_frame(Cause::Player);
     Ok(())
 }

@@ -13,7 +13,7 @@ use ratatui_core::{
 };
 use termina::escape::osc::{Osc, Selection};
 
-use super::frame::Frame;
+use super::canvas::Canvas;
 
 /// Switches to the alternate screen, which keeps the shell's contents.
 pub(super) const ENTER: &str = "\x1b[?1049h";
@@ -38,20 +38,20 @@ pub(super) fn copy(text: &str) -> String {
 }
 
 /// The output that turns `shown` into `next`. Without `shown`, nothing is assumed of the terminal.
-pub(super) fn paint(shown: Option<&Frame>, next: &Frame) -> String {
+pub(super) fn paint(shown: Option<Canvas>, next: &Canvas) -> String {
     let mut out = String::new();
-    let shown = shown.filter(|shown| shown.area == next.area);
-    if shown.is_none_or(|shown| shown.takes_clicks != next.takes_clicks) {
+    let shown = shown.filter(|shown| shown.buffer.area == next.buffer.area);
+    if shown.as_ref().is_none_or(|shown| shown.takes_clicks != next.takes_clicks) {
         out += if next.takes_clicks { MOUSE_ON } else { MOUSE_OFF };
     }
-    match shown {
-        Some(shown) => out += &paint_cells(shown, next),
+    let (before, caret_before) = match shown {
+        Some(shown) => (shown.buffer, shown.caret),
         None => {
             out.extend([MARK_PASTES, HIDE_CURSOR, CLEAR]);
-            out += &paint_cells(&Frame::new(next.area, true), next);
+            (Buffer::empty(next.buffer.area), None)
         }
-    }
-    let caret_before = shown.and_then(|shown| shown.caret);
+    };
+    out += &paint_cells(before, &next.buffer);
     match next.caret {
         Some(caret) if !out.is_empty() || caret_before != next.caret => {
             move_to(&mut out, caret);
@@ -63,29 +63,17 @@ pub(super) fn paint(shown: Option<&Frame>, next: &Frame) -> String {
     out
 }
 
-/// The output that puts each of `parts` over what is there.
-pub(super) fn paint_over(parts: &[Buffer]) -> String {
-    let mut pen = Pen::default();
-    for part in parts {
-        part.area.positions().for_each(|at| pen.put(at, &part[at]));
+fn paint_cells(mut before: Buffer, next: &Buffer) -> String {
+    // Some terminals keep a flag as two letters, and one stays if the other is overwritten. So the
+    // second column of a wide character is never taken for a blank.
+    for at in 1..before.content.len() {
+        if before.content[at - 1].cell_width() > 1 {
+            before.content[at].set_symbol("");
+        }
     }
-    pen.finish()
-}
-
-fn paint_cells(shown: &Frame, next: &Frame) -> String {
     let mut pen = Pen::default();
-    for part in shown.changes(next) {
-        let mut before = shown.cells(part);
-        // Some terminals keep a flag as two letters, and one stays if the other is overwritten. So
-        // the second column of a wide character is never taken for a blank.
-        for at in 1..before.content.len() {
-            if before.content[at - 1].cell_width() > 1 {
-                before.content[at].set_symbol("");
-            }
-        }
-        for (x, y, cell) in before.diff_iter(&next.cells(part)) {
-            pen.put(Position { x, y }, cell);
-        }
+    for (x, y, cell) in before.diff_iter(next) {
+        pen.put(Position { x, y }, cell);
     }
     pen.finish()
 }

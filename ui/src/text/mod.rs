@@ -5,6 +5,7 @@ mod table;
 
 use std::time::Duration;
 
+use textwrap::{Options, WordSplitter};
 use tictactoe_protocol::{text::Name, tls::Fingerprint};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -29,6 +30,12 @@ pub(crate) fn fitted(text: &str, width: usize) -> String {
 /// `text` in at most `width` columns.
 pub(crate) fn cut(text: &str, width: usize) -> String {
     fitted(text, width).trim_end().into()
+}
+
+/// Wraps at spaces alone. Broken at a hyphen, a flag or an address would read as two words.
+pub(crate) fn wrap(width: u16) -> Options<'static> {
+    let options = Options::new(width.max(1).into());
+    options.word_splitter(WordSplitter::NoHyphenation).break_words(false)
 }
 
 /// A name in a table. Anyone may take a guest's name, so a guest is marked.

@@ -78,11 +78,6 @@ impl Record {
         table(columns, self.0.iter().map(cells), " ", width)
     }
 
-    /// The wins, draws and losses of each row.
-    pub(crate) fn counts(&self) -> Vec<[u64; 3]> {
-        self.0.iter().map(|row| [row.wins, row.draws, row.losses].map(u64::from)).collect()
-    }
-
     pub(crate) fn sentences(&self) -> Vec<String> {
         let line = |Row { opponent, wins, draws, losses }: &Row| {
             format!("Against {opponent}: {}.", in_words([*wins, *draws, *losses]))

@@ -1,63 +1,64 @@
 //! Makes a frame of the app: its page, the popup and the hint bar.
 
-use ratatui_core::{layout::Rect, text::Line};
-use tokio::time::Instant;
+use ratatui_core::{
+    layout::{Margin, Rect},
+    text::Line,
+};
 
-use super::{App, popup};
+use super::App;
 use crate::{
     platform::{LATIN_LAYOUT, Theme},
     screen::{
-        frame::Frame,
-        keys::Targets,
+        canvas::Canvas,
+        layout::{row, take_bottom, wrapped},
         pages::Page,
-        widgets::{
-            TooSmall, bar,
-            canvas::{Canvas, row, wrapped},
-        },
+        widgets::{TooSmall, bar},
     },
 };
 
 const MIN_WIDTH: u16 = 24;
 const MIN_HEIGHT: u16 = 9;
+const TOO_SMALL: &str = "Window too small. It needs 24x12 or 50x9. Ctrl-C quits.";
 
-pub(crate) fn draw(app: &App, window: Rect, theme: Theme, now: Instant) -> (Frame, Targets) {
-    let mut frame = Frame::new(window, theme.unicode);
-    frame.takes_clicks = app.page.takes_clicks();
-    let mut canvas = Canvas::new(&mut frame, theme, now);
-    let painted = paint(&mut canvas, window, app);
-    let too_small = painted.is_err();
-    if too_small {
-        canvas.clear(window);
-        let notice = "Window too small. It needs 24x12 or 50x9. Ctrl-C quits.";
-        canvas.centred(window, wrapped(notice, Theme::STRONG, window.width));
+impl App {
+    pub(crate) fn draw(&self, window: Rect, theme: Theme) -> Canvas {
+        let mut canvas = Canvas::new(window, theme);
+        if let Err(TooSmall) = self.draw_on(&mut canvas, window) {
+            canvas = Canvas::new(window, theme);
+            canvas.targets.is_page_hidden = true;
+            canvas.centred(wrapped(TOO_SMALL, Theme::STRONG, window.width), window);
+        }
+        if !theme.unicode {
+            canvas.keep_to_ascii();
+        }
+        canvas
     }
-    let hotspots = canvas.finish();
-    (frame, Targets { hotspots, is_page_hidden: too_small, most_scroll: painted.unwrap_or(0) })
-}
 
-/// Returns by how many lines the popup can be scrolled.
-fn paint(canvas: &mut Canvas<'_>, window: Rect, app: &App) -> Result<usize, TooSmall> {
-    if window.width < MIN_WIDTH || window.height < MIN_HEIGHT {
-        return Err(TooSmall);
+    fn draw_on(&self, canvas: &mut Canvas, mut window: Rect) -> Result<(), TooSmall> {
+        if window.width < MIN_WIDTH || window.height < MIN_HEIGHT {
+            return Err(TooSmall);
+        }
+        let margin = Margin::new(1, 0);
+        let hint_bar = take_bottom(&mut window, 1).inner(margin);
+        let area = window.inner(margin);
+        match &self.page {
+            Page::Blank => {}
+            Page::Menu(menu) => menu.draw(canvas, area, self.final_lines.as_ref()),
+            Page::Form(form) => form.draw(canvas, area),
+            Page::Table(table) => table.draw(canvas, area),
+            Page::Lobby(lobby) => lobby.draw(canvas, area),
+            Page::Play(play) => play.draw(canvas, area)?,
+            Page::Projector(projector) => projector.draw(canvas, area),
+            Page::Entrant(entrant) => entrant.draw(canvas, area)?,
+        }
+        if let Some(popup) = &self.popup {
+            self.draw_popup(popup, canvas, window);
+        }
+        if self.has_wrong_layout {
+            let notice = Line::styled(LATIN_LAYOUT, canvas.theme.highlight()).centered();
+            canvas.put(notice, row(area, 0));
+        }
+        bar::hints(canvas, hint_bar, &self.bindings());
+        Ok(())
     }
-    let page = Rect { x: 1, width: window.width - 2, height: window.height - 1, ..window };
-    match &app.page {
-        Page::Blank => {}
-        Page::Menu(menu) => menu.draw(canvas, page, app.final_lines.as_ref()),
-        Page::Form(form) => form.draw(canvas, page),
-        Page::Table(table) => table.draw(canvas, page),
-        Page::Lobby(lobby) => lobby.draw(canvas, page),
-        Page::Play(play) => play.draw(canvas, page)?,
-        Page::Projector(projector) => projector.draw(canvas, page),
-        Page::Entrant(entrant) => entrant.draw(canvas, page)?,
-    }
-    let above_hints = Rect { height: page.height, ..window };
-    let most_scroll =
-        app.popup.as_ref().map_or(0, |popup| popup::draw(canvas, above_hints, popup, app));
-    if app.has_wrong_layout {
-        let notice = Line::styled(LATIN_LAYOUT, canvas.theme.highlight()).centered();
-        canvas.put(row(page, 0), notice);
-    }
-    bar::hints(canvas, Rect { y: page.bottom(), height: 1, ..page }, &app.bindings());
-    Ok(most_scroll)
 }

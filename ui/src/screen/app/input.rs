@@ -113,7 +113,7 @@ impl App {
 
     /// Returns whether the screen needs drawing again.
     pub(crate) async fn handle(&mut self, event: Event) -> bool {
-        let screen = self.settled.take().unwrap_or_else(|| self.meanings());
+        let screen = self.meanings();
         if self.is_bounce(&event, &screen) || self.guard.holds_back(&event, &screen, Instant::now())
         {
             return false;
@@ -121,6 +121,7 @@ impl App {
         let is_stale = self.take(&event, &screen).await;
         // Opening a page may take a while, and a bounce waits unread meanwhile.
         self.last_press = Press::new(event, &screen, Instant::now());
+        self.settled = Some(self.meanings());
         is_stale
     }
 

@@ -12,11 +12,11 @@ use tictactoe_protocol::wire::{Placing, Rejection, Stage};
 use tokio::time::Instant;
 
 use bounce::Press;
-pub(super) use draw::draw;
 use guard::{Guard, Meanings};
 pub(super) use popup::Popup;
 
 use super::{
+    canvas::Canvas,
     keys::Targets,
     pages::{
         Change, Page,
@@ -42,9 +42,9 @@ pub(super) struct App {
     pub(super) page: Page,
     pub(super) popup: Option<Popup>,
     /// The popup's lines that are scrolled out of sight.
-    scroll: usize,
+    scroll: u16,
     targets: Targets,
-    /// What input means as the app now stands, cached so that a clock's tick need not work it out.
+    /// What input meant before the page last changed by itself.
     settled: Option<Meanings>,
     guard: Guard,
     last_press: Option<Press>,
@@ -228,27 +228,13 @@ impl App {
         self.go(step).await;
     }
 
-    /// Waits for the page to change by itself. Cancelling the wait loses nothing.
-    pub(super) async fn next_change(&mut self) -> Result<Change, Error> {
-        if self.settled.is_none() {
-            self.settled = Some(self.meanings());
-        }
-        let change = self.page.next_change().await;
-        if let Some(before) = self.settled.take() {
-            self.guard.note(before, Instant::now());
-        }
-        change
-    }
-
     /// Takes note of what can be clicked in the frame that has been drawn.
-    pub(super) fn set_targets(&mut self, targets: Targets) {
-        if self.targets != targets {
-            self.targets = targets;
-            self.settled = None;
-        }
+    pub(super) fn note_frame(&mut self, canvas: &Canvas) {
+        self.targets.clone_from(&canvas.targets);
+        self.settled = Some(self.meanings());
     }
 
-    /// For a test that changes the page by hand, in place of [`next_change`](Self::next_change).
+    /// For a test that changes the page by hand.
     #[cfg(test)]
     pub(super) fn expect_change(&mut self) {
         self.guard.note(self.meanings(), Instant::now());
@@ -256,6 +242,9 @@ impl App {
 
     /// Acts on a change that the page has reported.
     pub(super) async fn follow(&mut self, change: Result<Change, Error>) {
+        if let Some(before) = self.settled.take() {
+            self.guard.note(before, Instant::now());
+        }
         match change {
             Ok(Change::Shown) => {}
             Ok(Change::Ring) => self.bell = true,

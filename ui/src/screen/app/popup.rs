@@ -4,9 +4,10 @@ use std::mem;
 
 use ratatui_core::{
     layout::{Margin, Rect},
-    text::{Line, Span, Text},
+    text::{Line, Span},
 };
-use tictactoe_protocol::wire::Phrase;
+use ratatui_widgets::{clear::Clear, paragraph::Paragraph};
+use tictactoe_protocol::{tls::Fingerprint, wire::Phrase};
 
 use super::App;
 use crate::{
@@ -16,12 +17,13 @@ use crate::{
     platform::Theme,
     play::{Question, Session},
     screen::{
+        canvas::Canvas,
         keys::{Action, Binding},
+        layout::{cells, middle, padded, row, wrapped},
         pages::Page,
         widgets::{
-            border::{self, FRAME},
-            button::buttons,
-            canvas::{Canvas, cells, grouped, middle, row, server_fingerprint, squeeze, wrapped},
+            card::{BORDERS, rounded},
+            controls::buttons,
         },
     },
 };
@@ -59,88 +61,102 @@ pub(crate) enum Popup {
     Warning(String),
 }
 
-/// Returns by how many lines the popup can be scrolled.
-pub(super) fn draw(canvas: &mut Canvas<'_>, area: Rect, popup: &Popup, app: &App) -> usize {
-    let wanted = match popup {
-        Popup::Phrases => PHRASES_WIDTH,
-        Popup::ConfirmEnd => cells(END_QUESTION.len()),
-        Popup::ConfirmForfeit(_) => cells(Question::LEAVE.len()),
-        _ => WIDTH,
-    };
-    let width = wanted.min(area.width - FRAME.width);
-    let (title, mut lines) = match popup {
-        Popup::Help => (" Help ", help(app, width)),
-        Popup::Trust(changed) => {
-            let parts = [
-                (changed.explanation(), Theme::PLAIN),
-                (grouped(changed.key), Theme::STRONG),
-                (ChangedKey::QUESTION.into(), canvas.theme.accent()),
-            ];
-            let parts = parts.map(|(text, style)| wrapped(&text, style, width));
-            (" Another key ", parts.join(&Line::default()))
+impl App {
+    pub(super) fn draw_popup(&self, popup: &Popup, canvas: &mut Canvas, area: Rect) {
+        let wanted = match popup {
+            Popup::Phrases => PHRASES_WIDTH,
+            Popup::ConfirmEnd => cells(END_QUESTION.len()),
+            Popup::ConfirmForfeit(_) => cells(Question::LEAVE.len()),
+            _ => WIDTH,
+        };
+        let (width, height) =
+            (wanted.min(area.width - BORDERS.width), area.height - BORDERS.height);
+        let (title, mut lines) = self.popup_text(popup, canvas.theme, width);
+        let is_question = !matches!(popup, Popup::Help | Popup::Phrases | Popup::Warning(_));
+        let has_buttons = is_question && lines.len() + 4 <= height.into();
+        if has_buttons {
+            lines.extend([Line::default(), Line::default()]);
         }
-        Popup::ConfirmForfeit(_) => (" Leave? ", wrapped(Question::LEAVE, Theme::PLAIN, width)),
-        Popup::ConfirmEnd => (" Leave? ", wrapped(END_QUESTION, Theme::PLAIN, width)),
-        Popup::ScreenReader { is_on } => {
-            (" Screen reader ", wrapped(&screen_reader_question(*is_on), Theme::PLAIN, width))
-        }
-        Popup::EndTournament(Some(_)) => (" Quit? ", wrapped(Organiser::QUIT, Theme::PLAIN, width)),
-        Popup::EndTournament(None) => (" End? ", wrapped(EARLY_END_QUESTION, Theme::PLAIN, width)),
-        Popup::Phrases => {
-            let line = |(number, phrase)| {
-                Line::from(vec![
-                    Span::styled(format!("{number}  "), Theme::STRONG),
-                    format!("{phrase}").into(),
-                ])
-            };
-            (" Say ", (1..).zip(Phrase::ALL).map(line).collect())
-        }
-        Popup::Warning(text) => (" Note ", wrapped(text, Theme::PLAIN, width)),
-    };
-    let is_question = !matches!(popup, Popup::Help | Popup::Phrases | Popup::Warning(_));
-    let has_buttons = is_question && lines.len() + 6 <= area.height.into();
-    if has_buttons {
-        lines.extend([Line::default(), Line::default()]);
-    }
-    let (lines, most_scroll) = in_sight(lines, area.height - FRAME.height, app.scroll);
-    let outer = middle(area, (width + FRAME.width).into(), lines.len() + usize::from(FRAME.height));
-    canvas.recede();
-    // A short question or a note leaves the page in sight, where a clock may be running. Its margin
-    // keeps a double-width character of the page from covering the border.
-    let is_short = !matches!(popup, Popup::Help | Popup::Trust(_) | Popup::ScreenReader { .. });
-    if *popup == Popup::Phrases {
-        let first = 1 + lines.iter().take_while(|line| line.width() == 0).count();
-        canvas.hotspots.extend(
-            (first..)
-                .zip(Phrase::ALL)
-                .map(|(index, phrase)| (row(outer, index), Action::Say(phrase))),
-        );
-    }
-    canvas.clear(if is_short { outer.outer(Margin::new(1, 0)) } else { area });
-    let inside = border::draw(canvas, outer, Theme::PLAIN);
-    border::title(canvas, outer, Span::styled(title, canvas.theme.accent()));
-    canvas.put(inside, Text::from(lines));
-    if has_buttons {
-        let line = Rect { y: inside.bottom() - 2, height: 1, ..inside };
-        buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)]);
-    }
-    most_scroll
-}
+        // Text that has to scroll keeps the gaps between its paragraphs.
+        let tight = padded(lines.clone(), height);
+        let lines = if tight.len() <= height.into() { tight } else { lines };
+        canvas.targets.most_scroll = cells(lines.len()).saturating_sub(height);
+        let scroll = self.scroll.min(canvas.targets.most_scroll);
 
-/// What `height` rows show of `lines`, and the most that `scroll` can be.
-fn in_sight(lines: Vec<Line<'static>>, height: u16, scroll: usize) -> (Vec<Line<'static>>, usize) {
-    let mut padded = [vec![Line::default()], lines.clone(), vec![Line::default()]].concat();
-    squeeze(&mut padded, height);
-    if padded.len() <= height.into() {
-        return (padded, 0);
+        let outer = middle(area, width + BORDERS.width, cells(lines.len()) + BORDERS.height);
+        // A short question or a note leaves the page in sight, where a clock may be running. Its
+        // margin keeps a double-width character of the page from covering the border.
+        let is_short = !matches!(popup, Popup::Help | Popup::Trust(_) | Popup::ScreenReader { .. });
+        canvas.recede();
+        canvas.render(Clear, if is_short { outer.outer(Margin::new(1, 0)) } else { area });
+        let mut block = rounded(Theme::PLAIN).title(Span::styled(title, canvas.theme.accent()));
+        if scroll < canvas.targets.most_scroll {
+            let more = Span::styled("… more: Down or j", Theme::SELECTED);
+            block = block.title_bottom(more.into_right_aligned_line());
+        }
+        let inside = canvas.block(block, outer);
+        if *popup == Popup::Phrases {
+            let rows = inside.rows().zip(&lines).filter(|(_, line)| line.width() > 0);
+            canvas
+                .targets
+                .hotspots
+                .extend(rows.map(|(row, _)| row).zip(Phrase::ALL.map(Action::Say)));
+        }
+        canvas.render(Paragraph::new(lines).scroll((scroll, 0)), inside);
+        if has_buttons {
+            let answers = [("Yes", Action::Yes), ("No", Action::No)];
+            buttons(canvas, row(inside, inside.height - 2), &answers, None);
+        }
     }
-    let most = lines.len() - usize::from(height);
-    let mut shown = Vec::from_iter(lines.into_iter().skip(scroll.min(most)).take(height.into()));
-    if scroll < most {
-        shown.pop();
-        shown.push(Span::styled("… more: Down or j", Theme::SELECTED).into_right_aligned_line());
+
+    /// The title, and the lines under it.
+    fn popup_text(&self, popup: &Popup, theme: Theme, width: u16) -> (&str, Vec<Line<'static>>) {
+        let plain = |text: &str| wrapped(text, Theme::PLAIN, width);
+        match popup {
+            Popup::Help => (" Help ", self.help(width)),
+            Popup::Trust(changed) => {
+                let parts = [
+                    plain(&changed.explanation()),
+                    wrapped(&grouped(changed.key), Theme::STRONG, width),
+                    wrapped(ChangedKey::QUESTION, theme.accent(), width),
+                ];
+                (" Another key ", parts.join(&Line::default()))
+            }
+            Popup::ConfirmForfeit(_) => (" Leave? ", plain(Question::LEAVE)),
+            Popup::ConfirmEnd => (" Leave? ", plain(END_QUESTION)),
+            Popup::ScreenReader { is_on } => {
+                (" Screen reader ", plain(&screen_reader_question(*is_on)))
+            }
+            Popup::EndTournament(Some(_)) => (" Quit? ", plain(Organiser::QUIT)),
+            Popup::EndTournament(None) => (" End? ", plain(EARLY_END_QUESTION)),
+            Popup::Phrases => {
+                let line = |(number, phrase)| {
+                    Span::styled(format!("{number}  "), Theme::STRONG)
+                        + Span::raw(format!("{phrase}"))
+                };
+                (" Say ", (1..).zip(Phrase::ALL).map(line).collect())
+            }
+            Popup::Warning(text) => (" Note ", plain(text)),
+        }
     }
-    (shown, most)
+
+    fn help(&self, width: u16) -> Vec<Line<'static>> {
+        let (invitation, rules) = match &self.page {
+            Page::Play(play) => (play.invitation.as_ref(), RULES),
+            Page::Projector(projector) => (Some(&projector.invitation), TOURNAMENT_RULES),
+            _ => (None, RULES),
+        };
+        let server_key = self.session().and_then(Session::server_key);
+        let paragraphs = [
+            invitation.and_then(Invitation::screen_reader_lines),
+            server_key.map(|key| format!("Server fingerprint:\n{}", grouped(key))),
+            invitation.and_then(Invitation::ssh_key_line),
+            Some(rules.into()),
+        ];
+        let mut parts = vec![key_lines(&self.page_bindings(), width)];
+        parts.extend(paragraphs.iter().flatten().map(|text| wrapped(text, Theme::PLAIN, width)));
+        parts.join(&Line::default())
+    }
 }
 
 /// Each binding's keys, and beside them what they do.
@@ -163,30 +179,8 @@ fn key_lines(bindings: &[Binding], width: u16) -> Vec<Line<'static>> {
     lines
 }
 
-fn help(app: &App, width: u16) -> Vec<Line<'static>> {
-    let mut parts = vec![key_lines(&app.page_bindings(), width)];
-    if let Page::Play(play) = &app.page
-        && play.session().game().is_none()
-        && let Some(lines) = play.invitation.as_ref().and_then(Invitation::screen_reader_lines)
-    {
-        parts.push(wrapped(&lines, Theme::PLAIN, width));
-    }
-    if let Some(key) = app.session().and_then(Session::server_key) {
-        let mut lines = server_fingerprint(key, Theme::PLAIN, width);
-        if let Page::Play(play) = &app.page
-            && let Some(line) = play.invitation.as_ref().and_then(Invitation::ssh_key_line)
-        {
-            lines.extend(wrapped(&line, Theme::PLAIN, width));
-        }
-        parts.push(lines);
-    }
-    if let Page::Projector(projector) = &app.page {
-        parts.extend(
-            projector.invitation.ssh_key_line().map(|line| wrapped(&line, Theme::PLAIN, width)),
-        );
-        parts.push(wrapped(TOURNAMENT_RULES, Theme::PLAIN, width));
-    } else {
-        parts.push(wrapped(RULES, Theme::PLAIN, width));
-    }
-    parts.join(&Line::default())
+/// A fingerprint in groups, which wrap and are easier to compare aloud.
+fn grouped(key: Fingerprint) -> String {
+    let digits = key.to_string();
+    (0..digits.len()).step_by(16).map(|at| &digits[at..at + 16]).collect::<Vec<_>>().join(" ")
 }

@@ -4,6 +4,7 @@ use ratatui_core::{
     layout::Rect,
     text::{Line, Span},
 };
+use ratatui_widgets::clear::Clear;
 
 use crate::{
     error::Error,
@@ -11,10 +12,13 @@ use crate::{
     online::Search,
     platform::{NearbyGame, Theme},
     screen::{
+        canvas::Canvas,
         keys::{Action, Binding, step_around},
+        layout::{cells, wrapped},
         widgets::{
-            canvas::{Canvas, cells, row, wrapped},
-            card, wordmark,
+            card,
+            controls::{self, Item, LIST_MARGINS},
+            large::under_wordmark,
         },
     },
     text::{cut, fitted},
@@ -115,98 +119,60 @@ impl Menu {
     }
 }
 
-/// The columns inside the card.
-const WIDTH: u16 = 58;
 const TITLE: usize = 18;
-/// The columns before a summary: the cursor, the key and the title.
-const BEFORE_SUMMARY: usize = TITLE + 6;
+/// The columns before a summary: the key and the title.
+const BEFORE_SUMMARY: usize = TITLE + 3;
 /// Rows that are kept free below the card, so that the entries stay put as a few games come and go.
-const NEARBY_ROWS: usize = 4;
-
-/// A line, and what a click on it does.
-type Row = (Line<'static>, Option<Action>);
+const NEARBY_ROWS: u16 = 4;
 
 impl Menu {
-    pub(crate) fn draw(
-        &self,
-        canvas: &mut Canvas<'_>,
-        area: Rect,
-        last_match: Option<&[String; 3]>,
-    ) {
-        let frame = card::frame(canvas);
-        let width = WIDTH.min(area.width - frame.width);
-        let gap = || (Line::default(), None);
+    pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect, last_match: Option<&[String; 3]>) {
+        let (theme, frame) = (canvas.theme, card::frame(canvas));
+        let inner_width = card::WIDTH.min(area.width - frame.width);
+        let width = inner_width - LIST_MARGINS;
         let is_roomy = area.height >= 15;
-        let mut rows: Vec<Row> = Vec::from_iter(is_roomy.then(gap));
+        let mut items = Vec::from_iter(is_roomy.then(Item::default));
         if self.entries.is_empty() {
-            rows.extend(
-                wrapped(Search::INSTEAD, Theme::PLAIN, width).into_iter().map(|line| (line, None)),
-            );
+            let reason = wrapped(Search::INSTEAD, Theme::PLAIN, width);
+            items.extend(reason.into_iter().map(|line| (line, None)));
         }
         for (number, &entry) in (1..).zip(self.entries) {
-            let words = [&format!("{number}"), entry.title(), entry.summary()];
-            rows.push(self.choice(canvas.theme, width, Action::Entry(entry), words));
+            let summary = if inner_width == card::WIDTH { entry.summary() } else { "" };
+            let line = line(theme, width, [&format!("{number}"), entry.title(), summary]);
+            items.push((line, Some(Action::Entry(entry))));
         }
         if let Some([score, ..]) = last_match {
-            rows.extend([gap(), (Line::from(cut(score, width.into())).centered(), None)]);
+            let score = Line::from(cut(score, width.into())).centered();
+            items.extend([Item::default(), (score, None)]);
         }
-        let padding = usize::from(frame.height) + usize::from(is_roomy);
-        let reserve = if is_roomy { NEARBY_ROWS } else { 0 };
-        let mut block = wordmark::above(
-            canvas,
-            area,
-            (width + frame.width).into(),
-            rows.len() + padding + reserve,
-        );
+        let padding = frame.height + u16::from(is_roomy);
+        let height = cells(items.len()) + padding + NEARBY_ROWS * u16::from(is_roomy);
+        let mut block = under_wordmark(canvas, area, inner_width + frame.width, height);
         if !self.games.is_empty() {
-            rows.extend([gap(), (Line::styled("  Nearby", Theme::STRONG), None)]);
+            items.extend([Item::default(), (Line::styled("Nearby", Theme::STRONG), None)]);
         }
         for game in &self.games {
-            rows.push(self.choice(
-                canvas.theme,
-                width,
-                Action::Pick(game.id),
-                ["", &game.title(), &game.summary()],
-            ));
+            let line = line(theme, width, ["", &game.title(), &game.summary()]);
+            items.push((line, Some(Action::Pick(game.id))));
         }
         // A long list grows over the game's name.
-        block.height = cells(rows.len() + padding).min(area.height);
+        block.height = (cells(items.len()) + padding).min(area.height);
         if block.bottom() > area.bottom() {
-            canvas.clear(area);
+            canvas.render(Clear, area);
             block.y = area.bottom() - block.height;
         }
-
         let inside = card::draw(canvas, block, "Tic-tac-toe", "");
-        let at = rows.iter().position(|(_, action)| action.is_some() && *action == self.cursor);
-        let scrolled = at.map_or(0, |at| (at + 1).saturating_sub(inside.height.into()));
-        for (index, (line, action)) in rows.into_iter().skip(scrolled).enumerate() {
-            canvas.put(row(inside, index), line);
-            if Some(index + scrolled) == at {
-                canvas.highlight(row(inside, index));
-            }
-            canvas.hotspots.extend(action.map(|action| (row(inside, index), action)));
-        }
+        let selected =
+            items.iter().position(|&(_, action)| action.is_some() && action == self.cursor);
+        controls::list(canvas, inside, items, selected);
     }
+}
 
-    /// A narrow window leaves out the entries' summaries, but a game's address is cut to fit.
-    fn choice(
-        &self,
-        theme: Theme,
-        width: u16,
-        action: Action,
-        [key, title, summary]: [&str; 3],
-    ) -> Row {
-        let cursor = if self.cursor == Some(action) { '›' } else { ' ' };
-        let room = usize::from(width).saturating_sub(BEFORE_SUMMARY);
-        let has_summary = width == WIDTH || (matches!(action, Action::Pick(_)) && room > 0);
-        let line = Line::from(vec![
-            Span::styled(format!("{cursor} {key:1}  "), theme.accent()),
-            Span::raw(fitted(title, TITLE) + " "),
-            Span::styled(
-                if has_summary { cut(summary, room) } else { String::new() },
-                Theme::FAINT,
-            ),
-        ]);
-        (line, Some(action))
-    }
+fn line(theme: Theme, width: u16, [key, title, summary]: [&str; 3]) -> Line<'static> {
+    let room = usize::from(width).saturating_sub(BEFORE_SUMMARY);
+    Line::from(vec![
+        Span::styled(format!("{key:1}  "), theme.accent()),
+        Span::raw(fitted(title, TITLE + 1)),
+        Span::styled(cut(summary, room), Theme::FAINT),
+    ])
 }

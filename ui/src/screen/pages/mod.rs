@@ -7,8 +7,6 @@ pub(super) mod play;
 pub(super) mod table;
 pub(super) mod tournament;
 
-use tokio::time::Instant;
-
 use super::keys::Binding;
 use crate::{error::Error, online::EntryNews, play::Notice};
 use form::Form;
@@ -59,17 +57,6 @@ impl Page {
         Ok(Change::Shown)
     }
 
-    /// When a countdown on the page next changes. Without a countdown, only events cause a redraw.
-    pub(super) fn next_second(&self, now: Instant) -> Option<Instant> {
-        match self {
-            Self::Play(play) => play.next_second(now),
-            Self::Projector(projector) => projector.next_second(now),
-            Self::Entrant(entrant) => entrant.next_second(now),
-            Self::Lobby(lobby) => lobby.next_second(now),
-            _ => None,
-        }
-    }
-
     /// The match that is on the screen.
     pub(super) fn play(&self) -> Option<&Play> {
         match self {
@@ -109,16 +96,6 @@ impl Page {
             Self::Table(table) => table.bindings(),
             Self::Projector(projector) => projector.bindings(),
             Self::Entrant(entrant) => entrant.bindings(),
-        }
-    }
-
-    /// A page with something to copy, an invitation or an id, leaves the mouse free for selecting text.
-    pub(super) fn takes_clicks(&self) -> bool {
-        match self {
-            Self::Play(play) => play.session().game().is_some(),
-            Self::Projector(_) => false,
-            Self::Table(table) => !table.has_ids(),
-            _ => true,
         }
     }
 }

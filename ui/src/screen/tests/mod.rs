@@ -12,6 +12,7 @@ use ratatui_core::{
     backend::{Backend, TestBackend},
     buffer::Buffer,
     layout::Rect,
+    widgets::Widget,
 };
 use termina::event::KeyCode;
 use tictactoe_protocol::{
@@ -19,9 +20,10 @@ use tictactoe_protocol::{
     wire::{MatchInfo, ServerMessage, View},
 };
 use tokio::time::{Instant, sleep};
+use tui_big_text::{BigText, PixelSize};
 
 use super::{
-    app::{App, draw},
+    app::App,
     pages::{Change, Page, play::Play},
 };
 use crate::{
@@ -133,7 +135,7 @@ impl Fixture {
     async fn send(&mut self, event: Event) -> bool {
         let changed = self.app.handle(event).await;
         while !self.app.takes_input() {
-            let change = self.app.next_change().await;
+            let change = self.app.page.next_change().await;
             self.app.follow(change).await;
         }
         changed
@@ -141,7 +143,7 @@ impl Fixture {
 
     /// Waits for the page to change by itself.
     async fn changed(mut self) -> Self {
-        let change = self.app.next_change().await;
+        let change = self.app.page.next_change().await;
         self.app.follow(change).await;
         self
     }
@@ -166,11 +168,22 @@ impl Fixture {
     }
 
     fn buffer(&mut self, width: u16, height: u16, theme: Theme) -> Buffer {
-        let (frame, targets) =
-            draw(&self.app, Rect::new(0, 0, width, height), theme, Instant::now());
-        self.app.set_targets(targets);
-        let content = frame.area.rows().flat_map(|row| frame.cells(row).content).collect();
-        Buffer { area: frame.area, content }
+        let canvas = self.app.draw(Rect::new(0, 0, width, height), theme);
+        self.app.note_frame(&canvas);
+        canvas.buffer
+    }
+
+    /// Whether a window of this size has `text` in large letters.
+    fn has_large(&mut self, (width, height): (u16, u16), text: &str) -> bool {
+        let screen = self.backend(width, height, COLOUR).to_string();
+        [PixelSize::Full, PixelSize::HalfHeight, PixelSize::Quadrant].into_iter().any(|size| {
+            let mut large = Buffer::empty(Rect::new(0, 0, 400, 8));
+            let letters = BigText::builder().lines([text.into()]).pixel_size(size).build();
+            letters.render(large.area, &mut large);
+            large.content.chunks(400).all(|row| {
+                screen.contains(row.iter().map(|cell| cell.symbol()).collect::<String>().trim())
+            })
+        })
     }
 
     #[track_caller]

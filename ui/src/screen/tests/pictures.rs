@@ -214,7 +214,7 @@ async fn the_smallest_window_shows_the_choice_and_every_column_and_marks_what_it
     for (name, wanted) in [
         ("menu", "Play the computer \""),
         ("leaderboard", "W D L"),
-        ("lobby", "Waiting for an oppone…"),
+        ("lobby", "Waiting for an opp…"),
         ("hosting", "For a friend who is …"),
     ] {
         let (_, screen) = screens.iter_mut().find(|(own, _)| *own == name).unwrap();
@@ -263,10 +263,11 @@ async fn only_a_button_that_enter_presses_stands_out() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_headline_does_not_repeat_the_line_below_it() {
-    for (moves, repeat) in [("14253", "Flor wins"), ("123584697", "Draw")] {
-        let text = Fixture::local(moves).await.backend(200, 56, COLOUR).to_string();
-        let large = crate::screen::widgets::art::headline(repeat).unwrap();
-        assert!(text.contains(repeat) && !large.iter().all(|row| text.contains(row)), "{text}");
+async fn a_loser_is_told_so_and_a_winner_is_large_only_if_the_font_can_spell_them() {
+    Fixture::seated(NAMES, game("915243")).await.shows("Karla wins. You lose.");
+    for (name, large, is_large) in [("Chloé", "Chloé", true), ("Ana 李", "Ana", false)] {
+        let watched = MatchInfo { seat: None, ..info([name, "Karla"]) };
+        let mut screen = Fixture::at(Activity::Watch, watched, game("14253")).await;
+        assert_eq!(screen.shows(" wins.").has_large((80, 24), large), is_large);
     }
 }

@@ -10,7 +10,6 @@ use tictactoe_protocol::{
 use super::*;
 use crate::{
     platform::{Listed, Overview},
-    screen::widgets::{art, poster},
     testing::game,
 };
 
@@ -83,16 +82,6 @@ impl Fixture {
         fixture
     }
 
-    /// Whether a poster or a headline with these rows is on the screen.
-    fn has_rows(
-        &mut self,
-        (width, height): (u16, u16),
-        rows: Option<impl AsRef<[String]>>,
-    ) -> bool {
-        let text = self.text(width, height);
-        rows.unwrap().as_ref().iter().all(|row| text.contains(row.trim()))
-    }
-
     fn text(&mut self, width: u16, height: u16) -> String {
         self.backend(width, height, COLOUR).to_string()
     }
@@ -146,21 +135,19 @@ async fn a_podium_in_a_narrow_window_has_its_points_and_its_list() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn no_step_of_the_podium_has_larger_names_than_a_higher_one() {
-    let mut tie = Fixture::ranking(Stage::Over, &[(1, "Yuki"), (1, "Ines"), (3, "Noah")]).await;
-    for name in ["Yuki", "Ines", "Noah"] {
-        assert!(tie.has_rows(WALL, poster::rows_at(poster::SCALES[2], name, 66, 8)), "{name}");
-    }
-    let mut screen = Fixture::ranking(Stage::Over, &[(1, "李小龍"), (2, "Noah")]).await;
-    assert!(screen.text(200, 56).contains("Noah"));
+async fn only_winners_whom_the_font_can_spell_are_large_on_the_podium() {
+    let mut tie = Fixture::ranking(Stage::Over, &[(1, "Dev"), (1, "Chloé"), (3, "Noah")]).await;
+    assert!(tie.has_large(WALL, "Dev & Chloé") && !tie.has_large(WALL, "Noah"));
+    let mut screen = Fixture::ranking(Stage::Over, &[(1, "李明"), (1, "Noah")]).await;
+    assert!(!screen.has_large(WALL, "Noah"));
+    assert_eq!(screen.text(200, 56).matches("李明").count(), 2);
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_line_to_type_is_large_in_an_ordinary_window_and_never_smaller_than_a_name() {
+async fn the_line_to_type_is_large_in_an_ordinary_window() {
     for count in [0, 2, 29] {
         let mut screen = Fixture::projector(Stage::Gathering, count).await;
-        let line = screen.line_to_type();
-        assert!(screen.has_rows((80, 24), poster::rows(&line, 78, 9)), "{count}");
+        assert!(screen.has_large((80, 24), "203.0.113.9"), "{count}");
     }
     assert!(Fixture::projector(Stage::Gathering, 2).await.text(30, 20).contains("Karla"));
 }
@@ -170,38 +157,30 @@ async fn the_line_stays_for_those_who_come_back_while_entry_is_closed() {
     for stage in [Stage::Gathering, running(), Stage::Finishing] {
         let mut screen = Fixture::projector(stage, 6).await;
         screen.overview().is_closed = stage != Stage::Finishing;
-        for (width, height) in [WALL, (80, 24)] {
-            let text = screen.text(width, height);
-            assert!(
-                text.contains("Entry is closed.") && text.contains(&screen.line_to_type()),
-                "{text}"
-            );
-        }
-    }
-    let mut last = Fixture::projector(Stage::Finishing, 6).await;
-    assert!(last.has_rows(WALL, poster::rows("0:00", 44, 4)));
-}
-
-#[tokio::test(start_paused = true)]
-async fn a_name_with_accents_is_as_large_as_the_others() {
-    for (name, bare) in [("Zoë", "ZOE"), ("Łucja O'Neil", "LUCJA O'NEIL"), ("Weiß", "WEISS")] {
-        let mut screen = Fixture::ranking(Stage::Gathering, &[(1, name)]).await;
-        assert!(screen.has_rows(WALL, art::headline(bare)), "{name}");
+        let line = screen.line_to_type();
+        screen.shows("Entry is closed.").shows(&line);
     }
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_class_has_its_leaders_in_large_letters_and_everyone_and_every_board_in_sight() {
-    let names = Vec::from_iter((1..=29).map(|rank| (rank, format!("Alexandria {rank}."))));
+async fn a_running_projector_has_the_line_and_the_clock_once_and_counts_the_boards_that_it_hides() {
+    let mut screen = Fixture::projector(running(), 12).await;
+    for once in [screen.line_to_type().as_str(), "6:42"] {
+        assert!(screen.has_large(WALL, once) && !screen.text(200, 56).contains(once), "{once}");
+        assert_eq!(screen.text(80, 24).matches(once).count(), 1, "{once}");
+    }
+    screen.shows("2 more matches");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_class_has_every_name_as_it_was_given_and_every_board_in_sight() {
+    let given = ["Chloé", "Саша", "李明", "Dev"].into_iter().cycle();
+    let names =
+        Vec::from_iter((1..=29).zip(given).map(|(rank, name)| (rank, format!("{name} {rank}."))));
     let rows = Vec::from_iter(names.iter().map(|(rank, name)| (*rank, name.as_str())));
-    let mut screen = Fixture::ranking(running(), &rows).await;
-    assert!(screen.has_rows(WALL, art::headline("Alexandria 10.")));
-    let text = screen.text(200, 56);
-    assert!(
-        names[10..].iter().all(|(rank, name)| text.contains(&format!("{rank}  {name}"))),
-        "{text}"
-    );
-    assert_eq!(text.matches(" · ").count(), 1 + 14, "{text}");
+    let text = Fixture::ranking(running(), &rows).await.text(200, 56);
+    assert!(names.iter().all(|(rank, name)| text.contains(&format!("{rank}  {name}"))), "{text}");
+    assert_eq!(text.matches(" · ").count(), 14, "{text}");
 }
 
 #[tokio::test(start_paused = true)]

@@ -1,32 +1,41 @@
 //! The one thing to know at a glance: whose turn it is, who has won the round, or who has won the match.
 
-use ratatui_core::{layout::Rect, style::Style, text::Line};
+use ratatui_core::{
+    layout::{Rect, Size},
+    style::Style,
+    text::Line,
+};
+use ratatui_widgets::{block::Block, borders::BorderType};
 use tictactoe_protocol::rules::{Match, RoundResult, Seat};
-use unicode_width::UnicodeWidthStr;
 
-use super::{art, canvas::Canvas};
+use super::large::Large;
 use crate::{
     platform::Theme,
     play::{Players, Session},
+    screen::{
+        canvas::Canvas,
+        layout::{middle, row, take_top},
+    },
     text::cut,
 };
 
 /// The most columns that a banner needs besides a name.
-const BESIDE_NAME: usize = 16;
-/// The columns of a banner that has the page to itself.
-const ALONE_WIDTH: u16 = 60;
+const BESIDE_NAME: u16 = 16;
+/// The text, with a row above and below it.
+const BOXED_ROWS: u16 = 3;
+const HEADLINE_ROWS: u16 = 4;
+const YOU_WIN: &str = "You win!";
 
 pub(crate) struct Banner {
-    text: String,
+    pub(crate) text: String,
     style: Style,
     look: Look,
-    /// What may stand above the text in large letters. The first that fits is used.
-    headlines: Vec<String>,
-    /// What takes the text's place where there is no room for a headline.
-    brief: Option<&'static str>,
+    /// The winner, in large letters above the text.
+    headline: Option<Large>,
+    is_one_row: bool,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy)]
 enum Look {
     /// Someone else is to move.
     Quiet,
@@ -38,111 +47,94 @@ enum Look {
 
 impl Banner {
     const fn new(text: String, style: Style, look: Look) -> Self {
-        Self { text, style, look, headlines: Vec::new(), brief: None }
+        Self { text, style, look, headline: None, is_one_row: false }
     }
 
     /// Says who has come to play.
     pub(crate) fn arrival(theme: Theme, name: &str) -> Self {
-        Self {
-            headlines: vec![name.into()],
-            ..Self::new(format!("{name} is here."), theme.highlight(), Look::Filled)
-        }
+        Self::new(format!("{name} is here."), theme.highlight(), Look::Filled)
     }
 
+    /// The banner at the top of a `panel`. Its size depends on no other text, so that nothing jumps
+    /// from move to move.
     pub(crate) fn of(
         theme: Theme,
-        width: usize,
+        panel: Size,
         session: &Session,
         game: &Match,
         players: &Players,
     ) -> Self {
-        let name = |seat: Seat| cut(&players.names[seat], width - BESIDE_NAME);
-        // A loss is told plainly.
-        let cheer = |winner: Seat| {
-            if players.you() == Some(winner.other()) { Theme::STRONG } else { theme.success() }
+        let name = |seat: Seat| cut(&players.names[seat], (panel.width - BESIDE_NAME).into());
+        let told = |text: &str| Self::new(text.into(), Theme::STRONG, Look::Filled);
+        let room = Size::new(panel.width - 2, if panel.height >= 19 { HEADLINE_ROWS } else { 0 });
+        let cheered = |text, winner: Seat| {
+            let headline =
+                if players.you() == Some(winner) { YOU_WIN } else { &players.names[winner] };
+            let headline = Large::fit(theme, headline, room);
+            Self { headline, ..Self::new(text, theme.success(), Look::Filled) }
         };
-        let result =
-            |text, style, headlines| Self { headlines, ..Self::new(text, style, Look::Filled) };
-        if session.is_finished() && session.final_lines().is_some() {
-            let score = game.score();
-            let headline = vec![format!("{} - {}", score.wins[Seat::One], score.wins[Seat::Two])];
-            return match score.leader() {
-                Some(seat) => result(format!("Champion: {}", name(seat)), cheer(seat), headline),
-                None if score.rounds() == 0 => {
-                    result("No round counted.".into(), Theme::PLAIN, vec![])
+        let is_loss = |winner: Seat| players.you() == Some(winner.other());
+        let banner = if session.is_finished() && session.final_lines().is_some() {
+            match game.score().leader() {
+                Some(seat) if is_loss(seat) => told(&format!("Champion: {}", name(seat))),
+                Some(seat) => cheered(format!("Champion: {}", name(seat)), seat),
+                None if game.score().rounds() == 0 => told("No round counted."),
+                None => told("The match is a tie."),
+            }
+        } else {
+            match (game.result().map(RoundResult::winner), game.to_move()) {
+                (Some(Some(seat)), _) if is_loss(seat) => {
+                    told(&format!("{} wins. You lose.", name(seat)))
                 }
-                None => result("The match is a tie.".into(), Theme::STRONG, headline),
-            };
-        }
-        match (game.result().map(RoundResult::winner), game.to_move()) {
-            (Some(Some(seat)), _) => {
-                let text = format!("{} wins.", name(seat));
-                if players.you() == Some(seat) {
-                    let banner = result(text, cheer(seat), vec!["You win!".into()]);
-                    return Self { brief: Some("You win!"), ..banner };
+                (Some(Some(seat)), _) => match cheered(format!("{} wins.", name(seat)), seat) {
+                    small if small.headline.is_none() && players.you() == Some(seat) => {
+                        Self { text: YOU_WIN.into(), ..small }
+                    }
+                    banner => banner,
+                },
+                (Some(None), _) => told("Draw."),
+                (None, Some(seat)) if !players.here[seat] => {
+                    Self::new(format!("Waiting for {}.", name(seat)), Theme::PLAIN, Look::Quiet)
                 }
-                result(text, cheer(seat), vec![players.names[seat].clone(), "Winner".into()])
+                (None, Some(seat)) if !session.clocks().is_reconnecting() => {
+                    let text = match players.you() {
+                        Some(_) => format!("Your turn. You are {}.", game.mark_of(seat)),
+                        None => format!("{}, your turn.", name(seat)),
+                    };
+                    Self::new(text, theme.accent(), Look::Framed)
+                }
+                (None, _) => Self::new("Paused.".into(), Theme::PLAIN, Look::Quiet),
             }
-            (Some(None), _) => {
-                result("Draw.".into(), Theme::STRONG, vec!["No winner".into(), "Tie".into()])
-            }
-            (None, Some(seat)) if !players.here[seat] => {
-                Self::new(format!("Waiting for {}.", name(seat)), Theme::PLAIN, Look::Quiet)
-            }
-            (None, Some(seat)) if !session.clocks().is_reconnecting() => {
-                let mark = game.mark_of(seat);
-                let text = match players.you() {
-                    Some(_) => format!("Your turn. You are {mark}."),
-                    None => format!("{}, your turn.", name(seat)),
-                };
-                Self::new(text, theme.accent(), Look::Framed)
-            }
-            (None, _) => Self::new("Paused.".into(), Theme::PLAIN, Look::Quiet),
+        };
+        Self { is_one_row: panel.height < 13, ..banner }
+    }
+
+    pub(crate) const fn height(&self) -> u16 {
+        match self.headline {
+            Some(_) => BOXED_ROWS + HEADLINE_ROWS,
+            None if self.is_one_row => 1,
+            None => BOXED_ROWS,
         }
     }
 
-    /// In the middle of `area`, which has nothing else in it.
-    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) {
-        let lines =
-            self.lines(canvas.theme, area.width.min(ALONE_WIDTH).into(), area.height.into());
-        canvas.centred(area, lines);
-    }
-
-    /// One row, or three if there are `rows` enough, or six with the headline.
-    pub(crate) fn lines(&self, theme: Theme, width: usize, rows: usize) -> Vec<Line<'static>> {
-        let centred = |text: &str, width: usize| {
-            // Cutting would trim a headline's rows, and so shift them against each other.
-            let text = if text.width() > width { cut(text, width) } else { text.into() };
-            let spare = width - Line::raw(&text).width().min(width);
-            format!("{}{text}{}", " ".repeat(spare / 2), " ".repeat(spare - spare / 2))
+    /// Draws in the middle rows of `area`.
+    pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect) {
+        let area = middle(area, area.width, self.height());
+        let style = if let Look::Filled = self.look { self.style.reversed() } else { self.style };
+        let boxed = |kind| Block::bordered().border_type(kind).style(style);
+        let (block, text) = match (self.look, self.is_one_row) {
+            (Look::Framed, true) => (Block::new(), format!("━ {} ━", self.text)),
+            (Look::Framed, false) => (boxed(BorderType::Thick), self.text),
+            (Look::Quiet, false) => (boxed(BorderType::Rounded), self.text),
+            (Look::Quiet, true) | (Look::Filled, _) => (Block::new().style(style), self.text),
         };
-        let filled = |text: &str| Line::styled(centred(text, width), self.style.reversed());
-        let framed = |[left, rule, right, side, foot_left, foot_right]: [&str; 6], style| {
-            let rule = rule.repeat(width - 2);
-            let text = centred(&self.text, width - 2);
-            vec![
-                Line::styled(format!("{left}{rule}{right}"), style),
-                Line::styled(format!("{side}{text}{side}"), style),
-                Line::styled(format!("{foot_left}{rule}{foot_right}"), style),
-            ]
-        };
-        let mut large = self.headlines.iter().filter_map(|text| art::headline(text));
-        let large =
-            large.find(|rows| rows[0].width() + 2 <= width).filter(|_| rows >= 6 && theme.unicode);
-        let brief = self.brief.unwrap_or(&self.text);
-        match (self.look, large) {
-            (Look::Quiet, _) if rows < 3 => vec![Line::raw(centred(&self.text, width))],
-            (Look::Framed, _) if rows < 3 => vec![Line::styled(
-                centred(&format!("━ {} ━", cut(&self.text, width - 4)), width),
-                self.style,
-            )],
-            (Look::Filled, _) if rows < 3 => vec![filled(brief)],
-            (Look::Quiet, _) => framed(["╭", "─", "╮", "│", "╰", "╯"], self.style),
-            (Look::Framed, _) => framed(["┏", "━", "┓", "┃", "┗", "┛"], self.style),
-            (Look::Filled, Some([top, middle, foot])) => {
-                ["", &top, &middle, &foot, &self.text, ""].map(filled).into()
-            }
-            (Look::Filled, None) => ["", brief, ""].map(filled).into(),
+        let mut inside = canvas.block(block, area);
+        if let Some(headline) = self.headline {
+            take_top(&mut inside, 1);
+            headline.draw(canvas, style, take_top(&mut inside, HEADLINE_ROWS));
         }
+        let text = cut(&text, inside.width.into());
+        let line = row(inside, inside.height.saturating_sub(1) / 2);
+        canvas.render(Line::styled(text, style).centered(), line);
     }
 }

@@ -5,28 +5,28 @@ use ratatui_core::{
     text::{Line, Span},
 };
 
-use super::canvas::{Canvas, cells, row};
 use crate::{
     platform::{Order, Theme},
-    screen::keys::{Action, Binding},
+    screen::{
+        canvas::Canvas,
+        keys::{Action, Binding},
+        layout::{cells, take_left, take_top},
+    },
     text::cut,
 };
 
 const GAP: usize = 2;
 
 /// Returns the rest of `area`.
-pub(crate) fn header(canvas: &mut Canvas<'_>, area: Rect, title: &str, place: &str) -> Rect {
-    let space = usize::from(area.width).saturating_sub(title.len() + 2);
-    canvas.put(row(area, 0), Line::styled(cut(place, space), Theme::FAINT).right_aligned());
-    canvas.put(
-        Rect { width: cells(title.len()), ..row(area, 0) },
-        Line::styled(title, Theme::STRONG),
-    );
-    Rect { y: area.y + 1, height: area.height - 1, ..area }
+pub(crate) fn header(canvas: &mut Canvas, mut area: Rect, title: &str, place: &str) -> Rect {
+    let mut line = take_top(&mut area, 1);
+    canvas.put(Span::styled(title, Theme::STRONG), take_left(&mut line, cells(title.len() + GAP)));
+    canvas.put(Line::styled(cut(place, line.width.into()), Theme::FAINT).right_aligned(), line);
+    area
 }
 
 /// A click on a hint presses its key.
-pub(crate) fn hints(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding]) {
+pub(crate) fn hints(canvas: &mut Canvas, mut area: Rect, bindings: &[Binding]) {
     let hint = |binding: &Binding| {
         let (keys, brief) = binding.hint.clone()?;
         let line = Line::from(vec![Span::styled(keys, Theme::STRONG), format!(": {brief}").into()]);
@@ -53,11 +53,10 @@ pub(crate) fn hints(canvas: &mut Canvas<'_>, mut area: Rect, bindings: &[Binding
         hints.remove(least);
     }
     for (line, click) in hints {
-        let own = Rect { width: cells(line.width()), ..area }.intersection(area);
-        canvas.hotspots.extend(click.map(|action| (own, action)));
-        canvas.put(own, line);
-        let step = (own.width + cells(GAP)).min(area.width);
-        area = Rect { x: area.x + step, width: area.width - step, ..area };
+        let own = take_left(&mut area, cells(line.width()));
+        take_left(&mut area, cells(GAP));
+        canvas.put(line, own);
+        canvas.targets.hotspots.extend(click.map(|action| (own, action)));
     }
 }
 

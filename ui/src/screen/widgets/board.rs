@@ -2,17 +2,19 @@
 //! show in characters, so nothing is lost without colour.
 
 use ratatui_core::{
+    buffer::Buffer,
     layout::Rect,
-    style::Style,
-    text::{Line, Span},
+    style::{Modifier, Style},
+    widgets::Widget,
 };
 use tictactoe_protocol::rules::{Board, Square};
 
-use super::{
-    art::{self, Fill, LargeMark},
-    canvas::{Canvas, cells, middle, row},
+use super::mark::{Fill, LargeMark, letter, pixels};
+use crate::{
+    platform::Theme,
+    play::TurningPoint,
+    screen::layout::{cells, middle, row},
 };
-use crate::{platform::Theme, play::TurningPoint, screen::keys::Action};
 
 /// The rows of one square. The number is odd, so that the square has a middle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,170 +38,174 @@ impl Size {
         (3 * width + 2, 3 * height + 2)
     }
 
-    fn place(self, board: Rect, square: Square) -> Rect {
+    pub(crate) fn place(self, board: Rect, square: Square) -> Rect {
         let (width, height) = self.square();
         let x = board.x + cells(square.index() % 3) * (width + 1);
         Rect { x, y: board.y + cells(square.index() / 3) * (height + 1), width, height }
     }
 }
 
-/// `cursor` is given while it is the player's turn.
-pub(crate) fn draw(
-    canvas: &mut Canvas<'_>,
-    area: Rect,
-    size: Size,
-    board: Board,
-    cursor: Option<Square>,
-) {
-    draw_grid(canvas, area, size);
-    for square in Square::ALL {
-        let own = size.place(area, square);
-        draw_square(canvas, own, board, square);
-        if cursor == Some(square) {
-            draw_cursor(canvas, own);
+pub(crate) struct BoardView {
+    pub(crate) theme: Theme,
+    pub(crate) size: Size,
+    pub(crate) board: Board,
+    /// Whether a free square shows its number.
+    pub(crate) has_numbers: bool,
+    pub(crate) cursor: Option<Square>,
+    pub(crate) turning_point: Option<TurningPoint>,
+}
+
+impl Widget for BoardView {
+    fn render(self, area: Rect, buffer: &mut Buffer) {
+        if (area.width, area.height) != self.size.board() {
+            return;
         }
-    }
-    for line in board.winning_lines() {
-        draw_stroke(canvas, size, line.map(|square| size.place(area, square)));
-    }
-}
-
-/// For a board that nobody plays on.
-pub(crate) fn hide_numbers(canvas: &mut Canvas<'_>, area: Rect, size: Size, board: Board) {
-    for square in Square::ALL.into_iter().filter(|&square| board.mark_at(square).is_none()) {
-        canvas.put(middle(size.place(area, square), 1, 1), Span::raw(" "));
-    }
-}
-
-pub(crate) fn take_clicks(canvas: &mut Canvas<'_>, area: Rect, size: Size) {
-    canvas
-        .hotspots
-        .extend(Square::ALL.map(|square| (size.place(area, square), Action::Mark(square))));
-}
-
-pub(crate) fn draw_turning_point(canvas: &mut Canvas<'_>, area: Rect, size: Size, board: Board) {
-    if let Some(point) = TurningPoint::of(board) {
-        draw_label(canvas, size.place(area, point.played), point.played, ("oops", "?"));
-        // On the winner's mark, the label would seem to be about the winner's move.
-        if board.mark_at(point.better) != Some(point.loser.other()) {
-            draw_label(canvas, size.place(area, point.better), point.better, ("better", "!"));
+        let place = |square| self.size.place(area, square);
+        self.draw_grid(area, buffer);
+        for square in Square::ALL {
+            self.draw_square(square, place(square), buffer);
+        }
+        for line in self.board.winning_lines() {
+            self.draw_stroke(line.map(place), buffer);
+        }
+        if let Some(cursor) = self.cursor {
+            self.draw_cursor(place(cursor), buffer);
+        }
+        if let Some(TurningPoint { played, better, loser, .. }) = self.turning_point {
+            draw_label(played, ("oops", "?"), place(played), buffer);
+            // On the winner's mark, the label would seem to be about the winner's move.
+            if self.board.mark_at(better) != Some(loser.other()) {
+                draw_label(better, ("better", "!"), place(better), buffer);
+            }
         }
     }
 }
 
-fn draw_grid(canvas: &mut Canvas<'_>, area: Rect, size: Size) {
-    let (width, height) = size.square();
-    for (index, line) in (0..).zip(area.rows()) {
-        if index % (height + 1) == height {
-            let rule = vec!["─".repeat(width.into()); 3].join("┼");
-            canvas.put(line, Span::styled(rule, Theme::FAINT));
-            continue;
-        }
-        for x in [line.x + width, line.x + 2 * width + 1] {
-            canvas.put(Rect { x, width: 1, ..line }, Span::styled("│", Theme::FAINT));
+impl BoardView {
+    /// The marks alone.
+    pub(crate) const fn new(theme: Theme, size: Size, board: Board) -> Self {
+        Self { theme, size, board, has_numbers: false, cursor: None, turning_point: None }
+    }
+
+    fn draw_grid(&self, area: Rect, buffer: &mut Buffer) {
+        let (width, height) = self.size.square();
+        let columns = [area.x + width, area.x + 2 * width + 1];
+        let rows = [area.y + height, area.y + 2 * height + 1];
+        for at in area.positions() {
+            let symbol = match (columns.contains(&at.x), rows.contains(&at.y)) {
+                (true, true) => "┼",
+                (true, false) => "│",
+                (false, true) => "─",
+                (false, false) => continue,
+            };
+            buffer[at].set_symbol(symbol).set_style(Theme::FAINT);
         }
     }
-}
 
-fn draw_square(canvas: &mut Canvas<'_>, area: Rect, board: Board, square: Square) {
-    let Some(mark) = board.mark_at(square) else {
-        canvas.put(middle(area, 1, 1), Span::raw(square.to_string()));
-        return;
-    };
-    let is_won = board.winning_lines().next().is_some();
-    let recedes = is_won && !board.winning_lines().flatten().any(|winning| winning == square);
-    // A faint style alone would not do: on a light theme it is darker, and stands out.
-    let style = if recedes { canvas.theme.mark(mark).not_bold() } else { canvas.theme.mark(mark) };
-    let letter = art::letter(mark);
-    let letter = if recedes { letter.to_ascii_lowercase() } else { letter };
-    let fill = match (canvas.theme.unicode, recedes) {
-        (true, false) => Fill::Solid,
-        (true, true) => Fill::Character('░'),
-        (false, false) => Fill::Character(letter),
-        (false, true) => Fill::Character('.'),
-    };
-    let drawn = if area.height == 1 {
-        canvas.centred(area, vec![Line::styled(letter.to_string(), style)])
-    } else {
-        let large = LargeMark { mark, square_rows: area.height, fill };
-        let place = middle(area, large.width().into(), large.height().into());
-        canvas.put(place, (large, style));
-        place
-    };
-    if !is_won && board.moves().last() == Some(&square) {
-        let reach = if area.height > 3 { 4 } else { 2 };
-        at_ends(canvas, middle(area, usize::from(drawn.width) + reach, 1), ["(", ")"], style);
-    }
-}
-
-/// A line through the middles of three squares, and some way beyond the outer two.
-fn draw_stroke(canvas: &mut Canvas<'_>, size: Size, squares: [Rect; 3]) {
-    // Positions are in columns and half rows, which are about equally long.
-    let middles = squares.map(|square| middle(square, 1, 1));
-    let [from, centre, to] = middles.map(|cell| (f32::from(cell.x), f32::from(2 * cell.y) + 0.5));
-    let half_length = (to.0 - centre.0).hypot(to.1 - centre.1);
-    let along = ((to.0 - centre.0) / half_length, (to.1 - centre.1) / half_length);
-    let is_within = |reach: f32, x: u16, y: f32| {
-        let (x, y) = (f32::from(x) - centre.0, y - centre.1);
-        (x * along.1 - y * along.0).abs() <= reach
-            && (x * along.0 + y * along.1).abs() <= half_length * 1.42
-    };
-    let is_row = from.1 == to.1;
-    let is_column = from.0 == to.0;
-    let (thin, ascii) = match (is_row, is_column, (from.0 < to.0) == (from.1 < to.1)) {
-        (true, ..) => ('━', '='),
-        (_, true, _) => ('┃', '#'),
-        (.., true) => ('╲', '\\'),
-        _ => ('╱', '/'),
-    };
-    let is_solid = canvas.theme.unicode && (size.0 > 5 || (size.0 > 1 && !is_row && !is_column));
-    let reach = f32::from(size.0).mul_add(0.08, 0.35);
-    for cell in squares[0].union(squares[2]).positions() {
-        let top = f32::from(2 * cell.y);
-        let symbol = if is_solid {
-            art::pixels(is_within(reach, cell.x, top), is_within(reach, cell.x, top + 1.0))
-        } else if !is_within(0.4, cell.x, top + 0.5) {
-            ' '
-        } else if canvas.theme.unicode {
-            thin
-        } else {
-            ascii
+    fn draw_square(&self, square: Square, area: Rect, buffer: &mut Buffer) {
+        let Self { theme, board, .. } = *self;
+        let Some(mark) = board.mark_at(square) else {
+            if self.has_numbers {
+                write(&square.to_string(), Theme::PLAIN, middle(area, 1, 1), buffer);
+            }
+            return;
         };
-        // The stroke passes behind the marks, which would otherwise lose their shape.
-        if symbol != ' ' {
-            canvas.put_behind(cell, symbol, canvas.theme.accent());
+        let is_won = board.winning_lines().next().is_some();
+        let recedes = is_won && !board.winning_lines().flatten().any(|winning| winning == square);
+        // A faint style alone would not do: on a light theme it is darker, and stands out.
+        let style = if recedes { theme.mark(mark).not_bold() } else { theme.mark(mark) };
+        let fill = match (theme.unicode, recedes) {
+            (true, false) => Fill::Solid,
+            (true, true) => Fill::Character('░'),
+            (false, false) => Fill::Character(letter(mark)),
+            (false, true) => Fill::Character('.'),
+        };
+        let width = if area.height == 1 {
+            let letter = if recedes { letter(mark).to_ascii_lowercase() } else { letter(mark) };
+            write(&letter.to_string(), style, middle(area, 1, 1), buffer);
+            1
+        } else {
+            let large = LargeMark { mark, square_rows: area.height, fill };
+            for (index, line) in (0..).zip(middle(area, large.width(), large.height()).rows()) {
+                write(&large.row(index), style, line, buffer);
+            }
+            large.width()
+        };
+        if !is_won && board.moves().last() == Some(&square) {
+            let reach = if area.height > 3 { 4 } else { 2 };
+            at_ends(["(", ")"], style, middle(area, width + reach, 1), buffer);
         }
+    }
+
+    /// A line through the middles of three squares, and some way beyond the outer two.
+    fn draw_stroke(&self, squares: [Rect; 3], buffer: &mut Buffer) {
+        let Self { theme, size, .. } = *self;
+        // Positions are in columns and half rows, which are about equally long.
+        let middles = squares.map(|square| middle(square, 1, 1));
+        let [from, centre, to] = middles.map(|at| (f32::from(at.x), f32::from(2 * at.y) + 0.5));
+        let half_length = (to.0 - centre.0).hypot(to.1 - centre.1);
+        let along = ((to.0 - centre.0) / half_length, (to.1 - centre.1) / half_length);
+        let is_within = |reach: f32, x: u16, y: f32| {
+            let (x, y) = (f32::from(x) - centre.0, y - centre.1);
+            (x * along.1 - y * along.0).abs() <= reach
+                && (x * along.0 + y * along.1).abs() <= half_length * 1.42
+        };
+        let is_row = from.1 == to.1;
+        let is_column = from.0 == to.0;
+        let (thin, ascii) = match (is_row, is_column, (from.0 < to.0) == (from.1 < to.1)) {
+            (true, ..) => ('━', '='),
+            (_, true, _) => ('┃', '#'),
+            (.., true) => ('╲', '\\'),
+            _ => ('╱', '/'),
+        };
+        let is_solid = theme.unicode && (size.0 > 5 || (size.0 > 1 && !is_row && !is_column));
+        let reach = f32::from(size.0).mul_add(0.08, 0.35);
+        for at in squares[0].union(squares[2]).positions() {
+            let top = f32::from(2 * at.y);
+            let symbol = if is_solid {
+                pixels(is_within(reach, at.x, top), is_within(reach, at.x, top + 1.0))
+            } else if !is_within(0.4, at.x, top + 0.5) {
+                ' '
+            } else if theme.unicode {
+                thin
+            } else {
+                ascii
+            };
+            // The stroke passes behind the marks, which would otherwise lose their shape.
+            let cell = &mut buffer[at];
+            let is_mark = cell.symbol() != " " && cell.modifier.contains(Modifier::BOLD);
+            if symbol != ' ' && !is_mark {
+                cell.set_char(symbol).set_style(Style::reset().patch(theme.accent()));
+            }
+        }
+    }
+
+    fn draw_cursor(&self, area: Rect, buffer: &mut Buffer) {
+        let (top, bottom) = match area.height {
+            1 => (["[", "]"], ["[", "]"]),
+            ..=5 => (["┏", "┓"], ["┗", "┛"]),
+            _ => (["┏━━━", "━━━┓"], ["┗━━━", "━━━┛"]),
+        };
+        at_ends(top, self.theme.accent(), row(area, 0), buffer);
+        at_ends(bottom, self.theme.accent(), row(area, area.height - 1), buffer);
     }
 }
 
 /// Names a square that the turning point's sentence speaks of.
-fn draw_label(canvas: &mut Canvas<'_>, area: Rect, square: Square, (word, sign): (&str, &str)) {
-    let (label, place) = if area.height < 5 {
-        (sign.into(), Rect { width: 1, ..middle(area, area.width.into(), 1) })
-    } else {
-        let label = format!(" {square} {word} ");
-        let place = middle(row(area, 0), label.len(), 1);
-        (label, place)
-    };
-    canvas.put(place, Span::styled(label, Theme::SELECTED));
+fn draw_label(square: Square, (word, sign): (&str, &str), area: Rect, buffer: &mut Buffer) {
+    if area.height < 5 {
+        return write(sign, Theme::SELECTED, middle(area, area.width, 1), buffer);
+    }
+    let label = format!(" {square} {word} ");
+    write(&label, Theme::SELECTED, middle(row(area, 0), cells(label.len()), 1), buffer);
 }
 
-fn draw_cursor(canvas: &mut Canvas<'_>, area: Rect) {
-    let style = canvas.theme.accent();
-    let (top, bottom) = match area.height {
-        1 => (["[", "]"], ["[", "]"]),
-        ..=5 => (["┏", "┓"], ["┗", "┛"]),
-        _ => (["┏━━━", "━━━┓"], ["┗━━━", "━━━┛"]),
-    };
-    at_ends(canvas, row(area, 0), top, style);
-    at_ends(canvas, row(area, usize::from(area.height) - 1), bottom, style);
+fn at_ends([left, right]: [&str; 2], style: Style, line: Rect, buffer: &mut Buffer) {
+    write(left, style, line, buffer);
+    write(right, style, Rect { x: line.right() - cells(right.chars().count()), ..line }, buffer);
 }
 
-fn at_ends(canvas: &mut Canvas<'_>, line: Rect, [left, right]: [&'static str; 2], style: Style) {
-    let width = cells(left.chars().count());
-    canvas.put(Rect { width, ..line }, Span::styled(left, style));
-    canvas.put(
-        Rect { x: line.right().saturating_sub(width), width, ..line },
-        Span::styled(right, style),
-    );
+/// Writes from the start of `line`, and keeps nothing of the style that was there.
+fn write(text: &str, style: Style, line: Rect, buffer: &mut Buffer) {
+    buffer.set_string(line.x, line.y, text, Style::reset().patch(style));
 }

@@ -1,47 +1,52 @@
 //! The titled box that holds a list, a form or a table. On a phone, only its top rule is drawn.
 
 use ratatui_core::{
-    layout::{Margin, Rect, Size},
+    layout::{Rect, Size},
+    style::Style,
     text::{Line, Span},
 };
-
-use super::{
-    border,
-    canvas::{Canvas, row},
+use ratatui_widgets::{
+    block::{Block, Padding},
+    borders::{BorderType, Borders},
 };
-use crate::{platform::Theme, text::cut};
 
+use crate::{platform::Theme, screen::canvas::Canvas, text::cut};
+
+/// The columns inside a card, unless its contents need more.
+pub(crate) const WIDTH: u16 = 58;
+/// The columns and rows that a [`rounded`] box takes beside its contents.
+pub(crate) const BORDERS: Size = Size::new(4, 2);
 /// A window that is smaller in either direction has no room to spare for borders.
 const ROOMY: Size = Size::new(50, 16);
 
-/// The columns and rows that a card takes beside its contents.
-pub(crate) fn frame(canvas: &Canvas<'_>) -> Size {
-    if has_borders(canvas) { border::FRAME } else { Size::new(0, 1) }
+/// A box whose contents keep a column from each side.
+pub(crate) fn rounded(style: Style) -> Block<'static> {
+    let block = Block::bordered().border_type(BorderType::Rounded).border_style(style);
+    block.padding(Padding::horizontal(1))
 }
 
-fn has_borders(canvas: &Canvas<'_>) -> bool {
-    canvas.window().width >= ROOMY.width && canvas.window().height >= ROOMY.height
+/// The columns and rows that a card takes beside its contents.
+pub(crate) fn frame(canvas: &Canvas) -> Size {
+    if has_borders(canvas) { BORDERS } else { Size::new(0, 1) }
+}
+
+const fn has_borders(canvas: &Canvas) -> bool {
+    canvas.buffer.area.width >= ROOMY.width && canvas.buffer.area.height >= ROOMY.height
 }
 
 /// Draws a card with a `note` opposite its `title`, and returns the area inside it.
-pub(crate) fn draw(canvas: &mut Canvas<'_>, area: Rect, title: &str, note: &str) -> Rect {
-    let (inside, top) = if has_borders(canvas) {
-        (border::draw(canvas, area, Theme::FAINT), row(area, 0).inner(Margin::new(1, 0)))
-    } else {
-        canvas.clear(area);
-        (Rect { y: area.y + 1, ..area }.intersection(area), row(area, 0))
+pub(crate) fn draw(canvas: &mut Canvas, area: Rect, title: &str, note: &str) -> Rect {
+    let mut block = rounded(Theme::FAINT);
+    if !has_borders(canvas) {
+        block = block.borders(Borders::TOP).padding(Padding::ZERO);
+    }
+    let label = |text: &str, style: Style| {
+        Line::from(vec!["─".into(), Span::styled(format!(" {text} "), style.not_dim()), "─".into()])
     };
-    let name = Span::styled(format!(" {title} "), Theme::STRONG);
-    let room = usize::from(area.width).saturating_sub(title.len() + 9);
-    let has_note = !note.is_empty() && room > 5;
-    let note = Span::raw(if has_note { format!(" {} ", cut(note, room)) } else { String::new() });
-    let rule = |length| Span::styled("─".repeat(length), Theme::FAINT);
-    let between = usize::from(top.width).saturating_sub(name.width() + note.width() + 2);
-    canvas.put(top, Line::from(vec![rule(1), name, rule(between), note, rule(1)]));
-    inside
-}
-
-/// Takes the sides off the card in `area`, so that selecting a whole line copies only its text.
-pub(crate) fn open_sides(canvas: &mut Canvas<'_>, area: Rect) {
-    canvas.clear(area.inner(Margin::new(0, 1)));
+    block = block.title(label(title, Theme::STRONG));
+    let room = usize::from(area.width).saturating_sub(title.len() + 10);
+    if !note.is_empty() && room > 5 {
+        block = block.title(label(&cut(note, room), Theme::PLAIN).right_aligned());
+    }
+    canvas.block(block, area)
 }

@@ -1,18 +1,13 @@
-//! What pages are drawn with. A widget has no state, and knows no page.
+//! What pages are drawn with, beyond ratatui's widgets. These have no state, and know no page.
 
-pub(super) mod art;
 pub(super) mod banner;
 pub(super) mod bar;
 pub(super) mod board;
-pub(super) mod border;
-pub(super) mod button;
-pub(super) mod canvas;
 pub(super) mod card;
-mod drawable;
-pub(super) mod invitation;
-pub(super) mod poster;
+pub(super) mod controls;
+pub(super) mod large;
+mod mark;
 pub(super) mod scoreboard;
-pub(super) mod wordmark;
 
 /// The page has no room in this window.
 pub(super) struct TooSmall;

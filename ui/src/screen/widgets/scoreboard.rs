@@ -1,17 +1,14 @@
 //! The players, their marks and wins, who took each round, and the clock of whoever is awaited.
 
-use ratatui_core::{
-    style::Style,
-    text::{Line, Span},
-};
+use ratatui_core::text::{Line, Span};
 use tictactoe_protocol::rules::{Match, Score, Seat};
-use tokio::time::Instant;
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
     platform::Theme,
-    play::{Countdown, Mode, Players, SECOND, Session},
-    text::{fitted, minutes},
+    play::{Mode, Players, SECOND, Session},
+    screen::canvas::Canvas,
+    text::fitted,
 };
 
 /// The columns of a row beside the name: the turn's arrow, the mark and the wins.
@@ -20,49 +17,43 @@ const FIGURES: usize = 9;
 const ALL_TIME: &str = "  all time";
 const ROUNDS: &str = "  rounds";
 
-/// It stands at the end of an awaited player's row.
-#[derive(Clone, Copy)]
-pub(crate) struct TurnClock {
-    left: Countdown,
-    pub(crate) width: usize,
-    /// From this many seconds on, the clock has the style `when_low`.
-    low_mark: u32,
-    when_low: Style,
-}
+/// A turn clock ticks only from here on, so that a player who is thinking is sent nothing.
+const TICKING_SECONDS: u32 = 30;
 
-impl TurnClock {
-    pub(crate) fn of(session: &Session, theme: Theme) -> Option<Self> {
-        let clocks = session.clocks();
-        Some(Self {
-            left: clocks.turn()?,
-            width: clock_width(session),
-            low_mark: clocks.low_mark(),
-            when_low: theme.warning(),
-        })
-    }
-
-    pub(crate) fn at(self, now: Instant) -> Span<'static> {
-        let seconds = self.left.seconds(now);
-        let style = if seconds <= self.low_mark { self.when_low } else { Theme::PLAIN };
-        Span::styled(format!("{:>1$}", minutes(seconds), self.width), style)
+/// The time for a turn, as it is shown until the clock ticks.
+fn limit(session: &Session) -> String {
+    match session.clocks().terms.turn_seconds {
+        0 => String::new(),
+        _ if session.is_finished() => String::new(),
+        seconds if seconds.is_multiple_of(60) => format!("  {} min", seconds / 60),
+        seconds => format!("  {seconds:2} s"),
     }
 }
 
-fn clock_width(session: &Session) -> usize {
-    let seconds = session.clocks().terms.turn_seconds;
-    if seconds > 0 && !session.is_finished() { minutes(seconds).len() + 2 } else { 0 }
+/// What stands at the end of an awaited player's row.
+fn turn_clock(canvas: &mut Canvas, session: &Session) -> Option<Span<'static>> {
+    let left = session.clocks().turn().filter(|_| !session.is_finished())?;
+    let seconds = left.seconds(canvas.now);
+    if seconds > TICKING_SECONDS {
+        canvas.expire_at(left.reaches(TICKING_SECONDS));
+        return Some(Span::styled(limit(session), Theme::FAINT));
+    }
+    let is_low = seconds <= session.clocks().low_mark();
+    let style = if is_low { canvas.theme.warning() } else { Theme::PLAIN };
+    Some(Span::styled(format!("  {}", canvas.clock(left)), style))
 }
 
 /// The heading, and the rows under it: one for each seat, and then the draws.
 pub(crate) fn lines(
-    theme: Theme,
+    canvas: &mut Canvas,
     width: usize,
     session: &Session,
     game: &Match,
     players: &Players,
 ) -> (Line<'static>, Vec<Line<'static>>) {
+    let (theme, clock) = (canvas.theme, turn_clock(canvas, session));
     let widest = players.names.0.iter().map(|name| name.width()).max().unwrap_or(0);
-    let spare = width.saturating_sub(FIGURES + clock_width(session));
+    let spare = width.saturating_sub(FIGURES + limit(session).len());
     // The result card has an all-time score even for two who have never met before.
     let is_recorded = session.mode() == Mode::Online && !session.is_in_tournament;
     let fallback = if is_recorded { Some(game.score()) } else { players.against_computer };
@@ -97,7 +88,7 @@ pub(crate) fn lines(
             Span::raw(counts(&|score| score.wins[seat])),
             strip(Some(seat), theme.mark(mark)),
         ];
-        Line::from_iter(row)
+        Line::from_iter(row.into_iter().chain(clock.clone().filter(|_| game.awaits(seat))))
     };
     let draws = format!("  {}   {}", fitted("Draws", column), counts(&|score| score.draws));
     let draws = Line::from(vec![draws.into(), strip(None, Theme::PLAIN)]);

@@ -1,21 +1,31 @@
-//! The lobby's cards: the list, and beside or below it the leaderboard and the other keys.
+//! The lobby's cards: the list, and beside or below it the top of the leaderboard.
+
+use std::time::Duration;
 
 use ratatui_core::{
-    layout::{Constraint, Layout, Rect},
-    text::{Line, Span, Text},
+    layout::{Constraint, Rect},
+    text::{Line, Span},
 };
-use tictactoe_protocol::wire::Standing;
+use ratatui_widgets::table::{self, Table};
+use tictactoe_protocol::{rules::Seat, wire::Standing};
+use unicode_width::UnicodeWidthStr;
 
-use super::{Lobby, SHORTCUTS, list::List};
+use super::Lobby;
 use crate::{
+    online::{Listing, Row},
     platform::Theme,
-    play::Notice,
-    screen::widgets::{
-        bar,
-        canvas::{Canvas, cells, row, wrapped},
-        card, wordmark,
+    play::{Notice, distinct},
+    screen::{
+        canvas::Canvas,
+        keys::Action,
+        layout::{cells, take_bottom, take_left, wrapped},
+        widgets::{
+            bar, card,
+            controls::{self, Item, LIST_MARGINS},
+            large::under_wordmark,
+        },
     },
-    text::{Column, listed_name, table},
+    text::{cut, fitted, listed_name, minutes},
 };
 
 const MAX_WIDTH: u16 = 110;
@@ -27,9 +37,14 @@ const LIST_MIN_WIDTH: u16 = 42;
 const SIDE_MIN_WIDTH: u16 = 35;
 /// The heading, and the five that a server sends.
 const TOP_ROWS: u16 = 6;
+/// The columns between a match's two names, for the score, and after them, for the round.
+const SCORE: usize = 9;
+const ROUND: usize = 9;
+/// Names are not cut to less than this for the sake of a detail.
+const SHORT_NAME: usize = 8;
 
 impl Lobby {
-    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect) {
         let server = &self.plan.server;
         let place = match &self.listing {
             Some(listing) => format!("{} here · {server}", listing.status.players),
@@ -37,83 +52,130 @@ impl Lobby {
         };
         let body = bar::header(canvas, area, "Tic-tac-toe", &place);
         let Some(listing) = &self.listing else {
-            canvas.centred(body, wrapped("Connecting…", canvas.theme.accent(), body.width));
-            return;
+            return canvas.centred(wrapped("Connecting…", canvas.theme.accent(), body.width), body);
         };
         let has_name = body.height >= LEAST_HEIGHT + NAME_ROWS && canvas.theme.unicode;
         let height = (body.height - NAME_ROWS * u16::from(has_name)).min(MAX_HEIGHT);
-        let block = wordmark::above(canvas, body, body.width.min(MAX_WIDTH).into(), height.into());
-        let cards = self.draw_notes(canvas, block);
+        let mut rest = under_wordmark(canvas, body, MAX_WIDTH, height);
+        let note = self.note(canvas.theme, rest.width);
+        let foot = take_bottom(&mut rest, cells(note.len()).min(height / 2));
+        canvas.centred(note, foot);
 
-        let list = List::new(canvas, listing, self.selected);
-        let frame = card::frame(canvas).height;
-        let [list_area, side] = if cards.width > LIST_MIN_WIDTH + SIDE_MIN_WIDTH {
-            let side = Constraint::Length(SIDE_MIN_WIDTH.max(cards.width * 2 / 5));
-            Layout::horizontal([Constraint::Fill(1), side]).spacing(1).areas(cards)
-        } else {
-            // The leaderboard gets what the list leaves, if that shows its first row.
-            let spare = cards.height.saturating_sub(cells(list.len()) + frame + 1);
-            let side = if spare >= frame + 2 { spare.min(frame + TOP_ROWS) } else { 0 };
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(side)]).areas(cards)
-        };
-        let you = self.own_name.iter().map(|name| format!("you are {}", name.shown()));
-        let inside = card::draw(canvas, list_area, "Lobby", &you.collect::<String>());
-        list.draw(canvas, inside);
+        let frame = card::frame(canvas);
+        let is_wide = rest.width > LIST_MIN_WIDTH + SIDE_MIN_WIDTH;
+        let side_width = if is_wide { SIDE_MIN_WIDTH.max(rest.width * 2 / 5) + 1 } else { 0 };
+        let list_width = rest.width - side_width;
+        let items = items(canvas, listing, (list_width - frame.width - LIST_MARGINS).into());
+        let mut list = take_left(&mut rest, list_width);
+        take_left(&mut rest, 1);
+        // Below the list, the leaderboard gets what that leaves, if it shows its first row.
+        let spare = list.height.saturating_sub(cells(items.len()) + frame.height + 1);
+        if !is_wide && spare >= frame.height + 2 {
+            rest = take_bottom(&mut list, spare.min(frame.height + TOP_ROWS));
+        }
 
-        let shortcuts = cells(SHORTCUTS.len()) + frame;
-        let shortcuts = if side.height >= frame + TOP_ROWS + shortcuts { shortcuts } else { 0 };
-        let [top, keys] =
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(shortcuts)]).areas(side);
-        let inside = card::draw(canvas, top, "Leaderboard", "");
-        canvas.put(inside, leaderboard(&listing.top, inside.width.into()));
-        let inside = card::draw(canvas, keys, "More", "");
-        draw_shortcuts(canvas, inside);
+        let you = self.own_name.as_ref().map(|name| format!("you are {}", name.shown()));
+        let inside = card::draw(canvas, list, "Lobby", &you.unwrap_or_default());
+        let selected = Some(self.selected.map_or(Action::Play, Action::Row));
+        let selected = items.iter().position(|&(_, action)| action == selected);
+        controls::list(canvas, inside, items, selected);
+        let inside = card::draw(canvas, rest, "Leaderboard", "");
+        draw_leaderboard(canvas, inside, &listing.top);
     }
 
-    /// Draws at the foot of `area`, and returns the rest.
-    fn draw_notes(&self, canvas: &mut Canvas<'_>, area: Rect) -> Rect {
+    fn note(&self, theme: Theme, width: u16) -> Vec<Line<'static>> {
         let trouble =
             if self.is_reconnecting { Some("Reconnecting.") } else { self.note.as_deref() };
-        let lines = match trouble {
-            Some(trouble) => wrapped(trouble, canvas.theme.warning(), area.width),
+        match trouble {
+            Some(trouble) => wrapped(trouble, theme.warning(), width),
             None if self.is_unranked => {
-                wrapped(&Notice::Unranked.line(None).unwrap_or_default(), Theme::PLAIN, area.width)
+                wrapped(&Notice::Unranked.line(None).unwrap_or_default(), Theme::PLAIN, width)
             }
             None => vec![],
-        };
-        let height = cells(lines.len()).min(area.height / 2);
-        let [rest, foot] =
-            Layout::vertical([Constraint::Fill(1), Constraint::Length(height)]).areas(area);
-        canvas.centred(foot, lines);
-        rest
+        }
     }
 }
 
-fn leaderboard(top: &[Standing], width: usize) -> Text<'static> {
-    if top.is_empty() {
-        return Text::styled("No rounds yet.", Theme::FAINT);
-    }
-    let columns = [
-        ("#", Column::Number),
-        ("Name", Column::Name),
-        ("Wins", Column::Number),
-        ("Draws", Column::Number),
-        ("Losses", Column::Number),
-    ];
-    let cells = |Standing { rank, id, name, wins, draws, losses }: &Standing| {
-        // A padded name puts the figures at the card's edge.
-        let name = format!("{:width$}", listed_name(name, *id));
-        [rank.to_string(), name, wins.to_string(), draws.to_string(), losses.to_string()]
+/// `Play`, and then the rows under their headings.
+fn items(canvas: &mut Canvas, listing: &Listing, width: usize) -> Vec<Item> {
+    let has_gaps = canvas.buffer.area.height >= 16;
+    let heading = |text| {
+        let heading = (Line::styled(cut(text, width), Theme::FAINT), None);
+        has_gaps.then(Item::default).into_iter().chain([heading])
     };
-    let styles = [Theme::FAINT, Theme::STRONG].into_iter().chain(std::iter::repeat(Theme::PLAIN));
-    let lines = table(columns, top.iter().map(cells), " ", width);
-    lines.into_iter().zip(styles).map(|(line, style)| Line::styled(line, style)).collect()
+    let item = |name: Span<'static>, detail: String, action| {
+        // A name matters more than its detail.
+        let gap = width.saturating_sub(name.width() + detail.width());
+        let detail = if gap > 0 { " ".repeat(gap) + &detail } else { String::new() };
+        (Line::from(vec![name, Span::styled(detail, Theme::FAINT)]), Some(action))
+    };
+    let opponent = listing.first_waiting().map_or("whoever comes next", |seat| seat.name.shown());
+    let play = Span::styled("Play", canvas.theme.accent());
+    let mut items = vec![item(play, format!("against {opponent}"), Action::Play)];
+    if !listing.rows.iter().any(Row::is_seat) {
+        items.extend(heading("Nobody is waiting."));
+    }
+    let columns = name_columns(listing, width);
+    for rows in listing.rows.chunk_by(|one, next| one.heading() == next.heading()) {
+        items.extend(heading(rows[0].heading()));
+        for row in rows {
+            let name = Span::raw(cut(&names(row, columns), width));
+            items.push(item(name, detail(canvas, row), Action::Row(row.key())));
+        }
+    }
+    items
 }
 
-fn draw_shortcuts(canvas: &mut Canvas<'_>, area: Rect) {
-    for (index, (letter, action, _, phrase)) in SHORTCUTS.into_iter().enumerate() {
-        let key = Span::styled(format!("{letter}  "), canvas.theme.accent());
-        canvas.put(row(area, index), Line::from(vec![key, phrase.into()]));
-        canvas.hotspots.push((row(area, index), action));
+/// The columns for each side of the matches: half of the room, and whatever the other does not need.
+fn name_columns(listing: &Listing, width: usize) -> [usize; 2] {
+    let names = listing.rows.iter().filter_map(|row| match row {
+        Row::Live(live) => Some(distinct(&live.names)),
+        _ => None,
+    });
+    let widest = |seat| names.clone().map(|names| names[seat].width()).max().unwrap_or(0);
+    let room =
+        width.saturating_sub(SCORE + ROUND).max(2 * SHORT_NAME).min(width.saturating_sub(SCORE));
+    Seat::ALL.map(|seat| widest(seat).min(room - widest(seat.other()).min(room.div_ceil(2))))
+}
+
+fn names(row: &Row, [left, right]: [usize; 2]) -> String {
+    match row {
+        Row::Own(seat) => format!("Return to {}", seat.opponent.shown()),
+        Row::Open(seat, _) => seat.name.shown().into(),
+        Row::Live(live) => {
+            let ([one, two], [won, lost]) = (distinct(&live.names).0, live.score.wins.0);
+            format!("{} {won:>2} – {lost:<2} {}", fitted(&one, left), fitted(&two, right))
+        }
     }
+}
+
+fn detail(canvas: &mut Canvas, row: &Row) -> String {
+    let Some(waited) = row.waited(canvas.now) else { return row.detail() };
+    canvas.expire_at(canvas.now + (Duration::from_secs(waited.as_secs() + 1) - waited));
+    format!("{} {:>6}", row.detail(), minutes(waited.as_secs().try_into().unwrap_or(u32::MAX)))
+}
+
+fn draw_leaderboard(canvas: &mut Canvas, area: Rect, top: &[Standing]) {
+    if top.is_empty() {
+        return canvas.put(Line::styled("No rounds yet.", Theme::FAINT), area);
+    }
+    let titles = if area.width < 28 { ["W", "D", "L"] } else { ["Wins", "Draws", "Losses"] };
+    let counts = |row: &Standing| [row.wins, row.draws, row.losses].map(|count| count.to_string());
+    let [wins, draws, losses] = [0, 1, 2].map(|at| {
+        cells(top.iter().map(|row| counts(row)[at].len()).fold(titles[at].len(), usize::max))
+    });
+    // The rank has one column, and each column but the last a space after it.
+    let name = area.width.saturating_sub(wins + draws + losses + 5);
+    let line = |rank: String, name: String, counts: [String; 3]| {
+        let counts = counts.map(|count| Line::raw(count).right_aligned());
+        table::Row::new([rank.into(), name.into()].into_iter().chain(counts))
+    };
+    let rows = top.iter().map(|row| {
+        let shown = cut(&listed_name(&row.name, row.id), name.into());
+        let style = if row.rank == 1 { Theme::STRONG } else { Theme::PLAIN };
+        line(row.rank.to_string(), shown, counts(row)).style(style)
+    });
+    let header = line("#".into(), "Name".into(), titles.map(String::from)).style(Theme::FAINT);
+    let widths = Constraint::from_lengths([1, name, wins, draws, losses]);
+    canvas.render(Table::new(rows, widths).header(header), area);
 }

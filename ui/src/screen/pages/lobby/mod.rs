@@ -1,13 +1,11 @@
 //! The lobby's page: `Play`, then who waits and who plays, beside the top of the leaderboard.
 
 mod draw;
-mod list;
 
-use std::{iter, time::Duration};
+use std::iter;
 
 use termina::event::KeyCode::{Char, Enter};
 use tictactoe_protocol::{text::Name, wire::Wish};
-use tokio::time::Instant;
 
 use super::Change;
 use crate::{
@@ -131,11 +129,5 @@ impl Lobby {
             Action::Rename => Some(LobbyChoice::Rename),
             _ => None,
         }
-    }
-
-    /// When the waiting times next change.
-    pub(crate) fn next_second(&self, now: Instant) -> Option<Instant> {
-        let waited = self.rows().iter().find_map(|row| row.waited(now))?;
-        Some(now + Duration::from_secs(waited.as_secs() + 1) - waited)
     }
 }

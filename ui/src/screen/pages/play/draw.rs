@@ -1,19 +1,27 @@
 //! The game's page: a header, then the wait for an opponent, or the largest board that fits with its panel.
 
 use ratatui_core::layout::Rect;
-use tictactoe_protocol::{rules::Phase, text::InviteCode};
+use tictactoe_protocol::{
+    rules::{Phase, Square},
+    text::InviteCode,
+};
 
 use super::{Play, Stage, panel, waiting};
 use crate::{
     flow::MatchPlan,
     platform::HostOptions,
-    play::Question,
-    screen::widgets::{
-        TooSmall,
-        banner::Banner,
-        bar,
-        board::{self, Size},
-        canvas::{Canvas, middle},
+    play::{Question, TurningPoint},
+    screen::{
+        canvas::Canvas,
+        keys::Action,
+        layout::{middle, take_top},
+        widgets::{
+            TooSmall,
+            banner::Banner,
+            bar,
+            board::{BoardView, Size},
+            card,
+        },
     },
 };
 
@@ -35,7 +43,7 @@ impl Play {
         }
     }
 
-    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) -> Result<(), TooSmall> {
+    pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect) -> Result<(), TooSmall> {
         let session = self.session();
         let place = if self.is_practising() {
             "still waiting for an opponent".into()
@@ -48,17 +56,23 @@ impl Play {
             return Ok(());
         };
         if let (Stage::Arrival(_), Some(you)) = (&self.stage, players.you()) {
-            Banner::arrival(canvas.theme, &players.names[you.other()]).draw(canvas, body);
+            let banner = Banner::arrival(canvas.theme, &players.names[you.other()]);
+            banner.draw(canvas, middle(body, card::WIDTH, body.height));
             return Ok(());
         }
         let (size, board, panel) = arrange(body).ok_or(TooSmall)?;
         let is_to_move = matches!(session.question(), Some(Question::Square { .. }));
-        board::draw(canvas, board, size, game.board(), is_to_move.then_some(self.cursor));
+        let view = BoardView {
+            has_numbers: true,
+            cursor: is_to_move.then_some(self.cursor),
+            turning_point: TurningPoint::of(game.board()).filter(|_| !session.is_finished()),
+            ..BoardView::new(canvas.theme, size, game.board())
+        };
+        canvas.render(view, board);
         if game.phase() == Phase::Playing && players.here.0.contains(&true) {
-            board::take_clicks(canvas, board, size);
-        }
-        if !session.is_finished() {
-            board::draw_turning_point(canvas, board, size, game.board());
+            let hotspots =
+                Square::ALL.map(|square| (size.place(board, square), Action::Mark(square)));
+            canvas.targets.hotspots.extend(hotspots);
         }
         panel::draw(canvas, panel, self, game, players);
         Ok(())
@@ -73,23 +87,16 @@ fn arrange(body: Rect) -> Option<(Size, Rect, Rect)> {
         let beside = body.width.saturating_sub(width + gap).min(PANEL_WIDTH.max(width / 2));
         let below = body.height - height;
         if beside >= if size.0 > 5 { PANEL_WIDTH } else { PANEL_MIN_WIDTH } {
-            let both = middle(body, (width + gap + beside).into(), height.max(PANEL_HEIGHT).into());
-            let top = middle(both, 1, PANEL_HEIGHT.into()).y;
+            let both = middle(body, width + gap + beside, height.max(PANEL_HEIGHT));
+            let top = middle(both, 1, PANEL_HEIGHT).y;
             let panel = Rect::new(both.x + width + gap, top, beside, body.bottom() - top);
-            Some((size, middle(Rect { width, ..both }, width.into(), height.into()), panel))
+            Some((size, middle(Rect { width, ..both }, width, height), panel))
         } else if width <= body.width && below >= PANEL_MIN_HEIGHT.max(2 * size.0 + 1) {
-            let both = middle(body, PANEL_WIDTH.max(width).into(), (height + PANEL_HEIGHT).into());
-            let board = middle(Rect { height, ..both }, width.into(), height.into());
-            let top = board.bottom() + u16::from(below > PANEL_MIN_HEIGHT + 3);
-            Some((
-                size,
-                board,
-                middle(
-                    Rect { y: top, height: body.bottom() - top, ..both },
-                    PANEL_WIDTH.into(),
-                    usize::MAX,
-                ),
-            ))
+            let top = middle(body, 1, height + PANEL_HEIGHT).y;
+            let mut rest = Rect { y: top, height: body.bottom() - top, ..body };
+            let board = middle(take_top(&mut rest, height), width, height);
+            take_top(&mut rest, u16::from(below > PANEL_MIN_HEIGHT + 3));
+            Some((size, board, middle(rest, PANEL_WIDTH, rest.height)))
         } else {
             None
         }

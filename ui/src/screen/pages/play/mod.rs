@@ -117,11 +117,6 @@ impl Play {
         session.players().filter(|_| !session.mode().is_offline()).map(|players| players.match_id)
     }
 
-    pub(crate) fn next_second(&self, now: Instant) -> Option<Instant> {
-        let session = self.session();
-        if session.is_finished() { None } else { session.clocks().next_second(now) }
-    }
-
     const fn is_waiting(&self) -> bool {
         matches!(self.stage, Stage::Waiting)
     }

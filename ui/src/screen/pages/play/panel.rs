@@ -1,61 +1,52 @@
 //! What stands beside the board: the banner, the scoreboard, the news and the open question. At the
 //! end of a match, they make its result card.
 
-use ratatui_core::{
-    layout::Rect,
-    style::Style,
-    text::{Line, Text},
-};
+use ratatui_core::{layout::Rect, style::Style, text::Line};
 use tictactoe_protocol::rules::{Ending, Match, Phase, RoundResult, Seat};
 
 use super::Play;
 use crate::{
     online::Invitation,
     platform::Theme,
-    play::{Countdown, Mode, Notice, Players, Question, Session},
-    screen::keys::Action,
-    screen::widgets::{
-        banner::Banner,
-        button::buttons,
-        canvas::{Canvas, cells, row, squeeze, wrapped},
-        scoreboard::{self, TurnClock},
+    play::{Mode, Notice, Players, Question, Session},
+    screen::{
+        canvas::Canvas,
+        keys::Action,
+        layout::{cells, row, squeeze, take_left, take_top, wrapped},
+        widgets::{banner::Banner, controls::buttons, scoreboard},
     },
-    text::minutes,
 };
 
 const INSTRUCTIONS: &str = "Three in a row, a column or a diagonal win the round. \
     Press a square's number, or click it.";
-/// Where the instructions stand if there is room, so that they do not move with the news.
-const INSTRUCTIONS_ROW: usize = 15;
+/// How far below the banner the instructions stand if there is room, so that they do not move with the news.
+const INSTRUCTIONS_ROW: usize = 12;
 
 const PLAY_AGAIN: &str = "Play again? (y/n)";
 
 pub(super) fn draw(
-    canvas: &mut Canvas<'_>,
-    area: Rect,
+    canvas: &mut Canvas,
+    mut area: Rect,
     play: &Play,
     game: &Match,
     players: &Players,
 ) {
     let session = play.session();
-    let (heading, score) =
-        scoreboard::lines(canvas.theme, area.width.into(), session, game, players);
-    let mut lines = lines(canvas, area, play, game, players, (heading, score.clone()));
+    let banner = Banner::of(canvas.theme, area.as_size(), session, game, players);
+    let top = take_top(&mut area, banner.height());
+    let mut latest = play.news.latest.clone();
+    latest.retain(|notice| {
+        !notice.line(Some(players)).is_some_and(|line| banner.text.starts_with(&line))
+    });
+    banner.draw(canvas, top);
+
+    let mut lines = lines(canvas, area, play, game, players, &latest);
     if game.phase() == Phase::Playing && session.mode() != Mode::Watch {
         add_instructions(&mut lines, area);
     }
     squeeze(&mut lines, area.height);
-    let last = row(area, lines.len() - 1);
-    let first_seat = lines.iter().position(|line| *line == score[0]);
-    canvas.put(area, Text::from(lines));
-    if let (Some(first_seat), Some(clock)) = (first_seat, TurnClock::of(session, canvas.theme)) {
-        for seat in Seat::ALL.into_iter().filter(|&seat| game.awaits(seat)) {
-            let line = row(area, first_seat + seat as usize);
-            let x = line.x + cells(score[seat as usize].width());
-            canvas
-                .put_clock(Rect { x, width: cells(clock.width), ..line }.intersection(line), clock);
-        }
-    }
+    let last = row(area, cells(lines.len()).saturating_sub(1));
+    canvas.put(lines, area);
     if asks_to_play_again(session) {
         draw_answers(canvas, last);
     }
@@ -77,85 +68,72 @@ fn add_instructions(lines: &mut Vec<Line<'static>>, area: Rect) {
 }
 
 /// The question's `y` and `n` take clicks, and so do the buttons that follow if there is room.
-fn draw_answers(canvas: &mut Canvas<'_>, line: Rect) {
+fn draw_answers(canvas: &mut Canvas, mut line: Rect) {
     let end = line.x + cells(PLAY_AGAIN.len());
-    canvas.hotspots.push((Rect::new(end - 5, line.y, 2, 1), Action::Yes));
-    canvas.hotspots.push((Rect::new(end - 2, line.y, 2, 1), Action::No));
-    let rest = Rect { x: end + 2, ..line }.intersection(line);
-    buttons(canvas, rest, &[("Yes", Action::Yes), ("No", Action::No)]);
+    canvas.targets.hotspots.push((Rect::new(end - 5, line.y, 2, 1), Action::Yes));
+    canvas.targets.hotspots.push((Rect::new(end - 2, line.y, 2, 1), Action::No));
+    take_left(&mut line, cells(PLAY_AGAIN.len() + 2));
+    buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)], None);
 }
 
-/// An open `Play again?` is the last line.
+/// The lines under the banner, with the `latest` news that it leaves out. An open `Play again?` is
+/// the last.
 fn lines(
-    canvas: &Canvas<'_>,
+    canvas: &mut Canvas,
     area: Rect,
     play: &Play,
     game: &Match,
     players: &Players,
-    (heading, mut score): (Line<'static>, Vec<Line<'static>>),
+    latest: &[Notice],
 ) -> Vec<Line<'static>> {
-    let session = play.session();
-    // The banner's size depends on the window alone, so that nothing jumps from move to move.
-    let banner_rows = match area.height {
-        19.. => 6,
-        13.. => 3,
-        _ => 1,
-    };
-    let banner = Banner::of(canvas.theme, area.width.into(), session, game, players).lines(
-        canvas.theme,
-        area.width.into(),
-        banner_rows,
-    );
-    let height = usize::from(area.height) - banner.len();
-    let text = |(text, style): (String, Style)| wrapped(&text, style, area.width);
-    let told =
-        |notice: &Notice| text((words(*notice, session, players), tone(notice, canvas.theme)));
-    let status = status(canvas, session, game, players).into_iter().flat_map(text);
-    let mut now: Vec<_> =
-        play.news.remark.iter().chain(&play.news.warnings).flat_map(told).chain(status).collect();
-    now.extend(
-        play.earlier_score.iter().flat_map(|score| {
-            text((format!("The match before this one:\n{score}"), Theme::STRONG))
-        }),
-    );
-    if play.relay_trouble().is_some() {
-        now.extend(text((
-            format!("The relay is lost. {}", Invitation::RETRYING),
-            canvas.theme.warning(),
-        )));
-    }
-    now.extend(play.what_follows().into_iter().flat_map(|line| text((line, Theme::STRONG))));
-    if asks_to_play_again(session) {
-        now.push(Line::styled(PLAY_AGAIN, canvas.theme.accent()));
-    }
+    let (session, theme, height) = (play.session(), canvas.theme, usize::from(area.height));
+    let wrap = |(text, style): (String, Style)| wrapped(&text, style, area.width);
+    let told = |notice: &Notice| wrap((words(*notice, session, players), tone(notice, theme)));
+    let (heading, mut score) = scoreboard::lines(canvas, area.width.into(), session, game, players);
     let said =
         Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.news.phrases[seat]?)));
-    let is_in_banner = |notice: &Notice| {
-        let line = notice.line(Some(players)).unwrap_or_default();
-        banner.iter().any(|row| row.to_string().trim() == line)
-    };
-    let latest: Vec<_> =
-        play.news.latest.iter().copied().filter(|notice| !is_in_banner(notice)).collect();
-    let mut news: Vec<_> = latest.iter().copied().chain(said).map(|notice| told(&notice)).collect();
+    let mut news = Vec::from_iter(latest.iter().copied().chain(said).map(|notice| told(&notice)));
+    let mut now = Vec::from_iter(play.news.remark.iter().chain(&play.news.warnings).flat_map(told));
+    now.extend(status(canvas, session, game, players).into_iter().flat_map(wrap));
+    now.extend(outlook(theme, play).into_iter().flat_map(wrap));
 
     // In a small window, the question has first claim on the space, then the score and the news.
     now.drain(..now.len().saturating_sub(height));
     if now.len() + score.len() > height {
         score.clear();
     }
-    // The banner has said this already, and the turning point needs the room.
-    if now.len() + score.len() + news.concat().len() > height
-        && matches!(latest[..], [Notice::RoundEnded(..), Notice::TurningPoint(..), ..])
+    let room = height - now.len() - score.len();
+    // The banner has said who won, and the turning point needs the room.
+    if news.concat().len() > room
+        && matches!(latest, [Notice::RoundEnded(..), Notice::TurningPoint(..), ..])
     {
         news.remove(0);
     }
-    while now.len() + score.len() + news.concat().len() > height && news.pop().is_some() {}
-    if !score.is_empty() && now.len() + score.len() + news.concat().len() < height {
+    while news.concat().len() > room {
+        news.pop();
+    }
+    let news = news.concat();
+    if !score.is_empty() && news.len() < room {
         score.insert(0, heading);
     }
-    let parts: Vec<_> =
-        [banner, score, news.concat(), now].into_iter().filter(|part| !part.is_empty()).collect();
-    parts.join(&Line::default())
+    let parts = [score, news, now].into_iter().filter(|part| !part.is_empty());
+    parts.flat_map(|part| [Line::default()].into_iter().chain(part)).collect()
+}
+
+/// What comes after this round or this match.
+fn outlook(theme: Theme, play: &Play) -> Vec<(String, Style)> {
+    let mut lines = Vec::new();
+    if let Some(score) = &play.earlier_score {
+        lines.push((format!("The match before this one:\n{score}"), Theme::STRONG));
+    }
+    if play.relay_trouble().is_some() {
+        lines.push((format!("The relay is lost. {}", Invitation::RETRYING), theme.warning()));
+    }
+    lines.extend(play.what_follows().map(|line| (line, Theme::STRONG)));
+    if asks_to_play_again(play.session()) {
+        lines.push((PLAY_AGAIN.into(), theme.accent()));
+    }
+    lines
 }
 
 /// A notice in the panel's words.
@@ -176,11 +154,8 @@ fn words(notice: Notice, session: &Session, players: &Players) -> String {
     }
 }
 
-pub(super) fn reconnecting(canvas: &Canvas<'_>, session: &Session) -> Option<String> {
-    session
-        .clocks()
-        .time_to_return()
-        .map(|left| format!("Reconnecting. {}", minutes(left.seconds(canvas.now()))))
+pub(super) fn reconnecting(canvas: &mut Canvas, session: &Session) -> Option<String> {
+    Some(format!("Reconnecting. {}", canvas.clock(session.clocks().time_to_return()?)))
 }
 
 const fn tone(notice: &Notice, theme: Theme) -> Style {
@@ -198,7 +173,7 @@ const fn tone(notice: &Notice, theme: Theme) -> Style {
 
 /// What the match is waiting for, or how it ended.
 fn status(
-    canvas: &Canvas<'_>,
+    canvas: &mut Canvas,
     session: &Session,
     game: &Match,
     players: &Players,
@@ -215,10 +190,10 @@ fn status(
     let said = |notice: Notice| notice.line(Some(players)).unwrap_or_default();
     let mut status = Vec::new();
     for seat in Seat::ALL {
-        let absence = |left: Countdown| {
-            format!("{} {}", said(Notice::Away(seat)), minutes(left.seconds(canvas.now())))
-        };
-        status.extend(session.clocks().away(seat).map(|left| (absence(left), theme.warning())));
+        if let Some(left) = session.clocks().away(seat) {
+            let absence = format!("{} {}", said(Notice::Away(seat)), canvas.clock(left));
+            status.push((absence, theme.warning()));
+        }
         if game.phase() == (Phase::Asking { ready: Some(seat) }) && !players.here[seat] {
             status.push((said(Notice::WantsRematch(seat)), Theme::STRONG));
         }

@@ -9,19 +9,19 @@ use termina::event::KeyCode::{Char, Enter};
 use tictactoe_protocol::wire::{Pairing, Part, Stage};
 use tokio::time::Instant;
 
-use super::{next_second, podium, roll};
+use super::podium;
 use crate::{
     error::Error,
     flow::EntryPlan,
     online::{Entry, EntryNews, is_called_off, time_left},
     platform::{Services, Theme},
+    play::Countdown,
     screen::{
+        canvas::Canvas,
         keys::{Action, Binding},
+        layout::{cells, padded, wrapped},
         pages::{Change, play::Play},
-        widgets::{
-            TooSmall, bar,
-            canvas::{Canvas, middle, squeeze, wrapped},
-        },
+        widgets::{TooSmall, bar, card, large::under_wordmark},
     },
 };
 
@@ -89,14 +89,6 @@ impl Entrant {
         Ok(news.contains(&EntryNews::Paused) || news.contains(&EntryNews::Over))
     }
 
-    pub(crate) fn next_second(&self, now: Instant) -> Option<Instant> {
-        // One frame a second serves both clocks.
-        let turn = self.play().and_then(|play| play.next_second(now));
-        let is_over = self.entry.stage == Stage::Over;
-        let page = is_over.then(|| roll::next_page(self.since, now));
-        turn.or(next_second(self.entry.stage, now)).or(page)
-    }
-
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         if self.entry.is_paused() {
             return vec![
@@ -115,8 +107,8 @@ impl Entrant {
         }
     }
 
-    pub(crate) fn draw(&self, canvas: &mut Canvas<'_>, area: Rect) -> Result<(), TooSmall> {
-        let state = self.state(area.width, canvas.now());
+    pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect) -> Result<(), TooSmall> {
+        let state = self.state(area.width, canvas.now);
         if let Some(play) = self.play() {
             play.draw(canvas, area)?;
             bar::header(canvas, area, &play.title(), &state);
@@ -126,6 +118,10 @@ impl Entrant {
         } else {
             let body = bar::header(canvas, area, "Tournament", &state);
             self.draw_interval(canvas, body);
+        }
+        // While a turn clock ticks, its frames serve the tournament's clock too.
+        if let (Stage::Running(end), None) = (self.entry.stage, canvas.expires) {
+            canvas.expire_at(Countdown::until(end, canvas.now).next_tick(canvas.now));
         }
         Ok(())
     }
@@ -145,7 +141,7 @@ impl Entrant {
         }
     }
 
-    fn draw_interval(&self, canvas: &mut Canvas<'_>, area: Rect) {
+    fn draw_interval(&self, canvas: &mut Canvas, area: Rect) {
         let entry = &self.entry;
         let status = match (entry.stage, entry.pairing()) {
             _ if entry.is_reconnecting => "Reconnecting.",
@@ -158,25 +154,24 @@ impl Entrant {
             _ if self.is_deserted => "Your opponent has left. Finding your next…",
             (_, Pairing::Free | Pairing::Paired(_)) => "Finding your next opponent…",
         };
-        let (headline, detail) = match (entry.stage, entry.part) {
-            (_, None) => (String::new(), String::new()),
-            (Stage::Gathering, _) => (
-                entry.name.shown().into(),
-                "Two rounds a match. A win is 3 points, and a draw 1.".into(),
-            ),
-            (_, Some(part)) => (format!("Place {}", part.rank), entry.place().unwrap_or_default()),
+        let detail = match (entry.stage, entry.part) {
+            (Stage::Gathering, Some(_)) => {
+                "Two rounds a match. A win is 3 points, and a draw 1.".into()
+            }
+            _ => entry.place().unwrap_or_default(),
         };
-        let large = roll::large(&headline);
-        let mut lines =
-            if canvas.theme.unicode && large.width() <= area.width.into() && area.height >= 9 {
-                large.lines.into_iter().map(|line| line.style(Theme::STRONG)).collect()
-            } else {
-                wrapped(&headline, Theme::STRONG, area.width)
-            };
-        lines.extend(wrapped(&detail, Theme::PLAIN, area.width));
-        lines.push(Line::default());
-        lines.extend(wrapped(status, canvas.theme.accent(), area.width));
-        squeeze(&mut lines, area.height);
-        canvas.put(middle(area, area.width.into(), lines.len()), Text::from(lines).centered());
+        let frame = card::frame(canvas);
+        let width = card::WIDTH.min(area.width - frame.width);
+        let parts = [
+            wrapped(entry.name.shown(), Theme::STRONG, width),
+            wrapped(&detail, Theme::PLAIN, width),
+            vec![Line::default()],
+            wrapped(status, canvas.theme.accent(), width),
+        ];
+        let lines = padded(parts.concat(), area.height - frame.height);
+        let height = cells(lines.len()) + frame.height;
+        let block = under_wordmark(canvas, area, width + frame.width, height);
+        let inside = card::draw(canvas, block, "Next match", "");
+        canvas.put(Text::from(lines).centered(), inside);
     }
 }

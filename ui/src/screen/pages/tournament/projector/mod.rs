@@ -1,4 +1,7 @@
-//! The organiser's page: its state and its keys. The `wall` is what it shows.
+//! The organiser's page: its state and its keys.
+
+mod boards;
+mod draw;
 
 use std::time::Duration;
 
@@ -6,7 +9,6 @@ use termina::event::KeyCode::{Char, Enter, Escape};
 use tictactoe_protocol::wire::Stage;
 use tokio::time::Instant;
 
-use super::{next_second, roll};
 use crate::{
     error::Error,
     flow::{HostNews, Organiser, OrganiserNews},
@@ -22,11 +24,11 @@ pub(crate) struct Projector {
     pub(crate) organiser: Organiser,
     pub(crate) invitation: Invitation,
     /// The entrant at the cursor, while the organiser chooses whom to remove.
-    pub(super) doomed: Option<u32>,
+    selected: Option<u32>,
     /// The latest news, and when it goes.
     note: Option<(String, Instant)>,
     /// When the stage began, from which the pages of a long list are counted.
-    pub(super) since: Instant,
+    since: Instant,
 }
 
 impl Projector {
@@ -34,7 +36,7 @@ impl Projector {
         Self {
             invitation: organiser.invitation(),
             organiser,
-            doomed: None,
+            selected: None,
             note: None,
             since: Instant::now(),
         }
@@ -63,37 +65,31 @@ impl Projector {
             self.since = Instant::now();
         }
         if self.organiser.is_over() || self.cursor().is_none() {
-            self.doomed = None;
+            self.selected = None;
         }
         Ok(())
-    }
-
-    pub(crate) fn next_second(&self, now: Instant) -> Option<Instant> {
-        let note_end = self.note.as_ref().map(|&(_, end)| end).filter(|&end| end > now);
-        let times = [next_second(self.organiser.overview.stage, now), note_end];
-        times.into_iter().flatten().chain([roll::next_page(self.since, now)]).min()
     }
 
     fn say(&mut self, line: String) {
         self.note = Some((line, Instant::now() + NOTE_TIME));
     }
 
-    pub(super) fn note(&self, now: Instant) -> Option<&str> {
-        self.note.as_ref().filter(|&&(_, end)| now < end).map(|(line, _)| line.as_str())
-    }
-
-    pub(super) fn cursor(&self) -> Option<usize> {
-        self.organiser.overview.entrants.iter().position(|entrant| Some(entrant.id) == self.doomed)
+    fn cursor(&self) -> Option<usize> {
+        self.organiser
+            .overview
+            .entrants
+            .iter()
+            .position(|entrant| Some(entrant.id) == self.selected)
     }
 
     pub(crate) const fn is_choosing(&self) -> bool {
-        self.doomed.is_some()
+        self.selected.is_some()
     }
 
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         let overview = &self.organiser.overview;
         let order = |key, order, brief, full| Binding::key(key, Action::Order(order), brief, full);
-        if let Some(id) = self.doomed {
+        if let Some(id) = self.selected {
             return vec![
                 order(Enter, Order::Remove(id), "remove", "remove this entrant, and close entry"),
                 Binding::scroll(),
@@ -143,10 +139,10 @@ impl Projector {
         let entrants = &self.organiser.overview.entrants;
         match action {
             // A pest is most often the latest to have come.
-            Action::Select => self.doomed = entrants.iter().map(|entrant| entrant.id).max(),
+            Action::Select => self.selected = entrants.iter().map(|entrant| entrant.id).max(),
             Action::Step(_, rows) => {
                 let index = self.cursor().unwrap_or(0).saturating_add_signed(rows.into());
-                self.doomed = entrants.get(index).or(entrants.last()).map(|entrant| entrant.id);
+                self.selected = entrants.get(index).or(entrants.last()).map(|entrant| entrant.id);
             }
             Action::Order(Order::Start) => {
                 if let Err(reason) = self.organiser.start() {
@@ -155,9 +151,9 @@ impl Projector {
             }
             Action::Order(order) => {
                 self.organiser.order(order);
-                self.doomed = None;
+                self.selected = None;
             }
-            _ => self.doomed = None,
+            _ => self.selected = None,
         }
     }
 }
