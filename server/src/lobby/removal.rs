@@ -36,7 +36,7 @@ impl Remover {
             // The top of the leaderboard may have changed, and the feed follows the directory.
             self.directory.send_modify(|_| {});
             erased?;
-            info!(player = format_args!("{key:.8}"), "forgot a player");
+            info!(id = %id, player = format_args!("{key:.8}"), "forgot a player");
         }
         Ok(Answer::about(&found))
     }

@@ -67,7 +67,7 @@ impl Playing {
             store.save(&roster, game);
         }
         task.report(Report::Progress(Progress::default())).await;
-        info!(connections = ?[one.peer.id, two.peer.id], "match started");
+        info!(connection_1 = one.peer.id, connection_2 = two.peer.id, "match started");
 
         let referee = match task.stakes {
             Stakes::Scores(..) => Referee::new(game, task.terms, Instant::now()),
@@ -256,16 +256,15 @@ impl Playing {
             }
             return;
         };
-        let [one, two] =
-            Seat::ALL.map(|seat| format!("{} {}", name(seat), progress.score.wins[seat]));
-        let score = format!("{one}, {two}, draws {}", progress.score.draws);
+        let [name_1, name_2] = Seat::ALL.map(name);
+        let Score { wins: BySeat([wins_1, wins_2]), draws } = progress.score;
         let reason = match ending {
             Ending::Left(seat) => format!("{} left", name(seat)),
             Ending::OutOfTime(seat) => format!("{} ran out of time", name(seat)),
             Ending::Abandoned => "neither player answered or returned".into(),
             Ending::Completed => "it was a tournament's".into(),
         };
-        info!(score, reason, "match ended");
+        info!(name_1, wins_1, name_2, wins_2, draws, reason, "match ended");
     }
 
     /// The lobby hears first, so that players who learn of the end can rejoin their room at once.

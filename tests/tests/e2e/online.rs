@@ -190,7 +190,9 @@ fn the_log_tells_of_a_match_in_words_and_not_of_health_checks_or_goodbyes() {
     karla.kill();
     server.logs(r#"a player lost the connection name="Karla""#);
     flor.feed("n\n").wait();
-    server.logs(r#"match ended score="Flor 1, Karla 0, draws 0" reason="Flor left""#);
+    server.logs(
+        r#"match ended name_1="Flor" wins_1=1 name_2="Karla" wins_2=0 draws=0 reason="Flor left""#,
+    );
     server.program.kill();
     let log = server.program.wait().err;
     assert!(

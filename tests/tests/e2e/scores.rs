@@ -235,7 +235,7 @@ fn forgetting_on_a_running_server_ends_their_connections_leaves_no_trace_and_spa
     play(&mut flor, &mut karla, X_WINS);
     assert_eq!(server.scores(), ["Flor 1-0-0", "Karla 0-0-2"]);
     assert!(!flor.out.seen.contains(&"Reconnecting.".into()));
-    server.logs("forgot a player");
+    server.logs(&format!("forgot a player id={} player=", &id[..8]));
 }
 
 #[test]
