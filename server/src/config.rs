@@ -12,6 +12,9 @@ use tictactoe_protocol::{
 pub struct Config {
     /// Where to listen. Without a host, on every interface.
     pub listen: Address,
+    /// Where players reach the server, if that is not where it listens. Port 0 stands for the port
+    /// that it listens on.
+    pub public_address: Option<Address>,
     /// Where to keep the key and the scores. Without it, in the platform's data folder.
     pub data_dir: Option<PathBuf>,
     /// Who opens each round.
@@ -96,6 +99,7 @@ impl Default for Config {
     fn default() -> Self {
         Self {
             listen: Address::default(),
+            public_address: None,
             data_dir: None,
             first_move: FirstMove::Alternate,
             terms: Terms { turn_seconds: 120, grace_seconds: 60 },

@@ -5,6 +5,7 @@ use std::{net::SocketAddr, sync::Arc, time::SystemTime};
 use futures_util::future::Either;
 use tictactoe_protocol::{
     files::DataDir,
+    text::Address,
     tls::{Acceptor, Fingerprint},
 };
 use tictactoe_ui::Desk;
@@ -58,10 +59,13 @@ pub(crate) struct Parts<T> {
 
 impl Server {
     /// Takes the port and the data folder, and makes a key on first use.
-    pub async fn bind(config: Config) -> Result<Self, Error> {
+    pub async fn bind(mut config: Config) -> Result<Self, Error> {
         let failed = |source| Error::Listen { address: config.listen.clone(), source };
         let listener = listen::listen(&config.listen).await.map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
+        if let Some(public) = config.public_address.as_mut().filter(|public| public.port() == 0) {
+            *public = public.with_port(address.port());
+        }
 
         let dir = DataDir::new(config.data_dir.clone());
         if let Some(warning) = key_warning(&dir) {
@@ -89,6 +93,11 @@ impl Server {
     /// The address that the server listens on, with the real port.
     pub fn local_addr(&self) -> SocketAddr {
         self.address
+    }
+
+    /// The configured public address, with the real port.
+    pub fn public_address(&self) -> Option<&Address> {
+        self.parts.config.public_address.as_ref()
     }
 
     /// What clients know the server by.

@@ -41,6 +41,7 @@ pub(super) async fn start(
     let code = code.transpose().map_err(Error::System)?;
     let config = Config {
         listen: listen_address(&options),
+        public_address: None,
         data_dir: Some(dir.create()?.to_owned()),
         first_move: options.first_move,
         terms: options.terms,

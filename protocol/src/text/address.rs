@@ -59,7 +59,8 @@ impl Address {
         Self { host: self.host.clone(), port }
     }
 
-    pub(super) fn parse(text: &str, default_port: u16) -> Result<Self, AddressError> {
+    /// Parses `text`, with `default_port` for a port that is left out.
+    pub fn parse(text: &str, default_port: u16) -> Result<Self, AddressError> {
         let text = text.trim();
         let (host, port) = if let Some(bracketed) = text.strip_prefix('[') {
             let (host, rest) = bracketed.split_once(']').ok_or(AddressError::Host)?;

@@ -1,9 +1,12 @@
 //! From what an SSH client asks for to a draft for the ui. Nothing here hosts, dials, or names a file.
 
-use std::{collections::BTreeMap, fmt::Display, net::SocketAddr};
+use std::{collections::BTreeMap, fmt::Display};
 
 use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind};
-use tictactoe_protocol::{text::steers, tls::Fingerprint};
+use tictactoe_protocol::{
+    text::{Address, steers},
+    tls::Fingerprint,
+};
 use tictactoe_ui::{Activity, Draft, Look, LookFlags, System, command::Command};
 
 use crate::{config::Scope, limits::ssh::COMMAND_BYTES};
@@ -65,7 +68,7 @@ impl Launch {
 /// An exit status, and the text that goes with it.
 pub(super) type Exit = (u8, String);
 
-pub(super) fn interpret(client: &Client, scope: &Scope, local: SocketAddr) -> Result<Launch, Exit> {
+pub(super) fn interpret(client: &Client, scope: &Scope, address: &Address) -> Result<Launch, Exit> {
     let cli = parse(&client.command).map_err(exit_for)?;
     let may_idle = matches!(cli.command, Some(Command::Lobby { .. }));
     let must_ask_room = scope.room().is_some() && scope.ssh_user().is_none();
@@ -82,7 +85,7 @@ pub(super) fn interpret(client: &Client, scope: &Scope, local: SocketAddr) -> Re
     if let Some(code) = scope.ssh_user() {
         draft.room = Some(code.clone());
     }
-    if draft.address.replace(local.into()).is_some() {
+    if draft.address.replace(address.clone().into()).is_some() {
         return Err(exit_for(usage("over SSH you are on the server already, so give no address")));
     }
     let variable = |name: &str| match name {

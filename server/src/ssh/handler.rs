@@ -1,13 +1,13 @@
 //! Answers an SSH client's requests. It lets anyone in, and grants one session and nothing else.
 
-use std::{mem, net::SocketAddr, time::Duration};
+use std::{mem, time::Duration};
 
 use russh::{
     Channel, ChannelId, ChannelWriteHalf, Disconnect, Error, MethodKind, MethodSet, Pty, SshId,
     keys::{Certificate, HashAlg, PrivateKey},
     server::{Auth, ChannelOpenHandle, Config, Msg, Response, Session, VerifiedPublicKey},
 };
-use tictactoe_protocol::tls::Fingerprint;
+use tictactoe_protocol::{text::Address, tls::Fingerprint};
 use tictactoe_ui::Look;
 use tokio::{
     sync::{mpsc, oneshot, watch},
@@ -67,8 +67,8 @@ pub(super) struct Handler {
     client: Client,
     stage: Stage,
     scope: Scope,
-    /// The address that the client has reached.
-    local: SocketAddr,
+    /// The server's address, as this client is shown it.
+    address: Address,
     window: watch::Sender<(u16, u16)>,
     input: Allowance,
     requests: Allowance,
@@ -86,12 +86,12 @@ enum Stage {
 }
 
 impl Handler {
-    pub(super) fn new(scope: Scope, local: SocketAddr, start: oneshot::Sender<Request>) -> Self {
+    pub(super) fn new(scope: Scope, address: Address, start: oneshot::Sender<Request>) -> Self {
         Self {
             client: Client::default(),
             stage: Stage::LoggingIn(start),
             scope,
-            local,
+            address,
             window: watch::Sender::default(),
             input: limits::INPUT,
             requests: limits::REQUESTS,
@@ -156,7 +156,7 @@ impl Handler {
             }
         };
         self.client.command = command.into();
-        let launch = command::interpret(&self.client, &self.scope, self.local);
+        let launch = command::interpret(&self.client, &self.scope, &self.address);
         let client = mem::take(&mut self.client);
         let mode = match (&client.terminal, &launch) {
             (None, _) => Mode::Pipe,

@@ -24,7 +24,12 @@ use russh::{
     keys::{HashAlg, PrivateKey, ssh_key::private::Ed25519Keypair},
     server::start_stream,
 };
-use tictactoe_protocol::{tls::Identity, wire::Transport};
+use tictactoe_protocol::{
+    text::{Address, is_private},
+    tls::Identity,
+    wire::Transport,
+};
+use tictactoe_ui::Invitation;
 use tokio::{
     runtime,
     sync::oneshot,
@@ -154,7 +159,9 @@ impl Connection {
     ) {
         let Self { id, origin, local, stream, socket: _socket } = self;
         let (start, request) = oneshot::channel();
-        let handler = Handler::new(context.config.scope.clone(), local, start);
+        let address = context.config.public_address.clone();
+        let address = address.unwrap_or_else(|| shown_address(local, origin));
+        let handler = Handler::new(context.config.scope.clone(), address, start);
         let Ok((handle, protocol)) = start_stream(config, stream, handler).boxed().await else {
             return;
         };
@@ -184,6 +191,14 @@ impl Connection {
             () = serving => {}
         }
     }
+}
+
+/// The address that a client has reached, unless it came through NAT and used one that we cannot see.
+fn shown_address(local: SocketAddr, origin: Origin) -> Address {
+    if is_private(local.ip()) && !origin.is_nearby() {
+        return Address::parse(Invitation::UNKNOWN_HOST, local.port()).unwrap_or_default();
+    }
+    local.into()
 }
 
 /// Turns an SSH client away before any key exchange, in a form that it shows to its user: a version

@@ -174,7 +174,7 @@ fn the_server_stops_cleanly_on_a_signal_and_logs_spans_without_colour() {
         let _players = server.pair();
         server.program.signal(signal);
         let exit = server.program.wait();
-        assert_eq!((exit.code, exit.out.len()), (Some(0), 5));
+        assert_eq!((exit.code, exit.out.len()), (Some(0), 7));
         assert!(exit.err.contains("connection{id=1") && exit.err.contains("match{id=1"));
         assert!(!exit.err.contains('\x1b'));
     }

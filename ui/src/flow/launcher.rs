@@ -117,7 +117,7 @@ impl Launcher {
         }
         let MatchPlan::Join { server, room: Some(room), .. } = &self.plan else { return None };
         let status = status.filter(|status| !status.is_host)?;
-        let mut invitation = Invitation::to_room(server.address.clone(), room.clone());
+        let mut invitation = Invitation::to_server(server.address.clone(), Some(room.clone()));
         invitation.has_ssh = status.has_ssh;
         Some(invitation)
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Parser, Subcommand, ValueEnum, builder::RangedU64ValueParser};
 use clap_complete::Shell;
-use tictactoe_protocol::text::Name;
+use tictactoe_protocol::text::{Address, AddressError, Name};
 use tictactoe_server::{Config, PlayerId, Scope, program::ServerFlags};
 use tictactoe_ui::command::unechoed;
 
@@ -17,6 +17,10 @@ pub(crate) struct Cli {
 
     #[command(flatten)]
     server: ServerFlags,
+
+    /// The address to show to players, for a server in a container or behind NAT
+    #[arg(long, value_name = "HOST[:PORT]", value_parser = public_address)]
+    public_address: Option<Address>,
 
     /// How many players and watchers to take [default: the open-file limit, less 32]
     #[arg(long, value_name = "N", value_parser = RangedU64ValueParser::<usize>::new().range(1..))]
@@ -58,6 +62,7 @@ impl Cli {
         Config {
             terms: self.server.terms(),
             listen: self.server.listen.unwrap_or_default(),
+            public_address: self.public_address,
             data_dir: self.data_dir,
             first_move: self.server.first_move,
             max_connections: self.max_connections,
@@ -67,4 +72,9 @@ impl Cli {
             announce: self.announce,
         }
     }
+}
+
+fn public_address(text: &str) -> Result<Address, AddressError> {
+    let address = Address::parse(text, 0)?;
+    if address.host().is_some() { Ok(address) } else { Err(AddressError::Host) }
 }

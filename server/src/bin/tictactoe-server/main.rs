@@ -7,13 +7,14 @@ mod platform;
 use std::{
     error::Error,
     io::{self, Write},
-    net::SocketAddr,
+    path::Path,
     pin::pin,
     process::ExitCode,
 };
 
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
+use tictactoe_protocol::files::DataDir;
 use tictactoe_server::{PlayerId, Server, own_addresses, program};
 use tictactoe_ui::Invitation;
 use tracing::info;
@@ -45,37 +46,48 @@ async fn main() -> ExitCode {
 
 async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
     let mut stop = pin!(platform::stop_requested()?);
+    let config = cli.config();
+    let dir = DataDir::new(config.data_dir.clone());
     let server = tokio::select! {
-        server = Server::bind(cli.config()) => server?,
+        server = Server::bind(config) => server?,
         () = &mut stop => {
             info!("stopped before serving");
             return Ok(());
         }
     };
     // A closed stdout is no reason to stop serving.
-    let address = server.local_addr();
-    let key = server.fingerprint();
-    let _ = writeln!(io::stdout(), "Listening on {address}\nServer fingerprint: {key}");
-    if let Some(key) = server.ssh_fingerprint() {
-        let _ = writeln!(io::stdout(), "{}SSH fingerprint: {key}", ssh_lines(address));
-    }
+    let _ = greet(&server, dir.create()?);
     server.run(stop).await?;
     info!("stopped");
     Ok(())
 }
 
-/// A line for each address, since only the players know which of them they can reach.
-fn ssh_lines(listening: SocketAddr) -> String {
-    let mut invitation = Invitation::new(listening, None, &own_addresses());
-    invitation.has_ssh = true;
-    let lines = invitation.commands().into_iter().filter_map(|commands| {
-        // The note has its own line, so that the command can be copied whole.
-        Some(format!(
-            "To play with nothing installed: {}\n  ({})\n",
-            commands.ssh?, commands.reach?
-        ))
-    });
-    lines.collect()
+/// Says what is running, and how to play there.
+fn greet(server: &Server, dir: &Path) -> io::Result<()> {
+    let mut out = io::stdout();
+    writeln!(out, "Listening on {}", server.local_addr())?;
+    writeln!(out, "Server fingerprint: {}", server.fingerprint())?;
+    writeln!(out, "Version {}, with its data in {}", env!("CARGO_PKG_VERSION"), dir.display())?;
+    let mut invitation = match server.public_address() {
+        Some(address) => Invitation::to_server(address.clone(), None),
+        None => Invitation::new(server.local_addr(), None, &own_addresses()),
+    };
+    invitation.has_ssh = server.ssh_fingerprint().is_some();
+    // Every address is listed, since only the players know which of them they can reach.
+    for commands in invitation.commands() {
+        writeln!(out, "To play: {}", commands.join)?;
+        if let Some(ssh) = commands.ssh {
+            writeln!(out, "To play with nothing installed: {ssh}")?;
+        }
+        // The note has its own line, so that a command can be copied whole.
+        if let Some(reach) = commands.reach {
+            writeln!(out, "  ({reach})")?;
+        }
+    }
+    if let Some(key) = server.ssh_fingerprint() {
+        writeln!(out, "SSH fingerprint: {key}")?;
+    }
+    Ok(())
 }
 
 fn forget(cli: Cli, id: &PlayerId) -> Result<(), Box<dyn Error>> {

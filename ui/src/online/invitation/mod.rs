@@ -68,6 +68,9 @@ impl Invitation {
     pub(crate) const RETRYING: &str =
         "Trying again. If a friend's ssh has ended, they run their line again.";
 
+    /// Stands for the host of a server that does not know the address by which it was reached.
+    pub const UNKNOWN_HOST: &str = "this-server";
+
     /// For a server that is `listening` on a machine with the addresses in `own`, the best first.
     pub fn new(listening: SocketAddr, room: Option<&RoomCode>, own: &[OwnAddress]) -> Self {
         let pass = room.cloned().map_or(Pass::Nothing, Pass::Room);
@@ -121,9 +124,9 @@ impl Invitation {
         invitation
     }
 
-    /// For a room on the server that this player has reached at `address`.
-    pub(crate) fn to_room(address: Address, room: RoomCode) -> Self {
-        Self::by(vec![Way::to(address)], Pass::Room(room))
+    /// For the server at `address`, or for a room on it.
+    pub fn to_server(address: Address, room: Option<RoomCode>) -> Self {
+        Self::by(vec![Way::to(address)], room.map_or(Pass::Nothing, Pass::Room))
     }
 
     /// The commands for each address, ready to paste into a shell. There are none while a relay is
@@ -231,6 +234,9 @@ impl Invitation {
             return None;
         }
         let ip = match way.address.host()? {
+            host @ Self::UNKNOWN_HOST => {
+                return Some(format!("replace {host} with the address that you used"));
+            }
             "localhost" => Ipv4Addr::LOCALHOST.into(),
             host => host.parse::<IpAddr>().ok()?,
         };
