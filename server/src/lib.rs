@@ -26,6 +26,7 @@ mod limits;
 mod listen;
 mod lobby;
 mod match_task;
+mod metrics;
 mod player;
 #[doc(hidden)]
 pub mod program;
@@ -44,6 +45,7 @@ pub use forget::{ForgetError, PlayerId, PlayerIdError, forget};
 pub use key::{identity, key_warning};
 pub use listen::addresses::own_addresses;
 pub use listen::nearby::{NEARBY_THREAD, nearby_is_on};
+pub use metrics::describe_metrics;
 pub use server::Server;
 pub use ssh::SSH_THREAD;
 pub use store::stored_leaderboard;

@@ -115,6 +115,12 @@ impl Server {
         self.parts.wrong_codes.subscribe()
     }
 
+    /// A function that says whether results are being saved, for use while the server runs.
+    pub fn saving_check(&self) -> impl Fn() -> bool + use<> {
+        let store = self.parts.stored.store.clone();
+        move || store.is_saving()
+    }
+
     /// The organiser's hold on the tournament, if the server runs one.
     pub fn desk(&self) -> Option<Desk> {
         self.desk.clone()

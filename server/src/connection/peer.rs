@@ -246,7 +246,7 @@ impl Peer {
 
     /// Says why, and closes.
     pub(crate) fn reject(mut self, reason: Rejection) {
-        if self.refusals.note() {
+        if self.refusals.note(&format!("{reason:?}")) {
             info!(parent: &self.span, %reason, "rejected");
         }
         self.send(&ServerMessage::Rejected(reason));

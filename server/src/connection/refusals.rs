@@ -7,7 +7,10 @@ use std::sync::{
 
 use tokio::time::Instant;
 
-use crate::limits::{self, Allowance};
+use crate::{
+    limits::{self, Allowance},
+    metrics,
+};
 
 pub(crate) struct Refusals {
     count: AtomicU64,
@@ -19,8 +22,9 @@ impl Refusals {
         Self { count: AtomicU64::new(0), log_lines: Mutex::new(limits::STRANGER_LOGS) }
     }
 
-    /// Counts a refusal. Returns whether it may have a line in the log.
-    pub(crate) fn note(&self) -> bool {
+    /// Counts a refusal under its label in the metrics. Returns whether it may have a line in the log.
+    pub(crate) fn note(&self, label: &str) -> bool {
+        metrics::count_refusal(label);
         self.count.fetch_add(1, Relaxed);
         self.log_lines.lock().is_ok_and(|mut lines| lines.spend(Instant::now()))
     }

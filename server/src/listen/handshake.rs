@@ -70,7 +70,7 @@ impl<T: Tls> Handshaker<T> {
             let handshake = Box::pin(self.handshake(id, accepted, origin, socket));
             let outcome = unfinished.run(handshake).await.unwrap_or(Err(HandshakeError::Evicted));
             if let Err(reason) = outcome
-                && self.greeter.refusals.note()
+                && self.greeter.refusals.note("Handshake")
             {
                 info!(%reason, "handshake failed");
             }

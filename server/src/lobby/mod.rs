@@ -35,6 +35,7 @@ use crate::{
     match_task::{
         Context, Delivery, Inbox, Presence, Progress, Report, Seeker, Stakes, Start, Tasks,
     },
+    metrics,
     player::{Player, Seek, Ticket},
     store::Restored,
 };
@@ -201,7 +202,9 @@ impl Lobby {
     fn update(&self, change: impl FnOnce(&mut Directory<Inbox>)) {
         self.directory.send_modify(change);
         let directory = self.directory.borrow();
-        let players = directory.headcount().players();
+        let headcount = directory.headcount();
+        let players = headcount.players();
+        metrics::set_headcount(players, headcount.waiting, headcount.matches);
         self.status
             .send_if_modified(|status| mem::replace(&mut status.players, players) != players);
         let is_full = directory.is_full_host();

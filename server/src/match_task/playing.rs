@@ -28,6 +28,7 @@ use super::{
 use crate::{
     connection::{Heard, Place},
     limits::{self, Allowance},
+    metrics,
     player::Roster,
     store::{Receipt, Restored, Store},
 };
@@ -272,6 +273,7 @@ impl Playing {
         let progress = progress(&self.referee);
         if !self.referee.is_saving() && progress != self.reported {
             self.log(progress);
+            metrics::count_rounds(progress.score.saturating_sub(self.reported.score).rounds());
             self.reported = progress;
             task.report(Report::Progress(progress)).await;
         }

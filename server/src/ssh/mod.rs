@@ -183,7 +183,7 @@ impl Connection {
             biased;
             outcome = protocol.boxed() => {
                 if let Err(russh::Error::NoCommonAlgo { kind, .. }) = outcome
-                    && refusals.note()
+                    && refusals.note("SshAlgorithms")
                 {
                     info!(?kind, "the SSH client has no cipher or other algorithm in common with the server");
                 }

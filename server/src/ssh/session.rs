@@ -22,6 +22,7 @@ use super::{
 use crate::{
     connection::{Origin, Role},
     limits::ssh::IDLE_TIME,
+    metrics,
 };
 
 /// When a host stops, a friend in plain mode ends by themselves within this time.
@@ -63,6 +64,7 @@ impl Session {
             Ok(launch) => launch,
             Err(exit) => return Some(exit),
         };
+        let _counted = metrics::SshSession::count();
         launch.draft.is_at_tournament = self.context.config.tournament.is_some();
         let _screen =
             matches!(launch.look, Look::Screen(_)).then(|| self.context.screens.subscribe());
@@ -70,7 +72,11 @@ impl Session {
         let player = Player::new(self.id, self.origin, &client, &self.context, link).await;
         let may_visit = match self.admit(&player, &launch).await {
             Ok(may_visit) => may_visit,
-            Err(reason) => return Some(self.refusal(&Error::Rejected(reason).to_string())),
+            Err(reason) => {
+                return Some(
+                    self.refusal(&format!("{reason:?}"), &Error::Rejected(reason).to_string()),
+                );
+            }
         };
 
         let signaller = terminal.signaller.clone();
@@ -93,7 +99,7 @@ impl Session {
         let exit = match interruption {
             Interruption::Gone => return None,
             Interruption::Stopping => self.farewell(),
-            Interruption::Limit(limit) => self.refusal(limit),
+            Interruption::Limit(limit) => self.refusal("SshLimit", limit),
         };
         // The ui restores the terminal.
         let _ = tokio::join!(ui, signaller.send(Signal::Quit));
@@ -163,8 +169,8 @@ impl Session {
         }
     }
 
-    fn refusal(&self, reason: &str) -> Exit {
-        if self.context.greeter.refusals.note() {
+    fn refusal(&self, label: &str, reason: &str) -> Exit {
+        if self.context.greeter.refusals.note(label) {
             info!(reason, "ended an SSH session");
         }
         (1, format!("error: {reason}\n"))

@@ -162,6 +162,11 @@ impl Store {
         self.0.queue.push_match(write, None);
     }
 
+    /// False while writes fail, or one of them is stuck.
+    pub(crate) fn is_saving(&self) -> bool {
+        self.0.queue.is_healthy()
+    }
+
     /// The rounds that two players have had, if any.
     pub(crate) async fn rivalry(
         &self,
@@ -195,7 +200,7 @@ impl Store {
         count: u32,
         asker: Fingerprint,
     ) -> Result<Vec<Standing>, StoreError> {
-        if !self.0.queue.is_healthy() {
+        if !self.is_saving() {
             return Err(StoreError::NotSaving);
         }
         // The writer notices a missing file only at its next write.

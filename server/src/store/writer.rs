@@ -14,7 +14,7 @@ use super::{
     queue::{Batch, Changes, Erasure, Queue},
     secret::Secret,
 };
-use crate::limits::SAVE_TIME;
+use crate::{limits::SAVE_TIME, metrics};
 
 /// The least time between two commits, since much of a commit's cost is the same for one result as
 /// for many. The first result after a pause is committed at once.
@@ -123,12 +123,15 @@ fn commit(db: &mut Connection, secret: &Secret, changes: &Changes) -> Result<(),
     if changes.matches.is_empty() && changes.ssh_names.is_empty() {
         return Ok(());
     }
+    let began = Instant::now();
     let transaction = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     matches::write_all(&transaction, secret, &changes.matches)?;
     for (key, name) in &changes.ssh_names {
         players::set_ssh_name(&transaction, *key, name)?;
     }
-    Ok(transaction.commit()?)
+    transaction.commit()?;
+    metrics::record_save(began.elapsed());
+    Ok(())
 }
 
 fn empty_journal_within(db: &Connection, patience: Duration) -> Result<(), StoreError> {

@@ -1,6 +1,6 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::{net::SocketAddr, path::PathBuf};
 
 use clap::{Parser, Subcommand, ValueEnum, builder::RangedU64ValueParser};
 use clap_complete::Shell;
@@ -33,6 +33,10 @@ pub(crate) struct Cli {
     /// Where to keep the key and the scores [default: the platform's data folder]
     #[arg(long, global = true, env = "TICTACTOE_DATA_DIR", value_name = "DIR")]
     data_dir: Option<PathBuf>,
+
+    /// Serve Prometheus metrics at /metrics on this address, such as 127.0.0.1:9339
+    #[arg(long, value_name = "ADDRESS")]
+    pub(crate) metrics: Option<SocketAddr>,
 
     /// How log lines are written
     #[arg(long, value_enum, value_name = "FORMAT", default_value_t)]

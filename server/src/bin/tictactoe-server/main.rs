@@ -1,6 +1,7 @@
 //! The dedicated server: flags, logs and signals around the library's [`Server`].
 
 mod cli;
+mod exporter;
 mod logs;
 mod platform;
 
@@ -46,6 +47,7 @@ async fn main() -> ExitCode {
 
 async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
     let mut stop = pin!(platform::stop_requested()?);
+    let metrics = cli.metrics;
     let config = cli.config();
     let dir = DataDir::new(config.data_dir.clone());
     let server = tokio::select! {
@@ -55,6 +57,10 @@ async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
             return Ok(());
         }
     };
+    if let Some(address) = metrics {
+        exporter::start(address, &server)
+            .map_err(|error| format!("cannot serve --metrics on {address}: {error}"))?;
+    }
     // A closed stdout is no reason to stop serving.
     let _ = greet(&server, dir.create()?);
     server.run(stop).await?;
