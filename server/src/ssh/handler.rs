@@ -140,8 +140,8 @@ impl Handler {
     }
 
     fn resize(&self, columns: u32, rows: u32) {
-        let clamp = |asked: u32, most: u16| asked.try_into().unwrap_or(most).min(most);
-        self.window.send_replace((clamp(columns, limits::WINDOW.0), clamp(rows, limits::WINDOW.1)));
+        // A size that no terminal has counts as unknown.
+        self.window.send_replace((columns.try_into().unwrap_or(0), rows.try_into().unwrap_or(0)));
         if let Stage::Running { keyboard, .. } = &self.stage {
             keyboard.redraw();
         }

@@ -224,7 +224,8 @@ fn a_large_window_is_drawn_in_its_middle_and_one_of_no_size_is_80_by_24() {
             (0, 0, (24, 2)),
             (100, 30, (30, 2)),
             (250, 80, (58, 77)),
-            (u32::MAX, u32::MAX, (32786, 32720)),
+            (65535, 65535, (32786, 32720)),
+            (u32::MAX, u32::MAX, (24, 2)),
         ] {
             let session = log_in(&server.address, "k", None).await?;
             session.channel.request_pty(false, "xterm", columns, rows, 0, 0, &[]).await?;
