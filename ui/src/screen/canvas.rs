@@ -7,6 +7,7 @@ use ratatui_core::{
     widgets::Widget,
 };
 use ratatui_widgets::{block::Block, clear::Clear};
+use termina::event::KeyCode;
 use tokio::time::Instant;
 
 use super::{
@@ -22,6 +23,8 @@ pub(crate) struct Canvas {
     /// When the frame goes out of date by itself. Without a clock on it, only events cause a redraw.
     pub(super) expires: Option<Instant>,
     pub(super) targets: Targets,
+    /// The keys that would do nothing just yet, and so are not asked for.
+    pub(super) held_keys: Vec<KeyCode>,
     /// Where text is being typed.
     pub(super) caret: Option<Position>,
     /// A frame with something to copy, an invitation or an id, leaves the mouse free for selecting.
@@ -36,6 +39,7 @@ impl Canvas {
             now: Instant::now(),
             expires: None,
             targets: Targets::default(),
+            held_keys: vec![],
             caret: None,
             takes_clicks: true,
         }

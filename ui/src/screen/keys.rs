@@ -70,6 +70,7 @@ impl Targets {
     }
 }
 
+/// What input means. Things that must not be mistaken for each other are different actions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Action {
     Mark(Square),
@@ -104,8 +105,12 @@ pub(super) enum Action {
     Phrases,
     Say(Phrase),
     Mute,
+    /// The answers to `Play again?`.
     Yes,
     No,
+    /// The answers to any other question.
+    Confirm,
+    Dismiss,
     Another,
     Refresh,
     /// An organiser's order to their tournament.
@@ -113,7 +118,8 @@ pub(super) enum Action {
     /// Ends an entrant's pause.
     Ready,
     Help,
-    Back,
+    ToMenu,
+    ToLobby,
     Quit,
     /// Quits without asking.
     Interrupt,
@@ -121,7 +127,7 @@ pub(super) enum Action {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct Binding {
-    keys: Vec<(KeyCode, Action)>,
+    pub(super) keys: Vec<(KeyCode, Action)>,
     /// The keys and a phrase, for the help.
     pub(super) help: (String, &'static str),
     /// The keys and a word, for the hint bar, unless another binding's hint covers these keys.
@@ -200,10 +206,6 @@ impl Binding {
         Self::key(Char('?'), Action::Help, "help", "show this help")
     }
 
-    pub(super) fn back(to: &str) -> Self {
-        Self::key(Escape, Action::Back, to, "go back")
-    }
-
     pub(super) fn quit() -> Self {
         Self::key(Char('q'), Action::Quit, "quit", "quit (Ctrl-C never asks)")
     }
@@ -215,14 +217,17 @@ impl Binding {
     }
 }
 
-pub(super) fn action(bindings: &[Binding], key: KeyEvent) -> Option<Action> {
-    if key.modifiers.intersects(Modifiers::CONTROL | Modifiers::ALT) {
-        return None;
+/// The key as it is bound, whatever its case or width. None is bound with Ctrl or Alt.
+pub(super) fn code_of(key: KeyEvent) -> Option<KeyCode> {
+    match key.code {
+        _ if key.modifiers.intersects(Modifiers::CONTROL | Modifiers::ALT) => None,
+        Char(letter) => Some(Char(half_width(letter).to_ascii_lowercase())),
+        code => Some(code),
     }
-    let code = match key.code {
-        Char(letter) => Char(half_width(letter).to_ascii_lowercase()),
-        code => code,
-    };
+}
+
+pub(super) fn action(bindings: &[Binding], key: KeyEvent) -> Option<Action> {
+    let code = code_of(key)?;
     let mut keys = bindings.iter().flat_map(|binding| &binding.keys);
     keys.find(|(bound, _)| *bound == code).map(|&(_, action)| action)
 }

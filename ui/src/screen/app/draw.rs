@@ -23,6 +23,10 @@ const TOO_SMALL: &str = "Window too small. It needs 24x12 or 50x9. Ctrl-C quits.
 impl App {
     pub(crate) fn draw(&self, window: Rect, theme: Theme) -> Canvas {
         let mut canvas = Canvas::new(window, theme);
+        for (key, until) in self.guard.held_keys(canvas.now) {
+            canvas.held_keys.push(key);
+            canvas.expire_at(until);
+        }
         if let Err(TooSmall) = self.draw_on(&mut canvas, window) {
             canvas = Canvas::new(window, theme);
             canvas.targets.is_page_hidden = true;

@@ -1,85 +1,104 @@
-//! Keeps input that was meant for one screen from acting on the screen that has replaced it.
+//! Keeps input that was meant for one screen from acting on the next.
 //!
-//! People need a moment to notice a change that they did not ask for. So for that moment the guard
-//! remembers what each key and each spot meant before, and holds back input whose meaning has
-//! changed. Input that means the same as before, or that meant nothing, acts at once.
+//! The rule is that a key or a click does nothing for a moment after its meaning has changed.
+//! Input that means what it meant, or that meant nothing, acts at once.
 
-use std::{collections::VecDeque, mem::Discriminant};
+use std::{mem, time::Duration};
 
+use ratatui_core::layout::Rect;
+use termina::event::KeyCode::{self, Char, Enter};
 use tokio::time::Instant;
 
-use super::Popup;
 use crate::{
-    platform::{Event, REACTION_TIME},
-    screen::keys::{self, Action, Binding, Targets},
+    platform::Event,
+    screen::keys::{Action, Binding, code_of},
 };
 
-/// Far more screens than anyone takes in within the reaction time.
-const MAX_REPLACED: usize = 32;
+/// Too short to take in a new screen and decide on it, and long enough for a double-click.
+const MOMENT: Duration = Duration::from_millis(500);
+/// More meanings than a few screens have. A server must not be able to pile them up.
+const MAX_LINGERING: usize = 256;
 
-/// What a screen is about. The same action has another meaning in another scene.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) struct Scene {
-    /// How many pages came before this page.
-    pub(super) page: u64,
-    pub(super) match_id: Option<u64>,
-    pub(super) popup: Option<Discriminant<Popup>>,
+enum Input {
+    Key(KeyCode),
+    Click(Rect),
 }
 
-/// What input means on one screen.
-#[derive(PartialEq, Eq)]
-pub(super) struct Meanings {
-    pub(super) scene: Scene,
-    pub(super) bindings: Vec<Binding>,
-    pub(super) targets: Targets,
-}
-
-impl Meanings {
-    pub(super) fn of(&self, event: &Event) -> Option<Action> {
-        match *event {
-            Event::Key(key) => keys::action(&self.bindings, key),
-            Event::Click(column, row) => self.targets.action_at(column, row),
-            _ => None,
-        }
-    }
-}
+type Meaning = (Input, Action);
 
 #[derive(Default)]
 pub(super) struct Guard {
-    /// The screens that the player may still have in mind, with when each was replaced.
-    replaced: VecDeque<(Meanings, Instant)>,
+    keys: Vec<Meaning>,
+    clicks: Vec<Meaning>,
+    /// The meanings that have gone, and until when the player may still have each in mind.
+    lingering: Vec<(Meaning, Instant)>,
 }
 
 impl Guard {
-    /// `screen` is about to change, and the player has not asked for that.
-    pub(super) fn note(&mut self, screen: Meanings, now: Instant) {
-        self.replaced.retain(|(old, at)| *old != screen && now < *at + REACTION_TIME);
-        if self.replaced.len() == MAX_REPLACED {
-            self.replaced.pop_front();
-        }
-        self.replaced.push_back((screen, now));
+    pub(super) fn set_keys(&mut self, bindings: &[Binding]) {
+        let keys = bindings.iter().flat_map(|binding| &binding.keys);
+        let keys = keys.map(|&(code, action)| (Input::Key(code), action)).collect();
+        let old = mem::replace(&mut self.keys, keys);
+        self.let_linger(old);
     }
 
-    /// Whether `event` may have been meant for something other than what it would do on `screen`.
-    pub(super) fn holds_back(&self, event: &Event, screen: &Meanings, now: Instant) -> bool {
-        let action = screen.of(event);
-        let recent = self.replaced.iter().filter(|(_, at)| now < *at + REACTION_TIME);
-        recent.map(|(old, _)| (old.scene, old.of(event))).any(|(scene, meant)| match meant {
-            None => false,
-            // These mean the same in every scene.
-            Some(Action::Quit | Action::Help) => meant != action,
-            Some(_) => meant != action || scene != screen.scene,
+    pub(super) fn set_clicks(&mut self, hotspots: &[(Rect, Action)]) {
+        let clicks = hotspots.iter().map(|&(area, action)| (Input::Click(area), action)).collect();
+        let old = mem::replace(&mut self.clicks, clicks);
+        self.let_linger(old);
+    }
+
+    fn let_linger(&mut self, old: Vec<Meaning>) {
+        let now = Instant::now();
+        self.lingering.retain(|&(_, until)| now < until);
+        let gone =
+            old.into_iter().filter(|old| !self.keys.contains(old) && !self.clicks.contains(old));
+        self.lingering.extend(gone.map(|meaning| (meaning, now + MOMENT)));
+        self.lingering.drain(..self.lingering.len().saturating_sub(MAX_LINGERING));
+    }
+
+    /// Whether `event`, which would now do `action`, may have been meant for something else. If so,
+    /// its moment starts again, so that a key that is held down never gets through.
+    pub(super) fn holds_back(&mut self, event: &Event, action: Option<Action>) -> bool {
+        let now = Instant::now();
+        let mut is_held = false;
+        for ((input, meant), until) in &mut self.lingering {
+            if input.matches(event) && Some(*meant) != action && now < *until {
+                (*until, is_held) = (now + MOMENT, true);
+            }
+        }
+        is_held
+    }
+
+    /// The keys that are bound but held back, each with the time from which it works.
+    pub(super) fn held_keys(&self, now: Instant) -> impl Iterator<Item = (KeyCode, Instant)> {
+        self.lingering.iter().filter_map(move |&((input, meant), until)| {
+            let Input::Key(code) = input else { return None };
+            let &(_, action) = self.keys.iter().find(|(own, _)| *own == input)?;
+            (action != meant && now < until).then_some((code, until))
         })
     }
 
-    /// The player has turned the screen `before` into `after` with `event`, and expects that change.
-    pub(super) fn follow(&mut self, event: &Event, before: &Meanings, after: &Meanings) {
-        // Input that an old screen would have taken too does not show that the player has seen it go.
-        self.replaced.retain(|(old, _)| before.scene == after.scene && old.of(event).is_some());
-        for (old, _) in &mut self.replaced {
-            if old.bindings == before.bindings {
-                old.bindings.clone_from(&after.bindings);
-            }
+    /// The player has acted, so they have seen the screen and expect it to change. Only an `event`
+    /// that may come twice by accident keeps its meaning: a letter or a digit names what it does.
+    pub(super) fn start_afresh(&mut self, event: Option<&Event>) {
+        let may_come_twice = |&(input, _): &Meaning| {
+            matches!(input, Input::Click(_) | Input::Key(Enter | Char(' ')))
+                && event.is_some_and(|event| input.matches(event))
+        };
+        self.keys.retain(may_come_twice);
+        self.clicks.retain(may_come_twice);
+        self.lingering.clear();
+    }
+}
+
+impl Input {
+    fn matches(self, event: &Event) -> bool {
+        match (self, event) {
+            (Self::Key(code), &Event::Key(key)) => code_of(key) == Some(code),
+            (Self::Click(area), &Event::Click(column, row)) => area.contains((column, row).into()),
+            _ => false,
         }
     }
 }

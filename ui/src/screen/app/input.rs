@@ -1,27 +1,21 @@
 //! What keys and clicks do, on each page and under each popup.
 
-use std::mem::{self, discriminant};
+use std::mem;
 
 use termina::event::{
     KeyCode::{Char, Enter, Escape},
     KeyEvent,
 };
 use tictactoe_protocol::wire::Phrase;
-use tokio::time::Instant;
 
-use super::{
-    App, Popup,
-    bounce::Press,
-    guard::{Meanings, Scene},
-    popup,
-};
+use super::{App, Popup, popup};
 use crate::{
     error::Error,
     flow::{Home, Leave, MenuEntry, Step, remember_screen_reader},
     platform::{Event, Order, half_width},
     play::Session,
     screen::{
-        keys::{Action, Binding},
+        keys::{self, Action, Binding},
         pages::{Page, menu::Choice},
     },
 };
@@ -31,11 +25,11 @@ impl App {
     pub(super) fn bindings(&self) -> Vec<Binding> {
         let yes_or_no = |yes, no| {
             vec![
-                Binding::key(Char('y'), Action::Yes, yes, yes),
-                Binding::key(Char('n'), Action::No, no, no).or(&[Escape]),
+                Binding::key(Char('y'), Action::Confirm, yes, yes),
+                Binding::key(Char('n'), Action::Dismiss, no, no).or(&[Escape]),
             ]
         };
-        let close = || Binding::key(Escape, Action::No, "close", "close");
+        let close = || Binding::key(Escape, Action::Dismiss, "close", "close");
         let mut bindings = match self.popup {
             None => return self.page_bindings(),
             Some(Popup::ConfirmForfeit(_) | Popup::ConfirmEnd) => yes_or_no("leave", "stay"),
@@ -92,9 +86,10 @@ impl App {
 
     fn back_binding(&self) -> Option<Binding> {
         if self.flow.is_from_lobby() {
-            return Some(Binding::back("lobby"));
+            return Some(Binding::key(Escape, Action::ToLobby, "lobby", "go back"));
         }
-        (self.flow.home() == Home::Menu).then(|| Binding::back("menu"))
+        (self.flow.home() == Home::Menu)
+            .then(|| Binding::key(Escape, Action::ToMenu, "menu", "go back"))
     }
 
     fn mute_binding(&self) -> Binding {
@@ -102,42 +97,26 @@ impl App {
         Binding::key(Char('m'), Action::Mute, brief, "hide or show what others say")
     }
 
-    pub(super) fn meanings(&self) -> Meanings {
-        let scene = Scene {
-            page: self.pages_closed,
-            match_id: self.page.match_id(),
-            popup: self.popup.as_ref().map(discriminant),
-        };
-        Meanings { scene, bindings: self.bindings(), targets: self.targets.clone() }
-    }
-
     /// Returns whether the screen needs drawing again.
     pub(crate) async fn handle(&mut self, event: Event) -> bool {
-        let screen = self.meanings();
-        if self.is_bounce(&event, &screen) || self.guard.holds_back(&event, &screen, Instant::now())
-        {
+        let action = match event {
+            Event::Key(key) => keys::action(&self.bindings(), key),
+            Event::Click(column, row) => self.targets.action_at(column, row),
+            Event::Paste(_) | Event::Size(..) => None,
+        };
+        if self.guard.holds_back(&event, action) || !self.take(&event, action).await {
             return false;
         }
-        let is_stale = self.take(&event, &screen).await;
-        // Opening a page may take a while, and a bounce waits unread meanwhile.
-        self.last_press = Press::new(event, &screen, Instant::now());
-        self.settled = Some(self.meanings());
-        is_stale
-    }
-
-    fn is_bounce(&mut self, event: &Event, screen: &Meanings) -> bool {
         // Whoever knows the way steps through the forms and the lobby with Enter.
         let is_stepping = matches!(event, Event::Key(_))
             && matches!((&self.page, &self.popup), (Page::Form(_) | Page::Lobby(_), None));
-        !is_stepping
-            && self
-                .last_press
-                .as_mut()
-                .is_some_and(|last| last.bounces(event, screen, Instant::now()))
+        self.guard.start_afresh((!is_stepping).then_some(&event));
+        self.guard.set_keys(&self.bindings());
+        true
     }
 
-    async fn take(&mut self, event: &Event, screen: &Meanings) -> bool {
-        let action = screen.of(event);
+    /// Returns whether `event` has changed anything.
+    async fn take(&mut self, event: &Event, action: Option<Action>) -> bool {
         // While the page is hidden, the player cannot see what a key would do.
         let just_quits = action == Some(Action::Quit) && !self.must_confirm_leaving();
         if self.targets.is_page_hidden && !just_quits {
@@ -146,7 +125,6 @@ impl App {
         if let Some(action) = action {
             self.has_wrong_layout = false;
             self.act(action).await;
-            self.guard.follow(event, screen, &self.meanings());
             return true;
         }
         if let (Page::Form(form), None) = (&mut self.page, &self.popup) {
@@ -159,7 +137,6 @@ impl App {
 
     /// Any action but scrolling closes the popup.
     pub(crate) async fn act(&mut self, action: Action) {
-        self.settled = None;
         if let (Some(_), Action::Step(_, by)) = (&self.popup, action) {
             let most = self.targets.most_scroll;
             let by = by.clamp(-popup::PAGE, popup::PAGE);
@@ -172,12 +149,14 @@ impl App {
             return self.leave(Leave::Quit).await;
         }
         match popup {
-            Some(Popup::ConfirmForfeit(leave)) if action == Action::Yes => self.leave(leave).await,
-            Some(Popup::ConfirmEnd) if action == Action::Yes => self.leave(Leave::Back).await,
-            Some(Popup::ScreenReader { is_on }) if action == Action::Yes => {
+            Some(Popup::ConfirmForfeit(leave)) if action == Action::Confirm => {
+                self.leave(leave).await
+            }
+            Some(Popup::ConfirmEnd) if action == Action::Confirm => self.leave(Leave::Back).await,
+            Some(Popup::ScreenReader { is_on }) if action == Action::Confirm => {
                 self.set_screen_reader(!is_on)
             }
-            Some(Popup::EndTournament(leave)) if action == Action::Yes => {
+            Some(Popup::EndTournament(leave)) if action == Action::Confirm => {
                 match (leave, &mut self.page) {
                     (Some(leave), _) => self.leave(leave).await,
                     (None, Page::Projector(projector)) => projector.act(Action::Order(Order::End)),
@@ -185,10 +164,12 @@ impl App {
                 }
             }
             Some(Popup::Trust(changed)) => {
-                let step = self.flow.trust(changed, action == Action::Yes);
+                let step = self.flow.trust(changed, action == Action::Confirm);
                 self.go(step).await;
             }
-            Some(Popup::Phrases) if action != Action::No => self.act_without_popup(action).await,
+            Some(Popup::Phrases) if action != Action::Dismiss => {
+                self.act_without_popup(action).await
+            }
             Some(_) => {}
             None => self.act_without_popup(action).await,
         }
@@ -199,7 +180,7 @@ impl App {
             Action::Phrases => self.popup = Some(Popup::Phrases),
             Action::Help => self.popup = Some(Popup::Help),
             Action::Mute => self.switch_muting(),
-            Action::Back => self.ask_to_leave(Leave::Back).await,
+            Action::ToMenu | Action::ToLobby => self.ask_to_leave(Leave::Back).await,
             Action::Quit => self.ask_to_leave(Leave::Quit).await,
             Action::Order(Order::End) => self.popup = Some(Popup::EndTournament(None)),
             Action::Another => self.start_another().await,

@@ -1,6 +1,5 @@
 //! The full screen's state: the flow, the page that shows its step, and the popup over that page.
 
-mod bounce;
 mod draw;
 mod guard;
 mod input;
@@ -9,10 +8,8 @@ mod popup;
 use std::mem;
 
 use tictactoe_protocol::wire::{Placing, Rejection, Stage};
-use tokio::time::Instant;
 
-use bounce::Press;
-use guard::{Guard, Meanings};
+use guard::Guard;
 pub(super) use popup::Popup;
 
 use super::{
@@ -44,11 +41,7 @@ pub(super) struct App {
     /// The popup's lines that are scrolled out of sight.
     scroll: u16,
     targets: Targets,
-    /// What input meant before the page last changed by itself.
-    settled: Option<Meanings>,
     guard: Guard,
-    last_press: Option<Press>,
-    pages_closed: u64,
     /// The last key was a letter of a script in which no key is bound.
     has_wrong_layout: bool,
     pub(super) bell: bool,
@@ -71,10 +64,7 @@ impl App {
             popup: None,
             scroll: 0,
             targets: Targets::default(),
-            settled: None,
             guard: Guard::default(),
-            last_press: None,
-            pages_closed: 0,
             has_wrong_layout: false,
             bell: false,
             clipboard: None,
@@ -91,6 +81,7 @@ impl App {
         {
             app.warn(warning);
         }
+        app.guard.set_keys(&app.bindings());
         Ok(app)
     }
 
@@ -99,6 +90,7 @@ impl App {
     pub(super) async fn begin(&mut self, command: Draft) {
         let step = self.flow.begin(Some(command)).unwrap();
         self.go(step).await;
+        self.guard.start_afresh(None);
     }
 
     /// Shows `step`, or the first step after it that has something to show.
@@ -192,7 +184,6 @@ impl App {
 
     /// Fails if a hosted server could not save its last results.
     async fn close_page(&mut self) -> Result<(), Error> {
-        self.pages_closed += 1;
         self.popup.take_if(|popup| !matches!(popup, Popup::Warning(_)));
         match mem::replace(&mut self.page, Page::Blank) {
             Page::Play(play) => play.close().await,
@@ -231,20 +222,11 @@ impl App {
     /// Takes note of what can be clicked in the frame that has been drawn.
     pub(super) fn note_frame(&mut self, canvas: &Canvas) {
         self.targets.clone_from(&canvas.targets);
-        self.settled = Some(self.meanings());
-    }
-
-    /// For a test that changes the page by hand.
-    #[cfg(test)]
-    pub(super) fn expect_change(&mut self) {
-        self.guard.note(self.meanings(), Instant::now());
+        self.guard.set_clicks(&self.targets.hotspots);
     }
 
     /// Acts on a change that the page has reported.
     pub(super) async fn follow(&mut self, change: Result<Change, Error>) {
-        if let Some(before) = self.settled.take() {
-            self.guard.note(before, Instant::now());
-        }
         match change {
             Ok(Change::Shown) => {}
             Ok(Change::Ring) => self.bell = true,
@@ -264,6 +246,7 @@ impl App {
             Ok(Change::MoveOn) => self.finish(Ok(())).await,
             Err(error) => self.finish(Err(error)).await,
         }
+        self.guard.set_keys(&self.bindings());
     }
 
     async fn follow_entry(&mut self, news: Vec<EntryNews>) {

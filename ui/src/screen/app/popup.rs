@@ -104,7 +104,7 @@ impl App {
         }
         canvas.render(Paragraph::new(lines).scroll((scroll, 0)), inside);
         if has_buttons {
-            let answers = [("Yes", Action::Yes), ("No", Action::No)];
+            let answers = [("Yes", Action::Confirm), ("No", Action::Dismiss)];
             buttons(canvas, row(inside, inside.height - 2), &answers, None);
         }
     }

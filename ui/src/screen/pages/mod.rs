@@ -81,11 +81,6 @@ impl Page {
         }
     }
 
-    /// The online match that is on the page. Input that was meant for one never acts on another.
-    pub(super) fn match_id(&self) -> Option<u64> {
-        self.play()?.match_id()
-    }
-
     pub(super) fn bindings(&self) -> Vec<Binding> {
         match self {
             Self::Blank => vec![],

@@ -41,6 +41,14 @@ async fn keys_that_mark_squares_do_not_answer_the_next_question() {
 }
 
 #[tokio::test(start_paused = true)]
+async fn enter_and_space_say_yes_to_play_again_and_a_second_one_marks_nothing() {
+    for keys in ["\n\n", "  "] {
+        let screen = Fixture::local("14253").await.taken_in().await;
+        screen.after(keys).await.shows("Round 2").shows("Flor, your turn.");
+    }
+}
+
+#[tokio::test(start_paused = true)]
 async fn quitting_asks_only_when_it_would_lose_a_round() {
     let mut early = Fixture::seated(["Flor", "Karla"], game("5")).await.after("q").await;
     assert!(early.app.popup.is_none() && early.play().game.session.is_leaving());

@@ -57,7 +57,17 @@ async fn an_opponent_who_ends_the_practice_is_named_before_any_key_counts() {
 async fn a_yes_to_a_question_that_has_just_lapsed_does_not_answer_the_next() {
     let asking = Fixture::seated(NAMES, game("14259")).await.after("q").await;
     let mut ended = asking.hear(ServerMessage::View(game("142596").into())).await.after("y").await;
-    ended.shows("Play again?");
+    assert!(!ended.backend(80, 24, COLOUR).to_string().contains("lay again"));
+    ended.taken_in().await.shows("Play again?");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_menu_number_works_as_soon_as_the_match_has_been_left() {
+    let mut left = game("51");
+    left.forfeit(Ending::Left(Seat::One));
+    let leaving = Fixture::seated(NAMES, game("51")).await.after("\x1by").await;
+    leaving.hear(ServerMessage::View(left.into())).await.after("3").await.shows("Level");
+    Fixture::local("5\x1by3").await.shows("Level");
 }
 
 #[tokio::test(start_paused = true)]
@@ -73,15 +83,10 @@ async fn keys_for_a_final_score_that_has_just_gone_do_nothing_in_the_lobby() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_key_that_worked_before_the_change_too_leaves_the_guard_up() {
+async fn what_the_players_own_keys_have_changed_is_no_surprise() {
     let mut screen = Fixture::lobby(&[(1, "Ann"), (2, "Ben"), (3, "Cleo")]).await;
-    let (column, row) = find(&screen.buffer(80, 24, COLOUR), "Ben");
     screen.list(&[(2, "Ben"), (3, "Cleo")]).shows("Ben");
-    let mut screen = screen.after("jjk").await;
-    assert!(!screen.shows("› Ben").send(Event::Click(column, row)).await);
-
-    // What the player's own keys have changed is no surprise.
-    let mut screen = screen.after("\n").await;
+    let mut screen = screen.after("jjk\n").await;
     assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(2), .. }));
 }
 

@@ -8,6 +8,7 @@ mod painting;
 mod pictures;
 mod tournament;
 
+use futures_util::FutureExt;
 use ratatui_core::{
     backend::{Backend, TestBackend},
     buffer::Buffer,
@@ -78,9 +79,9 @@ impl Fixture {
     }
 
     fn list(&mut self, rows: &[(u64, &str)]) -> &mut Self {
-        self.app.expect_change();
         let Page::Lobby(lobby) = &mut self.app.page else { panic!("no lobby is up") };
         lobby.show(crate::testing::listing(rows));
+        self.app.follow(Ok(Change::Shown)).now_or_never().unwrap();
         self
     }
 
@@ -98,7 +99,6 @@ impl Fixture {
     }
 
     async fn learn(mut self, event: play::Event) -> Self {
-        self.app.expect_change();
         let notices = self.play().game.session.handle(event, Instant::now());
         self.app.follow(Ok(Change::Game(notices))).await;
         self
@@ -110,8 +110,7 @@ impl Fixture {
     }
 
     fn play(&mut self) -> &mut Play {
-        let Page::Play(play) = &mut self.app.page else { panic!("no game is up") };
-        play
+        self.app.page.play_mut().expect("no game is up")
     }
 
     /// Presses each key. An offline game gets to answer each.

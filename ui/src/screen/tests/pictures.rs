@@ -254,10 +254,13 @@ async fn on_a_phone_a_popup_says_that_it_goes_on_and_scrolls_to_its_end() {
 
 #[tokio::test(start_paused = true)]
 async fn only_a_button_that_enter_presses_stands_out() {
-    for keys in ["14253", "1\x1b"] {
-        let buffer = Fixture::local(keys).await.buffer(80, 24, COLOUR);
-        assert_eq!(buffer[find(&buffer, "Yes")].style(), buffer[find(&buffer, "No")].style());
-    }
+    let is_yes_lit = |screen: &mut Fixture| {
+        let buffer = screen.buffer(80, 24, COLOUR);
+        buffer[find(&buffer, "Yes")].style() != buffer[find(&buffer, "No")].style()
+    };
+    let mut over = Fixture::local("14253").await;
+    assert!(!is_yes_lit(&mut over) && is_yes_lit(&mut over.taken_in().await));
+    assert!(!is_yes_lit(&mut Fixture::local("1\x1b").await.taken_in().await));
     let form = Fixture::menu().await.after("3").await.buffer(80, 24, COLOUR);
     assert_eq!(form[find(&form, "Start")].fg, Color::Magenta);
 }

@@ -4,11 +4,13 @@ use std::time::Duration;
 
 use tictactoe_protocol::{
     rules::Ending,
-    wire::{Pairing, Part, Placing, Stage},
+    tls::Fingerprint,
+    wire::{Pairing, Part, Placing, Stage, Token},
 };
 
 use super::*;
 use crate::{
+    online::{EntryNews, Table},
     platform::{Listed, Overview},
     testing::game,
 };
@@ -197,4 +199,24 @@ async fn a_tournaments_match_has_no_all_time_score() {
         screen.play().game.session.is_in_tournament = is_in_tournament;
         assert_eq!(screen.text(120, 30).contains("all time"), !is_in_tournament);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_entrant_is_asked_whether_they_are_ready_only_once_enter_is_taken() {
+    let mut screen = Fixture::entrant(running(), Pairing::Free).await;
+    let table = Table { id: 1, token: Token::random().unwrap(), server_key: Fingerprint([0; 32]) };
+    screen.app.follow(Ok(Change::Entry(vec![EntryNews::Paired(table)]))).await;
+    screen = screen.hear(ServerMessage::Seated(info(["Flor", "Karla"]))).await;
+    screen = screen.hear(ServerMessage::View(game("51").into())).await;
+    let Page::Entrant(entrant) = &mut screen.app.page else { panic!("nothing is entered") };
+    entrant.entry.part.as_mut().unwrap().pairing = Pairing::Paused;
+    screen.app.follow(Ok(Change::Entry(vec![EntryNews::Dropped]))).await;
+
+    let enter = || Event::Key(KeyCode::Enter.into());
+    assert!(!screen.text(80, 24).to_lowercase().contains("ready") && !screen.send(enter()).await);
+    while !screen.text(80, 24).contains("Ready? Press Enter.") {
+        let frame = screen.app.draw(Rect::new(0, 0, 80, 24), COLOUR);
+        tokio::time::sleep_until(frame.expires.unwrap()).await;
+    }
+    assert!(screen.send(enter()).await);
 }

@@ -29,7 +29,10 @@ pub(crate) fn header(canvas: &mut Canvas, mut area: Rect, title: &str, place: &s
 pub(crate) fn hints(canvas: &mut Canvas, mut area: Rect, bindings: &[Binding]) {
     let hint = |binding: &Binding| {
         let (keys, brief) = binding.hint.clone()?;
-        let line = Line::from(vec![Span::styled(keys, Theme::STRONG), format!(": {brief}").into()]);
+        let mut line = Span::styled(keys, Theme::STRONG) + Span::raw(format!(": {brief}"));
+        if binding.keys.first().is_some_and(|(key, _)| canvas.held_keys.contains(key)) {
+            line = " ".repeat(line.width()).into();
+        }
         Some((line, binding.click()))
     };
     let mut hints: Vec<_> = bindings.iter().filter_map(hint).collect();
@@ -61,5 +64,8 @@ pub(crate) fn hints(canvas: &mut Canvas, mut area: Rect, bindings: &[Binding]) {
 }
 
 const fn leads_back(action: Action) -> bool {
-    matches!(action, Action::Back | Action::No | Action::Practise(false))
+    matches!(
+        action,
+        Action::ToMenu | Action::ToLobby | Action::No | Action::Dismiss | Action::Practise(false)
+    )
 }

@@ -112,11 +112,6 @@ impl Play {
         }
     }
 
-    pub(crate) fn match_id(&self) -> Option<u64> {
-        let session = self.session();
-        session.players().filter(|_| !session.mode().is_offline()).map(|players| players.match_id)
-    }
-
     const fn is_waiting(&self) -> bool {
         matches!(self.stage, Stage::Waiting)
     }
@@ -167,14 +162,15 @@ impl Play {
         if session.is_finished() {
             return self.final_bindings();
         }
-        if let Stage::Arrival(_) = self.stage {
+        if session.is_leaving() || matches!(self.stage, Stage::Arrival(_)) {
             return vec![];
         }
         let key = |letter, action, brief, full| Binding::key(Char(letter), action, brief, full);
         let phase = session.game().map(Match::phase);
         let mut bindings = Vec::new();
         if let Some(Question::PlayAgain { .. }) = session.question() {
-            bindings.push(key('y', Action::Yes, "play again", "play another round"));
+            let yes = key('y', Action::Yes, "play again", "play another round (or Enter, Space)");
+            bindings.push(yes.or(&[Enter, Char(' ')]));
             bindings.push(key('n', Action::No, "stop", "end the match"));
         } else if phase == Some(Phase::Playing) && session.mode() != Mode::Watch {
             bindings.push(Binding::digits(
@@ -182,7 +178,10 @@ impl Play {
                 "mark",
                 "mark that square",
             ));
-            bindings.extend(Binding::cursor(Action::Select, "mark the square at the cursor"));
+            bindings.extend(Binding::cursor(
+                Action::Mark(self.cursor),
+                "mark the square at the cursor",
+            ));
             if session.mode().is_offline() {
                 bindings.push(key('t', Action::Hint, "hint", "suggest a square, and why"));
                 bindings.push(key('u', Action::Undo, "undo", "take back your last move"));
@@ -223,7 +222,7 @@ impl Play {
         let mut bindings =
             vec![Binding::key(Char('a'), Action::Another, brief, "start a new match")];
         if self.is_from_lobby {
-            bindings.push(Binding::key(Enter, Action::Back, "", "go back now").unhinted());
+            bindings.push(Binding::key(Enter, Action::ToLobby, "", "go back now").unhinted());
         }
         bindings
     }
@@ -237,9 +236,8 @@ impl Play {
         match action {
             Action::Mark(square) => {
                 self.cursor = square;
-                self.act(Action::Select);
+                self.news.remark = game.answer(Answer::Square(square));
             }
-            Action::Select => self.news.remark = game.answer(Answer::Square(self.cursor)),
             Action::Step(columns, rows) => {
                 let step = |at: usize, by: i8| at.saturating_add_signed(by.into()).min(2);
                 let at = self.cursor.index();

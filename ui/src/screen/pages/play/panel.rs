@@ -2,6 +2,7 @@
 //! end of a match, they make its result card.
 
 use ratatui_core::{layout::Rect, style::Style, text::Line};
+use termina::event::KeyCode::{Char, Enter};
 use tictactoe_protocol::rules::{Ending, Match, Phase, RoundResult, Seat};
 
 use super::Play;
@@ -47,13 +48,14 @@ pub(super) fn draw(
     squeeze(&mut lines, area.height);
     let last = row(area, cells(lines.len()).saturating_sub(1));
     canvas.put(lines, area);
-    if asks_to_play_again(session) {
+    if asks_to_play_again(canvas, session) {
         draw_answers(canvas, last);
     }
 }
 
-fn asks_to_play_again(session: &Session) -> bool {
+fn asks_to_play_again(canvas: &Canvas, session: &Session) -> bool {
     matches!(session.question(), Some(Question::PlayAgain { .. }))
+        && !canvas.held_keys.contains(&Char('y'))
 }
 
 fn add_instructions(lines: &mut Vec<Line<'static>>, area: Rect) {
@@ -73,7 +75,8 @@ fn draw_answers(canvas: &mut Canvas, mut line: Rect) {
     canvas.targets.hotspots.push((Rect::new(end - 5, line.y, 2, 1), Action::Yes));
     canvas.targets.hotspots.push((Rect::new(end - 2, line.y, 2, 1), Action::No));
     take_left(&mut line, cells(PLAY_AGAIN.len() + 2));
-    buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)], None);
+    let on_enter = (!canvas.held_keys.contains(&Enter)).then_some(Action::Yes);
+    buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)], on_enter);
 }
 
 /// The lines under the banner, with the `latest` news that it leaves out. An open `Play again?` is
@@ -95,7 +98,7 @@ fn lines(
     let mut news = Vec::from_iter(latest.iter().copied().chain(said).map(|notice| told(&notice)));
     let mut now = Vec::from_iter(play.news.remark.iter().chain(&play.news.warnings).flat_map(told));
     now.extend(status(canvas, session, game, players).into_iter().flat_map(wrap));
-    now.extend(outlook(theme, play).into_iter().flat_map(wrap));
+    now.extend(outlook(canvas, play).into_iter().flat_map(wrap));
 
     // In a small window, the question has first claim on the space, then the score and the news.
     now.drain(..now.len().saturating_sub(height));
@@ -121,7 +124,8 @@ fn lines(
 }
 
 /// What comes after this round or this match.
-fn outlook(theme: Theme, play: &Play) -> Vec<(String, Style)> {
+fn outlook(canvas: &Canvas, play: &Play) -> Vec<(String, Style)> {
+    let theme = canvas.theme;
     let mut lines = Vec::new();
     if let Some(score) = &play.earlier_score {
         lines.push((format!("The match before this one:\n{score}"), Theme::STRONG));
@@ -130,7 +134,7 @@ fn outlook(theme: Theme, play: &Play) -> Vec<(String, Style)> {
         lines.push((format!("The relay is lost. {}", Invitation::RETRYING), theme.warning()));
     }
     lines.extend(play.what_follows().map(|line| (line, Theme::STRONG)));
-    if asks_to_play_again(play.session()) {
+    if asks_to_play_again(canvas, play.session()) {
         lines.push((PLAY_AGAIN.into(), theme.accent()));
     }
     lines

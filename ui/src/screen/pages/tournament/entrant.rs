@@ -148,9 +148,7 @@ impl Entrant {
             _ if entry.part.is_none() => "Connecting…",
             (Stage::Gathering, _) => "You are in. Waiting for the organiser to start.",
             (Stage::Finishing | Stage::Over, _) => "The last matches are being played.",
-            (_, Pairing::Paused) => {
-                "You ran out of time, and get no match for now. Ready? Press Enter."
-            }
+            (_, Pairing::Paused) => "You ran out of time, and get no match for now.",
             _ if self.is_deserted => "Your opponent has left. Finding your next…",
             (_, Pairing::Free | Pairing::Paired(_)) => "Finding your next opponent…",
         };
@@ -160,6 +158,7 @@ impl Entrant {
             }
             _ => entry.place().unwrap_or_default(),
         };
+        let is_asked = entry.is_paused() && !canvas.held_keys.contains(&Enter);
         let frame = card::frame(canvas);
         let width = card::WIDTH.min(area.width - frame.width);
         let parts = [
@@ -167,6 +166,11 @@ impl Entrant {
             wrapped(&detail, Theme::PLAIN, width),
             vec![Line::default()],
             wrapped(status, canvas.theme.accent(), width),
+            wrapped(
+                if is_asked { "Ready? Press Enter." } else { "" },
+                canvas.theme.accent(),
+                width,
+            ),
         ];
         let lines = padded(parts.concat(), area.height - frame.height);
         let height = cells(lines.len()) + frame.height;

@@ -93,7 +93,7 @@ impl Projector {
             return vec![
                 order(Enter, Order::Remove(id), "remove", "remove this entrant, and close entry"),
                 Binding::scroll(),
-                Binding::key(Escape, Action::No, "cancel", "remove nobody"),
+                Binding::key(Escape, Action::Dismiss, "cancel", "remove nobody"),
             ];
         }
         let mut bindings = Vec::new();
