@@ -107,11 +107,10 @@ impl Session {
             ServerMessage::Said(seat, phrase) => Ok(vec![Notice::Said(seat, phrase)]),
             ServerMessage::Unheard(why) => Ok(vec![Notice::Unheard(why)]),
             ServerMessage::Refused(refusal) => {
-                // A refused answer reopens the question, unless the question itself has lapsed.
-                if refusal != Refusal::NotAsked
-                    && let Some(playing) = self.playing_mut()
-                {
-                    playing.reopen();
+                match self.playing_mut() {
+                    Some(playing) if refusal == Refusal::NotAsked => playing.lapse(),
+                    Some(playing) => playing.reopen(),
+                    None => {}
                 }
                 Ok(vec![Notice::Refused(refusal)])
             }

@@ -5,7 +5,7 @@ mod leaving;
 mod playing;
 
 use tictactoe_protocol::{
-    rules::{Board, Match, Refusal, Seat},
+    rules::{Board, Match, Refusal, Seat, Square},
     tls::Fingerprint,
     wire::{ClientMessage, Phrase, ServerMessage, Status},
 };
@@ -89,6 +89,11 @@ impl Session {
         };
         playing.send(answer)?;
         Ok(message)
+    }
+
+    /// The player's move, from when it is sent until the server shows it, refuses it or is lost.
+    pub(crate) fn sent_move(&self) -> Option<Square> {
+        self.playing()?.sent_move().filter(|_| self.is_present() && !self.clocks.is_reconnecting())
     }
 
     /// The message that carries a phrase, or why there is none.

@@ -1,7 +1,7 @@
 //! A match that has begun: its latest view, and what the player has done about that view.
 
 use tictactoe_protocol::{
-    rules::{Board, Ending, Match, Refusal, Score, Seat},
+    rules::{Board, Ending, Match, Refusal, Score, Seat, Square},
     wire::View,
 };
 
@@ -29,8 +29,8 @@ enum Reply {
     /// answers the question that was skipped.
     OpenToDecline,
     Sent(Answer),
-    /// The offline referee is going back to an earlier board.
-    Undoing,
+    /// The question has lapsed, or a move is being taken back. The next view brings another.
+    Closed,
 }
 
 impl Playing {
@@ -57,7 +57,7 @@ impl Playing {
     pub(super) fn open_question(&self) -> Option<Question> {
         match self.reply {
             Reply::Open | Reply::OpenToDecline => self.question(),
-            Reply::Sent(_) | Reply::Undoing => None,
+            Reply::Sent(_) | Reply::Closed => None,
         }
     }
 
@@ -71,9 +71,21 @@ impl Playing {
 
     /// Treats an answer that is on its way as lost, so that the question is asked again.
     pub(super) const fn reopen(&mut self) {
-        if let Reply::Sent(_) | Reply::Undoing = self.reply {
+        if let Reply::Sent(_) | Reply::Closed = self.reply {
             self.reply = Reply::Open;
         }
+    }
+
+    /// Drops an answer that came too late for its question.
+    pub(super) const fn lapse(&mut self) {
+        if let Reply::Sent(_) = self.reply {
+            self.reply = Reply::Closed;
+        }
+    }
+
+    pub(super) const fn sent_move(&self) -> Option<Square> {
+        let Reply::Sent(Answer::Square(square)) = self.reply else { return None };
+        Some(square)
     }
 
     pub(super) const fn let_decline(&mut self) {
@@ -132,7 +144,7 @@ impl Playing {
         moves.truncate(moves.len().checked_sub(count)?);
         let board = moves.try_into().ok()?;
         self.helped_round = Some(self.game().round());
-        self.reply = Reply::Undoing;
+        self.reply = Reply::Closed;
         Some(board)
     }
 
@@ -145,7 +157,7 @@ impl Playing {
     pub(super) fn has_round_at_stake(&self) -> bool {
         let Some(you) = self.players.you() else { return false };
         let mut game = *self.game();
-        if let Reply::Sent(Answer::Square(square)) = self.reply {
+        if let Some(square) = self.sent_move() {
             let _ = game.play(you, square);
         }
         let before = game.score();

@@ -2,7 +2,7 @@
 
 use ratatui_core::style::Modifier;
 use termina::event::{KeyEvent, Modifiers};
-use tictactoe_protocol::rules::Ending;
+use tictactoe_protocol::rules::{Ending, Refusal};
 
 use super::*;
 use crate::{
@@ -251,4 +251,18 @@ async fn the_word_on_the_layout_does_not_outlast_the_wait() {
     screen.shows("Switch to a Latin keyboard layout.");
     let seated = screen.hear(ServerMessage::Seated(info(["Flor", "Karla"]))).await;
     seated.hear(ServerMessage::View(crate::testing::game("").into())).await.shows("Round 1");
+}
+
+#[tokio::test(start_paused = true)]
+async fn the_players_own_mark_shows_at_once_with_no_result_and_goes_if_it_is_refused_or_lost() {
+    let small = |screen: &mut Fixture| screen.backend(40, 12, COLOUR).to_string();
+    let refused = |refusal| play::Event::Message(ServerMessage::Refused(refusal));
+    for event in [refused(Refusal::NotYourTurn), refused(Refusal::NotAsked), play::Event::LinkLost]
+    {
+        let mut screen = Fixture::seated(["Flor", "Karla"], game("1425")).await.after("3").await;
+        let sent = small(&mut screen);
+        assert!(sent.contains("X  │  X  │ (X)") && !sent.contains("win"), "{sent}");
+        let gone = small(&mut screen.learn(event).await);
+        assert!(gone.contains(" 3 ") && !gone.contains("(X)"), "{gone}");
+    }
 }

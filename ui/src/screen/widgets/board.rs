@@ -49,6 +49,8 @@ pub(crate) struct BoardView {
     pub(crate) theme: Theme,
     pub(crate) size: Size,
     pub(crate) board: Board,
+    /// A completed line is not drawn before the server has seen it.
+    pub(crate) is_confirmed: bool,
     /// Whether a free square shows its number.
     pub(crate) has_numbers: bool,
     pub(crate) cursor: Option<Square>,
@@ -65,7 +67,7 @@ impl Widget for BoardView {
         for square in Square::ALL {
             self.draw_square(square, place(square), buffer);
         }
-        for line in self.board.winning_lines() {
+        for line in self.winning_lines() {
             self.draw_stroke(line.map(place), buffer);
         }
         if let Some(cursor) = self.cursor {
@@ -84,7 +86,19 @@ impl Widget for BoardView {
 impl BoardView {
     /// The marks alone.
     pub(crate) const fn new(theme: Theme, size: Size, board: Board) -> Self {
-        Self { theme, size, board, has_numbers: false, cursor: None, turning_point: None }
+        Self {
+            theme,
+            size,
+            board,
+            is_confirmed: true,
+            has_numbers: false,
+            cursor: None,
+            turning_point: None,
+        }
+    }
+
+    fn winning_lines(&self) -> impl Iterator<Item = [Square; 3]> {
+        self.board.winning_lines().filter(|_| self.is_confirmed)
     }
 
     fn draw_grid(&self, area: Rect, buffer: &mut Buffer) {
@@ -110,8 +124,8 @@ impl BoardView {
             }
             return;
         };
-        let is_won = board.winning_lines().next().is_some();
-        let recedes = is_won && !board.winning_lines().flatten().any(|winning| winning == square);
+        let is_won = self.winning_lines().next().is_some();
+        let recedes = is_won && !self.winning_lines().flatten().any(|winning| winning == square);
         // A faint style alone would not do: on a light theme it is darker, and stands out.
         let style = if recedes { theme.mark(mark).not_bold() } else { theme.mark(mark) };
         let fill = match (theme.unicode, recedes) {

@@ -62,11 +62,13 @@ impl Play {
         }
         let (size, board, panel) = arrange(body).ok_or(TooSmall)?;
         let is_to_move = matches!(session.question(), Some(Question::Square { .. }));
+        let with_own_move = session.sent_move().and_then(|square| game.board().play(square).ok());
         let view = BoardView {
+            is_confirmed: with_own_move.is_none(),
             has_numbers: true,
             cursor: is_to_move.then_some(self.cursor),
             turning_point: TurningPoint::of(game.board()).filter(|_| !session.is_finished()),
-            ..BoardView::new(canvas.theme, size, game.board())
+            ..BoardView::new(canvas.theme, size, with_own_move.unwrap_or(game.board()))
         };
         canvas.render(view, board);
         if game.phase() == Phase::Playing && players.here.0.contains(&true) {
