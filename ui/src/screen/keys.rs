@@ -10,7 +10,7 @@ use tictactoe_protocol::{rules::Square, wire::Phrase};
 use crate::{
     flow::{Activity, MenuEntry},
     online::RowKey,
-    platform::{Event, Order, Signal, half_width},
+    platform::{Event, Level, Order, Signal, half_width},
 };
 
 /// What concerns the terminal rather than the page, as in any terminal program.
@@ -112,6 +112,8 @@ pub(super) enum Action {
     Confirm,
     Dismiss,
     Another,
+    /// Starts a match against this level of the computer.
+    Harder(Level),
     Refresh,
     /// An organiser's order to their tournament.
     Order(Order),
@@ -192,14 +194,9 @@ impl Binding {
         Self::new(keys, "arrows", "scroll", "move up and down (or j, k, Page Up, Page Down)")
     }
 
-    pub(super) fn options() -> Self {
+    pub(super) fn sideways(brief: &str, full: &'static str) -> Self {
         let keys = [(Left, -1), (Char('h'), -1), (Right, 1), (Char('l'), 1)];
-        Self::new(
-            keys.map(|(key, by)| (key, Action::Step(by, 0))).into(),
-            "arrows",
-            "choose",
-            "choose an option",
-        )
+        Self::new(keys.map(|(key, by)| (key, Action::Step(by, 0))).into(), "arrows", brief, full)
     }
 
     pub(super) fn help() -> Self {

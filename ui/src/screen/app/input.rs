@@ -11,8 +11,8 @@ use tictactoe_protocol::wire::Phrase;
 use super::{App, Popup, popup};
 use crate::{
     error::Error,
-    flow::{Home, Leave, MenuEntry, Step, remember_screen_reader},
-    platform::{Event, Order, half_width},
+    flow::{Home, Leave, MatchPlan, MenuEntry, Step, remember_screen_reader},
+    platform::{Choices, Event, Level, Order, half_width},
     play::Session,
     screen::{
         keys::{self, Action, Binding},
@@ -184,6 +184,7 @@ impl App {
             Action::Quit => self.ask_to_leave(Leave::Quit).await,
             Action::Order(Order::End) => self.popup = Some(Popup::EndTournament(None)),
             Action::Another => self.start_another().await,
+            Action::Harder(level) => self.start_at_level(level).await,
             _ => match self.act_on_page(action) {
                 Some(Ok(step)) => self.go(step).await,
                 Some(Err(error)) => self.warn(error),
@@ -242,6 +243,18 @@ impl App {
             Ok(()) => self.warn("screen reader mode is off"),
             Err(error) => self.warn(error),
         }
+    }
+
+    async fn start_at_level(&mut self, harder: Level) {
+        if let Page::Play(play) = &mut self.page
+            && let MatchPlan::Computer { level, .. } = &mut play.launcher.plan
+        {
+            *level = harder;
+        }
+        // Which level the form offers next time is not worth a warning.
+        let _ =
+            self.flow.services.memory.choose(Choices { level: Some(harder), ..Choices::default() });
+        self.start_another().await;
     }
 
     fn switch_muting(&mut self) {

@@ -199,7 +199,7 @@ async fn a_click_answers_play_again() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_result_is_in_ordinary_text_once_and_no_label_is_on_the_winners_mark() {
+async fn a_result_is_in_ordinary_text_once() {
     for (moves, result) in [("14293", "Flor wins"), ("915243", "Karla wins")] {
         let mut screen = Fixture::seated(["Flor", "Karla"], game(moves)).await;
         for (width, height) in [(80, 24), (200, 56), (60, 15)] {
@@ -207,8 +207,6 @@ async fn a_result_is_in_ordinary_text_once_and_no_label_is_on_the_winners_mark()
             assert_eq!(text.matches(result).count(), 1, "{text}");
         }
     }
-    let text = Fixture::local("15273").await.backend(80, 24, COLOUR).to_string();
-    assert!(text.contains("7 oops") && !text.contains("3 better"), "{text}");
 }
 
 #[tokio::test(start_paused = true)]

@@ -6,6 +6,7 @@ mod lobby;
 mod nearby;
 mod painting;
 mod pictures;
+mod teaching;
 mod tournament;
 
 use futures_util::FutureExt;
@@ -170,6 +171,10 @@ impl Fixture {
         let canvas = self.app.draw(Rect::new(0, 0, width, height), theme);
         self.app.note_frame(&canvas);
         canvas.buffer
+    }
+
+    fn text(&mut self, width: u16, height: u16) -> String {
+        self.backend(width, height, COLOUR).to_string()
     }
 
     /// Whether a window of this size has `text` in large letters.

@@ -99,6 +99,7 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
         ("confirm_forfeit", Fixture::seated(NAMES, game("51")).await.after("q").await),
         ("opponent_left", Fixture::seated(NAMES, left).await),
         ("you_win", Fixture::seated(NAMES, game("14253")).await),
+        ("turning_point", Fixture::local("14253←←←").await),
         ("undo", Fixture::local("152u").await),
         ("record", Fixture::menu().await.after("7").await),
         ("rounds", Fixture::local("14253y123584697y152397n").await),

@@ -83,10 +83,6 @@ impl Fixture {
         }
         fixture
     }
-
-    fn text(&mut self, width: u16, height: u16) -> String {
-        self.backend(width, height, COLOUR).to_string()
-    }
 }
 
 #[tokio::test(start_paused = true)]

@@ -73,10 +73,12 @@ impl Widget for BoardView {
         if let Some(cursor) = self.cursor {
             self.draw_cursor(place(cursor), buffer);
         }
-        if let Some(TurningPoint { played, better, loser, .. }) = self.turning_point {
-            draw_label(played, ("oops", "?"), place(played), buffer);
-            // On the winner's mark, the label would seem to be about the winner's move.
-            if self.board.mark_at(better) != Some(loser.other()) {
+        if let Some(TurningPoint { played, better, .. }) = self.turning_point {
+            if self.board.mark_at(played).is_some() {
+                draw_label(played, ("oops", "?"), place(played), buffer);
+            }
+            // The better square is shown on the board as it was then, when that square was free.
+            if self.board.moves().last() == Some(&played) {
                 draw_label(better, ("better", "!"), place(better), buffer);
             }
         }

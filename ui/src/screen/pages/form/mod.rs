@@ -52,7 +52,9 @@ impl Form {
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         let next = if self.on_last_field() { self.verb().to_lowercase() } else { "next".into() };
         let mut bindings = vec![Binding::key(KeyCode::Enter, Action::Select, &next, "go on")];
-        bindings.extend((!self.options().is_empty()).then(Binding::options));
+        if !self.options().is_empty() {
+            bindings.push(Binding::sideways("choose", "choose an option"));
+        }
         bindings.extend((self.inputs.len() > 1).then(Binding::fields));
         bindings
     }

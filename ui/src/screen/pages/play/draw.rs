@@ -67,8 +67,13 @@ impl Play {
             is_confirmed: with_own_move.is_none(),
             has_numbers: true,
             cursor: is_to_move.then_some(self.cursor),
-            turning_point: TurningPoint::of(game.board()).filter(|_| !session.is_finished()),
-            ..BoardView::new(canvas.theme, size, with_own_move.unwrap_or(game.board()))
+            turning_point: TurningPoint::of(game.board())
+                .filter(|_| !session.is_finished() || self.replayed.is_some()),
+            ..BoardView::new(
+                canvas.theme,
+                size,
+                with_own_move.or(self.replayed).unwrap_or(game.board()),
+            )
         };
         canvas.render(view, board);
         if game.phase() == Phase::Playing && players.here.0.contains(&true) {

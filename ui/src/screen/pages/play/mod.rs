@@ -8,9 +8,10 @@ mod waiting;
 
 use std::{future::pending, mem, time::Duration};
 
+use clap::ValueEnum;
 use futures_util::future::OptionFuture;
 use termina::event::KeyCode::{Char, Enter, Escape};
-use tictactoe_protocol::rules::{Match, Phase, Square};
+use tictactoe_protocol::rules::{Board, Match, Phase, Seat, Square};
 use tokio::time::{Instant, sleep_until};
 
 use super::Change;
@@ -18,7 +19,7 @@ use crate::{
     error::Error,
     flow::{HostNews, Launcher, MatchPlan},
     online::Invitation,
-    platform::Services,
+    platform::{Level, Services},
     play::{Answer, Game, Mode, Notice, Players, Question, Session},
     screen::keys::{Action, Binding},
 };
@@ -32,6 +33,8 @@ const ARRIVAL_TIME: Duration = Duration::from_millis(1500);
 /// How long the final score stays up for someone who came from the lobby.
 const PLAYERS_PAUSE: Duration = Duration::from_secs(10);
 const WATCHERS_PAUSE: Duration = Duration::from_secs(4);
+/// After so many wins in a row, the computer's next level is offered.
+const STREAK: usize = 3;
 const CENTRE: Square = Square::ALL[4];
 
 pub(crate) struct Play {
@@ -45,6 +48,9 @@ pub(crate) struct Play {
     pub(crate) earlier_score: Option<String>,
     stage: Stage,
     cursor: Square,
+    /// An earlier board of the round that has ended, to which the player has stepped back.
+    replayed: Option<Board>,
+    is_first_match: bool,
     pub(crate) news: News,
 }
 
@@ -82,6 +88,8 @@ impl Play {
             earlier_score: None,
             stage: Stage::Connecting,
             cursor: CENTRE,
+            replayed: None,
+            is_first_match: true,
             news: News::default(),
         })
     }
@@ -93,6 +101,7 @@ impl Play {
         self.stage = Stage::Connecting;
         self.news = News::default();
         self.earlier_score = None;
+        self.is_first_match = false;
         let next = self.launcher.start_game(COMPUTER_PAUSE)?;
         mem::replace(&mut self.game, next).close().await;
         Ok(())
@@ -142,6 +151,27 @@ impl Play {
         }
     }
 
+    /// The computer's level, unless the player faces another opponent.
+    const fn level(&self) -> Option<Level> {
+        let MatchPlan::Computer { level, .. } = self.launcher.plan else { return None };
+        Some(level)
+    }
+
+    /// The next level, for a player who has just won often enough at this one.
+    fn harder_level(&self) -> Option<Level> {
+        let (level, session) = (self.level()?, self.session());
+        let is_due = matches!(session.question(), Some(Question::PlayAgain { .. }))
+            && session.last_winners(STREAK) == [Some(Seat::One); STREAK];
+        let mut from_this = Level::value_variants().iter().skip_while(|&&own| own != level);
+        from_this.nth(1).copied().filter(|_| is_due)
+    }
+
+    /// The last board of a round that is over, if it has moves to step through.
+    fn finished_board(&self) -> Option<Board> {
+        let game = self.session().game().filter(|game| game.phase() != Phase::Playing)?;
+        Some(game.board()).filter(|board| !board.moves().is_empty())
+    }
+
     /// What comes after the match, if there is something to say about that.
     fn what_follows(&self) -> Option<String> {
         let Stage::Over { .. } = self.stage else { return None };
@@ -159,8 +189,11 @@ impl Play {
     /// Digits mean nothing after a round, so a late digit cannot answer the next question.
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         let session = self.session();
+        let replay = self
+            .finished_board()
+            .map(|_| Binding::sideways("replay", "step back and forth through the round"));
         if session.is_finished() {
-            return self.final_bindings();
+            return self.final_bindings().into_iter().chain(replay).collect();
         }
         if session.is_leaving() || matches!(self.stage, Stage::Arrival(_)) {
             return vec![];
@@ -172,6 +205,9 @@ impl Play {
             let yes = key('y', Action::Yes, "play again", "play another round (or Enter, Space)");
             bindings.push(yes.or(&[Enter, Char(' ')]));
             bindings.push(key('n', Action::No, "stop", "end the match"));
+            bindings.extend(self.harder_level().map(|level| {
+                key('+', Action::Harder(level), "next level", "start a match at the next level")
+            }));
         } else if phase == Some(Phase::Playing) && session.mode() != Mode::Watch {
             bindings.push(Binding::digits(
                 &Square::ALL.map(Action::Mark),
@@ -198,6 +234,7 @@ impl Play {
                 ));
             }
         }
+        bindings.extend(replay);
         if session.mode() == Mode::Online && phase.is_some() {
             bindings.push(key('s', Action::Phrases, "say", "say one of five phrases"));
         }
@@ -229,6 +266,9 @@ impl Play {
 
     pub(crate) fn act(&mut self, action: Action) {
         self.news.remark = None;
+        if let (Action::Step(by, _), Some(last)) = (action, self.finished_board()) {
+            return self.replay(last, by);
+        }
         let game = match &mut self.stage {
             Stage::Practising(practice) => practice,
             _ => &mut self.game,
@@ -260,6 +300,16 @@ impl Play {
                 }
             }
             _ => {}
+        }
+    }
+
+    /// Steps `by` moves through the round that ended with the board `last`.
+    fn replay(&mut self, last: Board, by: i8) {
+        let count = self.replayed.unwrap_or(last).moves().len().saturating_add_signed(by.into());
+        let earlier = last.moves().get(..count).filter(|&moves| moves != last.moves());
+        self.replayed = earlier.and_then(|moves| moves.to_vec().try_into().ok());
+        if let Stage::Over { move_on_at: Some(at), .. } = &mut self.stage {
+            *at = Instant::now() + PLAYERS_PAUSE;
         }
     }
 
@@ -338,7 +388,7 @@ impl Play {
         let you = self.session().players().and_then(Players::you);
         for notice in notices {
             match notice {
-                Notice::RoundStarted(..) => self.cursor = CENTRE,
+                Notice::RoundStarted(..) => (self.cursor, self.replayed) = (CENTRE, None),
                 // Against the computer two moves are taken back, the player's own last.
                 Notice::TakenBack(_, square) => self.cursor = square,
                 _ => {}

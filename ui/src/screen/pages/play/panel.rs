@@ -8,7 +8,7 @@ use tictactoe_protocol::rules::{Ending, Match, Phase, RoundResult, Seat};
 use super::Play;
 use crate::{
     online::Invitation,
-    platform::Theme,
+    platform::{Level, Theme},
     play::{Mode, Notice, Players, Question, Session},
     screen::{
         canvas::Canvas,
@@ -42,7 +42,8 @@ pub(super) fn draw(
     banner.draw(canvas, top);
 
     let mut lines = lines(canvas, area, play, game, players, &latest);
-    if game.phase() == Phase::Playing && session.mode() != Mode::Watch {
+    let is_first_round = play.is_first_match && game.round() == 1;
+    if is_first_round && game.phase() == Phase::Playing && session.mode() != Mode::Watch {
         add_instructions(&mut lines, area);
     }
     squeeze(&mut lines, area.height);
@@ -96,6 +97,7 @@ fn lines(
     let said =
         Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.news.phrases[seat]?)));
     let mut news = Vec::from_iter(latest.iter().copied().chain(said).map(|notice| told(&notice)));
+    news.extend(replay_line(play, game, players).map(wrap));
     let mut now = Vec::from_iter(play.news.remark.iter().chain(&play.news.warnings).flat_map(told));
     now.extend(status(canvas, session, game, players).into_iter().flat_map(wrap));
     now.extend(outlook(canvas, play).into_iter().flat_map(wrap));
@@ -123,6 +125,20 @@ fn lines(
     parts.flat_map(|part| [Line::default()].into_iter().chain(part)).collect()
 }
 
+/// How far the replay of a finished round has come, or else that there is one.
+fn replay_line(play: &Play, game: &Match, players: &Players) -> Option<(String, Style)> {
+    let total = play.finished_board()?.moves().len();
+    let Some(board) = play.replayed else {
+        return Some(("Left and Right replay the round.".into(), Theme::FAINT));
+    };
+    let Some(&square) = board.moves().last() else {
+        return Some(("Before the first move.".into(), Theme::STRONG));
+    };
+    let played = Notice::Played(game.seat_of(board.mark_at(square)?), square, board);
+    let line = format!("Move {} of {total}: {}", board.moves().len(), played.line(Some(players))?);
+    Some((line, Theme::STRONG))
+}
+
 /// What comes after this round or this match.
 fn outlook(canvas: &Canvas, play: &Play) -> Vec<(String, Style)> {
     let theme = canvas.theme;
@@ -132,6 +148,14 @@ fn outlook(canvas: &Canvas, play: &Play) -> Vec<(String, Style)> {
     }
     if play.relay_trouble().is_some() {
         lines.push((format!("The relay is lost. {}", Invitation::RETRYING), theme.warning()));
+    }
+    if let Some(level) = play.harder_level() {
+        let offer = format!("Three wins in a row! Press + for the next level: {}.", level.name());
+        lines.push((offer, Theme::STRONG));
+    }
+    let is_draw = play.session().game().and_then(Match::result) == Some(RoundResult::Draw);
+    if is_draw && play.level() == Some(Level::Perfect) {
+        lines.push(("Against perfect, a draw is the best result there is.".into(), Theme::STRONG));
     }
     lines.extend(play.what_follows().map(|line| (line, Theme::STRONG)));
     if asks_to_play_again(canvas, play.session()) {
