@@ -6,7 +6,12 @@ use std::process::Command;
 
 #[test]
 fn bad_usage_exits_2_and_names_the_flag() {
-    for [flag, value] in [["--listen", "a:b"], ["--first-move", "random"]] {
+    for [flag, value] in [
+        ["--listen", "a:b"],
+        ["--first-move", "random"],
+        ["--public-address", "80"],
+        ["--metrics", "on"],
+    ] {
         let server = env!("CARGO_BIN_EXE_tictactoe-server");
         let output = Command::new(server).args([flag, value]).output().unwrap();
         assert_eq!(output.status.code(), Some(2));

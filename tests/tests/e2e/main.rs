@@ -18,6 +18,7 @@ mod offline;
 mod online;
 #[cfg(unix)]
 mod openssh;
+mod operator;
 mod plain;
 mod record;
 mod relay;
