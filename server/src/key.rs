@@ -7,7 +7,7 @@ use tictactoe_protocol::{
 
 use crate::store;
 
-const KEY_FILE: &str = "server.key";
+pub(crate) const KEY_FILE: &str = "server.key";
 
 /// The key of the server in `dir`, which is made if it is missing.
 pub fn identity(dir: &DataDir) -> Result<Identity, FileError> {

@@ -17,7 +17,7 @@ use crate::limits::SAVE_TIME;
 pub(super) const NAME: &str = "scores.db";
 const DRAFT: &str = "scores.db.new";
 const LOCK: &str = "server.lock";
-const JOURNAL: &str = "scores.db-wal";
+pub(super) const JOURNAL: &str = "scores.db-wal";
 const JOURNAL_HEADER_BYTES: u64 = 32;
 /// At this size the journal is copied into the file, and results wait meanwhile. Until then, many
 /// writes to a page become one. A quiet second usually empties it long before.
@@ -114,7 +114,7 @@ pub(super) fn open(path: &Path, cancel: CancellationToken) -> Result<Connection,
 }
 
 /// Looks for the kinds of damage that SQLite would make worse by opening the file.
-fn check_bytes(path: &Path) -> Result<(), FileError> {
+pub(super) fn check_bytes(path: &Path) -> Result<(), FileError> {
     let access = FileError::access(path);
     // SQLite would take an empty file for a new one, and delete its journal.
     if path.metadata().map_err(&access)?.len() == 0 {
@@ -149,7 +149,7 @@ fn is_journal_sound(journal: &Path) -> io::Result<bool> {
 }
 
 /// Returns the version of a sound store that this program can read and write.
-fn check_database(db: &Connection, path: &Path) -> Result<i32, FileError> {
+pub(super) fn check_database(db: &Connection, path: &Path) -> Result<i32, FileError> {
     let explain = |error| explain(path, error);
     if db.is_readonly(MAIN_DB).map_err(explain)? {
         return Err(FileError::access(path)(io::ErrorKind::PermissionDenied.into()));
@@ -172,7 +172,7 @@ fn check_database(db: &Connection, path: &Path) -> Result<i32, FileError> {
 }
 
 /// Fails if a table of this version is missing, or holds a row that could not be shown.
-fn check_rows(db: &Connection, version: i32) -> rusqlite::Result<()> {
+pub(super) fn check_rows(db: &Connection, version: i32) -> rusqlite::Result<()> {
     let mut players = db.prepare("SELECT id, name, wins, draws, losses FROM players")?;
     for standing in players.query_map([], |row| leaderboard::standing(row, 0))? {
         standing?;

@@ -4,6 +4,7 @@
 //! commits them in a batch, and each `reader` answers queries without ever holding up a write.
 //! The SQL is in `matches`, `players`, `leaderboard` and `forget`, and the format in `schema`.
 
+mod backup;
 mod error;
 mod file;
 mod forget;
@@ -40,6 +41,7 @@ use crate::{
     error::Error,
     player::Roster,
 };
+pub use backup::{BackupError, backup};
 use error::LastSaveError;
 pub(crate) use error::StoreError;
 use file::FolderLock;

@@ -45,6 +45,11 @@ pub(crate) struct Cli {
 
 #[derive(Clone, Debug, Subcommand)]
 pub(crate) enum Command {
+    /// Copy the scores and the key into a folder, whether the server is running or not
+    Backup {
+        /// Where to write; an earlier backup there is replaced
+        dir: PathBuf,
+    },
     /// Remove all that is stored of a player, and end their connections if the server is running
     Forget {
         /// The player's id, as `tictactoe scores` or the log shows it

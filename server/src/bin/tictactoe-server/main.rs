@@ -16,7 +16,7 @@ use std::{
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 use tictactoe_protocol::files::DataDir;
-use tictactoe_server::{PlayerId, Server, own_addresses, program};
+use tictactoe_server::{PlayerId, Server, backup, own_addresses, program};
 use tictactoe_ui::Invitation;
 use tracing::info;
 
@@ -34,6 +34,7 @@ async fn main() -> ExitCode {
     let logs = logs::Logs::start(cli.log_format);
     let outcome = match cli.command.clone() {
         None => serve(cli).await,
+        Some(Command::Backup { dir }) => backup(cli.config().data_dir, &dir).map_err(Into::into),
         Some(Command::Forget { id }) => forget(cli, &id),
         Some(Command::Completions { shell }) => completions(shell),
     };
