@@ -23,6 +23,13 @@ pub enum Error {
         .0.display()
     )]
     FolderInUse(PathBuf),
+    /// The store needs an upgrade, and another process has its folder.
+    #[error(
+        "{} needs an upgrade, but another program is using it. If that one is upgrading it, try \
+         again. If it is an older server or host, stop it or give its address",
+        .0.display()
+    )]
+    UpgradeBlocked(PathBuf),
     /// The last save before a stop has failed. The message says what was lost.
     #[error(transparent)]
     Unsaved(Box<dyn std::error::Error + Send + Sync>),

@@ -48,4 +48,4 @@ pub use listen::nearby::{NEARBY_THREAD, nearby_is_on};
 pub use metrics::describe_metrics;
 pub use server::Server;
 pub use ssh::SSH_THREAD;
-pub use store::{BackupError, backup, stored_leaderboard};
+pub use store::{BackupError, backup, stored_leaderboard, upgrade_store};

@@ -153,7 +153,11 @@ pub(crate) fn leaderboard(names: &[&str]) -> Leaderboard {
         draws: rank,
         losses: 3 * (rank - 1),
     };
-    Leaderboard { rows: (1..).zip(names).map(row).collect(), own: Fingerprint([0x22; 32]) }
+    Leaderboard {
+        rows: (1..).zip(names).map(row).collect(),
+        own: Fingerprint([0x22; 32]),
+        was_upgraded: false,
+    }
 }
 
 /// A lobby with these rows: a name waits, and two names with a space between them play.

@@ -16,6 +16,7 @@ use tictactoe_protocol::{
     tls::{Connector, Fingerprint, HandshakeError, Identity},
     wire::{HANDSHAKE_TIME, Standing},
 };
+use tictactoe_server::{stored_leaderboard, upgrade_store};
 use tictactoe_ui::{
     ConnectError, Error, Host, HostOptions, KeyCheck, NearbyGame, Network, Secured,
 };
@@ -80,7 +81,12 @@ impl Network for Tcp {
     }
 
     fn hosted_scores(&self, top: u32) -> Result<Option<Vec<Standing>>, Error> {
-        Ok(tictactoe_server::stored_leaderboard(&self.dir, top, self.player_id()?)?)
+        stored_leaderboard(&self.dir, top, self.player_id()?)
+            .map_err(|error| Error::Host(error.into()))
+    }
+
+    fn upgrade_hosted_scores(&self) -> Result<bool, Error> {
+        upgrade_store(&self.dir).map_err(|error| Error::Host(error.into()))
     }
 
     fn host(&self, name: Name, options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {

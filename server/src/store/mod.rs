@@ -51,7 +51,7 @@ pub(crate) use matches::Restored;
 use matches::{Detail, Write};
 use monitor::OpenFile;
 pub(crate) use offline::erase_while_stopped;
-pub use offline::stored_leaderboard;
+pub use offline::{stored_leaderboard, upgrade_store};
 use queue::{Erasure, Queue};
 use reader::Reader;
 pub(crate) use secret::Secret;

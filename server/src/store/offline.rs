@@ -1,6 +1,6 @@
 //! What commands do with a data folder when there is no server to ask.
 
-use std::ops::RangeInclusive;
+use std::{cmp::Ordering, ops::RangeInclusive};
 
 use rusqlite::Connection;
 use tictactoe_protocol::{
@@ -16,31 +16,41 @@ use super::{
     forget::{self, Candidate},
     leaderboard, schema,
 };
+use crate::error::Error;
 
-/// The leaderboard in a data folder as `asker` sees it, whether or not a server runs there.
-///
-/// An older store has no public ids, so it is upgraded first. The result is `None` if the folder
-/// has no store, or an older one that a server is still using: then only that server can answer.
+/// Upgrades the store in a data folder if it is an older one. Returns whether it was.
+pub fn upgrade_store(dir: &DataDir) -> Result<bool, Error> {
+    let path = file::path(dir)?;
+    if !path.exists() {
+        return Ok(false);
+    }
+    let version = file::connect(&path).and_then(|db| schema::version(&db));
+    match version.map_err(|error| file::explain(&path, error))?.cmp(&schema::VERSION) {
+        Ordering::Greater => Err(FileError::Newer(path).into()),
+        Ordering::Equal => Ok(false),
+        Ordering::Less => {
+            let Some(_lock) = file::try_lock(dir)? else { return Err(Error::UpgradeBlocked(path)) };
+            file::open(&path, CancellationToken::new())?;
+            Ok(true)
+        }
+    }
+}
+
+/// The leaderboard in a data folder as `asker` sees it, whether or not a server runs there, or
+/// `None` if the folder has no store. An older store has no public ids, so it is upgraded first.
 pub fn stored_leaderboard(
     dir: &DataDir,
     top: u32,
     asker: Fingerprint,
-) -> Result<Option<Vec<Standing>>, FileError> {
+) -> Result<Option<Vec<Standing>>, Error> {
+    upgrade_store(dir)?;
     let path = file::path(dir)?;
     if !path.exists() {
         return Ok(None);
     }
-    let explain = |error| file::explain(&path, error);
-    let version = file::connect(&path).and_then(|db| schema::version(&db)).map_err(explain)?;
-    if version > schema::VERSION {
-        return Err(FileError::Newer(path));
-    }
-    if version < schema::VERSION {
-        let Some(_lock) = file::try_lock(dir)? else { return Ok(None) };
-        file::open(&path, CancellationToken::new())?;
-    }
-    let db = file::connect(&path).map_err(explain)?;
-    leaderboard::as_seen_by(&db, asker, top.min(MAX_STANDINGS)).map(Some).map_err(explain)
+    let rows = file::connect(&path)
+        .and_then(|db| leaderboard::as_seen_by(&db, asker, top.min(MAX_STANDINGS)));
+    Ok(Some(rows.map_err(|error| file::explain(&path, error))?))
 }
 
 /// Returns the players who have one of `ids`. If there is exactly one, they have been erased.

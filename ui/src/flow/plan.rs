@@ -151,12 +151,14 @@ impl ScoresPlan {
     pub(crate) async fn fetch(self, services: Services) -> Result<Leaderboard, Error> {
         let network = &services.network;
         let dialer = Dialer::new(services.clone(), self.server);
+        let mut was_upgraded = false;
         let rows = match fetch_scores(dialer, self.top).await {
             Err(error @ Error::Connect(..)) if self.is_default_server => {
+                was_upgraded = network.upgrade_hosted_scores()?;
                 network.hosted_scores(self.top)?.ok_or(error)?
             }
             rows => rows?,
         };
-        Ok(Leaderboard { own: network.player_id()?, rows })
+        Ok(Leaderboard { own: network.player_id()?, rows, was_upgraded })
     }
 }

@@ -30,6 +30,8 @@ const COLUMNS: [(&str, Column); 6] = [
 pub(crate) struct Leaderboard {
     pub(crate) rows: Vec<Standing>,
     pub(crate) own: Fingerprint,
+    /// Whether the player's own store had to be upgraded to be read.
+    pub(crate) was_upgraded: bool,
 }
 
 impl Leaderboard {

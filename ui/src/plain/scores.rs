@@ -22,6 +22,9 @@ pub(super) async fn print(
         return Ok(());
     };
     let board = board?;
+    if board.was_upgraded {
+        console.note("your hosted scores were upgraded, so an older tictactoe cannot open them");
+    }
     if top > MAX_STANDINGS && board.rows.len() >= MAX_STANDINGS as usize {
         console.note(format!("a server shows its first {MAX_STANDINGS} players only"));
     }

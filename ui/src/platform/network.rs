@@ -53,6 +53,11 @@ pub trait Network: Send + Sync {
         Ok(None)
     }
 
+    /// Upgrades the store of those matches if it is an older one. Returns whether it was.
+    fn upgrade_hosted_scores(&self) -> Result<bool, Error> {
+        Ok(false)
+    }
+
     /// Starts a server for the player's match or tournament, and announces it under `name`.
     fn host(&self, _name: Name, _options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
         Box::pin(async { Err(Error::Host("a match cannot be hosted from here".into())) })

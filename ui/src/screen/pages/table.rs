@@ -155,8 +155,9 @@ impl TablePage {
                 lines.next().into_iter().chain(lines.take(page.end).skip(page.start)).collect()
             }
             Content::Leaderboard(scores) => {
-                let Some(Leaderboard { rows, own }) = &scores.board else { return vec![] };
-                let page = Leaderboard { rows: rows[page].to_vec(), own: *own };
+                let Some(Leaderboard { rows, own, .. }) = &scores.board else { return vec![] };
+                let page =
+                    Leaderboard { rows: rows[page].to_vec(), own: *own, was_upgraded: false };
                 let mut lines =
                     Vec::from_iter(page.table(width.into()).into_iter().map(Line::from));
                 if let Some(index) = page.rows.iter().position(|row| row.id == *own) {
