@@ -16,6 +16,10 @@ pub enum Error {
     #[error("cannot connect to {0}: {1}")]
     Connect(Address, ConnectError),
     #[error(
+        "no server or host is running on this machine. Add an address, such as {0}, where you last played"
+    )]
+    NothingHere(Address),
+    #[error(
         "lost the connection, and it did not come back in time. Check your network, and join again"
     )]
     Lost,

@@ -39,7 +39,7 @@ pub(crate) use setup::{Prompt, Setup};
 use crate::{
     error::{ChangedKey, ConnectError, Error},
     online::{Listing, Search},
-    platform::{NearbyGame, Services},
+    platform::{NearbyGame, Services, Settings},
     play::{Mode, Notice, Session},
 };
 
@@ -304,6 +304,14 @@ impl Flow {
             self.current = None;
             self.refused = Some(setup.draft);
             return Step::Nearby(search.in_place_of(error));
+        }
+        if let Draft { activity: Activity::Scores | Activity::Lobby, address: None, .. } =
+            setup.draft
+            && let Error::Connect(here, ConnectError::Refused) = &error
+            && let Ok(Settings { address: Some(last), .. }) = self.services.memory.settings()
+            && last != *here
+        {
+            return Step::Exit(Err(Error::NothingHere(last)));
         }
         Step::Exit(Err(error))
     }
