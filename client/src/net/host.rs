@@ -59,7 +59,8 @@ pub(super) async fn start(
 
     let local = from_this_machine(server.local_addr());
     let grace = options.terms.grace();
-    let tunnel = options.via.clone().map(|relay| Tunnel::new(relay, local, &identity, grace));
+    let tunnel =
+        options.via.clone().map(|relay| Tunnel::new(relay, local, &identity, dir.clone(), grace));
     let tunnel = tunnel.transpose().map_err(Error::System)?;
     let (reach_sender, reach) = watch::channel(Reach {
         own_addresses: own_addresses(),

@@ -162,6 +162,16 @@ fn the_next_game_has_the_same_port_and_a_new_code() {
 }
 
 #[test]
+fn the_next_game_asks_for_the_port_that_the_relay_chose() {
+    let flor = Person::new("Flor");
+    let mut relay = Relay::start(Conduct::PortsTaken);
+    let (mut first, old) = host(&flor, &relay, &[]);
+    first.kill();
+    relay.restart(Conduct::Proper);
+    assert_eq!(host(&flor, &relay, &[]).1.address, old.address);
+}
+
+#[test]
 fn a_stranger_at_the_port_is_sent_nothing() {
     let [flor, karla] = ["Flor", "Karla"].map(Person::new);
     let relay = Relay::start(Conduct::Proper);

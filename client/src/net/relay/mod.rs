@@ -7,11 +7,13 @@
 mod control;
 mod error;
 mod message;
+mod ports;
 mod visitors;
 
 use std::{io, net::SocketAddr, ops::Range, sync::Arc, time::Duration};
 
 use tictactoe_protocol::{
+    files::DataDir,
     text::{Address, RelayAddress},
     tls::{Connector, Fingerprint, HandshakeError, Identity},
     wire::HANDSHAKE_TIME,
@@ -37,6 +39,7 @@ const OWN_PORTS: Range<u16> = 10_000..32_768;
 
 pub(super) struct Tunnel {
     relay: RelayAddress,
+    dir: DataDir,
     key: Fingerprint,
     tls: Connector,
     /// How long a lost port is asked for before another is taken.
@@ -54,17 +57,19 @@ impl Tunnel {
         relay: RelayAddress,
         server: SocketAddr,
         identity: &Identity,
+        dir: DataDir,
         grace: Duration,
     ) -> io::Result<Self> {
-        // The same port every day, so that a returning friend's ssh knows the key there.
+        // The first port comes from the key, so that it is the same on every copy of that key.
         let [high, low, ..] = identity.derive_secret("relay port")?;
         let offset = u16::from_be_bytes([high, low]) % (OWN_PORTS.end - OWN_PORTS.start);
         Ok(Self {
+            port: ports::last(&dir, &relay).unwrap_or(OWN_PORTS.start + offset),
             relay,
+            dir,
             key: identity.fingerprint(),
             tls: Connector::new(identity)?,
             grace,
-            port: OWN_PORTS.start + offset,
             stale: None,
             visitors: Visitors::new(server),
         })
@@ -78,7 +83,11 @@ impl Tunnel {
         };
         let first_port = control.port;
         loop {
-            self.port = control.port;
+            if self.port != control.port {
+                self.port = control.port;
+                // If this fails, a friend's ssh only asks about the key once more.
+                let _ = ports::remember(&self.dir, &self.relay, self.port);
+            }
             let state = if self.port == first_port { RelayState::Open } else { RelayState::Moved };
             report(state(self.relay.address().with_port(self.port)));
             let cause = self.visitors.serve(&mut control).await;
