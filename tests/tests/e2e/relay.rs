@@ -291,7 +291,7 @@ fn the_menu_hosts_remembers_the_relay_copies_the_line_and_takes_it_back() -> any
     relay.stop();
     host.wait_for("the relay was lost")?;
     relay.restart(Conduct::Proper);
-    host.wait_for("is not ours")?;
+    host.wait_for("passes the game on")?;
     host.press("l")?;
     // The clipboard gets "ssh -p", in base64.
     host.wait_for_bytes(b"\x1b]52;c;c3NoIC1w")?;

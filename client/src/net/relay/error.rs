@@ -35,8 +35,8 @@ pub(super) enum Failure {
     )]
     PortTaken(u16),
     #[error(
-        "the relay gave port {0}, but nothing gets through it. Open that port in the relay's \
-         firewall, or try another relay"
+        "the relay gave port {0}, but nothing gets through it. Either the relay's firewall \
+         does not let that port in, or yours does not let it out. Open it, or try another relay"
     )]
     Blocked(u16),
     #[error(

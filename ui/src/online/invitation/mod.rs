@@ -66,7 +66,7 @@ pub struct Commands {
 impl Invitation {
     /// A relay that restarts closes every ssh, and only the host can be told what to do about that.
     pub(crate) const RETRYING: &str =
-        "Trying again. If a friend's ssh has ended, they run their line again.";
+        "Trying again. If a friend's ssh has ended, they type `reset`, and then their line.";
 
     /// Stands for the host of a server that does not know the address by which it was reached.
     pub const UNKNOWN_HOST: &str = "this-server";
@@ -170,7 +170,7 @@ impl Invitation {
     pub(crate) fn footnote(&self) -> Option<String> {
         if let Some(relay) = &self.relay {
             return Some(format!(
-                "{} is not ours. It passes the game on, encrypted, and sees both your addresses.",
+                "{} passes the game on, encrypted, and sees both your addresses.",
                 relay.host()
             ));
         }
@@ -230,9 +230,6 @@ impl Invitation {
     }
 
     fn reach(&self, way: &Way) -> Option<String> {
-        if way.is_relayed {
-            return None;
-        }
         let ip = match way.address.host()? {
             host @ Self::UNKNOWN_HOST => {
                 return Some(format!("replace {host} with the address that you used"));
@@ -242,6 +239,8 @@ impl Invitation {
         };
         let from = if ip.is_loopback() {
             "this machine only"
+        } else if way.is_relayed {
+            return None;
         } else if is_private(ip) || self.is_for_own_network {
             "same network only"
         } else {

@@ -107,7 +107,7 @@ async fn a_relays_line_is_offered_only_while_it_works_and_ahead_of_the_direct_on
     assert_eq!(lost.best_line(), None);
     assert_eq!(
         lost.trouble.unwrap(),
-        "It went silent. Trying again. If a friend's ssh has ended, they run their line again."
+        "It went silent. Trying again. If a friend's ssh has ended, they type `reset`, and then their line."
     );
     assert_eq!(
         lines(&relayed(Some("7339"), open("bore.pub:41234"))),
@@ -129,4 +129,19 @@ fn a_screen_readers_command_asks_for_a_terminal_and_hands_its_flag_to_the_game()
         invitation.has_ssh = true;
         assert!(invitation.screen_reader_lines().unwrap().ends_with(command));
     }
+}
+
+#[tokio::test]
+async fn a_relay_on_this_machine_is_marked_as_for_this_machine_only() {
+    for address in ["localhost:41234", "127.0.0.1:41234"] {
+        let line = format!("tictactoe join {CODE}@{address} / this machine only");
+        assert_eq!(lines(&relayed(None, open(address))), [line]);
+    }
+}
+
+#[test]
+fn a_server_that_does_not_know_its_address_says_what_to_put_there() {
+    let invitation = Invitation::to_server(Invitation::UNKNOWN_HOST.parse().unwrap(), None);
+    let line = "tictactoe join this-server / replace this-server with the address that you used";
+    assert_eq!(lines(&invitation), [line]);
 }
