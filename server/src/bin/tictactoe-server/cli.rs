@@ -10,6 +10,8 @@ use tictactoe_ui::command::unechoed;
 
 /// The dedicated server for tictactoe. Players connect with `ssh -p 7339 HOST` or `tictactoe join HOST`.
 #[derive(Debug, Parser)]
+// The last of two flags counts, so that a user can overrule the one in `cargo serve`.
+#[command(args_override_self = true)]
 #[command(version, after_help = "Logs go to stderr. RUST_LOG sets their level.")]
 pub(crate) struct Cli {
     #[command(subcommand)]

@@ -8,7 +8,7 @@ mod platform;
 use std::{
     error::Error,
     io::{self, Write},
-    path::Path,
+    path::{self, Path},
     pin::pin,
     process::ExitCode,
 };
@@ -63,7 +63,7 @@ async fn serve(cli: Cli) -> Result<(), Box<dyn Error>> {
             .map_err(|error| format!("cannot serve --metrics on {address}: {error}"))?;
     }
     // A closed stdout is no reason to stop serving.
-    let _ = greet(&server, dir.create()?);
+    let _ = greet(&server, &path::absolute(dir.create()?)?);
     server.run(stop).await?;
     info!("stopped");
     Ok(())
