@@ -34,7 +34,7 @@ impl Change for Choices {
             parse(file, &mut old)?;
             for key in KEYS {
                 if let Some(value) = value_of(new, key)
-                    && value_of(&old, key).as_ref() != Some(&value)
+                    && value_of(&old, key).unwrap_or_default() != value
                 {
                     file.check_encoding()?;
                     file.remove(|line| split(line).is_ok_and(|(other, _)| other == key));
@@ -98,7 +98,7 @@ fn take(choices: &mut Choices, key: &str, value: &str) -> Result<(), Mistake> {
         }
         RELAY => {
             let expected = Mistake::Expected("a relay's name or address");
-            choices.relay = Some(word.parse().or(Err(expected))?);
+            choices.relay = Some(Some(word.parse().or(Err(expected))?));
         }
         SCREEN_READER => choices.screen_reader = Some(switch(&word)?),
         _ => {
@@ -124,8 +124,30 @@ fn value_of(choices: &Choices, key: &str) -> Option<String> {
         PLAYER_2 => choices.players[Seat::Two].as_ref()?.as_str().into(),
         LEVEL => choices.level?.name().into(),
         FIRST_MOVE => choices.first_move?.to_string(),
-        RELAY => choices.relay.as_ref()?.to_string(),
+        RELAY => choices.relay.as_ref()?.iter().map(ToString::to_string).collect(),
         SCREEN_READER => if choices.screen_reader? { "on" } else { "off" }.into(),
         _ => return None,
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use tictactoe_protocol::files::DataDir;
+    use tictactoe_ui::Memory;
+
+    use super::*;
+    use crate::profile::Profile;
+
+    #[test]
+    fn a_relay_is_remembered_until_the_player_hosts_without_it() {
+        let dir = tempfile::tempdir().unwrap();
+        let open = || Profile::new(DataDir::new(Some(dir.path().into())));
+        for relay in ["bore.pub".parse().ok(), None] {
+            let profile = open();
+            profile.choose(Choices { relay: Some(relay.clone()), ..Choices::default() }).unwrap();
+            assert!(profile.finish().is_empty());
+            assert_eq!(open().choices().unwrap().relay.flatten(), relay);
+            assert_eq!(open().choices_warning(), None);
+        }
+    }
 }

@@ -172,9 +172,9 @@ fn the_card_has_the_all_time_score_and_the_menu_opens_on_the_last_entry() -> any
     screen.press(&LOSS.replace('\n', ""))?;
     screen.wait_for("Computer  O   1         2")?;
     let mut menu = flor.at_terminal(&[]);
-    menu.press("7")?;
+    menu.press("6")?;
     menu.wait_for("Computer (perfect)")?;
-    flor.at_terminal(&[]).wait_for("› 7")
+    flor.at_terminal(&[]).wait_for("› 6")
 }
 
 #[test]

@@ -278,15 +278,15 @@ fn the_menu_hosts_remembers_the_relay_copies_the_line_and_takes_it_back() -> any
     let [flor, karla] = ["Flor", "Karla"].map(Person::new);
     let mut relay = Relay::start(Conduct::Proper);
     let mut host = flor.at_terminal(&[]);
-    host.wait_for("a friend who is elsewhere")?;
-    host.press(&format!("5\r{}\r", relay.address))?;
+    host.wait_for("Host a match")?;
+    host.press(&format!("1\t{}\r", relay.address))?;
     host.wait_for("tictactoe join")?;
     host.press("q")?;
     host.wait_for_exit()?;
 
     let mut host = flor.at_terminal(&[]);
-    host.wait_for("a friend who is elsewhere")?;
-    host.press("\r\r\r")?;
+    host.wait_for("Host a match")?;
+    host.press("\r\r")?;
     host.wait_for("tictactoe join")?;
     relay.stop();
     host.wait_for("the relay was lost")?;
@@ -300,13 +300,23 @@ fn the_menu_hosts_remembers_the_relay_copies_the_line_and_takes_it_back() -> any
     let line = screen.lines().find(|line| line.contains("ssh -p")).unwrap();
     let mut friend = karla.at_terminal(&[]);
     friend.wait_for("Join")?;
-    friend.press(&format!("2\r{line}\r\r"))?;
+    friend.press(&format!("2{line}\r"))?;
     host.wait_for("Karla")
 }
 
 #[test]
-fn a_stored_relay_is_offered_again() {
+#[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
+fn a_stored_relay_is_offered_in_the_hosts_form() -> anyhow::Result<()> {
     let flor = Person::new("Flor");
-    fs::copy(format!("{FIXTURES}/v3/choices.txt"), flor.dir().join("choices.txt")).unwrap();
-    flor.run(&[]).feed("5\n\n").out.containing("(Enter for 127.0.0.1:");
+    let stored = fs::read_to_string(format!("{FIXTURES}/v3/choices.txt"))?;
+    fs::write(flor.dir().join("choices.txt"), stored + "menu = Host via a relay\n")?;
+    let mut menu = flor.at_terminal(&[]);
+    menu.wait_for("› 1  Host a match")?;
+    menu.press("\r")?;
+    menu.wait_for("127.0.0.1:7000")?;
+    drop(menu);
+
+    let mut plain = flor.at_terminal(&["--plain"]);
+    plain.press("1\rFlor\r\r")?;
+    plain.wait_for("(Enter for 127.0.0.1:7000, or type none)")
 }

@@ -97,7 +97,7 @@ fn the_table_marks_the_askers_row_even_below_the_top_and_json_has_only_the_top()
     let json = format!(r#"[{{"id":"{}","name":"Flor","wins":1,"draws":0,"losses":0}}]"#, ids[0]);
     scores(&["--top", "1", "--json"]).ends_with(&[&json]);
     let mut menu = server.karla.at_terminal(&[]);
-    menu.press("2\r\r")?;
+    menu.press("2\r")?;
     menu.wait_for("Leaderboard")?;
     menu.press("s")?;
     menu.wait_for("(you)")

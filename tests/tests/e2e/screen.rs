@@ -18,7 +18,7 @@ fn two_full_screen_clients_play_online() -> Result<()> {
     flor.wait_for("Waiting for an opponent.")?;
     let mut karla = server.karla.at_terminal(&[]);
     karla.wait_for("Join a match")?;
-    karla.press(&format!("2\r\x1b[200~tictactoe join {}\x1b[201~", server.address))?;
+    karla.press(&format!("2\x1b[200~tictactoe join {}\x1b[201~", server.address))?;
     karla.wait_for(&server.address)?;
     karla.press("\r")?;
     karla.wait_for("against Flor")?;
@@ -78,7 +78,7 @@ fn an_error_stays_visible_and_from_the_menu_it_returns_to_the_field() -> Result<
     direct.wait_for("connection refused")?;
     let mut menu = flor.at_terminal(&[]);
     menu.wait_for("Join a match")?;
-    menu.press(&format!("2\r{closed}\r"))?;
+    menu.press(&format!("2{closed}\r"))?;
     menu.wait_for("refused")?;
     menu.wait_for(&format!("› {closed}"))
 }

@@ -18,8 +18,6 @@ use crate::{
 #[allow(missing_docs, reason = "the variants are the commands")]
 pub enum Activity {
     Host,
-    /// Hosting through a relay, as the menu offers it. The command is `host` with a flag.
-    HostVia,
     Tournament,
     Join,
     Local,
@@ -87,7 +85,7 @@ impl Activity {
 
     /// A lobby needs no name until the player chooses to play.
     pub(super) const fn needs_name(self) -> bool {
-        matches!(self, Self::Host | Self::HostVia | Self::Join | Self::Computer)
+        matches!(self, Self::Host | Self::Join | Self::Computer)
     }
 
     /// The kind of match, if the activity is one that needs no server.
@@ -182,9 +180,7 @@ impl Draft {
         let server = self.server();
         let room = self.room();
         match self.activity {
-            Activity::Host | Activity::HostVia => {
-                Plan::Match(MatchPlan::Host { name, options: self.host })
-            }
+            Activity::Host => Plan::Match(MatchPlan::Host { name, options: self.host }),
             Activity::Join if self.may_stay_in_lobby && room.is_none() => {
                 Plan::Lobby(self.lobby_plan())
             }

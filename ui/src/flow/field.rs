@@ -27,9 +27,9 @@ pub(crate) enum Field {
     RequiredRoom,
     /// The room that a host opens, if any.
     OwnRoom,
+    /// The relay for a host, if any. Unlike a tournament's, it is remembered.
     Relay,
-    /// The relay for a tournament, if any.
-    OptionalRelay,
+    TournamentRelay,
     Minutes,
     Level,
     FirstMove,
@@ -46,6 +46,8 @@ pub(crate) enum BadAnswer {
     Address(#[from] DestinationError),
     #[error(transparent)]
     Relay(#[from] RelayAddressError),
+    #[error("a relay brings a code of its own, so have a room code or a relay, but not both")]
+    RoomAndRelay,
     #[error("give a whole number from 1 to {}", HostOptions::MAX_MINUTES)]
     Minutes,
     #[error("choose one of {}", .0.options().join(", "))]
@@ -53,6 +55,9 @@ pub(crate) enum BadAnswer {
 }
 
 impl Field {
+    /// What stands for an [extra](Self::is_extra) that is left empty.
+    pub(crate) const NONE: &str = "none";
+
     pub(crate) const fn label(self) -> &'static str {
         match self {
             Self::Name => "Your name",
@@ -60,8 +65,8 @@ impl Field {
             Self::Player(Seat::Two) => "Name of player 2",
             Self::Address => "Address",
             Self::RequiredRoom | Self::OwnRoom => "Room code",
-            Self::Relay => "Relay, such as bore.pub",
-            Self::OptionalRelay => "Relay, for people elsewhere",
+            Self::Relay => "Relay, for a friend elsewhere",
+            Self::TournamentRelay => "Relay, for people elsewhere",
             Self::Minutes => "Minutes",
             Self::Level => "Level",
             Self::FirstMove => "Who opens",
@@ -75,19 +80,26 @@ impl Field {
             Self::Address => "Type it, or paste the whole line that you were sent.",
             Self::RequiredRoom => "You meet whoever gives the same code.",
             Self::OwnRoom => "With a code, only those who know it get in.",
-            Self::Relay => "It passes the game on, encrypted, and sees your addresses.",
-            Self::OptionalRelay => "Leave it empty if everyone is on this network.",
+            Self::Relay => {
+                "Such as bore.pub. It passes the game on, encrypted, and sees your addresses."
+            }
+            Self::TournamentRelay => "Leave it empty if everyone is on this network.",
             Self::Minutes => "How long new matches go on starting.",
             Self::Level => "Hard can be beaten. Perfect cannot.",
             Self::FirstMove => "X opens every round.",
         }
     }
 
+    /// Whether most players do without it.
+    pub(crate) const fn is_extra(self) -> bool {
+        matches!(self, Self::OwnRoom | Self::Relay | Self::TournamentRelay)
+    }
+
     /// What an empty answer means, where that is allowed.
     pub(crate) const fn when_empty(self) -> Option<&'static str> {
         match self {
             Self::Address => Some("this machine"),
-            Self::OwnRoom | Self::OptionalRelay => Some("none"),
+            _ if self.is_extra() => Some(Self::NONE),
             _ => None,
         }
     }
@@ -105,7 +117,7 @@ impl Field {
         match self {
             Self::Name => settings.name.iter().map(ToString::to_string).collect(),
             Self::Address => settings.address.iter().map(ToString::to_string).collect(),
-            Self::Relay => choices.relay.iter().map(ToString::to_string).collect(),
+            Self::Relay => choices.relay.iter().flatten().map(ToString::to_string).collect(),
             Self::Level => choices.level.unwrap_or_default().name().into(),
             Self::FirstMove => {
                 OPENERS[usize::from(choices.first_move == Some(FirstMove::Alternate))].0.into()
@@ -114,7 +126,7 @@ impl Field {
             Self::Minutes => {
                 HostOptions::for_tournament().tournament.iter().map(u32::to_string).collect()
             }
-            Self::RequiredRoom | Self::OwnRoom | Self::OptionalRelay => String::new(),
+            Self::RequiredRoom | Self::OwnRoom | Self::TournamentRelay => String::new(),
         }
     }
 
@@ -134,11 +146,18 @@ impl Field {
             }
             Self::RequiredRoom => draft.room = Some(answer.parse()?),
             Self::OwnRoom => draft.host.room = optional(answer)?,
+            // At a plain prompt, an empty line takes the remembered relay, so a word must decline it.
+            Self::Relay
+                if answer.trim().is_empty() || answer.trim().eq_ignore_ascii_case(Self::NONE) =>
+            {
+                draft.host = HostOptions { room: draft.host.room.take(), ..HostOptions::default() };
+            }
+            Self::Relay if draft.host.room.is_some() => return Err(BadAnswer::RoomAndRelay),
             Self::Relay => {
                 draft.host.via = Some(answer.parse()?);
                 draft.host.terms.grace_seconds = HostOptions::RELAYED_GRACE_SECONDS;
             }
-            Self::OptionalRelay => draft.host.via = optional(answer)?,
+            Self::TournamentRelay => draft.host.via = optional(answer)?,
             Self::Minutes => {
                 let minutes =
                     answer.trim().chars().map(half_width).collect::<String>().parse().ok();

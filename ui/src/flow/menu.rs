@@ -14,12 +14,11 @@ pub(crate) enum MenuEntry {
 
 impl MenuEntry {
     /// In the order of the menu. `Join` leads to all that a server has, by way of its lobby.
-    pub(crate) const ALL: [Self; 8] = [
+    pub(crate) const ALL: [Self; 7] = [
         Self::Open(Activity::Host),
         Self::Open(Activity::Join),
         Self::Open(Activity::Computer),
         Self::Open(Activity::Local),
-        Self::Open(Activity::HostVia),
         Self::Open(Activity::Tournament),
         Self::Open(Activity::Record),
         Self::ScreenReader,
@@ -38,8 +37,7 @@ impl MenuEntry {
             return ("Screen reader", "turn words-only mode on or off");
         };
         match activity {
-            Activity::Host => ("Host a match", "invite a friend to this machine"),
-            Activity::HostVia => ("Host via a relay", "invite a friend who is elsewhere"),
+            Activity::Host => ("Host a match", "invite a friend, near or far"),
             Activity::Tournament => ("Run a tournament", "for a class, an office or a family"),
             Activity::Join => ("Join a match", "on a friend's machine or a server"),
             Activity::Local => ("One keyboard", "two people take turns here"),

@@ -49,8 +49,7 @@ impl Setup {
     ) -> Result<Self, Error> {
         let fields: &[Field] = match activity {
             Activity::Host => &[Field::Name, Field::OwnRoom],
-            Activity::HostVia => &[Field::Name, Field::Relay],
-            Activity::Tournament => &[Field::Minutes, Field::OptionalRelay],
+            Activity::Tournament => &[Field::Minutes, Field::TournamentRelay],
             Activity::Join => &[Field::Name, Field::Address],
             Activity::Scores | Activity::Lobby | Activity::Watch => &[Field::Address],
             Activity::Local => &[Field::Player(Seat::One), Field::Player(Seat::Two)],
@@ -71,8 +70,13 @@ impl Setup {
             setup.ask(field, field.offer(&settings, &choices));
         }
         // A script's next line is its first move.
-        if activity.offline_mode().is_some() && is_typed {
-            setup.ask(Field::FirstMove, Field::FirstMove.offer(&settings, &choices));
+        let last = match activity {
+            Activity::Host => Some(Field::Relay),
+            Activity::Local | Activity::Computer => Some(Field::FirstMove),
+            _ => None,
+        };
+        if let Some(field) = last.filter(|_| is_typed) {
+            setup.ask(field, field.offer(&settings, &choices));
         }
         Ok(setup)
     }
@@ -211,13 +215,13 @@ impl Setup {
             match prompt.field {
                 Field::Name => settings.name.clone_from(&draft.name),
                 Field::Player(seat) => choices.players[seat].clone_from(&draft.players[seat]),
-                Field::Relay => choices.relay.clone_from(&draft.host.via),
+                Field::Relay => choices.relay = Some(draft.host.via.clone()),
                 Field::Level => choices.level = Some(draft.level),
                 Field::FirstMove => choices.first_move = Some(draft.first_move),
                 Field::Address
                 | Field::RequiredRoom
                 | Field::OwnRoom
-                | Field::OptionalRelay
+                | Field::TournamentRelay
                 | Field::Minutes => {}
             }
         }

@@ -29,7 +29,7 @@ pub(super) async fn ask(
             let answer = if line.is_empty() { &prompt.text } else { &line };
             match setup.answer(index, answer) {
                 Ok(()) => break,
-                Err(_) if line.is_empty() => {}
+                Err(_) if answer.is_empty() => {}
                 Err(reason) => console.say(sentence(reason)),
             }
         }
@@ -59,7 +59,9 @@ fn question(Prompt { field, text, .. }: &Prompt) -> String {
     let default = if text.is_empty() { field.when_empty() } else { Some(text.as_str()) };
     let Some(default) = default else { return format!("{label}:") };
     let options = field.options().join(", ");
-    if options.is_empty() {
+    if field.is_extra() && !text.is_empty() {
+        format!("{label} (Enter for {default}, or type {}):", Field::NONE)
+    } else if options.is_empty() {
         format!("{label} (Enter for {default}):")
     } else {
         format!("{label} ({options}; Enter for {default}):")

@@ -84,8 +84,8 @@ pub struct Choices {
     pub level: Option<Level>,
     /// Who opens an offline round.
     pub first_move: Option<FirstMove>,
-    /// The relay through which the player hosts.
-    pub relay: Option<RelayAddress>,
+    /// The relay through which the player hosts, or `Some(None)` to forget it.
+    pub relay: Option<Option<RelayAddress>>,
     /// Whether a terminal gets plain mode in words alone.
     pub screen_reader: Option<bool>,
 }

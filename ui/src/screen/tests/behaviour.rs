@@ -65,7 +65,7 @@ async fn quitting_asks_only_when_it_would_lose_a_round() {
 async fn no_control_key_adds_text_to_a_field() {
     let control = |letter| Event::Key(KeyEvent::new(KeyCode::Char(letter), Modifiers::CONTROL));
     for letter in 'a'..='z' {
-        let mut screen = Fixture::menu().await.after("3cut").await;
+        let mut screen = Fixture::menu().await.after("3\t\tcut").await;
         screen.send(control('u')).await;
         let Page::Form(form) = &mut screen.app.page else { panic!("no form is up") };
         form.edit(&control(letter));
@@ -91,10 +91,10 @@ async fn a_second_warning_is_shown_with_the_first() {
 
 #[tokio::test(start_paused = true)]
 async fn a_field_replaces_its_offer_edits_by_character_and_takes_a_paste() {
-    let mut screen = Fixture::menu().await.after("3qe\u{301}x←⌫").await;
+    let mut screen = Fixture::menu().await.after("3\t\tqe\u{301}x←⌫").await;
     screen.shows("› qx ");
     screen.send(Event::Paste(" u\x1b\u{202E}i\nsecond line".into())).await;
-    screen = screen.after("\n\n").await;
+    screen = screen.after("\n").await;
     assert_eq!(screen.services.memory.settings().unwrap().name, "quix".parse().ok());
 }
 
@@ -229,11 +229,11 @@ async fn esc_asks_before_it_ends_an_offline_match_that_has_begun() {
 
 #[tokio::test(start_paused = true)]
 async fn screen_reader_mode_is_switched_only_by_a_yes() {
-    let mut screen = Fixture::menu().await.after("88\n").await;
+    let mut screen = Fixture::menu().await.after("77\n").await;
     screen.shows("Screen reader mode uses words alone");
     let screen = screen.after("n").await;
     assert_eq!(screen.app.popup, None);
-    screen.after("8y").await.shows("Screen reader mode is on");
+    screen.after("7y").await.shows("Screen reader mode is on");
 }
 
 #[tokio::test(start_paused = true)]
@@ -263,4 +263,19 @@ async fn the_players_own_mark_shows_at_once_with_no_result_and_goes_if_it_is_ref
         let gone = small(&mut screen.learn(event).await);
         assert!(gone.contains(" 3 ") && !gone.contains("(X)"), "{gone}");
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_form_opens_on_its_first_empty_field_and_one_enter_starts_when_all_is_remembered() {
+    Fixture::menu().await.after("2games.example").await.shows("› games.example").shows("  Flor");
+    Fixture::menu().await.after("3\n").await.shows("computer · medium");
+    Fixture::menu().await.after("1\n").await.shows("hosting");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_host_has_a_room_code_or_a_relay() {
+    Fixture::menu().await.after("1\tbore.pub\n").await.shows("hosting via bore.pub");
+    let mut both = Fixture::menu().await.after("1otter\tbore.pub\n").await;
+    both.shows("A relay brings a code");
+    both.after("⌫⌫⌫⌫⌫⌫⌫⌫\n").await.shows("hosting · room otter");
 }

@@ -117,7 +117,7 @@ async fn an_enter_that_comes_again_makes_no_move_until_there_has_been_a_pause() 
     let online = online.hear(ServerMessage::Seated(info(NAMES))).await;
     let online = online.hear(ServerMessage::View(game("").into())).await;
     assert_moves_only_after_a_pause(online).await;
-    assert_moves_only_after_a_pause(Fixture::menu().await.after("3\n\n").await).await;
+    assert_moves_only_after_a_pause(Fixture::menu().await.after("3\n").await).await;
 }
 
 async fn assert_moves_only_after_a_pause(mut screen: Fixture) {

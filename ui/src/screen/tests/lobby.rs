@@ -108,7 +108,7 @@ async fn a_room_from_the_lobby_needs_a_code() {
 async fn a_host_is_told_of_wrong_codes_while_waiting_or_playing_and_loses_no_key() {
     const WARNING: &str = "Someone may be guessing your room code";
     for is_playing in [false, true] {
-        let mut screen = Fixture::menu().await.after("1\notter\n").await;
+        let mut screen = Fixture::menu().await.after("1otter\n").await;
         screen = screen.hear(ServerMessage::Waiting(TERMS)).await;
         if is_playing {
             screen = screen.hear(ServerMessage::Seated(info(NAMES))).await;

@@ -40,7 +40,7 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
         MatchPlan::Host { name: Default::default(), options: Default::default() };
     hosting.play().invitation =
         Some(Invitation::new("[::]:7339".parse().unwrap(), "otter".parse().ok().as_ref(), &own));
-    let hosting_via = Fixture::menu().await.after("5\nbore.pub\n").await;
+    let hosting_via = Fixture::menu().await.after("1\tbore.pub\n").await;
     let refused = Error::Connect("games.example".parse().unwrap(), ConnectError::Refused);
     let (mut asked, mut left) = (game("14253"), game("51"));
     asked.rematch(Seat::Two).unwrap();
@@ -52,15 +52,12 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
         ("menu_after_a_match", Fixture::local("14253\x1by").await),
         ("warning", warned),
         ("host_form", Fixture::menu().await.after("1").await),
-        ("computer_form", Fixture::menu().await.after("3\n→").await),
+        ("computer_form", Fixture::menu().await.after("3→").await),
         ("local_form", Fixture::menu().await.after("4Flor\n\n").await),
-        (
-            "failed_join",
-            Fixture::menu().await.after("2\ngames.example\n").await.fail(refused).await,
-        ),
+        ("failed_join", Fixture::menu().await.after("2games.example\n").await.fail(refused).await),
         ("connecting", Fixture::online(Activity::Join).await),
         ("hosting", hosting),
-        ("relay_form", Fixture::menu().await.after("5\n").await),
+        ("relay_form", Fixture::menu().await.after("1\t").await),
         ("hosting_via", hosting_via.hear(ServerMessage::Waiting(TERMS)).await.after("l").await),
         (
             "lobby",
@@ -83,7 +80,7 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
             Fixture::scores(&["Player"; 40]).await.after(&"j".repeat(30)).await,
         ),
         ("leaderboard_empty", Fixture::scores(&[]).await),
-        ("join_form", Fixture::menu().await.after("2\n").await),
+        ("join_form", Fixture::menu().await.after("2").await),
         ("tournament_gathering", Fixture::projector(Stage::Gathering, 12).await),
         ("tournament_empty", Fixture::projector(Stage::Gathering, 0).await),
         ("tournament_running", Fixture::projector(running(), 12).await),
@@ -91,7 +88,7 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
         ("entrant_waiting", Fixture::entrant(running(), Pairing::Free).await),
         ("entrant_paused", Fixture::entrant(running(), Pairing::Paused).await),
         ("entrant_podium", Fixture::entrant(Stage::Over, Pairing::Free).await),
-        ("screen_reader", Fixture::menu().await.after("8").await),
+        ("screen_reader", Fixture::menu().await.after("7").await),
         ("watching", Fixture::at(Activity::Watch, watched, timed("513", 90_000)).await),
         ("their_turn", Fixture::seated(NAMES, game("5")).await.after("1").await),
         ("wide_names", Fixture::seated(["李小龍 🦀", "Zoe\u{308}\u{323}"], game("")).await),
@@ -101,7 +98,7 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
         ("you_win", Fixture::seated(NAMES, game("14253")).await),
         ("turning_point", Fixture::local("14253←←←").await),
         ("undo", Fixture::local("152u").await),
-        ("record", Fixture::menu().await.after("7").await),
+        ("record", Fixture::menu().await.after("6").await),
         ("rounds", Fixture::local("14253y123584697y152397n").await),
         ("hint", Fixture::local("152t").await),
         ("help", Fixture::local("?").await),
@@ -190,7 +187,7 @@ async fn a_phone_keeps_the_way_to_play_and_the_way_back_in_the_bottom_line() {
         (Fixture::local("").await, ["1-9/click: mark", "Esc: menu"]),
         (Fixture::local("14253").await, ["y: play again  n: stop", "Esc: menu"]),
         (Fixture::lobby(&[(1, "Ana")]).await, ["Enter: play", "Esc: menu"]),
-        (Fixture::menu().await.after("3\n").await, ["Enter: start", "Esc: menu"]),
+        (Fixture::menu().await.after("3").await, ["Enter: start", "Esc: menu"]),
     ];
     for (mut screen, hints) in screens {
         for (width, height) in [(45, 20), (40, 12)] {
@@ -222,9 +219,9 @@ async fn the_smallest_window_shows_the_choice_and_every_column_and_marks_what_it
         let text = screen.backend(24, 12, COLOUR).to_string();
         assert!(text.contains(wanted), "{text}");
     }
-    let mut form = Fixture::menu().await.after("3\n→→").await;
+    let mut form = Fixture::menu().await.after("3→→").await;
     assert!(form.backend(24, 12, COLOUR).to_string().contains("hard [perfect]"));
-    let mut form = Fixture::menu().await.after("2\nabcdefghijklmnopqrstuvwxyz←←").await;
+    let mut form = Fixture::menu().await.after("2abcdefghijklmnopqrstuvwxyz←←").await;
     assert!(form.backend(24, 12, COLOUR).to_string().contains("vwxy \""));
 }
 

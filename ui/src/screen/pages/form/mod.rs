@@ -33,7 +33,8 @@ struct FieldInput {
 }
 
 impl Form {
-    /// After an `error`, the focus is on the field that is most likely at fault.
+    /// The focus is on the first empty field, or else on the last that is often changed. After an
+    /// `error`, it is on the field that is most likely at fault.
     pub(crate) fn new(setup: Setup, error: Option<Error>) -> Self {
         let input = |prompt: &Prompt| FieldInput {
             field: prompt.field,
@@ -41,16 +42,18 @@ impl Form {
             is_offer: prompt.is_offer,
         };
         let inputs: Vec<_> = setup.prompts.iter().map(input).collect();
-        let mut focus = 0;
-        if error.is_some() {
-            let address = inputs.iter().position(|input| input.field == Field::Address);
-            focus = address.unwrap_or(inputs.len().saturating_sub(1));
-        }
+        let first = match error {
+            Some(_) => inputs.iter().position(|input| input.field == Field::Address),
+            None => inputs.iter().position(|input| input.text.value().is_empty()),
+        };
+        let last = inputs.iter().rposition(|input| input.field != Field::FirstMove);
+        let focus = first.or(last).unwrap_or(0);
         Self { setup, inputs, focus, problem: error.map(sentence) }
     }
 
     pub(crate) fn bindings(&self) -> Vec<Binding> {
-        let next = if self.on_last_field() { self.verb().to_lowercase() } else { "next".into() };
+        let next =
+            if self.next_blank().is_none() { self.verb().to_lowercase() } else { "next".into() };
         let mut bindings = vec![Binding::key(KeyCode::Enter, Action::Select, &next, "go on")];
         if !self.options().is_empty() {
             bindings.push(Binding::sideways("choose", "choose an option"));
@@ -111,11 +114,10 @@ impl Form {
                 let is_complete = (0..self.inputs.len()).all(|index| self.accept(index));
                 return is_complete.then(|| self.setup.clone());
             }
-            Action::Select if self.on_last_field() => return self.act(Action::Submit),
             Action::Select => {
-                let is_accepted = self.accept(self.focus);
-                if is_accepted {
-                    self.focus += 1;
+                let Some(next) = self.next_blank() else { return self.act(Action::Submit) };
+                if self.accept(self.focus) {
+                    self.focus = next;
                 }
             }
             _ => {}
@@ -147,9 +149,11 @@ impl Form {
         self.inputs.get(self.focus).map(|input| input.field.options()).unwrap_or_default()
     }
 
-    /// Who opens is seldom changed, so Enter passes over it.
-    fn on_last_field(&self) -> bool {
-        self.inputs.iter().skip(self.focus + 1).all(|input| input.field == Field::FirstMove)
+    /// Where Enter goes, if it does not submit the form: to the next field that wants an answer.
+    fn next_blank(&self) -> Option<usize> {
+        let is_blank =
+            |input: &FieldInput| input.text.value().is_empty() && !input.field.is_extra();
+        (self.focus + 1..self.inputs.len()).find(|&index| is_blank(&self.inputs[index]))
     }
 }
 
