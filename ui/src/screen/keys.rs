@@ -199,6 +199,10 @@ impl Binding {
         Self::new(keys.map(|(key, by)| (key, Action::Step(by, 0))).into(), "arrows", brief, full)
     }
 
+    pub(super) fn copy() -> Self {
+        Self::key(Char('l'), Action::Copy, "copy the line", "copy the line to type")
+    }
+
     pub(super) fn help() -> Self {
         Self::key(Char('?'), Action::Help, "help", "show this help")
     }

@@ -45,6 +45,9 @@ impl App {
                 vec![close().or(&[Enter, Char('?'), Char('q')])]
             }
         };
+        if self.popup == Some(Popup::Help) && self.has_invitation() {
+            bindings.push(Binding::copy());
+        }
         bindings.push(Binding::scroll().unhinted());
         bindings
     }
@@ -135,7 +138,7 @@ impl App {
         mem::replace(&mut self.has_wrong_layout, is_foreign) != is_foreign
     }
 
-    /// Any action but scrolling closes the popup.
+    /// Any action but scrolling and copying closes the popup.
     pub(crate) async fn act(&mut self, action: Action) {
         if let (Some(_), Action::Step(_, by)) = (&self.popup, action) {
             let most = self.targets.most_scroll;
@@ -169,6 +172,10 @@ impl App {
             }
             Some(Popup::Phrases) if action != Action::Dismiss => {
                 self.act_without_popup(action).await
+            }
+            Some(Popup::Help) if action == Action::Copy => {
+                self.act_on_page(action);
+                self.popup = popup;
             }
             Some(_) => {}
             None => self.act_without_popup(action).await,

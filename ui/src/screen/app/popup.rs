@@ -6,7 +6,7 @@ use ratatui_core::{
     layout::{Margin, Rect},
     text::{Line, Span},
 };
-use ratatui_widgets::{clear::Clear, paragraph::Paragraph};
+use ratatui_widgets::{block::Padding, borders::Borders, clear::Clear, paragraph::Paragraph};
 use tictactoe_protocol::{tls::Fingerprint, wire::Phrase};
 
 use super::App;
@@ -28,8 +28,8 @@ use crate::{
     },
 };
 
-/// Room for a fingerprint on one line.
-const WIDTH: u16 = 67;
+/// Room for a fingerprint or a command on one line.
+const WIDTH: u16 = 74;
 const PHRASES_WIDTH: u16 = 18;
 /// The lines that the smallest window shows at once, so that Page Down skips none.
 pub(super) const PAGE: i8 = 5;
@@ -90,6 +90,11 @@ impl App {
         canvas.recede();
         canvas.render(Clear, if is_short { outer.outer(Margin::new(1, 0)) } else { area });
         let mut block = rounded(Theme::PLAIN).title(Span::styled(title, canvas.theme.accent()));
+        // Without the box's sides, selecting a whole line of the invitation copies only its text.
+        if *popup == Popup::Help && self.has_invitation() {
+            block = block.borders(Borders::TOP | Borders::BOTTOM).padding(Padding::horizontal(2));
+            canvas.takes_clicks = false;
+        }
         if scroll < canvas.targets.most_scroll {
             let more = Span::styled("… more: Down or j", Theme::SELECTED);
             block = block.title_bottom(more.into_right_aligned_line());
@@ -140,6 +145,10 @@ impl App {
         }
     }
 
+    pub(super) fn has_invitation(&self) -> bool {
+        self.page.play().is_some_and(|play| play.line_to_copy().is_some())
+    }
+
     fn help(&self, width: u16) -> Vec<Line<'static>> {
         let (invitation, rules) = match &self.page {
             Page::Play(play) => (play.invitation.as_ref(), RULES),
@@ -153,7 +162,9 @@ impl App {
             invitation.and_then(Invitation::ssh_key_line),
             Some(rules.into()),
         ];
-        let mut parts = vec![key_lines(&self.page_bindings(), width)];
+        let mut parts =
+            Vec::from_iter(self.page.play().and_then(|play| play.invitation_lines(width)));
+        parts.push(key_lines(&self.page_bindings(), width));
         parts.extend(paragraphs.iter().flatten().map(|text| wrapped(text, Theme::PLAIN, width)));
         parts.join(&Line::default())
     }

@@ -119,3 +119,15 @@ async fn a_host_is_told_of_wrong_codes_while_waiting_or_playing_and_loses_no_key
         screen.after("?").await.shows(" Help ");
     }
 }
+
+#[tokio::test(start_paused = true)]
+async fn during_a_match_a_host_finds_the_invitation_in_the_help_and_can_copy_it() {
+    let screen = Fixture::menu().await.after("1otter\n").await;
+    let screen = screen.hear(ServerMessage::Seated(info(NAMES))).await;
+    let mut screen = screen.hear(ServerMessage::View(game("5").into())).await.after("?l").await;
+    let line = screen.app.clipboard.take().unwrap();
+    screen.shows(&line).shows("Copied").shows("l: copy the line");
+    assert!(
+        line.contains("otter") && !screen.app.draw(Rect::new(0, 0, 80, 24), COLOUR).takes_clicks
+    );
+}

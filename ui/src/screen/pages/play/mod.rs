@@ -129,7 +129,7 @@ impl Play {
         matches!(self.stage, Stage::Practising(_))
     }
 
-    fn line_to_copy(&self) -> Option<String> {
+    pub(crate) fn line_to_copy(&self) -> Option<String> {
         self.invitation.as_ref()?.best_line()
     }
 
@@ -225,14 +225,7 @@ impl Play {
         } else if self.is_waiting() {
             let full = "play the computer, and keep your place";
             bindings.push(key('c', Action::Practise(true), "play the computer", full));
-            if self.line_to_copy().is_some() {
-                bindings.push(key(
-                    'l',
-                    Action::Copy,
-                    "copy the line",
-                    "copy the invitation's first line",
-                ));
-            }
+            bindings.extend(self.line_to_copy().map(|_| Binding::copy()));
         }
         bindings.extend(replay);
         if session.mode() == Mode::Online && phase.is_some() {

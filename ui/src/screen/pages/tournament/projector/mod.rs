@@ -119,12 +119,7 @@ impl Projector {
             bindings.push(order(Char('e'), Order::End, "end", "start no more matches"));
         }
         if overview.stage != Stage::Over && self.invitation.best_line().is_some() {
-            bindings.push(Binding::key(
-                Char('l'),
-                Action::Copy,
-                "copy the line",
-                "copy the line to type",
-            ));
+            bindings.push(Binding::copy());
         }
         bindings
     }
