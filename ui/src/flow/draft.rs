@@ -3,7 +3,7 @@
 use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
     text::{Destination, Name, RoomCode},
-    wire::{Announcement, Wish},
+    wire::{Announcement, MAX_STANDINGS, Wish},
 };
 
 use super::plan::{EntryPlan, LobbyPlan, MatchPlan, Plan, ScoresPlan};
@@ -149,6 +149,9 @@ impl Draft {
                 Self { activity: Activity::Watch, match_id: Some(live.id), ..join }
             }
             LobbyChoice::Open(Activity::Join) => Self { needs_room: true, ..join },
+            LobbyChoice::Open(Activity::Scores) => {
+                Self { activity: Activity::Scores, top: MAX_STANDINGS, ..join }
+            }
             LobbyChoice::Rename => Self { activity: Activity::Lobby, ..join },
             LobbyChoice::Open(activity) => Self { activity, ..join },
         }

@@ -4,7 +4,7 @@ use tictactoe_protocol::{
     rules::Seat,
     text::Address,
     tls::Fingerprint,
-    wire::{Announcement, Phrase, Rejection, ServerMessage},
+    wire::{Announcement, MAX_STANDINGS, Phrase, Rejection, ServerMessage},
 };
 use tokio::time::Instant;
 
@@ -214,5 +214,17 @@ fn a_room_from_the_lobby_starts_at_the_code() {
     assert_eq!(
         Vec::from_iter(setup.prompts.iter().map(|prompt| prompt.field)),
         [Field::RequiredRoom, Field::Name]
+    );
+}
+
+#[test]
+fn a_lobby_opens_the_whole_leaderboard() {
+    let mut flow = flow(Audience::Person, Home::Exit);
+    let Plan::Lobby(lobby) = run(&mut flow, Draft::new(Activity::Lobby)) else {
+        panic!("no lobby")
+    };
+    let step = flow.choose(&lobby, LobbyChoice::Open(Activity::Scores));
+    assert!(
+        matches!(answer(&mut flow, step, &[]), Plan::Scores(plan) if plan.top == MAX_STANDINGS)
     );
 }

@@ -20,7 +20,7 @@ use crate::{
 };
 
 const QUESTION: &str = "Type a number, p to play anyone, w to wait here, r for a room, c for the computer, \
-    o for one keyboard, s for scores, name to change yours, Enter for the list, or q to quit:";
+    o for one keyboard, s for scores, n to change your name, Enter for the list, or q to quit:";
 
 pub(super) async fn choose(
     console: &mut Console<'_>,
@@ -189,7 +189,7 @@ impl Lobby {
     fn interpret(&self, console: &mut Console<'_>, line: &str) -> Option<LobbyChoice> {
         match normalised(line).as_str() {
             "p" | "play" => Some(LobbyChoice::Seek(Wish::Anyone)),
-            "name" => Some(LobbyChoice::Rename),
+            "n" | "name" => Some(LobbyChoice::Rename),
             "w" | "wait" => Some(LobbyChoice::Seek(Wish::Wait)),
             "r" | "room" => Some(LobbyChoice::Open(Activity::Join)),
             "c" | "computer" => Some(LobbyChoice::Open(Activity::Computer)),

@@ -131,3 +131,13 @@ async fn during_a_match_a_host_finds_the_invitation_in_the_help_and_can_copy_it(
         line.contains("otter") && !screen.app.draw(Rect::new(0, 0, 80, 24), COLOUR).takes_clicks
     );
 }
+
+#[tokio::test(start_paused = true)]
+async fn the_watch_command_goes_on_to_the_next_match_by_itself() {
+    let mut over = game("14253");
+    over.end(Ending::Left(Seat::Two));
+    let mut screen =
+        Fixture::at(Activity::Watch, MatchInfo { seat: None, ..info(NAMES) }, over).await;
+    screen.shows("The next match is coming up.");
+    screen.changed().await.shows("Connecting…");
+}

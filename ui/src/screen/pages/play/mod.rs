@@ -30,7 +30,7 @@ use next_match::{NextMatch, ServerWatch};
 const COMPUTER_PAUSE: Duration = Duration::from_millis(350);
 /// How long an opponent's name stands in place of the board.
 const ARRIVAL_TIME: Duration = Duration::from_millis(1500);
-/// How long the final score stays up for someone who came from the lobby.
+/// How long the final score stays up for a player who came from the lobby, and for a watcher.
 const PLAYERS_PAUSE: Duration = Duration::from_secs(10);
 const WATCHERS_PAUSE: Duration = Duration::from_secs(4);
 /// After so many wins in a row, the computer's next level is offered.
@@ -67,7 +67,7 @@ enum Stage {
     Over {
         /// A player in an online match keeps an eye on the server.
         server_watch: Option<ServerWatch>,
-        /// Someone who came from the lobby moves on by themselves.
+        /// A watcher, or someone who came from the lobby, moves on by themselves.
         move_on_at: Option<Instant>,
     },
 }
@@ -178,11 +178,12 @@ impl Play {
         match self.next_match() {
             NextMatch::FriendWaits(name) => Some(format!("{name} is waiting for another match.")),
             NextMatch::ServerGone => Some("The host or server has closed.".into()),
-            NextMatch::Possible if !self.is_from_lobby => None,
             NextMatch::Possible if self.game.session.mode() == Mode::Watch => {
                 Some("The next match is coming up.".into())
             }
-            NextMatch::Possible => Some("Back to the lobby in a moment.".into()),
+            NextMatch::Possible => {
+                self.is_from_lobby.then(|| "Back to the lobby in a moment.".into())
+            }
         }
     }
 
@@ -350,11 +351,14 @@ impl Play {
         let session = &self.game.session;
         let now = Instant::now();
         if session.game().is_some_and(|game| game.ending().is_some()) {
-            let pause = if session.mode() == Mode::Watch { WATCHERS_PAUSE } else { PLAYERS_PAUSE };
+            let pause = match session.mode() {
+                Mode::Watch => Some(WATCHERS_PAUSE),
+                _ => self.is_from_lobby.then_some(PLAYERS_PAUSE),
+            };
             let has_next = session.mode() == Mode::Online && !session.is_in_tournament;
             return Some(Stage::Over {
                 server_watch: has_next.then(|| ServerWatch::start(&self.launcher)),
-                move_on_at: self.is_from_lobby.then_some(now + pause),
+                move_on_at: pause.map(|pause| now + pause),
             });
         }
         match (&self.stage, session.game()) {
