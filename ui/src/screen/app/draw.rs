@@ -4,6 +4,7 @@ use ratatui_core::{
     layout::{Margin, Rect},
     text::Line,
 };
+use termina::event::KeyCode::Char;
 
 use super::App;
 use crate::{
@@ -56,6 +57,10 @@ impl App {
             Page::Entrant(entrant) => entrant.draw(canvas, area)?,
         }
         if let Some(popup) = &self.popup {
+            // A question is shown only once it takes both answers.
+            if canvas.held_keys.iter().any(|key| matches!(key, Char('y' | 'n'))) {
+                return Ok(());
+            }
             self.draw_popup(popup, canvas, window);
         }
         if self.has_wrong_layout {

@@ -28,8 +28,9 @@ use crate::{
     },
 };
 
-/// Room for a fingerprint or a command on one line.
-const WIDTH: u16 = 74;
+/// Room for a fingerprint on one line, and in the help for an invitation's command.
+const WIDTH: u16 = 67;
+const HELP_WIDTH: u16 = 74;
 const PHRASES_WIDTH: u16 = 18;
 /// The lines that the smallest window shows at once, so that Page Down skips none.
 pub(super) const PAGE: i8 = 5;
@@ -64,6 +65,7 @@ pub(crate) enum Popup {
 impl App {
     pub(super) fn draw_popup(&self, popup: &Popup, canvas: &mut Canvas, area: Rect) {
         let wanted = match popup {
+            Popup::Help => HELP_WIDTH,
             Popup::Phrases => PHRASES_WIDTH,
             Popup::ConfirmEnd => cells(END_QUESTION.len()),
             Popup::ConfirmForfeit(_) => cells(Question::LEAVE.len()),
