@@ -40,7 +40,7 @@ use platform::{Events, Lines, Output};
 /// Carries out a command, or without a command opens the menu. Returns the exit status: 0, or 1 after
 /// an error, which has then been written to the terminal.
 pub async fn run(terminal: Terminal, command: Option<Draft>, services: Services) -> u8 {
-    let Terminal { input, output, errors, signals, front_end } = terminal;
+    let Terminal { input, output, errors, error_width, signals, front_end } = terminal;
     let is_terminal = !matches!(front_end, FrontEnd::Plain { output_is_terminal: false, .. });
     let mut output = Output::new(output, errors, signals, is_terminal);
     let outcome = match front_end {
@@ -56,7 +56,12 @@ pub async fn run(terminal: Terminal, command: Option<Draft>, services: Services)
     match outcome.and(written) {
         Ok(()) | Err(Error::OutputClosed | Error::TerminalClosed) => 0,
         Err(error) => {
-            output.warn(&format!("error: {error}"));
+            let text = format!("error: {error}");
+            output.warn(&if error_width > 0 {
+                text::wrapped_error(&text, error_width)
+            } else {
+                text
+            });
             let _ = output.finish().await;
             1
         }

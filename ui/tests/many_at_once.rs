@@ -96,6 +96,7 @@ impl Player {
             input: Box::new(input),
             output: Box::new(written),
             errors: Box::new(tokio::io::sink()),
+            error_width: 0,
             signals: received,
             front_end,
         };

@@ -38,6 +38,7 @@ pub(crate) fn open(flags: LookFlags, only_prints: bool) -> io::Result<Terminal> 
         input: Box::new(platform::stdin()),
         output: Box::new(tokio::io::stdout()),
         errors: Box::new(tokio::io::stderr()),
+        error_width: if io::stderr().is_terminal() { platform::size().0 } else { 0 },
         signals: platform::signals(matches!(front_end, FrontEnd::Screen { .. }))?,
         front_end,
     })

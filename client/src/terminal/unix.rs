@@ -31,7 +31,7 @@ impl Tty {
 
 impl Window for Tty {
     fn size(&self) -> (u16, u16) {
-        tcgetwinsize(io::stdout()).map_or((0, 0), |size| (size.ws_col, size.ws_row))
+        size()
     }
 
     fn set_raw(&mut self, is_raw: bool) -> io::Result<()> {
@@ -51,6 +51,10 @@ impl Window for Tty {
         }
         !tcgetpgrp(io::stdin()).is_ok_and(|foreground| foreground != process::getpgrp())
     }
+}
+
+pub(super) fn size() -> (u16, u16) {
+    tcgetwinsize(io::stdout()).map_or((0, 0), |size| (size.ws_col, size.ws_row))
 }
 
 pub(super) fn signals(has_screen: bool) -> io::Result<mpsc::Receiver<Signal>> {

@@ -64,7 +64,7 @@ impl Window for Tty {
     }
 }
 
-fn size() -> (u16, u16) {
+pub(super) fn size() -> (u16, u16) {
     console::screen_buffer_info(io::stdout()).map_or((0, 0), |info| {
         let window = info.window_rect();
         (window.right.abs_diff(window.left) + 1, window.bottom.abs_diff(window.top) + 1)

@@ -203,6 +203,7 @@ async fn run_ui(
     player: &Arc<Player>,
 ) -> Exit {
     let RemoteTerminal { input, output, size, signals, .. } = terminal;
+    let error_width = if output.is_terminal { size.borrow().0 } else { 0 };
     let front_end = match launch.look {
         Look::Plain { in_words } => FrontEnd::Plain {
             input_is_terminal: output.is_terminal,
@@ -217,6 +218,7 @@ async fn run_ui(
         input: Box::new(input),
         output: output.writer(Stream::Out),
         errors: output.writer(Stream::Errors),
+        error_width,
         signals,
         front_end,
     };

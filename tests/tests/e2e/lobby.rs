@@ -263,7 +263,7 @@ fn a_name_is_changed_in_the_plain_lobby() {
     let server = Server::start(&[]);
     let _flor = waiting_flor(&server);
     let mut karla = server.karla.play(&["lobby", &server.address]);
-    karla.feed("name\nKay\np\n").expect(&["Your name (Enter for Karla):", "You are Kay."]);
+    karla.feed("n\nKay\np\n").expect(&["Your name (Enter for Karla):", "You are Kay."]);
 }
 
 #[test]

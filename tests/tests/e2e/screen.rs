@@ -76,6 +76,7 @@ fn an_error_stays_visible_and_from_the_menu_it_returns_to_the_field() -> Result<
     let mut direct = flor.at_terminal(&["join", &closed, "--name", "Flor"]);
     assert!(direct.wait_for_exit()?.exit_code() == 1 && direct.is_as_it_was());
     direct.wait_for("connection refused")?;
+    assert!(!direct.screen().row_wrapped(0) && direct.screen().contents().lines().count() > 1);
     let mut menu = flor.at_terminal(&[]);
     menu.wait_for("Join a match")?;
     menu.press(&format!("2{closed}\r"))?;

@@ -41,6 +41,7 @@ impl Client {
             input: Box::new(input),
             output: Box::new(output),
             errors: Box::new(errors),
+            error_width: 0,
             signals: mpsc::channel(1).1,
             front_end: FrontEnd::Plain {
                 input_is_terminal: true,

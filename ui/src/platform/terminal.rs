@@ -18,6 +18,8 @@ pub struct Terminal {
     pub output: Box<dyn AsyncWrite + Send + Unpin>,
     /// Standard error.
     pub errors: Box<dyn AsyncWrite + Send + Unpin>,
+    /// The columns of standard error, or 0 if that is no terminal or does not say.
+    pub error_width: u16,
     /// What happens to the terminal besides typing.
     pub signals: mpsc::Receiver<Signal>,
     /// How the game is shown there.

@@ -53,7 +53,8 @@ pub(crate) fn minutes(seconds: u32) -> String {
     format!("{}:{:02}", seconds / 60, seconds % 60)
 }
 
-/// An error's text as a sentence that can stand alone.
+/// An error's text as a sentence that can stand alone. A line under the first is there to be copied,
+/// and gets no full stop.
 pub(crate) fn sentence(text: impl ToString) -> String {
     let mut text = text.to_string();
     // A path or an address keeps its case.
@@ -63,5 +64,25 @@ pub(crate) fn sentence(text: impl ToString) -> String {
     {
         first.make_ascii_uppercase();
     }
-    text + "."
+    if text.contains('\n') { text } else { text + "." }
+}
+
+/// An error's text for a terminal of this `width`, which would itself break it in mid-word. A line
+/// under the first is there to be copied, and stays whole.
+pub(crate) fn wrapped_error(text: &str, width: u16) -> String {
+    let (first, rest) = text.split_at(text.find('\n').unwrap_or(text.len()));
+    textwrap::fill(first, wrap(width)) + rest
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_error_wraps_at_spaces_and_its_line_to_copy_stays_as_it_is() {
+        let error = "add this to /a/long-path/servers.txt:\nhost:7339 = 0123456789";
+        let wrapped = "add this to\n/a/long-path/servers.txt:\nhost:7339 = 0123456789";
+        assert_eq!(wrapped_error(error, 16), wrapped);
+        assert!(sentence(error).ends_with("\nhost:7339 = 0123456789"));
+    }
 }

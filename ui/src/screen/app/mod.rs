@@ -21,6 +21,7 @@ use super::{
         lobby::Lobby,
         menu::Menu,
         play::Play,
+        problem,
         table::TablePage,
         tournament::{Entrant, Projector},
     },
@@ -127,7 +128,7 @@ impl App {
                 let mut lobby = Lobby::start(plan, &self.flow.services);
                 // That there is nothing to watch shows in the list.
                 if !matches!(error, Error::Rejected(Rejection::NoMatch)) {
-                    lobby.note = Some(sentence(error));
+                    lobby.note = Some(problem(error));
                 }
                 self.page = Page::Lobby(Box::new(lobby));
             }

@@ -8,7 +8,7 @@ pub(super) mod table;
 pub(super) mod tournament;
 
 use super::keys::Binding;
-use crate::{error::Error, online::EntryNews, play::Notice};
+use crate::{error::Error, online::EntryNews, play::Notice, text::sentence};
 use form::Form;
 use lobby::Lobby;
 use menu::Menu;
@@ -92,5 +92,16 @@ impl Page {
             Self::Projector(projector) => projector.bindings(),
             Self::Entrant(entrant) => entrant.bindings(),
         }
+    }
+}
+
+/// An error as a page tells it. No page can hold a key's line whole, so that it could be copied.
+pub(super) fn problem(error: Error) -> String {
+    match error {
+        Error::ChangedKey(changed) => format!(
+            "The server at {} has a different key than before. To trust it, try again and answer yes.",
+            changed.address
+        ),
+        error => sentence(error),
     }
 }

@@ -2,10 +2,14 @@
 
 use ratatui_core::style::Modifier;
 use termina::event::{KeyEvent, Modifiers};
-use tictactoe_protocol::rules::{Ending, Refusal};
+use tictactoe_protocol::{
+    rules::{Ending, Refusal},
+    tls::Fingerprint,
+};
 
 use super::*;
 use crate::{
+    error::ChangedKey,
     screen::{app::Popup, keys::Action},
     testing::game,
 };
@@ -278,4 +282,16 @@ async fn a_host_has_a_room_code_or_a_relay() {
     let mut both = Fixture::menu().await.after("1otter\tbore.pub\n").await;
     both.shows("A relay brings a code");
     both.after("⌫⌫⌫⌫⌫⌫⌫⌫\n").await.shows("hosting · room otter");
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_key_that_is_declined_is_not_offered_as_a_broken_line_to_copy() {
+    let (address, key) = ("games.example".parse().unwrap(), Fingerprint([0xab; 32]));
+    let changed =
+        Error::ChangedKey(Box::new(ChangedKey { address, key, file: "servers.txt".into() }));
+    let mut screen = Fixture::menu().await.after("2games.example\n").await.fail(changed).await;
+    // In the lobby that was opening, n had another meaning.
+    assert!(!screen.text(80, 24).contains("(y/n)"));
+    let text = screen.taken_in().await.after("n").await.shows("different key").text(80, 24);
+    assert!(!text.contains("abab"), "{text}");
 }

@@ -48,7 +48,7 @@ impl Form {
         };
         let last = inputs.iter().rposition(|input| input.field != Field::FirstMove);
         let focus = first.or(last).unwrap_or(0);
-        Self { setup, inputs, focus, problem: error.map(sentence) }
+        Self { setup, inputs, focus, problem: error.map(super::problem) }
     }
 
     pub(crate) fn bindings(&self) -> Vec<Binding> {
