@@ -18,7 +18,8 @@ use super::canvas::Canvas;
 /// Switches to the alternate screen, which keeps the shell's contents.
 pub(super) const ENTER: &str = "\x1b[?1049h";
 /// Undoes all that the full screen changes: mouse reports, paste markers, style, screen and cursor.
-pub const LEAVE: &str = "\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[0m\x1b[?1049l\x1b[?25h";
+/// It clears the screen first, for a terminal such as GNU screen that has no other to go back to.
+pub const LEAVE: &str = "\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[0m\x1b[H\x1b[J\x1b[?1049l\x1b[?25h";
 /// Sends the cursor to the far corner, and asks where that is. More terminals answer this than `CSI 18 t`.
 pub(super) const ASK_FOR_SIZE: &str = "\x1b[999;999H\x1b[6n";
 pub(super) const BELL: &str = "\x07";

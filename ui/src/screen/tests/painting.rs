@@ -3,7 +3,10 @@
 use std::{num::NonZeroU16, time::Duration};
 
 use super::{pictures::screens, *};
-use crate::screen::{canvas::Canvas, painter::paint};
+use crate::screen::{
+    canvas::Canvas,
+    painter::{LEAVE, paint},
+};
 
 const WINDOWS: [Rect; 2] = [Rect::new(0, 0, 80, 24), Rect::new(0, 0, 40, 12)];
 
@@ -102,4 +105,11 @@ async fn a_screen_looks_the_same_in_the_middle_of_a_larger_window() {
             .map(|area| screen.app.draw(area, COLOUR).buffer.content);
         assert!(corner == middle, "{name}");
     }
+}
+
+#[test]
+fn leaving_clears_a_terminal_that_has_no_alternate_screen() {
+    let output =
+        paint(None, &frame_with("the board", WINDOWS[1])) + &LEAVE.replace("\x1b[?1049l", "");
+    assert_eq!(seen(WINDOWS[1], &(output + "$")), seen(WINDOWS[1], "$"));
 }
