@@ -17,6 +17,9 @@ use platform::Tty;
 #[cfg(windows)]
 pub(crate) use platform::wait_for_enter;
 
+const NO_SCREEN: &str =
+    "note: this terminal cannot show the full screen, so the game is in plain mode";
+
 /// A command that `only_prints` gets plain mode, whatever the terminal can show.
 pub(crate) fn open(flags: LookFlags, only_prints: bool) -> io::Result<Terminal> {
     let input_is_terminal = io::stdin().is_terminal();
@@ -24,15 +27,20 @@ pub(crate) fn open(flags: LookFlags, only_prints: bool) -> io::Result<Terminal> 
     let may_draw = input_is_terminal && output_is_terminal && !only_prints;
     let system = if cfg!(windows) { System::Windows } else { System::Unix };
     let variable = |name: &str| Some(env::var_os(name)?.to_string_lossy().into_owned());
+    let plain = |in_words| FrontEnd::Plain { input_is_terminal, output_is_terminal, in_words };
     let front_end = match Look::choose(flags, may_draw, system, variable) {
-        Look::Plain { in_words } => {
-            FrontEnd::Plain { input_is_terminal, output_is_terminal, in_words }
-        }
-        Look::Screen(theme) => {
-            let window = Tty::new()?;
-            restore_on_panic(window.clone());
-            FrontEnd::Screen { window: Box::new(window), theme }
-        }
+        Look::Plain { in_words } => plain(in_words),
+        Look::Screen(theme) => match Tty::new() {
+            Ok(window) => {
+                restore_on_panic(window.clone());
+                FrontEnd::Screen { window: Box::new(window), theme }
+            }
+            // Git Bash's pipes pass for a terminal, but have no console behind them.
+            Err(_) => {
+                let _ = writeln!(io::stderr(), "{NO_SCREEN}");
+                plain(false)
+            }
+        },
     };
     Ok(Terminal {
         input: Box::new(platform::stdin()),

@@ -24,11 +24,15 @@ use winapi_util::{HandleRef, console, file};
 
 // Console modes, under the names that Windows gives them.
 const ENABLE_MOUSE_INPUT: u32 = 0x10;
+const ENABLE_QUICK_EDIT_MODE: u32 = 0x40;
 const ENABLE_EXTENDED_FLAGS: u32 = 0x80;
 const ENABLE_VIRTUAL_TERMINAL_INPUT: u32 = 0x200;
 const ENABLE_VIRTUAL_TERMINAL_PROCESSING: u32 = 0x4;
 /// The extended flags are all off, or a click would select text.
 const RAW_INPUT: u32 = ENABLE_VIRTUAL_TERMINAL_INPUT | ENABLE_MOUSE_INPUT | ENABLE_EXTENDED_FLAGS;
+/// The classic console selects text only in this mode, whatever escape sequences say.
+const SELECTING_INPUT: u32 =
+    ENABLE_VIRTUAL_TERMINAL_INPUT | ENABLE_QUICK_EDIT_MODE | ENABLE_EXTENDED_FLAGS;
 
 const CTRL_Z: u8 = 0x1A;
 /// Nothing reports a resized console or a closed pipe, so they are looked at this often.
@@ -62,6 +66,10 @@ impl Window for Tty {
     fn set_raw(&mut self, is_raw: bool) -> io::Result<()> {
         console::set_mode(io::stdin(), if is_raw { RAW_INPUT } else { self.original_input })
     }
+
+    fn take_mouse(&mut self, is_taken: bool) {
+        let _ = console::set_mode(io::stdin(), if is_taken { RAW_INPUT } else { SELECTING_INPUT });
+    }
 }
 
 pub(super) fn size() -> (u16, u16) {
@@ -89,7 +97,7 @@ impl AsyncRead for Input {
         ready!(Pin::new(&mut *stdin).poll_read(context, buffer))?;
         // The standard library reports Ctrl-Z as the end of the input, which would end the match.
         let has_ended = room > 0 && buffer.remaining() == room;
-        if has_ended && console::mode(io::stdin()).is_ok_and(|mode| mode == RAW_INPUT) {
+        if has_ended && matches!(console::mode(io::stdin()), Ok(RAW_INPUT | SELECTING_INPUT)) {
             buffer.put_slice(&[CTRL_Z]);
         }
         Poll::Ready(Ok(()))

@@ -82,6 +82,9 @@ pub trait Window: Send {
         Ok(())
     }
 
+    /// Takes the mouse for the game, or frees it for selecting text, if escape sequences cannot.
+    fn take_mouse(&mut self, _is_taken: bool) {}
+
     /// Does what Ctrl-Z does in a shell. Once the process runs again, this returns whether the ui
     /// has the terminal back, which is not so after `bg` or `kill`.
     fn suspend(&mut self) -> bool {

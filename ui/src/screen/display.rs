@@ -155,6 +155,7 @@ impl<'a> Display<'a> {
         if let Some(text) = app.clipboard.take() {
             self.output.write(&painter::copy(&text));
         }
+        self.window.take_mouse(canvas.takes_clicks);
         self.output.write(&painter::paint(self.shown.take(), &canvas));
         self.drawn_at = canvas.now;
         self.due = canvas.expires.map(|at| (at, Cause::News));
