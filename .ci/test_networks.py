@@ -1,8 +1,10 @@
 """Runs the programs on small networks, inside the namespaces that .ci/networks has made."""
 
 import contextlib
+import fcntl
 import json
 import re
+import shutil
 import signal
 import statistics
 import subprocess
@@ -20,7 +22,7 @@ from programs import Program, ProgramCase
 TARGET = Path(__file__).resolve().parent.parent / "target"
 CLIENT = str(TARGET / "debug/tictactoe")
 SERVER = str(TARGET / "debug/tictactoe-server")
-SSHD = str(TARGET / "tools/sshd/usr/sbin/sshd")
+OPENSSH = TARGET / "tools/sshd/usr"
 BORE = str(TARGET / "tools/bore/bin/bore")
 UNIT = TARGET.parent / "packaging/tictactoe-server.service"
 # The screen ignores a key for a second after its meaning has changed.
@@ -333,6 +335,34 @@ class Invitations(Case):
         self.assertEqual(set(re.findall(r"AF_\w+", calls)), set(allowed.split()))
 
 
+class NoServerHere(Case):
+    """Commands with no address, which need port 7339 to be closed."""
+
+    def setUp(self) -> None:
+        self.machine = Machine()
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def client(self, *words: str) -> Program:
+        return self.on(self.machine, CLIENT, *words, f"--data-dir={self.folder}")
+
+    def test_the_error_names_the_address_last_played_at(self) -> None:
+        self.client("scores").expect("connection refused")
+        settings = "format = 1\naddress = games.example:80\n"
+        (self.folder / "settings.txt").write_text(settings)
+        for words in ["scores"], ["lobby"], ["lobby", "--json"]:
+            client = self.client(*words)
+            client.expect("such as games.example:80, where you last played")
+            self.assertEqual(client.status(), 1)
+
+    def test_scores_says_that_it_has_upgraded_a_store_or_why_it_cannot(self) -> None:
+        shutil.copy(TARGET.parent / "tests/fixtures/v1/scores.db", self.folder)
+        with (self.folder / "server.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            self.client("scores").expect("another program is using it")
+        self.client("scores").expect("scores were upgraded")
+        self.assertNotIn("upgraded", self.client("scores").expect("(?s).*Flor"))
+
+
 class Homes(Case):
     """Two homes, and a machine that both can reach."""
 
@@ -382,7 +412,7 @@ class DifferentHomes(Homes):
         # The account that logs in has to read its key.
         Path(self.folder).chmod(0o755)
         sshd = [
-            SSHD,
+            str(OPENSSH / "sbin/sshd"),
             "-De",
             "-f",
             "/dev/null",
@@ -394,6 +424,10 @@ class DifferentHomes(Homes):
             f"-oAuthorizedKeysFile={self.folder}/key.pub",
             f"-oGatewayPorts={gateway_ports}",
         ]
+        # From 9.8 on, sshd is several programs, and looks for them where they would be installed.
+        for part in "Session", "Auth":
+            if (program := OPENSSH / f"lib/openssh/sshd-{part.lower()}").exists():
+                sshd.append(f"-oSshd{part}Path={program}")
         self.on(self.shared, *sshd).expect("Server listening on 0.0.0.0")
         flor = self.host(self.flors, "--listen", "127.0.0.1", "--room", "otter")
         ssh = self.ssh(self.flors, "-v", *recipe("-R"), "guest@203.0.113.9")
@@ -407,6 +441,14 @@ class DifferentHomes(Homes):
         command = "join --room otter --name Karla"
         karla = self.ssh(self.karlas, "-tp", "7339", "Karla@203.0.113.9", command)
         self.play(flor, karla)
+
+    def test_a_server_behind_a_router_offers_no_private_address(self) -> None:
+        self.on(self.flors, SERVER).expect("Listening")
+        forward = "iifname wan tcp dport 7339 dnat ip to 192.168.1.5"
+        self.flors_router.filter("prerouting", forward, "nat")
+        command = "join --room otter --name Karla"
+        karla = self.ssh(self.karlas, "-p", "7339", "Karla@203.0.113.1", command)
+        karla.expect("ssh -tp 7339 this-server join --room otter")
 
     def test_a_forwarded_port(self) -> None:
         flor = self.host(self.flors, "--room", "otter")
@@ -545,6 +587,18 @@ class Relayed(Homes):
         self.flors_router.ip("address add 203.0.113.3/24 dev wan")
         target = flor.expect(r"(?s)old line no longer works.*tictactoe join (\S+)\n")
         self.play(flor, self.join(self.karlas, target))
+
+    def test_a_relay_with_few_ports_gives_the_same_one_again(self) -> None:
+        self.relay.process.kill()
+        self.relay.status()
+        self.start_relay("--min-port=40000", "--max-port=40100")
+        ports = set()
+        for _ in range(3):
+            flor = self.via(f"--data-dir={self.folder}")
+            ports.add(flor.expect(r"ssh -p (\d+) "))
+            flor.process.send_signal(signal.SIGINT)
+            flor.status()
+        self.assertEqual(len(ports), 1)
 
     def test_a_secret_and_a_full_relay_are_named(self) -> None:
         for flags, step in [
