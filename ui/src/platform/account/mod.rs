@@ -1,9 +1,10 @@
 //! What the record holds on one opponent, and what the news of a match adds to that.
 //!
-//! A round is counted when the player sees it end. A server's rivalry only fills in rounds that the
-//! player did not see, because the server may since have been restored from a backup, lost its
-//! store, or come back under another key. Where a rivalry can be read as either old rounds or new
-//! ones, it is read as old ones, so that nothing counts twice.
+//! The record has the rounds that ended on this machine. A server's own count adds to that in two
+//! cases only, since a server may have been restored, or have lost its store or its key:
+//!
+//! - The record has nothing on the opponent, and starts from that count.
+//! - The last match there was left open, and the server now counts exactly one round more.
 //!
 //! In every score here, seat one is the record's owner.
 
@@ -125,29 +126,46 @@ impl Account {
                 let counted = tally.counted(sighting.id).unwrap_or(score);
                 tally.follow(sighting, counted);
             }
-            (Opponent::Player(_), None) => {
-                let on_server = sighting.rivalry.saturating_add(score);
-                self.follow_moved_store(server, on_server);
-                let tally = self.tally(server);
-                tally.catch_up(on_server);
-                tally.note(CountedMatch { id: sighting.id, score, is_open: !sighting.is_over });
-            }
+            (Opponent::Player(_), None) => self.meet(sighting),
         }
     }
 
-    /// A store can outlive its server's key. So if a server counts rounds that only the tally of
-    /// another key accounts for, that tally moves to this server.
-    fn follow_moved_store(&mut self, server: Option<Fingerprint>, on_server: Score) {
-        if self.tally(server).accounts_for(on_server) {
-            return;
+    /// The player has just been seated with the opponent.
+    fn meet(&mut self, sighting: &Sighting) {
+        let on_server = sighting.rivalry.saturating_add(sighting.score);
+        let unseen = if self.total().rounds() == 0 {
+            on_server
+        } else {
+            self.missed_round(sighting, on_server).unwrap_or_default()
+        };
+        let tally = self.tally(sighting.server);
+        tally.add(unseen);
+        tally.on_server = on_server;
+        if let Some(open) = tally.matches.iter_mut().rfind(|counted| counted.is_open) {
+            open.score = open.score.saturating_add(unseen);
         }
-        let closest = (0..self.tallies.len())
-            .filter(|&index| self.tallies[index].accounts_for(on_server))
-            .min_by_key(|&index| self.tallies[index].distance_to(on_server));
-        let Some(index) = closest else { return };
-        let moved = self.tallies.remove(index);
-        let tally = self.tally(server);
-        *tally = Tally { server, played: tally.played.saturating_add(moved.played), ..moved };
+        for counted in &mut tally.matches {
+            counted.is_open = false;
+        }
+        let is_open = !sighting.is_over;
+        tally.note(CountedMatch { id: sighting.id, score: sighting.score, is_open });
+    }
+
+    /// The round that ended while the player was away. There is at most one, since the next round
+    /// would not count without a move of theirs.
+    fn missed_round(&self, sighting: &Sighting, on_server: Score) -> Option<Score> {
+        let tally = self.tallies.iter().find(|tally| tally.server == sighting.server)?;
+        let open = tally.matches.iter().rfind(|counted| counted.is_open)?;
+        let round = on_server.saturating_sub(tally.on_server);
+        let is_one_more = includes(on_server, tally.on_server) && round.rounds() == 1;
+
+        // A count also grows when a lost store or key is put back. Those rounds are in the record.
+        let is_old_store = on_server == tally.played.saturating_sub(tally.on_server);
+        let is_old_key = self.tallies.iter().any(|other| {
+            let is_since = |counted: &CountedMatch| counted.id > open.id;
+            other.on_server == on_server && other.matches.iter().any(is_since)
+        });
+        (is_one_more && !is_old_store && !is_old_key).then_some(round)
     }
 }
 
@@ -167,41 +185,6 @@ impl Tally {
             let is_open = !sighting.is_over;
             self.note(CountedMatch { id: sighting.id, score: sighting.score, is_open });
         }
-    }
-
-    /// Counts the rounds in the server's count that the player has not seen end.
-    fn catch_up(&mut self, on_server: Score) {
-        if let Some(round) = self.missed_round(on_server) {
-            self.add(round);
-            if let Some(open) = self.matches.iter_mut().rfind(|counted| counted.is_open) {
-                open.score = open.score.saturating_add(round);
-            }
-        }
-        // These were played on another machine, or before there was a record.
-        self.played = highest(self.played, on_server);
-        self.on_server = on_server;
-        for counted in &mut self.matches {
-            counted.is_open = false;
-        }
-    }
-
-    /// The round that ended while the player was away. There is at most one, since the next round
-    /// would not count without a move of theirs.
-    fn missed_round(&self, on_server: Score) -> Option<Score> {
-        let new = on_server.saturating_sub(self.on_server);
-        let was_away = self.matches.iter().any(|counted| counted.is_open);
-        (was_away && includes(on_server, self.on_server) && new.rounds() == 1).then_some(new)
-    }
-
-    /// Whether the store behind this tally, or a backup of that store, could have this count.
-    fn accounts_for(&self, on_server: Score) -> bool {
-        includes(self.played, on_server) || self.missed_round(on_server).is_some()
-    }
-
-    fn distance_to(&self, on_server: Score) -> u64 {
-        let fewer = self.on_server.saturating_sub(on_server);
-        let more = on_server.saturating_sub(self.on_server);
-        fewer.rounds() + more.rounds()
     }
 
     fn counted(&self, id: u64) -> Option<Score> {

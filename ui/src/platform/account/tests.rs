@@ -79,28 +79,56 @@ fn a_first_meeting_starts_from_the_servers_rivalry() {
     Server { rivalry: score(2, 1), ..Server::default() }.play(&mut account, &[WIN]);
     assert_eq!(account.total(), score(3, 1));
     Server { key: 1, rivalry: score(0, 4), last_id: 0 }.play(&mut account, &[WIN]);
-    assert_eq!(account.total(), score(4, 5));
+    assert_eq!(account.total(), score(4, 1), "only the first meeting takes a count over");
 }
 
 #[test]
-fn rounds_on_another_machine_arrive_with_the_next_meeting() {
+fn a_key_on_two_machines_and_two_servers_never_has_more_than_were_played() {
+    let [mut desktop, mut laptop] = <[Account; 2]>::default();
+    let [mut a, mut b] = [0, 1].map(|key| Server { key, ..Server::default() });
+    a.play(&mut desktop, &[WIN; 5]);
+    b.play(&mut laptop, &[WIN]);
+    b.play(&mut desktop, &[]);
+    a.play(&mut laptop, &[LOSS]);
+    a.play(&mut desktop, &[]);
+    assert_eq!([desktop.total(), laptop.total()], [score(5, 0), score(1, 1)]);
+}
+
+#[test]
+fn a_store_or_a_key_that_is_put_back_after_an_open_match_doubles_nothing() {
     let mut account = Account::default();
     let mut server = Server::default();
-    server.play(&mut account, &[WIN]);
-    server.play(&mut Account::default(), &[WIN, LOSS, LOSS]);
+    server.play(&mut account, &[WIN, WIN]);
+    Server::default().seat(&mut account).see(&mut account, WIN);
+    server.seat(&mut account);
+    assert_eq!(account.total(), score(3, 0));
+
+    server.key = 1;
+    server.play(&mut account, &[LOSS]);
+    server.key = 0;
     server.play(&mut account, &[]);
-    assert_eq!(account.total(), score(2, 2));
+    assert_eq!(account.total(), score(3, 1));
 }
 
 #[test]
-fn a_round_lost_while_away_arrives_though_the_server_has_lost_rounds_and_its_key() {
+fn a_round_lost_while_away_arrives_after_a_meeting_elsewhere() {
+    let mut account = Account::default();
+    let mut server = Server::default();
+    server.seat(&mut account);
+    server.store(LOSS);
+    Server { key: 1, ..Server::default() }.play(&mut account, &[LOSS]);
+    server.play(&mut account, &[]);
+    assert_eq!(account.total(), score(0, 2));
+}
+
+#[test]
+fn a_round_lost_while_away_arrives_though_the_server_has_lost_rounds() {
     let mut account = Account::default();
     let mut server = Server::default();
     server.play(&mut account, &[LOSS, LOSS, WIN]);
     server.rivalry = Score::default();
     server.seat(&mut account);
     server.store(LOSS);
-    server.key = 1;
     for _ in 0..2 {
         server.play(&mut account, &[]);
         assert_eq!(account.total(), score(1, 3));
@@ -169,8 +197,16 @@ fn nothing_that_happens_to_servers_lowers_or_doubles_the_record() {
                 4 => {
                     server.seat(&mut account);
                     server.store(LOSS);
-                    played = played.saturating_add(LOSS);
+                    let lost = account.tally(Some(Fingerprint([server.key; 32]))).clone();
+                    let is_like_old_store =
+                        server.rivalry == lost.played.saturating_sub(lost.on_server);
+                    let is_like_old_key =
+                        account.tallies.iter().any(|tally| tally.on_server == server.rivalry);
                     server.play(&mut account, &[]);
+                    // Only a count that the record has met before may be taken for old rounds.
+                    if !(is_like_old_store || is_like_old_key) || account.total() != played {
+                        played = played.saturating_add(LOSS);
+                    }
                 }
                 _ => {
                     let rounds = [WIN, LOSS, WIN].into_iter().filter(|_| rng.bool());
