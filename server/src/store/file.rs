@@ -18,7 +18,10 @@ pub(super) const NAME: &str = "scores.db";
 const DRAFT: &str = "scores.db.new";
 const LOCK: &str = "server.lock";
 pub(super) const JOURNAL: &str = "scores.db-wal";
-const JOURNAL_HEADER_BYTES: u64 = 32;
+const JOURNAL_HEADER_BYTES: usize = 32;
+/// A journal starts with one of these, which gives the byte order of its checksums.
+const LITTLE_ENDIAN_JOURNAL: u32 = 0x377F_0682;
+const BIG_ENDIAN_JOURNAL: u32 = 0x377F_0683;
 /// At this size the journal is copied into the file, and results wait meanwhile. Until then, many
 /// writes to a page become one. A quiet second usually empties it long before.
 const JOURNAL_BYTES: u32 = 32 << 20;
@@ -122,7 +125,7 @@ pub(super) fn check_bytes(path: &Path) -> Result<(), FileError> {
     }
     let journal = journal_of(path).map_err(&access)?;
     if !is_journal_sound(&journal).map_err(&access)? {
-        return Err(damaged(path, "its journal does not start as one"));
+        return Err(damaged(path, "its journal's header is damaged"));
     }
     Ok(())
 }
@@ -136,8 +139,8 @@ fn is_journal_sound(journal: &Path) -> io::Result<bool> {
         Err(error) => return Err(error),
     };
     let mut header = Vec::new();
-    file.by_ref().take(JOURNAL_HEADER_BYTES).read_to_end(&mut header)?;
-    if matches!(header[..], [0x37, 0x7F, 0x06, 0x82 | 0x83, ..]) {
+    file.by_ref().take(JOURNAL_HEADER_BYTES as u64).read_to_end(&mut header)?;
+    if is_journal_header(&header) {
         return Ok(true);
     }
     for byte in file.bytes() {
@@ -146,6 +149,22 @@ fn is_journal_sound(journal: &Path) -> io::Result<bool> {
         }
     }
     Ok(true)
+}
+
+/// Checks the header as "Checksum Algorithm" in SQLite's file format describes. SQLite has no call
+/// for this that leaves the files alone.
+fn is_journal_header(header: &[u8]) -> bool {
+    let (&[magic, ref fields @ .., sum_1, sum_2], _) = header.as_chunks() else { return false };
+    let read = match u32::from_be_bytes(magic) {
+        LITTLE_ENDIAN_JOURNAL => u32::from_le_bytes,
+        BIG_ENDIAN_JOURNAL => u32::from_be_bytes,
+        _ => return false,
+    };
+    let mut sums = [0_u32; 2];
+    for (at, &word) in [magic].iter().chain(fields).enumerate() {
+        sums[at % 2] = sums[0].wrapping_add(sums[1]).wrapping_add(read(word));
+    }
+    sums == [sum_1, sum_2].map(u32::from_be_bytes)
 }
 
 /// Returns the version of a sound store that this program can read and write.

@@ -210,6 +210,32 @@ fn stopped_after_one_round() -> Server {
 }
 
 #[test]
+fn a_flipped_bit_anywhere_in_a_journals_header_is_damage_and_nothing_is_touched() {
+    // A reader keeps the result in the journal, however long the test takes to kill the server.
+    let mut server = Server::start(&[]);
+    let reader = Connection::open(server.store()).unwrap();
+    reader.execute_batch("BEGIN; SELECT count(*) FROM players").unwrap();
+    server.assert_playable();
+    server.crash(&[]);
+    let copy = || {
+        let dir = tempfile::tempdir().unwrap();
+        for name in ["scores.db", "scores.db-wal", "server.key"] {
+            fs::copy(server.dir.path().join(name), dir.path().join(name)).unwrap();
+        }
+        dir
+    };
+    for byte in 0..32 {
+        let dir = copy();
+        let journal = dir.path().join("scores.db-wal");
+        let mut bytes = fs::read(&journal).unwrap();
+        bytes[byte] ^= 1 << (byte % 8);
+        fs::write(journal, bytes).unwrap();
+        assert_refused(dir.path(), &["damaged", "journal"]);
+    }
+    assert_eq!(Server::in_folder(copy(), "127.0.0.1:0", &[]).scores(), ONE_ROUND);
+}
+
+#[test]
 fn a_journal_of_zeros_holds_nothing_and_does_not_stop_the_start() {
     let mut server = stopped_after_one_round();
     for length in [32, 5000] {
