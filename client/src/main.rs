@@ -66,7 +66,7 @@ fn print(bytes: &[u8]) -> Result<u8, Error> {
 }
 
 async fn play(command: Option<Draft>, mut look: LookFlags, dir: DataDir) -> Result<u8, Error> {
-    let profile = Arc::new(Profile::new(dir.clone()));
+    let profile = Arc::new(Profile::new(dir.clone()).map_err(Error::System)?);
     // What was chosen in the menu is for the person, and not for their scripts.
     look.screen_reader |= io::stdout().is_terminal()
         && profile.choices().is_ok_and(|choices| choices.screen_reader == Some(true));

@@ -6,20 +6,15 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use encoding_rs::UTF_8;
+use encoding_rs::{CoderResult, UTF_8};
 use etcetera::BaseStrategy;
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 
 /// As many as Linux follows.
 const MAX_LINKS: usize = 40;
 /// A record of 100,000 opponents with the longest names needs about two thirds of this.
 const MAX_TEXT_MIB: u64 = 128;
 const MAX_TEXT_BYTES: u64 = MAX_TEXT_MIB << 20;
-/// A file is written under a name such as `.tmpAb12Cd`, and then renamed.
-const DRAFT_PREFIX: &str = ".tmp";
-const DRAFT_LETTERS: usize = 6;
-/// How often a draft is written, if other programs keep taking it for an abandoned one.
-const DRAFT_ATTEMPTS: usize = 16;
 
 /// Where a program keeps its files. The folder is made when it is first written to.
 #[derive(Clone, Debug)]
@@ -32,6 +27,13 @@ pub struct Decoded {
     pub text: String,
     /// The encoding that was expected, if there were such bytes.
     pub broken_encoding: Option<&'static str>,
+}
+
+/// A file's new content, on disk under a temporary name. It is removed unless it is committed.
+#[derive(Debug)]
+pub struct Replacement {
+    draft: TempPath,
+    target: PathBuf,
 }
 
 /// Why a file cannot be used. Each message gives the path and the remedy.
@@ -124,10 +126,7 @@ impl DataDir {
         let Some(decoded) = self.decode(name)? else { return Ok(None) };
         match decoded.broken_encoding {
             None => Ok(Some(decoded.text)),
-            Some(encoding) => Err(FileError::Damaged {
-                path: self.path(name)?,
-                problem: format!("it is not valid {encoding}"),
-            }),
+            Some(encoding) => Err(not_valid(self.path(name)?, encoding)),
         }
     }
 
@@ -146,8 +145,16 @@ impl DataDir {
                 };
             }
         };
-        let (text, encoding, is_broken) = UTF_8.decode(&bytes);
-        Ok(Some(Decoded { text: text.into(), broken_encoding: is_broken.then(|| encoding.name()) }))
+        // A bad byte becomes three, so the limit is on the text too.
+        let mut text = String::with_capacity((3 * bytes.len()).min(MAX_TEXT_BYTES as usize) + 4);
+        let mut decoder = UTF_8.new_decoder();
+        let (progress, _, is_broken) = decoder.decode_to_string(&bytes, &mut text, true);
+        let broken_encoding = is_broken.then(|| decoder.encoding().name());
+        match (progress, broken_encoding) {
+            (CoderResult::InputEmpty, _) => Ok(Some(Decoded { text, broken_encoding })),
+            (CoderResult::OutputFull, Some(encoding)) => Err(not_valid(path, encoding)),
+            (CoderResult::OutputFull, None) => Err(FileError::TooLarge(path)),
+        }
     }
 
     /// A warning, if other users may read or change the file `name`.
@@ -158,61 +165,47 @@ impl DataDir {
         })
     }
 
-    /// Writes a file, in place of any earlier one.
+    /// Writes a file, in place of any earlier one. Writers of one file must take turns.
     pub fn replace(&self, name: &str, text: &str) -> Result<(), FileError> {
+        let path = self.prepare(name, text)?.commit()?;
+        sync_folder_of(&path);
+        Ok(())
+    }
+
+    /// The slow half of [`replace`](Self::replace), which leaves the file as it is.
+    pub fn prepare(&self, name: &str, text: &str) -> Result<Replacement, FileError> {
         let path = self.create()?.join(name);
         if text.len() as u64 > MAX_TEXT_BYTES {
             return Err(FileError::TooLarge(path));
         }
+        let access = FileError::access(&path);
         // A file that is a link, say into someone's dotfiles, stays one, and keeps its mode.
-        let target = follow_links(&path).map_err(FileError::access(&path))?;
-        let rename = |draft: NamedTempFile| {
-            if target != path
-                && let Ok(old) = target.metadata()
-            {
-                draft.as_file().set_permissions(old.permissions())?;
-            }
-            draft.persist(&target)?;
-            Ok(())
-        };
-        self.write(&target, text, rename).map_err(FileError::access(&path))
+        let target = follow_links(&path).map_err(&access)?;
+        let folder = folder_of(&target);
+
+        // The draft always has the same name, so one that a crash has left goes at the next write.
+        let draft_name = format!(".{name}.new");
+        let _ = fs::remove_file(folder.join(&draft_name));
+        let draft = tempfile::Builder::new().prefix(&draft_name).rand_bytes(0).tempfile_in(folder);
+        let draft = draft.and_then(|draft| fill(draft, text)).map_err(&access)?;
+        if target != path
+            && let Ok(old) = target.metadata()
+        {
+            draft.as_file().set_permissions(old.permissions()).map_err(&access)?;
+        }
+        Ok(Replacement { draft: draft.into_temp_path(), target })
     }
 
     /// Writes a file, unless there is one already.
     pub(crate) fn create_new(&self, name: &str, text: &str) -> Result<(), FileError> {
-        let path = self.create()?.join(name);
-        let rename = |draft: NamedTempFile| match draft.persist_noclobber(&path) {
-            Err(failed) if failed.error.kind() != io::ErrorKind::AlreadyExists => Err(failed.error),
-            _ => Ok(()),
-        };
-        self.write(&path, text, rename).map_err(FileError::access(&path))
-    }
-
-    /// Writes a draft beside `target` for `rename` to put in place, and then clears the drafts that
-    /// killed programs have left.
-    fn write(
-        &self,
-        target: &Path,
-        text: &str,
-        rename: impl Fn(NamedTempFile) -> io::Result<()>,
-    ) -> io::Result<()> {
-        let folder = folder_of(target);
-        // Outside the data folder, other programs have drafts too, so ours get a prefix of their own.
-        let is_outside = self.0.as_deref() != Some(folder);
-        let prefix = if is_outside { ".tictactoe.tmp" } else { DRAFT_PREFIX };
-        for attempt in 1.. {
-            match rename(draft(folder, prefix, text)?) {
-                // Another writer has cleared this draft along with the abandoned ones.
-                Err(error)
-                    if error.kind() == io::ErrorKind::NotFound && attempt < DRAFT_ATTEMPTS => {}
-                outcome => {
-                    outcome?;
-                    break;
-                }
-            }
+        let folder = self.create()?;
+        let path = folder.join(name);
+        let draft = NamedTempFile::new_in(folder).and_then(|draft| fill(draft, text));
+        match draft.and_then(|draft| Ok(draft.persist_noclobber(&path)?)) {
+            Ok(_) => sync_folder_of(&path),
+            Err(error) if error.kind() == io::ErrorKind::AlreadyExists => {}
+            Err(error) => return Err(FileError::access(&path)(error)),
         }
-        sync_folder_of(target);
-        clear_drafts(folder, prefix);
         Ok(())
     }
 
@@ -227,6 +220,15 @@ impl DataDir {
 
     fn folder(&self) -> Result<&Path, FileError> {
         self.0.as_deref().ok_or(FileError::NoHome)
+    }
+}
+
+impl Replacement {
+    /// Puts the new content in place, and returns the path for [`sync_folder_of`].
+    pub fn commit(self) -> Result<PathBuf, FileError> {
+        // Unlike tempfile's own rename, this works on Windows while the file is being read.
+        fs::rename(&self.draft, &self.target).map_err(FileError::access(&self.target))?;
+        Ok(self.target)
     }
 }
 
@@ -261,25 +263,14 @@ fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
     Ok(bytes)
 }
 
-/// A complete file under a temporary name. `tempfile` makes it private.
-fn draft(folder: &Path, prefix: &str, text: &str) -> io::Result<NamedTempFile> {
-    let mut file =
-        tempfile::Builder::new().prefix(prefix).rand_bytes(DRAFT_LETTERS).tempfile_in(folder)?;
-    file.as_file_mut().write_all(text.as_bytes())?;
-    file.as_file().sync_all()?;
-    Ok(file)
+fn not_valid(path: PathBuf, encoding: &str) -> FileError {
+    FileError::Damaged { path, problem: format!("it is not valid {encoding}") }
 }
 
-/// A draft that cannot be removed costs only its space, so failures are ignored.
-fn clear_drafts(folder: &Path, prefix: &str) {
-    let is_random = |letters: &str| {
-        letters.len() == DRAFT_LETTERS && letters.bytes().all(|byte| byte.is_ascii_alphanumeric())
-    };
-    for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-        if entry.file_name().to_string_lossy().strip_prefix(prefix).is_some_and(is_random) {
-            let _ = fs::remove_file(entry.path());
-        }
-    }
+fn fill(mut draft: NamedTempFile, text: &str) -> io::Result<NamedTempFile> {
+    draft.as_file_mut().write_all(text.as_bytes())?;
+    draft.as_file().sync_all()?;
+    Ok(draft)
 }
 
 fn folder_of(path: &Path) -> &Path {

@@ -63,8 +63,6 @@ pub enum Error {
     File(#[from] FileError),
     #[error("the system refused: {0}")]
     System(io::Error),
-    #[error("the input is not UTF-8, nor UTF-16 with a byte-order mark. Save it as one of those")]
-    UnmarkedUtf16,
     #[error("cannot write the output: {0}")]
     Output(io::Error),
     /// Whoever read the pipe has had enough, so this counts as a quit.
@@ -171,7 +169,6 @@ impl Error {
         matches!(
             self,
             Self::Rejected(Rejection::Removed)
-                | Self::UnmarkedUtf16
                 | Self::Output(_)
                 | Self::OutputClosed
                 | Self::TerminalClosed

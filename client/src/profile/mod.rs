@@ -1,13 +1,11 @@
 //! What the client remembers between runs, in text files that people may edit.
 
-mod choices;
 mod record;
-mod servers;
 mod settings;
-mod shared_file;
 mod text_file;
+mod writer;
 
-use std::{env, time::Instant};
+use std::{env, io, sync::Arc};
 
 use tictactoe_protocol::{
     files::{DataDir, FileError},
@@ -18,52 +16,46 @@ use tictactoe_ui::{
     Account, ChangedKey, Choices, Error, Memory, Opponent, RecordEntry, Settings, Sighting,
 };
 
-use servers::TrustedKey;
-use shared_file::{Change, SharedFile};
+use record::RECORD;
+use settings::{CHOICES, SETTINGS};
+use text_file::{Kind, TextFile};
+use writer::Writer;
+
+/// The keys of the servers met so far. An address can have several, since friends take turns
+/// hosting at one.
+const SERVERS: Kind = Kind {
+    name: "servers.txt",
+    format: 1,
+    check: |file| keys_at(file, &Address::default()).map(drop),
+};
 
 pub(crate) struct Profile {
     dir: DataDir,
-    settings: SharedFile<Settings>,
-    choices: SharedFile<Choices>,
-    record: SharedFile<Sighting>,
-    servers: SharedFile<TrustedKey>,
+    files: Writer,
 }
 
 impl Profile {
-    pub(crate) fn new(dir: DataDir) -> Self {
-        Self {
-            settings: SharedFile::new(dir.clone()),
-            choices: SharedFile::new(dir.clone()),
-            record: SharedFile::new(dir.clone()),
-            servers: SharedFile::new(dir.clone()),
-            dir,
-        }
+    pub(crate) fn new(dir: DataDir) -> io::Result<Self> {
+        Ok(Self { files: Writer::start(dir.clone())?, dir })
     }
 
-    /// Waits briefly for the changes that are not on disk yet. Returns the failures that nobody
-    /// has been told of.
+    /// Waits briefly for the changes that are not on disk yet, and returns why any are not saved.
     pub(crate) fn finish(&self) -> Vec<FileError> {
-        let now = Instant::now();
-        let outcomes = [
-            self.record.finish(now),
-            self.servers.finish(now),
-            self.settings.finish(now),
-            self.choices.finish(now),
-        ];
-        outcomes.into_iter().filter_map(Result::err).collect()
+        self.files.finish()
     }
 }
 
 impl Memory for Profile {
     fn settings(&self) -> Result<Settings, FileError> {
-        settings::parse(&self.settings.read()?)
+        settings::settings(&self.files.read(SETTINGS)?)
     }
 
     fn remember(&self, new: Settings) -> Result<(), FileError> {
         if new == Settings::default() {
             return Ok(());
         }
-        self.settings.change_if_needed(new)
+        self.files
+            .change_if_needed(SETTINGS, Arc::new(move |file| settings::store_settings(file, &new)))
     }
 
     fn login_name(&self) -> Option<Name> {
@@ -73,13 +65,15 @@ impl Memory for Profile {
     }
 
     fn choices(&self) -> Result<Choices, FileError> {
-        let mut choices = Choices::default();
-        let _ = choices::parse(&self.choices.read()?, &mut choices);
-        Ok(choices)
+        Ok(settings::choices(&self.files.read(CHOICES)?).unwrap_or_default().0)
     }
 
     fn choices_warning(&self) -> Option<String> {
-        let warning = self.choices.read().and_then(|file| choices::warning(&file));
+        let warning = self.files.read(CHOICES).and_then(|file| {
+            let (path, mistakes) = (file.path().display(), settings::choices(&file)?.1.join("; "));
+            Ok((!mistakes.is_empty())
+                .then(|| format!("{path}, {mistakes}. The other lines still count")))
+        });
         warning.unwrap_or_else(|error| Some(error.to_string()))
     }
 
@@ -87,35 +81,56 @@ impl Memory for Profile {
         if new == Choices::default() {
             return Ok(());
         }
-        self.choices.change_if_needed(new)
+        self.files
+            .change_if_needed(CHOICES, Arc::new(move |file| settings::store_choices(file, &new)))
     }
 
     fn record(&self) -> Result<Vec<RecordEntry>, FileError> {
-        record::entries(&self.record.read()?)
+        record::entries(&self.files.read(RECORD)?)
     }
 
     fn account(&self, opponent: Opponent) -> Result<Account, FileError> {
-        let (file, waiting) = self.record.read_apart()?;
-        record::account(&file, opponent, &waiting)
+        record::account(&self.files.read(RECORD)?, opponent)
     }
 
     fn count(&self, sighting: Sighting) -> Result<(), FileError> {
-        self.record.change(sighting)
+        self.files.change(RECORD, Arc::new(move |file| record::count(file, &sighting)))
     }
 
     /// The first key at an address is taken on trust.
     fn check_key(&self, address: &Address, key: Fingerprint) -> Result<(), Error> {
-        let known = servers::keys_at(&self.servers.read()?, address)?;
+        let known = keys_at(&self.files.read(SERVERS)?, address)?;
         if known.is_empty() || known.contains(&key) {
             return Ok(());
         }
-        let file = self.dir.path(TrustedKey::FILE.name)?;
+        let file = self.dir.path(SERVERS.name)?;
         Err(Error::ChangedKey(Box::new(ChangedKey { address: address.clone(), key, file })))
     }
 
     fn trust(&self, address: &Address, key: Fingerprint) -> Result<(), FileError> {
-        self.servers.change_if_needed(TrustedKey { address: address.clone(), key })
+        let address = address.clone();
+        let add = move |file: &mut TextFile| {
+            if !keys_at(file, &address)?.contains(&key) {
+                file.add(&address.to_string(), &key.to_string());
+            }
+            Ok(())
+        };
+        self.files.change_if_needed(SERVERS, Arc::new(add))
     }
+}
+
+fn keys_at(servers: &TextFile, wanted: &Address) -> Result<Vec<Fingerprint>, FileError> {
+    let wanted = wanted.to_string();
+    let mut keys = Vec::new();
+    servers.each(|address, key| {
+        let address: Address = address.parse()?;
+        let key = key.parse()?;
+        if address.to_string().eq_ignore_ascii_case(&wanted) {
+            keys.push(key);
+        }
+        Ok(())
+    })?;
+    Ok(keys)
 }
 
 /// `whoami` would do here too, but on macOS it links only with Apple's own frameworks.

@@ -22,9 +22,12 @@ use tictactoe_protocol::{
 };
 use tictactoe_ui::{Account, CountedMatch, Level, Opponent, RecordEntry, Sighting, Tally};
 
-use super::{
-    shared_file::Change,
-    text_file::{self, Kind, Mistake, TextFile},
+use super::text_file::{self, Kind, Mistake, TextFile};
+
+pub(super) const RECORD: Kind = Kind {
+    name: "record.txt",
+    format: 2,
+    check: |file| file.each(|key, value| parse_line(key, value).map(drop)),
 };
 
 const GUESTS: &str = "guests";
@@ -51,23 +54,16 @@ enum Content<'a> {
     },
 }
 
-impl Change for Sighting {
-    const FILE: Kind = Kind { name: "record.txt", format: 2 };
-
-    fn apply(sightings: &[Self], file: &mut TextFile) -> Result<(), FileError> {
-        file.each(|key, value| parse_line(key, value).map(drop))?;
-        for run in sightings.chunk_by(|one, next| one.opponent == next.opponent) {
-            let opponent = run[0].opponent;
-            let old = account(file, opponent, &[])?;
-            let mut new = old.clone();
-            run.iter().for_each(|sighting| new.count(sighting));
-            if new != old {
-                file.upgrade();
-                replace(file, opponent, &new);
-            }
-        }
-        Ok(())
+/// Counts a sighting into its opponent's lines.
+pub(super) fn count(file: &mut TextFile, sighting: &Sighting) -> Result<(), FileError> {
+    let old = account(file, sighting.opponent)?;
+    let mut new = old.clone();
+    new.count(sighting);
+    if new != old {
+        file.upgrade();
+        replace(file, sighting.opponent, &new);
     }
+    Ok(())
 }
 
 /// The entry that changed last is at the end.
@@ -84,13 +80,8 @@ pub(super) fn entries(file: &TextFile) -> Result<Vec<RecordEntry>, FileError> {
     Ok(entries)
 }
 
-/// The opponent's account with `sightings` counted into it. A match waits for this, so the lines of
-/// other opponents are not parsed.
-pub(super) fn account(
-    file: &TextFile,
-    opponent: Opponent,
-    sightings: &[Sighting],
-) -> Result<Account, FileError> {
+/// A match waits for this, so the lines of other opponents are not parsed.
+pub(super) fn account(file: &TextFile, opponent: Opponent) -> Result<Account, FileError> {
     let id = id_of(opponent);
     let mut account = Account::default();
     let mut noted = Vec::new();
@@ -120,9 +111,6 @@ pub(super) fn account(
             tally.on_server = tally.played;
             tally.matches = vec![UNKNOWN_MATCH];
         }
-    }
-    for sighting in sightings.iter().filter(|sighting| sighting.opponent == opponent) {
-        account.count(sighting);
     }
     Ok(account)
 }

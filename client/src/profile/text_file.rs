@@ -23,6 +23,8 @@ pub(super) struct Kind {
     pub(super) name: &'static str,
     /// The number on the file's `format` line. Earlier formats are read too.
     pub(super) format: u32,
+    /// Fails if the file is damaged, so that a damaged file is never written over.
+    pub(super) check: fn(&TextFile) -> Result<(), FileError>,
 }
 
 /// What is wrong with a line.
@@ -30,6 +32,8 @@ pub(super) struct Kind {
 pub(super) enum Mistake {
     #[error("expected {0}")]
     Expected(&'static str),
+    #[error("expected one of {}", .0.join(", "))]
+    Unknown(Vec<&'static str>),
     #[error("the format should be {0}")]
     Format(u32),
     #[error("it is not valid {0}, so save the file as UTF-8")]
@@ -58,7 +62,8 @@ impl TextFile {
             Decoded { text: format!("{FORMAT_KEY} = {}\n", kind.format), broken_encoding: None }
         });
         if text.contains('\r') {
-            text = text.replace("\r\n", "\n").replace('\r', "\n");
+            text = text.replace("\r\n", "\n");
+            text = text.replace('\r', "\n");
         }
         // Without a home folder there is no file, and so no error that would show this path.
         let path = dir.path(kind.name).unwrap_or_default();
@@ -171,11 +176,6 @@ impl TextFile {
         }
         self.remove(has_key);
         self.text.insert_str(0, &format!("{FORMAT_KEY} = {newest}\n"));
-    }
-
-    pub(super) fn set(&mut self, key: &str, value: &str) {
-        self.remove(|line| split(line).is_ok_and(|(other, _)| other == key));
-        self.add(key, value);
     }
 
     pub(super) fn remove(&mut self, is_unwanted: impl Fn(&str) -> bool) {

@@ -36,7 +36,7 @@ thread_local!(static DIR: tempfile::TempDir = tempfile::tempdir().unwrap());
 libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let [which, text @ ..] = data else { return };
     let dir = DIR.with(|dir| dir.path().to_owned());
-    let profile = profile::Profile::new(DataDir::new(Some(dir.clone())));
+    let profile = profile::Profile::new(DataDir::new(Some(dir.clone()))).unwrap();
     let name: Name = "Flor #1".parse().unwrap();
     let address = Address::default().or_this_machine();
     let key = Fingerprint([7; 32]);
@@ -46,9 +46,9 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         name: Some(name.clone()),
         server: Some(key),
         id: 1,
-        rivalry: Score { draws: 1, ..Score::default() },
-        before: None,
-        score: Score::default(),
+        rivalry: Score::default(),
+before: Some(Score::default()),
+score: Score { draws: u32::MAX, ..Score::default() },
         is_over: false,
     };
     // A slow write reports its failure only at the end.

@@ -130,8 +130,14 @@ fn remembering_something_keeps_the_rest_of_an_edited_file() {
 /// Runs a command for which every write to a file fails.
 #[cfg(unix)]
 fn without_space(person: &Person, args: &[&str]) -> crate::support::Program {
+    under_limit("-f 0", person, args)
+}
+
+#[cfg(unix)]
+fn under_limit(limit: &str, person: &Person, args: &[&str]) -> crate::support::Program {
     let mut shell = tictactoe_tests::programs::command("sh");
-    shell.args(["-c", r#"ulimit -f 0; exec "$@""#, "sh"]).arg(person.command(&[]).get_program());
+    let script = format!(r#"ulimit {limit}; exec "$@""#);
+    shell.args(["-c", &script, "sh"]).arg(person.command(&[]).get_program());
     crate::support::Program::start(shell.args(args).env("TICTACTOE_DATA_DIR", person.dir()))
 }
 
@@ -226,16 +232,22 @@ fn a_file_past_the_size_limit_is_refused() {
     flor.run(&["record"]).wait().fails_with(&["record.txt is too large", "128 MiB"]);
 }
 
+#[cfg(target_os = "linux")]
 #[test]
-fn the_next_write_clears_the_drafts_that_kills_have_left_and_nothing_else() {
+fn the_largest_file_of_invalid_bytes_is_named_as_damaged_within_512_mib() {
+    let flor = Person::new("Flor");
+    fs::write(flor.dir().join("record.txt"), vec![0x80; 127 << 20]).unwrap();
+    let exit = under_limit("-v 524288", &flor, &["record"]).wait();
+    exit.fails_with(&["record.txt is damaged", "not valid UTF-8"]);
+}
+
+#[test]
+fn the_next_write_clears_the_draft_that_a_kill_has_left() {
     let server = Server::start(&[]);
-    let paths =
-        [".tmpAb12Cd", ".tmp", ".tmp-notes", "notes.tmp"].map(|name| server.flor.dir().join(name));
-    for path in &paths {
-        fs::write(path, "format = 1\n").unwrap();
-    }
-    server.flor.run(&["scores", &server.address]).wait();
-    assert_eq!(paths.map(|path| path.exists()), [false, true, true, true]);
+    let draft = server.flor.dir().join(".servers.txt.new");
+    fs::write(&draft, "half a li").unwrap();
+    assert_eq!(server.flor.run(&["scores", &server.address]).wait().err, "");
+    assert!(!draft.exists() && server.flor.dir().join("servers.txt").exists());
 }
 
 #[test]
@@ -247,6 +259,6 @@ fn piped_moves_in_utf_16_are_played_and_without_its_mark_the_encoding_is_named()
     let moves = "José\r\nBo\r\n1\r\n4\r\n2\r\n5\r\n3\r\nn\r\n";
     pipe(&format!("\u{FEFF}{moves}")).ends_with(&["Champion: José"]);
     let unmarked = pipe(moves);
-    assert!(!unmarked.out.iter().any(|line| line.contains("Numbers only")));
-    unmarked.fails_with(&["UTF-16 with a byte-order mark"]);
+    assert!(unmarked.count("That line is not valid UTF-8, nor UTF-16 with a byte-order mark.") > 0);
+    assert!(!unmarked.out.iter().any(|line| line.contains(" plays ")));
 }

@@ -97,11 +97,37 @@ fn a_damaged_record_stops_no_game_and_is_kept() {
     fs::write(flor.dir().join("record.txt"), damaged).unwrap();
     let exit = against_perfect(&flor).feed(LOSS).finish();
     assert_eq!(
-        (exit.code, exit.count("Your record cannot be kept. Check record.txt and its folder.")),
+        (
+            exit.code,
+            exit.count("Your record cannot be saved for now. Check record.txt and its folder.")
+        ),
         (Some(0), 1)
     );
     flor.run(&["record"]).wait().fails_with(&["record.txt", "line 2"]);
     assert_eq!(fs::read_to_string(flor.dir().join("record.txt")).unwrap(), damaged);
+}
+
+/// The limit on a file's size stands in for a full disk, since it can be lifted from outside.
+#[cfg(target_os = "linux")]
+#[test]
+fn rounds_played_on_a_full_disk_are_recorded_once_it_has_room() {
+    use rustix::process::{Pid, Resource, Rlimit, prlimit};
+
+    let flor = Person::new("Flor");
+    let mut game = flor.play(&["computer", "--level", "perfect"]);
+    let pid = Pid::from_raw(game.id() as i32);
+    for round in 1..=8 {
+        let limit = (3..=5).contains(&round).then_some(0);
+        prlimit(pid, Resource::Fsize, Rlimit { current: limit, maximum: None }).unwrap();
+        // What is left of the squares is no answer to `Play again?`.
+        game.feed("1\n2\n3\n4\n5\n6\n7\n8\n9\n").out.containing("Score: ");
+        game.feed(if round < 8 { "y\n" } else { "n\n" });
+    }
+    let exit = game.finish();
+    assert_eq!((exit.code, exit.count("Rounds played: 8"), &*exit.err), (Some(0), 1, ""));
+    assert_eq!(exit.out.iter().filter(|line| line.contains("cannot be saved")).count(), 1);
+    let row = &record(&flor)[0];
+    assert_eq!(row["draws"].as_u64().unwrap() + row["losses"].as_u64().unwrap(), 8);
 }
 
 #[test]

@@ -41,12 +41,6 @@ pub(super) enum Heard {
     Stop,
 }
 
-/// Whether `line` is text in which every other byte was zero.
-fn is_unmarked_utf_16(line: &str) -> bool {
-    let zeros = Vec::from_iter(line.chars().map(|character| character == '\0'));
-    zeros.len() > 1 && zeros.windows(2).all(|pair| pair[0] != pair[1])
-}
-
 impl<'a> Console<'a> {
     pub(crate) const fn new(
         lines: Lines,
@@ -119,13 +113,7 @@ impl<'a> Console<'a> {
                 signal = self.output.next() => {
                     self.has_pending_interrupt = signal? == Some(Signal::Quit);
                 }
-                line = self.lines.next(), if is_wanted => {
-                    // None of a script's other lines could be read either.
-                    if self.input == Input::Script && line.as_deref().is_some_and(is_unmarked_utf_16) {
-                        return Err(Error::UnmarkedUtf16);
-                    }
-                    return Ok(self.hear(line));
-                }
+                line = self.lines.next(), if is_wanted => return Ok(self.hear(line)),
             }
         }
         if self.input == Input::Keyboard {

@@ -91,7 +91,7 @@ impl Notice {
             Self::NothingToUndo => "There is no move to take back.".into(),
             Self::NoUndoOnline => "Undo is for offline games.".into(),
             Self::Unrecorded => {
-                "Your record cannot be kept. Check record.txt and its folder.".into()
+                "Your record cannot be saved for now. Check record.txt and its folder.".into()
             }
             Self::Refused(Refusal::Taken(square)) => format!("Square {square} is taken."),
             Self::Refused(Refusal::NotYourTurn) => "It is not your turn.".into(),
