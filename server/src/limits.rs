@@ -64,8 +64,10 @@ pub(crate) mod ssh {
     pub(crate) const UNREAD_INPUT: usize = 64 * 1024;
     /// Bytes of input. A resize counts as one.
     pub(crate) const INPUT: Allowance = Allowance::new(64 * 1024, Duration::from_millis(1));
-    /// Requests other than resizes.
-    pub(crate) const REQUESTS: Allowance = Allowance::new(500, Duration::from_millis(20));
+    /// Bytes of all else that the client sends. A request takes about 64, so this is 500 requests at
+    /// once and then 50 a second.
+    pub(crate) const REQUEST_BYTES: Allowance =
+        Allowance::new(32_000, Duration::from_nanos(312_500));
     /// How long a player who is neither waiting, playing online nor watching may press no key.
     pub(crate) const IDLE_TIME: Duration = Duration::from_secs(15 * 60);
     /// The columns and rows that are drawn on. Each cell takes time and memory.
@@ -103,6 +105,10 @@ impl Allowance {
     /// Whether `count` could be spent.
     pub(crate) fn has(mut self, count: u32, now: Instant) -> bool {
         self.spend_many(count, now)
+    }
+
+    pub(crate) fn refund(&mut self, count: u32) {
+        self.even_at = self.even_at.and_then(|at| at.checked_sub(self.interval * count));
     }
 
     pub(crate) fn spend_many(&mut self, count: u32, now: Instant) -> bool {

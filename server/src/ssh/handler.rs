@@ -16,6 +16,7 @@ use tokio::{
 
 use super::{
     command::{self, Client, GUEST_USER, Launch},
+    meter::Meter,
     session::{Interruption, Request},
     terminal::{self, Keyboard, Mode, Overflow},
 };
@@ -40,22 +41,22 @@ const VARIABLES: [&str; 7] = [
 const TEXT_LENGTH: usize = 256;
 
 pub(super) fn config(key: PrivateKey) -> Config {
-    Config {
-        server_id: SshId::Standard(VERSION.into()),
-        keys: vec![key],
-        methods: methods(),
-        // Every client's first attempt is refused, and nothing here can be guessed.
-        auth_rejection_time: Duration::ZERO,
-        // Small buffers bound what is held for a client that does not read.
-        window_size: 32 * 1024,
-        maximum_packet_size: 16 * 1024,
-        channel_buffer_size: 4,
-        event_buffer_size: 4,
-        // russh's keepalives would also be sent during the login, which clients take for an error.
-        keepalive_interval: None,
-        inactivity_timeout: None,
-        ..Config::default()
-    }
+    let mut config = Config::default();
+    config.server_id = SshId::Standard(VERSION.into());
+    config.keys = vec![key];
+    config.methods = methods();
+    // Every client's first attempt is refused, and nothing here can be guessed.
+    config.auth_rejection_time = Duration::ZERO;
+    // Small buffers bound what is held for a client that does not read.
+    config.window_size = 32 * 1024;
+    config.channel_buffer_size = 4;
+    config.event_buffer_size = 4;
+    // The meter counts a packet of keys until all of it has come, so one must be well within its limit.
+    config.maximum_packet_size = 8 * 1024;
+    // russh's keepalives would also be sent during the login, which clients take for an error.
+    config.keepalive_interval = None;
+    config.inactivity_timeout = None;
+    config
 }
 
 /// A key is tried first. Without one, keyboard-interactive succeeds with no question.
@@ -71,7 +72,7 @@ pub(super) struct Handler {
     address: Address,
     window: watch::Sender<(u16, u16)>,
     input: Allowance,
-    requests: Allowance,
+    meter: Meter,
 }
 
 enum Stage {
@@ -86,7 +87,12 @@ enum Stage {
 }
 
 impl Handler {
-    pub(super) fn new(scope: Scope, address: Address, start: oneshot::Sender<Request>) -> Self {
+    pub(super) fn new(
+        scope: Scope,
+        address: Address,
+        meter: Meter,
+        start: oneshot::Sender<Request>,
+    ) -> Self {
         Self {
             client: Client::default(),
             stage: Stage::LoggingIn(start),
@@ -94,7 +100,7 @@ impl Handler {
             address,
             window: watch::Sender::default(),
             input: limits::INPUT,
-            requests: limits::REQUESTS,
+            meter,
         }
     }
 
@@ -108,35 +114,14 @@ impl Handler {
         self.scope.ssh_user().is_some_and(|code| user.parse().as_ref() != Ok(code))
     }
 
-    fn count_request(&mut self, session: &mut Session) -> Result<(), Error> {
-        if self.requests.spend(Instant::now()) {
-            return Ok(());
-        }
-        self.refuse("too many requests", session)
-    }
-
-    fn refuse(&mut self, excess: &'static str, session: &mut Session) -> Result<(), Error> {
+    fn refuse_input(&mut self, session: &mut Session) -> Result<(), Error> {
+        const EXCESS: &str = "too much input";
         // A running session ends itself, so that the terminal is restored.
         if let Stage::Running { interruptions, .. } = &self.stage {
-            let _ = interruptions.try_send(Interruption::Limit(excess));
+            let _ = interruptions.try_send(Interruption::Limit(EXCESS));
             return Ok(());
         }
-        session.disconnect(Disconnect::ByApplication, excess, "")
-    }
-
-    /// Every request that wants an answer must get one, or the client hangs.
-    fn answer(
-        &mut self,
-        is_granted: bool,
-        channel: ChannelId,
-        session: &mut Session,
-    ) -> Result<(), Error> {
-        if is_granted {
-            session.channel_success(channel)?;
-        } else {
-            session.channel_failure(channel)?;
-        }
-        self.count_request(session)
+        session.disconnect(Disconnect::ByApplication, EXCESS, "")
     }
 
     fn resize(&self, columns: u32, rows: u32) {
@@ -152,9 +137,10 @@ impl Handler {
             Stage::Open(start, channel) => (start, channel),
             other => {
                 self.stage = other;
-                return self.answer(false, id, session);
+                return answer(false, id, session);
             }
         };
+        self.meter.exempt(command.len());
         self.client.command = command.into();
         let launch = command::interpret(&self.client, &self.scope, &self.address);
         let client = mem::take(&mut self.client);
@@ -167,8 +153,13 @@ impl Handler {
         let (sender, interruptions) = mpsc::channel(1);
         self.stage = Stage::Running { keyboard, interruptions: sender };
         let _ = start.send(Request { client, launch, terminal, interruptions });
-        self.answer(true, id, session)
+        answer(true, id, session)
     }
+}
+
+/// Every request that wants an answer must get one, or the client hangs.
+fn answer(is_granted: bool, channel: ChannelId, session: &mut Session) -> Result<(), Error> {
+    if is_granted { session.channel_success(channel) } else { session.channel_failure(channel) }
 }
 
 fn shortened(text: &str) -> String {
@@ -241,7 +232,7 @@ impl russh::server::Handler for Handler {
             // Dropping `reply` refuses the channel.
             other => self.stage = other,
         }
-        self.count_request(session)
+        Ok(())
     }
 
     async fn pty_request(
@@ -257,7 +248,7 @@ impl russh::server::Handler for Handler {
     ) -> Result<(), Error> {
         self.client.terminal = Some(shortened(term));
         self.resize(columns, rows);
-        self.answer(matches!(self.stage, Stage::Open(..)), channel, session)
+        answer(matches!(self.stage, Stage::Open(..)), channel, session)
     }
 
     async fn window_change_request(
@@ -271,8 +262,9 @@ impl russh::server::Handler for Handler {
     ) -> Result<(), Error> {
         // A dragged window sends hundreds, which are merged. So each costs no more than a key.
         if !self.input.spend(Instant::now()) {
-            return self.refuse("too much input", session);
+            return self.refuse_input(session);
         }
+        self.meter.exempt(0);
         self.resize(columns, rows);
         session.channel_success(channel)
     }
@@ -286,7 +278,7 @@ impl russh::server::Handler for Handler {
     ) -> Result<(), Error> {
         let known = VARIABLES.into_iter().find(|known| *known == name);
         self.client.variables.extend(known.map(|name| (name, shortened(value))));
-        self.answer(known.is_some(), channel, session)
+        answer(known.is_some(), channel, session)
     }
 
     async fn shell_request(
@@ -312,7 +304,7 @@ impl russh::server::Handler for Handler {
         _: &str,
         session: &mut Session,
     ) -> Result<(), Error> {
-        self.answer(false, channel, session)
+        answer(false, channel, session)
     }
 
     async fn x11_request(
@@ -324,7 +316,7 @@ impl russh::server::Handler for Handler {
         _: u32,
         session: &mut Session,
     ) -> Result<(), Error> {
-        self.answer(false, channel, session)
+        answer(false, channel, session)
     }
 
     async fn signal(
@@ -333,7 +325,7 @@ impl russh::server::Handler for Handler {
         _: russh::Sig,
         session: &mut Session,
     ) -> Result<(), Error> {
-        self.answer(false, channel, session)
+        answer(false, channel, session)
     }
 
     async fn data(
@@ -344,14 +336,17 @@ impl russh::server::Handler for Handler {
     ) -> Result<(), Error> {
         let count = data.len().try_into().unwrap_or(u32::MAX);
         if !self.input.spend_many(count, Instant::now()) {
-            return self.refuse("too much input", session);
+            return self.refuse_input(session);
+        }
+        if count > 0 {
+            self.meter.exempt(data.len());
         }
         let Stage::Running { keyboard, .. } = &mut self.stage else { return Ok(()) };
         match keyboard.press(data) {
             // Echo is not queued for a client that has stopped reading.
             Ok(echo) if echo.is_empty() || session.has_pending_data(channel) => Ok(()),
             Ok(echo) => session.data(channel, echo),
-            Err(Overflow) => self.refuse("too much input", session),
+            Err(Overflow) => self.refuse_input(session),
         }
     }
 

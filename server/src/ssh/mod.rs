@@ -10,6 +10,7 @@ mod guests;
 mod handler;
 mod line_editor;
 mod link;
+mod meter;
 mod services;
 mod session;
 mod terminal;
@@ -21,6 +22,7 @@ use std::{io, net::SocketAddr, sync::Arc, thread, time::Duration};
 
 use futures_util::FutureExt;
 use russh::{
+    Disconnect,
     keys::{HashAlg, PrivateKey, ssh_key::private::Ed25519Keypair},
     server::start_stream,
 };
@@ -49,6 +51,7 @@ pub(crate) use guests::Guests;
 use handler::Handler;
 #[cfg(feature = "simulation")]
 pub use link::hold_back;
+use meter::Meter;
 pub(crate) use services::Context;
 use session::Session;
 
@@ -161,17 +164,28 @@ impl Connection {
         let (start, request) = oneshot::channel();
         let address = context.config.public_address.clone();
         let address = address.unwrap_or_else(|| shown_address(local, origin));
-        let handler = Handler::new(context.config.scope.clone(), address, start);
+        let meter = Meter::new();
+        let stream = meter.attach(stream);
+        let handler = Handler::new(context.config.scope.clone(), address, meter.clone(), start);
         let Ok((handle, protocol)) = start_stream(config, stream, handler).boxed().await else {
             return;
         };
         let refusals = Arc::clone(&context.greeter.refusals);
         let serving = async {
-            let Ok(request) = request.await else { return };
+            let request = match meter.exceeded.run_until_cancelled(request).await {
+                Some(Ok(request)) => request,
+                Some(Err(_)) => return,
+                None => {
+                    let reason = session::TOO_MANY_REQUESTS.into();
+                    let _ =
+                        handle.disconnect(Disconnect::ByApplication, reason, String::new()).await;
+                    return sleep(STOP_TIME).await;
+                }
+            };
             let _ = logged_in.send(());
             let output = request.terminal.output.clone();
             let is_help = matches!(request.launch, Err((0, _)));
-            let session = Session { id, origin, context, handle };
+            let session = Session { id, origin, context, handle, meter };
             let Some(exit) = session.run(request).boxed().await else { return };
             let lingering = async {
                 let _ = timeout(LINGER_TIME, session::finish(&output, exit, is_help)).await;

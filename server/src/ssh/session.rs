@@ -15,6 +15,7 @@ use tracing::{error, info};
 use super::{
     command::{Client, Exit, Launch},
     link::Link,
+    meter::Meter,
     services::{Context, Player},
     terminal::{Output, RemoteTerminal, RemoteWindow, Stream},
     turns::Turns,
@@ -25,6 +26,7 @@ use crate::{
     metrics,
 };
 
+pub(super) const TOO_MANY_REQUESTS: &str = "too many requests";
 /// When a host stops, a friend in plain mode ends by themselves within this time.
 const HOST_STOP_TIME: Duration = Duration::from_millis(300);
 /// How much longer than the grace time a silent link is kept, so that the ui gives up first.
@@ -54,6 +56,7 @@ pub(super) struct Session {
     pub(super) origin: Origin,
     pub(super) context: Arc<Context>,
     pub(super) handle: Handle,
+    pub(super) meter: Meter,
 }
 
 impl Session {
@@ -91,6 +94,7 @@ impl Session {
                 return Some(exit);
             }
             Some(interruption) = interruptions.recv() => interruption,
+            () = self.meter.exceeded.cancelled() => Interruption::Limit(TOO_MANY_REQUESTS),
             () = self.until_stop() => Interruption::Stopping,
             interruption = self.supervise(&player, may_visit) => interruption,
             () = idle, if !launch.may_idle => Interruption::Limit("no key was pressed for 15 minutes"),

@@ -6,6 +6,7 @@ use futures_util::FutureExt;
 use russh::ChannelMsg;
 use tempfile::TempDir;
 use tictactoe_tests::ssh::Session;
+use tictactoe_tests::ssh::Ssh;
 use tokio::io::AsyncWriteExt;
 
 use crate::support::{
@@ -182,6 +183,39 @@ fn every_other_request_is_answered_with_a_no() {
         assert!(connection.channel_open_direct_tcpip("127.0.0.1", port, "", 0).await.is_err());
         assert!(connection.tcpip_forward("127.0.0.1", 0).await.is_err());
         assert_eq!(session.run("scores").await?.wait_for_exit().await?, 0);
+        Ok(())
+    });
+}
+
+#[test]
+fn requests_and_key_exchanges_that_ssh_answers_itself_are_limited_too() {
+    run(async {
+        let server = Server::start(&[]);
+        for is_key_exchange in [false, true] {
+            let session = log_in(&server.address, "k", None).await?;
+            let mut session = session.run_at_terminal("computer --name K").await?;
+            session.wait_for("Round 1").await?;
+            for _ in 0..400 {
+                session.connection.send_keepalive(true).await?;
+            }
+            session.press("5").await?;
+            session.wait_for("K plays 5").await?;
+
+            // The flood goes on while the session ends, so it takes the connection's handle along.
+            let spare = Ssh::connect(&server.address).await?.0;
+            let connection = std::mem::replace(&mut session.connection, spare);
+            let flood = tokio::spawn(async move {
+                for _ in 0..1500 {
+                    if is_key_exchange {
+                        let _ = connection.rekey_soon().await;
+                    }
+                    let _ = connection.send_ping().await;
+                }
+            });
+            assert_eq!(session.wait_for_exit().await?, 1, "{is_key_exchange}");
+            flood.abort();
+            assert!(session.screen().contents().contains("too many requests"));
+        }
         Ok(())
     });
 }
