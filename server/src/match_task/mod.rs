@@ -57,6 +57,7 @@ struct MatchTask {
     status: watch::Receiver<Status>,
     first_move: FirstMove,
     terms: Terms,
+    absence_forfeits: bool,
     stakes: Stakes,
     stalls: Stalls,
     stop: CancellationToken,
@@ -153,6 +154,7 @@ impl Context {
             status,
             first_move: self.config.first_move,
             terms: self.config.terms,
+            absence_forfeits: !self.config.scope.is_host() || self.config.tournament.is_some(),
             stakes,
             stalls: self.stalls.clone(),
             // Each task polls a token of its own, because polling a shared one takes a shared lock.

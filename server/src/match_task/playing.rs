@@ -70,10 +70,11 @@ impl Playing {
         task.report(Report::Progress(Progress::default())).await;
         info!(connection_1 = one.peer.id, connection_2 = two.peer.id, "match started");
 
-        let referee = match task.stakes {
+        let mut referee = match task.stakes {
             Stakes::Scores(..) => Referee::new(game, task.terms, Instant::now()),
             Stakes::Points(_) => Referee::of_tournament(game, task.terms, Instant::now()),
         };
+        referee.absence_forfeits = task.absence_forfeits;
         let mut seating = Seating::new(roster, rivalry, task.terms, BySeat::default());
         seating.seat_anew(Seat::One, one.peer, &referee);
         seating.seat_anew(Seat::Two, two.peer, &referee);

@@ -78,7 +78,7 @@ fn a_player_who_quits_while_reconnecting_is_told_that_the_round_may_count() {
     link.cut();
     flor.expect(&["Reconnecting."]).signal(Signal::INT);
     flor.wait().ends_with(&[
-        "The server was out of reach. Unless you return, it may count the open round as a loss.",
+        "The server was out of reach. Unless you return, the open round may count as a loss, though never at a host.",
         "Final score: Flor 0, Karla 0, draws 0",
         "Rounds played: 0",
         "Champion: none",

@@ -177,7 +177,8 @@ fn a_move_that_is_on_its_way_decides_whether_leaving_loses_the_round() {
 
 #[test]
 fn a_seat_that_is_gone_on_return_comes_with_what_the_score_may_lack() {
-    for (moves, unsaved, caveat) in [("51", false, "as a loss."), ("14253", true, "of this match.")]
+    for (moves, unsaved, caveat) in
+        [("51", false, "never at a host."), ("14253", true, "of this match.")]
     {
         let mut client = Client::at(0, View { unsaved, ..game(moves).into() });
         client.session.handle(Event::LinkLost, client.now);

@@ -37,6 +37,9 @@ pub(super) struct Referee {
     /// In a tournament nobody is asked whether to play again, and the next round starts after a break.
     is_tournament: bool,
     break_until: Option<Instant>,
+    /// Whether a player who does not return loses the open round. At a host nobody does: the host's
+    /// own client is never away, so nobody can tell whose link has failed.
+    pub(super) absence_forfeits: bool,
 }
 
 /// The match must go to the store.
@@ -70,6 +73,7 @@ impl Referee {
             missing: BySeat::default(),
             held: None,
             is_tournament: false,
+            absence_forfeits: true,
             break_until: None,
         }
     }
@@ -242,12 +246,13 @@ impl Referee {
 
         self.presence[seat] = presence;
         self.has_news |= self.game.ending().is_none();
-        match self.presence.0 {
-            [Gone, Here] => self.end(Ending::Left(Seat::One)),
-            [Here, Gone] => self.end(Ending::Left(Seat::Two)),
-            [Gone, Gone] => self.end(Ending::Abandoned),
-            _ => {}
-        }
+        let ending = match self.presence.0 {
+            [Gone, Here] => Ending::Left(Seat::One),
+            [Here, Gone] => Ending::Left(Seat::Two),
+            [Gone, Gone] => Ending::Abandoned,
+            _ => return,
+        };
+        if self.absence_forfeits { self.end(ending) } else { self.call_off(ending) }
     }
 
     /// Ends the match. Whoever caused that loses the open round, if it can count.

@@ -67,9 +67,9 @@ impl Session {
         let mut caveats = Vec::new();
         if was_cut_off && self.has_round_at_stake() {
             caveats.push(if let Presence::Finished(None) = self.presence {
-                "The server was out of reach. Unless you return, it may count the open round as a loss."
+                "The server was out of reach. Unless you return, the open round may count as a loss, though never at a host."
             } else {
-                "The server was out of reach, and may count the open round as a loss."
+                "The server was out of reach. The open round may count as a loss, though never at a host."
             });
         }
         if self.playing().is_some_and(|playing| playing.view().unsaved) {
