@@ -68,6 +68,14 @@ impl Scope {
         matches!(self, Self::Hosted { .. })
     }
 
+    /// The player whose process this is, if the server is a host.
+    pub(crate) const fn owner(&self) -> Option<Fingerprint> {
+        match self {
+            Self::Hosted { owner, .. } => Some(*owner),
+            Self::Dedicated => None,
+        }
+    }
+
     /// The user name that every SSH client must give, if there is one.
     pub(crate) const fn ssh_user(&self) -> Option<&RoomCode> {
         match self {

@@ -24,7 +24,7 @@ use crate::{
     key::{identity, key_warning},
     limits,
     listen::{self, Handshaker, Listener, Tls, nearby::Announcer},
-    lobby::{Lobby, Seats},
+    lobby::Lobby,
     match_task::{Context, Stalls},
     ssh,
     store::{Opened, Store},
@@ -159,17 +159,20 @@ impl<T: Tls> Parts<T> {
             stop: stopping.clone(),
         };
         let screens = self.tournament.as_ref().map(Tournament::screens).unwrap_or_default();
-        let (seats, is_full, matchmaking) = match self.tournament {
-            // A tournament's guests share addresses by the dozen, so each is asked their name.
+        let (waiting_host, is_full, matchmaking) = match self.tournament {
             Some(tournament) => (
-                Seats::none(),
+                watch::channel(None).1,
                 watch::channel(false).1,
                 Either::Left(tournament.run(context, arrivals)),
             ),
             None => {
                 let mut lobby = Lobby::new(context, last_id);
                 lobby.restore(matches);
-                (lobby.seats(), lobby.is_full(), Either::Right(lobby.run(arrivals, self.requests)))
+                (
+                    lobby.waiting_host(),
+                    lobby.is_full(),
+                    Either::Right(lobby.run(arrivals, self.requests)),
+                )
             }
         };
 
@@ -179,10 +182,11 @@ impl<T: Tls> Parts<T> {
                 fingerprint,
                 greeter: Arc::clone(&greeter),
                 store: store.clone(),
-                guests: ssh::Guests::new(seats),
+                waiting_host,
                 screens,
                 turns: Default::default(),
-                stopping: CancellationToken::new(),
+                stopping: stopping.clone(),
+                stopped: CancellationToken::new(),
             };
             ssh::Endpoint::start(key, context).map(Arc::new)
         });

@@ -38,6 +38,12 @@ pub enum Error {
     NotTheHost(Address),
     #[error("that code is from an earlier game of this host's. Ask them for the new line")]
     OldCode,
+    #[error(
+        "the room is full. If one of its seats is yours, it waits only for the address, SSH user name \
+         and name that you had. Come back from the same network, or start a new match once that one \
+         has ended. An SSH key (ssh-keygen) keeps a seat on any network"
+    )]
+    RoomFullForGuest,
     /// The flow enters the tournament, so this is never shown.
     #[error("the server runs a tournament")]
     Tournament,
@@ -136,8 +142,8 @@ pub enum ConnectError {
 fn remedy(rejection: Rejection) -> &'static str {
     match rejection {
         Rejection::RoomFull => {
-            "Two people are playing there. If one of them is you, come back with the same name as \
-             before. Else wait for them to finish, or `watch`"
+            "Both seats are taken. If one of them is you, come back with the same name as \
+             before. Else wait for the match to end, or `watch`"
         }
         Rejection::ServerFull
         | Rejection::TooManyWatchers

@@ -24,7 +24,7 @@ mod testing;
 mod text;
 
 pub use error::{ChangedKey, ConnectError, Error};
-pub use flow::{Activity, Draft, command};
+pub use flow::{Activity, Draft, Venue, command};
 pub use online::{Commands, Invitation};
 pub use platform::{
     Account, Choices, CountedMatch, Desk, Event, FrontEnd, Host, HostOptions, KeyCheck, Level,

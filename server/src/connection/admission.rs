@@ -40,7 +40,7 @@ impl Admission {
     }
 
     /// This waits for as long as `origin` has no try left, so the caller sets a time limit.
-    pub(super) async fn check(
+    pub(crate) async fn check(
         &self,
         origin: Origin,
         key: Fingerprint,

@@ -44,7 +44,7 @@ pub(crate) struct Caller {
     pub(crate) is_probed: Option<Arc<AtomicBool>>,
 }
 
-/// What is known of an SSH player with no key. Several guests may share what stands in for a key.
+/// What is known of an SSH player with no key. Several guests may share an address and a user name.
 #[derive(Clone)]
 pub(crate) struct Guest {
     /// The guest's id in the match that they ask for.

@@ -15,7 +15,7 @@ use crate::store::{Store, StoreError};
 const PAUSE: Duration = Duration::from_millis(500);
 /// If the store fails or takes longer, a snapshot has the same records as the last.
 const STORE_TIME: Duration = Duration::from_secs(1);
-const TOP_ROWS: u32 = 5;
+pub(super) const TOP_ROWS: u32 = 5;
 
 /// The public lobby at one moment.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -72,6 +72,6 @@ pub(super) async fn run<T>(
 }
 
 async fn read_records(store: &Store, listing: &Listing) -> Result<Records, StoreError> {
-    let waiting = listing.open.iter().map(|(_, player, _)| player.ticket.key).collect();
+    let waiting = listing.open.iter().map(|(_, player, _)| player.id).collect();
     Ok(Records { top: store.top(TOP_ROWS).await?, wins: store.wins(waiting).await? })
 }

@@ -41,6 +41,7 @@ use crate::{
 };
 use directory::{Directory, Placement, Stage};
 use feed::Snapshot;
+use leaderboard::Leaderboard;
 use removal::Remover;
 use viewer::Viewer;
 
@@ -57,6 +58,7 @@ pub(crate) struct Lobby {
     status: watch::Sender<Status>,
     onlookers: watch::Sender<u32>,
     is_full: watch::Sender<bool>,
+    waiting_host: watch::Sender<Option<Name>>,
     snapshots: watch::Sender<Arc<Snapshot>>,
     removals: broadcast::Sender<Fingerprint>,
     /// Who was last forgotten, and when.
@@ -68,25 +70,13 @@ pub(crate) struct Lobby {
     leaderboards: Arc<Semaphore>,
 }
 
-/// Who has a seat, for other threads to look up.
-pub(crate) struct Seats(watch::Receiver<Directory<Inbox>>);
-
-impl Seats {
-    pub(crate) fn none() -> Self {
-        Self(watch::channel(Directory::new(false)).1)
-    }
-
-    pub(crate) fn names_of(&self, key: Fingerprint) -> Vec<Name> {
-        self.0.borrow().names_of(key)
-    }
-}
-
 impl Lobby {
     pub(crate) fn new(context: Context, last_id: u64) -> Self {
         let (reporter, reports) = mpsc::channel(REPORTS);
         let is_host = context.config.scope.is_host();
         Self {
-            directory: watch::Sender::new(Directory::new(is_host)),
+            directory: watch::Sender::new(Directory::new(context.config.scope.owner())),
+            waiting_host: watch::Sender::new(None),
             status: watch::Sender::new(Status { players: 0, is_host, has_ssh: context.config.ssh }),
             onlookers: watch::Sender::new(0),
             is_full: watch::Sender::new(false),
@@ -107,8 +97,9 @@ impl Lobby {
         self.is_full.subscribe()
     }
 
-    pub(crate) fn seats(&self) -> Seats {
-        Seats(self.directory.subscribe())
+    /// The host's name, while they wait for a visitor.
+    pub(crate) fn waiting_host(&self) -> watch::Receiver<Option<Name>> {
+        self.waiting_host.subscribe()
     }
 
     /// Starts a task for each match from before a restart.
@@ -207,6 +198,7 @@ impl Lobby {
         metrics::set_headcount(players, headcount.waiting, headcount.matches);
         self.status
             .send_if_modified(|status| mem::replace(&mut status.players, players) != players);
+        self.waiting_host.send_replace(directory.waiting_host().cloned());
         let is_full = directory.is_full_host();
         self.is_full.send_if_modified(|was| mem::replace(was, is_full) != is_full);
     }
@@ -229,19 +221,33 @@ impl Lobby {
         }
     }
 
-    /// Anyone may type any name on a dedicated server, so only a host knows its guests by name.
     fn player(&self, peer: &Peer, name: Name, token: Token) -> Player {
-        let id = match &peer.guest {
-            None => peer.key,
-            Some(_) if self.context.config.scope.is_host() => {
+        Player { ticket: Ticket { key: peer.key, token }, id: self.id_of(peer, Some(&name)), name }
+    }
+
+    /// Anyone may type any name on a dedicated server, so only a host knows its guests by name.
+    fn id_of(&self, peer: &Peer, name: Option<&Name>) -> Fingerprint {
+        match (&peer.guest, name) {
+            (None, _) => peer.key,
+            (Some(_), Some(name)) if self.context.config.scope.is_host() => {
                 let secret = self.context.store.secret();
                 Fingerprint::lasting_guest_from(
                     secret.derive("guest name", &[name.folded().as_bytes()]),
                 )
             }
-            Some(guest) => guest.id,
-        };
-        Player { ticket: Ticket { key: peer.key, token }, id, name }
+            (Some(guest), _) => guest.id,
+        }
+    }
+
+    /// The leaderboard as `peer` may see it.
+    fn leaderboard_for(&self, peer: &Peer) -> Leaderboard {
+        let name = peer.guest.as_ref().and_then(|guest| guest.name.as_ref());
+        Leaderboard {
+            store: self.context.store.clone(),
+            own_id: self.id_of(peer, name),
+            own_key: peer.key,
+            host: self.context.config.scope.owner().filter(|&owner| owner != peer.key),
+        }
     }
 
     fn seek(&mut self, peer: Peer, mut seek: Seek) {
@@ -364,19 +370,20 @@ impl Lobby {
             return peer.reject(reason);
         }
         let turns = Arc::clone(&self.leaderboards);
-        tokio::spawn(leaderboard::serve(peer, top, self.context.store.clone(), turns));
+        tokio::spawn(self.leaderboard_for(&peer).serve(peer, top, turns));
     }
 
     /// The list is the way back to a seat, so a full server still shows it to whoever has one.
     fn add_viewer(&self, peer: Peer, room: Option<RoomCode>) {
         let placeless = match self.grant(&peer, Role::Visitor) {
             Ok(()) => None,
-            Err(_) if !self.seats().names_of(peer.key).is_empty() => {
+            Err(_) if self.directory.borrow().has_seat(peer.key) => {
                 Some(self.context.capacity.placeless.join(peer.origin))
             }
             Err(reason) => return peer.reject(reason),
         };
         let viewer = Viewer {
+            leaderboard: self.leaderboard_for(&peer),
             peer,
             room,
             directory: self.directory.subscribe(),

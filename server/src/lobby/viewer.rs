@@ -3,9 +3,9 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use tictactoe_protocol::{
-    text::{Name, RoomCode},
+    text::RoomCode,
     tls::Fingerprint,
-    wire::{ClientMessage, OpenSeat, OwnSeat, Rejection, ServerMessage, Status},
+    wire::{ClientMessage, OpenSeat, OwnSeat, Rejection, ServerMessage, Standing, Status},
 };
 use tokio::{
     sync::{broadcast, watch},
@@ -15,7 +15,8 @@ use tracing::info;
 
 use super::{
     directory::Directory,
-    feed::{Records, Snapshot},
+    feed::{Records, Snapshot, TOP_ROWS},
+    leaderboard::Leaderboard,
 };
 use crate::{
     connection::{Heard, Peer},
@@ -25,6 +26,7 @@ use crate::{
 pub(super) struct Viewer<T> {
     pub(super) peer: Peer,
     pub(super) room: Option<RoomCode>,
+    pub(super) leaderboard: Leaderboard,
     pub(super) directory: watch::Receiver<Directory<T>>,
     pub(super) snapshots: watch::Receiver<Arc<Snapshot>>,
     pub(super) status: watch::Receiver<Status>,
@@ -39,6 +41,8 @@ pub(super) struct Viewer<T> {
 struct LobbyView {
     snapshot: Arc<Snapshot>,
     own_seat: Option<OwnSeat>,
+    /// Takes the place of the snapshot's rows for a host's visitor.
+    own_top: Option<Vec<Standing>>,
     status: Status,
 }
 
@@ -74,7 +78,10 @@ impl<T> Viewer<T> {
                     }
                 }
                 changed = self.snapshots.changed() => {
-                    let view = self.view(onlooker.is_some());
+                    let mut view = self.view(onlooker.is_some());
+                    if self.leaderboard.host.is_some() && self.room.is_none() {
+                        view.own_top = Some(self.leaderboard.rows(TOP_ROWS).await.unwrap_or_default());
+                    }
                     if changed.is_err() || self.update(view, &mut shown).await.is_break() {
                         return;
                     }
@@ -109,17 +116,15 @@ impl<T> Viewer<T> {
         } else {
             Arc::clone(&self.snapshots.borrow_and_update())
         };
-        // Guests may share a key, and only the name tells their seats apart.
-        let is_own = |name: &Name| match &self.peer.guest {
-            Some(guest) => guest.name.as_ref().is_some_and(|own| own.folded() == name.folded()),
-            None => true,
-        };
-        let own_seat = directory.own_seat(self.peer.key, self.room.as_ref(), is_own);
+        // Guests may share a key, so a seat that waits for it may be someone else's.
+        let own_seat = directory
+            .own_seat(self.peer.key, self.room.as_ref())
+            .filter(|_| self.peer.guest.is_none());
         let mut status = *self.status.borrow();
         if is_onlooker {
             status.players += *self.onlookers.borrow();
         }
-        LobbyView { snapshot, own_seat, status }
+        LobbyView { snapshot, own_seat, own_top: None, status }
     }
 }
 
@@ -133,12 +138,13 @@ impl LobbyView {
             messages.push(ServerMessage::OpenSeat(OpenSeat {
                 id: *id,
                 name: player.name.clone(),
-                wins: records.wins.get(&player.ticket.key).copied(),
+                wins: records.wins.get(&player.id).copied(),
                 seconds: since.elapsed().as_secs().try_into().unwrap_or(u32::MAX),
             }));
         }
         messages.extend(listing.live.iter().cloned().map(ServerMessage::LiveMatch));
-        messages.extend(records.top.iter().cloned().map(ServerMessage::Standing));
+        let top = self.own_top.as_ref().unwrap_or(&records.top);
+        messages.extend(top.iter().cloned().map(ServerMessage::Standing));
         messages.push(ServerMessage::Status(self.status));
         messages
     }

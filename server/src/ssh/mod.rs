@@ -3,10 +3,9 @@
 //!
 //! The `handler` answers SSH's requests, and reads the `command`. The `session` then runs the ui on
 //! the `terminal`, with `services` as its network and memory, for as long as the `link` is alive.
-//! The sessions take `turns` to draw. Players with no key are `guests`.
+//! The sessions take `turns` to draw. The `meter` limits requests.
 
 mod command;
-mod guests;
 mod handler;
 mod line_editor;
 mod link;
@@ -47,7 +46,6 @@ use crate::{
     connection::{EvictionQueue, HandshakeError, Origin, Socket, turn_away},
     limits::ssh as limits,
 };
-pub(crate) use guests::Guests;
 use handler::Handler;
 #[cfg(feature = "simulation")]
 pub use link::hold_back;
@@ -137,7 +135,7 @@ impl Endpoint {
 
     /// Sends every player home, and waits briefly for that.
     pub(crate) async fn stop(&self) {
-        self.context.stopping.cancel();
+        self.context.stopped.cancel();
         self.connections.close();
         let _ = timeout(STOP_TIME, self.connections.wait()).await;
     }

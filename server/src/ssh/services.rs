@@ -1,7 +1,10 @@
 //! The network and the memory of an SSH player's ui. The only server that it can reach is this one.
 
 use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{
+        Arc, Mutex, MutexGuard, PoisonError, Weak,
+        atomic::{AtomicBool, Ordering},
+    },
     time::Duration,
 };
 
@@ -22,15 +25,14 @@ use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, Span};
 
 use super::{
-    command::Client,
-    guests::{self, Guests},
+    command::{Client, GUEST_USER},
     link::{Link, hold_back},
     turns::Turns,
 };
 use crate::{
     config::{Config, Scope},
     connection::{Caller, Greeter, Guest, Origin, Place},
-    store::Store,
+    store::{Secret, Store},
 };
 
 const PIPE_SIZE: usize = 4096;
@@ -45,11 +47,14 @@ pub(crate) struct Context {
     pub(crate) greeter: Arc<Greeter>,
     /// For the names that keys have used.
     pub(crate) store: Store,
-    pub(crate) guests: Guests,
+    /// The host's name, while they wait for a visitor.
+    pub(crate) waiting_host: watch::Receiver<Option<Name>>,
     /// See [`Desk::screens`](tictactoe_ui::Desk::screens).
     pub(crate) screens: watch::Sender<()>,
     pub(crate) turns: Turns,
+    /// Cancelled when the server begins to stop, and when it has put its matches away.
     pub(crate) stopping: CancellationToken,
+    pub(crate) stopped: CancellationToken,
 }
 
 pub(super) struct Player {
@@ -58,14 +63,16 @@ pub(super) struct Player {
     connection_id: u64,
     origin: Origin,
     pub(super) key: Fingerprint,
-    /// The SSH user name as a name to offer, unless it is a room code.
+    /// The SSH user name as a name to offer, unless it is a room code or `guest`.
     user_name: Option<Name>,
     /// The name that the player has used last.
     name: Mutex<Option<Name>>,
+    /// Whether the server has let the player in. Nothing is stored of a stranger.
+    is_admitted: AtomicBool,
     guest_ids: Mutex<GuestIds>,
     context: Arc<Context>,
     span: Span,
-    pub(super) link: Arc<Link>,
+    pub(super) link: Link,
     pub(super) place: Place,
     /// Cuts the ui's connections, so that the lobby sees them lost and not left.
     pub(super) cut: CancellationToken,
@@ -87,26 +94,25 @@ impl Player {
         context: &Arc<Context>,
         link: Link,
     ) -> Arc<Self> {
-        let link = Arc::new(link);
-        let key = client
-            .key
-            .unwrap_or_else(|| guests::key_of(origin, &client.user, context.store.secret()));
-        let name = if key.is_guest() {
-            context.guests.arrive(key, &link).await
-        } else {
+        let key =
+            client.key.unwrap_or_else(|| guest_key(origin, &client.user, context.store.secret()));
+        let mut name = None;
+        if !key.is_guest() {
             let stored = timeout(NAME_TIME, context.store.ssh_name(key)).await;
-            stored.ok().and_then(Result::ok).flatten()
-        };
+            name = stored.ok().and_then(Result::ok).flatten();
+        }
         // Windows puts the domain in front of the user.
         let user = client.user.rsplit('\\').next().unwrap_or_default();
-        let is_code = context.config.scope.ssh_user().is_some();
+        let is_shared =
+            context.config.scope.ssh_user().is_some() || user.eq_ignore_ascii_case(GUEST_USER);
         let no_match_yet = Fingerprint::guest(&[0; 16]);
         Arc::new_cyclic(|this| Self {
             this: this.clone(),
             connection_id,
             origin,
             key,
-            user_name: if is_code { None } else { user.parse().ok() },
+            is_admitted: AtomicBool::new(false),
+            user_name: if is_shared { None } else { user.parse().ok() },
             name: Mutex::new(name),
             guest_ids: Mutex::new(GuestIds { current: no_match_yet, previous: no_match_yet }),
             context: Arc::clone(context),
@@ -118,10 +124,25 @@ impl Player {
         })
     }
 
+    /// From now on the player's name is stored, if they have a key to store it under.
+    pub(super) fn admit(&self) {
+        if !self.is_admitted.swap(true, Ordering::Relaxed) {
+            self.store_name();
+        }
+    }
+
     fn keep_name(&self, name: &Name) {
         let before = lock(&self.name).replace(name.clone());
-        if !self.key.is_guest() && before.as_ref() != Some(name) {
-            self.context.store.save_ssh_name(self.key, name.clone());
+        if before.as_ref() != Some(name) && self.is_admitted.load(Ordering::Relaxed) {
+            self.store_name();
+        }
+    }
+
+    fn store_name(&self) {
+        if let Some(name) = lock(&self.name).clone()
+            && !self.key.is_guest()
+        {
+            self.context.store.save_ssh_name(self.key, name);
         }
     }
 
@@ -140,7 +161,7 @@ impl Player {
     async fn enter_lobby(self: Arc<Self>, stream: DuplexStream) {
         // The stream owns `open`, so `connection` closes when the server drops the stream.
         let (connection, open) = watch::channel(());
-        let link = Link::clone(&self.link);
+        let link = self.link.clone();
         let confirm = move || {
             let _ = &open;
             let link = link.clone();
@@ -169,6 +190,7 @@ impl Player {
             None => greeter.admit(arrival, deadline).await,
         };
         if is_admitted && let Opening::Seek { name, .. } = &opening {
+            self.admit();
             self.keep_name(name);
         }
         if !matches!(opening, Opening::Lobby { .. } | Opening::Scores { .. }) {
@@ -177,6 +199,12 @@ impl Player {
             connection.closed().await;
         }
     }
+}
+
+/// What stands in for a guest's key. Nobody can work out the address or the user name from it.
+fn guest_key(origin: Origin, user: &str, secret: &Secret) -> Fingerprint {
+    let parts = [origin.to_string(), user.into()];
+    Fingerprint::guest_from(secret.derive("guest key", &parts.each_ref().map(String::as_bytes)))
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -4,8 +4,8 @@ use std::{future::pending, panic::AssertUnwindSafe, pin::pin, sync::Arc, time::D
 
 use futures_util::FutureExt;
 use russh::server::Handle;
-use tictactoe_protocol::wire::Rejection;
-use tictactoe_ui::{Error, FrontEnd, Look, Services, Signal, Terminal};
+use tictactoe_protocol::wire::{HANDSHAKE_TIME, Opening, Rejection};
+use tictactoe_ui::{Error, FrontEnd, Look, Services, Signal, Terminal, Venue};
 use tokio::{
     sync::{mpsc, watch},
     time::{Instant, sleep, timeout},
@@ -27,6 +27,8 @@ use crate::{
 };
 
 pub(super) const TOO_MANY_REQUESTS: &str = "too many requests";
+const RESTARTING: &str = "error: the server is restarting. In a moment, run the same command \
+    again: under the same name, your match goes on\n";
 /// When a host stops, a friend in plain mode ends by themselves within this time.
 const HOST_STOP_TIME: Duration = Duration::from_millis(300);
 /// How much longer than the grace time a silent link is kept, so that the ui gives up first.
@@ -68,7 +70,6 @@ impl Session {
             Err(exit) => return Some(exit),
         };
         let _counted = metrics::SshSession::count();
-        launch.draft.is_at_tournament = self.context.config.tournament.is_some();
         let _screen =
             matches!(launch.look, Look::Screen(_)).then(|| self.context.screens.subscribe());
         let link = Link::new(self.handle.clone(), terminal.typed_at.clone());
@@ -82,31 +83,44 @@ impl Session {
             }
         };
 
+        if may_visit {
+            player.admit();
+        }
+        launch.draft.venue = self.venue(&player, may_visit);
+
         let signaller = terminal.signaller.clone();
         let idle = until_idle(terminal.typed_at.clone(), &player.busy);
         // Unless the ui ends by itself, the player has only lost the connection.
         let cut = player.cut.clone().drop_guard();
         let mut ui = pin!(run_ui(&launch, terminal, self.context.turns.clone(), &player));
+        let is_host = self.context.config.scope.is_host();
         let interruption = tokio::select! {
             biased;
+            // From here on the ui is not run, so it does not take the stop for a lost connection.
+            () = self.context.stopping.cancelled(), if !is_host => Interruption::Stopping,
             exit = &mut ui => {
                 cut.disarm();
                 return Some(exit);
             }
             Some(interruption) = interruptions.recv() => interruption,
             () = self.meter.exceeded.cancelled() => Interruption::Limit(TOO_MANY_REQUESTS),
-            () = self.until_stop() => Interruption::Stopping,
+            () = self.until_host_has_stopped() => Interruption::Stopping,
             interruption = self.supervise(&player, may_visit) => interruption,
             () = idle, if !launch.may_idle => Interruption::Limit("no key was pressed for 15 minutes"),
         };
-        drop(cut);
-        let exit = match interruption {
+        // A host's match is over when it stops. Any other may go on, so no final score is shown.
+        let (exit, signal) = match interruption {
             Interruption::Gone => return None,
-            Interruption::Stopping => self.farewell(),
-            Interruption::Limit(limit) => self.refusal("SshLimit", limit),
+            Interruption::Stopping if is_host => (self.farewell(), Signal::Quit),
+            Interruption::Stopping => {
+                self.context.stopped.cancelled().await;
+                ((1, RESTARTING.into()), Signal::Hangup)
+            }
+            Interruption::Limit(limit) => (self.refusal("SshLimit", limit), Signal::Hangup),
         };
+        drop(cut);
         // The ui restores the terminal.
-        let _ = tokio::join!(ui, signaller.send(Signal::Quit));
+        let _ = tokio::join!(biased; signaller.send(signal), ui);
         Some(exit)
     }
 
@@ -115,7 +129,17 @@ impl Session {
         let greeter = &self.context.greeter;
         greeter.admission.check_origin(self.origin)?;
         let has_given_code = self.context.config.scope.ssh_user().is_some();
-        let may_visit = has_given_code || greeter.admission.may_visit(player.key).await;
+        let may_visit = match &launch.draft.room {
+            _ if has_given_code => true,
+            // A wrong code is refused before the player is asked anything.
+            room @ Some(_) => {
+                let opening = Opening::Lobby { room: room.clone() };
+                let check = greeter.admission.check(self.origin, player.key, &opening);
+                timeout(HANDSHAKE_TIME, check).await.unwrap_or(Err(Rejection::TooSlow))?;
+                true
+            }
+            None => greeter.admission.may_visit(player.key).await,
+        };
         if launch.is_offline() && !may_visit {
             return Err(Rejection::WrongRoom);
         }
@@ -126,11 +150,22 @@ impl Session {
         Ok(may_visit)
     }
 
-    async fn until_stop(&self) {
-        self.context.stopping.cancelled().await;
-        if self.context.config.scope.is_host() {
-            sleep(HOST_STOP_TIME).await;
+    /// Someone who has yet to give a room's code is not told whose room it is.
+    fn venue(&self, player: &Player, may_visit: bool) -> Venue {
+        let config = &self.context.config;
+        if config.tournament.is_some() {
+            Venue::Tournament
+        } else if config.scope.is_host() && player.key.is_guest() {
+            let waiting = self.context.waiting_host.borrow().clone().filter(|_| may_visit);
+            Venue::HostAsGuest { waiting }
+        } else {
+            Venue::Other
         }
+    }
+
+    async fn until_host_has_stopped(&self) {
+        self.context.stopped.cancelled().await;
+        sleep(HOST_STOP_TIME).await;
     }
 
     /// Keeps a place for a session whose link is alive. Any other session can be evicted.
@@ -185,17 +220,11 @@ impl Session {
         if self.context.config.tournament.is_some() {
             return (0, String::new());
         }
-        let scope = &self.context.config.scope;
-        if scope.is_host() {
-            let next = match scope.ssh_user() {
-                Some(_) => "they will have a new line for you",
-                None => "run the same command",
-            };
-            return (0, format!("The host has closed the game. If they host again, {next}.\n"));
-        }
-        let text = "error: the server is stopping. Run the same command once it is back, and an \
-                    online match goes on\n";
-        (1, text.into())
+        let next = match self.context.config.scope.ssh_user() {
+            Some(_) => "they will have a new line for you",
+            None => "run the same command",
+        };
+        (0, format!("The host has closed the game. If they host again, {next}.\n"))
     }
 }
 

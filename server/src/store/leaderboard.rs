@@ -48,6 +48,24 @@ pub(super) fn as_seen_by(
     Ok(standings)
 }
 
+/// Like [`as_seen_by`], as if `visitor` and `host` were the only players.
+pub(super) fn as_seen_by_visitor(
+    db: &Connection,
+    visitor: Fingerprint,
+    host: Fingerprint,
+    count: u32,
+) -> rusqlite::Result<Vec<Standing>> {
+    let mut select = db.prepare_cached(
+        "SELECT iif(id = ?1, id, public_id), name, wins, draws, losses,
+                row_number() OVER (ORDER BY wins DESC, losses, name, public_id) AS rank
+         FROM players WHERE id IN (?1, ?2) ORDER BY rank",
+    )?;
+    let rows = select.query_map([visitor.0, host.0], |row| standing(row, row.get(5)?))?;
+    let mut standings = rows.collect::<rusqlite::Result<Vec<_>>>()?;
+    standings.retain(|row| row.rank <= count.into() || row.id == visitor);
+    Ok(standings)
+}
+
 /// Reads an id, a name and three totals.
 pub(super) fn standing(row: &Row<'_>, rank: u64) -> rusqlite::Result<Standing> {
     Ok(Standing {

@@ -195,12 +195,13 @@ impl Store {
         self.0.lookups.query(move |db| leaderboard::top(db, count)).await
     }
 
-    /// The first `count` players, then `asker` if they come later. It fails while results cannot
-    /// be saved, since it would lack some, and so it serves as a health check.
+    /// The first `count` players, then `asker` if they come later. With a `host`, only those two
+    /// are ranked. It fails while results cannot be saved, and so it serves as a health check.
     pub(crate) async fn leaderboard(
         &self,
         count: u32,
         asker: Fingerprint,
+        host: Option<Fingerprint>,
     ) -> Result<Vec<Standing>, StoreError> {
         if !self.is_saving() {
             return Err(StoreError::NotSaving);
@@ -210,7 +211,11 @@ impl Store {
         if !self.0.scans.query(move |_| Ok(file.is_in_place())).await? {
             return Err(StoreError::Moved);
         }
-        self.0.scans.query(move |db| leaderboard::as_seen_by(db, asker, count)).await
+        let query = move |db: &Connection| match host {
+            Some(host) => leaderboard::as_seen_by_visitor(db, asker, host, count),
+            None => leaderboard::as_seen_by(db, asker, count),
+        };
+        self.0.scans.query(query).await
     }
 
     /// The name that an SSH key last used, if any.

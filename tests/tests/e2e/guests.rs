@@ -20,6 +20,8 @@ async fn in_round_two(flor: &mut Program, address: &str) -> Result<Session> {
 
 async fn assert_back(session: Session) -> Result<Session> {
     let mut karla = session.run_at_terminal("join --plain").await?;
+    karla.wait_for("Your name (Enter for pupil)").await?;
+    karla.press("karla\r").await?;
     for line in ["You are Karla.", "Score: Flor 1, Karla 0, draws 0", "Karla plays 9."] {
         karla.wait_for_line(line).await?;
     }
@@ -27,7 +29,7 @@ async fn assert_back(session: Session) -> Result<Session> {
 }
 
 #[test]
-fn the_seat_and_the_name_wait_for_the_same_address_and_user_and_for_no_other() {
+fn the_seat_waits_for_the_same_address_user_and_name_and_for_no_other() {
     run(async {
         for is_noticed in [true, false] {
             let server = Server::start(&[]);
@@ -62,7 +64,7 @@ fn the_seat_and_the_name_wait_for_the_same_address_and_user_and_for_no_other() {
 
 /// A machine whose ssh has died in an outage resets the old connection when it next hears on it.
 #[test]
-fn an_old_connection_that_closes_when_it_is_asked_is_not_another_guest() {
+fn an_old_connection_that_closes_when_it_is_probed_gives_up_its_seat() {
     run(async {
         let server = Server::start(&[]);
         let mut flor = waiting_flor(&server);
@@ -110,13 +112,14 @@ fn guests_who_share_an_address_and_a_user_are_asked_their_names_and_offered_no_o
         let mut flor = waiting_flor(&server);
         let link = Proxy::to(&server.address);
         let _old = in_round_two(&mut flor, &link.address).await?;
-        let mut sam = log_in(&server.address, "pupil", None).await?.run_at_terminal("join").await?;
-        sam.wait_for("Your name").await?;
-        drop(sam);
         link.cut();
         flor.expect(&["Karla lost the connection."]);
+        let mut sam = log_in(&server.address, "pupil", None).await?.run_at_terminal("join").await?;
+        sam.wait_for("Your name").await?;
+        assert!(!sam.screen().contents().contains("Karla"));
 
-        let mut lobby = log_in(&server.address, "pupil", None).await?.run("").await?;
+        let lobby = log_in(&server.address, "pupil", None).await?;
+        let mut lobby = lobby.run("lobby --name Karla").await?;
         lobby.wait_for("watch Flor and Karla").await?;
         assert!(!String::from_utf8_lossy(&lobby.out).contains("return to"));
         let session = log_in(&server.address, "pupil", None).await?;
@@ -156,6 +159,55 @@ fn on_a_host_a_guest_is_known_by_name_and_never_gets_a_keys_record() {
         let mut host = flor.play(&["host", "--listen", "127.0.0.1:0"]);
         let table = flor.run(&["scores", &Server::address_of(&mut host)]).wait().out;
         assert!(table[3].contains("karla (guest)") && !table[2].contains("guest"), "{table:?}");
+        Ok(())
+    });
+}
+
+#[test]
+fn a_hosts_guest_is_told_who_waits_and_must_type_a_name_in_place_of_guest() {
+    run(async {
+        let flor = Person::new("Flor");
+        let mut host = flor.play(&["host", "--listen", "127.0.0.1:0", "--room", "otter"]);
+        let address = Server::address_of(&mut host);
+        host.expect(&[WAITING]);
+        let enter =
+            async |command| log_in(&address, "guest", None).await?.run_at_terminal(command).await;
+
+        let mut stranger = enter("").await?;
+        stranger.wait_for("Your name keeps your seat").await?;
+        assert!(!stranger.screen().contents().contains("Flor"));
+        enter("join --room otter").await?.wait_for("Flor is waiting for you.").await?;
+
+        let mut karla = enter("join --room otter --plain").await?;
+        karla
+            .wait_for_line(
+                "Flor is waiting for you. Your name keeps your seat and your score here.",
+            )
+            .await?;
+        karla.wait_for_line("Your name:").await?;
+        karla.press("\rKarla\r").await?;
+        host.expect(&["Round 1: Flor [X] vs Karla [O]"]);
+        Ok(())
+    });
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_guest_who_returns_from_a_new_address_is_told_why_the_seat_is_not_given() {
+    run(async {
+        let flor = Person::new("Flor");
+        let mut host = flor.play(&["host", "--listen", "127.0.0.1:0"]);
+        let address = Server::address_of(&mut host);
+        host.expect(&[WAITING]);
+        drop(in_round_two(&mut host, &address).await?);
+        host.expect(&["Karla lost the connection."]);
+
+        let socket = TcpSocket::new_v4()?;
+        socket.bind("127.0.0.2:0".parse()?)?;
+        let moved = Ssh::over(socket.connect(address.parse()?).await?).await?;
+        let mut karla = moved.log_in("pupil", None).await?.run("join --name Karla").await?;
+        assert_eq!(karla.wait_for_exit().await?, 1);
+        assert!(String::from_utf8(karla.err)?.contains("Come back from the same network"));
         Ok(())
     });
 }

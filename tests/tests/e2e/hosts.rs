@@ -3,7 +3,7 @@
 use tictactoe_protocol::wire::{Opening, Rejection, ServerMessage};
 
 use crate::support::{
-    Key, Person, Program, Raw, Server, X_WINS, play,
+    Key, Person, Program, Proxy, Raw, Server, X_WINS, play,
     ssh::{WAITING, log_in, run},
 };
 
@@ -68,4 +68,103 @@ fn the_host_is_told_of_ten_wrong_codes() {
         assert_eq!(answer, Some(ServerMessage::Rejected(Rejection::WrongRoom)));
     }
     host.err.containing("guessing your room code: 10 or more");
+}
+
+#[test]
+fn a_lost_connection_never_loses_a_round_at_a_host_and_quitting_does() {
+    for is_cut in [true, false] {
+        let [flor, karla] = ["Flor", "Karla"].map(Person::new);
+        let (mut host, address) = host(&flor, &["--grace", "0"]);
+        let link = Proxy::to(&address);
+        let mut friend = karla.join(&link.address);
+        play(&mut host, &mut friend, "142");
+        if is_cut {
+            link.cut()
+        } else {
+            drop(friend.finish())
+        }
+
+        let rounds = u8::from(!is_cut);
+        let exit = host.wait();
+        assert_eq!(exit.count(&format!("Rounds played: {rounds}")), 1, "{:#?}", exit.out);
+        assert_eq!(exit.count("Flor wins: Karla left."), usize::from(rounds));
+        for command in ["scores", "record"] {
+            let rows = flor.run(&[command, "--json"]).wait().out;
+            assert_eq!(rows == ["[]"], is_cut, "{rows:?}");
+        }
+    }
+}
+
+#[cfg(unix)]
+#[test]
+fn a_visitor_who_comes_between_matches_waits_for_the_host_and_not_for_another() -> anyhow::Result<()>
+{
+    let [flor, karla, ana, bo] = ["Flor", "Karla", "Ana", "Bo"].map(Person::new);
+    let mut host = flor.at_terminal(&["host", "--listen", "127.0.0.1:0", "--name", "Flor"]);
+    host.wait_for("tictactoe join 127.0.0.1:")?;
+    let screen = host.screen().contents();
+    let address = screen.split_whitespace().find(|word| word.starts_with("127.0.0.1:")).unwrap();
+    let mut friend = karla.join(address);
+    friend.expect(&["Round 1: Flor [X] vs Karla [O]"]).signal(rustix::process::Signal::TERM);
+    host.wait_for("Karla left")?;
+
+    let mut first = ana.join(address);
+    first.expect(&[WAITING]);
+    host.wait_for("Ana")?;
+    bo.join(address).wait().fails_with(&["the room is full"]);
+    host.press("a")?;
+    first.expect(&["Round 1: Ana [X] vs Flor [O]"]);
+    Ok(())
+}
+
+#[test]
+fn a_visitor_sees_only_the_hosts_row_and_their_own() {
+    let [flor, karla, ana, stranger] = ["Flor", "Karla", "Ana", "Stranger"].map(Person::new);
+    for friend in [&karla, &ana] {
+        let (mut host, address) = host(&flor, &[]);
+        let mut friend = friend.join(&address);
+        play(&mut host, &mut friend, X_WINS);
+        friend.finish();
+        host.finish();
+    }
+    let (_host, address) = host(&flor, &[]);
+    let views = [
+        (&flor, &["Flor", "Ana", "Karla"][..]),
+        (&karla, &["Flor", "Karla"]),
+        (&stranger, &["Flor"]),
+    ];
+    for (asker, expected) in views {
+        let scores = asker.run(&["scores", &address]).wait().out.join("\n");
+        let mut lobby = asker.run(&["lobby", &address]);
+        lobby.out.containing("Type a number");
+        for text in [scores, lobby.out.seen.join("\n")] {
+            let names = ["Flor", "Ana", "Karla"].into_iter().filter(|name| text.contains(name));
+            assert_eq!(Vec::from_iter(names), expected, "{text}");
+        }
+    }
+}
+
+#[test]
+fn nothing_is_stored_of_a_stranger_with_a_key_and_a_wrong_code() {
+    run(async {
+        let flor = Person::new("Flor");
+        let (mut host, address) = host(&flor, &["--room", "otter"]);
+        for (command, keys) in [
+            ("join --plain", "Mallory\r"),
+            ("join --room seal --name Mallory", ""),
+            ("--plain", "Mallory\rseal\r"),
+        ] {
+            let session = log_in(&address, "m", Some("ed25519")).await?;
+            let mut session = session.run_at_terminal(command).await?;
+            session.press(keys).await?;
+            assert_eq!(session.wait_for_exit().await?, 1, "{command}");
+        }
+        host.feed("1\n");
+        let friend = Person::new("Karla");
+        friend.play(&["join", &address, "--room", "otter"]).expect(&["You are Karla."]).finish();
+        host.finish();
+        let db = rusqlite::Connection::open(flor.dir().join("scores.db"))?;
+        assert_eq!(db.query_row("SELECT count(*) FROM ssh_names", [], |row| row.get(0)), Ok(0));
+        Ok(())
+    });
 }

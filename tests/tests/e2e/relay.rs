@@ -83,6 +83,31 @@ fn a_restart_of_the_relay_keeps_the_line_and_the_round() {
 }
 
 #[test]
+fn whoever_types_the_line_is_asked_their_name_and_only_that_takes_a_guests_seat_back() {
+    run(async {
+        let flor = Person::new("Flor");
+        let relay = Relay::start(Conduct::Proper);
+        let (mut host, line) = host(&flor, &relay, &[]);
+        let join = async |name: &str| {
+            let session = log_in(&line.address, &line.code, None).await?;
+            let mut session = session.run_at_terminal("--plain").await?;
+            session.wait_for_line("Your name:").await?;
+            session.press(&format!("{name}\r")).await?;
+            anyhow::Ok(session)
+        };
+        join("Karla").await?.wait_for_line(ROUND_1).await?;
+        host.expect(&["Karla lost the connection."]);
+
+        let mut other = join("Sam").await?;
+        assert_eq!(other.wait_for_exit().await?, 1);
+        assert!(!String::from_utf8(other.out)?.contains("Karla"));
+        let _karla = join("Karla").await?;
+        host.expect(&["Karla is back."]);
+        Ok(())
+    });
+}
+
+#[test]
 fn after_a_restart_of_the_relay_the_same_ssh_line_takes_the_seat_back() {
     run(async {
         for key in [None, Some("ed25519")] {

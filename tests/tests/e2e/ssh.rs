@@ -316,10 +316,34 @@ fn a_stopping_server_restores_the_terminal_and_the_match_goes_on_after_the_resta
             server.stop(&[&link]);
             assert_eq!(karla.wait_for_exit().await?, 1);
             assert_restored(&karla);
-            assert!(karla.screen().contents().contains("Run the same command once it is back"));
+            let screen = karla.screen().contents();
+            assert!(screen.trim().starts_with("error: the server is restarting."), "{screen}");
+            assert!(
+                screen.contains("run the same command") && !screen.contains("Final"),
+                "{screen}"
+            );
             server.start_again(&[], &[&link]);
         }
         assert_eq!(server.scores(), ["Flor 1-0-0", "Karla 0-0-1"]);
+        Ok(())
+    });
+}
+
+#[cfg(unix)]
+#[test]
+fn in_plain_mode_too_a_stopping_server_says_only_that_it_restarts() {
+    run(async {
+        let mut server = Server::start(&["--grace", "0"]);
+        let mut flor = server.flor.join(&server.address);
+        flor.expect(&[WAITING]).feed("1\n");
+        let mut karla =
+            log_in(&server.address, "karla", None).await?.run("join --name Karla").await?;
+        karla.wait_for_line("Karla [O], choose a square (1-9):").await?;
+        let shown = karla.out.clone();
+        server.stop(&[]);
+        assert_eq!(karla.wait_for_exit().await?, 1);
+        assert_eq!(String::from_utf8(karla.out)?, String::from_utf8(shown)?);
+        assert!(karla.err.starts_with(b"error: the server is restarting."));
         Ok(())
     });
 }

@@ -44,8 +44,8 @@ pub struct Draft {
     pub room: Option<RoomCode>,
     /// Whether a missing room code must be asked for.
     pub needs_room: bool,
-    /// Whether the server is known to run a tournament.
-    pub is_at_tournament: bool,
+    /// What is known of the server before connecting.
+    pub venue: Venue,
     /// Whom to play.
     pub wish: Wish,
     /// Whether to play someone else if the seat that is wished for has gone.
@@ -66,6 +66,20 @@ pub struct Draft {
     pub top: u32,
     /// Whether to print JSON.
     pub json: bool,
+}
+
+/// Where a player is about to give their name, as far as that changes what the name is for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Venue {
+    /// Everyone will see the name.
+    Tournament,
+    /// The name keeps the player's seat and score.
+    HostAsGuest {
+        /// The host, if they wait for a visitor.
+        waiting: Option<Name>,
+    },
+    /// The name is only shown.
+    Other,
 }
 
 /// What a player can choose in a lobby.
@@ -110,7 +124,7 @@ impl Draft {
             needs_room: false,
             wish: Wish::Anyone,
             takes_anyone: false,
-            is_at_tournament: false,
+            venue: Venue::Other,
             may_stay_in_lobby: false,
             match_id: None,
             host: match activity {

@@ -26,7 +26,7 @@ use tictactoe_protocol::{
 };
 
 pub(crate) use draft::LobbyChoice;
-pub use draft::{Activity, Draft};
+pub use draft::{Activity, Draft, Venue};
 pub(crate) use field::Field;
 pub(crate) use hosting::HostNews;
 pub(crate) use launcher::Launcher;

@@ -3,7 +3,7 @@
 use tictactoe_protocol::{files::FileError, rules::Seat, text::Name};
 
 use super::{
-    draft::{Activity, Draft},
+    draft::{Activity, Draft, Venue},
     field::{BadAnswer, Field},
     menu::MenuEntry,
 };
@@ -102,7 +102,7 @@ impl Setup {
 
     /// Asks for nothing but a new name, as only a tournament does.
     pub(super) fn for_another_name(draft: Draft) -> Self {
-        let mut setup = Self::new(Draft { is_at_tournament: true, ..draft });
+        let mut setup = Self::new(Draft { venue: Venue::Tournament, ..draft });
         setup.ask(Field::Name, String::new());
         setup
     }
@@ -136,13 +136,25 @@ impl Setup {
         let entry = MenuEntry::Open(self.activity());
         if self.is_renaming() {
             ("Change your name", "for your next match, and from then on")
-        } else if self.draft.is_at_tournament && self.activity() == Activity::Join {
+        } else if self.draft.venue == Venue::Tournament && self.activity() == Activity::Join {
             ("Enter the tournament", "under a name that everyone will see")
         } else if self.draft.needs_room && self.activity() == Activity::Join {
             ("Join a room", "a private match with a friend")
         } else {
             (entry.title(), entry.summary())
         }
+    }
+
+    /// What a host's guest is told before they give their name.
+    pub(crate) fn greeting(&self) -> Option<String> {
+        let Venue::HostAsGuest { waiting } = &self.draft.venue else { return None };
+        if self.activity() != Activity::Join
+            || self.prompts.iter().all(|prompt| prompt.field != Field::Name)
+        {
+            return None;
+        }
+        let waiting = waiting.as_ref().map(|host| format!("{} is waiting for you. ", host.shown()));
+        Some(waiting.unwrap_or_default() + "Your name keeps your seat and your score here.")
     }
 
     /// A lobby asks for a name only if the player wants another.

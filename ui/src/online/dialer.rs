@@ -91,8 +91,13 @@ impl Dialer {
         }
     }
 
-    /// Someone who was sent a line cannot correct its address or room, but can ask for a new line.
+    /// Puts a failure in terms of what this player can do about it.
     fn explain(&self, error: Error, opening: &Opening) -> Error {
+        let is_guest = || self.services.network.player_id().is_ok_and(|id| id.is_guest());
+        if matches!(error, Error::Rejected(Rejection::RoomFull)) && is_guest() {
+            return Error::RoomFullForGuest;
+        }
+        // Someone who was sent a line cannot correct its address or room, but can ask for a new line.
         if !self.is_relayed {
             return error;
         }

@@ -18,6 +18,9 @@ pub(super) async fn ask(
     if let Some(mode) = setup.activity().offline_mode() {
         console.say(figures::instructions(mode));
     }
+    if let Some(greeting) = setup.greeting() {
+        console.say(greeting);
+    }
     for (index, prompt) in setup.prompts.clone().iter().enumerate() {
         let is_name = matches!(prompt.field, Field::Name | Field::Player(_));
         loop {

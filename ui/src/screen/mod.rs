@@ -40,11 +40,13 @@ pub(crate) async fn run(
     let mut display = Display::new(output, window, theme);
     let shown = show(&mut app, &mut display, events).await;
     display.leave();
-    if let Err(Error::TerminalClosed) = shown {
+    let is_cut_off = matches!(shown, Err(Error::TerminalClosed));
+    if is_cut_off {
         app.page.abandon();
     }
     let (final_lines, outcome) = app.close().await;
-    for line in final_lines {
+    // The seat of a player who is cut off waits, so their score is not final.
+    for line in final_lines.iter().filter(|_| !is_cut_off) {
         output.write(&format!("{line}\n"));
     }
     shown.and(outcome)

@@ -49,32 +49,32 @@ impl<T> Directory<T> {
 
     /// A seat whose player is away leaves a host open, so that they are offered to join it again.
     pub(in crate::lobby) fn is_full_host(&self) -> bool {
-        if !self.is_host {
+        if self.host.is_none() {
             return false;
         }
         let stage = self.rooms.values().next().and_then(|id| Some(self.entries.get(id)?.stage));
         matches!(stage, Some(Stage::Playing(progress)) if progress.presence == BySeat([Presence::Here; 2]))
     }
 
-    /// The names on the seats that `key` has, in any room.
-    pub(in crate::lobby) fn names_of(&self, key: Fingerprint) -> Vec<Name> {
-        let mut names =
-            Vec::from_iter(self.seats_of(key).iter().map(|held| held.player.name.clone()));
-        names.sort_by_cached_key(Name::folded);
-        names.dedup_by_key(|name| name.folded());
-        names
+    pub(in crate::lobby) fn waiting_host(&self) -> Option<&Name> {
+        let host = self.host?;
+        match &self.entries.get(self.rooms.values().next()?)?.players[..] {
+            [waiting] if waiting.ticket.key == host => Some(&waiting.name),
+            _ => None,
+        }
     }
 
-    /// A seat in `room` that waits for `key` to come back, under a name that `is_own`.
+    pub(in crate::lobby) fn has_seat(&self, key: Fingerprint) -> bool {
+        !self.seats_of(key).is_empty()
+    }
+
+    /// A seat in `room` that waits for `key` to come back.
     pub(in crate::lobby) fn own_seat(
         &self,
         key: Fingerprint,
         room: Option<&RoomCode>,
-        is_own: impl Fn(&Name) -> bool,
     ) -> Option<OwnSeat> {
-        let mut seats = self.seats_of(key).into_iter();
-        let held =
-            seats.find(|held| held.is_away && held.room == room && is_own(&held.player.name))?;
+        let held = self.seats_of(key).into_iter().find(|held| held.is_away && held.room == room)?;
         Some(OwnSeat {
             id: held.id,
             name: held.player.name.clone(),

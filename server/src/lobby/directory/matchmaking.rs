@@ -46,14 +46,14 @@ impl<T> Directory<T> {
         }
         if let Wish::Seat(id) = seek.wish {
             return match self.stage_in(room.as_ref(), id) {
-                Some(Stage::Open { .. }) => Ok(Placement::Pair(id)),
+                Some(Stage::Open { .. }) => self.pair(seek, id),
                 _ => Err(Rejection::SeatTaken),
             };
         }
         if self.holds_one_match(room.as_ref()) {
             let Some(&id) = self.rooms.get(&room) else { return Ok(Placement::Open) };
             return match self.stage(id) {
-                Stage::Open { .. } => Ok(Placement::Pair(id)),
+                Stage::Open { .. } => self.pair(seek, id),
                 Stage::Starting => Ok(Placement::Behind(id)),
                 Stage::Playing(_) | Stage::Over(_) => Err(Rejection::RoomFull),
             };
@@ -62,6 +62,13 @@ impl<T> Directory<T> {
             return Ok(Placement::Open);
         }
         Ok(self.oldest_seat_for(seek).map_or(Placement::Open, Placement::Pair))
+    }
+
+    /// At a host, a visitor who waits is waiting for the host, and no other visitor gets that seat.
+    fn pair(&self, seek: &Seek, id: u64) -> Result<Placement, Rejection> {
+        let has_host = self.host.is_none_or(|host| host == seek.player.ticket.key)
+            || self.waiting_host().is_some();
+        if has_host { Ok(Placement::Pair(id)) } else { Err(Rejection::RoomFull) }
     }
 
     /// The match in which `ticket` has a seat.

@@ -31,8 +31,8 @@ const MATCHES_SEARCHED: usize = 64;
 
 /// `T` is the way to reach a match task.
 pub(super) struct Directory<T> {
-    /// A host has one match at a time.
-    is_host: bool,
+    /// The key of the player who hosts, if one does. A host has one match at a time, and plays in it.
+    host: Option<Fingerprint>,
     entries: HashMap<u64, Entry<T>>,
     by_ticket: HashMap<Ticket, u64>,
     /// A guest is in this index twice: by their key, and by their id.
@@ -93,9 +93,9 @@ impl Stage {
 }
 
 impl<T> Directory<T> {
-    pub(super) fn new(is_host: bool) -> Self {
+    pub(super) fn new(host: Option<Fingerprint>) -> Self {
         Self {
-            is_host,
+            host,
             entries: HashMap::new(),
             by_ticket: HashMap::new(),
             by_key: BTreeSet::new(),
@@ -217,7 +217,7 @@ impl<T> Directory<T> {
 
     /// A room has one match at a time, and so has a host. Otherwise there can be any number.
     fn holds_one_match(&self, room: Option<&RoomCode>) -> bool {
-        room.is_some() || self.is_host
+        room.is_some() || self.host.is_some()
     }
 
     /// The seats that `key` can come back to. Those that are known to be empty come first,

@@ -45,7 +45,7 @@ impl Directory<()> {
 
 /// Match `n` seats players `2n` and `2n + 1`.
 fn playing(is_host: bool, rooms: &[&str]) -> Directory<()> {
-    let mut directory = Directory::new(is_host);
+    let mut directory = Directory::new(is_host.then_some(key(2)));
     for (id, room) in (1..).zip(rooms) {
         directory.wait(id.into(), 2 * id, room, None);
         directory.add_player(id.into(), player(2 * id + 1, 2 * id + 1));
@@ -56,7 +56,7 @@ fn playing(is_host: bool, rooms: &[&str]) -> Directory<()> {
 
 #[test]
 fn a_waiting_player_meets_only_their_own_room_and_never_themselves() {
-    let mut directory = Directory::new(false);
+    let mut directory = Directory::new(None);
     directory.wait(1, 1, "otter", None);
     assert_eq!(directory.place(&join(2, " OTTER ")), Ok(Pair(1)));
     assert_eq!(directory.place(&join(2, "")), Ok(Open));
@@ -66,7 +66,7 @@ fn a_waiting_player_meets_only_their_own_room_and_never_themselves() {
 
 #[test]
 fn a_wish_takes_the_oldest_seat_that_one_seat_or_none() {
-    let mut directory = Directory::new(false);
+    let mut directory = Directory::new(None);
     directory.wait(1, 1, "", Some(key(8)));
     directory.wait(2, 2, "", None);
     for (who, wish, expected) in [
@@ -95,7 +95,7 @@ fn a_room_is_counted_but_never_listed_entered_or_watched_without_its_code() {
         (directory.headcount().players(), directory.listing(&None)),
         (3, Listing::default())
     );
-    assert_eq!(directory.own_seat(key(2), None, |_| true), None);
+    assert_eq!(directory.own_seat(key(2), None), None);
     for id in [1, 2] {
         let stranger = Seek { player: player(2, 99), ..wishing(2, Wish::Seat(id)) };
         assert_eq!(directory.place(&stranger), Err(Rejection::SeatTaken));
@@ -206,6 +206,6 @@ fn the_seat_in_a_match_that_is_over_is_given_back_until_its_player_has_had_the_r
     directory.set_stage(1, Stage::Over(BySeat([Presence::Gone, Presence::Away])));
     let again = |who| Seek { player: player(who, 99), ..join(who, "") };
     assert_eq!(directory.place(&again(3)), Ok(Reclaim(1, Seat::Two)));
-    assert_eq!(directory.own_seat(key(3), None, |_| true).map(|seat| seat.id), Some(1));
+    assert_eq!(directory.own_seat(key(3), None).map(|seat| seat.id), Some(1));
     assert_eq!(directory.place(&again(2)), Ok(Open));
 }

@@ -19,7 +19,6 @@ use super::*;
 use crate::{
     config::Config,
     connection::{Greeter, Size},
-    lobby::Seats,
     store::Store,
 };
 use client::{Session, Ssh};
@@ -44,7 +43,8 @@ impl Fixture {
             fingerprint: identity.fingerprint(),
             greeter: Greeter::without_lobby(store.clone(), size),
             store,
-            guests: Guests::new(Seats::none()),
+            waiting_host: tokio::sync::watch::channel(None).1,
+            stopped: CancellationToken::new(),
             screens: Default::default(),
             turns: Default::default(),
             stopping: CancellationToken::new(),

@@ -1,6 +1,9 @@
 //! A form's card: a box for each field, a word of advice or the problem, and the button.
 
-use ratatui_core::{layout::Rect, text::Span};
+use ratatui_core::{
+    text::Span,
+    {layout::Rect, style::Style},
+};
 use ratatui_widgets::paragraph::Paragraph;
 use unicode_width::UnicodeWidthStr;
 
@@ -34,6 +37,9 @@ impl Form {
         let width = card::WIDTH.min(area.width - frame.width);
         let message = match (&self.problem, self.inputs.get(self.focus)) {
             (Some(problem), _) => wrapped(problem, canvas.theme.warning(), width),
+            (None, Some(_)) if let Some(greeting) = self.setup.greeting() => {
+                wrapped(&greeting, Style::new(), width)
+            }
             (None, Some(input)) => wrapped(input.field.advice(), Theme::FAINT, width),
             (None, None) => vec![],
         };
