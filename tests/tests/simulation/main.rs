@@ -11,7 +11,9 @@ mod coverage;
 mod database;
 mod disk;
 mod history;
+mod host;
 mod keys;
+mod machines;
 mod network;
 mod operator;
 mod person;
@@ -135,6 +137,25 @@ fn a_tournaments_points_are_those_told_whatever_its_entrants_and_their_links_do(
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
     let is_enough = seeds(USUAL_TOURNAMENTS).count() as u64 >= USUAL_TOURNAMENTS;
     assert!(!is_enough || !counts.contains(&0), "{MUST_OCCUR:?} came {counts:?} times");
+}
+
+#[test]
+fn no_round_is_lost_with_a_link_at_a_host_and_visitors_play_only_the_host() {
+    let database = Database::new();
+    let mut voided = 0;
+    for seed in seeds(USUAL_TOURNAMENTS) {
+        voided +=
+            run(seed, host::simulate(seed, &database)).unwrap_or_else(|_| panic!("seed {seed}"));
+    }
+    assert!(voided > 0 || env::var("SEEDS").is_ok(), "no link failed in an open round");
+}
+
+#[test]
+fn a_key_on_two_machines_never_records_more_than_were_played() {
+    let databases = [Database::new(), Database::new()];
+    for seed in seeds(machines::USUAL_SEEDS) {
+        assert!(run(seed, machines::simulate(seed, &databases)).is_ok(), "seed {seed}");
+    }
 }
 
 #[test]

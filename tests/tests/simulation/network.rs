@@ -28,6 +28,8 @@ pub(crate) enum Faults {
     /// The faults fit well within the grace time, so they must cost no one anything.
     Mild,
     Harsh,
+    /// For a host's own client, which is on loopback.
+    None,
 }
 
 #[derive(Clone)]
@@ -72,7 +74,11 @@ impl Link {
 
     /// Returns how many faults it caused.
     pub(crate) async fn misbehave(self, kind: Faults, mut rng: Rng) -> usize {
-        let (faults, longest) = if kind == Faults::Mild { (3, 12_000) } else { (7, 50_000) };
+        let (faults, longest) = match kind {
+            Faults::Mild => (3, 12_000),
+            Faults::Harsh => (7, 50_000),
+            Faults::None => return 0,
+        };
         let faults = rng.usize(..=faults);
         for _ in 0..faults {
             let span = rng.choice([300, 3_000, 10_000]).unwrap();
@@ -189,7 +195,7 @@ impl Network for Link {
                 self.dial(dial_time).await
             };
             let stream = dialled.map_err(|error| Error::Connect(address.clone(), error))?;
-            Ok((Box::new(stream) as _, Fingerprint([0; 32])))
+            Ok((Box::new(stream) as _, self.port.key))
         })
     }
 }

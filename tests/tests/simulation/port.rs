@@ -22,6 +22,8 @@ use crate::keys;
 #[derive(Clone)]
 pub(crate) struct Port {
     pub(crate) security: Security,
+    /// The key that clients know the server by.
+    pub(crate) key: Fingerprint,
     streams: watch::Sender<mpsc::Sender<DuplexStream>>,
 }
 
@@ -36,7 +38,11 @@ pub(crate) struct Incoming(mpsc::Receiver<DuplexStream>);
 
 impl Port {
     pub(crate) fn new(security: Security) -> Self {
-        Self { security, streams: watch::Sender::new(mpsc::channel(1).0) }
+        Self {
+            security,
+            key: Fingerprint([0; 32]),
+            streams: watch::Sender::new(mpsc::channel(1).0),
+        }
     }
 
     pub(crate) fn listen(&self) -> Incoming {

@@ -45,8 +45,8 @@ fn the_last_match_is_recorded(
     };
     let recorded = transcript.record_against(opponent);
 
-    // Every visit of this run was told of rounds that the record may have missed. The last may
-    // not have arrived, and a restart can have changed the number, so the lowest is what is owed.
+    // A first meeting starts from the server's count. The last visit's may not have arrived, and a
+    // restart can have changed the number, so the lowest is what is owed.
     let visits = history.visits.iter().filter(|visit| visit.connection.run == transcript.run);
     let rivalries = visits.map(|visit| visit.info.rivalry.unwrap_or_default());
     let rivalry = rivalries.min_by_key(|rivalry| rivalry.rounds()).unwrap();
