@@ -33,11 +33,11 @@ fn a_stream_that_ends_inside_a_frame_is_cut_off() {
 
 #[test]
 fn a_malformed_message_gets_its_reason() {
-    assert!(fault(&[0, 253, 0, 0, 0, 0, 0, 0, 0, 16]).contains("claims more bytes"));
+    assert!(fault(&[8, 253, 0, 0, 0, 0, 0, 0, 0, 16]).contains("claims more bytes"));
     assert!(fault(&[]).contains("claims more bytes"));
     assert!(fault(&[3, 0]).contains("bytes follow"));
-    assert!(fault(&[0, 1, 0xFF]).contains("UTF-8"));
-    assert!(fault(&[0, 1, 0x1B]).contains("control"));
+    assert!(fault(&[8, 1, 0xFF]).contains("UTF-8"));
+    assert!(fault(&[8, 1, 0x1B]).contains("control"));
     assert!(fault(&[1, 1, 1, 10]).contains("1 to 9"));
     assert!(fault(&[99]).contains("variant"));
 }

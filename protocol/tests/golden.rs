@@ -63,14 +63,15 @@ fn openings() {
     let name: Name = "Flor".parse().unwrap();
     let token = Token([0xAB; 16]);
     let room = "otter".parse().ok();
-    let join = |room| Join { name: name.clone(), room, token };
     let seek = |wish| Seek { name: name.clone(), room: None, token, wish };
     let token_hex = "ab".repeat(16);
     let seek_hex = format!("08 04466c6f72 00 {token_hex}");
     let key_hex = "cd".repeat(32);
     for (opening, hex) in [
-        (join(None), format!("0017 00 04466c6f72 00 {token_hex}")),
-        (join(room.clone()), format!("001d 00 04466c6f72 01056f74746572 {token_hex}")),
+        (
+            Seek { name: name.clone(), room: room.clone(), token, wish: Wish::Anyone },
+            format!("001e 08 04466c6f72 01056f74746572 {token_hex} 00"),
+        ),
         (Resume(token), format!("0011 05 {token_hex}")),
         (Watch { room: None, id: None }, "0003 06 00 00".into()),
         (Watch { room, id: Some(70_000) }, "000e 06 01056f74746572 01fc70110100".into()),

@@ -1,7 +1,7 @@
 //! Who sits in a match, and who wants to.
 
 use tictactoe_protocol::{
-    rules::{BySeat, Seat},
+    rules::BySeat,
     text::{Name, RoomCode},
     tls::Fingerprint,
     wire::{Token, Wish},
@@ -28,6 +28,11 @@ impl Player {
     pub(crate) fn is(&self, id: Fingerprint) -> bool {
         self.id == id || self.ticket.key == id
     }
+
+    /// Whether `other` is this player on another client, and so may take their seat back.
+    pub(crate) fn is_same_person(&self, other: &Self) -> bool {
+        self.ticket.key == other.ticket.key && self.name.folded() == other.name.folded()
+    }
 }
 
 /// A match's id, room and players.
@@ -47,7 +52,7 @@ impl Roster {
     }
 }
 
-/// A player's request for a seat, with what the lobby has tried for it so far.
+/// A player's request for a seat.
 #[derive(Clone, Debug)]
 pub(crate) struct Seek {
     pub(crate) player: Player,
@@ -55,25 +60,14 @@ pub(crate) struct Seek {
     pub(crate) wish: Wish,
     /// The id that the player's last opponent knows them by, and may wish to avoid.
     pub(crate) last_id: Fingerprint,
-    /// Whether the request may take back a seat that waits for this player. The wire's Join may
-    /// not.
-    pub(crate) may_reclaim: bool,
-    /// The seats with this player's key, name and room that the request has tried to take back.
-    pub(crate) tried: Vec<(u64, Seat)>,
+    /// Set once a match has turned the player away, after which they take no seat back.
+    pub(crate) is_newcomer: bool,
     /// The id and starting time of an open seat that the player had already, and keeps.
     pub(crate) listed: Option<(u64, Instant)>,
 }
 
 impl Seek {
     pub(crate) const fn new(player: Player, room: Option<RoomCode>, wish: Wish) -> Self {
-        Self {
-            last_id: player.id,
-            player,
-            room,
-            wish,
-            may_reclaim: true,
-            tried: Vec::new(),
-            listed: None,
-        }
+        Self { last_id: player.id, player, room, wish, is_newcomer: false, listed: None }
     }
 }

@@ -1,13 +1,13 @@
 //! The library's public API, with the server in this process.
 #![cfg(test)]
 
-use std::{io::ErrorKind, net::SocketAddr, path::Path};
+use std::{io::ErrorKind, net::SocketAddr, path::Path, time::Duration};
 
 use tempfile::TempDir;
 use tictactoe_protocol::{
     rules::{Match, Seat},
     tls::{Connector, Fingerprint, Identity, any_key},
-    wire::{ClientMessage, Opening, Rejection, ServerMessage, ToServer, Token, preamble},
+    wire::{ClientMessage, Opening, Rejection, ServerMessage, ToServer, Token, Wish, preamble},
 };
 use tictactoe_server::{Audience, Config, Error, ForgetError, Scope, Server, forget};
 use tokio::{net::TcpStream, sync::oneshot, task::JoinHandle};
@@ -59,7 +59,12 @@ impl Running {
 const TOKEN: Token = Token([1; 16]);
 
 fn join(room: &str) -> Opening {
-    Opening::Join { name: Default::default(), room: room.parse().ok(), token: TOKEN }
+    Opening::Seek {
+        name: Default::default(),
+        room: room.parse().ok(),
+        token: TOKEN,
+        wish: Wish::Anyone,
+    }
 }
 
 async fn next_game(connection: &mut ToServer) -> Match {
@@ -126,5 +131,34 @@ async fn the_scope_the_terms_and_the_connection_limit_are_obeyed() {
     let waiting = server.open(&flor, join("otter")).await;
     assert_eq!(waiting.1, ServerMessage::Waiting(terms));
     assert_eq!(server.open(&karla, join("otter")).await.1, rejected(Rejection::ServerFull));
+    server.stop().await;
+}
+
+#[tokio::test]
+async fn a_player_who_has_waited_to_avoid_someone_is_probed_like_any_other() {
+    let (dir, [flor, karla]) =
+        (TempDir::new().unwrap(), [(); 2].map(|()| Identity::generate().unwrap()));
+    let server = Running::start(config(dir.path())).await;
+    let (waiting, _) = server.open(&flor, join("")).await;
+    let wish = Wish::Avoid(flor.fingerprint());
+    let seek = Opening::Seek { name: Default::default(), room: None, token: TOKEN, wish };
+    let mut players = [waiting, server.open(&karla, seek).await.0];
+
+    let mut is_probed = [false; 2];
+    for _ in 0..12 {
+        tokio::time::pause();
+        tokio::time::advance(Duration::from_secs(1)).await;
+        tokio::time::resume();
+        for (player, is_probed) in players.iter_mut().zip(&mut is_probed) {
+            player.send(&ClientMessage::Ping);
+            while !*is_probed {
+                match player.receive().await.unwrap() {
+                    ServerMessage::Pong => break,
+                    message => *is_probed = message == ServerMessage::Probe,
+                }
+            }
+        }
+    }
+    assert_eq!(is_probed, [true; 2]);
     server.stop().await;
 }

@@ -27,15 +27,6 @@ pub enum Opening {
         /// Which opponent.
         wish: Wish,
     },
-    /// Like a [`Seek`](Self::Seek) for anyone, but it takes no seat back.
-    Join {
-        /// What the opponent sees.
-        name: Name,
-        /// Where to look for an opponent. Without it, among the public seats.
-        room: Option<RoomCode>,
-        /// New for each match.
-        token: Token,
-    },
     /// Returns to a seat.
     Resume(Token),
     /// Asks to watch.
@@ -147,7 +138,7 @@ pub enum FromClient {
 /// fields is the format, so variants are only ever appended.
 #[derive(Serialize, Deserialize)]
 enum Tagged {
-    Join(Name, Option<RoomCode>, Token),
+    Retired0(Retired),
     Move(u32, u8, Square),
     Rematch(u32),
     Leave,
@@ -164,13 +155,16 @@ enum Tagged {
     Sit(Token, u64),
 }
 
+/// Holds the place of a tag that is no longer in use. No such message can be decoded.
+#[derive(Serialize, Deserialize)]
+enum Retired {}
+
 impl From<Tagged> for FromClient {
     fn from(tagged: Tagged) -> Self {
         match tagged {
             Tagged::Seek(name, room, token, wish) => {
                 Self::Opening(Opening::Seek { name, room, token, wish })
             }
-            Tagged::Join(name, room, token) => Self::Opening(Opening::Join { name, room, token }),
             Tagged::Resume(token) => Self::Opening(Opening::Resume(token)),
             Tagged::Watch(room, id) => Self::Opening(Opening::Watch { room, id }),
             Tagged::Scores(top) => Self::Opening(Opening::Scores { top }),
@@ -194,7 +188,6 @@ impl From<Opening> for Tagged {
     fn from(opening: Opening) -> Self {
         match opening {
             Opening::Seek { name, room, token, wish } => Self::Seek(name, room, token, wish),
-            Opening::Join { name, room, token } => Self::Join(name, room, token),
             Opening::Resume(token) => Self::Resume(token),
             Opening::Watch { room, id } => Self::Watch(room, id),
             Opening::Scores { top } => Self::Scores(top),

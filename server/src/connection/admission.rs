@@ -52,7 +52,7 @@ impl Admission {
         let (code, wants_to_play) = match opening {
             // The seat's token is proof enough.
             Opening::Resume(_) | Opening::Sit { .. } => return Ok(()),
-            Opening::Join { room, .. } | Opening::Seek { room, .. } => (room.as_ref(), true),
+            Opening::Seek { room, .. } => (room.as_ref(), true),
             Opening::Watch { room, .. } | Opening::Lobby { room } => (room.as_ref(), false),
             Opening::Scores { .. } => (None, false),
         };

@@ -14,7 +14,8 @@ use tictactoe_protocol::{
     text::Name,
     tls::Fingerprint,
     wire::{
-        ClientMessage, FromClient, Rejection, SILENCE_LIMIT, ServerMessage, ToClient, WireError,
+        ClientMessage, FromClient, PROBE_TIME, Rejection, SILENCE_LIMIT, ServerMessage, ToClient,
+        WireError,
     },
 };
 use tokio::{
@@ -64,7 +65,9 @@ pub(crate) struct Peer {
     /// When the connection was ready for the preamble.
     pub(crate) opened: Instant,
     connection: ToClient,
-    heard: Instant,
+    pub(crate) heard: Instant,
+    /// When the answer to a probe is due.
+    probe_deadline: Option<Instant>,
     /// How many more pings and refused messages the peer may send.
     useless: Allowance,
     is_flooding: bool,
@@ -77,6 +80,8 @@ pub(crate) struct Peer {
 /// What came of listening to a peer. A ping has been answered already.
 pub(crate) enum Heard {
     Message(ClientMessage),
+    /// The peer has answered a [probe](Peer::probe).
+    Present,
     /// The connection is dead. The player may come back on another.
     Lost,
     /// The peer broke the rules, and should be [rejected](Peer::reject).
@@ -106,6 +111,7 @@ impl Peer {
             opened,
             connection,
             heard: Instant::now(),
+            probe_deadline: None,
             useless: limits::USELESS_MESSAGES,
             is_flooding: false,
             is_probed: caller.is_probed,
@@ -126,8 +132,13 @@ impl Peer {
         self.connection.send(message);
     }
 
-    /// Asks whether the player is there. If so, they answer with Present.
+    /// Asks whether the player is there, since their machine may have died or gone to sleep. Within
+    /// [`PROBE_TIME`], listening then gives [`Heard::Present`] or [`Heard::Lost`].
     pub(crate) fn probe(&mut self) {
+        if self.probe_deadline.is_some() {
+            return;
+        }
+        self.probe_deadline = Some(Instant::now() + PROBE_TIME);
         if let Some(is_probed) = &self.is_probed {
             is_probed.store(true, Ordering::Relaxed);
         }
@@ -165,7 +176,7 @@ impl Peer {
 
     /// When the peer will have been silent for too long. No timer is set: the owner must poll again by then.
     pub(crate) fn deadline(&self) -> Instant {
-        self.heard + SILENCE_LIMIT
+        self.probe_deadline.unwrap_or(self.heard + SILENCE_LIMIT)
     }
 
     pub(crate) fn poll(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Heard> {
@@ -182,6 +193,9 @@ impl Peer {
             }
             Poll::Ready(Ok(FromClient::Message(message))) => {
                 self.heard = now;
+                if message == ClientMessage::Present && self.probe_deadline.take().is_some() {
+                    return Poll::Ready(Heard::Present);
+                }
                 if message == ClientMessage::Ping {
                     self.answer_useless(&ServerMessage::Pong);
                 }
@@ -216,6 +230,17 @@ impl Peer {
         }
     }
 
+    /// Probes a peer who is not playing, and waits for the answer.
+    pub(crate) async fn confirm_presence(&mut self) -> Result<(), Departure> {
+        self.probe();
+        loop {
+            match self.listen().await {
+                Heard::Present => return Ok(()),
+                heard => self.handle_idle(heard)?,
+            }
+        }
+    }
+
     /// Like [`listen`](Self::listen), for a peer who is not playing. All that the peer says before
     /// `awaited` is dealt with here.
     pub(crate) async fn listen_for(&mut self, awaited: &ClientMessage) -> Result<(), Departure> {
@@ -232,7 +257,7 @@ impl Peer {
         match heard {
             Heard::Message(ClientMessage::Leave) | Heard::Lost => return Err(Departure::Left),
             Heard::Violation(reason) => return Err(Departure::Rejected(reason)),
-            Heard::Message(ClientMessage::Ping) => {}
+            Heard::Message(ClientMessage::Ping) | Heard::Present => {}
             Heard::Message(_) => self.refuse(Refusal::NotAsked),
         }
         Ok(())

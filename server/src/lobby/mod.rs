@@ -209,10 +209,6 @@ impl Lobby {
                 let player = self.player(&peer, name, token);
                 self.seek(*peer, Seek::new(player, room, wish));
             }
-            Opening::Join { name, room, token } => {
-                let seek = Seek::new(self.player(&peer, name, token), room, Wish::Anyone);
-                self.seek(*peer, Seek { may_reclaim: false, ..seek });
-            }
             Opening::Resume(token) => self.resume(peer, token),
             Opening::Sit { .. } => peer.reject(Rejection::SeatGone),
             Opening::Watch { room, id } => self.watch(peer, room, id),
@@ -277,14 +273,8 @@ impl Lobby {
             Err(reason) => return seeker.peer.reject(reason),
         };
         // Every sleeper ahead takes a probe's time, and the client must not give up meanwhile.
-        let is_held_up = matches!(
-            placement,
-            Placement::Pair(_) | Placement::ReclaimSoon(_) | Placement::Behind(_)
-        ) && seeker.peer.opened.elapsed() >= PROBE_TIME;
-        let status = *self.status.borrow();
-        if is_held_up && let Err(departure) = seeker.keep_waiting(self.context.config.terms, status)
-        {
-            return seeker.peer.dismiss(departure);
+        if placement != Placement::Open && seeker.peer.opened.elapsed() >= PROBE_TIME {
+            seeker.tell_to_wait(self.context.config.terms, *self.status.borrow());
         }
         self.send_to(placement, seeker);
     }
@@ -292,34 +282,22 @@ impl Lobby {
     /// A seat keeps its own place, so only a newcomer can find the server full.
     fn placement(&self, peer: &Peer, seek: &Seek) -> Result<Placement, Rejection> {
         let placement = self.directory.borrow().place(seek)?;
-        if !matches!(
-            placement,
-            Placement::Return(_) | Placement::Reclaim(..) | Placement::ReclaimSoon(_)
-        ) {
+        if !matches!(placement, Placement::Return(_)) {
             self.grant(peer, Role::Player)?;
         }
         Ok(placement)
     }
 
-    fn send_to(&mut self, placement: Placement, mut seeker: Box<Seeker>) {
+    fn send_to(&mut self, placement: Placement, seeker: Box<Seeker>) {
         let id = match placement {
             Placement::Open => return self.open_seat(seeker),
-            Placement::Pair(id)
-            | Placement::Return(id)
-            | Placement::Reclaim(id, _)
-            | Placement::ReclaimSoon(id)
-            | Placement::Behind(id) => id,
+            Placement::Pair(id) | Placement::Return(id) => id,
         };
         let slot = match self.reserve(id) {
             Ok(slot) => slot,
             Err(Unreachable::Busy) => return seeker.peer.reject(Rejection::ServerFull),
             Err(Unreachable::Ended) => return self.look_again(seeker),
         };
-        if let Placement::Reclaim(_, seat) = placement {
-            seeker.seek.tried.push((id, seat));
-            slot.send(Box::new(Delivery::Claim(seat, seeker)));
-            return;
-        }
         if placement == Placement::Pair(id) {
             self.update(|directory| {
                 directory.add_player(id, seeker.seek.player.clone());

@@ -4,7 +4,6 @@
 //! the second comes, then `playing`: the `referee` makes every decision, and `seating` says whose
 //! connection has which seat.
 
-mod claims;
 mod connections;
 mod playing;
 mod referee;
@@ -93,10 +92,8 @@ pub(crate) type Inbox = mpsc::Sender<Box<Delivery>>;
 
 /// From the lobby or a tournament to a match task.
 pub(crate) enum Delivery {
-    /// The second player, or one who has asked for this match before with the same token.
+    /// The second player, or someone who may have a seat here.
     Seeker(Box<Seeker>),
-    /// A player who wants this seat back under a new token.
-    Claim(Seat, Box<Seeker>),
     Resume(Box<Peer>, Ticket),
     Watcher(Box<Peer>),
     Removal(Removal),
@@ -179,7 +176,7 @@ impl MatchTask {
         self.inbox.close();
         while let Ok(delivery) = self.inbox.try_recv() {
             match *delivery {
-                Delivery::Seeker(seeker) | Delivery::Claim(_, seeker) => unseated.push(*seeker),
+                Delivery::Seeker(seeker) => unseated.push(*seeker),
                 Delivery::Resume(peer, _) => peer.reject(Rejection::SeatGone),
                 Delivery::Watcher(peer) => peer.reject(Rejection::NoMatch),
                 Delivery::Removal(removal) => {

@@ -129,7 +129,8 @@ impl Playing {
     /// Deadlines move later with every message, and resetting the timer each time would be costly.
     /// So a running timer is only moved to an earlier time, and it may fire before anything is due.
     fn set_timer(&self, timer: Pin<&mut Sleep>) {
-        let due = self.seating.deadline().into_iter().chain(self.referee.deadline()).min();
+        let due =
+            self.seating.connections.deadline().into_iter().chain(self.referee.deadline()).min();
         let due = due.unwrap_or_else(|| Instant::now() + limits::SAVE_TIME);
         if timer.is_elapsed() || due < timer.deadline() {
             timer.reset(due);
@@ -152,7 +153,7 @@ impl Playing {
         self.referee.advance(now);
         match input {
             Input::Player(seat, heard) => self.hear(seat, heard, now),
-            Input::Delivery(delivery) => self.receive(delivery, now, task),
+            Input::Delivery(delivery) => self.receive(delivery, task),
             Input::Saved(is_saved) => {
                 self.receipt = None;
                 self.referee.saved(is_saved);
@@ -160,14 +161,13 @@ impl Playing {
             Input::Stop if matches!(task.stakes, Stakes::Points(_)) => self.referee.complete(),
             Input::Timer | Input::Stop => {}
         }
-        self.seating.settle_claims(&mut self.referee, now);
+        self.seating.settle_claims(&mut self.referee);
         self.save(task);
     }
 
-    fn receive(&mut self, delivery: Delivery, now: Instant, task: &MatchTask) {
+    fn receive(&mut self, delivery: Delivery, task: &MatchTask) {
         match delivery {
             Delivery::Seeker(seeker) => self.seating.receive(seeker, &mut self.referee),
-            Delivery::Claim(seat, seeker) => self.seating.claim(seat, seeker, now),
             Delivery::Resume(peer, ticket) => self.seating.resume(*peer, ticket, &mut self.referee),
             Delivery::Watcher(peer) => self.seating.add_watcher(*peer, &self.referee),
             Delivery::Removal(removal) => {
@@ -181,19 +181,17 @@ impl Playing {
     fn hear(&mut self, seat: Seat, heard: Heard, now: Instant) {
         let verdict = match heard {
             Heard::Message(ClientMessage::Say(phrase)) => return self.pass_on(seat, phrase, now),
+            Heard::Present => {
+                self.seating.refuse_claim(seat);
+                self.referee.hear(seat, &ClientMessage::Ping)
+            }
+            // An answer to no probe costs what a ping does.
             Heard::Message(ClientMessage::Present) => {
-                // One answer can settle several probes, so a spare answer is no fault, and costs
-                // what a ping does.
-                if !self.seating.refuse_claims(seat) {
-                    self.seating.connections.answer_useless(seat, &ServerMessage::Pong);
-                }
+                self.seating.connections.answer_useless(seat, &ServerMessage::Pong);
                 self.referee.hear(seat, &ClientMessage::Ping)
             }
             Heard::Message(message) => self.referee.hear(seat, &message),
-            Heard::Lost => {
-                self.seating.connections.players[seat] = None;
-                return self.referee.disconnect(seat);
-            }
+            Heard::Lost => return self.seating.lose(seat, &mut self.referee),
             Heard::Violation(reason) => {
                 if let Some(peer) = self.seating.connections.players[seat].take() {
                     peer.reject(reason);

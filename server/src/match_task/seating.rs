@@ -1,4 +1,8 @@
-//! Who has which seat of a match: seating players and watchers, and giving a seat back.
+//! Who has which seat of a match, and who watches.
+//!
+//! There are two ways back to a seat. Whoever has its token replaces its connection at once.
+//! Whoever has only its key and name makes a *claim*, which wins if the seat is empty or its
+//! connection fails a probe.
 
 use std::sync::Arc;
 
@@ -12,7 +16,6 @@ use tracing::info;
 
 use super::{
     Report, Seeker,
-    claims::Claims,
     connections::Connections,
     referee::{Presence, Referee},
 };
@@ -31,7 +34,8 @@ pub(super) struct Seating {
     terms: Terms,
     /// When the connection was opened that brought each seat's token, unless that was before a restart.
     token_since: BySeat<Option<Instant>>,
-    claims: Claims,
+    /// Who waits for the seat's connection to be probed.
+    claims: BySeat<Option<Box<Seeker>>>,
     /// A seat keeps its place while its player is away, so that a full server still lets them back.
     places: BySeat<Place>,
 }
@@ -50,7 +54,7 @@ impl Seating {
             rivalry,
             terms,
             token_since: BySeat::default(),
-            claims: Claims::default(),
+            claims: BySeat::default(),
             places,
         }
     }
@@ -61,12 +65,22 @@ impl Seating {
         self.seat(seat, peer, referee);
     }
 
-    /// A Seek is repeated with the same token if its answer was lost.
     pub(super) fn receive(&mut self, seeker: Box<Seeker>, referee: &mut Referee) {
-        let ticket = seeker.seek.player.ticket;
-        match self.seat_of(ticket) {
-            Some(_) => self.resume(seeker.peer, ticket, referee),
-            None => self.reports.push(Report::Redirect(seeker)),
+        let player = &seeker.seek.player;
+        // A Seek is repeated with the same token if its answer was lost.
+        if self.seat_of(player.ticket).is_some() {
+            return self.resume(seeker.peer, seeker.seek.player.ticket, referee);
+        }
+        let own_seats = Seat::ALL.into_iter().filter(|&seat| {
+            referee.presence()[seat] != Presence::Gone
+                && self.roster.players[seat].is_same_person(player)
+        });
+        // One person can have both seats, and is then likelier to have lost the quieter one.
+        let last_heard =
+            |&seat: &Seat| self.connections.players[seat].as_ref().map(|peer| peer.heard);
+        match own_seats.min_by_key(last_heard) {
+            Some(seat) => self.claim(seat, seeker),
+            None => self.turn_away(seeker),
         }
     }
 
@@ -94,7 +108,7 @@ impl Seating {
         self.places[seat].hand_over(&peer.place);
         self.introduce(&mut peer, Some(seat), referee);
         self.connections.players[seat] = Some(peer);
-        self.refuse_claims(seat);
+        self.refuse_claim(seat);
     }
 
     fn introduce(&self, peer: &mut Peer, seat: Option<Seat>, referee: &Referee) {
@@ -114,53 +128,64 @@ impl Seating {
         }
     }
 
-    /// A seat whose player is there is never taken, so a connection in it is probed first.
-    pub(super) fn claim(&mut self, seat: Seat, seeker: Box<Seeker>, now: Instant) {
-        // A request can outlive its client, while it waits behind a probe or in the network. It must
-        // not take the seat from the client that was started in its place.
-        let is_stale = Some(seeker.peer.opened) < self.token_since[seat];
-        if is_stale || self.claims.is_full() {
-            return self.reports.push(Report::Redirect(seeker));
+    fn claim(&mut self, seat: Seat, seeker: Box<Seeker>) {
+        // A request can outlive its client, while it waits behind a probe or in the network. So of
+        // two clients, the one that connected later is the one that counts.
+        let rival_since = self.claims[seat].as_ref().map(|rival| rival.peer.opened);
+        if Some(seeker.peer.opened) < rival_since.max(self.token_since[seat]) {
+            return self.turn_away(seeker);
         }
         if let Some(holder) = &mut self.connections.players[seat] {
             holder.probe();
         }
-        self.claims.add(seat, seeker, now);
+        let ticket = seeker.seek.player.ticket;
+        if let Some(rival) = self.claims[seat].replace(seeker)
+            && rival.seek.player.ticket != ticket
+        {
+            self.turn_away(rival);
+        }
     }
 
-    /// Sends everyone who wants `seat` back to the lobby. Returns whether anyone did.
-    pub(super) fn refuse_claims(&mut self, seat: Seat) -> bool {
-        let before = self.reports.len();
-        self.reports.extend(self.claims.take_all(seat).map(Report::Redirect));
-        self.reports.len() > before
+    pub(super) fn refuse_claim(&mut self, seat: Seat) {
+        if let Some(seeker) = self.claims[seat].take() {
+            self.turn_away(seeker);
+        }
     }
 
-    /// Gives each seat whose player is not there to its oldest claim.
-    pub(super) fn settle_claims(&mut self, referee: &mut Referee, now: Instant) {
+    fn turn_away(&mut self, mut seeker: Box<Seeker>) {
+        seeker.seek.is_newcomer = true;
+        self.reports.push(Report::Redirect(seeker));
+    }
+
+    /// The connection in `seat` is dead.
+    pub(super) fn lose(&mut self, seat: Seat, referee: &mut Referee) {
+        if let Some(peer) = self.connections.players[seat].take()
+            && self.claims[seat].is_some()
+        {
+            peer.reject(Rejection::SeatGone);
+        }
+        referee.disconnect(seat);
+    }
+
+    /// Gives each empty seat to whoever claims it.
+    pub(super) fn settle_claims(&mut self, referee: &mut Referee) {
         for seat in Seat::ALL {
             if referee.presence()[seat] == Presence::Gone {
-                self.refuse_claims(seat);
+                self.refuse_claim(seat);
+            } else if self.connections.players[seat].is_none()
+                && let Some(seeker) = self.claims[seat].take()
+            {
+                self.give_back(seat, seeker, referee);
             }
-        }
-        while let Some((seat, seeker)) =
-            self.claims.take_granted(now, |seat| self.connections.players[seat].is_none())
-        {
-            self.give_back(seat, seeker, referee);
         }
     }
 
     fn give_back(&mut self, seat: Seat, seeker: Box<Seeker>, referee: &mut Referee) {
-        if let Some(old) = self.connections.players[seat].take() {
-            old.reject(Rejection::SeatGone);
-            referee.disconnect(seat);
-        }
         // The others see the player go and come back, even if both happen in this one step.
         if referee.has_news() && !referee.is_saving() && referee.game().ending().is_none() {
             self.connections.tell(&ServerMessage::View(referee.view()));
         }
-        if !referee.reconnect(seat) {
-            return self.reports.push(Report::Redirect(seeker));
-        }
+        referee.reconnect(seat);
         let id = self.roster.players[seat].id;
         info!(
             connection = seeker.peer.id,
@@ -184,8 +209,8 @@ impl Seating {
         }
         for seat in Seat::ALL.into_iter().filter(|&seat| self.roster.players[seat].is(key)) {
             referee.remove(seat);
-            let claimants = self.claims.take_all(seat).map(|seeker| seeker.peer);
-            for peer in claimants.chain(self.connections.players[seat].take()) {
+            let claimant = self.claims[seat].take().map(|seeker| seeker.peer);
+            for peer in claimant.into_iter().chain(self.connections.players[seat].take()) {
                 peer.reject(Rejection::Removed);
             }
         }
@@ -201,10 +226,5 @@ impl Seating {
                 tokio::spawn(peer.close());
             }
         }
-    }
-
-    /// When there is next something to do, if nothing is heard.
-    pub(super) fn deadline(&self) -> Option<Instant> {
-        self.connections.deadline().into_iter().chain(self.claims.deadline()).min()
     }
 }

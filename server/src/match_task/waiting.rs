@@ -2,12 +2,11 @@
 
 use std::{mem, time::Duration};
 
-use futures_util::FutureExt;
 use tictactoe_protocol::{
     rules::BySeat,
-    wire::{ClientMessage, PROBE_TIME, Rejection, ServerMessage, Status, Terms, Wish},
+    wire::{Rejection, ServerMessage, Status, Terms, Wish},
 };
-use tokio::time::{Instant, sleep_until, timeout};
+use tokio::time::{Instant, sleep_until};
 use tracing::info;
 
 use super::{Delivery, MatchTask, Seeker};
@@ -24,22 +23,34 @@ pub(super) async fn wait(
     mut first: Seeker,
     unseated: &mut Vec<Seeker>,
 ) -> Option<BySeat<Seeker>> {
-    let departure = match until_second(task, &mut first).await {
-        Ok(Some(second)) => match probe(task, &mut first).await {
-            Ok(()) => return Some(BySeat([first, second])),
-            Err(departure) => {
-                unseated.push(second);
-                departure
-            }
-        },
-        Ok(None) => {
-            unseated.push(first);
-            return None;
-        }
-        Err(departure) => departure,
+    match until_second(task, &mut first).await {
+        Ok(Some(second)) => return confirm_both(task, BySeat([first, second]), unseated).await,
+        Ok(None) => unseated.push(first),
+        Err(departure) => first.dismiss(departure),
+    }
+    None
+}
+
+/// Makes sure that whoever has been waiting is still there. If one is not, the other is put in
+/// `unseated`.
+pub(super) async fn confirm_both(
+    task: &MatchTask,
+    mut pair: BySeat<Seeker>,
+    unseated: &mut Vec<Seeker>,
+) -> Option<BySeat<Seeker>> {
+    let [one, two] = &mut pair.0;
+    let probes = async { tokio::join!(biased; one.confirm_presence(), two.confirm_presence()) };
+    let answers = match task.stop.run_until_cancelled(probes).await {
+        Some((Ok(()), Ok(()))) => return Some(pair),
+        Some((one, two)) => [one, two],
+        None => [Ok(()); 2],
     };
-    info!(connection = first.peer.id, "left the queue");
-    first.peer.dismiss(departure);
+    for (seeker, answer) in pair.0.into_iter().zip(answers) {
+        match answer {
+            Ok(()) => unseated.push(seeker),
+            Err(departure) => seeker.dismiss(departure),
+        }
+    }
     None
 }
 
@@ -54,6 +65,7 @@ async fn until_second(
         task.status.mark_changed();
     }
     first.tell_to_wait(task.terms, *task.status.borrow());
+    let (_, since) = *first.seek.listed.get_or_insert((task.id, began));
     let mut next_status = began + STATUS_PAUSE;
     loop {
         let status_changed = async {
@@ -66,7 +78,7 @@ async fn until_second(
             () = task.stop.cancelled() => return Err(Departure::Left),
             heard = first.peer.listen() => first.peer.handle_idle(heard)?,
             delivery = task.inbox.recv() => match *delivery.ok_or(Departure::Left)? {
-                Delivery::Seeker(seeker) | Delivery::Claim(_, seeker) => {
+                Delivery::Seeker(seeker) => {
                     if seeker.seek.player.ticket != first.seek.player.ticket {
                         return Ok(Some(*seeker));
                     }
@@ -81,9 +93,8 @@ async fn until_second(
                     }
                 }
             },
-            () = sleep_until(began + AVOID_TIME), if is_avoiding => {
+            () = sleep_until(since + AVOID_TIME), if is_avoiding => {
                 first.seek.wish = Wish::Anyone;
-                first.seek.listed = Some((task.id, began));
                 return Ok(None);
             }
             Ok(()) = status_changed => {
@@ -94,29 +105,18 @@ async fn until_second(
     }
 }
 
-/// Makes sure that a player who has been waiting is still there, since their machine may have gone
-/// to sleep.
-async fn probe(task: &MatchTask, first: &mut Seeker) -> Result<(), Departure> {
-    first.peer.probe();
-    let answer = timeout(PROBE_TIME, first.peer.listen_for(&ClientMessage::Present));
-    match task.stop.run_until_cancelled(answer).await {
-        Some(Ok(answer)) => answer,
-        Some(Err(_)) | None => Err(Departure::Left),
-    }
-}
-
 impl Seeker {
-    /// Answers a player who has been held up by a probe, and may be held up by more. Fails if the
-    /// player has gone meanwhile.
-    pub(crate) fn keep_waiting(&mut self, terms: Terms, status: Status) -> Result<(), Departure> {
-        self.tell_to_wait(terms, status);
-        while let Some(heard) = self.peer.listen().now_or_never() {
-            self.peer.handle_idle(heard)?;
-        }
-        Ok(())
+    /// Someone who has only just come needs no probe.
+    async fn confirm_presence(&mut self) -> Result<(), Departure> {
+        if self.is_waiting { self.peer.confirm_presence().await } else { Ok(()) }
     }
 
-    fn tell_to_wait(&mut self, terms: Terms, status: Status) {
+    fn dismiss(self, departure: Departure) {
+        info!(connection = self.peer.id, "left the queue");
+        self.peer.dismiss(departure);
+    }
+
+    pub(crate) fn tell_to_wait(&mut self, terms: Terms, status: Status) {
         if !mem::replace(&mut self.is_waiting, true) {
             self.peer.expect_pings();
             self.peer.send(&ServerMessage::Waiting(terms));

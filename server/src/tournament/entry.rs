@@ -154,7 +154,7 @@ async fn follow(
                     let _ = director.send(Request::Leave(id)).await;
                     return Ok(());
                 }
-                Heard::Message(ClientMessage::Present) if probe.is_some() => {
+                Heard::Present if probe.is_some() => {
                     let _ = probe.take().map(|asker| asker.send(()));
                 }
                 heard => peer.handle_idle(heard)?,

@@ -138,7 +138,7 @@ impl Tournament {
 impl Director {
     fn receive(&mut self, Arrival { mut peer, opening }: Arrival) {
         match opening {
-            Opening::Seek { name, token, .. } | Opening::Join { name, token, .. } => {
+            Opening::Seek { name, token, .. } => {
                 self.invite(*peer, name, token);
             }
             Opening::Sit { token, id } => self.sit(peer, token, id),

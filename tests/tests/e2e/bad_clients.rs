@@ -45,9 +45,9 @@ fn a_bad_first_frame_is_rejected_with_its_reason_in_the_log() {
     unnoticed(|server| {
         for (frame, reason) in [
             (&[0xFF, 0xFF][..], "larger than 2048 bytes"),
-            (&[0, 10, 0, 253, 0, 0, 0, 0, 0, 0, 0, 16], "claims more bytes"),
+            (&[0, 10, 8, 253, 0, 0, 0, 0, 0, 0, 0, 16], "claims more bytes"),
             (&[0, 2, 3, 0], "bytes follow its end"),
-            (&[0, 3, 0, 1, 0x1B], "control"),
+            (&[0, 3, 8, 1, 0x1B], "control"),
             (&[0, 1, 3], "out of place"),
         ] {
             let mut stranger = Raw::greeted(&server.address, &Key::new());

@@ -92,16 +92,11 @@ fn the_late_request_of_a_dead_client_does_not_take_the_seat_from_the_next_one() 
 }
 
 #[test]
-fn a_join_takes_no_seat_back() {
+fn the_retired_join_is_rejected() {
     let server = Server::start(&[]);
-    let (mut one, two) = Raw::pair(&server.address);
-    let key = two.key.clone();
-    drop(two);
-    while !matches!(one.receive().unwrap(), ServerMessage::View(view) if view.away.0[1]) {}
-
-    let join = Opening::Join { name: "Two".parse().unwrap(), room: None, token: Token([1; 16]) };
-    let answer = Raw::opening(&server.address, &key, join).receive();
-    assert!(matches!(answer, Some(ServerMessage::Waiting(_))), "{answer:?}");
+    let mut old = Raw::greeted(&server.address, &Key::new());
+    old.write(&[b"\x00\x17\x00\x04Flor\x00", &[7; 16][..]].concat());
+    assert_eq!(old.receive(), Some(ServerMessage::Rejected(Rejection::BadMessage)));
 }
 
 #[test]

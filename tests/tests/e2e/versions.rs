@@ -24,7 +24,7 @@ fn expect(raw: &mut Raw, start: &str) {
 fn a_client_that_sends_the_documented_bytes_plays() {
     let server = Server::start(&["--turn-time", "0"]);
     let mut flor = Raw::greeted(&server.address, &Key::new());
-    flor.write(&bytes(&format!("0017 00 04466c6f72 00 {}", "ab".repeat(16))));
+    flor.write(&bytes(&format!("0018 08 04466c6f72 00 {} 00", "ab".repeat(16))));
     expect(&mut flor, "0003 00 00 3c");
     expect(&mut flor, "0004 0f");
     let mut karla = server.karla.join(&server.address);

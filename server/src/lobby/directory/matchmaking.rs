@@ -1,16 +1,12 @@
 //! Where an arrival goes.
 
 use tictactoe_protocol::{
-    rules::Seat,
     text::RoomCode,
     wire::{Rejection, Wish},
 };
 
 use super::{Directory, Stage};
 use crate::player::{Seek, Ticket};
-
-/// How many seats with their key and name a player tries to take back before getting a new one.
-const MAX_TRIES: usize = 8;
 
 /// Where a player goes who wants a seat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -19,14 +15,8 @@ pub(in crate::lobby) enum Placement {
     Open,
     /// To this open seat, as its second player.
     Pair(u64),
-    /// Back to the seat that their ticket has.
+    /// To a match in which they may have a seat. If they have none, it sends them back.
     Return(u64),
-    /// To take this seat back, if its player is not there.
-    Reclaim(u64, Seat),
-    /// To a match that is starting, with a seat that they can take back once it has.
-    ReclaimSoon(u64),
-    /// To a room's match that is starting. If it does not start, the room is free after all.
-    Behind(u64),
 }
 
 impl<T> Directory<T> {
@@ -38,11 +28,8 @@ impl<T> Directory<T> {
             return Ok(Placement::Return(id));
         }
         let room = seek.room.clone();
-        if let Some((id, seat)) = self.seat_to_reclaim(seek, room.as_ref()) {
-            return Ok(match self.stage(id) {
-                Stage::Starting => Placement::ReclaimSoon(id),
-                _ => Placement::Reclaim(id, seat),
-            });
+        if let Some(id) = self.match_with_own_seat(seek) {
+            return Ok(Placement::Return(id));
         }
         if let Wish::Seat(id) = seek.wish {
             return match self.stage_in(room.as_ref(), id) {
@@ -54,7 +41,8 @@ impl<T> Directory<T> {
             let Some(&id) = self.rooms.get(&room) else { return Ok(Placement::Open) };
             return match self.stage(id) {
                 Stage::Open { .. } => self.pair(seek, id),
-                Stage::Starting => Ok(Placement::Behind(id)),
+                // If that match does not start, the room is free after all.
+                Stage::Starting => Ok(Placement::Return(id)),
                 Stage::Playing(_) | Stage::Over(_) => Err(Rejection::RoomFull),
             };
         }
@@ -94,18 +82,15 @@ impl<T> Directory<T> {
         }
     }
 
-    fn seat_to_reclaim(&self, seek: &Seek, room: Option<&RoomCode>) -> Option<(u64, Seat)> {
-        if !seek.may_reclaim || seek.tried.len() >= MAX_TRIES {
+    fn match_with_own_seat(&self, seek: &Seek) -> Option<u64> {
+        if seek.is_newcomer {
             return None;
         }
         let held = self.seats_of(seek.player.ticket.key).into_iter().find(|held| {
             let is_wanted = !matches!(seek.wish, Wish::Seat(id) if id != held.id);
-            let is_tried = seek.tried.contains(&(held.id, held.seat));
-            let is_own =
-                held.room == room && held.player.name.folded() == seek.player.name.folded();
-            is_wanted && !is_tried && is_own
+            is_wanted && held.room == seek.room.as_ref() && held.player.is_same_person(&seek.player)
         })?;
-        Some((held.id, held.seat))
+        Some(held.id)
     }
 
     fn oldest_seat_for(&self, seek: &Seek) -> Option<u64> {

@@ -239,7 +239,6 @@ impl<T> Directory<T> {
                     seats.push(HeldSeat {
                         id,
                         room: entry.room.as_ref(),
-                        seat,
                         player,
                         opponent,
                         is_away,
@@ -256,7 +255,6 @@ impl<T> Directory<T> {
 struct HeldSeat<'a> {
     id: u64,
     room: Option<&'a RoomCode>,
-    seat: Seat,
     player: &'a Player,
     opponent: &'a Player,
     is_away: bool,

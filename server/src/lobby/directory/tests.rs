@@ -16,15 +16,7 @@ fn player(key_number: u8, token: u8) -> Player {
 }
 
 fn join(who: u8, room: &str) -> Seek {
-    Seek {
-        player: player(who, who),
-        room: room.parse().ok(),
-        wish: Wish::Anyone,
-        last_id: key(who),
-        may_reclaim: true,
-        tried: vec![],
-        listed: None,
-    }
+    Seek::new(player(who, who), room.parse().ok(), Wish::Anyone)
 }
 
 fn wishing(who: u8, wish: Wish) -> Seek {
@@ -127,13 +119,11 @@ fn resuming_needs_both_the_key_and_the_current_token() {
 fn a_seat_is_tried_once_and_only_by_a_seek_with_its_key_name_and_room() {
     let directory = playing(false, &["otter"]);
     let again = Seek { player: player(3, 99), ..join(3, "otter") };
-    assert_eq!(directory.place(&again), Ok(Reclaim(1, Seat::Two)));
+    assert_eq!(directory.place(&again), Ok(Return(1)));
     let renamed = Player { name: "Other".parse().unwrap(), ..player(3, 99) };
-    for other in [
-        Seek { tried: vec![(1, Seat::Two)], ..again.clone() },
-        Seek { may_reclaim: false, ..again.clone() },
-        Seek { player: renamed, ..again.clone() },
-    ] {
+    for other in
+        [Seek { is_newcomer: true, ..again.clone() }, Seek { player: renamed, ..again.clone() }]
+    {
         assert_eq!(directory.place(&other), Err(Rejection::RoomFull));
     }
     assert_eq!(directory.place(&Seek { room: None, ..again }), Ok(Open));
@@ -146,7 +136,7 @@ fn a_player_whose_match_is_starting_is_not_queued_a_second_time() {
     let again = |who| Seek { player: player(who, 99), ..join(who, "") };
     assert_eq!(
         [2, 3, 4].map(|who| directory.place(&again(who))),
-        [ReclaimSoon(1), ReclaimSoon(1), Open].map(Ok)
+        [Return(1), Return(1), Open].map(Ok)
     );
 }
 
@@ -167,7 +157,7 @@ fn a_room_is_free_once_its_match_is_over_and_the_old_task_cannot_take_it_back() 
     directory.remove(1);
     assert_eq!(directory.place(&join(9, "otter")), Ok(Pair(2)));
     directory.set_stage(2, Stage::Starting);
-    assert_eq!(directory.place(&join(7, "otter")), Ok(Behind(2)));
+    assert_eq!(directory.place(&join(7, "otter")), Ok(Return(2)));
     directory.remove(2);
     assert_eq!(directory.size(), 0);
 }
@@ -205,7 +195,7 @@ fn the_seat_in_a_match_that_is_over_is_given_back_until_its_player_has_had_the_r
     let mut directory = playing(false, &[""]);
     directory.set_stage(1, Stage::Over(BySeat([Presence::Gone, Presence::Away])));
     let again = |who| Seek { player: player(who, 99), ..join(who, "") };
-    assert_eq!(directory.place(&again(3)), Ok(Reclaim(1, Seat::Two)));
+    assert_eq!(directory.place(&again(3)), Ok(Return(1)));
     assert_eq!(directory.own_seat(key(3), None).map(|seat| seat.id), Some(1));
     assert_eq!(directory.place(&again(2)), Ok(Open));
 }

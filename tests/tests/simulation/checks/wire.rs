@@ -46,7 +46,7 @@ impl Stage {
             return Self::Unopened;
         };
         match opening {
-            Opening::Seek { .. } | Opening::Join { .. } | Opening::Resume(_) => Self::Seeking,
+            Opening::Seek { .. } | Opening::Resume(_) => Self::Seeking,
             Opening::Watch { .. } => Self::AskingToWatch,
             Opening::Scores { .. } => Self::ReadingScores,
             Opening::Lobby { .. } => Self::InLobby,
