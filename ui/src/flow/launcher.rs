@@ -15,7 +15,7 @@ use super::{
 };
 use crate::{
     error::Error,
-    online::{Dialer, Invitation, Link, LobbyLink},
+    online::{Dialer, Invitation, Link, LobbyLink, run_match},
     platform::{Host, Level, Services},
     play::{Computer, Event, Game, Recorder},
 };
@@ -79,7 +79,7 @@ impl Launcher {
         Game::start(self.plan.mode(), |mut channels| async move {
             match channels.unless_left(opened).await {
                 Some(Some(Err(error))) => channels.report(Event::Failed(error)).await,
-                Some(_) => link.run(channels).await,
+                Some(_) => run_match(link, channels).await,
                 None => {}
             }
         })

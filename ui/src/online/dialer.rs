@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use fastrand::Rng;
 use tictactoe_protocol::{
     text::{Address, Destination, InviteCode},
     tls::Fingerprint,
@@ -10,9 +11,8 @@ use tictactoe_protocol::{
         preamble,
     },
 };
-use tokio::time::timeout;
+use tokio::time::{sleep, timeout};
 
-use super::backoff::Backoff;
 use crate::{
     error::{ConnectError, Error},
     platform::{Host, KeyCheck, Services, Settings},
@@ -23,18 +23,21 @@ const DIAL_TIME: Duration = Duration::from_secs(10);
 const REDIAL_TIME: Duration = Duration::from_secs(3);
 /// An overloaded server may drop a handshake and accept the next, so a first connection retries.
 const FIRST_ATTEMPTS: u32 = 7;
+const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(2);
 
-/// Opens any number of connections to one server.
+/// Opens connections to one server.
+#[derive(Clone)]
 pub(crate) struct Dialer {
-    pub(super) services: Services,
-    pub(super) backoff: Backoff,
+    services: Services,
     /// Whether a person looks at the lobby that is opened, and so counts among those who are there.
     pub(crate) is_onlooker: bool,
     address: Address,
     trust: Trust,
-    /// Whether the last attempt got through to the server's machine or relay, and found no server there.
-    pub(super) has_server_gone: bool,
     is_relayed: bool,
+    /// The attempts since the last success. The pause before the next grows with them.
+    attempts: u32,
+    rng: Rng,
 }
 
 /// What decides whether the key that a connection meets is the server's.
@@ -49,8 +52,9 @@ enum Trust {
 }
 
 pub(super) struct Opened {
+    /// For the next connection. It trusts only the key that this one met.
+    pub(super) dialer: Dialer,
     pub(super) connection: ToServer,
-    pub(super) key: Fingerprint,
     pub(super) answer: ServerMessage,
 }
 
@@ -58,12 +62,12 @@ impl Dialer {
     pub(crate) fn new(services: Services, server: Destination) -> Self {
         Self {
             services,
-            backoff: Backoff::default(),
             is_onlooker: false,
             address: server.address,
-            has_server_gone: false,
             is_relayed: server.code.is_some(),
             trust: server.code.map_or(Trust::Memory, Trust::Code),
+            attempts: 0,
+            rng: Rng::new(),
         }
     }
 
@@ -77,16 +81,26 @@ impl Dialer {
         Self { trust: Trust::Key(key), ..self }
     }
 
-    /// The first connection.
-    pub(super) async fn connect(&mut self, opening: &Opening) -> Result<Opened, Error> {
+    pub(super) const fn server_key(&self) -> Option<Fingerprint> {
+        let Trust::Key(key) = self.trust else { return None };
+        Some(key)
+    }
+
+    pub(super) const fn reset_backoff(&mut self) {
+        self.attempts = 0;
+    }
+
+    /// Opens the first connection.
+    pub(super) async fn connect(mut self, opening: Opening) -> Result<Opened, Error> {
         loop {
-            match self.attempt(opening, DIAL_TIME).await {
-                Err(Error::Connect(_, ConnectError::Handshake(error)))
-                    if error.is_hangup() && self.backoff.attempts < FIRST_ATTEMPTS => {}
-                outcome => {
-                    self.backoff.reset();
-                    return outcome.map_err(|error| self.explain(error, opening));
+            match self.attempt(&opening, DIAL_TIME).await {
+                Ok((connection, answer)) => {
+                    self.reset_backoff();
+                    return Ok(Opened { dialer: self, connection, answer });
                 }
+                Err(Error::Connect(_, ConnectError::Handshake(error)))
+                    if error.is_hangup() && self.attempts < FIRST_ATTEMPTS => {}
+                Err(error) => return Err(self.explain(error, &opening)),
             }
         }
     }
@@ -119,24 +133,46 @@ impl Dialer {
         }
     }
 
-    /// Tries until a connection is open, or until trying again could not help. The caller sets the time limit.
-    pub(super) async fn reconnect(&mut self, opening: &Opening) -> Result<Opened, Error> {
-        self.has_server_gone = false;
-        loop {
-            match self.attempt(opening, REDIAL_TIME).await {
-                Err(Error::Connect(_, error)) if !matches!(error, ConnectError::Version(_)) => {
-                    self.has_server_gone = self.finds_no_server(&error);
-                }
-                Err(Error::Rejected(Rejection::ServerFull | Rejection::TooSlow)) => {
-                    self.has_server_gone = false;
-                }
-                outcome => return outcome,
+    /// Tries until a connection is open, the `limit` is up, or trying again could not help.
+    pub(super) async fn reconnect(
+        mut self,
+        opening: Opening,
+        limit: Option<Duration>,
+    ) -> Result<Opened, Error> {
+        let mut reason = Error::Lost;
+        let retrying = async {
+            loop {
+                reason = match self.attempt(&opening, REDIAL_TIME).await {
+                    Err(Error::Connect(_, why)) if self.finds_no_server(&why) => Error::Gone,
+                    Err(Error::Connect(_, why)) if !matches!(why, ConnectError::Version(_)) => {
+                        Error::Lost
+                    }
+                    Err(Error::Rejected(Rejection::ServerFull | Rejection::TooSlow)) => Error::Lost,
+                    outcome => return outcome,
+                };
             }
-        }
+        };
+        let outcome = timeout(limit.unwrap_or(Duration::MAX), retrying).await;
+        let (connection, answer) = outcome.unwrap_or(Err(reason))?;
+        Ok(Opened { dialer: self, connection, answer })
     }
 
-    async fn attempt(&mut self, opening: &Opening, dial_time: Duration) -> Result<Opened, Error> {
-        self.backoff.pause().await;
+    /// Waits until the next attempt is due. The pause is random, so that a crowd does not return
+    /// all at once.
+    async fn back_off(&mut self) {
+        if self.attempts > 0 {
+            let longest = LONGEST_PAUSE.min(SHORTEST_PAUSE * (1 << self.attempts.min(8)));
+            sleep(longest.mul_f64(self.rng.f64())).await;
+        }
+        self.attempts = self.attempts.saturating_add(1);
+    }
+
+    async fn attempt(
+        &mut self,
+        opening: &Opening,
+        dial_time: Duration,
+    ) -> Result<(ToServer, ServerMessage), Error> {
+        self.back_off().await;
         let Services { network, memory } = &self.services;
         let (stream, key) = network.connect(&self.address, dial_time, self.key_check()).await?;
         let greeted = timeout(HANDSHAKE_TIME, greet(stream, opening, self.is_onlooker)).await;
@@ -151,7 +187,7 @@ impl Dialer {
         self.trust = Trust::Key(key);
         match answer {
             ServerMessage::Rejected(reason) => Err(Error::Rejected(reason)),
-            answer => Ok(Opened { connection, key, answer }),
+            answer => Ok((connection, answer)),
         }
     }
 

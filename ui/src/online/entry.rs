@@ -18,10 +18,7 @@ use tokio::{
 };
 use tokio_util::task::AbortOnDropHandle;
 
-use super::{
-    dialer::{Dialer, Opened},
-    heartbeat::Heartbeat,
-};
+use super::{Dialer, Link, LinkEvent};
 use crate::{
     error::Error,
     play::Session,
@@ -94,7 +91,7 @@ impl Entry {
         let (sender, events) = mpsc::channel(EVENTS);
         let (ready, readies) = mpsc::channel(1);
         let task = tokio::spawn(async move {
-            if let Err(error) = follow(dialer, seek, readies, &sender).await {
+            if let Err(error) = follow(Link::new(dialer, seek), readies, &sender).await {
                 let _ = sender.send(Err(error)).await;
             }
         });
@@ -242,71 +239,58 @@ pub(crate) fn time_left(stage: Stage<Instant>, now: Instant) -> String {
 
 /// Returns `Ok` once the tournament is over, or the entrant has left.
 async fn follow(
-    mut dialer: Dialer,
-    seek: Opening,
+    mut link: Link,
     mut readies: mpsc::Receiver<()>,
     events: &Events,
 ) -> Result<(), Error> {
-    let mut opened = dialer.connect(&seek).await?;
-    loop {
-        let began = Instant::now();
-        if carry(opened, &mut readies, events).await? {
-            return Ok(());
-        }
-        let _ = events.send(Ok(Event::Lost)).await;
-        dialer.backoff.note_loss(began);
-        let returning = timeout(RETURN_TIME, dialer.reconnect(&seek)).await;
-        opened = returning.map_err(|_| Error::Lost)??;
-    }
-}
-
-/// Returns true when the tournament is over or the entrant has left, and false when the connection is lost.
-async fn carry(
-    opened: Opened,
-    readies: &mut mpsc::Receiver<()>,
-    events: &Events,
-) -> Result<bool, Error> {
-    if opened.answer != ServerMessage::Tournament {
-        return Err(Error::TournamentGone);
-    }
-    let mut connection = Heartbeat::new(opened.connection);
-    connection.send(&ClientMessage::Enter);
+    link.reconnect_time = Some(RETURN_TIME);
+    let mut has_entered = false;
     let mut stage = Stage::Gathering;
     let mut standings = Vec::new();
     while stage != Stage::Over {
-        let received = tokio::select! {
+        let event = tokio::select! {
             biased;
-            received = connection.receive() => received,
+            event = link.next() => event,
             ready = readies.recv() => {
                 if ready.is_none() {
-                    connection.leave().await;
-                    return Ok(true);
+                    link.leave().await;
+                    return Ok(());
                 }
-                connection.send(&ClientMessage::Ready);
+                link.send(&ClientMessage::Ready);
                 continue;
             }
         };
-        match received {
-            Ok(ServerMessage::Part(heard, part)) => {
+        let message = match event {
+            Ok(LinkEvent::Message(message)) => message,
+            Ok(LinkEvent::Lost) => {
+                has_entered = false;
+                standings.clear();
+                let _ = events.send(Ok(Event::Lost)).await;
+                continue;
+            }
+            Err(Error::Rejected(Rejection::Removed)) => return Err(Error::Disqualified),
+            Err(error) => return Err(error),
+        };
+        match (message, link.server_key()) {
+            (ServerMessage::Tournament, _) if !has_entered => {
+                has_entered = true;
+                link.send(&ClientMessage::Enter);
+            }
+            _ if !has_entered => return Err(Error::TournamentGone),
+            (ServerMessage::Part(heard, part), Some(server_key)) => {
                 stage = heard.map(|ms| Instant::now() + Duration::from_millis(ms.into()));
                 let standings = std::mem::take(&mut standings);
-                let event = Event::Part { server_key: opened.key, stage, part, standings };
-                let _ = events.send(Ok(event)).await;
+                let _ = events.send(Ok(Event::Part { server_key, stage, part, standings })).await;
             }
-            Ok(ServerMessage::Placing(row)) if standings.len() < MAX_ENTRANTS => {
+            (ServerMessage::Placing(row), _) if standings.len() < MAX_ENTRANTS => {
                 standings.push(row)
             }
-            Ok(ServerMessage::Probe) => connection.send(&ClientMessage::Present),
             // A second Enter key may come after the pause has ended.
-            Ok(ServerMessage::Refused(_)) => {}
-            Ok(ServerMessage::Rejected(Rejection::Removed)) => return Err(Error::Disqualified),
-            Ok(ServerMessage::Rejected(reason)) => return Err(Error::Rejected(reason)),
-            Ok(_) => return Err(Error::BadServer(WireError::OutOfPlace)),
-            Err(error) if error.is_violation() => return Err(Error::BadServer(error)),
-            Err(_) => return Ok(false),
+            (ServerMessage::Refused(_), _) => {}
+            _ => return Err(Error::BadServer(WireError::OutOfPlace)),
         }
     }
-    Ok(true)
+    Ok(())
 }
 
 #[cfg(test)]

@@ -103,8 +103,8 @@ impl Leaderboard {
 }
 
 /// The first `top` rows, and after them the player's own row if that comes later.
-pub(crate) async fn fetch_scores(mut dialer: Dialer, top: u32) -> Result<Vec<Standing>, Error> {
-    let mut opened = dialer.connect(&Opening::Scores { top }).await?;
+pub(crate) async fn fetch_scores(dialer: Dialer, top: u32) -> Result<Vec<Standing>, Error> {
+    let mut opened = dialer.connect(Opening::Scores { top }).await?;
     let mut rows = Vec::new();
     let mut message = opened.answer;
     loop {
@@ -119,7 +119,7 @@ pub(crate) async fn fetch_scores(mut dialer: Dialer, top: u32) -> Result<Vec<Sta
         let received = timeout(SILENCE_LIMIT, opened.connection.receive()).await;
         message = received
             .unwrap_or(Err(WireError::Silent))
-            .map_err(|error| dialer.error(error.into()))?;
+            .map_err(|error| opened.dialer.error(error.into()))?;
     }
 }
 

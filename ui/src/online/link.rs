@@ -1,129 +1,157 @@
-//! The task that carries a game's messages to and from a server, across lost connections.
+//! A lasting link to a server, which pings when it is quiet and reconnects when it is lost.
 
-use std::time::Duration;
+use std::{future::pending, time::Duration};
 
-use futures_util::future::OptionFuture;
-use tictactoe_protocol::wire::{ClientMessage, Opening, Rejection, ServerMessage, WireError};
+use futures_util::{FutureExt, future::BoxFuture};
+use tictactoe_protocol::{
+    tls::Fingerprint,
+    wire::{
+        ClientMessage, Opening, PING_INTERVAL, SILENCE_LIMIT, ServerMessage, ToServer, WireError,
+    },
+};
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::{
-    backoff::SETTLED,
-    dialer::{Dialer, Opened},
-    heartbeat::Heartbeat,
-};
-use crate::{
-    error::Error,
-    play::{Channels, Event},
-};
+use super::dialer::{Dialer, Opened};
+use crate::error::Error;
 
+/// A connection that lasts this long was a success, and its loss is retried with no pause.
+const SETTLED: Duration = Duration::from_secs(1);
+const CLOSE_TIME: Duration = Duration::from_secs(1);
+
+/// A link works only while [`next`](Self::next) is awaited. To the server, dropping it is a lost
+/// connection.
 pub(crate) struct Link {
-    dialer: Dialer,
     /// What the next connection opens with.
-    opening: Opening,
-    grace: Duration,
-    /// When the turn clock reaches zero. The server only ends a turn when it hears from that
-    /// player, so an extra ping goes out then.
-    time_up: Option<Instant>,
+    pub(crate) opening: Opening,
+    /// How long to try to reconnect. Without a limit, the link never gives up.
+    pub(crate) reconnect_time: Option<Duration>,
+    dialer: Dialer,
+    state: State,
+}
+
+enum State {
+    Dialing(BoxFuture<'static, Result<Opened, Error>>),
+    Open(Box<Heartbeat>),
+    Failed,
+}
+
+pub(crate) enum LinkEvent {
+    /// Anything but a pong, a probe or a rejection, which the link deals with.
+    Message(ServerMessage),
+    /// The link is reconnecting. The next message is the server's answer to the opening.
+    Lost,
 }
 
 impl Link {
-    pub(crate) const fn new(dialer: Dialer, opening: Opening) -> Self {
-        Self { dialer, opening, grace: Duration::ZERO, time_up: None }
+    pub(crate) fn new(dialer: Dialer, opening: Opening) -> Self {
+        let state = State::Dialing(dialer.clone().connect(opening.clone()).boxed());
+        Self { opening, reconnect_time: None, dialer, state }
     }
 
-    pub(crate) async fn run(mut self, mut channels: Channels) {
-        if let Err(error) = self.connect_and_carry(&mut channels).await {
-            channels.report(Event::Failed(error)).await;
+    /// Nothing comes after an error. Cancel safe.
+    pub(crate) async fn next(&mut self) -> Result<LinkEvent, Error> {
+        let event = self.advance().await;
+        if event.is_err() {
+            self.state = State::Failed;
+        }
+        event
+    }
+
+    async fn advance(&mut self) -> Result<LinkEvent, Error> {
+        match &mut self.state {
+            State::Dialing(dialing) => {
+                let Opened { dialer, connection, answer } = dialing.await?;
+                self.dialer = dialer;
+                self.state = State::Open(Box::new(Heartbeat::new(connection)));
+                Ok(LinkEvent::Message(answer))
+            }
+            State::Open(heartbeat) => match heartbeat.receive().await {
+                Ok(ServerMessage::Rejected(reason)) => Err(Error::Rejected(reason)),
+                Ok(message) => Ok(LinkEvent::Message(message)),
+                Err(error) if error.is_violation() => Err(Error::BadServer(error)),
+                Err(_) => {
+                    if heartbeat.opened.elapsed() >= SETTLED {
+                        self.dialer.reset_backoff();
+                    }
+                    // Even with no time to return, the server may not have noticed the loss yet.
+                    let limit = self.reconnect_time.map(|time| time.max(SETTLED));
+                    let dialing = self.dialer.clone().reconnect(self.opening.clone(), limit);
+                    self.state = State::Dialing(dialing.boxed());
+                    Ok(LinkEvent::Lost)
+                }
+            },
+            State::Failed => pending().await,
         }
     }
 
-    async fn connect_and_carry(&mut self, channels: &mut Channels) -> Result<(), Error> {
-        let Some(opened) = channels.unless_left(self.dialer.connect(&self.opening)).await else {
-            return Ok(());
-        };
-        let mut opened = opened?;
-        if opened.answer == ServerMessage::Tournament {
-            return Err(Error::Tournament);
+    /// Queues `message`, or drops it if there is no connection just now.
+    pub(crate) fn send(&mut self, message: &ClientMessage) {
+        if let State::Open(heartbeat) = &mut self.state {
+            heartbeat.send(message);
         }
-        channels.report(Event::Connected(opened.key)).await;
+    }
+
+    pub(crate) const fn is_connected(&self) -> bool {
+        matches!(self.state, State::Open(_))
+    }
+
+    /// The server's key, which is known once a message has come.
+    pub(crate) const fn server_key(&self) -> Option<Fingerprint> {
+        self.dialer.server_key()
+    }
+
+    /// Says `Leave` if there is a connection, and closes it.
+    pub(crate) async fn leave(mut self) {
+        self.send(&ClientMessage::Leave);
+        if let State::Open(heartbeat) = self.state {
+            let _ = timeout(CLOSE_TIME, heartbeat.connection.close()).await;
+        }
+    }
+}
+
+/// One connection, and the times that say when to ping and when to give it up.
+struct Heartbeat {
+    connection: ToServer,
+    opened: Instant,
+    heard: Instant,
+    sent: Instant,
+    pinged: Instant,
+}
+
+impl Heartbeat {
+    fn new(connection: ToServer) -> Self {
+        let now = Instant::now();
+        Self { connection, opened: now, heard: now, sent: now, pinged: now }
+    }
+
+    fn send(&mut self, message: &ClientMessage) {
+        self.connection.send(message);
+        self.sent = Instant::now();
+    }
+
+    /// Waits for the next message that is no pong and no probe. Cancel safe.
+    async fn receive(&mut self) -> Result<ServerMessage, WireError> {
         loop {
-            let began = Instant::now();
-            match self.carry(opened, channels).await {
-                Ok(()) => return Ok(()),
-                Err(error) if error.is_violation() => return Err(Error::BadServer(error)),
-                Err(_) => channels.report(Event::LinkLost).await,
-            }
-            self.dialer.backoff.note_loss(began);
-            match channels.unless_left(self.reconnect()).await {
-                Some(again) => opened = again?,
-                None => return Ok(()),
-            }
-        }
-    }
-
-    async fn reconnect(&mut self) -> Result<Opened, Error> {
-        let returning = self.dialer.reconnect(&self.opening);
-        // Even with no grace, the server may not have noticed the loss yet.
-        match timeout(self.grace.max(SETTLED), returning).await {
-            Err(_) if self.dialer.has_server_gone => Err(Error::Gone),
-            Err(_) => Err(Error::Lost),
-            Ok(Err(Error::Rejected(Rejection::NoMatch))) => Err(Error::MissedTheEnd),
-            Ok(outcome) => outcome,
-        }
-    }
-
-    /// Returns `Ok` once the game has nothing more to say or hear.
-    async fn carry(&mut self, opened: Opened, channels: &mut Channels) -> Result<(), WireError> {
-        let mut connection = Heartbeat::new(opened.connection);
-        let mut is_on = self.pass_on(opened.answer, channels).await;
-        while is_on {
+            // Any message shows that its sender is there, so a ping is due only if one side has been quiet.
+            let ping_at = self.sent.min(self.heard.max(self.pinged)) + PING_INTERVAL;
             tokio::select! {
                 biased;
-                intent = channels.intents.recv() => match intent {
-                    Some(message) => connection.send(&message),
-                    None => break,
-                },
-                received = connection.receive() => match received? {
-                    ServerMessage::Probe => connection.send(&ClientMessage::Present),
-                    message => is_on = self.pass_on(message, channels).await,
-                },
-                Some(()) = OptionFuture::from(self.time_up.map(sleep_until)) => {
-                    self.time_up = None;
-                    connection.send(&ClientMessage::Ping);
-                }
-            }
-        }
-        connection.leave().await;
-        Ok(())
-    }
-
-    /// Hands a message to the game, noting what a reconnection will need. Returns whether more will come.
-    async fn pass_on(&mut self, message: ServerMessage, channels: &Channels) -> bool {
-        let mut is_on = true;
-        match &message {
-            ServerMessage::Waiting(terms) => self.grace = terms.grace(),
-            ServerMessage::Seated(info) => {
-                self.grace = info.terms.grace();
-                match &mut self.opening {
-                    // From here on, a server that has forgotten the seat must not start a new match.
-                    &mut Opening::Seek { token, .. } => self.opening = Opening::Resume(token),
-                    Opening::Watch { id, .. } => *id = Some(info.id),
-                    _ => {}
-                }
-            }
-            ServerMessage::View(view) => {
-                is_on = view.game.ending().is_none();
-                self.time_up = match view.clock_ms {
-                    Some(ms) if view.clock_runs() => {
-                        Some(Instant::now() + Duration::from_millis(u64::from(ms) + 1))
+                received = self.connection.receive() => {
+                    self.heard = Instant::now();
+                    match received? {
+                        ServerMessage::Pong => {}
+                        ServerMessage::Probe => self.send(&ClientMessage::Present),
+                        message => return Ok(message),
                     }
-                    _ => None,
-                };
+                }
+                () = sleep_until(ping_at.min(self.heard + SILENCE_LIMIT)) => {
+                    if self.heard.elapsed() >= SILENCE_LIMIT {
+                        return Err(WireError::Silent);
+                    }
+                    self.send(&ClientMessage::Ping);
+                    self.pinged = self.sent;
+                }
             }
-            ServerMessage::Rejected(_) => is_on = false,
-            _ => {}
         }
-        channels.report(Event::Message(message)).await;
-        is_on
     }
 }

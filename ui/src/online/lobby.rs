@@ -1,91 +1,200 @@
-//! Follows a server's lobby, across lost connections, until the link is dropped.
+//! A server's lobby: following it, and its list for both front ends and as JSON.
 
-use std::{convert::Infallible, mem};
+use std::{mem, time::Duration};
 
+use serde::Serialize;
 use tictactoe_protocol::{
+    rules::Seat,
     text::RoomCode,
-    wire::{Opening, ServerMessage, WireError},
+    wire::{
+        LiveMatch, MAX_LISTED, OpenSeat, Opening, OwnSeat, ServerMessage, Standing, Status,
+        WireError,
+    },
 };
-use tokio::{sync::mpsc, time::Instant};
-use tokio_util::task::AbortOnDropHandle;
+use tokio::time::Instant;
 
-use super::{
-    Listing,
-    dialer::{Dialer, Opened},
-    heartbeat::Heartbeat,
-};
-use crate::error::Error;
+use super::{Dialer, Link, LinkEvent};
+use crate::{error::Error, play::distinct};
+
+/// Far more than a server sends, and still a bound.
+const MAX_ROWS: usize = 10 * MAX_LISTED;
+
+/// Follows a lobby until it is dropped.
+pub(crate) struct LobbyLink {
+    link: Box<Link>,
+    /// The rows that have come since the last whole list.
+    partial: Listing,
+}
 
 pub(crate) enum LobbyEvent {
     Listing(Listing),
-    /// The link is being restored. The next listing shows that the link is back.
+    /// The link is reconnecting. The next listing shows that it is back.
     Lost,
-}
-
-type Events = mpsc::Sender<Result<LobbyEvent, Error>>;
-
-pub(crate) struct LobbyLink {
-    events: mpsc::Receiver<Result<LobbyEvent, Error>>,
-    _task: AbortOnDropHandle<()>,
 }
 
 impl LobbyLink {
     /// Follows only `room`, or without a room all that is public.
     pub(crate) fn start(dialer: Dialer, room: Option<RoomCode>) -> Self {
-        let (sender, events) = mpsc::channel(1);
-        let task = tokio::spawn(async move {
-            let Err(error) = follow(dialer, Opening::Lobby { room }, &sender).await;
-            let _ = sender.send(Err(error)).await;
-        });
-        Self { events, _task: AbortOnDropHandle::new(task) }
+        let link = Box::new(Link::new(dialer, Opening::Lobby { room }));
+        Self { link, partial: Listing::default() }
     }
 
-    /// Nothing comes after an error. Cancelling the wait loses nothing.
+    /// Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<LobbyEvent, Error> {
-        match self.events.recv().await {
-            Some(event) => event,
-            None => std::future::pending().await,
-        }
-    }
-}
-
-async fn follow(
-    mut dialer: Dialer,
-    opening: Opening,
-    events: &Events,
-) -> Result<Infallible, Error> {
-    let mut opened = dialer.connect(&opening).await?;
-    loop {
-        let began = Instant::now();
-        pass_on_listings(opened, events).await?;
-        let _ = events.send(Ok(LobbyEvent::Lost)).await;
-        dialer.backoff.note_loss(began);
-        opened = dialer.reconnect(&opening).await?;
-    }
-}
-
-/// Returns `Ok` when the connection is lost.
-async fn pass_on_listings(opened: Opened, events: &Events) -> Result<(), Error> {
-    let mut connection = Heartbeat::new(opened.connection);
-    let mut received: Result<_, WireError> = Ok(opened.answer);
-    let mut listing = Listing::default();
-    loop {
-        match received {
-            Ok(ServerMessage::Status(status)) => {
-                listing.status = status;
-                let _ = events.send(Ok(LobbyEvent::Listing(mem::take(&mut listing)))).await;
-            }
-            Ok(ServerMessage::Rejected(reason)) => return Err(Error::Rejected(reason)),
-            // A server need not count onlookers.
-            Ok(ServerMessage::Refused(_)) => {}
-            Ok(row) => {
-                if !listing.add(row, Instant::now()) {
-                    return Err(Error::BadServer(WireError::OutOfPlace));
+        loop {
+            match self.link.next().await? {
+                LinkEvent::Message(ServerMessage::Status(status)) => {
+                    let listing = Listing { status, ..mem::take(&mut self.partial) };
+                    return Ok(LobbyEvent::Listing(listing));
+                }
+                // A server need not count onlookers.
+                LinkEvent::Message(ServerMessage::Refused(_)) => {}
+                LinkEvent::Message(row) => self.partial.add(row).map_err(Error::BadServer)?,
+                LinkEvent::Lost => {
+                    self.partial = Listing::default();
+                    return Ok(LobbyEvent::Lost);
                 }
             }
-            Err(error) if error.is_violation() => return Err(Error::BadServer(error)),
-            Err(_) => return Ok(()),
         }
-        received = connection.receive().await;
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Listing {
+    pub(crate) status: Status,
+    /// In the server's order: the player's own seat, the open seats, the matches.
+    pub(crate) rows: Vec<Row>,
+    pub(crate) top: Vec<Standing>,
+}
+
+/// Something to choose in the lobby.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Row {
+    Own(OwnSeat),
+    /// With the time at which its `seconds` were true.
+    Open(OpenSeat, Instant),
+    Live(LiveMatch),
+}
+
+/// Tells a row from every other. The id alone does not: a seat and its match have the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum RowKey {
+    Own(u64),
+    Open(u64),
+    Live(u64),
+}
+
+impl Listing {
+    fn add(&mut self, row: ServerMessage) -> Result<(), WireError> {
+        match row {
+            _ if self.rows.len() + self.top.len() >= MAX_ROWS => return Err(WireError::OutOfPlace),
+            ServerMessage::OwnSeat(seat) => self.rows.push(Row::Own(seat)),
+            ServerMessage::OpenSeat(seat) => self.rows.push(Row::Open(seat, Instant::now())),
+            ServerMessage::LiveMatch(live) => self.rows.push(Row::Live(live)),
+            ServerMessage::Standing(standing) => self.top.push(standing),
+            _ => return Err(WireError::OutOfPlace),
+        }
+        Ok(())
+    }
+
+    pub(crate) fn first_waiting(&self) -> Option<&OpenSeat> {
+        self.rows.iter().find_map(|row| match row {
+            Row::Open(seat, _) => Some(seat),
+            _ => None,
+        })
+    }
+
+    /// Whether this is a host at which the player can sit down, rather than only watch.
+    pub(crate) fn is_host_with_seat(&self) -> bool {
+        // The player's own seat comes before its match.
+        self.status.is_host && !matches!(self.rows.first(), Some(Row::Live(_)))
+    }
+
+    pub(crate) fn json(&self) -> serde_json::Result<String> {
+        #[derive(Serialize)]
+        struct Lobby<'a> {
+            players: u32,
+            waiting: Vec<Waiting<'a>>,
+            matches: Vec<Playing<'a>>,
+        }
+        #[derive(Serialize)]
+        struct Waiting<'a> {
+            id: u64,
+            name: &'a str,
+        }
+        #[derive(Serialize)]
+        struct Playing<'a> {
+            id: u64,
+            names: [&'a str; 2],
+            wins: [u32; 2],
+            draws: u32,
+        }
+        let mut lobby = Lobby { players: self.status.players, waiting: vec![], matches: vec![] };
+        for row in &self.rows {
+            match row {
+                Row::Own(_) => {}
+                Row::Open(seat, _) => {
+                    lobby.waiting.push(Waiting { id: seat.id, name: seat.name.as_str() })
+                }
+                Row::Live(LiveMatch { id, names, score }) => lobby.matches.push(Playing {
+                    id: *id,
+                    names: names.0.each_ref().map(|name| name.as_str()),
+                    wins: score.wins.0,
+                    draws: score.draws,
+                }),
+            }
+        }
+        serde_json::to_string(&lobby)
+    }
+}
+
+impl Row {
+    pub(crate) const fn key(&self) -> RowKey {
+        match self {
+            Self::Own(seat) => RowKey::Own(seat.id),
+            Self::Open(seat, _) => RowKey::Open(seat.id),
+            Self::Live(live) => RowKey::Live(live.id),
+        }
+    }
+
+    pub(crate) const fn is_seat(&self) -> bool {
+        matches!(self, Self::Own(_) | Self::Open(..))
+    }
+
+    pub(crate) const fn heading(&self) -> &'static str {
+        match self {
+            Self::Own(_) => "Your seat is waiting",
+            Self::Open(..) => "Waiting for an opponent",
+            Self::Live(_) => "Playing",
+        }
+    }
+
+    /// What choosing the row does: `play Ana`.
+    pub(crate) fn action(&self) -> String {
+        match self {
+            Self::Own(seat) => format!("return to {}", seat.opponent.shown()),
+            Self::Open(seat, _) => format!("play {}", seat.name.shown()),
+            Self::Live(live) => {
+                let names = distinct(&live.names);
+                format!("watch {} and {}", names[Seat::One], names[Seat::Two])
+            }
+        }
+    }
+
+    /// What stands beside the names: `3 wins`, or `round 4`.
+    pub(crate) fn detail(&self) -> String {
+        match self {
+            Self::Own(seat) => format!("as {}", seat.name.shown()),
+            Self::Open(OpenSeat { wins: None, .. }, _) => "new".into(),
+            Self::Open(OpenSeat { wins: Some(1), .. }, _) => "1 win".into(),
+            Self::Open(OpenSeat { wins: Some(wins), .. }, _) => format!("{wins} wins"),
+            Self::Live(live) => format!("round {}", live.score.rounds() + 1),
+        }
+    }
+
+    /// How long an open seat has been waiting.
+    pub(crate) fn waited(&self, now: Instant) -> Option<Duration> {
+        let Self::Open(seat, at) = self else { return None };
+        Some(Duration::from_secs(seat.seconds.into()) + (now - *at))
     }
 }

@@ -1,26 +1,24 @@
 //! Servers, as a player meets them.
 //!
-//! The `dialer` opens connections and `heartbeat` keeps them alive. Over a connection, `link`
-//! carries a match, `entry` a tournament, `lobby` the live list, and `leaderboard` the scores.
+//! The `dialer` opens connections, and a `link` keeps one open. Over a link, `remote` carries a
+//! match, `entry` a tournament, and `lobby` the live list. `leaderboard` fetches the scores.
 //! `nearby` and `invitation` are how friends find each other.
 
-mod backoff;
 mod dialer;
 mod entry;
-mod heartbeat;
 mod invitation;
 mod leaderboard;
 mod link;
-mod listing;
 mod lobby;
 mod nearby;
+mod remote;
 
 pub(crate) use dialer::Dialer;
 pub(crate) use entry::{Entry, EntryNews, Table, is_called_off, time_left};
 pub(crate) use invitation::read_pasted;
 pub use invitation::{Commands, Invitation};
 pub(crate) use leaderboard::{Leaderboard, fetch_scores};
-pub(crate) use link::Link;
-pub(crate) use listing::{Listing, Row, RowKey};
-pub(crate) use lobby::{LobbyEvent, LobbyLink};
+pub(crate) use link::{Link, LinkEvent};
+pub(crate) use lobby::{Listing, LobbyEvent, LobbyLink, Row, RowKey};
 pub(crate) use nearby::Search;
+pub(crate) use remote::run_match;

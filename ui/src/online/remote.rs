@@ -1,0 +1,97 @@
+//! A match that a server runs: the task that carries its messages between a link and the game.
+
+use std::time::Duration;
+
+use futures_util::future::OptionFuture;
+use tictactoe_protocol::wire::{ClientMessage, Opening, Rejection, ServerMessage, View};
+use tokio::time::{Instant, sleep_until};
+
+use super::{Link, LinkEvent};
+use crate::{
+    error::Error,
+    play::{Channels, Event},
+};
+
+pub(crate) async fn run_match(mut link: Link, mut channels: Channels) {
+    match carry(&mut link, &mut channels).await {
+        Ok(()) => link.leave().await,
+        Err(error) => channels.report(Event::Failed(error)).await,
+    }
+}
+
+/// Returns `Ok` once the game has nothing more to say or hear.
+async fn carry(link: &mut Link, channels: &mut Channels) -> Result<(), Error> {
+    link.reconnect_time = Some(Duration::ZERO);
+    let mut has_connected = false;
+    // The server ends a turn only when it hears from that player, so an extra ping goes out then.
+    let mut time_up = None;
+    loop {
+        let event = tokio::select! {
+            biased;
+            intent = channels.intents.recv() => {
+                match intent {
+                    Some(ClientMessage::Leave) if !link.is_connected() => return Ok(()),
+                    Some(message) => link.send(&message),
+                    None => return Ok(()),
+                }
+                continue;
+            }
+            event = link.next() => event,
+            Some(()) = OptionFuture::from(time_up.map(sleep_until)) => {
+                time_up = None;
+                link.send(&ClientMessage::Ping);
+                continue;
+            }
+        };
+        let message = match event {
+            Ok(LinkEvent::Message(ServerMessage::Tournament)) if !has_connected => {
+                return Err(Error::Tournament);
+            }
+            Ok(LinkEvent::Message(message)) => message,
+            Ok(LinkEvent::Lost) => {
+                channels.report(Event::LinkLost).await;
+                continue;
+            }
+            Err(Error::Rejected(Rejection::NoMatch)) if has_connected => {
+                return Err(Error::MissedTheEnd);
+            }
+            Err(error) => return Err(error),
+        };
+        if !has_connected && let Some(key) = link.server_key() {
+            has_connected = true;
+            channels.report(Event::Connected(key)).await;
+        }
+        prepare_to_return(link, &message);
+        let mut is_over = false;
+        if let ServerMessage::View(view) = &message {
+            time_up = end_of_turn(view);
+            is_over = view.game.ending().is_some();
+        }
+        channels.report(Event::Message(message)).await;
+        if is_over {
+            return Ok(());
+        }
+    }
+}
+
+/// Notes what `message` says about where to reconnect to, and for how long.
+fn prepare_to_return(link: &mut Link, message: &ServerMessage) {
+    match message {
+        ServerMessage::Waiting(terms) => link.reconnect_time = Some(terms.grace()),
+        ServerMessage::Seated(info) => {
+            link.reconnect_time = Some(info.terms.grace());
+            match &mut link.opening {
+                // From here on, a server that has forgotten the seat must not start a new match.
+                &mut Opening::Seek { token, .. } => link.opening = Opening::Resume(token),
+                Opening::Watch { id, .. } => *id = Some(info.id),
+                _ => {}
+            }
+        }
+        _ => {}
+    }
+}
+
+fn end_of_turn(view: &View) -> Option<Instant> {
+    let ms = view.clock_ms.filter(|_| view.clock_runs())?;
+    Some(Instant::now() + Duration::from_millis(u64::from(ms) + 1))
+}
