@@ -11,7 +11,7 @@ use termina::event::KeyCode;
 use tokio::time::Instant;
 
 use super::{
-    keys::Targets,
+    keys::{Action, Targets},
     layout::{cells, middle},
 };
 use crate::{platform::Theme, play::Countdown, text::minutes};
@@ -91,6 +91,10 @@ impl Canvas {
         let text = Text::from(lines);
         let block = middle(area, cells(text.width()), cells(text.height()));
         self.put(text, block);
+    }
+
+    pub(super) fn on_click(&mut self, area: Rect, action: Action) {
+        self.targets.hotspots.push((area, action));
     }
 
     /// Asks for a new frame at `time`, if there is one, or sooner.

@@ -9,7 +9,7 @@ use tictactoe_protocol::{rules::Square, wire::Phrase};
 
 use crate::{
     flow::{Activity, MenuEntry},
-    online::RowKey,
+    online::{Invitation, RowKey},
     platform::{Event, Level, Order, Signal, half_width},
 };
 
@@ -199,8 +199,10 @@ impl Binding {
         Self::new(keys.map(|(key, by)| (key, Action::Step(by, 0))).into(), "arrows", brief, full)
     }
 
-    pub(super) fn copy() -> Self {
-        Self::key(Char('l'), Action::Copy, "copy the line", "copy the line to type")
+    /// There is none while the invitation has no line.
+    pub(super) fn copy(invitation: &Invitation) -> Option<Self> {
+        let copy = Self::key(Char('l'), Action::Copy, "copy the line", "copy the line to type");
+        invitation.best_line().and(Some(copy))
     }
 
     pub(super) fn help() -> Self {

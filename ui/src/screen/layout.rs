@@ -58,10 +58,3 @@ pub(super) fn squeeze(lines: &mut Vec<Line<'_>>, height: u16) {
         lines.remove(blank);
     }
 }
-
-/// The lines with a blank line above and below, as far as `height` rows have room for those.
-pub(super) fn padded(lines: Vec<Line<'_>>, height: u16) -> Vec<Line<'_>> {
-    let mut lines = [vec![Line::default()], lines, vec![Line::default()]].concat();
-    squeeze(&mut lines, height);
-    lines
-}

@@ -8,7 +8,7 @@ use termina::event::KeyCode::Char;
 
 use super::App;
 use crate::{
-    platform::{LATIN_LAYOUT, Theme},
+    platform::Theme,
     screen::{
         canvas::Canvas,
         layout::{row, take_bottom, wrapped},
@@ -63,9 +63,9 @@ impl App {
             }
             self.draw_popup(popup, canvas, window);
         }
-        if self.has_wrong_layout {
-            let notice = Line::styled(LATIN_LAYOUT, canvas.theme.highlight()).centered();
-            canvas.put(notice, row(area, 0));
+        if let Some((text, until)) = self.flash.filter(|&(_, until)| canvas.now < until) {
+            canvas.expire_at(until);
+            canvas.put(Line::styled(text, canvas.theme.highlight()).centered(), row(area, 0));
         }
         bar::hints(canvas, hint_bar, &self.bindings());
         Ok(())

@@ -1,52 +1,55 @@
 //! What keys and clicks do, on each page and under each popup.
 
-use std::mem;
+use std::time::Duration;
 
 use termina::event::{
     KeyCode::{Char, Enter, Escape},
     KeyEvent,
 };
 use tictactoe_protocol::wire::Phrase;
+use tokio::time::Instant;
 
-use super::{App, Popup, popup};
+use super::{App, Popup, Question};
 use crate::{
     error::Error,
     flow::{Home, Leave, MatchPlan, MenuEntry, Step, remember_screen_reader},
-    platform::{Choices, Event, Level, Order, half_width},
+    online::Invitation,
+    platform::{Choices, Event, LATIN_LAYOUT, Level, Order, half_width},
     play::Session,
     screen::{
         keys::{self, Action, Binding},
-        pages::{Page, menu::Choice},
+        pages::Page,
     },
 };
+
+/// The lines of a popup that the smallest window shows at once, so that Page Down skips none.
+const PAGE: i8 = 5;
+const FLASH_TIME: Duration = Duration::from_secs(3);
+/// A terminal does not say whether it has taken the text.
+const COPIED: &str = "Copied, if this terminal allows it.";
+const SCREEN_READER_IS_ON: &str =
+    "screen reader mode is on from the next start. This entry turns it off again";
 
 impl App {
     /// The keys that work now.
     pub(super) fn bindings(&self) -> Vec<Binding> {
-        let yes_or_no = |yes, no| {
-            vec![
-                Binding::key(Char('y'), Action::Confirm, yes, yes),
-                Binding::key(Char('n'), Action::Dismiss, no, no).or(&[Escape]),
-            ]
-        };
-        let close = || Binding::key(Escape, Action::Dismiss, "close", "close");
-        let mut bindings = match self.popup {
+        let close = Binding::key(Escape, Action::Dismiss, "close", "close");
+        let mut bindings = match &self.popup {
             None => return self.page_bindings(),
-            Some(Popup::ConfirmForfeit(_) | Popup::ConfirmEnd) => yes_or_no("leave", "stay"),
-            Some(Popup::ScreenReader { .. }) => yes_or_no("switch", "cancel"),
-            Some(Popup::EndTournament(_)) => yes_or_no("end it", "go on"),
-            Some(Popup::Trust(_)) => yes_or_no("trust it", "cancel"),
+            Some(Popup::Question(question)) => {
+                let (.., yes) = question.words();
+                let no = Binding::key(Char('n'), Action::Dismiss, "cancel", "cancel");
+                vec![Binding::key(Char('y'), Action::Confirm, yes, yes), no.or(&[Escape])]
+            }
             Some(Popup::Phrases) => vec![
                 Binding::digits(&Phrase::ALL.map(Action::Say), "say", "say that"),
                 self.mute_binding(),
-                close().or(&[Char('s'), Char('q')]),
+                close.or(&[Char('s'), Char('q')]),
             ],
-            Some(Popup::Help | Popup::Warning(_)) => {
-                vec![close().or(&[Enter, Char('?'), Char('q')])]
-            }
+            Some(Popup::Help | Popup::Warning(_)) => vec![close.or(&[Enter, Char('?'), Char('q')])],
         };
-        if self.popup == Some(Popup::Help) && self.has_invitation() {
-            bindings.push(Binding::copy());
+        if self.popup == Some(Popup::Help) {
+            bindings.extend(self.page.invitation().and_then(Binding::copy));
         }
         bindings.push(Binding::scroll().unhinted());
         bindings
@@ -54,34 +57,21 @@ impl App {
 
     pub(super) fn page_bindings(&self) -> Vec<Binding> {
         let mut bindings = self.page.bindings();
-        match &self.page {
-            // In a form, letters are text.
-            Page::Form(_) => {
-                let quit = Binding::key(Escape, Action::Quit, "quit", "quit");
-                bindings.push(self.back_binding().unwrap_or(quit));
-                return bindings;
-            }
-            Page::Play(play) => {
-                let session = play.session();
-                if !session.mode().is_offline() && session.game().is_some() {
-                    let mute = self.mute_binding();
-                    bindings.push(if self.flow.is_muted { mute } else { mute.unhinted() });
-                }
-                // In a practice round, Esc has a meaning already.
-                if !play.is_practising() {
-                    bindings.extend(self.back_binding());
-                }
-            }
-            // While someone is being chosen for removal, Esc has a meaning already.
-            Page::Projector(projector) if projector.is_choosing() => {}
-            Page::Entrant(_) if self.session().is_some() => {
-                bindings.push(self.mute_binding().unhinted());
-                bindings.extend(self.back_binding());
-            }
-            Page::Lobby(_) | Page::Table(_) | Page::Projector(_) | Page::Entrant(_) => {
-                bindings.extend(self.back_binding())
-            }
-            Page::Menu(_) | Page::Blank => {}
+        // In a form, letters are text.
+        if let Page::Form(_) = self.page {
+            let quit = Binding::key(Escape, Action::Quit, "quit", "quit");
+            bindings.push(self.back_binding().unwrap_or(quit));
+            return bindings;
+        }
+        if self
+            .session()
+            .is_some_and(|session| !session.mode().is_offline() && session.game().is_some())
+        {
+            let mute = self.mute_binding();
+            bindings.push(if self.flow.is_muted { mute } else { mute.unhinted() });
+        }
+        if keys::action(&bindings, Escape.into()).is_none() && !matches!(self.page, Page::Menu(_)) {
+            bindings.extend(self.back_binding());
         }
         bindings.extend([Binding::help(), Binding::quit()]);
         bindings
@@ -126,7 +116,7 @@ impl App {
             return false;
         }
         if let Some(action) = action {
-            self.has_wrong_layout = false;
+            self.flash = None;
             self.act(action).await;
             return true;
         }
@@ -135,88 +125,61 @@ impl App {
         }
         let Event::Key(KeyEvent { code: Char(letter), .. }) = *event else { return false };
         let is_foreign = letter.is_alphabetic() && !half_width(letter).is_ascii();
-        mem::replace(&mut self.has_wrong_layout, is_foreign) != is_foreign
+        if is_foreign {
+            self.flash(LATIN_LAYOUT);
+        }
+        is_foreign
+    }
+
+    fn flash(&mut self, text: &'static str) {
+        self.flash = Some((text, Instant::now() + FLASH_TIME));
     }
 
     /// Any action but scrolling and copying closes the popup.
     pub(crate) async fn act(&mut self, action: Action) {
         if let (Some(_), Action::Step(_, by)) = (&self.popup, action) {
-            let most = self.targets.most_scroll;
-            let by = by.clamp(-popup::PAGE, popup::PAGE);
+            let (most, by) = (self.targets.most_scroll, by.clamp(-PAGE, PAGE));
             self.scroll = self.scroll.min(most).saturating_add_signed(by.into()).min(most);
             return;
         }
-        self.scroll = 0;
-        let popup = self.popup.take();
-        if action == Action::Interrupt {
-            return self.leave(Leave::Quit).await;
+        if action == Action::Copy {
+            self.clipboard = self.page.invitation().and_then(Invitation::best_line);
+            return self.flash(COPIED);
         }
-        match popup {
-            Some(Popup::ConfirmForfeit(leave)) if action == Action::Confirm => {
-                self.leave(leave).await
+        self.scroll = 0;
+        match (action, self.popup.take()) {
+            (Action::Interrupt, _) => self.leave(Leave::Quit).await,
+            (_, Some(Popup::Question(question))) => {
+                self.answer(question, action == Action::Confirm).await
             }
-            Some(Popup::ConfirmEnd) if action == Action::Confirm => self.leave(Leave::Back).await,
-            Some(Popup::ScreenReader { is_on }) if action == Action::Confirm => {
-                self.set_screen_reader(!is_on)
-            }
-            Some(Popup::EndTournament(leave)) if action == Action::Confirm => {
-                match (leave, &mut self.page) {
-                    (Some(leave), _) => self.leave(leave).await,
-                    (None, Page::Projector(projector)) => projector.act(Action::Order(Order::End)),
-                    (None, _) => {}
+            (Action::Dismiss, Some(_)) => {}
+            (Action::Phrases, _) => self.popup = Some(Popup::Phrases),
+            (Action::Help, _) => self.popup = Some(Popup::Help),
+            (Action::Mute, _) => self.switch_muting(),
+            (Action::ToMenu | Action::ToLobby, _) => self.ask_to_leave(Leave::Back).await,
+            (Action::Quit, _) => self.ask_to_leave(Leave::Quit).await,
+            (Action::Order(Order::End), _) => self.ask(Question::EndTournament),
+            (Action::Entry(entry), _) => self.open(entry).await,
+            (Action::Another, _) => self.start_another().await,
+            (Action::Harder(level), _) => self.start_at_level(level).await,
+            _ => {
+                if let Some(step) = self.act_on_page(action) {
+                    self.go_or_warn(step).await;
                 }
             }
-            Some(Popup::Trust(changed)) => {
-                let step = self.flow.trust(changed, action == Action::Confirm);
-                self.go(step).await;
-            }
-            Some(Popup::Phrases) if action != Action::Dismiss => {
-                self.act_without_popup(action).await
-            }
-            Some(Popup::Help) if action == Action::Copy => {
-                self.act_on_page(action);
-                self.popup = popup;
-            }
-            Some(_) => {}
-            None => self.act_without_popup(action).await,
-        }
-    }
-
-    async fn act_without_popup(&mut self, action: Action) {
-        match action {
-            Action::Phrases => self.popup = Some(Popup::Phrases),
-            Action::Help => self.popup = Some(Popup::Help),
-            Action::Mute => self.switch_muting(),
-            Action::ToMenu | Action::ToLobby => self.ask_to_leave(Leave::Back).await,
-            Action::Quit => self.ask_to_leave(Leave::Quit).await,
-            Action::Order(Order::End) => self.popup = Some(Popup::EndTournament(None)),
-            Action::Another => self.start_another().await,
-            Action::Harder(level) => self.start_at_level(level).await,
-            _ => match self.act_on_page(action) {
-                Some(Ok(step)) => self.go(step).await,
-                Some(Err(error)) => self.warn(error),
-                None => {}
-            },
         }
     }
 
     /// Returns the next step, if the action leads away from the page.
     fn act_on_page(&mut self, action: Action) -> Option<Result<Step, Error>> {
         match &mut self.page {
-            Page::Menu(menu) => match menu.act(action)? {
-                Choice::Game(game) => return Some(self.flow.pick(&game)),
-                Choice::Entry(entry) => return self.open(entry),
-            },
+            Page::Menu(menu) => return menu.act(action).map(|game| self.flow.pick(game)),
             Page::Form(form) => return form.act(action).map(|setup| Ok(self.flow.submit(setup))),
             Page::Lobby(lobby) => {
                 return lobby.act(action).map(|choice| self.flow.choose(&lobby.plan, choice));
             }
-            Page::Play(play) if action == Action::Copy => self.clipboard = play.copy_line(),
             Page::Play(play) => play.act(action),
             Page::Table(table) => table.act(action),
-            Page::Projector(projector) if action == Action::Copy => {
-                self.clipboard = projector.copy_line()
-            }
             Page::Projector(projector) => projector.act(action),
             Page::Entrant(entrant) => entrant.act(action),
             Page::Blank => {}
@@ -224,32 +187,42 @@ impl App {
         None
     }
 
-    fn open(&mut self, entry: MenuEntry) -> Option<Result<Step, Error>> {
-        let memory = &*self.flow.services.memory;
-        match entry {
-            MenuEntry::Open(activity) => {
-                entry.remember(memory);
-                Some(self.flow.open(activity))
+    async fn go_or_warn(&mut self, step: Result<Step, Error>) {
+        match step {
+            Ok(step) => self.go(step).await,
+            Err(error) => self.warn(error),
+        }
+    }
+
+    async fn answer(&mut self, question: Question, is_yes: bool) {
+        match question {
+            Question::Trust(changed) => {
+                let step = self.flow.trust(changed, is_yes);
+                self.go(step).await;
             }
-            MenuEntry::ScreenReader => {
-                let is_on =
-                    memory.choices().is_ok_and(|choices| choices.screen_reader == Some(true));
-                self.popup = Some(Popup::ScreenReader { is_on });
-                None
+            _ if !is_yes => {}
+            Question::Forfeit(leave) | Question::QuitTournament(leave) => self.leave(leave).await,
+            Question::EndOfflineMatch => self.leave(Leave::Back).await,
+            Question::EndTournament => drop(self.act_on_page(Action::Order(Order::End))),
+            Question::ScreenReader { is_on } => {
+                match remember_screen_reader(&*self.flow.services.memory, !is_on) {
+                    Ok(()) if is_on => self.warn("screen reader mode is off"),
+                    Ok(()) => self.warn(SCREEN_READER_IS_ON),
+                    Err(error) => self.warn(error),
+                }
             }
         }
     }
 
-    fn set_screen_reader(&mut self, is_on: bool) {
-        match remember_screen_reader(&*self.flow.services.memory, is_on) {
-            Ok(()) if is_on => {
-                self.warn(
-                    "screen reader mode is on from the next start. This entry turns it off again",
-                );
-            }
-            Ok(()) => self.warn("screen reader mode is off"),
-            Err(error) => self.warn(error),
-        }
+    async fn open(&mut self, entry: MenuEntry) {
+        let memory = &*self.flow.services.memory;
+        let MenuEntry::Open(activity) = entry else {
+            let is_on = memory.choices().is_ok_and(|choices| choices.screen_reader == Some(true));
+            return self.ask(Question::ScreenReader { is_on });
+        };
+        entry.remember(memory);
+        let step = self.flow.open(activity);
+        self.go_or_warn(step).await;
     }
 
     async fn start_at_level(&mut self, harder: Level) {
@@ -273,13 +246,13 @@ impl App {
 
     async fn ask_to_leave(&mut self, leave: Leave) {
         if self.is_running_tournament() {
-            self.popup = Some(Popup::EndTournament(Some(leave)));
+            self.ask(Question::QuitTournament(leave));
         } else if self.must_confirm_leaving() {
-            self.popup = Some(Popup::ConfirmForfeit(leave));
+            self.ask(Question::Forfeit(leave));
         } else if leave == Leave::Back && self.session().is_some_and(Session::has_offline_progress)
         {
             // Esc is also how people dismiss things, so it is easily pressed once too often.
-            self.popup = Some(Popup::ConfirmEnd);
+            self.ask(Question::EndOfflineMatch);
         } else {
             self.leave(leave).await;
         }

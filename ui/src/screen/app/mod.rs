@@ -8,23 +8,15 @@ mod popup;
 use std::mem;
 
 use tictactoe_protocol::wire::{Placing, Rejection, Stage};
+use tokio::time::Instant;
 
 use guard::Guard;
-pub(super) use popup::Popup;
+pub(super) use popup::{Popup, Question};
 
 use super::{
     canvas::Canvas,
     keys::Targets,
-    pages::{
-        Change, Page,
-        form::Form,
-        lobby::Lobby,
-        menu::Menu,
-        play::Play,
-        problem,
-        table::TablePage,
-        tournament::{Entrant, Projector},
-    },
+    pages::{Change, Entrant, Form, Lobby, Menu, Page, Play, Projector, TablePage, problem},
 };
 use crate::{
     error::Error,
@@ -43,8 +35,8 @@ pub(super) struct App {
     scroll: u16,
     targets: Targets,
     guard: Guard,
-    /// The last key was a letter of a script in which no key is bound.
-    has_wrong_layout: bool,
+    /// A word on the last key, which stands in the top row until then.
+    flash: Option<(&'static str, Instant)>,
     pub(super) bell: bool,
     /// Text that is to go to the clipboard with the next frame.
     pub(super) clipboard: Option<String>,
@@ -66,7 +58,7 @@ impl App {
             scroll: 0,
             targets: Targets::default(),
             guard: Guard::default(),
-            has_wrong_layout: false,
+            flash: None,
             bell: false,
             clipboard: None,
             final_lines: None,
@@ -117,70 +109,62 @@ impl App {
             Step::Ask(setup, None) if setup.prompts.is_empty() => {
                 return Some(self.flow.submit(setup));
             }
+            // With no answer to put right, there is only the error to tell.
+            Step::Ask(setup, Some(error)) if setup.prompts.is_empty() => {
+                self.warn(problem(error));
+                return Some(self.flow.finish(Ok(())));
+            }
             Step::Ask(setup, error) => self.page = Page::Form(Box::new(Form::new(setup, error))),
             Step::Start(plan, warning) => {
                 if let Some(warning) = warning {
                     self.warn(warning);
                 }
-                return self.start(plan).await;
+                match self.start(plan).await {
+                    Ok(page) => self.page = page,
+                    Err(error) => return Some(self.flow.finish(Err(error))),
+                }
             }
             Step::ReturnToLobby(plan, error) => {
                 let mut lobby = Lobby::start(plan, &self.flow.services);
                 // That there is nothing to watch shows in the list.
                 if !matches!(error, Error::Rejected(Rejection::NoMatch)) {
-                    lobby.note = Some(problem(error));
+                    lobby.note = Some(sentence(problem(error)));
                 }
                 self.page = Page::Lobby(Box::new(lobby));
             }
-            Step::Trust(changed) => self.popup = Some(Popup::Trust(changed)),
+            Step::Trust(changed) => self.ask(Question::Trust(changed)),
             Step::Exit(outcome) => self.outcome = Some(outcome),
         }
         None
     }
 
-    /// Returns the next step, if the plan fails at once.
-    async fn start(&mut self, plan: Plan) -> Option<Step> {
+    async fn start(&mut self, plan: Plan) -> Result<Page, Error> {
         let services = self.flow.services.clone();
-        self.page = match plan {
-            Plan::Match(plan) => match Play::start(plan, services, self.flow.is_from_lobby()).await
-            {
-                Ok(mut play) => {
-                    for notice in self.flow.take_notices(play.session().mode()) {
-                        play.news.note(notice, None);
-                    }
-                    if let Some(warning) = play.launcher.key_warning() {
-                        self.warn(warning);
-                    }
-                    Page::Play(Box::new(play))
+        Ok(match plan {
+            Plan::Match(plan) => {
+                let mut play = Play::start(plan, services, self.flow.is_from_lobby()).await?;
+                for notice in self.flow.take_notices(play.session().mode()) {
+                    play.news.note(notice, None);
                 }
-                Err(error) => return Some(self.flow.finish(Err(error))),
-            },
-            Plan::Organise { name, options } => {
-                match Organiser::open(name, options, &services).await {
-                    Ok(organiser) => {
-                        if let Some(warning) = organiser.key_warning() {
-                            self.warn(warning);
-                        }
-                        Page::Projector(Box::new(Projector::new(organiser)))
-                    }
-                    Err(error) => return Some(self.flow.finish(Err(error))),
+                if let Some(warning) = play.launcher.key_warning() {
+                    self.warn(warning);
                 }
+                Page::Play(Box::new(play))
             }
-            Plan::Enter(plan) => match Entrant::start(plan, services) {
-                Ok(entrant) => Page::Entrant(Box::new(entrant)),
-                Err(error) => return Some(self.flow.finish(Err(error))),
-            },
+            Plan::Organise { name, options } => {
+                let organiser = Organiser::open(name, options, &services).await?;
+                if let Some(warning) = organiser.key_warning() {
+                    self.warn(warning);
+                }
+                Page::Projector(Box::new(Projector::new(organiser)))
+            }
+            Plan::Enter(plan) => Page::Entrant(Box::new(Entrant::start(plan, services)?)),
             Plan::Lobby(plan) => Page::Lobby(Box::new(Lobby::start(plan, &services))),
             Plan::Scores(plan) => Page::Table(Box::new(TablePage::leaderboard(plan, services))),
-            Plan::Record { .. } => match services.memory.record() {
-                Ok(record) => Page::Table(Box::new(TablePage::record(Record::new(record)))),
-                Err(error) => {
-                    self.warn(error);
-                    return Some(self.flow.finish(Ok(())));
-                }
-            },
-        };
-        None
+            Plan::Record { .. } => {
+                Page::Table(Box::new(TablePage::record(Record::new(services.memory.record()?))))
+            }
+        })
     }
 
     /// Fails if a hosted server could not save its last results.
@@ -213,6 +197,10 @@ impl App {
             Some(Popup::Warning(shown)) => *shown += &format!("\n\n{text}"),
             popup => *popup = Some(Popup::Warning(text)),
         }
+    }
+
+    fn ask(&mut self, question: Question) {
+        self.popup = Some(Popup::Question(question));
     }
 
     async fn finish(&mut self, outcome: Result<(), Error>) {
@@ -252,10 +240,9 @@ impl App {
 
     async fn follow_entry(&mut self, news: Vec<EntryNews>) {
         let Page::Entrant(entrant) = &mut self.page else { return };
-        // The help, or the word on the layout, would hide part of a new match.
+        // The help would hide a new match.
         if news.iter().any(|news| matches!(news, EntryNews::Paired(_))) {
             self.popup.take_if(|popup| *popup == Popup::Help);
-            self.has_wrong_layout = false;
         }
         match entrant.take(news).await {
             Ok(rings) => self.bell |= rings,
@@ -268,12 +255,11 @@ impl App {
         self.bell |= notices.iter().any(|&notice| play.game.session.rings_for(notice));
         notices.retain(|&notice| !self.flow.mutes(notice, &play.game.session));
         let has_begun = notices.contains(&Notice::Seated);
-        self.has_wrong_layout &= !has_begun;
         play.take(notices);
 
         let session = &mut play.game.session;
         self.popup.take_if(|popup| match popup {
-            Popup::ConfirmForfeit(_) => !self.flow.must_confirm_leaving(session),
+            Popup::Question(Question::Forfeit(_)) => !self.flow.must_confirm_leaving(session),
             Popup::Phrases => session.is_finished(),
             // The help would hide the opponent who has come, and the turn clock.
             Popup::Help => has_begun,

@@ -6,7 +6,7 @@ use ratatui_core::{
     layout::{Margin, Rect},
     text::{Line, Span},
 };
-use ratatui_widgets::{block::Padding, borders::Borders, clear::Clear, paragraph::Paragraph};
+use ratatui_widgets::{clear::Clear, paragraph::Paragraph};
 use tictactoe_protocol::{tls::Fingerprint, wire::Phrase};
 
 use super::App;
@@ -15,30 +15,25 @@ use crate::{
     flow::{Leave, Organiser, screen_reader_question},
     online::Invitation,
     platform::Theme,
-    play::{Question, Session},
+    play::{self, Session},
     screen::{
         canvas::Canvas,
         keys::{Action, Binding},
-        layout::{cells, middle, padded, row, wrapped},
+        layout::{cells, middle, row, wrapped},
         pages::Page,
-        widgets::{
-            card::{BORDERS, rounded},
-            controls::buttons,
-        },
+        widgets::{card, controls::buttons, invitation},
     },
 };
 
-/// Room for a fingerprint on one line, and in the help for an invitation's command.
-const WIDTH: u16 = 67;
-const HELP_WIDTH: u16 = 74;
-const PHRASES_WIDTH: u16 = 18;
-/// The lines that the smallest window shows at once, so that Page Down skips none.
-pub(super) const PAGE: i8 = 5;
+/// Room for a fingerprint, or an invitation's command, on one line.
+const MAX_WIDTH: u16 = 74;
+/// Room for the buttons, and for the word that there is more.
+const MIN_WIDTH: u16 = 18;
 /// In a narrow help, longer keys than this get a line of their own.
 const NARROW_KEYS: usize = 5;
 
-const END_QUESTION: &str = "That ends this match. Leave? (y/n)";
-const EARLY_END_QUESTION: &str =
+const END_MATCH: &str = "That ends this match. Leave? (y/n)";
+const END_TOURNAMENT: &str =
     "End the tournament early? The matches in progress finish and count. (y/n)";
 const TOURNAMENT_RULES: &str = "A match has two rounds. A round won is 3 points, and a draw 1. Whoever is \
     away or has run out of time is shown faint, and is not paired.";
@@ -49,123 +44,114 @@ const RULES: &str = "Take turns to mark a free square. Three in a row, a column 
 pub(crate) enum Popup {
     Help,
     Phrases,
-    ConfirmForfeit(Leave),
-    /// Whether to end an offline match and go back.
-    ConfirmEnd,
-    /// Whether to switch screen reader mode.
-    ScreenReader {
-        is_on: bool,
-    },
-    /// With where the organiser wants to go, unless they stay for the last matches.
-    EndTournament(Option<Leave>),
-    Trust(Box<ChangedKey>),
     Warning(String),
+    Question(Question),
+}
+
+/// What the player is asked before something that cannot be undone.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Question {
+    Forfeit(Leave),
+    EndOfflineMatch,
+    QuitTournament(Leave),
+    EndTournament,
+    ScreenReader { is_on: bool },
+    Trust(Box<ChangedKey>),
+}
+
+impl Question {
+    /// The title, the text, and for the hint bar what a yes does.
+    pub(super) fn words(&self) -> (&'static str, String, &'static str) {
+        match self {
+            Self::Forfeit(_) => ("Leave?", play::Question::LEAVE.into(), "leave"),
+            Self::EndOfflineMatch => ("Leave?", END_MATCH.into(), "leave"),
+            Self::QuitTournament(_) => ("Quit?", Organiser::QUIT.into(), "end it"),
+            Self::EndTournament => ("End?", END_TOURNAMENT.into(), "end it"),
+            Self::ScreenReader { is_on } => {
+                ("Screen reader", screen_reader_question(*is_on), "switch")
+            }
+            Self::Trust(changed) => {
+                let text =
+                    [changed.explanation(), grouped(changed.key), ChangedKey::QUESTION.into()];
+                ("Another key", text.join("\n\n"), "trust it")
+            }
+        }
+    }
 }
 
 impl App {
     pub(super) fn draw_popup(&self, popup: &Popup, canvas: &mut Canvas, area: Rect) {
-        let wanted = match popup {
-            Popup::Help => HELP_WIDTH,
-            Popup::Phrases => PHRASES_WIDTH,
-            Popup::ConfirmEnd => cells(END_QUESTION.len()),
-            Popup::ConfirmForfeit(_) => cells(Question::LEAVE.len()),
-            _ => WIDTH,
-        };
-        let (width, height) =
-            (wanted.min(area.width - BORDERS.width), area.height - BORDERS.height);
-        let (title, mut lines) = self.popup_text(popup, canvas.theme, width);
-        let is_question = !matches!(popup, Popup::Help | Popup::Phrases | Popup::Warning(_));
-        let has_buttons = is_question && lines.len() + 4 <= height.into();
+        let height = area.height - card::BORDERS.height;
+        let (title, mut lines) =
+            self.popup_text(popup, MAX_WIDTH.min(area.width - card::BORDERS.width));
+        let has_buttons = matches!(popup, Popup::Question(_)) && lines.len() + 4 <= height.into();
         if has_buttons {
             lines.extend([Line::default(), Line::default()]);
         }
-        // Text that has to scroll keeps the gaps between its paragraphs.
-        let tight = padded(lines.clone(), height);
-        let lines = if tight.len() <= height.into() { tight } else { lines };
-        canvas.targets.most_scroll = cells(lines.len()).saturating_sub(height);
+        let width = cells(lines.iter().map(Line::width).max().unwrap_or(0)).max(MIN_WIDTH);
+        let rows = cells(lines.len());
+        canvas.targets.most_scroll = rows.saturating_sub(height);
         let scroll = self.scroll.min(canvas.targets.most_scroll);
 
-        let outer = middle(area, width + BORDERS.width, cells(lines.len()) + BORDERS.height);
-        // A short question or a note leaves the page in sight, where a clock may be running. Its
-        // margin keeps a double-width character of the page from covering the border.
-        let is_short = !matches!(popup, Popup::Help | Popup::Trust(_) | Popup::ScreenReader { .. });
-        canvas.recede();
-        canvas.render(Clear, if is_short { outer.outer(Margin::new(1, 0)) } else { area });
-        let mut block = rounded(Theme::PLAIN).title(Span::styled(title, canvas.theme.accent()));
-        // Without the box's sides, selecting a whole line of the invitation copies only its text.
-        if *popup == Popup::Help && self.has_invitation() {
-            block = block.borders(Borders::TOP | Borders::BOTTOM).padding(Padding::horizontal(2));
-            canvas.takes_clicks = false;
-        }
+        let mut block = card::rounded(Theme::PLAIN)
+            .title(Span::styled(format!(" {title} "), canvas.theme.accent()));
         if scroll < canvas.targets.most_scroll {
             let more = Span::styled("… more: Down or j", Theme::SELECTED);
             block = block.title_bottom(more.into_right_aligned_line());
         }
-        let inside = canvas.block(block, outer);
-        if *popup == Popup::Phrases {
-            let rows = inside.rows().zip(&lines).filter(|(_, line)| line.width() > 0);
-            canvas
-                .targets
-                .hotspots
-                .extend(rows.map(|(row, _)| row).zip(Phrase::ALL.map(Action::Say)));
-        }
+        // All but the help leave the page in sight, where a clock may be running. A margin keeps a
+        // double-width character of the page from covering the border.
+        let outer = middle(area, width + card::BORDERS.width, rows + card::BORDERS.height + 2);
+        canvas.recede();
+        canvas.render(
+            Clear,
+            if *popup == Popup::Help { area } else { outer.outer(Margin::new(1, 0)) },
+        );
+        let inside = middle(canvas.block(block, outer), width, rows);
         canvas.render(Paragraph::new(lines).scroll((scroll, 0)), inside);
-        if has_buttons {
-            let answers = [("Yes", Action::Confirm), ("No", Action::Dismiss)];
-            buttons(canvas, row(inside, inside.height - 2), &answers, None);
+
+        let answers = [("Yes", Action::Confirm), ("No", Action::Dismiss)];
+        match popup {
+            Popup::Help if self.page.invitation().is_some() => {
+                card::free_for_selecting(canvas, inside)
+            }
+            Popup::Phrases => {
+                for (row, phrase) in inside.rows().zip(Phrase::ALL) {
+                    canvas.on_click(row, Action::Say(phrase));
+                }
+            }
+            _ if has_buttons => buttons(canvas, row(inside, rows - 1), &answers, None),
+            _ => {}
         }
     }
 
     /// The title, and the lines under it.
-    fn popup_text(&self, popup: &Popup, theme: Theme, width: u16) -> (&str, Vec<Line<'static>>) {
-        let plain = |text: &str| wrapped(text, Theme::PLAIN, width);
+    fn popup_text(&self, popup: &Popup, width: u16) -> (&str, Vec<Line<'static>>) {
         match popup {
-            Popup::Help => (" Help ", self.help(width)),
-            Popup::Trust(changed) => {
-                let parts = [
-                    plain(&changed.explanation()),
-                    wrapped(&grouped(changed.key), Theme::STRONG, width),
-                    wrapped(ChangedKey::QUESTION, theme.accent(), width),
-                ];
-                (" Another key ", parts.join(&Line::default()))
-            }
-            Popup::ConfirmForfeit(_) => (" Leave? ", plain(Question::LEAVE)),
-            Popup::ConfirmEnd => (" Leave? ", plain(END_QUESTION)),
-            Popup::ScreenReader { is_on } => {
-                (" Screen reader ", plain(&screen_reader_question(*is_on)))
-            }
-            Popup::EndTournament(Some(_)) => (" Quit? ", plain(Organiser::QUIT)),
-            Popup::EndTournament(None) => (" End? ", plain(EARLY_END_QUESTION)),
+            Popup::Help => ("Help", self.help(width)),
             Popup::Phrases => {
-                let line = |(number, phrase)| {
-                    Span::styled(format!("{number}  "), Theme::STRONG)
-                        + Span::raw(format!("{phrase}"))
-                };
-                (" Say ", (1..).zip(Phrase::ALL).map(line).collect())
+                let key = |number| Span::styled(format!("{number}  "), Theme::STRONG);
+                let line = |(number, phrase)| key(number) + Span::raw(format!("{phrase}"));
+                ("Say", (1..).zip(Phrase::ALL).map(line).collect())
             }
-            Popup::Warning(text) => (" Note ", plain(text)),
+            Popup::Warning(text) => ("Note", wrapped(text, Theme::PLAIN, width)),
+            Popup::Question(question) => {
+                let (title, text, _) = question.words();
+                (title, wrapped(&text, Theme::PLAIN, width))
+            }
         }
     }
 
-    pub(super) fn has_invitation(&self) -> bool {
-        self.page.play().is_some_and(|play| play.line_to_copy().is_some())
-    }
-
     fn help(&self, width: u16) -> Vec<Line<'static>> {
-        let (invitation, rules) = match &self.page {
-            Page::Play(play) => (play.invitation.as_ref(), RULES),
-            Page::Projector(projector) => (Some(&projector.invitation), TOURNAMENT_RULES),
-            _ => (None, RULES),
-        };
+        let invited = self.page.invitation();
         let server_key = self.session().and_then(Session::server_key);
         let paragraphs = [
-            invitation.and_then(Invitation::screen_reader_lines),
+            invited.and_then(Invitation::screen_reader_lines),
             server_key.map(|key| format!("Server fingerprint:\n{}", grouped(key))),
-            invitation.and_then(Invitation::ssh_key_line),
-            Some(rules.into()),
+            invited.and_then(Invitation::ssh_key_line),
+            Some(if let Page::Projector(_) = self.page { TOURNAMENT_RULES } else { RULES }.into()),
         ];
-        let mut parts =
-            Vec::from_iter(self.page.play().and_then(|play| play.invitation_lines(width)));
+        let mut parts = Vec::from_iter(invited.and_then(|invited| invitation(invited, width)));
         parts.push(key_lines(&self.page_bindings(), width));
         parts.extend(paragraphs.iter().flatten().map(|text| wrapped(text, Theme::PLAIN, width)));
         parts.join(&Line::default())

@@ -4,7 +4,6 @@ use ratatui_core::{
     layout::Rect,
     text::{Line, Span},
 };
-use ratatui_widgets::clear::Clear;
 
 use crate::{
     error::Error,
@@ -14,7 +13,7 @@ use crate::{
     screen::{
         canvas::Canvas,
         keys::{Action, Binding, step_around},
-        layout::{cells, wrapped},
+        layout::{cells, take_top, wrapped},
         widgets::{
             card,
             controls::{self, Item, LIST_MARGINS},
@@ -33,11 +32,6 @@ pub(crate) struct Menu {
     /// Whether the player has moved the cursor. Until then, the cursor goes to a game that appears.
     is_placed: bool,
     search: Option<Search>,
-}
-
-pub(crate) enum Choice {
-    Entry(MenuEntry),
-    Game(NearbyGame),
 }
 
 impl Menu {
@@ -95,13 +89,10 @@ impl Menu {
         bindings
     }
 
-    /// Returns what the player has chosen, if `action` chooses.
-    pub(crate) fn act(&mut self, action: Action) -> Option<Choice> {
+    /// Returns the nearby game that the player has chosen, if `action` chooses one.
+    pub(crate) fn act(&mut self, action: Action) -> Option<&NearbyGame> {
         match action {
-            Action::Entry(entry) => Some(Choice::Entry(entry)),
-            Action::Pick(id) => {
-                self.games.iter().find(|game| game.id == id).cloned().map(Choice::Game)
-            }
+            Action::Pick(id) => self.games.iter().find(|game| game.id == id),
             Action::Step(_, by) => {
                 let rows = self.rows();
                 let at = rows.iter().position(|&row| Some(row) == self.cursor);
@@ -145,9 +136,7 @@ impl Menu {
             let score = Line::from(cut(score, width.into())).centered();
             items.extend([Item::default(), (score, None)]);
         }
-        let padding = frame.height + u16::from(is_roomy);
-        let height = cells(items.len()) + padding + NEARBY_ROWS * u16::from(is_roomy);
-        let mut block = under_wordmark(canvas, area, inner_width + frame.width, height);
+        let steady_rows = cells(items.len()) + NEARBY_ROWS * u16::from(is_roomy);
         if !self.games.is_empty() {
             items.extend([Item::default(), (Line::styled("Nearby", Theme::STRONG), None)]);
         }
@@ -155,13 +144,14 @@ impl Menu {
             let line = line(theme, width, ["", &game.title(), &game.summary()]);
             items.push((line, Some(Action::Pick(game.id))));
         }
-        // A long list grows over the game's name.
-        block.height = (cells(items.len()) + padding).min(area.height);
-        if block.bottom() > area.bottom() {
-            canvas.render(Clear, area);
-            block.y = area.bottom() - block.height;
-        }
-        let inside = card::draw(canvas, block, "Tic-tac-toe", "");
+        let (rows, padding) = (cells(items.len()), frame.height + u16::from(is_roomy));
+        let mut place = under_wordmark(
+            canvas,
+            area,
+            inner_width + frame.width,
+            rows.max(steady_rows) + padding,
+        );
+        let inside = card::draw(canvas, take_top(&mut place, rows + padding), "Tic-tac-toe", "");
         let selected =
             items.iter().position(|&(_, action)| action.is_some() && action == self.cursor);
         controls::list(canvas, inside, items, selected);

@@ -1,20 +1,24 @@
 //! The pages. Each holds its state, its keys and its drawing.
 
-pub(super) mod form;
-pub(super) mod lobby;
-pub(super) mod menu;
-pub(super) mod play;
-pub(super) mod table;
-pub(super) mod tournament;
+mod form;
+mod lobby;
+mod menu;
+mod play;
+mod table;
+mod tournament;
 
 use super::keys::Binding;
-use crate::{error::Error, online::EntryNews, play::Notice, text::sentence};
-use form::Form;
-use lobby::Lobby;
-use menu::Menu;
-use play::Play;
-use table::TablePage;
-use tournament::{Entrant, Projector};
+use crate::{
+    error::Error,
+    online::{EntryNews, Invitation},
+    play::Notice,
+};
+pub(super) use form::Form;
+pub(super) use lobby::Lobby;
+pub(super) use menu::Menu;
+pub(super) use play::Play;
+pub(super) use table::TablePage;
+pub(super) use tournament::{Entrant, Projector};
 
 pub(super) enum Page {
     /// Between two pages. The old page lets go of its connection before the next is opened.
@@ -74,6 +78,15 @@ impl Page {
         }
     }
 
+    /// What others type to come to the page's match or tournament.
+    pub(super) fn invitation(&self) -> Option<&Invitation> {
+        match self {
+            Self::Play(play) => play.invitation.as_ref(),
+            Self::Projector(projector) => Some(&projector.invitation),
+            _ => None,
+        }
+    }
+
     /// Drops the page's match without leaving it.
     pub(super) fn abandon(&self) {
         if let Some(play) = self.play() {
@@ -99,9 +112,9 @@ impl Page {
 pub(super) fn problem(error: Error) -> String {
     match error {
         Error::ChangedKey(changed) => format!(
-            "The server at {} has a different key than before. To trust it, try again and answer yes.",
+            "the server at {} has a different key than before. To trust it, try again and answer yes",
             changed.address
         ),
-        error => sentence(error),
+        error => error.to_string(),
     }
 }

@@ -3,7 +3,10 @@
 use std::ops::Range;
 
 use futures_util::future::BoxFuture;
-use ratatui_core::{layout::Rect, text::Line};
+use ratatui_core::{
+    layout::{Rect, Size},
+    text::Line,
+};
 use termina::event::KeyCode::Char;
 
 use crate::{
@@ -19,7 +22,6 @@ use crate::{
         widgets::{
             bar, card,
             controls::{self, CURSOR_WIDTH},
-            large::under_wordmark,
         },
     },
 };
@@ -124,22 +126,20 @@ impl TablePage {
             }
         };
         let body = bar::header(canvas, area, "Tic-tac-toe", &place);
-        let frame = card::frame(canvas);
-        let per_page = usize::from(body.height - frame.height - HEADING_ROWS);
+        let room = card::room(canvas, body);
+        let per_page = usize::from(room.height - HEADING_ROWS);
         let first = self.cursor - self.cursor % per_page;
-        let room = body.width - frame.width - CURSOR_WIDTH;
-        let mut lines = self.lines(canvas.theme, first..self.len().min(first + per_page), room);
-
-        let widest = cells(lines.iter().map(Line::width).max().unwrap_or(0)) + CURSOR_WIDTH;
-        let height = (cells(self.len().min(per_page)) + HEADING_ROWS).max(LEAST_ROWS);
-        let width = widest.max(card::WIDTH);
-        let block = under_wordmark(canvas, body, width + frame.width, height + frame.height);
+        let page = first..self.len().min(first + per_page);
+        let mut lines = self.lines(canvas.theme, page, room.width - CURSOR_WIDTH);
+        let width = cells(lines.iter().map(Line::width).max().unwrap_or(0)) + CURSOR_WIDTH;
+        let size =
+            Size::new(width, (cells(self.len().min(per_page)) + HEADING_ROWS).max(LEAST_ROWS));
         if self.len() == 0 {
-            let inside = card::draw(canvas, block, title, "");
+            let inside = card::centred(canvas, body, size, title, "");
             return canvas.centred(wrapped(when_empty, Theme::PLAIN, inside.width), inside);
         }
         let position = format!("{} of {}", self.cursor + 1, self.len());
-        let mut inside = card::draw(canvas, block, title, &position);
+        let mut inside = card::centred(canvas, body, size, title, &position);
         let titles = Line::styled(format!("  {}", lines.remove(0)), Theme::STRONG);
         let rule = Line::styled("─".repeat(inside.width.into()), Theme::FAINT);
         canvas.put(vec![titles, rule], take_top(&mut inside, HEADING_ROWS));

@@ -10,7 +10,10 @@ use tictactoe_protocol::{
 use super::*;
 use crate::{
     error::ChangedKey,
-    screen::{app::Popup, keys::Action},
+    screen::{
+        app::{Popup, Question},
+        keys::Action,
+    },
     testing::game,
 };
 
@@ -57,7 +60,7 @@ async fn quitting_asks_only_when_it_would_lose_a_round() {
     let mut early = Fixture::seated(["Flor", "Karla"], game("5")).await.after("q").await;
     assert!(early.app.popup.is_none() && early.play().game.session.is_leaving());
     let mut stays = Fixture::seated(["Flor", "Karla"], game("51")).await.after("q").await;
-    assert!(matches!(stays.app.popup, Some(Popup::ConfirmForfeit(_))));
+    assert!(matches!(stays.app.popup, Some(Popup::Question(Question::Forfeit(_)))));
     stays = stays.after("n").await;
     assert!(!stays.play().game.session.is_leaving());
     stays.app.act(Action::Interrupt).await;
@@ -248,11 +251,18 @@ async fn a_letter_of_another_script_gets_a_word_on_the_layout() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn the_word_on_the_layout_does_not_outlast_the_wait() {
-    let mut screen = Fixture::online(Activity::Join).await.after("н").await;
+async fn the_word_on_the_layout_goes_by_itself() {
+    let mut screen = Fixture::local("н").await;
     screen.shows("Switch to a Latin keyboard layout.");
-    let seated = screen.hear(ServerMessage::Seated(info(["Flor", "Karla"]))).await;
-    seated.hear(ServerMessage::View(crate::testing::game("").into())).await.shows("Round 1");
+    sleep(3 * REACTION_TIME).await;
+    screen.shows("Round 1");
+}
+
+#[tokio::test(start_paused = true)]
+async fn an_error_with_no_answer_to_put_right_is_told_at_the_menu() {
+    let mut screen = Fixture::online(Activity::Watch).await.fail(Error::MissedTheEnd).await;
+    screen.shows("The match ended").shows(" Note ");
+    screen.after("\x1b").await.shows("Host a match");
 }
 
 #[tokio::test(start_paused = true)]

@@ -26,7 +26,7 @@ use tui_big_text::{BigText, PixelSize};
 
 use super::{
     app::App,
-    pages::{Change, Page, play::Play},
+    pages::{Change, Page, Play},
 };
 use crate::{
     error::Error,

@@ -27,10 +27,10 @@ async fn a_player_or_a_watcher_steps_through_a_finished_round_until_the_next_beg
         let mut screen =
             Fixture::at(activity, MatchInfo { seat, ..info(NAMES) }, game("14253")).await;
         for (keys, seen) in [
-            ("←", "Move 4 of 5: Karla plays 5."),
-            ("←←←←←←", "Before the first move."),
-            ("→", "Move 1 of 5: Flor plays 1."),
-            ("→→→→→→", "Left and Right replay the round."),
+            ("←", "Move 4 of 5"),
+            ("←←←←←←", "Move 0 of 5"),
+            ("→", "Move 1 of 5"),
+            ("→→→→→→", "Round 1"),
             ("←", "Move 4 of 5"),
         ] {
             screen = screen.after(keys).await;

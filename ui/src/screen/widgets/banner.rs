@@ -24,7 +24,6 @@ const BESIDE_NAME: u16 = 16;
 /// The text, with a row above and below it.
 const BOXED_ROWS: u16 = 3;
 const HEADLINE_ROWS: u16 = 4;
-const YOU_WIN: &str = "You win!";
 
 pub(crate) struct Banner {
     pub(crate) text: String,
@@ -68,9 +67,9 @@ impl Banner {
         let told = |text: &str| Self::new(text.into(), Theme::STRONG, Look::Filled);
         let room = Size::new(panel.width - 2, if panel.height >= 19 { HEADLINE_ROWS } else { 0 });
         let cheered = |text, winner: Seat| {
-            let headline =
-                if players.you() == Some(winner) { YOU_WIN } else { &players.names[winner] };
-            let headline = Large::fit(theme, headline, room);
+            let who =
+                if players.you() == Some(winner) { "YOU WIN" } else { &players.names[winner] };
+            let headline = Large::fit(theme, who, room);
             Self { headline, ..Self::new(text, theme.success(), Look::Filled) }
         };
         let is_loss = |winner: Seat| players.you() == Some(winner.other());
@@ -88,7 +87,7 @@ impl Banner {
                 }
                 (Some(Some(seat)), _) => match cheered(format!("{} wins.", name(seat)), seat) {
                     small if small.headline.is_none() && players.you() == Some(seat) => {
-                        Self { text: YOU_WIN.into(), ..small }
+                        Self { text: "You win!".into(), ..small }
                     }
                     banner => banner,
                 },

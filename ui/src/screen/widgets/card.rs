@@ -1,7 +1,7 @@
 //! The titled box that holds a list, a form or a table. On a phone, only its top rule is drawn.
 
 use ratatui_core::{
-    layout::{Rect, Size},
+    layout::{Margin, Rect, Size},
     style::Style,
     text::{Line, Span},
 };
@@ -10,7 +10,14 @@ use ratatui_widgets::{
     borders::{BorderType, Borders},
 };
 
-use crate::{platform::Theme, screen::canvas::Canvas, text::cut};
+use crate::{
+    platform::Theme,
+    screen::{
+        canvas::Canvas,
+        layout::{cells, middle, squeeze},
+    },
+    text::cut,
+};
 
 /// The columns inside a card, unless its contents need more.
 pub(crate) const WIDTH: u16 = 58;
@@ -28,6 +35,11 @@ pub(crate) fn rounded(style: Style) -> Block<'static> {
 /// The columns and rows that a card takes beside its contents.
 pub(crate) fn frame(canvas: &Canvas) -> Size {
     if has_borders(canvas) { BORDERS } else { Size::new(0, 1) }
+}
+
+/// The most columns and rows that a card in `area` has inside it.
+pub(crate) fn room(canvas: &Canvas, area: Rect) -> Size {
+    Size::new(area.width - frame(canvas).width, area.height - frame(canvas).height)
 }
 
 const fn has_borders(canvas: &Canvas) -> bool {
@@ -49,4 +61,49 @@ pub(crate) fn draw(canvas: &mut Canvas, area: Rect, title: &str, note: &str) -> 
         block = block.title(label(&cut(note, room), Theme::PLAIN).right_aligned());
     }
     canvas.block(block, area)
+}
+
+/// The same in the middle of `area`, for contents of this `size`.
+pub(crate) fn centred(
+    canvas: &mut Canvas,
+    area: Rect,
+    size: Size,
+    title: &str,
+    note: &str,
+) -> Rect {
+    let frame = frame(canvas);
+    let area = middle(area, size.width.max(WIDTH) + frame.width, size.height + frame.height);
+    draw(canvas, area, title, note)
+}
+
+/// Draws `lines` in the middle of `area`, in a card if there is room for one. Returns where they are.
+pub(crate) fn with_text(
+    canvas: &mut Canvas,
+    area: Rect,
+    title: &str,
+    lines: Vec<Line<'_>>,
+) -> Rect {
+    let mut lines = [vec![Line::default()], lines, vec![Line::default()]].concat();
+    let room = room(canvas, area);
+    squeeze(&mut lines, room.height);
+    let size =
+        Size::new(cells(lines.iter().map(Line::width).max().unwrap_or(0)), cells(lines.len()));
+    if size.height > room.height {
+        canvas.centred(lines, area);
+        return area;
+    }
+    let inside = centred(canvas, area, size, title, "");
+    canvas.put(lines, inside);
+    inside
+}
+
+/// Frees the mouse, and takes the sides off a box, so that selecting a line `inside` copies only its text.
+pub(crate) fn free_for_selecting(canvas: &mut Canvas, inside: Rect) {
+    canvas.takes_clicks = false;
+    let outer = inside.outer(Margin::new(BORDERS.width / 2, 1)).intersection(canvas.buffer.area);
+    for at in outer.positions() {
+        if canvas.buffer[at].symbol() == "│" {
+            canvas.buffer[at].reset();
+        }
+    }
 }

@@ -78,6 +78,6 @@ pub(crate) fn buttons(
         let own = take_left(&mut area, button_width(label));
         take_left(&mut area, GAP);
         canvas.put(Span::styled(format!("  {label}  "), style), own);
-        canvas.targets.hotspots.push((own, action));
+        canvas.on_click(own, action);
     }
 }

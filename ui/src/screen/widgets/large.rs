@@ -24,6 +24,7 @@ const SIZES: [(PixelSize, Size); 3] = [
     (PixelSize::HalfHeight, Size::new(8, 4)),
     (PixelSize::Quadrant, Size::new(4, 4)),
 ];
+const WORDMARK: Size = Size::new(72, 4);
 
 pub(crate) struct Large {
     lines: Vec<Line<'static>>,
@@ -50,8 +51,9 @@ impl Large {
 
     /// Draws in the middle of `area`.
     pub(crate) fn draw(self, canvas: &mut Canvas, style: Style, area: Rect) {
+        // In xterm, bold blocks spill over into the next cell, and leave slivers behind.
         let mut text = BigText::builder();
-        text.lines(self.lines).pixel_size(self.pixels).style(style).centered();
+        text.lines(self.lines).pixel_size(self.pixels).style(style.not_bold()).centered();
         canvas.render(text.build(), middle(area, self.size.width, self.size.height));
     }
 }
@@ -60,15 +62,15 @@ impl Large {
 /// above it if there is room.
 pub(crate) fn under_wordmark(canvas: &mut Canvas, area: Rect, width: u16, height: u16) -> Rect {
     let theme = canvas.theme;
-    let room = Size::new(area.width, area.height.saturating_sub(height));
-    let Some(mut name) = Large::fit(theme, "TicTacToe", room) else {
+    if !theme.unicode || area.width < WORDMARK.width || area.height < height + WORDMARK.height {
         return middle(area, width, height);
-    };
-    let styles = [theme.mark(Mark::X), theme.accent(), theme.mark(Mark::O)];
-    let words = ["Tic", "Tac", "Toe"].into_iter().zip(styles);
-    name.lines = vec![words.map(|(word, style)| Span::styled(word, style)).collect()];
-    let mut both = middle(area, area.width, name.size.height + height);
-    let above = take_top(&mut both, name.size.height);
-    name.draw(canvas, Theme::PLAIN, above);
+    }
+    let words =
+        [("Tic", theme.mark(Mark::X)), ("Tac", theme.accent()), ("Toe", theme.mark(Mark::O))];
+    let lines =
+        vec![Line::from_iter(words.map(|(word, style)| Span::styled(word, style.not_bold())))];
+    let mut both = middle(area, area.width, WORDMARK.height + height);
+    let name = Large { lines, pixels: PixelSize::HalfHeight, size: WORDMARK };
+    name.draw(canvas, Theme::PLAIN, take_top(&mut both, WORDMARK.height));
     middle(both, width, height)
 }

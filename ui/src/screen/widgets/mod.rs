@@ -9,5 +9,30 @@ pub(super) mod large;
 mod mark;
 pub(super) mod scoreboard;
 
+use ratatui_core::text::Line;
+
+use super::layout::wrapped;
+use crate::{
+    online::{Commands, Invitation},
+    platform::Theme,
+    text::sentence,
+};
+
 /// The page has no room in this window.
 pub(super) struct TooSmall;
+
+/// An invitation, with each command on a line of its own so that it can be selected whole.
+pub(super) fn invitation(invitation: &Invitation, width: u16) -> Option<Vec<Line<'static>>> {
+    invitation.best_line()?;
+    let mut parts = vec![wrapped(invitation.heading(), Theme::PLAIN, width)];
+    for Commands { ssh, join, reach } in invitation.commands() {
+        let label = reach.map(|reach| format!("{}:", sentence(reach).trim_end_matches('.')));
+        let mut lines = label.map_or(vec![], |label| wrapped(&label, Theme::FAINT, width));
+        for command in ssh.into_iter().chain([join]) {
+            lines.extend(wrapped(&format!("  {command}"), Theme::STRONG, width));
+        }
+        parts.push(lines);
+    }
+    parts.extend(invitation.footnote().map(|note| wrapped(&note, Theme::PLAIN, width)));
+    Some(parts.join(&Line::default()))
+}

@@ -1,8 +1,8 @@
 //! A form's card: a box for each field, a word of advice or the problem, and the button.
 
 use ratatui_core::{
+    layout::{Rect, Size},
     text::Span,
-    {layout::Rect, style::Style},
 };
 use ratatui_widgets::paragraph::Paragraph;
 use unicode_width::UnicodeWidthStr;
@@ -17,7 +17,6 @@ use crate::{
         widgets::{
             card,
             controls::{button_width, buttons},
-            large::under_wordmark,
         },
     },
     text::sentence,
@@ -33,31 +32,27 @@ const EXTRA_ROWS: u16 = 3;
 
 impl Form {
     pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect) {
-        let frame = card::frame(canvas);
-        let width = card::WIDTH.min(area.width - frame.width);
-        let message = match (&self.problem, self.inputs.get(self.focus)) {
+        let room = card::room(canvas, area);
+        let width = card::WIDTH.min(room.width);
+        let message = match (&self.problem, self.setup.greeting()) {
             (Some(problem), _) => wrapped(problem, canvas.theme.warning(), width),
-            (None, Some(_)) if let Some(greeting) = self.setup.greeting() => {
-                wrapped(&greeting, Style::new(), width)
-            }
-            (None, Some(input)) => wrapped(input.field.advice(), Theme::FAINT, width),
-            (None, None) => vec![],
+            (None, Some(greeting)) => wrapped(&greeting, Theme::PLAIN, width),
+            (None, None) => wrapped(self.inputs[self.focus].field.advice(), Theme::FAINT, width),
         };
         let message_rows = cells(message.len()).max(MESSAGE_ROWS);
-        let (fixed, fields) = (frame.height + message_rows, cells(self.inputs.len()));
-        let roomy_height = fixed + EXTRA_ROWS + fields * BOXED_ROWS;
-        let is_roomy = roomy_height <= area.height;
-        let height = if is_roomy { roomy_height } else { fixed + fields * BARE_ROWS };
-        let block = under_wordmark(canvas, area, width + frame.width, height);
+        let fields = cells(self.inputs.len());
+        let is_roomy = message_rows + EXTRA_ROWS + fields * BOXED_ROWS <= room.height;
+        let (extra_rows, field_rows) =
+            if is_roomy { (EXTRA_ROWS, BOXED_ROWS) } else { (0, BARE_ROWS) };
+        let size = Size::new(width, message_rows + extra_rows + fields * field_rows);
         let (title, summary) = self.setup.words();
-        let mut rest = card::draw(canvas, block, title, "");
+        let mut rest = card::centred(canvas, area, size, title, "");
 
         if is_roomy {
             canvas.put(sentence(summary), take_top(&mut rest, 2));
         }
         for index in 0..self.inputs.len() {
-            let own = take_top(&mut rest, if is_roomy { BOXED_ROWS } else { BARE_ROWS });
-            self.draw_field(canvas, own, index);
+            self.draw_field(canvas, take_top(&mut rest, field_rows), index);
         }
         canvas.put(message, take_top(&mut rest, message_rows));
         take_left(&mut rest, width - button_width(self.verb()));
@@ -84,7 +79,7 @@ impl Form {
         } else {
             draw_options(canvas, line, index, input, has_focus);
         }
-        canvas.targets.hotspots.push((area, Action::Focus(index)));
+        canvas.on_click(area, Action::Focus(index));
     }
 }
 
@@ -126,6 +121,6 @@ fn draw_options(
         };
         let own = take_left(&mut area, width(option));
         canvas.put(text, own);
-        canvas.targets.hotspots.push((own, Action::Choose { field, option: index }));
+        canvas.on_click(own, Action::Choose { field, option: index });
     }
 }

@@ -19,7 +19,7 @@ const MAX_BYTES: usize = 1024;
 
 pub(crate) struct Form {
     setup: Setup,
-    /// An input for each of the setup's prompts.
+    /// An input for each of the setup's prompts, of which there is at least one.
     inputs: Vec<FieldInput>,
     focus: usize,
     problem: Option<String>,
@@ -48,14 +48,14 @@ impl Form {
         };
         let last = inputs.iter().rposition(|input| input.field != Field::FirstMove);
         let focus = first.or(last).unwrap_or(0);
-        Self { setup, inputs, focus, problem: error.map(super::problem) }
+        Self { setup, inputs, focus, problem: error.map(super::problem).map(sentence) }
     }
 
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         let next =
             if self.next_blank().is_none() { self.verb().to_lowercase() } else { "next".into() };
         let mut bindings = vec![Binding::key(KeyCode::Enter, Action::Select, &next, "go on")];
-        if !self.options().is_empty() {
+        if !self.inputs[self.focus].field.options().is_empty() {
             bindings.push(Binding::sideways("choose", "choose an option"));
         }
         bindings.extend((self.inputs.len() > 1).then(Binding::fields));
@@ -69,10 +69,10 @@ impl Form {
 
     /// Takes a key or a paste as text, and returns whether the event was of that kind.
     pub(crate) fn edit(&mut self, event: &Event) -> bool {
-        let input = match self.inputs.get_mut(self.focus) {
-            Some(input) if input.field.options().is_empty() => input,
-            _ => return false,
-        };
+        let input = &mut self.inputs[self.focus];
+        if !input.field.options().is_empty() {
+            return false;
+        }
         let requests: Vec<_> = match event {
             Event::Paste(text) => {
                 let line = text.trim().lines().next().unwrap_or_default();
@@ -101,7 +101,7 @@ impl Form {
 
     /// Returns the setup once every answer is in it.
     pub(crate) fn act(&mut self, action: Action) -> Option<Setup> {
-        let count = self.inputs.len().max(1);
+        let count = self.inputs.len();
         match action {
             Action::Focus(index) => self.focus = index,
             Action::Choose { field, option } => {
@@ -137,16 +137,11 @@ impl Form {
 
     /// Sets the focused field to the option that `pick` finds from the current option's index and the count.
     fn choose(&mut self, pick: impl Fn(usize, usize) -> usize) {
-        let options = self.options();
-        if let Some(input) = self.inputs.get_mut(self.focus)
-            && let Some(at) = options.iter().position(|option| *option == input.text.value())
-        {
+        let input = &mut self.inputs[self.focus];
+        let options = input.field.options();
+        if let Some(at) = options.iter().position(|option| *option == input.text.value()) {
             input.text = Input::from(options[pick(at, options.len())]);
         }
-    }
-
-    fn options(&self) -> Vec<&'static str> {
-        self.inputs.get(self.focus).map(|input| input.field.options()).unwrap_or_default()
     }
 
     /// Where Enter goes, if it does not submit the form: to the next field that wants an answer.

@@ -29,10 +29,7 @@ use crate::{
 };
 
 const MAX_WIDTH: u16 = 110;
-const MAX_HEIGHT: u16 = 24;
-/// The cards leave this many rows to the game's name, if they still get `LEAST_HEIGHT`.
-const NAME_ROWS: u16 = 4;
-const LEAST_HEIGHT: u16 = 14;
+const MAX_HEIGHT: u16 = 18;
 const LIST_MIN_WIDTH: u16 = 42;
 const SIDE_MIN_WIDTH: u16 = 35;
 /// The heading, and the five that a server sends.
@@ -54,11 +51,9 @@ impl Lobby {
         let Some(listing) = &self.listing else {
             return canvas.centred(wrapped("Connecting…", canvas.theme.accent(), body.width), body);
         };
-        let has_name = body.height >= LEAST_HEIGHT + NAME_ROWS && canvas.theme.unicode;
-        let height = (body.height - NAME_ROWS * u16::from(has_name)).min(MAX_HEIGHT);
-        let mut rest = under_wordmark(canvas, body, MAX_WIDTH, height);
+        let mut rest = under_wordmark(canvas, body, MAX_WIDTH, MAX_HEIGHT);
         let note = self.note(canvas.theme, rest.width);
-        let foot = take_bottom(&mut rest, cells(note.len()).min(height / 2));
+        let foot = take_bottom(&mut rest, cells(note.len()).min(body.height / 3));
         canvas.centred(note, foot);
 
         let frame = card::frame(canvas);

@@ -38,6 +38,9 @@ impl Play {
         let session = self.session();
         match session.game() {
             None => "Waiting".into(),
+            Some(game) if let Some(board) = self.replayed => {
+                format!("Move {} of {}", board.moves().len(), game.board().moves().len())
+            }
             Some(_) if session.is_finished() => "Match over".into(),
             Some(game) => format!("Round {}", game.round()),
         }
@@ -77,9 +80,9 @@ impl Play {
         };
         canvas.render(view, board);
         if game.phase() == Phase::Playing && players.here.0.contains(&true) {
-            let hotspots =
-                Square::ALL.map(|square| (size.place(board, square), Action::Mark(square)));
-            canvas.targets.hotspots.extend(hotspots);
+            for square in Square::ALL {
+                canvas.on_click(size.place(board, square), Action::Mark(square));
+            }
         }
         panel::draw(canvas, panel, self, game, players);
         Ok(())

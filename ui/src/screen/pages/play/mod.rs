@@ -41,8 +41,6 @@ pub(crate) struct Play {
     pub(crate) game: Game,
     pub(crate) launcher: Launcher,
     pub(crate) invitation: Option<Invitation>,
-    /// The invitation's line, as the player last copied it.
-    copied: Option<String>,
     is_from_lobby: bool,
     /// The final score of the match before, if no round has counted in this match.
     pub(crate) earlier_score: Option<String>,
@@ -82,7 +80,6 @@ impl Play {
         Ok(Self {
             game: launcher.start_game(COMPUTER_PAUSE)?,
             invitation: launcher.invitation(None),
-            copied: None,
             launcher,
             is_from_lobby,
             earlier_score: None,
@@ -102,6 +99,7 @@ impl Play {
         self.news = News::default();
         self.earlier_score = None;
         self.is_first_match = false;
+        self.replayed = None;
         let next = self.launcher.start_game(COMPUTER_PAUSE)?;
         mem::replace(&mut self.game, next).close().await;
         Ok(())
@@ -125,18 +123,8 @@ impl Play {
         matches!(self.stage, Stage::Waiting)
     }
 
-    pub(crate) const fn is_practising(&self) -> bool {
+    const fn is_practising(&self) -> bool {
         matches!(self.stage, Stage::Practising(_))
-    }
-
-    pub(crate) fn line_to_copy(&self) -> Option<String> {
-        self.invitation.as_ref()?.best_line()
-    }
-
-    /// Returns the text for the clipboard.
-    pub(crate) fn copy_line(&mut self) -> Option<String> {
-        self.copied = self.line_to_copy();
-        self.copied.clone()
     }
 
     /// Why friends cannot come through the host's relay just now.
@@ -226,7 +214,7 @@ impl Play {
         } else if self.is_waiting() {
             let full = "play the computer, and keep your place";
             bindings.push(key('c', Action::Practise(true), "play the computer", full));
-            bindings.extend(self.line_to_copy().map(|_| Binding::copy()));
+            bindings.extend(self.invitation.as_ref().and_then(Binding::copy));
         }
         bindings.extend(replay);
         if session.mode() == Mode::Online && phase.is_some() {

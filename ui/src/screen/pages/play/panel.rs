@@ -23,6 +23,7 @@ const INSTRUCTIONS: &str = "Three in a row, a column or a diagonal win the round
 /// How far below the banner the instructions stand if there is room, so that they do not move with the news.
 const INSTRUCTIONS_ROW: usize = 12;
 
+const REPLAY: &str = "Left and Right replay the round.";
 const PLAY_AGAIN: &str = "Play again? (y/n)";
 
 pub(super) fn draw(
@@ -73,8 +74,8 @@ fn add_instructions(lines: &mut Vec<Line<'static>>, area: Rect) {
 /// The question's `y` and `n` take clicks, and so do the buttons that follow if there is room.
 fn draw_answers(canvas: &mut Canvas, mut line: Rect) {
     let end = line.x + cells(PLAY_AGAIN.len());
-    canvas.targets.hotspots.push((Rect::new(end - 5, line.y, 2, 1), Action::Yes));
-    canvas.targets.hotspots.push((Rect::new(end - 2, line.y, 2, 1), Action::No));
+    canvas.on_click(Rect::new(end - 5, line.y, 2, 1), Action::Yes);
+    canvas.on_click(Rect::new(end - 2, line.y, 2, 1), Action::No);
     take_left(&mut line, cells(PLAY_AGAIN.len() + 2));
     let on_enter = (!canvas.held_keys.contains(&Enter)).then_some(Action::Yes);
     buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)], on_enter);
@@ -97,7 +98,7 @@ fn lines(
     let said =
         Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.news.phrases[seat]?)));
     let mut news = Vec::from_iter(latest.iter().copied().chain(said).map(|notice| told(&notice)));
-    news.extend(replay_line(play, game, players).map(wrap));
+    news.extend(play.finished_board().map(|_| wrapped(REPLAY, Theme::FAINT, area.width)));
     let mut now = Vec::from_iter(play.news.remark.iter().chain(&play.news.warnings).flat_map(told));
     now.extend(status(canvas, session, game, players).into_iter().flat_map(wrap));
     now.extend(outlook(canvas, play).into_iter().flat_map(wrap));
@@ -123,20 +124,6 @@ fn lines(
     }
     let parts = [score, news, now].into_iter().filter(|part| !part.is_empty());
     parts.flat_map(|part| [Line::default()].into_iter().chain(part)).collect()
-}
-
-/// How far the replay of a finished round has come, or else that there is one.
-fn replay_line(play: &Play, game: &Match, players: &Players) -> Option<(String, Style)> {
-    let total = play.finished_board()?.moves().len();
-    let Some(board) = play.replayed else {
-        return Some(("Left and Right replay the round.".into(), Theme::FAINT));
-    };
-    let Some(&square) = board.moves().last() else {
-        return Some(("Before the first move.".into(), Theme::STRONG));
-    };
-    let played = Notice::Played(game.seat_of(board.mark_at(square)?), square, board);
-    let line = format!("Move {} of {total}: {}", board.moves().len(), played.line(Some(players))?);
-    Some((line, Theme::STRONG))
 }
 
 /// What comes after this round or this match.

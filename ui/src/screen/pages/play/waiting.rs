@@ -1,49 +1,28 @@
 //! The card that is up until an opponent comes, with the invitation if there is one.
 
-use ratatui_core::{
-    layout::{Margin, Rect},
-    text::{Line, Text},
-};
-use ratatui_widgets::clear::Clear;
+use ratatui_core::{layout::Rect, text::Line};
 
 use super::{Play, panel};
 use crate::{
-    online::Commands,
+    online::Invitation,
     platform::Theme,
     play::Notice,
     screen::{
         canvas::Canvas,
-        layout::{cells, padded, squeeze, wrapped},
-        widgets::{card, large::under_wordmark},
+        layout::wrapped,
+        widgets::{card, invitation},
     },
-    text::sentence,
 };
 
-/// A terminal does not say whether it has taken the text.
-const COPIED: &str = "Copied, if this terminal allows it. Else select the line with the mouse.";
-
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, play: &Play) {
-    canvas.takes_clicks = false;
-    let frame = card::frame(canvas);
-    let inner = lines(canvas, area.width - frame.width, play);
-    let text = Text::from(padded(inner, area.height - frame.height));
-    let height = cells(text.height()) + frame.height;
-    // The invitation matters more than its card.
-    if height > area.height {
-        let mut bare = lines(canvas, area.width, play);
-        squeeze(&mut bare, area.height);
-        return canvas.centred(bare, area);
+    let width = card::room(canvas, area).width;
+    let lines = lines(canvas, width, play);
+    if play.is_waiting() && play.invitation.as_ref().and_then(Invitation::best_line).is_some() {
+        let inside = card::with_text(canvas, area, "Invite a friend", lines);
+        card::free_for_selecting(canvas, inside);
+    } else {
+        card::with_text(canvas, area, "Next match", lines);
     }
-    let width = cells(text.width()).max(card::WIDTH) + frame.width;
-    let block = under_wordmark(canvas, area, width, height);
-    let has_line = play.is_waiting() && play.line_to_copy().is_some();
-    let inside =
-        card::draw(canvas, block, if has_line { "Invite a friend" } else { "Next match" }, "");
-    // Without the card's sides, selecting a whole line copies only its text.
-    if has_line {
-        canvas.render(Clear, block.inner(Margin::new(0, 1)));
-    }
-    canvas.put(text, inside);
 }
 
 fn lines(canvas: &mut Canvas, width: u16, play: &Play) -> Vec<Line<'static>> {
@@ -62,29 +41,7 @@ fn lines(canvas: &mut Canvas, width: u16, play: &Play) -> Vec<Line<'static>> {
     }
     let mut parts = vec![lines];
     parts.extend(play.relay_trouble().map(|trouble| wrapped(trouble, theme.warning(), width)));
-    parts.extend(play.invitation_lines(width).filter(|_| play.is_waiting()));
+    let invited = play.invitation.as_ref().filter(|_| play.is_waiting());
+    parts.extend(invited.and_then(|invited| invitation(invited, width)));
     parts.join(&Line::default())
-}
-
-impl Play {
-    /// The invitation, with each command on a line of its own so that it can be selected whole.
-    pub(crate) fn invitation_lines(&self, width: u16) -> Option<Vec<Line<'static>>> {
-        let invitation = self.invitation.as_ref()?;
-        let is_copied = self.copied == Some(invitation.best_line()?);
-        let mut parts = vec![wrapped(invitation.heading(), Theme::PLAIN, width)];
-        for Commands { ssh, join, reach } in invitation.commands() {
-            let mut lines = Vec::new();
-            if let Some(reach) = reach {
-                let label = format!("{}:", sentence(reach).trim_end_matches('.'));
-                lines.extend(wrapped(&label, Theme::FAINT, width));
-            }
-            for command in ssh.into_iter().chain([join]) {
-                lines.extend(wrapped(&format!("  {command}"), Theme::STRONG, width));
-            }
-            parts.push(lines);
-        }
-        parts.extend(invitation.footnote().map(|note| wrapped(&note, Theme::PLAIN, width)));
-        parts.extend(is_copied.then(|| wrapped(COPIED, Theme::FAINT, width)));
-        Some(parts.join(&Line::default()))
-    }
 }

@@ -1,10 +1,7 @@
 //! An entrant's page: their match if they have one, and otherwise where they stand.
 
 use futures_util::future::OptionFuture;
-use ratatui_core::{
-    layout::Rect,
-    text::{Line, Text},
-};
+use ratatui_core::{layout::Rect, text::Line};
 use termina::event::KeyCode::{Char, Enter};
 use tictactoe_protocol::wire::{Pairing, Part, Stage};
 use tokio::time::Instant;
@@ -19,9 +16,9 @@ use crate::{
     screen::{
         canvas::Canvas,
         keys::{Action, Binding},
-        layout::{cells, padded, wrapped},
-        pages::{Change, play::Play},
-        widgets::{TooSmall, bar, card, large::under_wordmark},
+        layout::wrapped,
+        pages::{Change, Play},
+        widgets::{TooSmall, bar, card},
     },
 };
 
@@ -159,23 +156,15 @@ impl Entrant {
             _ => entry.place().unwrap_or_default(),
         };
         let is_asked = entry.is_paused() && !canvas.held_keys.contains(&Enter);
-        let frame = card::frame(canvas);
-        let width = card::WIDTH.min(area.width - frame.width);
+        let (width, accent) =
+            (card::WIDTH.min(card::room(canvas, area).width), canvas.theme.accent());
         let parts = [
             wrapped(entry.name.shown(), Theme::STRONG, width),
             wrapped(&detail, Theme::PLAIN, width),
             vec![Line::default()],
-            wrapped(status, canvas.theme.accent(), width),
-            wrapped(
-                if is_asked { "Ready? Press Enter." } else { "" },
-                canvas.theme.accent(),
-                width,
-            ),
+            wrapped(status, accent, width),
+            wrapped(if is_asked { "Ready? Press Enter." } else { "" }, accent, width),
         ];
-        let lines = padded(parts.concat(), area.height - frame.height);
-        let height = cells(lines.len()) + frame.height;
-        let block = under_wordmark(canvas, area, width + frame.width, height);
-        let inside = card::draw(canvas, block, "Next match", "");
-        canvas.put(Text::from(lines).centered(), inside);
+        card::with_text(canvas, area, "Next match", parts.concat());
     }
 }

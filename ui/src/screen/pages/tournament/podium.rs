@@ -22,8 +22,6 @@ use crate::{
 };
 
 const MAX_STEP_WIDTH: u16 = 40;
-/// The third place's step has its number and its points.
-const LOWEST_STEP: u16 = 2;
 /// The three steps, and a name on the highest.
 const LEAST_HEIGHT: u16 = 6;
 /// Under the steps, the list needs a gap, a name and its page number.
@@ -44,7 +42,7 @@ pub(super) fn draw(
         let height = (area.height * 2 / 3).max(LEAST_HEIGHT);
         let mut stage = take_top(&mut area, height);
         draw_winners(canvas, &mut stage, places[0]);
-        draw_steps(canvas, stage, &places);
+        draw_steps(canvas, stage, (height / 7).max(1), &places);
         take_top(&mut area, 1);
     }
     let accent = canvas.theme.accent();
@@ -62,16 +60,16 @@ fn draw_winners(canvas: &mut Canvas, area: &mut Rect, winners: &[Placing]) {
     }
 }
 
-fn draw_steps(canvas: &mut Canvas, area: Rect, places: &[&[Placing]]) {
+/// Each step is `rise` rows higher than the one below it.
+fn draw_steps(canvas: &mut Canvas, area: Rect, rise: u16, places: &[&[Placing]]) {
     let width = (area.width / 3).min(MAX_STEP_WIDTH);
     let all = middle(area, width * cells(places.len()), area.height);
     // The winner stands in the middle, and the runner-up on the left.
     let columns = if places.len() == 1 { [0, 1, 2] } else { [1, 0, 2] };
-    let rise = (area.height / 5).max(1);
     for (column, place) in columns.into_iter().zip(places) {
         let Placing { rank, points, .. } = place[0];
         let mut above = Rect { x: all.x + column * width, width: width - 1, ..all };
-        let height = LOWEST_STEP.max(rise + 1) + rise * 3u16.saturating_sub(rank as u16);
+        let height = 1 + rise * 4u16.saturating_sub(rank as u16);
         let step = take_bottom(&mut above, height);
         let mut points_line = in_points(points);
         if cells(points_line.len()) > step.width {
@@ -79,7 +77,7 @@ fn draw_steps(canvas: &mut Canvas, area: Rect, places: &[&[Placing]]) {
         }
         let face = Text::from_iter([rank.to_string(), points_line]).centered();
         canvas.render(Block::new().style(canvas.theme.medal(rank)), step);
-        canvas.render(face, middle(step, step.width, LOWEST_STEP));
+        canvas.render(face, middle(step, step.width, 2));
 
         let mut names = Vec::from_iter(place.iter().map(|placing| Line::raw(placing.name.shown())));
         if names.len() > above.height.into() {

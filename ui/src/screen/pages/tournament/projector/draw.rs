@@ -50,7 +50,7 @@ impl Projector {
     fn note(&self, canvas: &mut Canvas) -> Line<'_> {
         let theme = canvas.theme;
         match (&self.organiser.overview.unsaved, &self.note) {
-            _ if self.is_choosing() => Line::styled("Who is to be removed?", theme.accent()),
+            _ if self.selected.is_some() => Line::styled("Who is to be removed?", theme.accent()),
             (Some(cause), _) => {
                 Line::styled(format!("The standings cannot be saved: {cause}."), theme.warning())
             }

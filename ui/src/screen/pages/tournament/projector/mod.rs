@@ -82,10 +82,6 @@ impl Projector {
             .position(|entrant| Some(entrant.id) == self.selected)
     }
 
-    pub(crate) const fn is_choosing(&self) -> bool {
-        self.selected.is_some()
-    }
-
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         let overview = &self.organiser.overview;
         let order = |key, order, brief, full| Binding::key(key, Action::Order(order), brief, full);
@@ -118,16 +114,8 @@ impl Projector {
         if let Stage::Running(_) = overview.stage {
             bindings.push(order(Char('e'), Order::End, "end", "start no more matches"));
         }
-        if overview.stage != Stage::Over && self.invitation.best_line().is_some() {
-            bindings.push(Binding::copy());
-        }
+        bindings.extend(Binding::copy(&self.invitation).filter(|_| overview.stage != Stage::Over));
         bindings
-    }
-
-    /// Returns the text for the clipboard.
-    pub(crate) fn copy_line(&mut self) -> Option<String> {
-        self.say("Copied, if this terminal allows it.".into());
-        self.invitation.best_line()
     }
 
     pub(crate) fn act(&mut self, action: Action) {
