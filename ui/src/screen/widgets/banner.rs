@@ -26,7 +26,7 @@ const BOXED_ROWS: u16 = 3;
 const HEADLINE_ROWS: u16 = 4;
 
 pub(crate) struct Banner {
-    pub(crate) text: String,
+    text: String,
     style: Style,
     look: Look,
     /// The winner, in large letters above the text.
@@ -85,12 +85,7 @@ impl Banner {
                 (Some(Some(seat)), _) if is_loss(seat) => {
                     told(&format!("{} wins. You lose.", name(seat)))
                 }
-                (Some(Some(seat)), _) => match cheered(format!("{} wins.", name(seat)), seat) {
-                    small if small.headline.is_none() && players.you() == Some(seat) => {
-                        Self { text: "You win!".into(), ..small }
-                    }
-                    banner => banner,
-                },
+                (Some(Some(seat)), _) => cheered(format!("{} wins.", name(seat)), seat),
                 (Some(None), _) => told("Draw."),
                 (None, Some(seat)) if !players.here[seat] => {
                     Self::new(format!("Waiting for {}.", name(seat)), Theme::PLAIN, Look::Quiet)

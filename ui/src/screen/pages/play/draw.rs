@@ -6,7 +6,7 @@ use tictactoe_protocol::{
     text::InviteCode,
 };
 
-use super::{Play, Stage, panel, waiting};
+use super::{Play, Stage, panel::Panel, waiting};
 use crate::{
     flow::MatchPlan,
     platform::HostOptions,
@@ -29,7 +29,7 @@ const GAP: u16 = 3;
 const PANEL_MIN_WIDTH: u16 = 28;
 const PANEL_WIDTH: u16 = 42;
 /// The rows that the panel would like to have.
-const PANEL_HEIGHT: u16 = 19;
+const PANEL_HEIGHT: u16 = 20;
 /// The scoreboard and two lines of news.
 const PANEL_MIN_HEIGHT: u16 = 5;
 
@@ -84,7 +84,7 @@ impl Play {
                 canvas.on_click(size.place(board, square), Action::Mark(square));
             }
         }
-        panel::draw(canvas, panel, self, game, players);
+        Panel { play: self, session, game, players, theme: canvas.theme, area: panel }.draw(canvas);
         Ok(())
     }
 }
@@ -97,13 +97,15 @@ fn arrange(body: Rect) -> Option<(Size, Rect, Rect)> {
         let beside = body.width.saturating_sub(width + gap).min(PANEL_WIDTH.max(width / 2));
         let below = body.height - height;
         if beside >= if size.0 > 5 { PANEL_WIDTH } else { PANEL_MIN_WIDTH } {
-            let both = middle(body, width + gap + beside, height.max(PANEL_HEIGHT));
-            let top = middle(both, 1, PANEL_HEIGHT).y;
-            let panel = Rect::new(both.x + width + gap, top, beside, body.bottom() - top);
-            Some((size, middle(Rect { width, ..both }, width, height), panel))
+            let both = middle(body, width + gap + beside, height);
+            let panel = middle(
+                Rect { x: both.right() - beside, width: beside, ..body },
+                beside,
+                PANEL_HEIGHT,
+            );
+            Some((size, Rect { width, ..both }, panel))
         } else if width <= body.width && below >= PANEL_MIN_HEIGHT.max(2 * size.0 + 1) {
-            let top = middle(body, 1, height + PANEL_HEIGHT).y;
-            let mut rest = Rect { y: top, height: body.bottom() - top, ..body };
+            let mut rest = middle(body, body.width, height + PANEL_HEIGHT);
             let board = middle(take_top(&mut rest, height), width, height);
             take_top(&mut rest, u16::from(below > PANEL_MIN_HEIGHT + 3));
             Some((size, board, middle(rest, PANEL_WIDTH, rest.height)))

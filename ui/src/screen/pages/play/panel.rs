@@ -13,62 +13,189 @@ use crate::{
     screen::{
         canvas::Canvas,
         keys::Action,
-        layout::{cells, row, squeeze, take_left, take_top, wrapped},
+        layout::{cells, squeeze, take_bottom, take_left, take_top, wrapped},
         widgets::{banner::Banner, controls::buttons, scoreboard},
     },
 };
 
 const INSTRUCTIONS: &str = "Three in a row, a column or a diagonal win the round. \
     Press a square's number, or click it.";
-/// How far below the banner the instructions stand if there is room, so that they do not move with the news.
-const INSTRUCTIONS_ROW: usize = 12;
-
 const REPLAY: &str = "Left and Right replay the round.";
 const PLAY_AGAIN: &str = "Play again? (y/n)";
 
-pub(super) fn draw(
-    canvas: &mut Canvas,
-    mut area: Rect,
-    play: &Play,
-    game: &Match,
-    players: &Players,
-) {
-    let session = play.session();
-    let banner = Banner::of(canvas.theme, area.as_size(), session, game, players);
-    let top = take_top(&mut area, banner.height());
-    let mut latest = play.news.latest.clone();
-    latest.retain(|notice| {
-        !notice.line(Some(players)).is_some_and(|line| banner.text.starts_with(&line))
-    });
-    banner.draw(canvas, top);
+pub(super) struct Panel<'a> {
+    pub(super) play: &'a Play,
+    pub(super) session: &'a Session,
+    pub(super) game: &'a Match,
+    pub(super) players: &'a Players,
+    pub(super) theme: Theme,
+    pub(super) area: Rect,
+}
 
-    let mut lines = lines(canvas, area, play, game, players, &latest);
-    let is_first_round = play.is_first_match && game.round() == 1;
-    if is_first_round && game.phase() == Phase::Playing && session.mode() != Mode::Watch {
-        add_instructions(&mut lines, area);
+type Lines = Vec<Line<'static>>;
+
+impl Panel<'_> {
+    pub(super) fn draw(&self, canvas: &mut Canvas) {
+        let Self { play, session, game, players, theme, mut area } = *self;
+        let banner = Banner::of(theme, area.as_size(), session, game, players);
+        let top = take_top(&mut area, banner.height());
+        banner.draw(canvas, top);
+
+        let is_asking = matches!(session.question(), Some(Question::PlayAgain { .. }))
+            && !canvas.held_keys.contains(&Char('y'));
+        let mut now = [self.status(canvas), self.outlook()].concat();
+        now.extend(is_asking.then(|| Line::styled(PLAY_AGAIN, theme.accent())));
+        let score = scoreboard::lines(canvas, area.width.into(), session, game, players);
+        let lines = fit(area.height, score, self.news(), now);
+        let used = take_top(&mut area, cells(lines.len()));
+        canvas.put(lines, used);
+        if is_asking {
+            draw_answers(canvas, take_bottom(&mut { used }, 1));
+        }
+
+        // The instructions stand at the foot, so that they do not move with the news.
+        let is_new = play.is_first_match && game.round() == 1 && session.mode() != Mode::Watch;
+        let instructions = self.text(INSTRUCTIONS, Theme::FAINT);
+        let rows = cells(instructions.len());
+        if is_new && game.phase() == Phase::Playing && rows < area.height {
+            canvas.put(instructions, take_bottom(&mut area, rows));
+        }
     }
-    squeeze(&mut lines, area.height);
-    let last = row(area, cells(lines.len()).saturating_sub(1));
-    canvas.put(lines, area);
-    if asks_to_play_again(canvas, session) {
-        draw_answers(canvas, last);
+
+    fn text(&self, text: &str, style: Style) -> Lines {
+        wrapped(text, style, self.area.width)
+    }
+
+    fn line(&self, notice: Notice) -> String {
+        notice.line(Some(self.players)).unwrap_or_default()
+    }
+
+    /// A notice in the panel's words, and in its own style.
+    fn tell(&self, notice: Notice) -> Lines {
+        let names = &self.players.names;
+        let words = match (notice, self.players.you()) {
+            (Notice::Seated, Some(you)) => format!("{} is here.", names[you.other()]),
+            // Until the match is over, the banner says how the round ended.
+            (Notice::RoundEnded(..), _) if !self.session.is_finished() => return vec![],
+            (Notice::RoundEnded(RoundResult::WonByForfeit(seat), ending), _) => {
+                let why = match ending {
+                    Some(Ending::OutOfTime(_)) => Notice::OutOfTime(seat.other()),
+                    _ => Notice::Left(seat.other()),
+                };
+                format!("{} {} wins the last round.", self.line(why), names[seat])
+            }
+            (Notice::RoundEnded(..), _) => format!("Last round: {}", self.line(notice)),
+            _ => self.line(notice),
+        };
+        let style = match notice {
+            Notice::Hint(_) | Notice::Said(..) | Notice::WantsRematch(_) => Theme::STRONG,
+            Notice::Refused(_)
+            | Notice::AnswerLost
+            | Notice::RoundVoided
+            | Notice::WrongCodes(_)
+            | Notice::ResultsLost(_)
+            | Notice::Unsaved => self.theme.warning(),
+            _ => Theme::PLAIN,
+        };
+        self.text(&words, style)
+    }
+
+    /// What has happened since the last move, as paragraphs of which the last matters least.
+    fn news(&self) -> Vec<Lines> {
+        let news = &self.play.news;
+        let said =
+            Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, news.phrases[seat]?)));
+        let replay = self.play.finished_board().map(|_| self.text(REPLAY, Theme::FAINT));
+        news.latest
+            .iter()
+            .copied()
+            .chain(said)
+            .map(|notice| self.tell(notice))
+            .chain(replay)
+            .collect()
+    }
+
+    /// What has gone wrong, and what the match is waiting for or how it ended.
+    fn status(&self, canvas: &mut Canvas) -> Lines {
+        let Self { play, session, game, players, theme, .. } = *self;
+        let notices = play.news.remark.iter().chain(&play.news.warnings);
+        let mut lines = Vec::from_iter(notices.flat_map(|&notice| self.tell(notice)));
+        if let Some([_, rounds, _]) = session.final_lines().filter(|_| session.is_finished()) {
+            return [lines, self.text(&rounds, Theme::PLAIN)].concat();
+        }
+        if let Some(line) = reconnecting(canvas, session) {
+            return [lines, self.text(&line, theme.warning())].concat();
+        }
+        let mut awaited = Vec::new();
+        for seat in Seat::ALL.into_iter().filter(|&seat| !players.here[seat]) {
+            if let Some(left) = session.clocks().away(seat) {
+                let absence = format!("{} {}", self.line(Notice::Away(seat)), canvas.clock(left));
+                lines.extend(self.text(&absence, theme.warning()));
+            }
+            // During a round, the banner says whose move it is.
+            match game.phase() {
+                Phase::Asking { .. } if game.awaits(seat) => {
+                    awaited.push(players.names[seat].as_str())
+                }
+                Phase::Asking { .. } => lines.extend(self.tell(Notice::WantsRematch(seat))),
+                Phase::Playing | Phase::Over(_) => {}
+            }
+        }
+        if session.is_leaving() {
+            lines.push("Leaving…".into());
+        } else if session.question().is_none() && !awaited.is_empty() {
+            lines.extend(
+                self.text(&format!("Waiting for {}.", awaited.join(" and ")), Theme::PLAIN),
+            );
+        }
+        lines
+    }
+
+    /// What comes after this round or this match.
+    fn outlook(&self) -> Lines {
+        let play = self.play;
+        let is_best =
+            self.game.result() == Some(RoundResult::Draw) && play.level() == Some(Level::Perfect);
+        let paragraphs = [
+            play.earlier_score.as_ref().map(|score| format!("The match before this one:\n{score}")),
+            play.harder_level().map(|level| {
+                format!("Three wins in a row! Press + for the next level: {}.", level.name())
+            }),
+            is_best.then(|| "Against perfect, a draw is the best result there is.".into()),
+            play.what_follows(),
+        ];
+        let lost = format!("The relay is lost. {}", Invitation::RETRYING);
+        let mut lines =
+            play.relay_trouble().map_or(vec![], |_| self.text(&lost, self.theme.warning()));
+        lines.extend(paragraphs.iter().flatten().flat_map(|text| self.text(text, Theme::STRONG)));
+        lines
     }
 }
 
-fn asks_to_play_again(canvas: &Canvas, session: &Session) -> bool {
-    matches!(session.question(), Some(Question::PlayAgain { .. }))
-        && !canvas.held_keys.contains(&Char('y'))
-}
-
-fn add_instructions(lines: &mut Vec<Line<'static>>, area: Rect) {
-    let instructions = wrapped(INSTRUCTIONS, Theme::FAINT, area.width);
-    let top = INSTRUCTIONS_ROW
-        .max(lines.len() + 1)
-        .min(usize::from(area.height).saturating_sub(instructions.len()));
-    if top > lines.len() {
-        lines.resize(top, Line::default());
-        lines.extend(instructions);
+/// What `height` rows show. What is asked `now` has first claim on them, then the score's rows, the
+/// `news`, the score's heading, and last the gaps between them.
+fn fit(
+    height: u16,
+    (heading, mut score): (Line<'static>, Lines),
+    mut news: Vec<Lines>,
+    mut now: Lines,
+) -> Lines {
+    now.drain(..now.len().saturating_sub(height.into()));
+    if now.len() + score.len() > height.into() {
+        score.clear();
     }
+    let room = usize::from(height) - now.len() - score.len();
+    while news.iter().map(Vec::len).sum::<usize>() > room {
+        news.pop();
+    }
+    let news = news.concat();
+    if !score.is_empty() && news.len() < room {
+        score.insert(0, heading);
+    }
+    let parts = [score, news, now].into_iter().filter(|part| !part.is_empty());
+    let mut lines = parts.flat_map(|part| [Line::default()].into_iter().chain(part)).collect();
+    squeeze(&mut lines, height);
+    lines
 }
 
 /// The question's `y` and `n` take clicks, and so do the buttons that follow if there is room.
@@ -81,146 +208,6 @@ fn draw_answers(canvas: &mut Canvas, mut line: Rect) {
     buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)], on_enter);
 }
 
-/// The lines under the banner, with the `latest` news that it leaves out. An open `Play again?` is
-/// the last.
-fn lines(
-    canvas: &mut Canvas,
-    area: Rect,
-    play: &Play,
-    game: &Match,
-    players: &Players,
-    latest: &[Notice],
-) -> Vec<Line<'static>> {
-    let (session, theme, height) = (play.session(), canvas.theme, usize::from(area.height));
-    let wrap = |(text, style): (String, Style)| wrapped(&text, style, area.width);
-    let told = |notice: &Notice| wrap((words(*notice, session, players), tone(notice, theme)));
-    let (heading, mut score) = scoreboard::lines(canvas, area.width.into(), session, game, players);
-    let said =
-        Seat::ALL.into_iter().filter_map(|seat| Some(Notice::Said(seat, play.news.phrases[seat]?)));
-    let mut news = Vec::from_iter(latest.iter().copied().chain(said).map(|notice| told(&notice)));
-    news.extend(play.finished_board().map(|_| wrapped(REPLAY, Theme::FAINT, area.width)));
-    let mut now = Vec::from_iter(play.news.remark.iter().chain(&play.news.warnings).flat_map(told));
-    now.extend(status(canvas, session, game, players).into_iter().flat_map(wrap));
-    now.extend(outlook(canvas, play).into_iter().flat_map(wrap));
-
-    // In a small window, the question has first claim on the space, then the score and the news.
-    now.drain(..now.len().saturating_sub(height));
-    if now.len() + score.len() > height {
-        score.clear();
-    }
-    let room = height - now.len() - score.len();
-    // The banner has said who won, and the turning point needs the room.
-    if news.concat().len() > room
-        && matches!(latest, [Notice::RoundEnded(..), Notice::TurningPoint(..), ..])
-    {
-        news.remove(0);
-    }
-    while news.concat().len() > room {
-        news.pop();
-    }
-    let news = news.concat();
-    if !score.is_empty() && news.len() < room {
-        score.insert(0, heading);
-    }
-    let parts = [score, news, now].into_iter().filter(|part| !part.is_empty());
-    parts.flat_map(|part| [Line::default()].into_iter().chain(part)).collect()
-}
-
-/// What comes after this round or this match.
-fn outlook(canvas: &Canvas, play: &Play) -> Vec<(String, Style)> {
-    let theme = canvas.theme;
-    let mut lines = Vec::new();
-    if let Some(score) = &play.earlier_score {
-        lines.push((format!("The match before this one:\n{score}"), Theme::STRONG));
-    }
-    if play.relay_trouble().is_some() {
-        lines.push((format!("The relay is lost. {}", Invitation::RETRYING), theme.warning()));
-    }
-    if let Some(level) = play.harder_level() {
-        let offer = format!("Three wins in a row! Press + for the next level: {}.", level.name());
-        lines.push((offer, Theme::STRONG));
-    }
-    let is_draw = play.session().game().and_then(Match::result) == Some(RoundResult::Draw);
-    if is_draw && play.level() == Some(Level::Perfect) {
-        lines.push(("Against perfect, a draw is the best result there is.".into(), Theme::STRONG));
-    }
-    lines.extend(play.what_follows().map(|line| (line, Theme::STRONG)));
-    if asks_to_play_again(canvas, play.session()) {
-        lines.push((PLAY_AGAIN.into(), theme.accent()));
-    }
-    lines
-}
-
-/// A notice in the panel's words.
-fn words(notice: Notice, session: &Session, players: &Players) -> String {
-    let line = |notice: Notice| notice.line(Some(players)).unwrap_or_default();
-    match (notice, players.you()) {
-        (Notice::Seated, Some(you)) => format!("{} is here.", players.names[you.other()]),
-        _ if !session.is_finished() => line(notice),
-        (Notice::RoundEnded(RoundResult::WonByForfeit(seat), ending), _) => {
-            let why = match ending {
-                Some(Ending::OutOfTime(_)) => Notice::OutOfTime(seat.other()),
-                _ => Notice::Left(seat.other()),
-            };
-            format!("{} {} wins the last round.", line(why), players.names[seat])
-        }
-        (Notice::RoundEnded(..), _) => format!("Last round: {}", line(notice)),
-        _ => line(notice),
-    }
-}
-
 pub(super) fn reconnecting(canvas: &mut Canvas, session: &Session) -> Option<String> {
     Some(format!("Reconnecting. {}", canvas.clock(session.clocks().time_to_return()?)))
-}
-
-const fn tone(notice: &Notice, theme: Theme) -> Style {
-    match notice {
-        Notice::Hint(_) | Notice::Said(..) => Theme::STRONG,
-        Notice::Refused(_)
-        | Notice::AnswerLost
-        | Notice::RoundVoided
-        | Notice::WrongCodes(_)
-        | Notice::ResultsLost(_)
-        | Notice::Unsaved => theme.warning(),
-        _ => Theme::PLAIN,
-    }
-}
-
-/// What the match is waiting for, or how it ended.
-fn status(
-    canvas: &mut Canvas,
-    session: &Session,
-    game: &Match,
-    players: &Players,
-) -> Vec<(String, Style)> {
-    let theme = canvas.theme;
-    if session.is_finished()
-        && let Some([_, rounds, _]) = session.final_lines()
-    {
-        return vec![(rounds, Theme::PLAIN)];
-    }
-    if let Some(line) = reconnecting(canvas, session) {
-        return vec![(line, theme.warning())];
-    }
-    let said = |notice: Notice| notice.line(Some(players)).unwrap_or_default();
-    let mut status = Vec::new();
-    for seat in Seat::ALL {
-        if let Some(left) = session.clocks().away(seat) {
-            let absence = format!("{} {}", said(Notice::Away(seat)), canvas.clock(left));
-            status.push((absence, theme.warning()));
-        }
-        if game.phase() == (Phase::Asking { ready: Some(seat) }) && !players.here[seat] {
-            status.push((said(Notice::WantsRematch(seat)), Theme::STRONG));
-        }
-    }
-    let awaited = Seat::ALL.into_iter().filter(|&seat| !players.here[seat] && game.awaits(seat));
-    let awaited: Vec<_> = awaited.map(|seat| players.names[seat].as_str()).collect();
-    status.extend(match session.question() {
-        None if session.is_leaving() => Some(("Leaving…".into(), Theme::PLAIN)),
-        // The banner says whose move it is, and `Play again?` comes last of all.
-        Some(_) => None,
-        None if awaited.is_empty() || game.to_move().is_some() => None,
-        None => Some((format!("Waiting for {}.", awaited.join(" and ")), Theme::PLAIN)),
-    });
-    status
 }
