@@ -1,26 +1,30 @@
 //! The game's page: a header, then the wait for an opponent, or the largest board that fits with its panel.
 
-use ratatui_core::layout::Rect;
+use ratatui_core::{layout::Rect, text::Line};
 use tictactoe_protocol::{
     rules::{Phase, Square},
     text::InviteCode,
 };
 
-use super::{Play, Stage, panel::Panel, waiting};
+use super::{
+    Play, Stage,
+    panel::{self, Panel},
+};
 use crate::{
     flow::MatchPlan,
-    platform::HostOptions,
-    play::{Question, TurningPoint},
+    online::Invitation,
+    platform::{HostOptions, Theme},
+    play::{Notice, Question, TurningPoint},
     screen::{
         canvas::Canvas,
         keys::Action,
-        layout::{middle, take_top},
+        layout::{middle, take_top, wrapped},
         widgets::{
             TooSmall,
             banner::Banner,
             bar,
             board::{BoardView, Size},
-            card,
+            card, invitation,
         },
     },
 };
@@ -55,7 +59,7 @@ impl Play {
         };
         let body = bar::header(canvas, area, &self.title(), &place);
         let (Some(game), Some(players)) = (session.game(), session.players()) else {
-            waiting::draw(canvas, body, self);
+            draw_waiting(canvas, body, self);
             return Ok(());
         };
         if let (Stage::Arrival(_), Some(you)) = (&self.stage, players.you()) {
@@ -132,4 +136,37 @@ fn place(plan: &MatchPlan) -> String {
     };
     place.extend(plan.room().map(|room| format!(" · room {}", room.as_str())));
     place
+}
+
+/// The card that is up until an opponent comes, with the invitation if there is one.
+fn draw_waiting(canvas: &mut Canvas, area: Rect, play: &Play) {
+    let width = card::room(canvas, area).width;
+    let lines = waiting_lines(canvas, width, play);
+    if play.is_waiting() && play.invitation.as_ref().and_then(Invitation::best_line).is_some() {
+        let inside = card::with_text(canvas, area, "Invite a friend", lines);
+        card::free_for_selecting(canvas, inside);
+    } else {
+        card::with_text(canvas, area, "Next match", lines);
+    }
+}
+
+fn waiting_lines(canvas: &mut Canvas, width: u16, play: &Play) -> Vec<Line<'static>> {
+    let (session, theme) = (play.session(), canvas.theme);
+    let said = |notice: Notice| notice.line(None).unwrap_or_default();
+    let status = if play.is_waiting() { said(Notice::Waiting) } else { "Connecting…".into() };
+    let status = panel::reconnecting(canvas, session).unwrap_or(status);
+    let mut lines = wrapped(&status, theme.accent(), width);
+    if let Some(status) = session.status()
+        && !status.is_host
+    {
+        lines.extend(wrapped(&said(Notice::Headcount(status.players)), Theme::PLAIN, width));
+    }
+    for &warning in &play.news.warnings {
+        lines.extend(wrapped(&said(warning), theme.warning(), width));
+    }
+    let mut parts = vec![lines];
+    parts.extend(play.relay_trouble().map(|trouble| wrapped(trouble, theme.warning(), width)));
+    let invited = play.invitation.as_ref().filter(|_| play.is_waiting());
+    parts.extend(invited.and_then(|invited| invitation(invited, width)));
+    parts.join(&Line::default())
 }

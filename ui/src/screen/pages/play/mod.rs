@@ -2,17 +2,15 @@
 
 mod draw;
 mod news;
-mod next_match;
 mod panel;
-mod waiting;
+mod stage;
 
-use std::{future::pending, mem, time::Duration};
+use std::{mem, time::Duration};
 
 use clap::ValueEnum;
-use futures_util::future::OptionFuture;
 use termina::event::KeyCode::{Char, Enter, Escape};
 use tictactoe_protocol::rules::{Board, Match, Phase, Seat, Square};
-use tokio::time::{Instant, sleep_until};
+use tokio::time::Instant;
 
 use super::Change;
 use crate::{
@@ -24,7 +22,7 @@ use crate::{
     screen::keys::{Action, Binding},
 };
 use news::News;
-use next_match::{NextMatch, ServerWatch};
+use stage::{NextMatch, ServerWatch, Stage};
 
 /// Long enough to see the player's own mark land before the computer's.
 const COMPUTER_PAUSE: Duration = Duration::from_millis(350);
@@ -50,24 +48,6 @@ pub(crate) struct Play {
     replayed: Option<Board>,
     is_first_match: bool,
     pub(crate) news: News,
-}
-
-/// What the page shows.
-enum Stage {
-    Connecting,
-    /// The server has given the player an open seat, and no opponent has come yet.
-    Waiting,
-    /// The player still waits, and plays this game against the computer meanwhile.
-    Practising(Box<Game>),
-    /// The match has begun, but until then the page only says who has come.
-    Arrival(Instant),
-    Playing,
-    Over {
-        /// A player in an online match keeps an eye on the server.
-        server_watch: Option<ServerWatch>,
-        /// A watcher, or someone who came from the lobby, moves on by themselves.
-        move_on_at: Option<Instant>,
-    },
 }
 
 impl Play {
@@ -379,37 +359,6 @@ impl Play {
                 _ => {}
             }
             self.news.note(notice, you);
-        }
-    }
-}
-
-impl Stage {
-    /// Waits for news that does not come from the real game. Cancelling the wait loses nothing.
-    async fn next(&mut self) -> Change {
-        match self {
-            Self::Practising(practice) => Change::Game(practice.next().await),
-            Self::Arrival(until) => {
-                sleep_until(*until).await;
-                *self = Self::Playing;
-                Change::Shown
-            }
-            Self::Over { server_watch, move_on_at } => {
-                let server = OptionFuture::from(server_watch.as_mut().map(ServerWatch::next));
-                let has_friend_come = tokio::select! {
-                    biased;
-                    Some(has_friend_come) = server => has_friend_come,
-                    Some(()) = OptionFuture::from(move_on_at.map(sleep_until)) => return Change::MoveOn,
-                    else => pending().await,
-                };
-                if server_watch
-                    .as_ref()
-                    .is_some_and(|watch| watch.next_match == NextMatch::ServerGone)
-                {
-                    *move_on_at = None;
-                }
-                if has_friend_come { Change::Ring } else { Change::Shown }
-            }
-            Self::Connecting | Self::Waiting | Self::Playing => pending().await,
         }
     }
 }
