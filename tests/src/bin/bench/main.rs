@@ -58,7 +58,7 @@ enum Scenario {
         #[arg(long, default_value_t = 500, value_parser = value_parser!(u32).range(2..=1000))]
         players: u32,
     },
-    /// What SSH players who only watch their clocks cost, and a bystander's moves beside them
+    /// What SSH players cost while they think or play, and a bystander's moves beside them
     Clocks(ssh::clocks::Options),
     /// A move's latency in a tournament over SSH, against one with two entrants
     Tournament {

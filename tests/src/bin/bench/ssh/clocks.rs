@@ -1,4 +1,4 @@
-//! What SSH players who only watch their turn clocks cost, and how a bystander fares beside them.
+//! What SSH players cost while they think or play, and how a bystander fares beside them.
 
 use std::{net::SocketAddr, time::Duration};
 
@@ -12,7 +12,9 @@ use tokio::{
 };
 use tokio_util::sync::CancellationToken;
 
-use super::{JOINING_AT_ONCE, SMALL, meet, milliseconds, rematch, report_latencies, win_round};
+use super::{
+    JOINING_AT_ONCE, SMALL, keep_playing, meet, milliseconds, rematch, report_latencies, win_round,
+};
 use crate::{
     process::cpu_time,
     report::{Report, progress},
@@ -36,13 +38,16 @@ pub(crate) struct Options {
     /// How many of the players hold Ctrl-L down in the last step
     #[arg(long, default_value_t = 300)]
     redrawing: u32,
+    /// Milliseconds between a match's moves. Without it, the players only think
+    #[arg(long, conflicts_with = "redrawing", value_parser = value_parser!(u64).range(1..))]
+    pace: Option<u64>,
     /// How long each step is measured
     #[arg(long, default_value_t = 10, value_parser = value_parser!(u64).range(1..=600))]
     seconds: u64,
 }
 
 pub(crate) async fn run(options: Options) -> Result<Report> {
-    let Options { players, columns, rows, redrawing, seconds } = options;
+    let Options { players, columns, rows, redrawing, pace, seconds } = options;
     let (target, mut report) = (Target::with_flags(&["--turn-time", "3600"])?, Report::default());
     let (server, address) = (&target.process, target.process.address);
     let time = Duration::from_secs(seconds);
@@ -55,7 +60,11 @@ pub(crate) async fn run(options: Options) -> Result<Report> {
     let meetings =
         (3..3 + players / 2).map(|room| meet(address, room, [None, None], (columns, rows)));
     let mut meetings = stream::iter(meetings).buffer_unordered(JOINING_AT_ONCE);
-    while let Some(pair) = meetings.try_next().await? {
+    while let Some(mut pair) = meetings.try_next().await? {
+        if let Some(pace) = pace.map(Duration::from_millis) {
+            crowd.spawn(async move { keep_playing(&mut pair, pace).await });
+            continue;
+        }
         for session in pair {
             let holds_key = crowd.len() < redrawing as usize;
             let cue = if holds_key { hold_keys.clone() } else { CancellationToken::new() };
@@ -71,9 +80,11 @@ pub(crate) async fn run(options: Options) -> Result<Report> {
 
     let beside = time_bystanders(address, 1, time, "beside_clocks", &mut report).await?;
     report.add("beside_clocks.p50_against_alone", beside / alone);
-    hold_keys.cancel();
-    let beside = time_bystanders(address, 2, time, "beside_redraws", &mut report).await?;
-    report.add("beside_redraws.p50_against_alone", beside / alone);
+    if pace.is_none() {
+        hold_keys.cancel();
+        let beside = time_bystanders(address, 2, time, "beside_redraws", &mut report).await?;
+        report.add("beside_redraws.p50_against_alone", beside / alone);
+    }
 
     if let Some(ended) = crowd.try_join_next() {
         ended??;

@@ -53,7 +53,7 @@ pub(crate) async fn run(load: Load, players: u32) -> Result<Report> {
     let installed = play::join_all(address, pair::keys(load.matches)?, false).await?;
     let (beside, installed) = tokio::select! {
         measured = play::measure(server, before_kib, installed, load) => measured?,
-        Err(error) = try_join_all(pairs.iter_mut().map(keep_playing)) => return Err(error),
+        Err(error) = try_join_all(pairs.iter_mut().map(|pair| keep_playing(pair, SECOND))) => return Err(error),
     };
     report.add("kib_per_ssh_player", (server.rss_kib()? - before_kib) / f64::from(players));
     drop(pairs);
@@ -115,9 +115,9 @@ async fn bytes_within(time: Duration, sessions: &mut [Session]) -> usize {
     join_all(reading).await.into_iter().sum()
 }
 
-/// Flor wins every round, at a move a second.
-async fn keep_playing(pair: &mut [Session; 2]) -> Result<()> {
-    let mut due = interval_at(Instant::now() + SECOND.mul_f64(fastrand::f64()), SECOND);
+/// Flor wins every round, with a move at each `pace`.
+async fn keep_playing(pair: &mut [Session; 2], pace: Duration) -> Result<()> {
+    let mut due = interval_at(Instant::now() + pace.mul_f64(fastrand::f64()), pace);
     for round in 2.. {
         win_round(pair, Some(&mut due)).await?;
         rematch(pair, round).await?;
