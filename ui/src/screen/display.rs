@@ -84,6 +84,7 @@ impl<'a> Display<'a> {
     /// answer comes as input.
     pub(super) fn redraw(&mut self) -> Result<(), Error> {
         self.wants_size = true;
+        self.request_frame(Cause::Player);
         self.reset()
     }
 

@@ -10,47 +10,8 @@ use tictactoe_protocol::{rules::Square, wire::Phrase};
 use crate::{
     flow::{Activity, MenuEntry},
     online::{Invitation, RowKey},
-    platform::{Event, Level, Order, Signal, half_width},
+    platform::{Level, Order, half_width},
 };
-
-/// What concerns the terminal rather than the page, as in any terminal program.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Control {
-    Interrupt,
-    /// Ctrl-L, which also asks the terminal for its size.
-    Redraw,
-    /// The window has a new size, which comes with the columns and rows if the terminal itself says so.
-    Resize(Option<(u16, u16)>),
-    Suspend,
-}
-
-impl Control {
-    pub(super) fn of(event: &Event) -> Option<Self> {
-        if let Event::Size(columns, rows) = *event {
-            return Some(Self::Resize(Some((columns, rows))));
-        }
-        let Event::Key(KeyEvent { code: Char(letter), modifiers: Modifiers::CONTROL, .. }) = event
-        else {
-            return None;
-        };
-        match letter {
-            'c' => Some(Self::Interrupt),
-            'l' => Some(Self::Redraw),
-            'z' => Some(Self::Suspend),
-            _ => None,
-        }
-    }
-}
-
-impl From<Signal> for Control {
-    fn from(signal: Signal) -> Self {
-        match signal {
-            Signal::Redraw => Self::Resize(None),
-            Signal::Suspend => Self::Suspend,
-            Signal::Quit | Signal::Hangup | Signal::PipeClosed => Self::Interrupt,
-        }
-    }
-}
 
 /// What the last frame lets the player act on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

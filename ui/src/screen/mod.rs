@@ -16,14 +16,16 @@ mod tests;
 mod theme;
 mod widgets;
 
+use termina::event::{KeyCode::Char, KeyEvent, Modifiers};
+
 use crate::{
     error::Error,
     flow::Draft,
-    platform::{Events, Output, Services, Theme, Window},
+    platform::{Event, Events, Output, Services, Signal, Theme, Window},
 };
 use app::App;
 use display::{Cause, Display};
-use keys::{Action, Control};
+use keys::Action;
 
 pub use painter::LEAVE;
 
@@ -61,15 +63,10 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
             biased;
             signal = display.until_frame_or_signal() => match signal? {
                 None => display.draw(app),
-                Some(signal) => obey(signal.into(), app, display).await?,
+                Some(signal) => obey(signal, app, display).await?,
             },
             event = events.next(), if app.takes_input() => {
-                let event = event.ok_or(Error::TerminalClosed)?;
-                if let Some(control) = Control::of(&event) {
-                    obey(control, app, display).await?;
-                } else if app.handle(event).await {
-                    display.request_frame(Cause::Player);
-                }
+                take(event.ok_or(Error::TerminalClosed)?, app, display).await?;
             }
             change = app.page.next_change() => {
                 app.follow(change).await;
@@ -80,15 +77,31 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
     Ok(())
 }
 
-async fn obey(control: Control, app: &mut App, display: &mut Display<'_>) -> Result<(), Error> {
-    match control {
-        Control::Interrupt => {
+/// In raw mode, the keys that concern the terminal come as input like any other.
+async fn take(event: Event, app: &mut App, display: &mut Display<'_>) -> Result<(), Error> {
+    let is_ctrl = |letter| event == Event::Key(KeyEvent::new(Char(letter), Modifiers::CONTROL));
+    match event {
+        Event::Size(columns, rows) => display.resize(Some((columns, rows))),
+        _ if is_ctrl('c') => obey(Signal::Quit, app, display).await,
+        _ if is_ctrl('z') => obey(Signal::Suspend, app, display).await,
+        _ if is_ctrl('l') => display.redraw(),
+        _ => {
+            if app.handle(event).await {
+                display.request_frame(Cause::Player);
+            }
+            Ok(())
+        }
+    }
+}
+
+async fn obey(signal: Signal, app: &mut App, display: &mut Display<'_>) -> Result<(), Error> {
+    match signal {
+        Signal::Redraw => return display.resize(None),
+        Signal::Suspend => display.suspend().await?,
+        Signal::Quit | Signal::Hangup | Signal::PipeClosed => {
             display.output.interrupt();
             app.act(Action::Interrupt).await;
         }
-        Control::Redraw => display.redraw()?,
-        Control::Resize(size) => return display.resize(size),
-        Control::Suspend => display.suspend().await?,
     }
     display.request_frame(Cause::Player);
     Ok(())

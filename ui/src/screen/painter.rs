@@ -5,11 +5,10 @@
 
 use std::fmt::Write;
 
-use anstyle::{AnsiColor, Effects};
 use ratatui_core::{
     buffer::{Buffer, Cell, CellWidth},
     layout::Position,
-    style::{Color, Modifier},
+    style::Color,
 };
 use termina::escape::osc::{Osc, Selection};
 
@@ -124,23 +123,7 @@ fn move_to(out: &mut String, to: Position) {
     let _ = write!(out, "\x1b[{};{}H", to.y + 1, to.x + 1);
 }
 
-/// Knows only what the theme uses.
 fn style_of(cell: &Cell) -> anstyle::Style {
-    let colour = match cell.fg {
-        Color::LightRed => Some(AnsiColor::BrightRed),
-        Color::LightBlue => Some(AnsiColor::BrightBlue),
-        Color::Yellow => Some(AnsiColor::Yellow),
-        Color::Gray => Some(AnsiColor::White),
-        Color::Green => Some(AnsiColor::Green),
-        Color::Magenta => Some(AnsiColor::Magenta),
-        _ => None,
-    };
-    let colour =
-        if let Color::Indexed(at) = cell.fg { Some(at.into()) } else { colour.map(Into::into) };
-    let effects = Effects::new()
-        .set(Effects::BOLD, cell.modifier.contains(Modifier::BOLD))
-        .set(Effects::DIMMED, cell.modifier.contains(Modifier::DIM))
-        .set(Effects::INVERT, cell.modifier.contains(Modifier::REVERSED));
-    let behind = (cell.bg == Color::Black).then_some(AnsiColor::Black.into());
-    anstyle::Style::new().fg_color(colour).bg_color(behind).effects(effects)
+    let [fg, bg] = [cell.fg, cell.bg].map(|colour| (colour != Color::Reset).then(|| colour.into()));
+    anstyle::Style::new().fg_color(fg).bg_color(bg).effects(cell.modifier.into())
 }

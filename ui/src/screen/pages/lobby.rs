@@ -38,16 +38,6 @@ use crate::{
 /// The most columns that the hint for Enter takes, so that the other hints stay in sight.
 const HINT_WIDTH: usize = 18;
 
-/// What else there is to do: the key, its action, a word for the hint bar and a phrase.
-const SHORTCUTS: [(char, Action, &str, &str); 6] = [
-    ('w', Action::Wait, "wait", "wait until you are picked"),
-    ('r', Action::Open(Activity::Join), "room", "meet a friend in a room"),
-    ('c', Action::Open(Activity::Computer), "computer", "play the computer"),
-    ('o', Action::Open(Activity::Local), "", "two at one keyboard"),
-    ('s', Action::Open(Activity::Scores), "scores", "the whole leaderboard"),
-    ('n', Action::Rename, "name", "change your name"),
-];
-
 pub(crate) struct Lobby {
     pub(crate) plan: LobbyPlan,
     link: LobbyLink,
@@ -120,13 +110,17 @@ impl Lobby {
             None => (Action::Play, "play".into()),
         };
         let full = "play or watch the selected row (or click it)";
-        let mut bindings =
-            vec![Binding::key(Enter, action, &brief, full), Binding::scroll().unhinted()];
-        for (letter, action, brief, full) in SHORTCUTS {
-            let binding = Binding::key(Char(letter), action, brief, full);
-            bindings.push(if brief.is_empty() { binding.unhinted() } else { binding });
-        }
-        bindings
+        let key = |letter, action, brief, full| Binding::key(Char(letter), action, brief, full);
+        vec![
+            Binding::key(Enter, action, &brief, full),
+            Binding::scroll().unhinted(),
+            key('w', Action::Wait, "wait", "wait until you are picked"),
+            key('r', Action::Open(Activity::Join), "room", "meet a friend in a room"),
+            key('c', Action::Open(Activity::Computer), "computer", "play the computer"),
+            key('s', Action::Open(Activity::Scores), "scores", "the whole leaderboard"),
+            key('n', Action::Rename, "name", "change your name"),
+            key('o', Action::Open(Activity::Local), "one keyboard", "two at one keyboard"),
+        ]
     }
 
     /// Returns what the player has chosen, if anything.

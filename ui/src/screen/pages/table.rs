@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use futures_util::future::BoxFuture;
+use futures_util::{FutureExt, future::BoxFuture};
 use ratatui_core::{
     layout::{Rect, Size},
     text::Line,
@@ -31,100 +31,81 @@ const HEADING_ROWS: u16 = 2;
 const LEAST_ROWS: u16 = 7;
 
 pub(crate) struct TablePage {
+    /// A server's last answer stays up while it is asked again.
     content: Content,
-    /// The row that is kept in sight.
+    /// Where a leaderboard comes from.
+    source: Option<(ScoresPlan, Services)>,
+    request: Option<BoxFuture<'static, Result<Leaderboard, Error>>>,
     cursor: usize,
 }
 
 enum Content {
+    Awaited,
     Record(Record),
-    Leaderboard(Box<Scores>),
-}
-
-struct Scores {
-    plan: ScoresPlan,
-    services: Services,
-    /// The server's last answer, which stays up while it is asked again.
-    board: Option<Leaderboard>,
-    request: Option<BoxFuture<'static, Result<Leaderboard, Error>>>,
+    Leaderboard(Leaderboard),
 }
 
 impl TablePage {
     pub(crate) const fn record(record: Record) -> Self {
-        Self { content: Content::Record(record), cursor: 0 }
+        Self { content: Content::Record(record), source: None, request: None, cursor: 0 }
     }
 
     pub(crate) fn leaderboard(plan: ScoresPlan, services: Services) -> Self {
-        let mut scores = Scores { plan, services, board: None, request: None };
-        scores.refresh();
-        Self { content: Content::Leaderboard(Box::new(scores)), cursor: 0 }
+        let request = Some(plan.clone().fetch(services.clone()).boxed());
+        Self { content: Content::Awaited, source: Some((plan, services)), request, cursor: 0 }
     }
 
     /// Waits for the server's answer. Cancelling the wait loses nothing.
     pub(crate) async fn next(&mut self) -> Result<(), Error> {
-        if let Content::Leaderboard(scores) = &mut self.content
-            && let Some(request) = &mut scores.request
-        {
-            let answer = request.await;
-            scores.request = None;
-            self.show(answer?);
-            return Ok(());
-        }
-        std::future::pending().await
+        let Some(request) = &mut self.request else { return std::future::pending().await };
+        let answer = request.await;
+        self.request = None;
+        self.show(answer?);
+        Ok(())
     }
 
     pub(crate) fn show(&mut self, board: Leaderboard) {
-        if let Content::Leaderboard(scores) = &mut self.content {
-            scores.board = Some(board);
-        }
+        self.content = Content::Leaderboard(board);
         self.scroll(0);
     }
 
     pub(crate) fn bindings(&self) -> Vec<Binding> {
-        let mut bindings = vec![Binding::scroll()];
-        if let Content::Leaderboard(_) = self.content {
-            bindings.push(Binding::key(
-                Char('r'),
-                Action::Refresh,
-                "refresh",
-                "ask the server again",
-            ));
-        }
-        bindings
+        let refresh = Binding::key(Char('r'), Action::Refresh, "refresh", "ask the server again");
+        [Binding::scroll()].into_iter().chain(self.source.is_some().then_some(refresh)).collect()
     }
 
     pub(crate) fn act(&mut self, action: Action) {
-        match (action, &mut self.content) {
+        match (action, self.source.clone()) {
             (Action::Step(_, rows), _) => self.scroll(rows),
-            (Action::Refresh, Content::Leaderboard(scores)) => scores.refresh(),
+            (Action::Refresh, Some((plan, services))) => {
+                self.request = Some(plan.fetch(services).boxed())
+            }
             _ => {}
         }
     }
 
     fn scroll(&mut self, by: i8) {
-        self.cursor =
-            self.cursor.saturating_add_signed(by.into()).min(self.len().saturating_sub(1));
+        let last = self.len().saturating_sub(1);
+        self.cursor = self.cursor.saturating_add_signed(by.into()).min(last);
     }
 
-    fn len(&self) -> usize {
+    const fn len(&self) -> usize {
         match &self.content {
+            Content::Awaited => 0,
             Content::Record(record) => record.len(),
-            Content::Leaderboard(scores) => {
-                scores.board.as_ref().map_or(0, |board| board.rows.len())
-            }
+            Content::Leaderboard(board) => board.rows.len(),
         }
     }
 
     pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect) {
-        let (title, place, when_empty) = match &self.content {
-            Content::Record(_) => ("Your record", String::new(), Record::EMPTY),
-            Content::Leaderboard(scores) => {
-                canvas.takes_clicks = false;
-                let when_empty =
-                    scores.board.as_ref().map_or("Connecting…", |_| Leaderboard::EMPTY);
-                ("Leaderboard", scores.plan.server.to_string(), when_empty)
-            }
+        let (title, when_empty) = match self.content {
+            Content::Awaited => ("Leaderboard", "Connecting…"),
+            Content::Record(_) => ("Your record", Record::EMPTY),
+            Content::Leaderboard(_) => ("Leaderboard", Leaderboard::EMPTY),
         };
+        // A leaderboard has ids to copy.
+        canvas.takes_clicks = self.source.is_none();
+        let place = self.source.as_ref().map_or(String::new(), |(plan, _)| plan.server.to_string());
         let body = bar::header(canvas, area, "Tic-tac-toe", &place);
         let room = card::room(canvas, body);
         let per_page = usize::from(room.height - HEADING_ROWS);
@@ -154,23 +135,16 @@ impl TablePage {
                 let mut lines = record.table(width.into()).into_iter().map(Line::from);
                 lines.next().into_iter().chain(lines.take(page.end).skip(page.start)).collect()
             }
-            Content::Leaderboard(scores) => {
-                let Some(Leaderboard { rows, own, .. }) = &scores.board else { return vec![] };
-                let page =
-                    Leaderboard { rows: rows[page].to_vec(), own: *own, was_upgraded: false };
+            Content::Leaderboard(board) => {
+                let page = Leaderboard { rows: board.rows[page].to_vec(), ..*board };
                 let mut lines =
                     Vec::from_iter(page.table(width.into()).into_iter().map(Line::from));
-                if let Some(index) = page.rows.iter().position(|row| row.id == *own) {
+                if let Some(index) = page.rows.iter().position(|row| row.id == page.own) {
                     lines[1 + index].style = theme.accent();
                 }
                 lines
             }
+            Content::Awaited => vec![],
         }
-    }
-}
-
-impl Scores {
-    fn refresh(&mut self) {
-        self.request = Some(Box::pin(self.plan.clone().fetch(self.services.clone())));
     }
 }

@@ -70,17 +70,14 @@ impl Play {
         let (size, board, panel) = arrange(body).ok_or(TooSmall)?;
         let is_to_move = matches!(session.question(), Some(Question::Square { .. }));
         let with_own_move = session.sent_move().and_then(|square| game.board().play(square).ok());
+        let shown = with_own_move.or(self.replayed).unwrap_or(game.board());
+        let is_about_round = !session.is_finished() || self.replayed.is_some();
         let view = BoardView {
             is_confirmed: with_own_move.is_none(),
             has_numbers: true,
             cursor: is_to_move.then_some(self.cursor),
-            turning_point: TurningPoint::of(game.board())
-                .filter(|_| !session.is_finished() || self.replayed.is_some()),
-            ..BoardView::new(
-                canvas.theme,
-                size,
-                with_own_move.or(self.replayed).unwrap_or(game.board()),
-            )
+            turning_point: TurningPoint::of(game.board()).filter(|_| is_about_round),
+            ..BoardView::new(canvas.theme, size, shown)
         };
         canvas.render(view, board);
         if game.phase() == Phase::Playing && players.here.0.contains(&true) {
@@ -102,12 +99,8 @@ fn arrange(body: Rect) -> Option<(Size, Rect, Rect)> {
         let below = body.height - height;
         if beside >= if size.0 > 5 { PANEL_WIDTH } else { PANEL_MIN_WIDTH } {
             let both = middle(body, width + gap + beside, height);
-            let panel = middle(
-                Rect { x: both.right() - beside, width: beside, ..body },
-                beside,
-                PANEL_HEIGHT,
-            );
-            Some((size, Rect { width, ..both }, panel))
+            let column = Rect { x: both.right() - beside, width: beside, ..body };
+            Some((size, Rect { width, ..both }, middle(column, beside, PANEL_HEIGHT)))
         } else if width <= body.width && below >= PANEL_MIN_HEIGHT.max(2 * size.0 + 1) {
             let mut rest = middle(body, body.width, height + PANEL_HEIGHT);
             let board = middle(take_top(&mut rest, height), width, height);

@@ -178,15 +178,9 @@ impl Play {
                 key('+', Action::Harder(level), "next level", "start a match at the next level")
             }));
         } else if phase == Some(Phase::Playing) && session.mode() != Mode::Watch {
-            bindings.push(Binding::digits(
-                &Square::ALL.map(Action::Mark),
-                "mark",
-                "mark that square",
-            ));
-            bindings.extend(Binding::cursor(
-                Action::Mark(self.cursor),
-                "mark the square at the cursor",
-            ));
+            let (squares, at_cursor) = (Square::ALL.map(Action::Mark), Action::Mark(self.cursor));
+            bindings.push(Binding::digits(&squares, "mark", "mark that square"));
+            bindings.extend(Binding::cursor(at_cursor, "mark the square at the cursor"));
             if session.mode().is_offline() {
                 bindings.push(key('t', Action::Hint, "hint", "suggest a square, and why"));
                 bindings.push(key('u', Action::Undo, "undo", "take back your last move"));

@@ -43,20 +43,16 @@ impl Stage {
                 Change::Shown
             }
             Self::Over { server_watch, move_on_at } => {
-                let server = OptionFuture::from(server_watch.as_mut().map(ServerWatch::next));
-                let has_friend_come = tokio::select! {
-                    biased;
-                    Some(has_friend_come) = server => has_friend_come,
-                    Some(()) = OptionFuture::from(move_on_at.map(sleep_until)) => return Change::MoveOn,
-                    else => pending().await,
-                };
-                if server_watch
-                    .as_ref()
-                    .is_some_and(|watch| watch.next_match == NextMatch::ServerGone)
-                {
+                // Without a server, there is nowhere to move on to.
+                if let Some(ServerWatch { next_match: NextMatch::ServerGone, .. }) = server_watch {
                     *move_on_at = None;
                 }
-                if has_friend_come { Change::Ring } else { Change::Shown }
+                tokio::select! {
+                    biased;
+                    Some(change) = OptionFuture::from(server_watch.as_mut().map(ServerWatch::next)) => change,
+                    Some(()) = OptionFuture::from(move_on_at.map(sleep_until)) => Change::MoveOn,
+                    else => pending().await,
+                }
             }
             Self::Connecting | Self::Waiting | Self::Playing => pending().await,
         }
@@ -88,9 +84,8 @@ impl ServerWatch {
         }
     }
 
-    /// Waits for news of the server, and returns whether a friend has just come. Cancelling the
-    /// wait loses nothing.
-    async fn next(&mut self) -> bool {
+    /// Waits for news of the server. Cancelling the wait loses nothing.
+    async fn next(&mut self) -> Change {
         let Some(link) = &mut self.link else { return pending().await };
         let next_match = match link.next().await {
             Ok(LobbyEvent::Listing(listing)) if self.is_in_room || listing.status.is_host => {
@@ -109,6 +104,6 @@ impl ServerWatch {
         let has_come =
             next_match != self.next_match && matches!(next_match, NextMatch::FriendWaits(_));
         self.next_match = next_match;
-        has_come
+        if has_come { Change::Ring } else { Change::Shown }
     }
 }

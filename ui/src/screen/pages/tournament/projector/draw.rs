@@ -67,18 +67,13 @@ impl Projector {
         self.organiser.overview.is_closed || self.organiser.overview.stage == Stage::Finishing
     }
 
-    /// The line to type, or else why there is none just now.
-    fn way_in(&self) -> Result<String, &str> {
-        let trouble = self.invitation.trouble.as_deref().unwrap_or("Connecting to the relay…");
-        self.invitation.best_line().ok_or(trouble)
-    }
-
-    /// What stands above the line to type.
+    /// What stands above the line to type, or else why there is no line just now.
     fn lead_in(&self, theme: Theme, width: u16) -> Vec<Line<'static>> {
-        match self.way_in() {
-            Err(why) => wrapped(why, theme.warning(), width),
-            Ok(_) if self.is_closed() => wrapped(CLOSED, theme.warning(), width),
-            Ok(_) => wrapped("To enter, type this in a terminal:", Theme::PLAIN, width),
+        let trouble = self.invitation.trouble.as_deref().unwrap_or("Connecting to the relay…");
+        match self.invitation.best_line() {
+            None => wrapped(trouble, theme.warning(), width),
+            Some(_) if self.is_closed() => wrapped(CLOSED, theme.warning(), width),
+            Some(_) => wrapped("To enter, type this in a terminal:", Theme::PLAIN, width),
         }
     }
 
@@ -89,7 +84,7 @@ impl Projector {
         // The large letters may have all but a quarter, which is for the names.
         let spare = (area.height - area.height / 4).saturating_sub(rows_above + rows_below);
         let room = Size::new(area.width, spare);
-        let large = self.way_in().ok().and_then(|line| Large::fit(theme, &line, room));
+        let large = self.invitation.best_line().and_then(|line| Large::fit(theme, &line, room));
         let large_rows = large.as_ref().map_or(0, |large| spare.min(large.size.height + 2));
         if self.organiser.overview.entrants.is_empty() {
             area = middle(area, area.width, rows_above + large_rows + rows_below);
@@ -156,7 +151,7 @@ impl Projector {
         let lead_in = self.lead_in(theme, area.width);
         let rows = cells(lead_in.len());
         canvas.put(lead_in, take_top(area, rows));
-        let line = self.way_in().unwrap_or_default();
+        let line = self.invitation.best_line().unwrap_or_default();
         let width = area.width - clock.as_ref().map_or(0, |_| CLOCK_SIZE.width);
         let small = wrapped(&line, Theme::STRONG, width);
         let mut top = take_top(area, if is_roomy { CLOCK_SIZE.height } else { cells(small.len()) });
