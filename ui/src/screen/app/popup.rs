@@ -21,7 +21,7 @@ use crate::{
         keys::{Action, Binding},
         layout::{cells, middle, row, wrapped},
         pages::Page,
-        widgets::{card, controls::buttons, invitation},
+        widgets::{buttons, card, invitation},
     },
 };
 

@@ -18,10 +18,7 @@ use crate::{
         canvas::Canvas,
         keys::{Action, Binding, step_around},
         layout::{cells, take_left, take_top, wrapped},
-        widgets::{
-            card,
-            controls::{button_width, buttons},
-        },
+        widgets::{button_width, buttons, card},
     },
     text::sentence,
 };

@@ -26,11 +26,7 @@ use crate::{
         canvas::Canvas,
         keys::{Action, Binding},
         layout::{cells, take_bottom, take_left, wrapped},
-        widgets::{
-            bar, card,
-            controls::{self, Item, LIST_MARGINS},
-            large::under_wordmark,
-        },
+        widgets::{Item, LIST_MARGINS, bar, card, list, under_wordmark},
     },
     text::{cut, fitted, listed_name, minutes},
 };
@@ -177,19 +173,19 @@ impl Lobby {
         let side_width = if is_wide { SIDE_MIN_WIDTH.max(rest.width * 2 / 5) + 1 } else { 0 };
         let list_width = rest.width - side_width;
         let items = items(canvas, listing, (list_width - frame.width - LIST_MARGINS).into());
-        let mut list = take_left(&mut rest, list_width);
+        let mut main = take_left(&mut rest, list_width);
         take_left(&mut rest, 1);
         // Below the list, the leaderboard gets what that leaves, if it shows its first row.
-        let spare = list.height.saturating_sub(cells(items.len()) + frame.height + 1);
+        let spare = main.height.saturating_sub(cells(items.len()) + frame.height + 1);
         if !is_wide && spare >= frame.height + 2 {
-            rest = take_bottom(&mut list, spare.min(frame.height + TOP_ROWS));
+            rest = take_bottom(&mut main, spare.min(frame.height + TOP_ROWS));
         }
 
         let you = self.own_name.as_ref().map(|name| format!("you are {}", name.shown()));
-        let inside = card::draw(canvas, list, "Lobby", &you.unwrap_or_default());
+        let inside = card::draw(canvas, main, "Lobby", &you.unwrap_or_default());
         let selected = Some(self.selected.map_or(Action::Play, Action::Row));
         let selected = items.iter().position(|&(_, action)| action == selected);
-        controls::list(canvas, inside, items, selected);
+        list(canvas, inside, items, selected);
         let inside = card::draw(canvas, rest, "Leaderboard", "");
         draw_leaderboard(canvas, inside, &listing.top);
     }

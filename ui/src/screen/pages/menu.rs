@@ -14,11 +14,7 @@ use crate::{
         canvas::Canvas,
         keys::{Action, Binding, step_around},
         layout::{cells, take_top, wrapped},
-        widgets::{
-            card,
-            controls::{self, Item, LIST_MARGINS},
-            large::under_wordmark,
-        },
+        widgets::{Item, LIST_MARGINS, card, list, under_wordmark},
     },
     text::{cut, fitted},
 };
@@ -154,7 +150,7 @@ impl Menu {
         let inside = card::draw(canvas, take_top(&mut place, rows + padding), "Tic-tac-toe", "");
         let selected =
             items.iter().position(|&(_, action)| action.is_some() && action == self.cursor);
-        controls::list(canvas, inside, items, selected);
+        list(canvas, inside, items, selected);
     }
 }
 

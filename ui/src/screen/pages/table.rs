@@ -19,10 +19,7 @@ use crate::{
         canvas::Canvas,
         keys::{Action, Binding},
         layout::{cells, take_top, wrapped},
-        widgets::{
-            bar, card,
-            controls::{self, CURSOR_WIDTH},
-        },
+        widgets::{CURSOR_WIDTH, bar, card, list},
     },
 };
 
@@ -125,7 +122,7 @@ impl TablePage {
         let rule = Line::styled("─".repeat(inside.width.into()), Theme::FAINT);
         canvas.put(vec![titles, rule], take_top(&mut inside, HEADING_ROWS));
         let items = lines.into_iter().map(|line| (line, None)).collect();
-        controls::list(canvas, inside, items, Some(self.cursor - first));
+        list(canvas, inside, items, Some(self.cursor - first));
     }
 
     /// The titles, and then one `page` of rows. A leaderboard is too long to lay out for each frame.

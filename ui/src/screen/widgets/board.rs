@@ -18,9 +18,9 @@ use crate::{
 
 /// The rows of one square. The number is odd, so that the square has a middle.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Size(pub(crate) u16);
+pub(crate) struct BoardSize(pub(crate) u16);
 
-impl Size {
+impl BoardSize {
     /// The sizes that fit in `rows` rows, the largest first. A large board keeps a margin.
     pub(crate) fn within(rows: u16) -> impl Iterator<Item = Self> {
         let fits = move |size: &Self| size.board().1 + if size.0 > 5 { 2 } else { 0 } <= rows;
@@ -47,7 +47,7 @@ impl Size {
 
 pub(crate) struct BoardView {
     pub(crate) theme: Theme,
-    pub(crate) size: Size,
+    pub(crate) size: BoardSize,
     pub(crate) board: Board,
     /// A completed line is not drawn before the server has seen it.
     pub(crate) is_confirmed: bool,
@@ -87,7 +87,7 @@ impl Widget for BoardView {
 
 impl BoardView {
     /// The marks alone.
-    pub(crate) const fn new(theme: Theme, size: Size, board: Board) -> Self {
+    pub(crate) const fn new(theme: Theme, size: BoardSize, board: Board) -> Self {
         Self {
             theme,
             size,

@@ -1,11 +1,11 @@
 //! What pages are drawn with, beyond ratatui's widgets. These have no state, and know no page.
 
-pub(super) mod banner;
+mod banner;
 pub(super) mod bar;
-pub(super) mod board;
+mod board;
 pub(super) mod card;
-pub(super) mod controls;
-pub(super) mod large;
+mod controls;
+mod large;
 mod mark;
 pub(super) mod scoreboard;
 
@@ -17,6 +17,10 @@ use crate::{
     platform::Theme,
     text::sentence,
 };
+pub(super) use banner::Banner;
+pub(super) use board::{BoardSize, BoardView};
+pub(super) use controls::{CURSOR_WIDTH, Item, LIST_MARGINS, button_width, buttons, list};
+pub(super) use large::{Large, under_wordmark};
 
 /// The page has no room in this window.
 pub(super) struct TooSmall;

@@ -19,13 +19,7 @@ use crate::{
         canvas::Canvas,
         keys::Action,
         layout::{middle, take_top, wrapped},
-        widgets::{
-            TooSmall,
-            banner::Banner,
-            bar,
-            board::{BoardView, Size},
-            card, invitation,
-        },
+        widgets::{Banner, BoardSize, BoardView, TooSmall, bar, card, invitation},
     },
 };
 
@@ -91,8 +85,8 @@ impl Play {
 }
 
 /// The board's size and place, and the panel's place: beside the board, or else below it.
-fn arrange(body: Rect) -> Option<(Size, Rect, Rect)> {
-    Size::within(body.height).find_map(|size| {
+fn arrange(body: Rect) -> Option<(BoardSize, Rect, Rect)> {
+    BoardSize::within(body.height).find_map(|size| {
         let (width, height) = size.board();
         let gap = GAP.max(size.0 * 2 / 3);
         let beside = body.width.saturating_sub(width + gap).min(PANEL_WIDTH.max(width / 2));

@@ -14,7 +14,7 @@ use crate::{
         canvas::Canvas,
         keys::Action,
         layout::{cells, squeeze, take_bottom, take_left, take_top, wrapped},
-        widgets::{banner::Banner, controls::buttons, scoreboard},
+        widgets::{Banner, buttons, scoreboard},
     },
 };
 

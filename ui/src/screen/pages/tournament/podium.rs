@@ -17,7 +17,7 @@ use crate::{
     screen::{
         canvas::Canvas,
         layout::{cells, middle, take_bottom, take_top},
-        widgets::large::Large,
+        widgets::Large,
     },
 };
 

@@ -14,7 +14,7 @@ use crate::{
     screen::{
         canvas::Canvas,
         layout::{cells, middle, take_bottom},
-        widgets::board::{BoardView, Size},
+        widgets::{BoardSize, BoardView},
     },
     text::cut,
 };
@@ -28,12 +28,12 @@ const BETWEEN_NAMES: &str = " · ";
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, boards: &[(BySeat<Name>, Match)], most: usize) {
     let count = cells(most.max(boards.len()));
     // The last column needs no gap.
-    let grid = |size: Size| {
+    let grid = |size: BoardSize| {
         let (width, height) = size.board();
         ((area.width + GAP) / (width + GAP), area.height / (height + CAPTION_HEIGHT))
     };
-    let shows_all = |&size: &Size| grid(size).0 * grid(size).1 >= count;
-    let size = Size::within(area.height).find(shows_all).unwrap_or(Size(1));
+    let shows_all = |&size: &BoardSize| grid(size).0 * grid(size).1 >= count;
+    let size = BoardSize::within(area.height).find(shows_all).unwrap_or(BoardSize(1));
     let (most_columns, most_rows) = grid(size);
     let shown = count.min(most_columns * most_rows);
     for (index, (names, game)) in (0..shown).zip(boards) {
@@ -52,7 +52,7 @@ pub(super) fn draw(canvas: &mut Canvas, area: Rect, boards: &[(BySeat<Name>, Mat
     canvas.put(Line::styled(more, Theme::FAINT).centered(), take_bottom(&mut { area }, 1));
 }
 
-fn draw_one(canvas: &mut Canvas, area: Rect, size: Size, names: &BySeat<Name>, game: &Match) {
+fn draw_one(canvas: &mut Canvas, area: Rect, size: BoardSize, names: &BySeat<Name>, game: &Match) {
     let (width, height) = size.board();
     let mut board = middle(area, area.width, height + 1);
     let caption = take_bottom(&mut board, 1);

@@ -15,7 +15,7 @@ use crate::{
         canvas::Canvas,
         layout::{cells, middle, take_bottom, take_left, take_top, wrapped},
         pages::tournament::{podium, standings::Standings},
-        widgets::{bar, large::Large},
+        widgets::{Large, bar},
     },
 };
 
