@@ -10,12 +10,13 @@ use tictactoe_tests::{
 use vt100::{Cell, Color, Screen};
 
 const COLUMNS: u16 = 80;
-const ROWS: u16 = 22;
+const ROWS: u16 = 24;
 const ROUNDS: [&str; 5] = ["123584697", "14253", "14253", "14253", "1593748"];
 const BACKGROUND: &str = "#16181d";
 /// One cell, in pixels.
 const WIDTH: u16 = 10;
 const HEIGHT: u16 = 20;
+const WHOLE: [u16; 4] = [0, 0, WIDTH, HEIGHT];
 
 fn main() -> Result<()> {
     let data = tempfile::tempdir()?;
@@ -104,10 +105,9 @@ fn svg(screens: [&Screen; 2]) -> Result<String> {
 fn draw(svg: &mut String, cell: &Cell, x: u16, y: u16) -> Result<()> {
     let symbol = cell.contents();
     let fill = if cell.inverse() { BACKGROUND } else { colour(cell) };
-    let behind =
-        shapes(if cell.inverse() { "█" } else { "" }).iter().map(|shape| (shape, colour(cell)));
+    let behind = cell.inverse().then_some((WHOLE, colour(cell)));
     for ([left, top, width, height], fill) in
-        behind.chain(shapes(symbol).iter().map(|shape| (shape, fill)))
+        behind.into_iter().chain(shapes(symbol).into_iter().map(|shape| (shape, fill)))
     {
         let place = format!("x='{}' y='{}' width='{width}' height='{height}'", x + left, y + top);
         let opacity = if symbol == "░" { " opacity='0.25'" } else { "" };
@@ -122,15 +122,15 @@ fn draw(svg: &mut String, cell: &Cell, x: u16, y: u16) -> Result<()> {
 }
 
 /// Terminals draw these edge to edge, which a browser's font would not.
-fn shapes(symbol: &str) -> &'static [[u16; 4]] {
+fn shapes(symbol: &str) -> Vec<[u16; 4]> {
     const ACROSS: [u16; 4] = [0, HEIGHT / 2, WIDTH, 1];
     const DOWN: [u16; 4] = [WIDTH / 2, 0, 1, HEIGHT];
     const LEFT: [u16; 4] = [0, HEIGHT / 2, WIDTH / 2, 1];
     const RIGHT: [u16; 4] = [WIDTH / 2 + 1, HEIGHT / 2, WIDTH / 2 - 1, 1];
     const ABOVE: [u16; 4] = [WIDTH / 2, 0, 1, HEIGHT / 2];
     const BELOW: [u16; 4] = [WIDTH / 2, HEIGHT / 2 + 1, 1, HEIGHT / 2 - 1];
-    match symbol {
-        "█" | "░" => &[[0, 0, WIDTH, HEIGHT]],
+    let lines: &[_] = match symbol {
+        "█" | "░" => &[WHOLE],
         "▀" => &[[0, 0, WIDTH, HEIGHT / 2]],
         "▄" => &[[0, HEIGHT / 2, WIDTH, HEIGHT / 2]],
         "─" => &[ACROSS],
@@ -141,8 +141,18 @@ fn shapes(symbol: &str) -> &'static [[u16; 4]] {
         "╮" => &[LEFT, BELOW],
         "╰" => &[RIGHT, ABOVE],
         "╯" => &[LEFT, ABOVE],
-        _ => &[],
-    }
+        _ => return quarters(symbol),
+    };
+    lines.into()
+}
+
+/// The parts of a cell that large text fills.
+fn quarters(symbol: &str) -> Vec<[u16; 4]> {
+    // A character's place here has a bit for each of its quarters, in reading order.
+    let bits = " ▘▝▀▖▌▞▛▗▚▐▜▄▙▟█".chars().position(|own| symbol.starts_with(own)).unwrap_or(0);
+    let (width, height) = (WIDTH / 2, HEIGHT / 2);
+    let filled = (0..4).filter(|at| bits >> at & 1 == 1);
+    filled.map(|at| [at % 2 * width, at / 2 * height, width, height]).collect()
 }
 
 fn colour(cell: &Cell) -> &'static str {
