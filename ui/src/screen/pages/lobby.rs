@@ -141,7 +141,7 @@ impl Lobby {
 }
 
 const MAX_WIDTH: u16 = 110;
-const MAX_HEIGHT: u16 = 18;
+const MAX_HEIGHT: u16 = 17;
 const LIST_MIN_WIDTH: u16 = 42;
 const SIDE_MIN_WIDTH: u16 = 35;
 /// The heading, and the five that a server sends.
