@@ -141,7 +141,9 @@ impl Lobby {
 }
 
 const MAX_WIDTH: u16 = 110;
-const MAX_HEIGHT: u16 = 17;
+/// The cards' rows, which grow with the window once the game's name has its room above them.
+const MIN_HEIGHT: u16 = 17;
+const MAX_HEIGHT: u16 = 28;
 const LIST_MIN_WIDTH: u16 = 42;
 const SIDE_MIN_WIDTH: u16 = 35;
 /// The heading, and the five that a server sends.
@@ -163,7 +165,8 @@ impl Lobby {
         let Some(listing) = &self.listing else {
             return canvas.centred(wrapped("Connecting…", canvas.theme.accent(), body.width), body);
         };
-        let mut rest = under_wordmark(canvas, body, MAX_WIDTH, MAX_HEIGHT);
+        let height = (body.height * 2 / 3).clamp(MIN_HEIGHT, MAX_HEIGHT);
+        let mut rest = under_wordmark(canvas, body, MAX_WIDTH, height);
         let note = self.note(canvas.theme, rest.width);
         let foot = take_bottom(&mut rest, cells(note.len()).min(body.height / 3));
         canvas.centred(note, foot);
