@@ -12,7 +12,7 @@ pub(crate) const HANDSHAKE_STEPS: usize = 16;
 /// Sockets beyond the connection limit, so that a full server can still take a returning player,
 /// and tell a new one that it is full.
 pub(crate) const SPARE_SOCKETS: usize = 12;
-/// The most clients that a full server lets in without a place.
+/// The most unfinished SSH logins, with the clients that a full server has let in without a place.
 pub(crate) const PLACELESS: usize = 200;
 /// A host serves one match, and whoever wants to watch it.
 pub(crate) const HOST_PLACES: usize = 32;
@@ -55,8 +55,6 @@ pub(crate) mod ssh {
     use super::{Allowance, Duration};
 
     pub(crate) const SESSIONS: usize = 1000;
-    /// Connections that have not yet asked for a shell or a command.
-    pub(crate) const LOGINS: usize = 200;
     /// A newcomer may need two minutes for ssh's question about the host key, or for a passphrase.
     pub(crate) const LOGIN_TIME: Duration = Duration::from_secs(150);
     pub(crate) const COMMAND_BYTES: usize = 2048;

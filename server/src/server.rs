@@ -11,7 +11,7 @@ use tictactoe_protocol::{
 use tictactoe_ui::Desk;
 use tokio::{
     net::TcpListener,
-    sync::{mpsc, watch},
+    sync::{Semaphore, mpsc, watch},
 };
 use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::warn;
@@ -185,6 +185,7 @@ impl<T: Tls> Parts<T> {
                 waiting_host,
                 screens,
                 turns: Default::default(),
+                sessions: Arc::new(Semaphore::new(limits::ssh::SESSIONS)),
                 stopping: stopping.clone(),
                 stopped: CancellationToken::new(),
             };
@@ -234,6 +235,5 @@ fn size(config: &Config) -> Size {
         places,
         reserved: if is_host { limits::HOST_RESERVED } else { 0 },
         sockets: least_sockets.min(allowed).max(places + limits::SPARE_SOCKETS),
-        ssh_sessions: limits::ssh::SESSIONS,
     }
 }

@@ -1,4 +1,4 @@
-//! Connections that give way when there are too many of their kind.
+//! The connections that have no place, and so give way when the server runs short.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -8,77 +8,96 @@ use std::{
 use tokio_util::sync::CancellationToken;
 
 use super::origin::Origin;
+use crate::limits;
 
-/// An origin that has this many connections in a queue makes room for its own next one, so that a
+/// An origin that has this many connections in the queue makes room for its own next one, so that a
 /// flood from one address evicts nobody else.
 const FAIR_SHARE: usize = 8;
 
-/// The oldest goes first, because real players do not stay in any of these queues for long.
-pub(crate) struct EvictionQueue {
-    limit: usize,
-    members: Arc<Mutex<Members>>,
+/// What an evictable connection is doing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Handshake,
+    /// Logging in over SSH, or let into a full server because it may be on its way back to a seat.
+    Placeless,
+    /// An SSH connection whose link is silent, or whose session has ended.
+    Dead,
 }
+
+impl Kind {
+    /// How much of the queue one takes, in handshakes.
+    const fn weight(self) -> usize {
+        match self {
+            Self::Handshake => 1,
+            Self::Placeless => limits::HANDSHAKES / limits::PLACELESS,
+            Self::Dead => limits::HANDSHAKES / limits::ssh::SESSIONS,
+        }
+    }
+}
+
+/// Dead connections go first, and then the oldest, because real players do not stay here for long.
+#[derive(Default)]
+pub(crate) struct EvictionQueue(Arc<Mutex<Members>>);
+
+/// Whether a connection is alive, and its number in order of arrival.
+type Position = (bool, u64);
 
 #[derive(Default)]
 struct Members {
     last_number: u64,
-    by_age: BTreeMap<u64, (Origin, CancellationToken)>,
-    by_origin: BTreeSet<(Origin, u64)>,
+    weight: usize,
+    in_order: BTreeMap<Position, (Origin, Kind, CancellationToken)>,
+    by_origin: BTreeSet<(Origin, Position)>,
 }
 
-/// Keeps a connection in a queue until this is dropped.
+/// Keeps a connection in the queue until this is dropped.
 pub(crate) struct Evictable {
-    number: u64,
+    position: Position,
     evicted: CancellationToken,
     members: Arc<Mutex<Members>>,
 }
 
 impl EvictionQueue {
-    pub(crate) fn new(limit: usize) -> Self {
-        Self { limit, members: Arc::default() }
-    }
-
-    /// Adds a connection, and evicts another if the queue is full.
-    pub(crate) fn join(&self, origin: Origin) -> Evictable {
-        let mut members = lock(&self.members);
-        if members.by_age.len() >= self.limit {
+    /// Adds a connection, and evicts others if the queue is full.
+    pub(crate) fn join(&self, origin: Origin, kind: Kind) -> Evictable {
+        let mut members = lock(&self.0);
+        while members.weight + kind.weight() > limits::HANDSHAKES {
             members.evict(Some(origin));
         }
         members.last_number += 1;
-        let number = members.last_number;
+        members.weight += kind.weight();
+        let position = (kind != Kind::Dead, members.last_number);
         let evicted = CancellationToken::new();
-        members.by_age.insert(number, (origin, evicted.clone()));
-        members.by_origin.insert((origin, number));
-        Evictable { number, evicted, members: Arc::clone(&self.members) }
+        members.in_order.insert(position, (origin, kind, evicted.clone()));
+        members.by_origin.insert((origin, position));
+        Evictable { position, evicted, members: Arc::clone(&self.0) }
     }
 
-    pub(super) fn evict(&self, newcomer: Option<Origin>) {
-        lock(&self.members).evict(newcomer);
-    }
-
-    pub(super) fn len(&self) -> usize {
-        lock(&self.members).by_age.len()
+    /// Frees the socket that is least likely to be a player's.
+    pub(crate) fn evict(&self, newcomer: Option<Origin>) {
+        lock(&self.0).evict(newcomer);
     }
 }
 
 impl Members {
     fn evict(&mut self, newcomer: Option<Origin>) {
-        let oldest = self.by_age.keys().next().copied();
-        let victim = newcomer.and_then(|origin| self.oldest_beyond_share(origin)).or(oldest);
-        if let Some(evicted) = victim.and_then(|number| self.remove(number)) {
+        let Some(&first @ (is_alive, _)) = self.in_order.keys().next() else { return };
+        let own = newcomer.filter(|_| is_alive).and_then(|origin| self.first_beyond_share(origin));
+        if let Some(evicted) = self.remove(own.unwrap_or(first)) {
             evicted.cancel();
         }
     }
 
-    fn oldest_beyond_share(&self, origin: Origin) -> Option<u64> {
-        let mut own = self.by_origin.range((origin, 0)..=(origin, u64::MAX));
+    fn first_beyond_share(&self, origin: Origin) -> Option<Position> {
+        let mut own = self.by_origin.range((origin, (false, 0))..=(origin, (true, u64::MAX)));
         own.clone().nth(FAIR_SHARE - 1)?;
-        own.next().map(|&(_, number)| number)
+        own.next().map(|&(_, position)| position)
     }
 
-    fn remove(&mut self, number: u64) -> Option<CancellationToken> {
-        let (origin, evicted) = self.by_age.remove(&number)?;
-        self.by_origin.remove(&(origin, number));
+    fn remove(&mut self, position: Position) -> Option<CancellationToken> {
+        let (origin, kind, evicted) = self.in_order.remove(&position)?;
+        self.by_origin.remove(&(origin, position));
+        self.weight -= kind.weight();
         Some(evicted)
     }
 }
@@ -92,7 +111,7 @@ impl Evictable {
 
 impl Drop for Evictable {
     fn drop(&mut self) {
-        lock(&self.members).remove(self.number);
+        lock(&self.members).remove(self.position);
     }
 }
 
@@ -104,25 +123,28 @@ fn lock(members: &Mutex<Members>) -> MutexGuard<'_, Members> {
 mod tests {
     use super::*;
 
-    fn join(queue: &EvictionQueue, host: u8) -> Evictable {
-        queue.join(Origin::of([10, 0, 0, host].into()))
+    fn join(queue: &EvictionQueue, host: u8, kind: Kind) -> Evictable {
+        queue.join(Origin::of([10, 0, 0, host].into()), kind)
     }
 
     #[test]
-    fn the_oldest_gives_way_and_one_that_has_finished_makes_room() {
-        let queue = EvictionQueue::new(2);
-        let [first, second, third] = [1, 2, 3].map(|host| join(&queue, host));
-        drop(third);
-        let _fourth = join(&queue, 4);
-        assert!(first.evicted.is_cancelled() && !second.evicted.is_cancelled());
+    fn the_dead_give_way_first_then_the_oldest_and_one_that_has_finished_makes_room() {
+        let queue = EvictionQueue::default();
+        let mut all = Vec::from_iter((1..200).map(|host| join(&queue, host, Kind::Placeless)));
+        let dead = join(&queue, 200, Kind::Dead);
+        all.extend([201, 202].map(|host| join(&queue, host, Kind::Placeless)));
+        drop(all.pop());
+        all.push(join(&queue, 203, Kind::Placeless));
+        let evicted = Vec::from_iter(all.iter().map(|one| one.evicted.is_cancelled()));
+        assert!(dead.evicted.is_cancelled() && evicted[0] && !evicted[1..].contains(&true));
     }
 
     #[test]
     fn a_flood_from_one_address_evicts_only_its_own() {
-        let queue = EvictionQueue::new(20);
-        let friend = join(&queue, 1);
-        let flood = Vec::from_iter((0..100).map(|_| join(&queue, 2)));
+        let queue = EvictionQueue::default();
+        let friend = join(&queue, 1, Kind::Handshake);
+        let flood = Vec::from_iter((0..21_000).map(|_| join(&queue, 2, Kind::Handshake)));
         assert!(!friend.evicted.is_cancelled());
-        assert_eq!(flood.iter().filter(|one| !one.evicted.is_cancelled()).count(), 19);
+        assert_eq!(flood.iter().filter(|one| !one.evicted.is_cancelled()).count(), 19_999);
     }
 }

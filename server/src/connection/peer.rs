@@ -25,7 +25,7 @@ use tokio::{
 use tracing::{Span, debug, info};
 
 use super::{
-    capacity::{Place, Socket},
+    capacity::{Capacity, Place, Role, Socket},
     origin::Origin,
     refusals::Refusals,
 };
@@ -38,7 +38,10 @@ pub(crate) struct Caller {
     pub(crate) origin: Origin,
     pub(crate) key: Fingerprint,
     pub(crate) guest: Option<Box<Guest>>,
-    pub(crate) place: Place,
+    /// The place that an SSH player's session has already.
+    pub(crate) place: Option<Place>,
+    /// False for an SSH session beyond the limit, which is only let back to a seat.
+    pub(crate) may_take_place: bool,
     /// An SSH player's ui has no socket of its own.
     pub(crate) socket: Option<Socket>,
     /// Set at each probe, so that an SSH player's link asks their ssh before it lets the ui answer.
@@ -61,7 +64,8 @@ pub(crate) struct Peer {
     pub(crate) origin: Origin,
     pub(crate) key: Fingerprint,
     pub(crate) guest: Option<Box<Guest>>,
-    pub(crate) place: Place,
+    pub(crate) place: Option<Place>,
+    may_take_place: bool,
     /// When the connection was ready for the preamble.
     pub(crate) opened: Instant,
     connection: ToClient,
@@ -108,6 +112,7 @@ impl Peer {
             key: caller.key,
             guest: caller.guest,
             place: caller.place,
+            may_take_place: caller.may_take_place,
             opened,
             connection,
             heard: Instant::now(),
@@ -119,6 +124,14 @@ impl Peer {
             refusals,
             _socket: caller.socket,
         }
+    }
+
+    /// Takes a place, unless the peer has one.
+    pub(crate) fn take_place(&mut self, capacity: &Capacity, role: Role) -> Result<(), Rejection> {
+        if self.place.is_none() && self.may_take_place {
+            self.place = capacity.take_place(role);
+        }
+        if self.place.is_some() { Ok(()) } else { Err(Rejection::ServerFull) }
     }
 
     /// Logs that the peer has been let in. Room codes and tokens stay out of the log.

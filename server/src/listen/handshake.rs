@@ -19,7 +19,7 @@ use tracing::{debug, info};
 use super::{pace::paced, socket::Accepted};
 use crate::{
     connection::{
-        Caller, Greeter, HandshakeError, NOTICE_TO_STRANGERS, Origin, Place, Socket, turn_away,
+        Caller, Greeter, HandshakeError, Kind, NOTICE_TO_STRANGERS, Origin, Socket, turn_away,
     },
     limits::HANDSHAKE_STEPS,
     ssh,
@@ -65,10 +65,14 @@ impl<T: Tls> Handshaker<T> {
         origin: Origin,
         socket: Socket,
     ) -> impl Future<Output = ()> {
-        let unfinished = self.greeter.capacity.handshakes.join(origin);
+        let unfinished = self.greeter.capacity.evictable.join(origin, Kind::Handshake);
         async move {
             let handshake = Box::pin(self.handshake(id, accepted, origin, socket));
-            let outcome = unfinished.run(handshake).await.unwrap_or(Err(HandshakeError::Evicted));
+            let outcome = match unfinished.run(handshake).await {
+                Some(Ok(Some(connection))) => Box::pin(self.log_in(connection)).await,
+                Some(outcome) => outcome.map(drop),
+                None => Err(HandshakeError::Evicted),
+            };
             if let Err(reason) = outcome
                 && self.greeter.refusals.note("Handshake")
             {
@@ -77,20 +81,21 @@ impl<T: Tls> Handshaker<T> {
         }
     }
 
+    /// Returns the connection if it turns out to be SSH, whose login is still to come.
     async fn handshake(
         &self,
         id: u64,
         accepted: Accepted<impl Transport>,
         origin: Origin,
         socket: Socket,
-    ) -> Result<(), HandshakeError> {
+    ) -> Result<Option<ssh::Connection>, HandshakeError> {
         let Accepted { mut stream, local, .. } = accepted;
         let deadline = Instant::now() + HANDSHAKE_TIME;
         // Until its first byte, a connection costs no TLS state.
         let Ok(first) = timeout_at(deadline, stream.read_u8()).await? else {
             // That is how a health check sees whether the port is open.
             debug!("connection closed");
-            return Ok(());
+            return Ok(None);
         };
         let mut start = [first, 0, 0, 0];
         if start[0] == tls::FIRST_BYTE {
@@ -101,7 +106,8 @@ impl<T: Tls> Handshaker<T> {
                     origin,
                     key,
                     guest: None,
-                    place: Place::default(),
+                    place: None,
+                    may_take_place: true,
                     socket: Some(socket),
                     is_probed: None,
                 };
@@ -109,7 +115,7 @@ impl<T: Tls> Handshaker<T> {
             });
             let arrival = paced(&self.turns, greeting).await?;
             Box::pin(self.greeter.admit(arrival, deadline)).await;
-            return Ok(());
+            return Ok(None);
         }
 
         if start[0] == SSH_START[0] {
@@ -121,10 +127,15 @@ impl<T: Tls> Handshaker<T> {
         }
         let (read, write) = split(stream);
         let stream = Box::new(join(Cursor::new(start).chain(read), write));
-        let Some(ssh) = &self.ssh else {
-            let refusal = ssh::refuse(stream, "SSH is turned off here; use `tictactoe join`");
-            return Box::pin(refusal).await;
-        };
-        Box::pin(ssh.log_in(ssh::Connection { id, origin, local, stream, socket })).await
+        Ok(Some(ssh::Connection { id, origin, local, stream, socket }))
+    }
+
+    async fn log_in(&self, connection: ssh::Connection) -> Result<(), HandshakeError> {
+        match &self.ssh {
+            Some(ssh) => ssh.log_in(connection).await,
+            None => {
+                ssh::refuse(connection.stream, "SSH is turned off here; use `tictactoe join`").await
+            }
+        }
     }
 }

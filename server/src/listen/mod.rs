@@ -58,7 +58,7 @@ pub(crate) async fn run(mut listener: impl Listener, handshaker: Handshaker<impl
                     warn!(%error, "cannot accept connections; matches go on");
                 }
                 if socket::is_out_of_files(&error) {
-                    capacity.evict(None);
+                    capacity.evictable.evict(None);
                 }
                 // The connection stays queued, so retrying at once would spin.
                 sleep(RETRY_ACCEPT).await;

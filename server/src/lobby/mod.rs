@@ -29,7 +29,7 @@ use tokio::{
 use tracing::{debug, info};
 
 use crate::{
-    connection::{Arrival, Peer, Place, Role},
+    connection::{Arrival, Kind, Peer, Role},
     forget::Requests,
     limits,
     match_task::{
@@ -111,10 +111,7 @@ impl Lobby {
                 presence: BySeat([Presence::Away; 2]),
                 is_over: false,
             });
-            let places = BySeat::<Place>::default();
-            for place in &places.0 {
-                self.context.capacity.grant(place, Role::Player);
-            }
+            let places = BySeat::from_fn(|_| self.context.capacity.take_place(Role::Player));
             let inbox = self.start_task(roster.id, Start::Restored(Box::new(restored), places));
             let [first, second] = roster.players.0.clone();
             self.update(|directory| {
@@ -246,11 +243,11 @@ impl Lobby {
         }
     }
 
-    fn seek(&mut self, peer: Peer, mut seek: Seek) {
+    fn seek(&mut self, mut peer: Peer, mut seek: Seek) {
         if let Some(guest) = &peer.guest {
             seek.last_id = guest.last_id;
         }
-        match self.placement(&peer, &seek) {
+        match self.placement(&mut peer, &seek) {
             Ok(placement) => {
                 peer.log("joining", Some(&seek.player.name));
                 self.send_to(placement, Box::new(Seeker { peer, seek, is_waiting: false }));
@@ -268,7 +265,7 @@ impl Lobby {
         {
             return seeker.peer.reject(Rejection::Removed);
         }
-        let placement = match self.placement(&seeker.peer, &seeker.seek) {
+        let placement = match self.placement(&mut seeker.peer, &seeker.seek) {
             Ok(placement) => placement,
             Err(reason) => return seeker.peer.reject(reason),
         };
@@ -280,10 +277,10 @@ impl Lobby {
     }
 
     /// A seat keeps its own place, so only a newcomer can find the server full.
-    fn placement(&self, peer: &Peer, seek: &Seek) -> Result<Placement, Rejection> {
+    fn placement(&self, peer: &mut Peer, seek: &Seek) -> Result<Placement, Rejection> {
         let placement = self.directory.borrow().place(seek)?;
         if !matches!(placement, Placement::Return(_)) {
-            self.grant(peer, Role::Player)?;
+            peer.take_place(&self.context.capacity, Role::Player)?;
         }
         Ok(placement)
     }
@@ -331,10 +328,10 @@ impl Lobby {
         }
     }
 
-    fn watch(&self, peer: Box<Peer>, room: Option<RoomCode>, id: Option<u64>) {
-        let find = || {
+    fn watch(&self, mut peer: Box<Peer>, room: Option<RoomCode>, id: Option<u64>) {
+        let mut find = || {
             let id = self.directory.borrow().watch(&room, id)?;
-            self.grant(&peer, Role::Visitor)?;
+            peer.take_place(&self.context.capacity, Role::Visitor)?;
             self.reserve(id).map_err(|why| why.or(Rejection::NoMatch))
         };
         match find() {
@@ -343,8 +340,8 @@ impl Lobby {
         }
     }
 
-    fn send_scores(&self, peer: Peer, top: u32) {
-        if let Err(reason) = self.grant(&peer, Role::Visitor) {
+    fn send_scores(&self, mut peer: Peer, top: u32) {
+        if let Err(reason) = peer.take_place(&self.context.capacity, Role::Visitor) {
             return peer.reject(reason);
         }
         let turns = Arc::clone(&self.leaderboards);
@@ -352,11 +349,11 @@ impl Lobby {
     }
 
     /// The list is the way back to a seat, so a full server still shows it to whoever has one.
-    fn add_viewer(&self, peer: Peer, room: Option<RoomCode>) {
-        let placeless = match self.grant(&peer, Role::Visitor) {
+    fn add_viewer(&self, mut peer: Peer, room: Option<RoomCode>) {
+        let placeless = match peer.take_place(&self.context.capacity, Role::Visitor) {
             Ok(()) => None,
             Err(_) if self.directory.borrow().has_seat(peer.key) => {
-                Some(self.context.capacity.placeless.join(peer.origin))
+                Some(self.context.capacity.evictable.join(peer.origin, Kind::Placeless))
             }
             Err(reason) => return peer.reject(reason),
         };
@@ -376,11 +373,6 @@ impl Lobby {
         }
         // Wakes the feed, whose next list is the viewer's first.
         self.update(|_| {});
-    }
-
-    fn grant(&self, peer: &Peer, role: Role) -> Result<(), Rejection> {
-        let is_granted = self.context.capacity.grant(&peer.place, role);
-        if is_granted { Ok(()) } else { Err(Rejection::ServerFull) }
     }
 
     /// Room for one delivery to a match task.

@@ -76,7 +76,7 @@ pub(crate) enum Start {
     /// With both players, whom a tournament has paired.
     Paired(Box<BySeat<Seeker>>),
     /// From before a restart. A seat's place is empty if the server is full.
-    Restored(Box<Restored>, BySeat<Place>),
+    Restored(Box<Restored>, BySeat<Option<Place>>),
 }
 
 /// A connected player who is looking for a seat.

@@ -83,7 +83,7 @@ impl Playing {
 
     pub(super) fn restore(
         restored: Restored,
-        places: BySeat<Place>,
+        places: BySeat<Option<Place>>,
         task: &MatchTask,
     ) -> Box<Self> {
         let referee = Referee::restored(restored.game, task.terms, Instant::now());

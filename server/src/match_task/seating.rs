@@ -37,7 +37,7 @@ pub(super) struct Seating {
     /// Who waits for the seat's connection to be probed.
     claims: BySeat<Option<Box<Seeker>>>,
     /// A seat keeps its place while its player is away, so that a full server still lets them back.
-    places: BySeat<Place>,
+    places: BySeat<Option<Place>>,
 }
 
 impl Seating {
@@ -45,7 +45,7 @@ impl Seating {
         roster: Arc<Roster>,
         rivalry: Option<Score>,
         terms: Terms,
-        places: BySeat<Place>,
+        places: BySeat<Option<Place>>,
     ) -> Self {
         Self {
             roster,
@@ -105,7 +105,8 @@ impl Seating {
     }
 
     fn seat(&mut self, seat: Seat, mut peer: Peer, referee: &Referee) {
-        self.places[seat].hand_over(&peer.place);
+        peer.place = peer.place.take().or(self.places[seat].take());
+        self.places[seat].clone_from(&peer.place);
         self.introduce(&mut peer, Some(seat), referee);
         self.connections.players[seat] = Some(peer);
         self.refuse_claim(seat);
@@ -219,7 +220,7 @@ impl Seating {
     /// Frees the place and the connection of each player who has gone for good and been sent the last view.
     pub(super) fn release_departed(&mut self, referee: &Referee) {
         for seat in Seat::ALL.into_iter().filter(|&seat| referee.has_departed(seat)) {
-            self.places[seat] = Place::default();
+            self.places[seat] = None;
             if !referee.is_done()
                 && let Some(peer) = self.connections.players[seat].take()
             {

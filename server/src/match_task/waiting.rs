@@ -125,8 +125,8 @@ impl Seeker {
     }
 
     /// The same player has come on a new connection.
-    fn reconnect(&mut self, again: Self) {
-        self.peer.place.hand_over(&again.peer.place);
+    fn reconnect(&mut self, mut again: Self) {
+        again.peer.place = again.peer.place.take().or(self.peer.place.take());
         self.peer = again.peer;
         self.is_waiting = again.is_waiting;
     }

@@ -43,7 +43,7 @@ use tokio_util::{
 use tracing::{Instrument, info};
 
 use crate::{
-    connection::{EvictionQueue, HandshakeError, Origin, Socket, turn_away},
+    connection::{HandshakeError, Kind, Origin, Socket, turn_away},
     limits::ssh as limits,
 };
 use handler::Handler;
@@ -82,7 +82,6 @@ pub(crate) struct Endpoint {
     runtime: runtime::Handle,
     config: Arc<russh::server::Config>,
     context: Arc<Context>,
-    logins: EvictionQueue,
     connections: TaskTracker,
     /// Dropping this ends the thread.
     _running: Option<DropGuard>,
@@ -106,7 +105,6 @@ impl Endpoint {
             runtime,
             config: Arc::new(handler::config(key.0)),
             context: Arc::new(context),
-            logins: EvictionQueue::new(limits::LOGINS),
             connections: TaskTracker::new(),
             _running: None,
         }
@@ -115,7 +113,8 @@ impl Endpoint {
     /// Returns once the client has asked for a shell or a command. Until then it is an unfinished
     /// handshake like any other, and dropping this future closes it.
     pub(crate) async fn log_in(&self, connection: Connection) -> Result<(), HandshakeError> {
-        let login = self.logins.join(connection.origin);
+        let login =
+            self.context.greeter.capacity.evictable.join(connection.origin, Kind::Placeless);
         let (logged_in, has_logged_in) = oneshot::channel();
         let serving =
             connection.serve(Arc::clone(&self.config), Arc::clone(&self.context), logged_in);
@@ -189,7 +188,14 @@ impl Connection {
                 let _ = timeout(LINGER_TIME, session::finish(&output, exit, is_help)).await;
                 sleep(LINGER_TIME).await;
             };
-            session.context.greeter.capacity.dead.join(origin).run(lingering).await;
+            session
+                .context
+                .greeter
+                .capacity
+                .evictable
+                .join(origin, Kind::Dead)
+                .run(lingering)
+                .await;
         };
         tokio::select! {
             biased;

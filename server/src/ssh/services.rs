@@ -18,7 +18,7 @@ use tictactoe_protocol::{
 use tictactoe_ui::{ConnectError, Error, KeyCheck, Memory, Network, Secured, Settings};
 use tokio::{
     io::{DuplexStream, duplex},
-    sync::watch,
+    sync::{OwnedSemaphorePermit, Semaphore, watch},
     time::{Instant, timeout},
 };
 use tokio_util::sync::CancellationToken;
@@ -31,7 +31,7 @@ use super::{
 };
 use crate::{
     config::{Config, Scope},
-    connection::{Caller, Greeter, Guest, Origin, Place},
+    connection::{Caller, Greeter, Guest, Origin, Place, Role},
     store::{Secret, Store},
 };
 
@@ -52,6 +52,8 @@ pub(crate) struct Context {
     /// See [`Desk::screens`](tictactoe_ui::Desk::screens).
     pub(crate) screens: watch::Sender<()>,
     pub(crate) turns: Turns,
+    /// The limit on sessions whose link is alive.
+    pub(crate) sessions: Arc<Semaphore>,
     /// Cancelled when the server begins to stop, and when it has put its matches away.
     pub(crate) stopping: CancellationToken,
     pub(crate) stopped: CancellationToken,
@@ -73,11 +75,17 @@ pub(super) struct Player {
     context: Arc<Context>,
     span: Span,
     pub(super) link: Link,
-    pub(super) place: Place,
+    permits: Mutex<Permits>,
     /// Cuts the ui's connections, so that the lobby sees them lost and not left.
     pub(super) cut: CancellationToken,
     /// Has a receiver for each connection on which the player waits, plays or watches.
     pub(super) busy: watch::Sender<()>,
+}
+
+#[derive(Default)]
+struct Permits {
+    session: Option<OwnedSemaphorePermit>,
+    place: Option<Place>,
 }
 
 /// A guest has a new id in each match that they ask for.
@@ -118,10 +126,30 @@ impl Player {
             context: Arc::clone(context),
             span: Span::current(),
             link,
-            place: Place::for_ssh_session(),
+            permits: Mutex::default(),
             cut: CancellationToken::new(),
             busy: watch::Sender::new(()),
         })
+    }
+
+    /// Takes what the session lacks of its permits. Returns whether the player now has a place,
+    /// which for one who is busy is their connection's.
+    pub(super) fn take_place(&self) -> bool {
+        let mut permits = lock(&self.permits);
+        if permits.session.is_none() {
+            permits.session = Arc::clone(&self.context.sessions).try_acquire_owned().ok();
+        }
+        let is_busy = !self.busy.is_closed();
+        let may_take = permits.session.is_some() && self.is_admitted.load(Ordering::Relaxed);
+        if permits.place.is_none() && may_take && !is_busy {
+            permits.place = self.context.greeter.capacity.take_place(Role::Visitor);
+        }
+        permits.place.is_some() || is_busy
+    }
+
+    /// A seat that shares the place keeps it.
+    pub(super) fn give_up_place(&self) {
+        *lock(&self.permits) = Permits::default();
     }
 
     /// From now on the player's name is stored, if they have a key to store it under.
@@ -168,12 +196,18 @@ impl Player {
             async move { link.confirm().await }
         };
         let stream = hold_back(stream, confirm, self.cut.clone());
+        self.take_place();
+        let (place, may_take_place) = {
+            let permits = lock(&self.permits);
+            (permits.place.clone(), permits.session.is_some())
+        };
         let caller = Caller {
             id: self.connection_id,
             origin: self.origin,
             key: self.key,
             guest: None,
-            place: self.place.clone(),
+            place,
+            may_take_place,
             socket: None,
             is_probed: Some(Arc::clone(&self.link.is_probed)),
         };

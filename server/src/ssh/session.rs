@@ -21,7 +21,7 @@ use super::{
     turns::Turns,
 };
 use crate::{
-    connection::{Origin, Role},
+    connection::{Kind, Origin},
     limits::ssh::IDLE_TIME,
     metrics,
 };
@@ -33,8 +33,6 @@ const RESTARTING: &str = "error: the server is restarting. In a moment, run the 
 const HOST_STOP_TIME: Duration = Duration::from_millis(300);
 /// How much longer than the grace time a silent link is kept, so that the ui gives up first.
 const GRACE_MARGIN: Duration = Duration::from_secs(5);
-/// How often a session with a silent link tries to free its place.
-const RELEASE_INTERVAL: Duration = Duration::from_secs(1);
 
 /// A session that has been asked for.
 pub(super) struct Request {
@@ -83,9 +81,6 @@ impl Session {
             }
         };
 
-        if may_visit {
-            player.admit();
-        }
         launch.draft.venue = self.venue(&player, may_visit);
 
         let signaller = terminal.signaller.clone();
@@ -105,7 +100,7 @@ impl Session {
             Some(interruption) = interruptions.recv() => interruption,
             () = self.meter.exceeded.cancelled() => Interruption::Limit(TOO_MANY_REQUESTS),
             () = self.until_host_has_stopped() => Interruption::Stopping,
-            interruption = self.supervise(&player, may_visit) => interruption,
+            interruption = self.supervise(&player) => interruption,
             () = idle, if !launch.may_idle => Interruption::Limit("no key was pressed for 15 minutes"),
         };
         // A host's match is over when it stops. Any other may go on, so no final score is shown.
@@ -124,7 +119,7 @@ impl Session {
         Some(exit)
     }
 
-    /// Returns whether the player may hold a place before the lobby has given them one.
+    /// Returns whether the player is let in even before they have given a room code to the lobby.
     async fn admit(&self, player: &Player, launch: &Launch) -> Result<bool, Rejection> {
         let greeter = &self.context.greeter;
         greeter.admission.check_origin(self.origin)?;
@@ -140,11 +135,13 @@ impl Session {
             }
             None => greeter.admission.may_visit(player.key).await,
         };
-        if launch.is_offline() && !may_visit {
+        if may_visit {
+            player.admit();
+        } else if launch.is_offline() {
             return Err(Rejection::WrongRoom);
         }
         // Online, a full server is for the lobby to report, since the player may have a seat there.
-        if launch.is_offline() && !greeter.capacity.grant(&player.place, Role::Visitor) {
+        if launch.is_offline() && !player.take_place() {
             return Err(Rejection::ServerFull);
         }
         Ok(may_visit)
@@ -169,18 +166,15 @@ impl Session {
     }
 
     /// Keeps a place for a session whose link is alive. Any other session can be evicted.
-    async fn supervise(&self, player: &Player, may_visit: bool) -> Interruption {
-        let capacity = &self.context.greeter.capacity;
+    async fn supervise(&self, player: &Player) -> Interruption {
+        let evictable = &self.context.greeter.capacity.evictable;
         loop {
-            if may_visit {
-                capacity.grant(&player.place, Role::Visitor);
-            }
-            let is_alive = if player.place.is_held() {
+            let is_alive = if player.take_place() {
                 player.link.check().await
             } else {
-                match capacity.placeless.join(self.origin).run(player.link.check()).await {
+                match evictable.join(self.origin, Kind::Placeless).run(player.link.check()).await {
                     Some(is_alive) => is_alive,
-                    None if player.place.is_held() => continue,
+                    None if player.take_place() => continue,
                     None => return Interruption::Limit("the server is full. Try again later"),
                 }
             };
@@ -191,15 +185,10 @@ impl Session {
     }
 
     async fn wait_for_link(&self, player: &Player) -> Result<(), Interruption> {
-        let returning = async {
-            let mut confirmed = pin!(player.link.confirm());
-            while timeout(RELEASE_INTERVAL, &mut confirmed).await.is_err() {
-                player.place.release_if_unshared();
-            }
-        };
+        player.give_up_place();
         let patience = self.context.config.return_time() + GRACE_MARGIN;
-        let dead = self.context.greeter.capacity.dead.join(self.origin);
-        match dead.run(timeout(patience, returning)).await {
+        let dead = self.context.greeter.capacity.evictable.join(self.origin, Kind::Dead);
+        match dead.run(timeout(patience, player.link.confirm())).await {
             Some(Ok(())) => Ok(()),
             Some(Err(_)) => Err(Interruption::Limit(
                 "the connection was silent for too long. Run the same command again",

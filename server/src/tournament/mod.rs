@@ -152,8 +152,8 @@ impl Director {
         }
     }
 
-    fn invite(&mut self, peer: Peer, name: Name, token: Token) {
-        if !self.context.capacity.grant(&peer.place, Role::Player) {
+    fn invite(&mut self, mut peer: Peer, name: Name, token: Token) {
+        if peer.take_place(&self.context.capacity, Role::Player).is_err() {
             return peer.reject(Rejection::ServerFull);
         }
         let ticket = Ticket { key: peer.key, token };
@@ -162,7 +162,7 @@ impl Director {
 
     /// To a client that looks first, a tournament is a host with nothing to list.
     fn show_empty_lobby(&mut self, mut peer: Peer) {
-        if !self.context.capacity.grant(&peer.place, Role::Visitor) {
+        if peer.take_place(&self.context.capacity, Role::Visitor).is_err() {
             return peer.reject(Rejection::ServerFull);
         }
         let players = self.lines.len() as u32;

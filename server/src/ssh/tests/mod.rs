@@ -37,7 +37,7 @@ impl Fixture {
         let store =
             Store::open(&DataDir::new(Some(dir.path().into())), &config).await.unwrap().store;
         let identity = Identity::generate().unwrap();
-        let size = Size { places: 9, reserved: 0, sockets: 999, ssh_sessions: 1 };
+        let size = Size { places: 9, reserved: 0, sockets: 999 };
         let context = Context {
             config,
             fingerprint: identity.fingerprint(),
@@ -47,6 +47,7 @@ impl Fixture {
             stopped: CancellationToken::new(),
             screens: Default::default(),
             turns: Default::default(),
+            sessions: Arc::new(tokio::sync::Semaphore::new(1)),
             stopping: CancellationToken::new(),
         };
         let key = HostKey::of(&identity).unwrap();
@@ -97,7 +98,7 @@ async fn a_newcomer_may_take_two_minutes_over_the_login_but_not_for_ever() {
 #[tokio::test(start_paused = true)]
 async fn the_oldest_unfinished_login_gives_way() {
     let fixture = Fixture::new().await;
-    let mut unfinished = Vec::from_iter((0..limits::LOGINS).map(|_| fixture.dial()));
+    let mut unfinished = Vec::from_iter((0..crate::limits::PLACELESS).map(|_| fixture.dial()));
     assert_playing(&mut fixture.local_game().await).await;
     assert!(unfinished[1..].iter().all(|(_, login)| !login.is_finished()));
     let (mut stream, login) = unfinished.remove(0);
