@@ -1,17 +1,19 @@
 //! The command line.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, time::Duration};
 
-use clap::{Args, CommandFactory, Parser, Subcommand, builder::ArgPredicate, error::ErrorKind};
+use clap::{
+    Arg, Args, CommandFactory, Parser, Subcommand, builder::ArgPredicate, error::ErrorKind,
+};
 use clap_complete::Shell;
 use tictactoe_protocol::{
+    config::Config,
     files::DataDir,
     text::{Name, RelayAddress},
 };
-use tictactoe_server::program::ServerFlags;
 use tictactoe_ui::{
-    Activity, Draft, HostOptions, LookFlags,
-    command::{self, Player, Room, unechoed},
+    Activity, Draft, LookFlags,
+    command::{self, Player, Room, ServerFlags, unechoed},
 };
 
 /// Tic-tac-toe for the terminal: online, at one keyboard or against the computer.
@@ -33,9 +35,8 @@ pub(crate) struct Cli {
 #[derive(Debug, Subcommand)]
 enum Command {
     /// Start a match here, and show what a friend must type to join it
-    // Friends need no clock.
-    #[command(mut_arg("turn_time", |arg| arg.default_value("0")))]
-    #[command(mut_arg("grace", |arg| arg.default_value_if("via", ArgPredicate::IsPresent, "90")))]
+    #[command(mut_args(with_terms_of(Config::for_host(None))))]
+    #[command(mut_arg("grace", with_relayed_grace))]
     Host {
         #[command(flatten)]
         player: Player,
@@ -43,13 +44,12 @@ enum Command {
         flags: HostFlags,
     },
     /// Run a tournament here, with a screen for the projector
-    #[command(mut_arg("turn_time", |arg| arg.default_value("20")))]
-    #[command(mut_arg("grace", |arg| arg.default_value("15")))]
+    #[command(mut_args(with_terms_of(Config::for_tournament())))]
     Tournament {
         /// How long matches go on starting
-        #[arg(long, value_name = "N", default_value_t = 10)]
-        #[arg(value_parser = clap::value_parser!(u32).range(1..=HostOptions::MAX_MINUTES.into()))]
-        minutes: u32,
+        #[arg(long, value_name = "N", default_value_t = Config::DEFAULT_MINUTES)]
+        #[arg(value_parser = clap::value_parser!(u64).range(1..=Config::MAX_MINUTES))]
+        minutes: u64,
         /// What the list of nearby games calls it [default: Tournament]
         #[arg(long, value_parser = unechoed::<Name>())]
         name: Option<Name>,
@@ -89,18 +89,24 @@ struct HostFlags {
     server: ServerFlags,
 }
 
-impl From<HostFlags> for HostOptions {
+impl From<HostFlags> for Config {
     fn from(HostFlags { room, via, server }: HostFlags) -> Self {
-        Self {
-            room: room.room,
-            via,
-            terms: server.terms(),
-            listen: server.listen,
-            first_move: server.first_move,
-            ssh: !server.no_ssh,
-            tournament: None,
-        }
+        Self { room: room.room, via, ..server.into() }
     }
+}
+
+/// Makes the clocks in `config` the defaults of their flags.
+fn with_terms_of(config: Config) -> impl Fn(Arg) -> Arg {
+    move |arg| match arg.get_id().as_str() {
+        "turn_time" => arg.default_value(config.terms.turn_seconds.to_string()),
+        "grace" => arg.default_value(config.terms.grace_seconds.to_string()),
+        _ => arg,
+    }
+}
+
+fn with_relayed_grace(grace: Arg) -> Arg {
+    let seconds = Config::RELAYED_GRACE_SECONDS.to_string();
+    grace.default_value_if("via", ArgPredicate::IsPresent, seconds)
 }
 
 /// What the command line asks the program to do.
@@ -126,7 +132,8 @@ impl Cli {
                 Draft { name: player.name, host: flags.into(), ..Draft::new(Activity::Host) }
             }
             Command::Tournament { minutes, name, flags } => {
-                let host = HostOptions { tournament: Some(minutes), ..flags.into() };
+                let host =
+                    Config { tournament: Some(Duration::from_mins(minutes)), ..flags.into() };
                 Draft { name, host, ..Draft::new(Activity::Tournament) }
             }
             Command::Common(command) => command.draft().unwrap_or_else(|problem| {
@@ -159,14 +166,14 @@ mod tests {
         let Task::Play(Some(draft)) = Cli::parse_from(["tictactoe", "tournament"]).task() else {
             panic!()
         };
-        let menus = HostOptions::for_tournament();
+        let menus = Config::for_tournament();
         assert_eq!((draft.host.terms, draft.host.tournament), (menus.terms, menus.tournament));
     }
 
     #[test]
     fn a_relay_lengthens_the_grace_time_unless_that_is_given() {
-        assert_eq!(terms(""), (0, HostOptions::default().terms.grace_seconds));
-        assert_eq!(terms("--via relay.example"), (0, HostOptions::RELAYED_GRACE_SECONDS));
+        assert_eq!(terms(""), (0, Config::for_host(None).terms.grace_seconds));
+        assert_eq!(terms("--via relay.example"), (0, Config::RELAYED_GRACE_SECONDS));
         assert_eq!(terms("--via relay.example --grace 60"), (0, 60));
     }
 }

@@ -23,7 +23,7 @@ use profile::Profile;
 
 fn main() -> ExitCode {
     #[cfg(windows)]
-    let was_double_clicked = tictactoe_server::program::was_double_clicked();
+    let was_double_clicked = terminal::was_double_clicked();
     let status = match run(Cli::parse()) {
         Ok(status) => status.into(),
         Err(Error::OutputClosed) => ExitCode::SUCCESS,

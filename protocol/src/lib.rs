@@ -4,6 +4,7 @@
 //! - [`text`]: what people type, checked once: names, codes and addresses.
 //! - [`tls`]: keys, and the handshake that proves them.
 //! - [`wire`]: the preamble, the messages and their frames.
+//! - [`config`]: how a server runs.
 //! - [`files`]: the data folder that both programs share.
 //!
 //! ```
@@ -18,6 +19,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+pub mod config;
 pub mod files;
 mod fingerprint;
 pub mod rules;

@@ -17,7 +17,6 @@
 //! # Ok(()) }
 //! ```
 
-mod config;
 mod connection;
 mod error;
 mod forget;
@@ -28,8 +27,6 @@ mod lobby;
 mod match_task;
 mod metrics;
 mod player;
-#[doc(hidden)]
-pub mod program;
 mod server;
 #[cfg(feature = "simulation")]
 #[doc(hidden)]
@@ -38,7 +35,6 @@ mod ssh;
 mod store;
 mod tournament;
 
-pub use config::{Audience, Config, Scope};
 pub use connection::is_on_link;
 pub use error::Error;
 pub use forget::{ForgetError, PlayerId, PlayerIdError, forget};
@@ -49,3 +45,4 @@ pub use metrics::describe_metrics;
 pub use server::Server;
 pub use ssh::SSH_THREAD;
 pub use store::{BackupError, backup, stored_leaderboard, upgrade_store};
+pub use tictactoe_protocol::config::Config;

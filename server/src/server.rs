@@ -17,7 +17,7 @@ use tokio_util::{sync::CancellationToken, task::AbortOnDropHandle};
 use tracing::warn;
 
 use crate::{
-    config::Config,
+    Config,
     connection::{Admission, Capacity, Greeter, Refusals, Size},
     error::Error,
     forget::Requests,
@@ -60,8 +60,9 @@ pub(crate) struct Parts<T> {
 impl Server {
     /// Takes the port and the data folder, and makes a key on first use.
     pub async fn bind(mut config: Config) -> Result<Self, Error> {
-        let failed = |source| Error::Listen { address: config.listen.clone(), source };
-        let listener = listen::listen(&config.listen).await.map_err(failed)?;
+        let wanted = config.listen_address();
+        let failed = |source| Error::Listen { address: wanted.clone(), source };
+        let listener = listen::listen(&wanted).await.map_err(failed)?;
         let address = listener.local_addr().map_err(failed)?;
         if let Some(public) = config.public_address.as_mut().filter(|public| public.port() == 0) {
             *public = public.with_port(address.port());
@@ -144,7 +145,7 @@ impl<T: Tls> Parts<T> {
         let (to_lobby, arrivals) = mpsc::channel(LOBBY_INBOX);
         let greeter = Arc::new(Greeter {
             lobby: to_lobby,
-            admission: Admission::new(config.scope.clone(), store.clone(), self.wrong_codes),
+            admission: Admission::new(config.clone(), store.clone(), self.wrong_codes),
             capacity: Arc::new(Capacity::new(size(&config))),
             refusals: Arc::new(Refusals::new()),
         });
@@ -220,7 +221,7 @@ impl<T: Tls> Parts<T> {
 
 fn size(config: &Config) -> Size {
     let allowed = limits::connections_allowed();
-    let is_host = config.scope.is_host();
+    let is_host = config.is_host();
     let (usual, least_sockets) = match config.tournament {
         Some(_) => (limits::TOURNAMENT_PLACES, limits::TOURNAMENT_SOCKETS),
         None if is_host => (limits::HOST_PLACES, limits::HOST_SOCKETS),

@@ -9,7 +9,7 @@ use tictactoe_ui::Desk;
 use tokio::sync::watch;
 
 use crate::{
-    config::{Audience, Config, Scope},
+    Config,
     server::Parts,
     store::{Opened, Store},
     tournament::Tournament,
@@ -34,7 +34,7 @@ pub async fn serve(
     stop: impl Future<Output = ()>,
 ) -> Outcome {
     let (stored, [mut write, looking_up, scanning]) =
-        Store::over(writer, readers, PathBuf::new(), &config.scope)?;
+        Store::over(writer, readers, PathBuf::new(), config.is_host())?;
     let (tournament, new_desk) =
         config.tournament.map(|length| Tournament::new(length, None)).unzip();
     desk.send_replace(new_desk);
@@ -66,9 +66,9 @@ pub async fn serve(
 /// Erases a player from a store that no server is using.
 pub async fn forget([writer, readers @ ..]: [Connection; 3], key: Fingerprint) -> Outcome {
     // A dedicated server would take the stored boards, which the next one needs.
-    let scope = Scope::Hosted { owner: key, audience: Audience::Nearby };
+    let is_host = true;
     let (Opened { store, closer, .. }, [writing, looking_up, scanning]) =
-        Store::over(writer, readers, PathBuf::new(), &scope)?;
+        Store::over(writer, readers, PathBuf::new(), is_host)?;
     let erasing = async {
         store.erase(key).await?;
         Ok(closer.close().await?)

@@ -9,12 +9,12 @@ use tictactoe_protocol::{
     tls::{Connector, Fingerprint, Identity, any_key},
     wire::{ClientMessage, Opening, Rejection, ServerMessage, ToServer, Token, Wish, preamble},
 };
-use tictactoe_server::{Audience, Config, Error, ForgetError, Scope, Server, forget};
+use tictactoe_server::{Config, Error, ForgetError, Server, forget};
 use tokio::{net::TcpStream, sync::oneshot, task::JoinHandle};
 
 fn config(dir: &Path) -> Config {
     let listen = "127.0.0.1:0".parse().unwrap();
-    Config { listen, data_dir: Some(dir.into()), ..Config::default() }
+    Config { listen: Some(listen), data_dir: Some(dir.into()), ..Config::default() }
 }
 
 struct Running {
@@ -105,7 +105,7 @@ async fn a_port_or_a_folder_in_use_is_its_own_error_until_that_server_is_dropped
     let server = Server::bind(config(dir.path())).await.unwrap();
     assert!(matches!(Server::bind(config(dir.path())).await, Err(Error::FolderInUse(_))));
     let mut same_port = config(other.path());
-    same_port.listen = server.local_addr().into();
+    same_port.listen = Some(server.local_addr().into());
     let Err(Error::Listen { source, .. }) = Server::bind(same_port).await else {
         panic!("it bound")
     };
@@ -115,14 +115,12 @@ async fn a_port_or_a_folder_in_use_is_its_own_error_until_that_server_is_dropped
 }
 
 #[tokio::test]
-async fn the_scope_the_terms_and_the_connection_limit_are_obeyed() {
+async fn the_room_the_terms_and_the_connection_limit_are_obeyed() {
     let (dir, [flor, karla]) =
         (TempDir::new().unwrap(), [(); 2].map(|()| Identity::generate().unwrap()));
     let mut config = config(dir.path());
-    config.scope = Scope::Hosted {
-        owner: flor.fingerprint(),
-        audience: Audience::Room("otter".parse().unwrap()),
-    };
+    config.owner = Some(flor.fingerprint());
+    config.room = "otter".parse().ok();
     config.terms.turn_seconds = 7;
     config.max_connections = Some(1);
     let (terms, server) = (config.terms, Running::start(config).await);

@@ -11,7 +11,6 @@ use tictactoe_protocol::{
 
 /// Why the ui ends early.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each message says what its variant means")]
 pub enum Error {
     #[error("cannot connect to {0}: {1}")]
     Connect(Address, ConnectError),
@@ -112,7 +111,6 @@ impl ChangedKey {
 
 /// Why a server cannot be reached.
 #[derive(Debug, thiserror::Error)]
-#[allow(missing_docs, reason = "each message says what its variant means")]
 pub enum ConnectError {
     #[error("unknown host. Check the spelling, or use the IP address")]
     UnknownHost,

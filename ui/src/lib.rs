@@ -12,6 +12,8 @@
 //! - `flow` holds the commands and questions, and decides what follows what.
 //! - `plain` and `screen` are the two front ends, which show the flow's steps.
 
+#![allow(missing_docs, reason = "the API is internal, and a comment must say more than a name")]
+
 mod error;
 mod flow;
 mod online;
@@ -27,10 +29,10 @@ pub use error::{ChangedKey, ConnectError, Error};
 pub use flow::{Activity, Draft, Venue, command};
 pub use online::{Commands, Invitation};
 pub use platform::{
-    Account, Choices, CountedMatch, Desk, Event, FrontEnd, Host, HostOptions, KeyCheck, Level,
-    Listed, Look, LookFlags, Memory, NearbyGame, Network, Opponent, Order, Overview, OwnAddress,
-    Parser, Reach, RecordEntry, RelayState, Secured, Services, Settings, Sighting, Signal, System,
-    Tally, Terminal, Theme, Window,
+    Account, Choices, CountedMatch, Desk, Event, FrontEnd, Host, KeyCheck, Level, Listed, Look,
+    LookFlags, Memory, NearbyGame, Network, Opponent, Order, Overview, Parser, Reach, RecordEntry,
+    RelayState, Secured, Services, Settings, Sighting, Signal, System, Tally, Terminal, Theme,
+    Window,
 };
 pub use screen::LEAVE;
 

@@ -7,9 +7,10 @@ use std::{
 
 use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
+    config::Config,
     files::FileError,
     rules::{Board, BySeat, FirstMove, Match, Seat, Square},
-    text::{Address, Name},
+    text::{Address, Name, OwnAddress},
     tls::Fingerprint,
     wire::{LiveMatch, MatchInfo, OpenSeat, Standing, Status, Terms},
 };
@@ -19,8 +20,8 @@ use tokio::{
 };
 
 use crate::{
-    Desk, Error, Host, HostOptions, KeyCheck, Memory, NearbyGame, Network, OwnAddress, Reach,
-    RelayState, Secured, Services, Settings,
+    Desk, Error, Host, KeyCheck, Memory, NearbyGame, Network, Reach, RelayState, Secured, Services,
+    Settings,
     online::{Leaderboard, Listing, Row},
 };
 
@@ -39,7 +40,7 @@ pub(crate) fn services_without_name() -> Services {
 pub(crate) const CODE: &str = "k7mq2xw9fd3hn8vbc5rt";
 
 /// A host at 203.0.113.9. Its room code has been guessed at ten times.
-pub(crate) fn host(options: HostOptions, relay: Option<RelayState>) -> Host {
+pub(crate) fn host(options: Config, relay: Option<RelayState>) -> Host {
     Host {
         listening: ([0; 4], 7339).into(),
         address: Address::default(),
@@ -56,7 +57,7 @@ pub(crate) fn host(options: HostOptions, relay: Option<RelayState>) -> Host {
         }),
         stop: oneshot::channel().0,
         task: tokio::spawn(async { Ok(()) }),
-        options,
+        config: Config { owner: Some(Fingerprint([0x22; 32])), ..options },
     }
 }
 
@@ -76,7 +77,7 @@ impl Network for Fake {
         Ok(0)
     }
 
-    fn host(&self, _: Name, options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
+    fn host(&self, _: Name, options: Config) -> BoxFuture<'_, Result<Host, Error>> {
         let relay = options.via.as_ref().map(|relay| relay.address().with_port(41234));
         Box::pin(std::future::ready(Ok(host(options, relay.map(RelayState::Open)))))
     }

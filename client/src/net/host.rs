@@ -9,11 +9,11 @@ use std::{
 use futures_util::future::join;
 use tictactoe_protocol::{
     files::DataDir,
-    text::{Address, InviteCode, Name},
+    text::{InviteCode, Name},
     tls::Fingerprint,
 };
-use tictactoe_server::{Audience, Config, Scope, Server, identity, key_warning, own_addresses};
-use tictactoe_ui::{Error, Host, HostOptions, Reach, RelayState};
+use tictactoe_server::{Config, Server, identity, key_warning, own_addresses};
+use tictactoe_ui::{Error, Host, Reach, RelayState};
 use tokio::{
     sync::{oneshot, watch},
     time::sleep,
@@ -29,7 +29,7 @@ const TOURNAMENT_FILES: u64 = 2048;
 
 pub(super) async fn start(
     name: Name,
-    options: HostOptions,
+    mut config: Config,
     dir: &DataDir,
     owner: Fingerprint,
 ) -> Result<Host, Error> {
@@ -37,30 +37,24 @@ pub(super) async fn start(
     let warning = key_warning(dir);
     let identity = identity(dir)?;
     let key = identity.fingerprint();
-    let code = options.via.as_ref().map(|_| InviteCode::random(key));
+    let code = config.via.as_ref().map(|_| InviteCode::random(key));
     let code = code.transpose().map_err(Error::System)?;
-    let config = Config {
-        listen: listen_address(&options),
-        public_address: None,
-        data_dir: Some(dir.create()?.to_owned()),
-        first_move: options.first_move,
-        terms: options.terms,
-        max_connections: None,
-        scope: Scope::Hosted { owner, audience: audience(&options, code.as_ref()) },
-        ssh: options.ssh,
-        tournament: options.tournament.map(|minutes| Duration::from_mins(minutes.into())),
-        announce: options.takes_direct_connections().then_some(name),
-    };
+    config.owner = Some(owner);
+    config.data_dir = Some(dir.create()?.to_owned());
+    config.announce = config.takes_direct_connections().then_some(name);
+    if let Some(code) = &code {
+        config.room = Some(code.room().clone());
+    }
     if config.tournament.is_some() {
         // With fewer files, a large tournament is full sooner.
         let _ = rlimit::increase_nofile_limit(TOURNAMENT_FILES);
     }
-    let server = Server::bind(config).await.map_err(|error| Error::Host(error.into()))?;
+    let server = Server::bind(config.clone()).await.map_err(|error| Error::Host(error.into()))?;
 
     let local = from_this_machine(server.local_addr());
-    let grace = options.terms.grace();
+    let grace = config.terms.grace();
     let tunnel =
-        options.via.clone().map(|relay| Tunnel::new(relay, local, &identity, dir.clone(), grace));
+        config.via.clone().map(|relay| Tunnel::new(relay, local, &identity, dir.clone(), grace));
     let tunnel = tunnel.transpose().map_err(Error::System)?;
     let (reach_sender, reach) = watch::channel(Reach {
         own_addresses: own_addresses(),
@@ -68,7 +62,7 @@ pub(super) async fn start(
     });
     let (stop, stopped) = oneshot::channel();
     Ok(Host {
-        options,
+        config,
         listening: server.local_addr(),
         address: local.into(),
         code,
@@ -81,25 +75,6 @@ pub(super) async fn start(
         stop,
         task: tokio::spawn(run(server, tunnel, reach_sender, stopped)),
     })
-}
-
-fn listen_address(options: &HostOptions) -> Address {
-    if options.takes_direct_connections() {
-        options.listen.clone().unwrap_or_default()
-    } else {
-        SocketAddr::from((Ipv4Addr::LOCALHOST, 0)).into()
-    }
-}
-
-fn audience(options: &HostOptions, code: Option<&InviteCode>) -> Audience {
-    if let Some(code) = code {
-        return Audience::Invited(code.room().clone());
-    }
-    match &options.room {
-        Some(room) => Audience::Room(room.clone()),
-        None if options.is_for_own_network() => Audience::Nearby,
-        None => Audience::Anyone,
-    }
 }
 
 /// A listener on every interface takes IPv4 loopback connections, even if its socket is IPv6.

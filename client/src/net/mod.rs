@@ -11,15 +11,14 @@ use std::{sync::OnceLock, time::Duration};
 use futures_util::future::BoxFuture;
 use ring::digest::{SHA256, digest};
 use tictactoe_protocol::{
+    config::Config,
     files::DataDir,
     text::{Address, Name},
     tls::{Connector, Fingerprint, HandshakeError, Identity},
     wire::{HANDSHAKE_TIME, Standing},
 };
 use tictactoe_server::{stored_leaderboard, upgrade_store};
-use tictactoe_ui::{
-    ConnectError, Error, Host, HostOptions, KeyCheck, NearbyGame, Network, Secured,
-};
+use tictactoe_ui::{ConnectError, Error, Host, KeyCheck, NearbyGame, Network, Secured};
 use tokio::{sync::watch, time::timeout};
 
 pub(crate) const KEY_FILE: &str = "player.key";
@@ -89,7 +88,7 @@ impl Network for Tcp {
         upgrade_store(&self.dir).map_err(|error| Error::Host(error.into()))
     }
 
-    fn host(&self, name: Name, options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
-        Box::pin(async { host::start(name, options, &self.dir, self.player_id()?).await })
+    fn host(&self, name: Name, config: Config) -> BoxFuture<'_, Result<Host, Error>> {
+        Box::pin(async { host::start(name, config, &self.dir, self.player_id()?).await })
     }
 }

@@ -15,7 +15,7 @@ use tictactoe_ui::{FrontEnd, Look, LookFlags, System, Terminal, Window};
 
 use platform::Tty;
 #[cfg(windows)]
-pub(crate) use platform::wait_for_enter;
+pub(crate) use platform::{wait_for_enter, was_double_clicked};
 
 const NO_SCREEN: &str =
     "note: this terminal cannot show the full screen, so the game is in plain mode";

@@ -58,7 +58,8 @@ pub(super) fn size() -> (u16, u16) {
 }
 
 pub(super) fn signals(has_screen: bool) -> io::Result<mpsc::Receiver<Signal>> {
-    tictactoe_server::program::survive_size_limit();
+    // With a handler, a file-size limit fails the write instead of killing the program.
+    drop(signal(SignalKind::from_raw(process::Signal::XFSZ.as_raw())));
     let (sender, signals) = mpsc::channel(1);
     // Plain mode has no terminal to give back first, so there the system can stop the process.
     let suspend = (SignalKind::from_raw(process::Signal::TSTP.as_raw()), Signal::Suspend);

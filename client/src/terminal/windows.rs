@@ -1,7 +1,7 @@
 //! Console modes, input and signals on Windows.
 
 use std::{
-    io::{self, Write},
+    io::{self, IsTerminal, Write},
     pin::Pin,
     sync::{
         LazyLock, Mutex, PoisonError,
@@ -12,7 +12,6 @@ use std::{
     time::Duration,
 };
 
-use tictactoe_server::program::is_console_empty;
 use tictactoe_ui::{Signal, Window};
 use tokio::{
     io::{AsyncRead, AsyncReadExt, ReadBuf, Stdin},
@@ -150,6 +149,16 @@ fn wait_for_hangup() {
     {
         thread::sleep(LOOK_INTERVAL);
     }
+}
+
+/// Whether the console will close with this program. Ask before anything is written: a double click
+/// gives no arguments and an empty console, where a shell would have left its prompt.
+pub(crate) fn was_double_clicked() -> bool {
+    std::env::args_os().len() == 1 && io::stdin().is_terminal() && is_console_empty()
+}
+
+fn is_console_empty() -> bool {
+    console::screen_buffer_info(io::stdout()).is_ok_and(|screen| screen.cursor_position() == (0, 0))
 }
 
 /// Keeps the console open for as long as it takes to read what is on it.

@@ -31,6 +31,15 @@ pub enum AddressError {
     Port,
 }
 
+/// One of this machine's addresses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct OwnAddress {
+    /// Without a port, which is the server's to add.
+    pub ip: IpAddr,
+    /// The name of its interface, such as `wlan0`.
+    pub interface: String,
+}
+
 impl Address {
     /// The port of an address that gives none.
     pub const DEFAULT_PORT: u16 = 7339;

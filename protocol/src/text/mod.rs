@@ -8,7 +8,7 @@ mod relay;
 mod room;
 mod unicode;
 
-pub use address::{Address, AddressError, is_private};
+pub use address::{Address, AddressError, OwnAddress, is_private};
 pub use invite::{Destination, DestinationError, InviteCode, InviteCodeError};
 pub use name::Name;
 pub use relay::{RelayAddress, RelayAddressError};

@@ -18,7 +18,7 @@ use tokio::{
 
 use super::origin::Origin;
 use crate::{
-    config::{Audience, Scope},
+    Config,
     limits::{Allowance, GUESSERS, WRONG_CODE_BURST, WRONG_CODES},
     store::Store,
 };
@@ -27,7 +27,7 @@ use crate::{
 const TRY_INTERVAL: Duration = Duration::from_millis(200);
 
 pub(crate) struct Admission {
-    scope: Scope,
+    config: Config,
     store: Store,
     guesses: Mutex<Guesses>,
     /// How many wrong codes there have been, once they are too many for typing errors.
@@ -35,8 +35,8 @@ pub(crate) struct Admission {
 }
 
 impl Admission {
-    pub(crate) fn new(scope: Scope, store: Store, wrong_codes: watch::Sender<u64>) -> Self {
-        Self { scope, store, guesses: Mutex::default(), wrong_codes }
+    pub(crate) fn new(config: Config, store: Store, wrong_codes: watch::Sender<u64>) -> Self {
+        Self { config, store, guesses: Mutex::default(), wrong_codes }
     }
 
     /// This waits for as long as `origin` has no try left, so the caller sets a time limit.
@@ -46,8 +46,8 @@ impl Admission {
         key: Fingerprint,
         opening: &Opening,
     ) -> Result<(), Rejection> {
-        let Scope::Hosted { owner, audience } = &self.scope else { return Ok(()) };
-        let may_be_guessing = matches!(audience, Audience::Room(_)) && key != *owner;
+        let Some(owner) = self.config.owner else { return Ok(()) };
+        let may_be_guessing = self.config.invite_code().is_none() && key != owner;
         self.check_origin(origin)?;
         let (code, wants_to_play) = match opening {
             // The seat's token is proof enough.
@@ -56,7 +56,7 @@ impl Admission {
             Opening::Watch { room, .. } | Opening::Lobby { room } => (room.as_ref(), false),
             Opening::Scores { .. } => (None, false),
         };
-        let is_welcome = match (self.scope.room(), code) {
+        let is_welcome = match (&self.config.room, code) {
             (Some(room), Some(code)) if may_be_guessing => self.try_code(origin, room, code).await,
             (Some(room), Some(code)) => room == code,
             (Some(_), None) => !wants_to_play && self.may_visit(key).await,
@@ -67,22 +67,15 @@ impl Admission {
     }
 
     pub(crate) fn check_origin(&self, origin: Origin) -> Result<(), Rejection> {
-        match self.scope {
-            Scope::Hosted { audience: Audience::Nearby, .. } if !origin.is_nearby() => {
-                Err(Rejection::WrongRoom)
-            }
-            _ => Ok(()),
-        }
+        let is_too_far = self.config.is_for_own_network() && !origin.is_nearby();
+        if is_too_far { Err(Rejection::WrongRoom) } else { Ok(()) }
     }
 
     /// Whether `key` gets anything without a room code.
     pub(crate) async fn may_visit(&self, key: Fingerprint) -> bool {
-        match &self.scope {
-            Scope::Hosted { owner, audience: Audience::Room(_) | Audience::Invited(_) } => {
-                key == *owner || self.store.has_record(key).await.unwrap_or(false)
-            }
-            _ => true,
-        }
+        self.config.room.is_none()
+            || self.config.owner == Some(key)
+            || self.store.has_record(key).await.unwrap_or(false)
     }
 
     /// The right code waits for its turn like a wrong one. Otherwise any delay would be the answer.
@@ -140,13 +133,13 @@ mod tests {
 
     const STRANGER: Fingerprint = Fingerprint([9; 32]);
 
-    async fn host(audience: Audience) -> (Admission, watch::Receiver<u64>) {
+    async fn host(config: Config) -> (Admission, watch::Receiver<u64>) {
         let dir = tempfile::tempdir().unwrap();
         let dir = DataDir::new(Some(dir.path().into()));
         let store = Store::open(&dir, &Default::default()).await.unwrap().store;
         let (wrong_codes, told) = watch::channel(0);
-        let scope = Scope::Hosted { owner: Fingerprint([1; 32]), audience };
-        (Admission::new(scope, store, wrong_codes), told)
+        let config = Config { owner: Some(Fingerprint([1; 32])), ..config };
+        (Admission::new(config, store, wrong_codes), told)
     }
 
     async fn look(admission: &Admission, ip: &str, code: &str) -> Result<(), Rejection> {
@@ -156,15 +149,20 @@ mod tests {
 
     #[tokio::test]
     async fn a_host_without_a_room_takes_peers_from_elsewhere_only_if_asked_to() {
-        let (nearby, _) = host(Audience::Nearby).await;
+        let (nearby, _) = host(Config::default()).await;
         assert_eq!(look(&nearby, "192.168.1.6", "").await, Ok(()));
         assert_eq!(look(&nearby, "203.0.113.9", "").await, Err(Rejection::WrongRoom));
-        assert_eq!(look(&host(Audience::Anyone).await.0, "203.0.113.9", "").await, Ok(()));
+        let open = Config { listen: Some(Default::default()), ..Config::default() };
+        assert_eq!(look(&host(open).await.0, "203.0.113.9", "").await, Ok(()));
     }
 
     #[tokio::test(start_paused = true)]
     async fn wrong_codes_slow_nobody_where_the_code_cannot_be_guessed() {
-        let (admission, _) = host(Audience::Invited("otter".parse().unwrap())).await;
+        let (admission, _) = host(Config {
+            room: "otter".parse().ok(),
+            ..Config::for_host("bore.pub".parse().ok())
+        })
+        .await;
         let began = Instant::now();
         for _ in 0..100 {
             assert_eq!(look(&admission, "127.0.0.1", "seal").await, Err(Rejection::WrongRoom));
@@ -176,7 +174,8 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn after_ten_wrong_codes_that_address_alone_gets_one_try_a_second_and_the_host_is_told() {
-        let (admission, told) = host(Audience::Room("otter".parse().unwrap())).await;
+        let (admission, told) =
+            host(Config { room: "otter".parse().ok(), ..Config::default() }).await;
         let began = Instant::now();
         for tries in 1..=15 {
             assert_eq!(look(&admission, "203.0.113.9", "seal").await, Err(Rejection::WrongRoom));

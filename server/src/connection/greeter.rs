@@ -112,7 +112,7 @@ impl Greeter {
     pub(crate) fn without_lobby(store: crate::store::Store, size: super::Size) -> Arc<Self> {
         Arc::new(Self {
             lobby: mpsc::channel(1).0,
-            admission: Admission::new(crate::Scope::Dedicated, store, Default::default()),
+            admission: Admission::new(Default::default(), store, Default::default()),
             capacity: Arc::new(Capacity::new(size)),
             refusals: Arc::new(Refusals::new()),
         })

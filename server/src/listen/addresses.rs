@@ -3,7 +3,7 @@
 use std::net::{IpAddr, Ipv4Addr, UdpSocket};
 
 use if_addrs::Interface;
-use tictactoe_ui::OwnAddress;
+use tictactoe_protocol::text::OwnAddress;
 
 /// Reserved for documentation, so only the default route leads there.
 const FAR_AWAY: (Ipv4Addr, u16) = (Ipv4Addr::new(198, 51, 100, 1), 9);

@@ -11,7 +11,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use crate::config::Config;
+use crate::Config;
 
 /// The name that the mDNS library gives its thread. A panic there ends nothing else.
 pub const NEARBY_THREAD: &str = "mDNS_daemon";
@@ -41,8 +41,8 @@ impl Announcer {
         if !nearby_is_on() || listening.ip().to_canonical().is_loopback() {
             return None;
         }
-        announcement.is_host = config.scope.is_host();
-        announcement.needs_room = config.scope.room().is_some();
+        announcement.is_host = config.is_host();
+        announcement.needs_room = config.room.is_some();
         Some(Self {
             announcement,
             listening,

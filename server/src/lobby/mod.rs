@@ -73,9 +73,9 @@ pub(crate) struct Lobby {
 impl Lobby {
     pub(crate) fn new(context: Context, last_id: u64) -> Self {
         let (reporter, reports) = mpsc::channel(REPORTS);
-        let is_host = context.config.scope.is_host();
+        let is_host = context.config.is_host();
         Self {
-            directory: watch::Sender::new(Directory::new(context.config.scope.owner())),
+            directory: watch::Sender::new(Directory::new(context.config.owner)),
             waiting_host: watch::Sender::new(None),
             status: watch::Sender::new(Status { players: 0, is_host, has_ssh: context.config.ssh }),
             onlookers: watch::Sender::new(0),
@@ -222,7 +222,7 @@ impl Lobby {
     fn id_of(&self, peer: &Peer, name: Option<&Name>) -> Fingerprint {
         match (&peer.guest, name) {
             (None, _) => peer.key,
-            (Some(_), Some(name)) if self.context.config.scope.is_host() => {
+            (Some(_), Some(name)) if self.context.config.is_host() => {
                 let secret = self.context.store.secret();
                 Fingerprint::lasting_guest_from(
                     secret.derive("guest name", &[name.folded().as_bytes()]),
@@ -239,7 +239,7 @@ impl Lobby {
             store: self.context.store.clone(),
             own_id: self.id_of(peer, name),
             own_key: peer.key,
-            host: self.context.config.scope.owner().filter(|&owner| owner != peer.key),
+            host: self.context.config.owner.filter(|&owner| owner != peer.key),
         }
     }
 

@@ -27,7 +27,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error, info_span};
 
 use crate::{
-    config::Config,
+    Config,
     connection::{Capacity, Peer, Place, Refusals},
     player::{Seek, Ticket},
     store::{Restored, Store},
@@ -151,7 +151,7 @@ impl Context {
             status,
             first_move: self.config.first_move,
             terms: self.config.terms,
-            absence_forfeits: !self.config.scope.is_host() || self.config.tournament.is_some(),
+            absence_forfeits: !self.config.is_host() || self.config.tournament.is_some(),
             stakes,
             stalls: self.stalls.clone(),
             // Each task polls a token of its own, because polling a shared one takes a shared lock.

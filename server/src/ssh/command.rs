@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 };
 use tictactoe_ui::{Activity, Draft, Look, LookFlags, System, command::Command};
 
-use crate::{config::Scope, limits::ssh::COMMAND_BYTES};
+use crate::{Config, limits::ssh::COMMAND_BYTES};
 
 const USAGE_STATUS: u8 = 2;
 /// This user is let in unasked, which suits scripts and skips a key's passphrase.
@@ -68,21 +68,23 @@ impl Launch {
 /// An exit status, and the text that goes with it.
 pub(super) type Exit = (u8, String);
 
-pub(super) fn interpret(client: &Client, scope: &Scope, address: &Address) -> Result<Launch, Exit> {
+pub(super) fn interpret(
+    client: &Client,
+    config: &Config,
+    address: &Address,
+) -> Result<Launch, Exit> {
     let cli = parse(&client.command).map_err(exit_for)?;
     let may_idle = matches!(cli.command, Some(Command::Lobby { .. }));
-    let must_ask_room = scope.room().is_some() && scope.ssh_user().is_none();
-    let mut draft = match (cli.command, scope) {
-        (Some(command), _) => command.draft().map_err(|problem| exit_for(usage(problem)))?,
-        (None, Scope::Dedicated) => Draft::new(Activity::Lobby),
-        (None, _) if must_ask_room && client.terminal.is_none() => {
+    let must_ask_room = config.room.is_some() && config.invite_code().is_none();
+    let mut draft = match cli.command {
+        Some(command) => command.draft().map_err(|problem| exit_for(usage(problem)))?,
+        None if !config.is_host() => Draft::new(Activity::Lobby),
+        None if must_ask_room && client.terminal.is_none() => {
             return Err((1, "error: this host is in a room. Add: join --room CODE\n".into()));
         }
-        (None, Scope::Hosted { .. }) => {
-            Draft { needs_room: must_ask_room, ..Draft::new(Activity::Join) }
-        }
+        None => Draft { needs_room: must_ask_room, ..Draft::new(Activity::Join) },
     };
-    if let Some(code) = scope.ssh_user() {
+    if let Some(code) = config.invite_code() {
         draft.room = Some(code.clone());
     }
     if draft.address.replace(address.clone().into()).is_some() {

@@ -5,7 +5,7 @@ use std::{mem, time::Duration};
 use russh::{
     Channel, ChannelId, ChannelWriteHalf, Disconnect, Error, MethodKind, MethodSet, Pty, SshId,
     keys::{Certificate, HashAlg, PrivateKey},
-    server::{Auth, ChannelOpenHandle, Config, Msg, Response, Session, VerifiedPublicKey},
+    server::{self, Auth, ChannelOpenHandle, Msg, Response, Session, VerifiedPublicKey},
 };
 use tictactoe_protocol::{text::Address, tls::Fingerprint};
 use tictactoe_ui::Look;
@@ -21,7 +21,7 @@ use super::{
     terminal::{self, Keyboard, Mode, Overflow},
 };
 use crate::{
-    config::Scope,
+    Config,
     limits::{Allowance, ssh as limits},
 };
 
@@ -40,8 +40,8 @@ const VARIABLES: [&str; 7] = [
 /// The most characters kept of a user name, a terminal's name or a variable.
 const TEXT_LENGTH: usize = 256;
 
-pub(super) fn config(key: PrivateKey) -> Config {
-    let mut config = Config::default();
+pub(super) fn config(key: PrivateKey) -> server::Config {
+    let mut config = server::Config::default();
     config.server_id = SshId::Standard(VERSION.into());
     config.keys = vec![key];
     config.methods = methods();
@@ -67,7 +67,7 @@ fn methods() -> MethodSet {
 pub(super) struct Handler {
     client: Client,
     stage: Stage,
-    scope: Scope,
+    config: Config,
     /// The server's address, as this client is shown it.
     address: Address,
     window: watch::Sender<(u16, u16)>,
@@ -88,7 +88,7 @@ enum Stage {
 
 impl Handler {
     pub(super) fn new(
-        scope: Scope,
+        config: Config,
         address: Address,
         meter: Meter,
         start: oneshot::Sender<Request>,
@@ -96,7 +96,7 @@ impl Handler {
         Self {
             client: Client::default(),
             stage: Stage::LoggingIn(start),
-            scope,
+            config,
             address,
             window: watch::Sender::default(),
             input: limits::INPUT,
@@ -111,7 +111,7 @@ impl Handler {
     }
 
     fn is_wrong_user(&self, user: &str) -> bool {
-        self.scope.ssh_user().is_some_and(|code| user.parse().as_ref() != Ok(code))
+        self.config.invite_code().is_some_and(|code| user.parse().as_ref() != Ok(code))
     }
 
     fn refuse_input(&mut self, session: &mut Session) -> Result<(), Error> {
@@ -142,7 +142,7 @@ impl Handler {
         };
         self.meter.exempt(command.len());
         self.client.command = command.into();
-        let launch = command::interpret(&self.client, &self.scope, &self.address);
+        let launch = command::interpret(&self.client, &self.config, &self.address);
         let client = mem::take(&mut self.client);
         let mode = match (&client.terminal, &launch) {
             (None, _) => Mode::Pipe,

@@ -163,7 +163,7 @@ impl Connection {
         let address = address.unwrap_or_else(|| shown_address(local, origin));
         let meter = Meter::new();
         let stream = meter.attach(stream);
-        let handler = Handler::new(context.config.scope.clone(), address, meter.clone(), start);
+        let handler = Handler::new(context.config.clone(), address, meter.clone(), start);
         let Ok((handle, protocol)) = start_stream(config, stream, handler).boxed().await else {
             return;
         };

@@ -30,7 +30,7 @@ use super::{
     turns::Turns,
 };
 use crate::{
-    config::{Config, Scope},
+    Config,
     connection::{Caller, Greeter, Guest, Origin, Place, Role},
     store::{Secret, Store},
 };
@@ -112,7 +112,7 @@ impl Player {
         // Windows puts the domain in front of the user.
         let user = client.user.rsplit('\\').next().unwrap_or_default();
         let is_shared =
-            context.config.scope.ssh_user().is_some() || user.eq_ignore_ascii_case(GUEST_USER);
+            context.config.invite_code().is_some() || user.eq_ignore_ascii_case(GUEST_USER);
         let no_match_yet = Fingerprint::guest(&[0; 16]);
         Arc::new_cyclic(|this| Self {
             this: this.clone(),
@@ -218,7 +218,7 @@ impl Player {
         if self.key.is_guest() {
             arrival.peer.guest = Some(Box::new(self.as_guest(&opening)));
         }
-        let is_admitted = match self.context.config.scope.ssh_user() {
+        let is_admitted = match self.context.config.invite_code() {
             // The player has given the room code already, as their user name.
             Some(_) => greeter.lobby.send(arrival).await.is_ok(),
             None => greeter.admit(arrival, deadline).await,
@@ -251,7 +251,7 @@ impl Network for Player {
     }
 
     fn is_unranked(&self) -> bool {
-        self.key.is_guest() && matches!(self.context.config.scope, Scope::Dedicated)
+        self.key.is_guest() && !self.context.config.is_host()
     }
 
     /// An SSH key is public, so the server's secret goes into this.

@@ -88,7 +88,7 @@ impl Session {
         // Unless the ui ends by itself, the player has only lost the connection.
         let cut = player.cut.clone().drop_guard();
         let mut ui = pin!(run_ui(&launch, terminal, self.context.turns.clone(), &player));
-        let is_host = self.context.config.scope.is_host();
+        let is_host = self.context.config.is_host();
         let interruption = tokio::select! {
             biased;
             // From here on the ui is not run, so it does not take the stop for a lost connection.
@@ -123,7 +123,7 @@ impl Session {
     async fn admit(&self, player: &Player, launch: &Launch) -> Result<bool, Rejection> {
         let greeter = &self.context.greeter;
         greeter.admission.check_origin(self.origin)?;
-        let has_given_code = self.context.config.scope.ssh_user().is_some();
+        let has_given_code = self.context.config.invite_code().is_some();
         let may_visit = match &launch.draft.room {
             _ if has_given_code => true,
             // A wrong code is refused before the player is asked anything.
@@ -152,7 +152,7 @@ impl Session {
         let config = &self.context.config;
         if config.tournament.is_some() {
             Venue::Tournament
-        } else if config.scope.is_host() && player.key.is_guest() {
+        } else if config.is_host() && player.key.is_guest() {
             let waiting = self.context.waiting_host.borrow().clone().filter(|_| may_visit);
             Venue::HostAsGuest { waiting }
         } else {
@@ -209,7 +209,7 @@ impl Session {
         if self.context.config.tournament.is_some() {
             return (0, String::new());
         }
-        let next = match self.context.config.scope.ssh_user() {
+        let next = match self.context.config.invite_code() {
             Some(_) => "they will have a new line for you",
             None => "run the same command",
         };

@@ -36,11 +36,7 @@ use tokio::{runtime, sync::oneshot, task::spawn_blocking};
 use tokio_util::sync::CancellationToken;
 use tracing::info;
 
-use crate::{
-    config::{Config, Scope},
-    error::Error,
-    player::Roster,
-};
+use crate::{Config, error::Error, player::Roster};
 pub use backup::{BackupError, backup};
 use error::LastSaveError;
 pub(crate) use error::StoreError;
@@ -95,13 +91,14 @@ impl Store {
         let path = file::create_if_missing(dir)?;
         let (writer, lock) = open_file(path.clone(), lock).await?;
         let explain = |error| file::explain(&path, error);
-        if let Scope::Hosted { owner, .. } = config.scope {
+        // The owner's seats ended with their last process. The results stay.
+        if let Some(owner) = config.owner {
             matches::remove_all_of(&writer, owner).map_err(explain)?;
         }
         let connect = || file::connect(&path).map_err(explain);
         let readers = [connect()?, connect()?];
         let (mut opened, jobs) =
-            Self::over(writer, readers, path.clone(), &config.scope).map_err(explain)?;
+            Self::over(writer, readers, path.clone(), config.is_host()).map_err(explain)?;
         opened.closer.lock = Some(lock);
         for (name, job) in ["store-writer", "store-lookups", "store-scans"].into_iter().zip(jobs) {
             run_on_own_thread(name, job).map_err(Error::System)?;
@@ -114,10 +111,10 @@ impl Store {
         mut db: Connection,
         readers: [Connection; 2],
         path: PathBuf,
-        scope: &Scope,
+        is_host: bool,
     ) -> rusqlite::Result<(Opened, [Job; 3])> {
         // A host's own seat dies with its process, so only a dedicated server resumes matches.
-        let matches = if *scope == Scope::Dedicated { matches::take(&mut db)? } else { vec![] };
+        let matches = if is_host { vec![] } else { matches::take(&mut db)? };
         let last_id = matches::last_id(&db)?;
         let secret = Secret::read(&db)?;
         let queue = Arc::new(Queue::default());

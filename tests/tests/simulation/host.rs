@@ -7,7 +7,7 @@ use tictactoe_protocol::{
     rules::{Ending, RoundResult},
     wire::{ClientMessage, FromClient, Terms},
 };
-use tictactoe_server::{Audience, Config, Scope};
+use tictactoe_server::Config;
 
 use crate::{
     checks,
@@ -30,8 +30,8 @@ pub(crate) async fn simulate(seed: u64, database: &Database) -> usize {
     let _listening = usage.listen();
     let mut rng = Rng::with_seed(seed);
     let terms = Terms { turn_seconds: 0, grace_seconds: rng.choice([0, 4, 30]).unwrap() };
-    let scope = Scope::Hosted { owner: keys::PLAYERS[HOST].id, audience: Audience::Anyone };
-    let config = Config { terms, scope, ..Config::default() };
+    let (owner, listen) = (Some(keys::PLAYERS[HOST].id), Some(Default::default()));
+    let config = Config { terms, owner, listen, ..Config::default() };
     let operator = Operator::start(config, Security::Trust, database).await;
 
     let traffic = Traffic::default();

@@ -2,12 +2,13 @@
 
 use clap::{
     Args, Subcommand,
-    builder::{PossibleValuesParser, TypedValueParser},
+    builder::{PossibleValuesParser, RangedI64ValueParser, TypedValueParser},
 };
 use tictactoe_protocol::{
+    config::Config,
     rules::{BySeat, FirstMove},
-    text::{Destination, Name, RoomCode},
-    wire::Wish,
+    text::{Address, Destination, Name, RoomCode},
+    wire::{Terms, Wish},
 };
 
 use super::draft::{Activity, Draft};
@@ -15,7 +16,6 @@ pub use super::unechoed::unechoed;
 use crate::platform::Level;
 
 #[derive(Debug, Subcommand)]
-#[allow(missing_docs, reason = "clap would show a comment here as help")]
 pub enum Command {
     /// Play whoever waits on a server
     Join {
@@ -87,7 +87,6 @@ pub enum Command {
 }
 
 #[derive(Debug, Args)]
-#[allow(missing_docs, reason = "clap would show a comment here as help")]
 pub struct Room {
     /// A private room, for those who give the same code [default: the public queue]
     #[arg(long, value_name = "CODE", value_parser = unechoed::<RoomCode>())]
@@ -95,7 +94,6 @@ pub struct Room {
 }
 
 #[derive(Debug, Args)]
-#[allow(missing_docs, reason = "clap would show a comment here as help")]
 pub struct Offline {
     /// Whether the players take turns to open a round, or player 1 always does
     #[arg(long, value_name = "RULE", default_value = "fixed", value_parser = first_move())]
@@ -103,7 +101,6 @@ pub struct Offline {
 }
 
 #[derive(Debug, Args)]
-#[allow(missing_docs, reason = "clap would show a comment here as help")]
 pub struct Player {
     /// Your name, 1 to 20 characters [default: asked once, then remembered]
     #[arg(long, value_parser = unechoed::<Name>())]
@@ -111,7 +108,6 @@ pub struct Player {
 }
 
 #[derive(Debug, Args)]
-#[allow(missing_docs, reason = "clap would show a comment here as help")]
 pub struct Server {
     /// A host name, IPv4 or IPv6 address, with or without a port, or CODE@HOST:PORT from a host's line
     /// [default: this machine]
@@ -119,8 +115,46 @@ pub struct Server {
     address: Option<Destination>,
 }
 
-/// Parses `--first-move`.
-pub fn first_move() -> impl TypedValueParser<Value = FirstMove> {
+// The defaults are the dedicated server's.
+#[derive(Clone, Debug, Args)]
+pub struct ServerFlags {
+    /// Where to listen; port 0 picks a free one [default: every interface, port 7339]
+    #[arg(long, value_name = "ADDRESS", value_parser = unechoed::<Address>())]
+    listen: Option<Address>,
+
+    /// Whether the players take turns to open a round, or player 1 always does
+    #[arg(long, value_name = "RULE", value_parser = first_move())]
+    #[arg(default_value_t = Config::default().first_move)]
+    first_move: FirstMove,
+
+    /// How long a move may take; 0 turns the clock off
+    #[arg(long, value_name = "SECONDS", value_parser = seconds())]
+    #[arg(default_value_t = Config::default().terms.turn_seconds)]
+    turn_time: u32,
+
+    /// How long a seat waits for a player who lost the connection
+    #[arg(long, value_name = "SECONDS", value_parser = seconds())]
+    #[arg(default_value_t = Config::default().terms.grace_seconds)]
+    grace: u32,
+
+    /// Let players in with tictactoe only, and not with ssh
+    #[arg(long)]
+    no_ssh: bool,
+}
+
+impl From<ServerFlags> for Config {
+    fn from(ServerFlags { listen, first_move, turn_time, grace, no_ssh }: ServerFlags) -> Self {
+        let terms = Terms { turn_seconds: turn_time, grace_seconds: grace };
+        Self { listen, first_move, terms, ssh: !no_ssh, ..Self::default() }
+    }
+}
+
+/// A time limit whose milliseconds still fit the wire.
+fn seconds() -> RangedI64ValueParser<u32> {
+    RangedI64ValueParser::new().range(0..=1_000_000)
+}
+
+fn first_move() -> impl TypedValueParser<Value = FirstMove> {
     PossibleValuesParser::new(FirstMove::NAMES).try_map(|name| name.parse::<FirstMove>())
 }
 

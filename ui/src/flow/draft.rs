@@ -1,6 +1,7 @@
 //! What the player wants to do, while parts of it may still be blank.
 
 use tictactoe_protocol::{
+    config::Config,
     rules::{BySeat, FirstMove},
     text::{Destination, Name, RoomCode},
     wire::{Announcement, MAX_STANDINGS, Wish},
@@ -9,13 +10,12 @@ use tictactoe_protocol::{
 use super::plan::{EntryPlan, LobbyPlan, MatchPlan, Plan, ScoresPlan};
 use crate::{
     online::Row,
-    platform::{HostOptions, Level, NearbyGame},
+    platform::{Level, NearbyGame},
     play::Mode,
 };
 
 /// The things that a player can do. Each has a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs, reason = "the variants are the commands")]
 pub enum Activity {
     Host,
     Tournament,
@@ -55,7 +55,7 @@ pub struct Draft {
     /// The match to watch. The default is the newest.
     pub match_id: Option<u64>,
     /// How a host's server runs.
-    pub host: HostOptions,
+    pub host: Config,
     /// How well the computer plays.
     pub level: Level,
     /// Makes the computer's choices repeatable.
@@ -128,8 +128,8 @@ impl Draft {
             may_stay_in_lobby: false,
             match_id: None,
             host: match activity {
-                Activity::Tournament => HostOptions::for_tournament(),
-                _ => HostOptions::default(),
+                Activity::Tournament => Config::for_tournament(),
+                _ => Config::for_host(None),
             },
             level: Level::default(),
             seed: None,

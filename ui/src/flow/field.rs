@@ -1,9 +1,10 @@
 //! The questions before a game: their words, the answers to offer, and what an answer means.
 
-use std::str::FromStr;
+use std::{str::FromStr, time::Duration};
 
 use clap::ValueEnum;
 use tictactoe_protocol::{
+    config::Config,
     rules::{FirstMove, Seat},
     text::{DestinationError, RelayAddressError, TextError},
 };
@@ -11,7 +12,7 @@ use tictactoe_protocol::{
 use super::draft::Draft;
 use crate::{
     online::read_pasted,
-    platform::{Choices, HostOptions, Level, Settings, half_width},
+    platform::{Choices, Level, Settings, half_width},
 };
 
 const OPENERS: [(&str, FirstMove); 2] =
@@ -48,7 +49,7 @@ pub(crate) enum BadAnswer {
     Relay(#[from] RelayAddressError),
     #[error("a relay brings a code of its own, so have a room code or a relay, but not both")]
     RoomAndRelay,
-    #[error("give a whole number from 1 to {}", HostOptions::MAX_MINUTES)]
+    #[error("give a whole number from 1 to {}", Config::MAX_MINUTES)]
     Minutes,
     #[error("choose one of {}", .0.options().join(", "))]
     NotAnOption(Field),
@@ -123,9 +124,7 @@ impl Field {
                 OPENERS[usize::from(choices.first_move == Some(FirstMove::Alternate))].0.into()
             }
             Self::Player(seat) => choices.players[seat].iter().map(ToString::to_string).collect(),
-            Self::Minutes => {
-                HostOptions::for_tournament().tournament.iter().map(u32::to_string).collect()
-            }
+            Self::Minutes => Config::DEFAULT_MINUTES.to_string(),
             Self::RequiredRoom | Self::OwnRoom | Self::TournamentRelay => String::new(),
         }
     }
@@ -150,20 +149,17 @@ impl Field {
             Self::Relay
                 if answer.trim().is_empty() || answer.trim().eq_ignore_ascii_case(Self::NONE) =>
             {
-                draft.host = HostOptions { room: draft.host.room.take(), ..HostOptions::default() };
+                draft.host = Config { room: draft.host.room.take(), ..Config::for_host(None) };
             }
             Self::Relay if draft.host.room.is_some() => return Err(BadAnswer::RoomAndRelay),
-            Self::Relay => {
-                draft.host.via = Some(answer.parse()?);
-                draft.host.terms.grace_seconds = HostOptions::RELAYED_GRACE_SECONDS;
-            }
+            Self::Relay => draft.host = Config::for_host(Some(answer.parse()?)),
             Self::TournamentRelay => draft.host.via = optional(answer)?,
             Self::Minutes => {
                 let minutes =
                     answer.trim().chars().map(half_width).collect::<String>().parse().ok();
-                let minutes =
-                    minutes.filter(|minutes| (1..=HostOptions::MAX_MINUTES).contains(minutes));
-                draft.host.tournament = Some(minutes.ok_or(BadAnswer::Minutes)?);
+                let minutes = minutes.filter(|minutes| (1..=Config::MAX_MINUTES).contains(minutes));
+                draft.host.tournament =
+                    Some(Duration::from_mins(minutes.ok_or(BadAnswer::Minutes)?));
             }
             Self::Level => {
                 let level = <Level as ValueEnum>::from_str(answer, true);

@@ -3,12 +3,12 @@
 use std::future::pending;
 
 use futures_util::TryFutureExt;
-use tictactoe_protocol::text::Name;
+use tictactoe_protocol::{config::Config, text::Name};
 
 use crate::{
     error::Error,
     online::Invitation,
-    platform::{Host, HostOptions, Services},
+    platform::{Host, Services},
     play::Notice,
 };
 
@@ -29,7 +29,7 @@ impl Hosting {
     pub(super) async fn start(
         services: &Services,
         name: Name,
-        options: HostOptions,
+        options: Config,
     ) -> Result<Self, Error> {
         Ok(Self { host: services.network.host(name, options).await?, told_wrong_codes: 0 })
     }

@@ -86,7 +86,7 @@ impl Launcher {
     }
 
     fn room(&self) -> Option<RoomCode> {
-        self.host().map_or(self.plan.room(), Host::room).cloned()
+        self.host().map_or(self.plan.room(), |host| host.config.room.as_ref()).cloned()
     }
 
     /// Follows the lobby of an online plan's server, or the plan's room in it.

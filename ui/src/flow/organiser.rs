@@ -3,6 +3,7 @@
 use std::{future::pending, mem};
 
 use tictactoe_protocol::{
+    config::Config,
     text::Name,
     wire::{Placing, Stage},
 };
@@ -11,7 +12,7 @@ use super::hosting::{HostNews, Hosting};
 use crate::{
     error::Error,
     online::Invitation,
-    platform::{Desk, HostOptions, Order, Overview, Services},
+    platform::{Desk, Order, Overview, Services},
 };
 
 pub(crate) struct Organiser {
@@ -46,7 +47,7 @@ impl Organiser {
     /// The tournament is announced nearby under `name`.
     pub(crate) async fn open(
         name: Name,
-        options: HostOptions,
+        options: Config,
         services: &Services,
     ) -> Result<Self, Error> {
         let mut hosting = Hosting::start(services, name, options).await?;

@@ -1,6 +1,7 @@
 //! What the player is about to do, with nothing left to ask.
 
 use tictactoe_protocol::{
+    config::Config,
     rules::{BySeat, FirstMove},
     text::{Destination, Name, RoomCode},
     tls::Fingerprint,
@@ -10,14 +11,14 @@ use tictactoe_protocol::{
 use crate::{
     error::Error,
     online::{Dialer, Entry, Leaderboard, LobbyLink, Table, fetch_scores},
-    platform::{HostOptions, Level, Services},
+    platform::{Level, Services},
     play::Mode,
 };
 
 #[derive(Clone, Debug)]
 pub(crate) enum Plan {
     Match(MatchPlan),
-    Organise { name: Name, options: HostOptions },
+    Organise { name: Name, options: Config },
     Enter(EntryPlan),
     Lobby(LobbyPlan),
     Scores(ScoresPlan),
@@ -28,7 +29,7 @@ pub(crate) enum Plan {
 pub(crate) enum MatchPlan {
     Host {
         name: Name,
-        options: HostOptions,
+        options: Config,
     },
     Join {
         name: Name,

@@ -5,7 +5,6 @@ use clap::Args;
 // Not a doc comment, since clap would show that as the program's description. The variables are not
 // clap's to read: an SSH player's are not this process's.
 #[derive(Clone, Copy, Debug, Default, Args)]
-#[allow(missing_docs, reason = "clap would show a comment here as help")]
 pub struct LookFlags {
     /// Write whole lines instead of drawing a screen: for pipes and bots [env: TICTACTOE_PLAIN]
     #[arg(long, global = true, display_order = 50)]

@@ -16,7 +16,7 @@ use std::sync::Arc;
 
 pub(crate) use account::includes;
 pub use account::{Account, CountedMatch, Opponent, RecordEntry, Sighting, Tally};
-pub use host::{Host, HostOptions, OwnAddress, Reach, RelayState};
+pub use host::{Host, Reach, RelayState};
 pub use input::{Event, Parser};
 pub(crate) use input::{Events, LATIN_LAYOUT, Lines, REACTION_TIME, encoding_warning, half_width};
 pub use level::Level;

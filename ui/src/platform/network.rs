@@ -4,13 +4,14 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
+    config::Config,
     text::{Address, Name},
     tls::Fingerprint,
     wire::{Announcement, Standing, Transport},
 };
 use tokio::sync::watch;
 
-use super::{Host, HostOptions};
+use super::Host;
 use crate::error::Error;
 
 /// A private stream to a server, ready for the preamble, and the key that the server has proved.
@@ -59,7 +60,7 @@ pub trait Network: Send + Sync {
     }
 
     /// Starts a server for the player's match or tournament, and announces it under `name`.
-    fn host(&self, _name: Name, _options: HostOptions) -> BoxFuture<'_, Result<Host, Error>> {
+    fn host(&self, _name: Name, _options: Config) -> BoxFuture<'_, Result<Host, Error>> {
         Box::pin(async { Err(Error::Host("a match cannot be hosted from here".into())) })
     }
 }

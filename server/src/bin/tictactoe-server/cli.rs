@@ -5,8 +5,8 @@ use std::{net::SocketAddr, path::PathBuf};
 use clap::{Parser, Subcommand, ValueEnum, builder::RangedU64ValueParser};
 use clap_complete::Shell;
 use tictactoe_protocol::text::{Address, AddressError, Name};
-use tictactoe_server::{Config, PlayerId, Scope, program::ServerFlags};
-use tictactoe_ui::command::unechoed;
+use tictactoe_server::{Config, PlayerId};
+use tictactoe_ui::command::{ServerFlags, unechoed};
 
 /// The dedicated server for tictactoe. Players connect with `ssh -p 7339 HOST` or `tictactoe join HOST`.
 #[derive(Debug, Parser)]
@@ -71,16 +71,11 @@ pub(crate) enum LogFormat {
 impl Cli {
     pub(crate) fn config(self) -> Config {
         Config {
-            terms: self.server.terms(),
-            listen: self.server.listen.unwrap_or_default(),
             public_address: self.public_address,
             data_dir: self.data_dir,
-            first_move: self.server.first_move,
             max_connections: self.max_connections,
-            tournament: None,
-            scope: Scope::Dedicated,
-            ssh: !self.server.no_ssh,
             announce: self.announce,
+            ..self.server.into()
         }
     }
 }

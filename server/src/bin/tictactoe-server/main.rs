@@ -16,7 +16,7 @@ use std::{
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 use tictactoe_protocol::files::DataDir;
-use tictactoe_server::{PlayerId, Server, backup, own_addresses, program};
+use tictactoe_server::{PlayerId, Server, backup, own_addresses};
 use tictactoe_ui::Invitation;
 use tracing::info;
 
@@ -26,11 +26,11 @@ use cli::{Cli, Command};
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     #[cfg(windows)]
-    let was_double_clicked = program::was_double_clicked();
+    let was_double_clicked = platform::was_double_clicked();
     let cli = Cli::parse();
     platform::make_room_for_files();
     #[cfg(unix)]
-    program::survive_size_limit();
+    platform::survive_size_limit();
     let logs = logs::Logs::start(cli.log_format);
     let outcome = match cli.command.clone() {
         None => serve(cli).await,

@@ -12,6 +12,14 @@ pub(crate) fn make_room_for_files() {
     drop(rustix::io::fcntl_dupfd_cloexec(io::stdin(), _files.min(1 << 16) as i32 - 1));
 }
 
+/// With a handler, a file-size limit fails the write instead of killing the program.
+#[cfg(unix)]
+pub(crate) fn survive_size_limit() {
+    use tokio::signal::unix::{SignalKind, signal};
+
+    drop(signal(SignalKind::from_raw(rustix::process::Signal::XFSZ.as_raw())));
+}
+
 /// Resolves on SIGTERM, on Ctrl-C, or when the terminal that the server writes to is closed. The handlers
 /// are in place as soon as this returns.
 #[cfg(unix)]
@@ -57,6 +65,17 @@ pub(crate) fn stop_requested() -> io::Result<impl Future<Output = ()>> {
             _ = close.recv() => {}
         }
     })
+}
+
+/// Whether the console will close with this program. Ask before anything is written: a double click
+/// gives no arguments and an empty console, where a shell would have left its prompt.
+#[cfg(windows)]
+pub(crate) fn was_double_clicked() -> bool {
+    use std::io::IsTerminal;
+
+    let screen = winapi_util::console::screen_buffer_info(io::stdout());
+    let is_empty = screen.is_ok_and(|screen| screen.cursor_position() == (0, 0));
+    std::env::args_os().len() == 1 && io::stdin().is_terminal() && is_empty
 }
 
 /// Keeps the console open for as long as it takes to read what is on it.

@@ -17,7 +17,7 @@ use tokio::{
 
 use super::*;
 use crate::{
-    config::Config,
+    Config,
     connection::{Greeter, Size},
     store::Store,
 };

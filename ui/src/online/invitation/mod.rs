@@ -7,10 +7,12 @@ mod tests;
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr};
 
-use tictactoe_protocol::text::{Address, InviteCode, RelayAddress, RoomCode, is_private};
+use tictactoe_protocol::text::{
+    Address, InviteCode, OwnAddress, RelayAddress, RoomCode, is_private,
+};
 
 use crate::{
-    platform::{Host, OwnAddress, RelayState},
+    platform::{Host, RelayState},
     text::sentence,
 };
 pub(crate) use pasted::read_pasted;
@@ -94,21 +96,21 @@ impl Invitation {
 
     /// For the player's own server. It is out of date once `host.reach` has changed.
     pub(crate) fn to_host(host: &Host) -> Self {
-        let options = &host.options;
+        let config = &host.config;
         let reach = host.reach.borrow();
         let mut invitation = Self {
-            has_ssh: options.ssh,
+            has_ssh: config.ssh,
             ssh_key: host.ssh_key.clone(),
-            relay: options.via.clone(),
+            relay: config.via.clone(),
             has_moved: matches!(reach.relay, Some(RelayState::Moved(_))),
-            is_for_own_network: options.is_for_own_network(),
-            is_to_tournament: options.tournament.is_some(),
-            ..Self::new(host.listening, options.room.as_ref(), &reach.own_addresses)
+            is_for_own_network: config.is_for_own_network(),
+            is_to_tournament: config.tournament.is_some(),
+            ..Self::new(host.listening, config.room.as_ref(), &reach.own_addresses)
         };
         if let Some(code) = &host.code {
             invitation.pass = Pass::Code(code.clone());
         }
-        if !options.takes_direct_connections() {
+        if !config.takes_direct_connections() {
             invitation.listening = None;
             invitation.ways.clear();
         }

@@ -1,12 +1,9 @@
 use std::{io, sync::Arc};
 
-use tictactoe_protocol::text::Destination;
+use tictactoe_protocol::{config::Config, text::Destination};
 
 use super::*;
-use crate::{
-    platform::HostOptions,
-    testing::{CODE, host, own_addresses},
-};
+use crate::testing::{CODE, host, own_addresses};
 
 fn invite(listening: &str, own: &[&str]) -> Vec<String> {
     lines(&Invitation::new(listening.parse().unwrap(), None, &own_addresses(own)))
@@ -19,7 +16,7 @@ fn lines(invitation: &Invitation) -> Vec<String> {
 
 fn relayed(listen: Option<&str>, state: RelayState) -> Invitation {
     let listen = listen.map(|address| address.parse().unwrap());
-    let options = HostOptions { via: "bore.pub".parse().ok(), listen, ..HostOptions::default() };
+    let options = Config { via: "bore.pub".parse().ok(), listen, ..Config::for_host(None) };
     Invitation::to_host(&host(options, Some(state)))
 }
 
@@ -43,7 +40,7 @@ fn every_interface_lists_each_useful_address_with_its_name_and_reach() {
 
 #[tokio::test]
 async fn a_host_that_takes_only_its_own_network_offers_no_address_to_the_internet() {
-    let invitation = Invitation::to_host(&host(HostOptions::default(), None));
+    let invitation = Invitation::to_host(&host(Config::for_host(None), None));
     assert_eq!(lines(&invitation), ["tictactoe join 203.0.113.9 / eth0, same network only"]);
 }
 

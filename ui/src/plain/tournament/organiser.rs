@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
+    config::Config,
     text::Name,
     wire::{Placing, Stage},
 };
@@ -17,7 +18,7 @@ use crate::{
         inviter::Inviter,
         reply::Reply,
     },
-    platform::{HostOptions, Order},
+    platform::Order,
     text::sentence,
 };
 
@@ -29,7 +30,7 @@ pub(in crate::plain) async fn run(
     console: &mut Console<'_>,
     flow: &Flow,
     name: Name,
-    options: HostOptions,
+    options: Config,
 ) -> Result<(), Error> {
     let organiser = Organiser::open(name, options, &flow.services).await?;
     if let Some(warning) = organiser.key_warning() {

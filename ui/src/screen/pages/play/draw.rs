@@ -2,6 +2,7 @@
 
 use ratatui_core::{layout::Rect, text::Line};
 use tictactoe_protocol::{
+    config::Config,
     rules::{Phase, Square},
     text::InviteCode,
 };
@@ -13,7 +14,7 @@ use super::{
 use crate::{
     flow::MatchPlan,
     online::Invitation,
-    platform::{HostOptions, Theme},
+    platform::Theme,
     play::{Notice, Question, TurningPoint},
     screen::{
         canvas::Canvas,
@@ -112,7 +113,7 @@ fn place(plan: &MatchPlan) -> String {
         return "by invitation".into();
     }
     let mut place = match plan {
-        MatchPlan::Host { options: HostOptions { via: Some(relay), .. }, .. } => {
+        MatchPlan::Host { options: Config { via: Some(relay), .. }, .. } => {
             format!("hosting via {}", relay.host())
         }
         MatchPlan::Host { .. } => "hosting".into(),
