@@ -6,6 +6,8 @@
 //! Each folder uses only those above it in this list:
 //!
 //! - `text` cuts text to a width, and lays out tables.
+//! - `solver` knows perfect play: the computer's moves, and hints.
+//! - `record` counts a player's rounds against each opponent.
 //! - `platform` is what a program hands in, and the way from bytes to keys and back.
 //! - `play` is a match as a player knows it, the same against every opponent.
 //! - `online` reaches servers: their matches, lobbies and scores.
@@ -20,7 +22,9 @@ mod online;
 mod plain;
 mod platform;
 mod play;
+mod record;
 mod screen;
+mod solver;
 #[cfg(test)]
 mod testing;
 mod text;
@@ -29,12 +33,13 @@ pub use error::{ChangedKey, ConnectError, Error};
 pub use flow::{Activity, Draft, Venue, command};
 pub use online::{Commands, Invitation};
 pub use platform::{
-    Account, Choices, CountedMatch, Desk, Event, FrontEnd, Host, KeyCheck, Level, Listed, Look,
-    LookFlags, Memory, NearbyGame, Network, Opponent, Order, Overview, Parser, Reach, RecordEntry,
-    RelayState, Secured, Services, Settings, Sighting, Signal, System, Tally, Terminal, Theme,
-    Window,
+    Choices, Desk, Event, FrontEnd, Host, KeyCheck, Listed, Look, LookFlags, Memory, NearbyGame,
+    Network, Order, Overview, Parser, Reach, RelayState, Secured, Services, Settings, Signal,
+    System, Terminal, Theme, Window,
 };
+pub use record::{Account, CountedMatch, Opponent, RecordEntry, Sighting, Tally};
 pub use screen::LEAVE;
+pub use solver::Level;
 
 use plain::Console;
 use platform::{Events, Lines, Output};

@@ -13,7 +13,7 @@ use tictactoe_protocol::{
 
 use super::draft::{Activity, Draft};
 pub use super::unechoed::unechoed;
-use crate::platform::Level;
+use crate::solver::Level;
 
 #[derive(Debug, Subcommand)]
 pub enum Command {

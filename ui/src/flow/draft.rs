@@ -8,11 +8,7 @@ use tictactoe_protocol::{
 };
 
 use super::plan::{EntryPlan, LobbyPlan, MatchPlan, Plan, ScoresPlan};
-use crate::{
-    online::Row,
-    platform::{Level, NearbyGame},
-    play::Mode,
-};
+use crate::{online::Row, platform::NearbyGame, play::Mode, solver::Level};
 
 /// The things that a player can do. Each has a command.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -12,7 +12,8 @@ use tictactoe_protocol::{
 use super::draft::Draft;
 use crate::{
     online::read_pasted,
-    platform::{Choices, Level, Settings, half_width},
+    platform::{Choices, Settings, half_width},
+    solver::Level,
 };
 
 const OPENERS: [(&str, FirstMove); 2] =

@@ -9,15 +9,13 @@ use tictactoe_protocol::{
     wire::{Opening, Status, Token, Wish},
 };
 
-use super::{
-    hosting::{HostNews, Hosting},
-    plan::MatchPlan,
-};
+use super::plan::MatchPlan;
 use crate::{
     error::Error,
-    online::{Dialer, Invitation, Link, LobbyLink, run_match},
-    platform::{Host, Level, Services},
-    play::{Computer, Event, Game, Recorder},
+    online::{Dialer, HostNews, Hosting, Invitation, Link, LobbyLink, run_match},
+    platform::{Host, Services},
+    play::{Event, Game, Recorder},
+    solver::{Computer, Level},
 };
 
 /// Starts a plan's game, any number of times. For a host, it keeps the server running in between.

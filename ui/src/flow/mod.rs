@@ -8,7 +8,6 @@
 pub mod command;
 mod draft;
 mod field;
-mod hosting;
 mod launcher;
 mod menu;
 mod organiser;
@@ -28,7 +27,6 @@ use tictactoe_protocol::{
 pub(crate) use draft::LobbyChoice;
 pub use draft::{Activity, Draft, Venue};
 pub(crate) use field::Field;
-pub(crate) use hosting::HostNews;
 pub(crate) use launcher::Launcher;
 pub(crate) use menu::{MenuEntry, remember_screen_reader, screen_reader_question};
 pub(crate) use organiser::{Organiser, OrganiserNews, closing_lines};

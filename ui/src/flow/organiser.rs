@@ -8,10 +8,9 @@ use tictactoe_protocol::{
     wire::{Placing, Stage},
 };
 
-use super::hosting::{HostNews, Hosting};
 use crate::{
     error::Error,
-    online::Invitation,
+    online::{HostNews, Hosting, Invitation},
     platform::{Desk, Order, Overview, Services},
 };
 

@@ -11,8 +11,9 @@ use tictactoe_protocol::{
 use crate::{
     error::Error,
     online::{Dialer, Entry, Leaderboard, LobbyLink, Table, fetch_scores},
-    platform::{Level, Services},
+    platform::Services,
     play::Mode,
+    solver::Level,
 };
 
 #[derive(Clone, Debug)]

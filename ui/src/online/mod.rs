@@ -2,10 +2,11 @@
 //!
 //! The `dialer` opens connections, and a `link` keeps one open. Over a link, `remote` carries a
 //! match, `entry` a tournament, and `lobby` the live list. `leaderboard` fetches the scores.
-//! `nearby` and `invitation` are how friends find each other.
+//! `hosting` is the player's own server, and `nearby` and `invitation` are how friends find each other.
 
 mod dialer;
 mod entry;
+mod hosting;
 mod invitation;
 mod leaderboard;
 mod link;
@@ -15,6 +16,7 @@ mod remote;
 
 pub(crate) use dialer::Dialer;
 pub(crate) use entry::{Entry, EntryNews, Table, is_called_off, time_left};
+pub(crate) use hosting::{HostNews, Hosting};
 pub(crate) use invitation::read_pasted;
 pub use invitation::{Commands, Invitation};
 pub(crate) use leaderboard::{Leaderboard, fetch_scores};

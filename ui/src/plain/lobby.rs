@@ -15,7 +15,8 @@ use crate::{
     flow::{Activity, Flow, LobbyChoice, LobbyPlan, Step},
     online::{Listing, LobbyEvent, LobbyLink, Row, fetch_scores},
     platform::Services,
-    play::{Mode, in_words},
+    play::Mode,
+    record::in_words,
     text::listed_name,
 };
 

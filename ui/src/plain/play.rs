@@ -14,8 +14,8 @@ use super::{
 };
 use crate::{
     error::Error,
-    flow::{Flow, HostNews, Launcher, Leave, MatchPlan},
-    online::{EntryNews, Invitation},
+    flow::{Flow, Launcher, Leave, MatchPlan},
+    online::{EntryNews, HostNews, Invitation},
     platform::LATIN_LAYOUT,
     play::{Answer, Game, Mode, Notice, Question},
 };

@@ -8,7 +8,7 @@ use crate::{
     flow::ScoresPlan,
     online::Leaderboard,
     platform::{Memory, Services},
-    play::{Record, in_words},
+    record::{Record, in_words},
     text::listed_name,
 };
 

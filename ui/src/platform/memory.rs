@@ -7,8 +7,11 @@ use tictactoe_protocol::{
     tls::Fingerprint,
 };
 
-use super::{Account, Level, Opponent, RecordEntry, Sighting};
-use crate::error::Error;
+use crate::{
+    error::Error,
+    record::{Account, Opponent, RecordEntry, Sighting},
+    solver::Level,
+};
 
 /// A player's settings and record, and the server keys that the player trusts. A program that keeps
 /// only a name can leave the other methods as they are.

@@ -1,10 +1,8 @@
 //! What a program hands the ui: a terminal, a network and a memory. `input` and `output` sit between
 //! the terminal's bytes and the front ends.
 
-mod account;
 mod host;
 mod input;
-mod level;
 mod look;
 mod memory;
 mod network;
@@ -14,12 +12,9 @@ mod tournament;
 
 use std::sync::Arc;
 
-pub(crate) use account::includes;
-pub use account::{Account, CountedMatch, Opponent, RecordEntry, Sighting, Tally};
 pub use host::{Host, Reach, RelayState};
 pub use input::{Event, Parser};
 pub(crate) use input::{Events, LATIN_LAYOUT, Lines, REACTION_TIME, encoding_warning, half_width};
-pub use level::Level;
 pub use look::{Look, LookFlags, System, Theme};
 pub use memory::{Choices, Memory, Settings};
 pub use network::{KeyCheck, NearbyGame, Network, Secured};

@@ -5,7 +5,8 @@ use tictactoe_protocol::{
     wire::View,
 };
 
-use super::{Notice, Players, TurningPoint};
+use super::{Notice, Players};
+use crate::solver::TurningPoint;
 
 pub(super) fn between(before: Option<&View>, now: &View, players: &Players) -> Vec<Notice> {
     let mut notices = Vec::new();

@@ -14,8 +14,8 @@ use tokio::{
     time::{Instant, sleep_until, timeout},
 };
 
-use super::{Answer, Channels, Computer, Event, Mode, Notice, Recorder, Session, offline::Offline};
-use crate::error::Error;
+use super::{Answer, Channels, Event, Mode, Notice, Recorder, Session, offline::Offline};
+use crate::{error::Error, solver::Computer};
 
 const INTENTS: usize = 8;
 /// Phrases leave this much of the queue free, so an answer and a goodbye always fit.

@@ -12,9 +12,8 @@ mod notice;
 mod offline;
 mod players;
 mod question;
-mod record;
+mod recorder;
 mod session;
-mod solver;
 #[cfg(test)]
 mod tests;
 
@@ -24,6 +23,5 @@ pub(crate) use game::Game;
 pub(crate) use notice::{Notice, final_lines};
 pub(crate) use players::{Mode, Players, SECOND, distinct};
 pub(crate) use question::{Answer, Question};
-pub(crate) use record::{Record, Recorder, in_words};
+pub(crate) use recorder::Recorder;
 pub(crate) use session::{Event, Session};
-pub(crate) use solver::{Computer, Hint, TurningPoint};

@@ -7,7 +7,8 @@ use tictactoe_protocol::{
     wire::{Phrase, Unheard},
 };
 
-use super::{Hint, Players, TurningPoint};
+use super::Players;
+use crate::solver::{Hint, TurningPoint};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Notice {

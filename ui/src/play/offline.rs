@@ -9,7 +9,8 @@ use tictactoe_protocol::{
 };
 use tokio::{sync::mpsc, time::sleep};
 
-use super::{Channels, Computer, Event};
+use super::{Channels, Event};
+use crate::solver::Computer;
 
 pub(super) struct Offline {
     pub(super) names: BySeat<Name>,

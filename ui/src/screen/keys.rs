@@ -10,7 +10,8 @@ use tictactoe_protocol::{rules::Square, wire::Phrase};
 use crate::{
     flow::{Activity, MenuEntry},
     online::{Invitation, RowKey},
-    platform::{Level, Order, half_width},
+    platform::{Order, half_width},
+    solver::Level,
 };
 
 /// What the last frame lets the player act on.

@@ -11,8 +11,8 @@ use tokio::time::{Instant, timeout};
 
 use crate::{
     error::Error,
-    flow::{Audience, Flow, HostNews, Organiser, OrganiserNews, closing_lines},
-    online::{Invitation, time_left},
+    flow::{Audience, Flow, Organiser, OrganiserNews, closing_lines},
+    online::{HostNews, Invitation, time_left},
     plain::{
         console::{Console, Heard},
         inviter::Inviter,

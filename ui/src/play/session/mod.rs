@@ -11,8 +11,8 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{Answer, Clocks, Hint, Mode, Notice, Players, Question};
-use crate::error::Error;
+use super::{Answer, Clocks, Mode, Notice, Players, Question};
+use crate::{error::Error, solver::Hint};
 use playing::Playing;
 
 /// News from whoever runs the match.

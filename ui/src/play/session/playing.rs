@@ -5,7 +5,10 @@ use tictactoe_protocol::{
     wire::View,
 };
 
-use crate::play::{Answer, Hint, Players, Question};
+use crate::{
+    play::{Answer, Players, Question},
+    solver::Hint,
+};
 
 /// More rounds than any window shows.
 const WINNERS_KEPT: usize = 64;

@@ -14,12 +14,13 @@ use crate::{
     error::Error,
     flow::{Home, Leave, MatchPlan, MenuEntry, Step, remember_screen_reader},
     online::Invitation,
-    platform::{Choices, Event, LATIN_LAYOUT, Level, Order, half_width},
+    platform::{Choices, Event, LATIN_LAYOUT, Order, half_width},
     play::Session,
     screen::{
         keys::{self, Action, Binding},
         pages::Page,
     },
+    solver::Level,
 };
 
 /// The lines of a popup that the smallest window shows at once, so that Page Down skips none.

@@ -23,7 +23,8 @@ use crate::{
     flow::{Audience, Draft, Flow, Home, Leave, MenuEntry, Organiser, Plan, Step, closing_lines},
     online::EntryNews,
     platform::Services,
-    play::{Mode, Notice, Record, Session},
+    play::{Mode, Notice, Session},
+    record::Record,
     text::sentence,
 };
 

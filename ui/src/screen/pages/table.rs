@@ -14,7 +14,7 @@ use crate::{
     flow::ScoresPlan,
     online::Leaderboard,
     platform::{Services, Theme},
-    play::Record,
+    record::Record,
     screen::{
         canvas::Canvas,
         keys::{Action, Binding},

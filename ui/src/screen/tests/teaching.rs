@@ -1,7 +1,7 @@
 //! What the game teaches after a round, and the reasons that it gives to go on.
 
 use super::*;
-use crate::{platform::Level, testing::game};
+use crate::{solver::Level, testing::game};
 
 const NAMES: [&str; 2] = ["Flor", "Karla"];
 

@@ -12,8 +12,8 @@ use tictactoe_protocol::rules::{Board, Square};
 use super::mark::{Fill, LargeMark, letter, pixels};
 use crate::{
     platform::Theme,
-    play::TurningPoint,
     screen::layout::{cells, middle, row},
+    solver::TurningPoint,
 };
 
 /// The rows of one square. The number is odd, so that the square has a middle.

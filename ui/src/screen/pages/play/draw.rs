@@ -15,13 +15,14 @@ use crate::{
     flow::MatchPlan,
     online::Invitation,
     platform::Theme,
-    play::{Notice, Question, TurningPoint},
+    play::{Notice, Question},
     screen::{
         canvas::Canvas,
         keys::Action,
         layout::{middle, take_top, wrapped},
         widgets::{Banner, BoardSize, BoardView, TooSmall, bar, card, invitation},
     },
+    solver::TurningPoint,
 };
 
 const GAP: u16 = 3;

@@ -15,11 +15,12 @@ use tokio::time::Instant;
 use super::Change;
 use crate::{
     error::Error,
-    flow::{HostNews, Launcher, MatchPlan},
-    online::Invitation,
-    platform::{Level, Services},
+    flow::{Launcher, MatchPlan},
+    online::{HostNews, Invitation},
+    platform::Services,
     play::{Answer, Game, Mode, Notice, Players, Question, Session},
     screen::keys::{Action, Binding},
+    solver::Level,
 };
 use news::News;
 use stage::{NextMatch, ServerWatch, Stage};

@@ -8,7 +8,7 @@ use tictactoe_protocol::rules::{Ending, Match, Phase, RoundResult, Seat};
 use super::Play;
 use crate::{
     online::Invitation,
-    platform::{Level, Theme},
+    platform::Theme,
     play::{Mode, Notice, Players, Question, Session},
     screen::{
         canvas::Canvas,
@@ -16,6 +16,7 @@ use crate::{
         layout::{cells, squeeze, take_bottom, take_left, take_top, wrapped},
         widgets::{Banner, buttons, scoreboard},
     },
+    solver::Level,
 };
 
 const INSTRUCTIONS: &str = "Three in a row, a column or a diagonal win the round. \

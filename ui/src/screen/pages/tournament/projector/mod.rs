@@ -11,8 +11,8 @@ use tokio::time::Instant;
 
 use crate::{
     error::Error,
-    flow::{HostNews, Organiser, OrganiserNews},
-    online::Invitation,
+    flow::{Organiser, OrganiserNews},
+    online::{HostNews, Invitation},
     platform::Order,
     screen::keys::{Action, Binding},
     text::sentence,

@@ -2,7 +2,7 @@ use std::{cmp::Reverse, fmt};
 
 use tictactoe_protocol::rules::{Board, Mark, Outcome, Square};
 
-use super::search::{best_moves, threats, value};
+use super::{best_moves, threats, value};
 
 /// A best square, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -6,8 +6,10 @@ use tictactoe_protocol::{
 };
 
 use crate::{
-    platform::{Account, Level, Opponent, Services, Sighting, includes},
+    platform::Services,
     play::{Notice, Session},
+    record::{Account, Opponent, Sighting, includes},
+    solver::Level,
 };
 
 pub(crate) struct Recorder {

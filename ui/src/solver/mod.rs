@@ -1,6 +1,16 @@
+//! Tic-tac-toe is solved. This module knows the solution, and what follows from it: the computer's
+//! moves, hints, and the move that lost a round.
+
+mod advice;
+mod computer;
+
 use std::sync::LazyLock;
 
 use tictactoe_protocol::rules::{Board, Mark, Outcome, Square};
+
+pub(crate) use advice::{Hint, TurningPoint};
+pub(crate) use computer::Computer;
+pub use computer::Level;
 
 /// Three states for each of nine squares.
 const POSITIONS: usize = 19_683;
@@ -12,18 +22,18 @@ static VALUES: LazyLock<Vec<Option<i8>>> = LazyLock::new(|| {
 });
 
 /// What perfect play brings the side to move: above zero a win, the sooner the higher; zero a draw.
-pub(super) fn value(board: Board) -> i8 {
+fn value(board: Board) -> i8 {
     VALUES[index(board)].unwrap_or(0)
 }
 
 /// The moves that keep the board's value: the quickest wins, or else the longest defence.
-pub(super) fn best_moves(board: Board) -> Vec<Square> {
+fn best_moves(board: Board) -> Vec<Square> {
     let best = board.successors().filter(|&(_, next)| -value(next) == value(board));
     best.map(|(square, _)| square).collect()
 }
 
 /// The free squares that would complete a line of `mark`.
-pub(super) fn threats(board: Board, mark: Mark) -> Vec<Square> {
+fn threats(board: Board, mark: Mark) -> Vec<Square> {
     let completes = |square, line: &[Square; 3]| {
         line.contains(&square)
             && line.iter().all(|&s| s == square || board.mark_at(s) == Some(mark))

@@ -5,15 +5,15 @@ use std::future::pending;
 use futures_util::TryFutureExt;
 use tictactoe_protocol::{config::Config, text::Name};
 
+use super::Invitation;
 use crate::{
     error::Error,
-    online::Invitation,
     platform::{Host, Services},
     play::Notice,
 };
 
-pub(super) struct Hosting {
-    pub(super) host: Host,
+pub(crate) struct Hosting {
+    pub(crate) host: Host,
     /// The count of wrong room codes that the host was last told.
     told_wrong_codes: u64,
 }
@@ -26,7 +26,7 @@ pub(crate) enum HostNews {
 }
 
 impl Hosting {
-    pub(super) async fn start(
+    pub(crate) async fn start(
         services: &Services,
         name: Name,
         options: Config,
@@ -36,7 +36,7 @@ impl Hosting {
 
     /// Wrong room codes are news at the first count, and whenever that has doubled, so that a guesser
     /// cannot fill the screen. Cancelling the wait loses nothing.
-    pub(super) async fn next_news(&mut self) -> HostNews {
+    pub(crate) async fn next_news(&mut self) -> HostNews {
         let host = &mut self.host;
         let due = self.told_wrong_codes.saturating_mul(2).max(1);
         let guessed = host.wrong_codes.wait_for(|&count| count >= due).map_ok(|count| *count);

@@ -1,13 +1,39 @@
+//! The computer as an opponent, at each of its levels.
+
+use clap::ValueEnum;
 use fastrand::Rng;
 use tictactoe_protocol::rules::{Board, Mark, Square};
 
-use super::search::{best_moves, threats};
-use crate::platform::Level;
+use super::{best_moves, threats};
 
 /// How often `hard` looks further ahead than the next move.
 const HARD_FORESIGHT: f64 = 0.8;
 
+/// How well the computer plays.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, ValueEnum)]
+pub enum Level {
+    /// Plays at random
+    Easy,
+    /// Takes a win, or else blocks yours
+    #[default]
+    Medium,
+    /// Also sees most forks coming, but can be beaten
+    Hard,
+    /// Never loses
+    Perfect,
+}
+
 impl Level {
+    /// As `--level` takes it.
+    pub const fn name(self) -> &'static str {
+        match self {
+            Self::Easy => "easy",
+            Self::Medium => "medium",
+            Self::Hard => "hard",
+            Self::Perfect => "perfect",
+        }
+    }
+
     /// The moves among which this level picks at random. `hard` mostly keeps only the best of them.
     fn candidates(self, board: Board, mark: Mark) -> Vec<Square> {
         let any = || board.successors().map(|(square, _)| square).collect();
@@ -45,7 +71,6 @@ impl Computer {
 
 #[cfg(test)]
 mod tests {
-    use clap::ValueEnum;
     use std::collections::HashSet;
 
     use tictactoe_protocol::rules::Outcome;

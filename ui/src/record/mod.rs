@@ -1,18 +1,18 @@
 //! A player's all-time score against each opponent, wherever they have met.
 
-mod recorder;
+mod account;
+#[cfg(test)]
+mod tests;
 
 use std::{collections::HashMap, fmt::Display};
 
 use serde::Serialize;
 use tictactoe_protocol::rules::Seat;
 
-use crate::{
-    platform::{Opponent, RecordEntry},
-    text::{Column, listed_name, table},
-};
+use crate::text::{Column, listed_name, table};
 
-pub(crate) use recorder::Recorder;
+pub(crate) use account::includes;
+pub use account::{Account, CountedMatch, Opponent, RecordEntry, Sighting, Tally};
 
 /// The entries summed by opponent, the latest first.
 #[derive(Clone, Debug)]

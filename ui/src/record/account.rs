@@ -8,12 +8,9 @@
 //!
 //! In every score here, seat one is the record's owner.
 
-#[cfg(test)]
-mod tests;
-
 use tictactoe_protocol::{rules::Score, text::Name, tls::Fingerprint};
 
-use super::Level;
+use crate::solver::Level;
 
 /// Older matches are forgotten. A match matters only while a client may still be at it.
 const MATCHES_KEPT: usize = 4;
