@@ -12,8 +12,8 @@ use tictactoe_protocol::{
     text::{Name, RelayAddress},
 };
 use tictactoe_ui::{
-    Activity, Draft, LookFlags,
-    command::{self, Player, Room, ServerFlags, unechoed},
+    Activity, LookFlags, Matchup,
+    command::{self, NameFlag, RoomFlag, ServerFlags, unechoed},
 };
 
 /// Tic-tac-toe for the terminal: online, at one keyboard or against the computer.
@@ -39,7 +39,7 @@ enum Command {
     #[command(mut_arg("grace", with_relayed_grace))]
     Host {
         #[command(flatten)]
-        player: Player,
+        player: NameFlag,
         #[command(flatten)]
         flags: HostFlags,
     },
@@ -77,7 +77,7 @@ enum Command {
 #[derive(Debug, Args)]
 struct HostFlags {
     #[command(flatten)]
-    room: Room,
+    room: RoomFlag,
 
     /// Let a friend who is elsewhere in through a relay that runs `bore server`, such as bore.pub.
     /// The defaults are then to listen on loopback and, except in a tournament, 90 s of grace
@@ -112,7 +112,7 @@ fn with_relayed_grace(grace: Arg) -> Arg {
 /// What the command line asks the program to do.
 pub(crate) enum Task {
     /// Run the ui, which without a command opens the menu.
-    Play(Option<Box<Draft>>),
+    Play(Option<Box<Activity>>),
     ListNearby {
         json: bool,
     },
@@ -127,19 +127,18 @@ impl Cli {
     /// Exits with status 2 on bad usage.
     pub(crate) fn task(self) -> Task {
         let Some(command) = self.command else { return Task::Play(None) };
-        let draft = match command {
+        let activity = match command {
             Command::Host { player, flags } => {
-                Draft { name: player.name, host: flags.into(), ..Draft::new(Activity::Host) }
+                Activity::Play(Matchup::Host { name: player.name, config: Box::new(flags.into()) })
             }
             Command::Tournament { minutes, name, flags } => {
-                let host =
-                    Config { tournament: Some(Duration::from_mins(minutes)), ..flags.into() };
-                Draft { name, host, ..Draft::new(Activity::Tournament) }
+                let tournament = Some(Duration::from_mins(minutes));
+                Activity::Organise { name, config: Box::new(Config { tournament, ..flags.into() }) }
             }
-            Command::Common(command) => command.draft().unwrap_or_else(|problem| {
+            Command::Common(command) => command.activity().unwrap_or_else(|problem| {
                 Self::command().error(ErrorKind::TooManyValues, problem).exit()
             }),
-            Command::Record { json } => Draft { json, ..Draft::new(Activity::Record) },
+            Command::Record { json } => Activity::Record { json },
             Command::Nearby { json } => return Task::ListNearby { json },
             Command::Completions { shell } => {
                 let mut script = Vec::new();
@@ -147,7 +146,7 @@ impl Cli {
                 return Task::Print(script);
             }
         };
-        Task::Play(Some(Box::new(draft)))
+        Task::Play(Some(Box::new(activity)))
     }
 }
 
@@ -155,19 +154,26 @@ impl Cli {
 mod tests {
     use super::*;
 
+    fn config(command: &str) -> Box<Config> {
+        let cli = Cli::parse_from(format!("tictactoe {command}").split_whitespace());
+        let Task::Play(Some(activity)) = cli.task() else { panic!("{command} plays nothing") };
+        match *activity {
+            Activity::Play(Matchup::Host { config, .. }) | Activity::Organise { config, .. } => {
+                config
+            }
+            _ => panic!("{command} does not host"),
+        }
+    }
+
     fn terms(flags: &str) -> (u32, u32) {
-        let cli = Cli::parse_from(format!("tictactoe host {flags}").split_whitespace());
-        let Task::Play(Some(draft)) = cli.task() else { panic!("{flags} does not host") };
-        (draft.host.terms.turn_seconds, draft.host.terms.grace_seconds)
+        let terms = config(&format!("host {flags}")).terms;
+        (terms.turn_seconds, terms.grace_seconds)
     }
 
     #[test]
     fn a_tournament_has_the_same_defaults_from_the_command_as_from_the_menu() {
-        let Task::Play(Some(draft)) = Cli::parse_from(["tictactoe", "tournament"]).task() else {
-            panic!()
-        };
-        let menus = Config::for_tournament();
-        assert_eq!((draft.host.terms, draft.host.tournament), (menus.terms, menus.tournament));
+        let (commands, menus) = (config("tournament"), Config::for_tournament());
+        assert_eq!((commands.terms, commands.tournament), (menus.terms, menus.tournament));
     }
 
     #[test]

@@ -15,7 +15,7 @@ use std::{
 
 use clap::Parser;
 use tictactoe_protocol::files::DataDir;
-use tictactoe_ui::{Draft, Error, LookFlags, Memory, Services};
+use tictactoe_ui::{Activity, Error, LookFlags, Memory, Services};
 
 use cli::{Cli, Task};
 use net::Tcp;
@@ -53,7 +53,7 @@ fn run(cli: Cli) -> Result<u8, Error> {
         Task::ListNearby { json } => {
             runtime.block_on(net::nearby::report(json)).and_then(|list| print(list.as_bytes()))
         }
-        Task::Play(command) => runtime.block_on(play(command.map(|draft| *draft), look, dir)),
+        Task::Play(command) => runtime.block_on(play(command.map(|boxed| *boxed), look, dir)),
     };
     // A name lookup, a read or a write that hangs must not hold up the exit.
     runtime.shutdown_background();
@@ -65,12 +65,12 @@ fn print(bytes: &[u8]) -> Result<u8, Error> {
     Ok(0)
 }
 
-async fn play(command: Option<Draft>, mut look: LookFlags, dir: DataDir) -> Result<u8, Error> {
+async fn play(command: Option<Activity>, mut look: LookFlags, dir: DataDir) -> Result<u8, Error> {
     let profile = Arc::new(Profile::new(dir.clone()).map_err(Error::System)?);
     // What was chosen in the menu is for the person, and not for their scripts.
     look.screen_reader |= io::stdout().is_terminal()
         && profile.choices().is_ok_and(|choices| choices.screen_reader == Some(true));
-    let only_prints = command.as_ref().is_some_and(Draft::only_prints);
+    let only_prints = command.as_ref().is_some_and(Activity::only_prints);
     let terminal = terminal::open(look, only_prints).map_err(Error::System)?;
     warn_about_files(&dir, &profile);
 

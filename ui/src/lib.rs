@@ -30,12 +30,12 @@ mod testing;
 mod text;
 
 pub use error::{ChangedKey, ConnectError, Error};
-pub use flow::{Activity, Draft, Venue, command};
+pub use flow::{Activity, Join, LobbyVisit, Matchup, Pick, ScoresQuery, Target, command};
 pub use online::{Commands, Invitation};
 pub use platform::{
     Choices, Desk, Event, FrontEnd, Host, KeyCheck, Listed, Look, LookFlags, Memory, NearbyGame,
     Network, Order, Overview, Parser, Reach, RelayState, Secured, Services, Settings, Signal,
-    System, Terminal, Theme, Window,
+    System, Terminal, Theme, Venue, Window,
 };
 pub use record::{Account, CountedMatch, Opponent, RecordEntry, Sighting, Tally};
 pub use screen::LEAVE;
@@ -46,7 +46,7 @@ use platform::{Events, Lines, Output};
 
 /// Carries out a command, or without a command opens the menu. Returns the exit status: 0, or 1 after
 /// an error, which has then been written to the terminal.
-pub async fn run(terminal: Terminal, command: Option<Draft>, services: Services) -> u8 {
+pub async fn run(terminal: Terminal, command: Option<Activity>, services: Services) -> u8 {
     let Terminal { input, output, errors, error_width, signals, front_end } = terminal;
     let is_terminal = !matches!(front_end, FrontEnd::Plain { output_is_terminal: false, .. });
     let mut output = Output::new(output, errors, signals, is_terminal);

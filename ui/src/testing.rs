@@ -5,6 +5,7 @@ use std::{
     time::Duration,
 };
 
+use clap::Parser;
 use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
     config::Config,
@@ -20,8 +21,9 @@ use tokio::{
 };
 
 use crate::{
-    Desk, Error, Host, KeyCheck, Memory, NearbyGame, Network, Reach, RelayState, Secured, Services,
-    Settings,
+    Activity, Desk, Error, Host, KeyCheck, Matchup, Memory, NearbyGame, Network, Reach, RelayState,
+    Secured, Services, Settings,
+    command::Command,
     online::{Leaderboard, Listing, Row},
 };
 
@@ -37,6 +39,25 @@ pub(crate) fn services_without_name() -> Services {
     Services { network: fake.clone(), memory: fake }
 }
 
+/// The activity of a command line, such as `join games.example`.
+pub(crate) fn command(line: &str) -> Activity {
+    #[derive(Parser)]
+    #[command(no_binary_name = true)]
+    struct Cli {
+        #[command(subcommand)]
+        command: Command,
+    }
+    match line.split(' ').next() {
+        Some("host") => {
+            Activity::Play(Matchup::Host { name: None, config: Config::for_host(None).into() })
+        }
+        Some("tournament") => {
+            Activity::Organise { name: None, config: Config::for_tournament().into() }
+        }
+        _ => Cli::parse_from(line.split(' ')).command.activity().unwrap(),
+    }
+}
+
 pub(crate) const CODE: &str = "k7mq2xw9fd3hn8vbc5rt";
 
 /// A host at 203.0.113.9. Its room code has been guessed at ten times.
@@ -48,7 +69,6 @@ pub(crate) fn host(options: Config, relay: Option<RelayState>) -> Host {
         reach: watch::channel(Reach { own_addresses: own_addresses(&["203.0.113.9"]), relay }).1,
         key: Fingerprint([0x11; 32]),
         ssh_key: None,
-        warning: None,
         wrong_codes: watch::channel(10).1,
         desk: Some(Desk {
             orders: mpsc::channel(1).0,

@@ -6,12 +6,12 @@ use std::{num::NonZeroU16, sync::Arc, time::Duration};
 use futures_util::future::BoxFuture;
 use tictactoe_protocol::{
     files::FileError,
-    rules::BySeat,
+    rules::{BySeat, FirstMove},
     text::{Address, Name},
     tls::Fingerprint,
 };
 use tictactoe_ui::{
-    Activity, Draft, Error, FrontEnd, KeyCheck, Memory, Network, Secured, Services, Settings,
+    Activity, Error, FrontEnd, KeyCheck, Matchup, Memory, Network, Secured, Services, Settings,
     Signal, Terminal, Theme, Window,
 };
 use tokio::{
@@ -101,7 +101,7 @@ impl Player {
             front_end,
         };
         let names = BySeat(["Flor", "Karla"].map(|name| name.parse().ok()));
-        let command = Draft { players: names, ..Draft::new(Activity::Local) };
+        let command = Activity::Play(Matchup::Local { names, first_move: FirstMove::Fixed });
         let services = Services { network: Arc::new(Offline), memory: Arc::new(Offline) };
         let ui = tokio::spawn(tictactoe_ui::run(terminal, Some(command), services));
         let side = NonZeroU16::new(150).unwrap();

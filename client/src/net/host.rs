@@ -12,7 +12,7 @@ use tictactoe_protocol::{
     text::{InviteCode, Name},
     tls::Fingerprint,
 };
-use tictactoe_server::{Config, Server, identity, key_warning, own_addresses};
+use tictactoe_server::{Config, Server, identity, own_addresses};
 use tictactoe_ui::{Error, Host, Reach, RelayState};
 use tokio::{
     sync::{oneshot, watch},
@@ -33,8 +33,6 @@ pub(super) async fn start(
     dir: &DataDir,
     owner: Fingerprint,
 ) -> Result<Host, Error> {
-    // Asked first, because a key that is missing is made next.
-    let warning = key_warning(dir);
     let identity = identity(dir)?;
     let key = identity.fingerprint();
     let code = config.via.as_ref().map(|_| InviteCode::random(key));
@@ -69,7 +67,6 @@ pub(super) async fn start(
         reach,
         key,
         ssh_key: server.ssh_fingerprint(),
-        warning,
         wrong_codes: server.wrong_codes(),
         desk: server.desk(),
         stop,

@@ -17,7 +17,7 @@ use tictactoe_protocol::{
     tls::{Connector, Fingerprint, HandshakeError, Identity},
     wire::{HANDSHAKE_TIME, Standing},
 };
-use tictactoe_server::{stored_leaderboard, upgrade_store};
+use tictactoe_server::{key_warning, stored_leaderboard, upgrade_store};
 use tictactoe_ui::{ConnectError, Error, Host, KeyCheck, NearbyGame, Network, Secured};
 use tokio::{sync::watch, time::timeout};
 
@@ -86,6 +86,10 @@ impl Network for Tcp {
 
     fn upgrade_hosted_scores(&self) -> Result<bool, Error> {
         upgrade_store(&self.dir).map_err(|error| Error::Host(error.into()))
+    }
+
+    fn host_key_warning(&self) -> Option<String> {
+        key_warning(&self.dir)
     }
 
     fn host(&self, name: Name, config: Config) -> BoxFuture<'_, Result<Host, Error>> {

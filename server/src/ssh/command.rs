@@ -1,13 +1,13 @@
-//! From what an SSH client asks for to a draft for the ui. Nothing here hosts, dials, or names a file.
+//! From what an SSH client asks for to an activity for the ui. Nothing here hosts, dials, or names a file.
 
 use std::{collections::BTreeMap, fmt::Display};
 
 use clap::{CommandFactory, FromArgMatches, Parser, error::ErrorKind};
 use tictactoe_protocol::{
-    text::{Address, steers},
+    text::{Address, RoomCode, steers},
     tls::Fingerprint,
 };
-use tictactoe_ui::{Activity, Draft, Look, LookFlags, System, command::Command};
+use tictactoe_ui::{Activity, Join, LobbyVisit, Look, LookFlags, System, Target, command::Command};
 
 use crate::{Config, limits::ssh::COMMAND_BYTES};
 
@@ -53,16 +53,12 @@ struct Cli {
 
 /// What to do, and how to show it.
 pub(super) struct Launch {
-    pub(super) draft: Draft,
+    pub(super) activity: Activity,
+    /// The room code that the command gave.
+    pub(super) room: Option<RoomCode>,
     pub(super) look: Look,
     /// The lobby was asked for by name, perhaps for a projector, where no key is ever pressed.
     pub(super) may_idle: bool,
-}
-
-impl Launch {
-    pub(super) const fn is_offline(&self) -> bool {
-        matches!(self.draft.activity, Activity::Local | Activity::Computer)
-    }
 }
 
 /// An exit status, and the text that goes with it.
@@ -76,27 +72,34 @@ pub(super) fn interpret(
     let cli = parse(&client.command).map_err(exit_for)?;
     let may_idle = matches!(cli.command, Some(Command::Lobby { .. }));
     let must_ask_room = config.room.is_some() && config.invite_code().is_none();
-    let mut draft = match cli.command {
-        Some(command) => command.draft().map_err(|problem| exit_for(usage(problem)))?,
-        None if !config.is_host() => Draft::new(Activity::Lobby),
+    let mut activity = match cli.command {
+        Some(command) => command.activity().map_err(|problem| exit_for(usage(problem)))?,
+        None if !config.is_host() => Activity::Lobby(LobbyVisit::default()),
         None if must_ask_room && client.terminal.is_none() => {
             return Err((1, "error: this host is in a room. Add: join --room CODE\n".into()));
         }
-        None => Draft { needs_room: must_ask_room, ..Draft::new(Activity::Join) },
+        None => {
+            let server = Target { needs_room: must_ask_room, ..Target::default() };
+            Join { server, ..Join::default() }.into()
+        }
     };
-    if let Some(code) = config.invite_code() {
-        draft.room = Some(code.clone());
-    }
-    if draft.address.replace(address.clone().into()).is_some() {
-        return Err(exit_for(usage("over SSH you are on the server already, so give no address")));
+    let mut room = None;
+    if let Some(server) = activity.server_mut() {
+        if server.address.replace(address.clone().into()).is_some() {
+            return Err(exit_for(usage(
+                "over SSH you are on the server already, so give no address",
+            )));
+        }
+        room = server.room.take();
+        server.room = config.invite_code().or(room.as_ref()).cloned();
     }
     let variable = |name: &str| match name {
         "TERM" => client.terminal.clone(),
         _ => client.variables.get(name).cloned(),
     };
-    let may_draw = client.terminal.is_some() && !draft.only_prints();
+    let may_draw = client.terminal.is_some() && !activity.only_prints();
     let look = Look::choose(cli.look, may_draw, System::Remote, variable);
-    Ok(Launch { draft, look, may_idle })
+    Ok(Launch { activity, room, look, may_idle })
 }
 
 fn parse(command: &[u8]) -> Result<Cli, clap::Error> {

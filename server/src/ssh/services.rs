@@ -15,7 +15,7 @@ use tictactoe_protocol::{
     tls::Fingerprint,
     wire::{HANDSHAKE_TIME, Opening},
 };
-use tictactoe_ui::{ConnectError, Error, KeyCheck, Memory, Network, Secured, Settings};
+use tictactoe_ui::{ConnectError, Error, KeyCheck, Memory, Network, Secured, Settings, Venue};
 use tokio::{
     io::{DuplexStream, duplex},
     sync::{OwnedSemaphorePermit, Semaphore, watch},
@@ -250,8 +250,20 @@ impl Network for Player {
         Ok(self.key)
     }
 
-    fn is_unranked(&self) -> bool {
-        self.key.is_guest() && !self.context.config.is_host()
+    fn venue(&self) -> Venue {
+        let config = &self.context.config;
+        if config.tournament.is_some() {
+            Venue::Tournament
+        } else if !self.key.is_guest() {
+            Venue::Other
+        } else if config.is_host() {
+            // Someone who has yet to give a room's code is not told whose room it is.
+            let may_know = self.is_admitted.load(Ordering::Relaxed);
+            let waiting = self.context.waiting_host.borrow().clone().filter(|_| may_know);
+            Venue::HostAsGuest { waiting }
+        } else {
+            Venue::Unranked
+        }
     }
 
     /// An SSH key is public, so the server's secret goes into this.

@@ -5,7 +5,7 @@ use std::{future::pending, panic::AssertUnwindSafe, pin::pin, sync::Arc, time::D
 use futures_util::FutureExt;
 use russh::server::Handle;
 use tictactoe_protocol::wire::{HANDSHAKE_TIME, Opening, Rejection};
-use tictactoe_ui::{Error, FrontEnd, Look, Services, Signal, Terminal, Venue};
+use tictactoe_ui::{Error, FrontEnd, Look, Services, Signal, Terminal};
 use tokio::{
     sync::{mpsc, watch},
     time::{Instant, sleep, timeout},
@@ -63,7 +63,7 @@ impl Session {
     /// Returns the last words and the exit status, unless the client has gone.
     pub(super) async fn run(&self, request: Request) -> Option<Exit> {
         let Request { client, launch, terminal, mut interruptions } = request;
-        let mut launch = match launch {
+        let launch = match launch {
             Ok(launch) => launch,
             Err(exit) => return Some(exit),
         };
@@ -72,16 +72,11 @@ impl Session {
             matches!(launch.look, Look::Screen(_)).then(|| self.context.screens.subscribe());
         let link = Link::new(self.handle.clone(), terminal.typed_at.clone());
         let player = Player::new(self.id, self.origin, &client, &self.context, link).await;
-        let may_visit = match self.admit(&player, &launch).await {
-            Ok(may_visit) => may_visit,
-            Err(reason) => {
-                return Some(
-                    self.refusal(&format!("{reason:?}"), &Error::Rejected(reason).to_string()),
-                );
-            }
-        };
-
-        launch.draft.venue = self.venue(&player, may_visit);
+        if let Err(reason) = self.admit(&player, &launch).await {
+            return Some(
+                self.refusal(&format!("{reason:?}"), &Error::Rejected(reason).to_string()),
+            );
+        }
 
         let signaller = terminal.signaller.clone();
         let idle = until_idle(terminal.typed_at.clone(), &player.busy);
@@ -119,12 +114,12 @@ impl Session {
         Some(exit)
     }
 
-    /// Returns whether the player is let in even before they have given a room code to the lobby.
-    async fn admit(&self, player: &Player, launch: &Launch) -> Result<bool, Rejection> {
+    /// Lets the player in, unless they have yet to give a room's code.
+    async fn admit(&self, player: &Player, launch: &Launch) -> Result<(), Rejection> {
         let greeter = &self.context.greeter;
         greeter.admission.check_origin(self.origin)?;
         let has_given_code = self.context.config.invite_code().is_some();
-        let may_visit = match &launch.draft.room {
+        let may_visit = match &launch.room {
             _ if has_given_code => true,
             // A wrong code is refused before the player is asked anything.
             room @ Some(_) => {
@@ -137,27 +132,14 @@ impl Session {
         };
         if may_visit {
             player.admit();
-        } else if launch.is_offline() {
+        } else if launch.activity.is_offline() {
             return Err(Rejection::WrongRoom);
         }
         // Online, a full server is for the lobby to report, since the player may have a seat there.
-        if launch.is_offline() && !player.take_place() {
+        if launch.activity.is_offline() && !player.take_place() {
             return Err(Rejection::ServerFull);
         }
-        Ok(may_visit)
-    }
-
-    /// Someone who has yet to give a room's code is not told whose room it is.
-    fn venue(&self, player: &Player, may_visit: bool) -> Venue {
-        let config = &self.context.config;
-        if config.tournament.is_some() {
-            Venue::Tournament
-        } else if config.is_host() && player.key.is_guest() {
-            let waiting = self.context.waiting_host.borrow().clone().filter(|_| may_visit);
-            Venue::HostAsGuest { waiting }
-        } else {
-            Venue::Other
-        }
+        Ok(())
     }
 
     async fn until_host_has_stopped(&self) {
@@ -245,7 +227,7 @@ async fn run_ui(
         front_end,
     };
     let services = Services { network: player.clone(), memory: player.clone() };
-    let ui = Box::pin(tictactoe_ui::run(terminal, Some(launch.draft.clone()), services));
+    let ui = Box::pin(tictactoe_ui::run(terminal, Some(launch.activity.clone()), services));
     if let Ok(status) = AssertUnwindSafe(ui).catch_unwind().await {
         return (status, String::new());
     }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use fastrand::Rng;
 use tictactoe_protocol::{rules::Score, tls::Fingerprint, wire::Terms};
 use tictactoe_server::Config;
-use tictactoe_ui::{Activity, Draft};
+use tictactoe_ui::Join;
 
 use crate::{
     database::Database,
@@ -59,7 +59,7 @@ async fn visit(player: usize, port: &Port, profile: &Arc<Profile>, mut rng: Rng)
     let run = Run { player, ..Run::default() };
     let link = Link::new(run, port.clone(), Traffic::default(), rng.fork());
     tokio::spawn(link.clone().misbehave(Faults::Mild, rng.fork()));
-    let draft = Draft { name: format!("P{player}").parse().ok(), ..Draft::new(Activity::Join) };
+    let join = Join { name: format!("P{player}").parse().ok(), ..Join::default() };
     let lifetime = (rng.u8(..4) == 0).then(|| millis(&mut rng, 10_000));
-    player::play(run, draft, link, Arc::clone(profile), TERMS, lifetime, rng).await
+    player::play(run, join.into(), link, Arc::clone(profile), TERMS, lifetime, rng).await
 }

@@ -7,7 +7,7 @@ use tictactoe_protocol::{
     text::RoomCode,
     wire::{Terms, Wish},
 };
-use tictactoe_ui::{Activity, Draft};
+use tictactoe_ui::{Activity, Join, LobbyVisit, Pick, Target};
 use tokio::time::sleep;
 
 use crate::{
@@ -21,16 +21,19 @@ use crate::{
 
 pub(crate) struct Person {
     run: Run,
-    plan: Draft,
+    plan: Activity,
 }
 
 impl Person {
     pub(crate) fn new(player: usize, room: Option<RoomCode>, rng: &mut Rng) -> Self {
         let name = format!("P{player}").parse().ok();
         let plan = match (rng.u8(..6), room) {
-            (1, None) => Draft { name, wish: Wish::Wait, ..Draft::new(Activity::Join) },
-            (2 | 3, None) => Draft { name, ..Draft::new(Activity::Lobby) },
-            (_, room) => Draft { name, room, ..Draft::new(Activity::Join) },
+            (1, None) => Join { name, pick: Pick::Wish(Wish::Wait), ..Join::default() }.into(),
+            (2 | 3, None) => Activity::Lobby(LobbyVisit { name, ..LobbyVisit::default() }),
+            (_, room) => {
+                let server = Target { room, ..Target::default() };
+                Join { name, server, ..Join::default() }.into()
+            }
         };
         Self { run: Run { player, is_second: false, is_ssh: rng.u8(..3) == 0 }, plan }
     }

@@ -4,7 +4,7 @@ use std::{pin::pin, sync::Arc, time::Duration};
 
 use fastrand::Rng;
 use tictactoe_protocol::wire::Terms;
-use tictactoe_ui::{Activity, Draft, FrontEnd, Services, Terminal};
+use tictactoe_ui::{Activity, FrontEnd, Services, Terminal};
 use tokio::{
     io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream, Lines, duplex},
     sync::mpsc,
@@ -34,7 +34,7 @@ pub(crate) struct Client {
 }
 
 impl Client {
-    pub(crate) fn start(plan: Draft, link: Link, profile: Arc<Profile>) -> Self {
+    pub(crate) fn start(plan: Activity, link: Link, profile: Arc<Profile>) -> Self {
         let [(keyboard, input), (screen, output), (complaints, errors)] =
             [(); 3].map(|()| duplex(1 << 16));
         let terminal = Terminal {
@@ -58,14 +58,14 @@ impl Client {
 /// Plays one match at most. After `lifetime`, the client is killed.
 pub(crate) async fn play(
     run: Run,
-    plan: Draft,
+    plan: Activity,
     link: Link,
     profile: Arc<Profile>,
     terms: Terms,
     lifetime: Option<Duration>,
     mut rng: Rng,
 ) -> Transcript {
-    let is_in_lobby = plan.activity == Activity::Lobby;
+    let is_in_lobby = matches!(plan, Activity::Lobby(_));
     let Client { mut keyboard, mut lines, errors: mut complaints, task: client } =
         Client::start(plan, link.clone(), profile.clone());
     let mut transcript = Transcript::new(run);

@@ -1,8 +1,11 @@
-//! The commands that an installed player and an SSH player both have, and the draft that each makes.
+//! The commands that an installed player and an SSH player both have, and the flags of a server.
+
+use std::{ffi::OsStr, fmt::Display, marker::PhantomData, str::FromStr};
 
 use clap::{
-    Args, Subcommand,
+    Arg, Args, Subcommand,
     builder::{PossibleValuesParser, RangedI64ValueParser, TypedValueParser},
+    error::ErrorKind,
 };
 use tictactoe_protocol::{
     config::Config,
@@ -11,8 +14,7 @@ use tictactoe_protocol::{
     wire::{Terms, Wish},
 };
 
-use super::draft::{Activity, Draft};
-pub use super::unechoed::unechoed;
+use super::{Activity, Join, LobbyVisit, Matchup, Pick, ScoresQuery, Target};
 use crate::solver::Level;
 
 #[derive(Debug, Subcommand)]
@@ -20,11 +22,11 @@ pub enum Command {
     /// Play whoever waits on a server
     Join {
         #[command(flatten)]
-        server: Server,
+        server: ServerArg,
         #[command(flatten)]
-        player: Player,
+        player: NameFlag,
         #[command(flatten)]
-        room: Room,
+        room: RoomFlag,
         /// Take nobody's open seat, and wait in the lobby's list
         #[arg(long, conflicts_with_all = ["room", "id"])]
         wait: bool,
@@ -35,9 +37,9 @@ pub enum Command {
     /// See who waits and who plays on a server, and play or watch them
     Lobby {
         #[command(flatten)]
-        server: Server,
+        server: ServerArg,
         #[command(flatten)]
-        player: Player,
+        player: NameFlag,
         /// Print the list once as JSON, for programs
         #[arg(long)]
         json: bool,
@@ -48,12 +50,12 @@ pub enum Command {
         #[arg(long = "name", value_name = "NAME", value_parser = unechoed::<Name>())]
         names: Vec<Name>,
         #[command(flatten)]
-        offline: Offline,
+        offline: FirstMoveFlag,
     },
     /// Play against the computer
     Computer {
         #[command(flatten)]
-        player: Player,
+        player: NameFlag,
         /// How well the computer plays
         #[arg(long, value_enum, default_value_t, ignore_case = true)]
         level: Level,
@@ -61,14 +63,14 @@ pub enum Command {
         #[arg(long, value_name = "N")]
         seed: Option<u64>,
         #[command(flatten)]
-        offline: Offline,
+        offline: FirstMoveFlag,
     },
     /// Watch the newest public match, or a room's
     Watch {
         #[command(flatten)]
-        server: Server,
+        server: ServerArg,
         #[command(flatten)]
-        room: Room,
+        room: RoomFlag,
         /// Watch the match that has this id in `lobby --json`
         #[arg(long = "match", value_name = "ID")]
         id: Option<u64>,
@@ -76,7 +78,7 @@ pub enum Command {
     /// Print a server's leaderboard
     Scores {
         #[command(flatten)]
-        server: Server,
+        server: ServerArg,
         /// How many players to show
         #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
         top: u32,
@@ -87,28 +89,28 @@ pub enum Command {
 }
 
 #[derive(Debug, Args)]
-pub struct Room {
+pub struct RoomFlag {
     /// A private room, for those who give the same code [default: the public queue]
     #[arg(long, value_name = "CODE", value_parser = unechoed::<RoomCode>())]
     pub room: Option<RoomCode>,
 }
 
 #[derive(Debug, Args)]
-pub struct Offline {
+pub struct FirstMoveFlag {
     /// Whether the players take turns to open a round, or player 1 always does
     #[arg(long, value_name = "RULE", default_value = "fixed", value_parser = first_move())]
     first_move: FirstMove,
 }
 
 #[derive(Debug, Args)]
-pub struct Player {
+pub struct NameFlag {
     /// Your name, 1 to 20 characters [default: asked once, then remembered]
     #[arg(long, value_parser = unechoed::<Name>())]
     pub name: Option<Name>,
 }
 
 #[derive(Debug, Args)]
-pub struct Server {
+pub struct ServerArg {
     /// A host name, IPv4 or IPv6 address, with or without a port, or CODE@HOST:PORT from a host's line
     /// [default: this machine]
     #[arg(value_parser = unechoed::<Destination>())]
@@ -158,49 +160,41 @@ fn first_move() -> impl TypedValueParser<Value = FirstMove> {
     PossibleValuesParser::new(FirstMove::NAMES).try_map(|name| name.parse::<FirstMove>())
 }
 
+impl ServerArg {
+    fn target(self, room: Option<RoomCode>) -> Target {
+        Target { address: self.address, room, needs_room: false }
+    }
+}
+
 impl Command {
     /// Fails on the bad usage that clap cannot check.
-    pub fn draft(self) -> Result<Draft, TooManyNames> {
+    pub fn activity(self) -> Result<Activity, TooManyNames> {
         Ok(match self {
-            Self::Join { server, player, room, wait, id } => Draft {
-                name: player.name,
-                address: server.address,
-                room: room.room,
-                wish: match id {
-                    Some(id) => Wish::Seat(id),
-                    None if wait => Wish::Wait,
-                    None => Wish::Anyone,
-                },
-                ..Draft::new(Activity::Join)
-            },
-            Self::Lobby { server, player, json } => Draft {
-                name: player.name,
-                address: server.address,
-                json,
-                ..Draft::new(Activity::Lobby)
-            },
-            Self::Watch { server, room, id } => Draft {
-                address: server.address,
-                room: room.room,
-                match_id: id,
-                ..Draft::new(Activity::Watch)
-            },
+            Self::Join { server, player, room, wait, id } => {
+                let wish = id.map_or(if wait { Wish::Wait } else { Wish::Anyone }, Wish::Seat);
+                let server = server.target(room.room);
+                Join { name: player.name, server, pick: Pick::Wish(wish) }.into()
+            }
+            Self::Lobby { server, player, json } => {
+                Activity::Lobby(LobbyVisit { server: server.target(None), name: player.name, json })
+            }
+            Self::Watch { server, room, id } => {
+                Activity::Play(Matchup::Watch { server: server.target(room.room), id })
+            }
             Self::Scores { server, top, json } => {
-                Draft { address: server.address, top, json, ..Draft::new(Activity::Scores) }
+                Activity::Scores(ScoresQuery { server: server.target(None), top, json })
             }
             Self::Local { names, .. } if names.len() > 2 => return Err(TooManyNames),
-            Self::Local { names, offline } => Draft {
-                players: BySeat([names.first().cloned(), names.get(1).cloned()]),
+            Self::Local { names, offline } => Activity::Play(Matchup::Local {
+                names: BySeat([names.first().cloned(), names.get(1).cloned()]),
                 first_move: offline.first_move,
-                ..Draft::new(Activity::Local)
-            },
-            Self::Computer { player, level, seed, offline } => Draft {
+            }),
+            Self::Computer { player, level, seed, offline } => Activity::Play(Matchup::Computer {
                 name: player.name,
                 level,
                 seed,
                 first_move: offline.first_move,
-                ..Draft::new(Activity::Computer)
-            },
+            }),
         })
     }
 }
@@ -209,3 +203,31 @@ impl Command {
 #[derive(Debug, thiserror::Error)]
 #[error("give --name at most twice")]
 pub struct TooManyNames;
+
+/// A parser for freely typed values. Unlike clap's own it does not repeat a refused value, which
+/// may have been refused for its control characters.
+pub fn unechoed<T: FromStr<Err: Display> + Clone + Send + Sync + 'static>()
+-> impl TypedValueParser<Value = T> {
+    Unechoed(PhantomData)
+}
+
+#[derive(Clone)]
+struct Unechoed<T>(PhantomData<T>);
+
+impl<T: FromStr<Err: Display> + Clone + Send + Sync + 'static> TypedValueParser for Unechoed<T> {
+    type Value = T;
+
+    fn parse_ref(
+        &self,
+        command: &clap::Command,
+        arg: Option<&Arg>,
+        value: &OsStr,
+    ) -> Result<T, clap::Error> {
+        let refuse = |reason: &dyn Display| {
+            let arg = arg.map(Arg::to_string).unwrap_or_default();
+            command.clone().error(ErrorKind::InvalidValue, format!("invalid '{arg}': {reason}"))
+        };
+        let text = value.to_str().ok_or_else(|| refuse(&"it is not UTF-8"))?;
+        text.parse().map_err(|error| refuse(&error))
+    }
+}

@@ -9,7 +9,7 @@ use tictactoe_protocol::{
     text::{DestinationError, RelayAddressError, TextError},
 };
 
-use super::draft::Draft;
+use super::activity::{Activity, Join, Matchup};
 use crate::{
     online::read_pasted,
     platform::{Choices, Settings, half_width},
@@ -130,46 +130,63 @@ impl Field {
         }
     }
 
-    /// Puts an answer into the draft.
-    pub(super) fn apply(self, answer: &str, draft: &mut Draft) -> Result<(), BadAnswer> {
+    /// Puts an answer into the activity that asked for it.
+    pub(super) fn apply(self, answer: &str, activity: &mut Activity) -> Result<(), BadAnswer> {
         if answer.contains(char::REPLACEMENT_CHARACTER) && self.options().is_empty() {
             return Err(BadAnswer::NotUtf8);
         }
-        match self {
-            Self::Name => draft.name = Some(answer.parse()?),
-            Self::Player(seat) => draft.players[seat] = Some(answer.parse()?),
+        match (self, activity) {
+            (Self::Name, activity) => activity.set_name(Some(answer.parse()?)),
             // People paste the whole command that the host was shown, which may name a room too.
-            Self::Address => {
+            (Self::Address, Activity::Play(Matchup::Join(Join { server, .. }))) => {
                 let (address, room) = read_pasted(answer);
-                draft.address = optional(&address)?;
-                draft.room = optional(&room)?;
+                server.address = optional(&address)?;
+                server.room = optional(&room)?;
             }
-            Self::RequiredRoom => draft.room = Some(answer.parse()?),
-            Self::OwnRoom => draft.host.room = optional(answer)?,
-            // At a plain prompt, an empty line takes the remembered relay, so a word must decline it.
-            Self::Relay
-                if answer.trim().is_empty() || answer.trim().eq_ignore_ascii_case(Self::NONE) =>
-            {
-                draft.host = Config { room: draft.host.room.take(), ..Config::for_host(None) };
+            (Self::RequiredRoom, activity) => {
+                if let Some(server) = activity.server_mut() {
+                    server.room = Some(answer.parse()?);
+                }
             }
-            Self::Relay if draft.host.room.is_some() => return Err(BadAnswer::RoomAndRelay),
-            Self::Relay => draft.host = Config::for_host(Some(answer.parse()?)),
-            Self::TournamentRelay => draft.host.via = optional(answer)?,
-            Self::Minutes => {
-                let minutes =
-                    answer.trim().chars().map(half_width).collect::<String>().parse().ok();
-                let minutes = minutes.filter(|minutes| (1..=Config::MAX_MINUTES).contains(minutes));
-                draft.host.tournament =
-                    Some(Duration::from_mins(minutes.ok_or(BadAnswer::Minutes)?));
+            (Self::Player(seat), Activity::Play(Matchup::Local { names, .. })) => {
+                names[seat] = Some(answer.parse()?);
             }
-            Self::Level => {
-                let level = <Level as ValueEnum>::from_str(answer, true);
-                draft.level = level.map_err(|_| BadAnswer::NotAnOption(self))?;
+            (Self::OwnRoom, Activity::Play(Matchup::Host { config, .. })) => {
+                config.room = optional(answer)?;
             }
-            Self::FirstMove => {
+            (Self::Relay, Activity::Play(Matchup::Host { config, .. })) => {
+                // At a plain prompt, an empty line takes the remembered relay, so a word must decline it.
+                let is_declined = answer.trim().eq_ignore_ascii_case(Self::NONE);
+                let via = if is_declined { None } else { optional(answer)? };
+                if via.is_some() && config.room.is_some() {
+                    return Err(BadAnswer::RoomAndRelay);
+                }
+                **config = Config { room: config.room.take(), ..Config::for_host(via) };
+            }
+            (Self::TournamentRelay, Activity::Organise { config, .. }) => {
+                config.via = optional(answer)?;
+            }
+            (Self::Minutes, Activity::Organise { config, .. }) => {
+                let digits: String = answer.trim().chars().map(half_width).collect();
+                let minutes @ 1..=Config::MAX_MINUTES = digits.parse().unwrap_or(0) else {
+                    return Err(BadAnswer::Minutes);
+                };
+                config.tournament = Some(Duration::from_mins(minutes));
+            }
+            (Self::Level, Activity::Play(Matchup::Computer { level, .. })) => {
+                let chosen = <Level as ValueEnum>::from_str(answer, true);
+                *level = chosen.map_err(|_| BadAnswer::NotAnOption(self))?;
+            }
+            (
+                Self::FirstMove,
+                Activity::Play(
+                    Matchup::Local { first_move, .. } | Matchup::Computer { first_move, .. },
+                ),
+            ) => {
                 let opener = OPENERS.iter().find(|(label, _)| label.eq_ignore_ascii_case(answer));
-                draft.first_move = opener.ok_or(BadAnswer::NotAnOption(self))?.1;
+                *first_move = opener.ok_or(BadAnswer::NotAnOption(self))?.1;
             }
+            _ => {}
         }
         Ok(())
     }

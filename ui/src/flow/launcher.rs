@@ -1,15 +1,15 @@
-//! From a plan to a game.
+//! From a matchup to its games.
 
 use std::{future::pending, time::Duration};
 
 use futures_util::future::OptionFuture;
 use tictactoe_protocol::{
-    rules::FirstMove,
-    text::{Destination, Name, RoomCode},
+    rules::{BySeat, FirstMove},
+    text::{Name, RoomCode},
     wire::{Opening, Status, Token, Wish},
 };
 
-use super::plan::MatchPlan;
+use super::activity::{Join, Matchup};
 use crate::{
     error::Error,
     online::{Dialer, HostNews, Hosting, Invitation, Link, LobbyLink, run_match},
@@ -18,63 +18,64 @@ use crate::{
     solver::{Computer, Level},
 };
 
-/// Starts a plan's game, any number of times. For a host, it keeps the server running in between.
+/// Starts a matchup's game, any number of times. For a host, it keeps the server running in between.
 pub(crate) struct Launcher {
-    pub(crate) plan: MatchPlan,
+    pub(crate) matchup: Matchup,
     services: Services,
     hosting: Option<Hosting>,
 }
 
 impl Launcher {
-    pub(crate) async fn open(plan: MatchPlan, services: Services) -> Result<Self, Error> {
+    pub(crate) async fn open(matchup: Matchup, services: Services) -> Result<Self, Error> {
         let mut hosting = None;
-        if let MatchPlan::Host { name, options } = &plan {
-            hosting = Some(Hosting::start(&services, name.clone(), options.clone()).await?);
+        if let Matchup::Host { name, config } = matchup.clone() {
+            hosting = Some(Hosting::start(&services, name.unwrap_or_default(), *config).await?);
         }
-        Ok(Self { plan, services, hosting })
+        Ok(Self { matchup, services, hosting })
     }
 
     /// The computer, if it plays, waits for `pause` before each move.
     pub(crate) fn start_game(&self, pause: Duration) -> Result<Game, Error> {
-        let mut computer_level = None;
-        let game = match self.plan.clone() {
-            MatchPlan::Host { name, .. } => self.online(self.seek(name, Wish::Anyone)?),
-            MatchPlan::Join { name, wish, .. } => self.online(self.seek(name, wish)?),
-            MatchPlan::Watch { room, id, .. } => self.online(Opening::Watch { room, id }),
+        let game = match self.matchup.clone() {
+            Matchup::Host { name, .. } => self.seek(name, Wish::Anyone)?,
+            Matchup::Join(join) => self.seek(join.name, join.pick.wish())?,
+            Matchup::Watch { id, .. } => self.online(Opening::Watch { room: self.room(), id }),
             // A tournament keeps its own score, and knows its entrants by name alone.
-            MatchPlan::Paired { table, .. } => {
+            Matchup::Paired { table, .. } => {
                 let mut game = self.online(Opening::Sit { token: table.token, id: table.id });
                 game.session.is_in_tournament = true;
                 return Ok(game);
             }
-            MatchPlan::Local { names, first_move } => Game::at_one_keyboard(names, first_move),
-            MatchPlan::Computer { name, level, seed, first_move } => {
-                computer_level = Some(level);
-                Game::against_computer(name, Computer::new(level, seed), first_move, pause)
+            Matchup::Local { names, first_move } => {
+                Game::at_one_keyboard(BySeat(names.0.map(Option::unwrap_or_default)), first_move)
+            }
+            Matchup::Computer { name, level, seed, first_move } => {
+                let computer = Computer::new(level, seed);
+                Game::against_computer(name.unwrap_or_default(), computer, first_move, pause)
             }
         };
-        Ok(game.recorded_by(Recorder::new(self.services.clone(), computer_level)))
+        Ok(game.recorded_by(Recorder::new(self.services.clone(), self.level())))
     }
 
     /// A game against the computer that is not recorded, for a player who waits for an opponent.
     pub(crate) fn start_practice(&self, pause: Duration) -> Option<Game> {
-        let (MatchPlan::Host { name, .. } | MatchPlan::Join { name, .. }) = &self.plan else {
+        let (Matchup::Host { name, .. } | Matchup::Join(Join { name, .. })) = &self.matchup else {
             return None;
         };
         let computer = Computer::new(Level::default(), None);
-        Some(Game::against_computer(name.clone(), computer, FirstMove::Alternate, pause))
+        Some(Game::against_computer(name.clone()?, computer, FirstMove::Alternate, pause))
     }
 
-    fn seek(&self, name: Name, wish: Wish) -> Result<Opening, Error> {
-        let token = Token::random().map_err(Error::System)?;
-        Ok(Opening::Seek { name, room: self.room(), token, wish })
+    fn seek(&self, name: Option<Name>, wish: Wish) -> Result<Game, Error> {
+        let (name, token) = (name.unwrap_or_default(), Token::random().map_err(Error::System)?);
+        Ok(self.online(Opening::Seek { name, room: self.room(), token, wish }))
     }
 
     fn online(&self, opening: Opening) -> Game {
         let link = Link::new(self.dialer(), opening);
         // A host takes a seat only once there is a line to send.
         let opened = OptionFuture::from(self.host().map(Host::opened));
-        Game::start(self.plan.mode(), |mut channels| async move {
+        Game::start(self.matchup.mode(), |mut channels| async move {
             match channels.unless_left(opened).await {
                 Some(Some(Err(error))) => channels.report(Event::Failed(error)).await,
                 Some(_) => run_match(link, channels).await,
@@ -83,28 +84,31 @@ impl Launcher {
         })
     }
 
-    fn room(&self) -> Option<RoomCode> {
-        self.host().map_or(self.plan.room(), |host| host.config.room.as_ref()).cloned()
+    /// The computer's level, if the computer is the opponent.
+    pub(crate) const fn level(&self) -> Option<Level> {
+        let Matchup::Computer { level, .. } = self.matchup else { return None };
+        Some(level)
     }
 
-    /// Follows the lobby of an online plan's server, or the plan's room in it.
+    /// A host with a relay has made up a room of its own.
+    fn room(&self) -> Option<RoomCode> {
+        self.host().map_or(self.matchup.room(), |host| host.config.room.clone())
+    }
+
+    /// Follows the lobby of an online match's server, or the match's room in it.
     pub(crate) fn follow_lobby(&self) -> LobbyLink {
         LobbyLink::start(self.dialer(), self.room())
     }
 
     fn dialer(&self) -> Dialer {
-        let services = self.services.clone();
         if let Some(host) = self.host() {
-            return Dialer::to_host(services, host);
+            return Dialer::to_host(self.services.clone(), host);
         }
-        let server = match &self.plan {
-            MatchPlan::Join { server, .. } | MatchPlan::Watch { server, .. } => server.clone(),
-            MatchPlan::Paired { server, table } => {
-                return Dialer::new(services, server.clone()).with_key(table.server_key);
-            }
-            _ => Destination::default(),
-        };
-        Dialer::new(services, server)
+        let dialer = self.matchup.server().cloned().unwrap_or_default().dialer(&self.services);
+        match self.matchup {
+            Matchup::Paired { table, .. } => dialer.with_key(table.server_key),
+            _ => dialer,
+        }
     }
 
     /// What a friend must type now: for a host, or for a player in a room of a server that has
@@ -113,19 +117,14 @@ impl Launcher {
         if let Some(host) = self.host() {
             return Some(Invitation::to_host(host));
         }
-        let MatchPlan::Join { server, room: Some(room), .. } = &self.plan else { return None };
         let status = status.filter(|status| !status.is_host)?;
-        let mut invitation = Invitation::to_server(server.address.clone(), Some(room.clone()));
+        let address = self.matchup.server()?.destination().address;
+        let mut invitation = Invitation::to_server(address, Some(self.room()?));
         invitation.has_ssh = status.has_ssh;
         Some(invitation)
     }
 
-    /// What a host should know of their server's key before a friend comes.
-    pub(crate) fn key_warning(&self) -> Option<&str> {
-        self.host()?.warning.as_deref()
-    }
-
-    /// Waits for news of a host's server. Cancelling the wait loses nothing.
+    /// Waits for news of a host's server. Cancel safe.
     pub(crate) async fn next_news(&mut self) -> HostNews {
         match &mut self.hosting {
             Some(hosting) => hosting.next_news().await,

@@ -1,28 +1,49 @@
 //! The menu's entries, and their words.
 
-use tictactoe_protocol::files::FileError;
+use tictactoe_protocol::{config::Config, files::FileError};
 
-use super::draft::Activity;
+use super::activity::{Activity, Join, Matchup, Pick};
 use crate::platform::{Choices, Memory};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum MenuEntry {
-    Open(Activity),
+    Host,
+    /// Leads to all that a server has, by way of its lobby.
+    Join,
+    Computer,
+    Local,
+    Tournament,
+    Record,
     /// Turns screen reader mode on or off.
     ScreenReader,
 }
 
 impl MenuEntry {
-    /// In the order of the menu. `Join` leads to all that a server has, by way of its lobby.
     pub(crate) const ALL: [Self; 7] = [
-        Self::Open(Activity::Host),
-        Self::Open(Activity::Join),
-        Self::Open(Activity::Computer),
-        Self::Open(Activity::Local),
-        Self::Open(Activity::Tournament),
-        Self::Open(Activity::Record),
+        Self::Host,
+        Self::Join,
+        Self::Computer,
+        Self::Local,
+        Self::Tournament,
+        Self::Record,
         Self::ScreenReader,
     ];
+
+    pub(super) fn activity(self) -> Option<Activity> {
+        Some(match self {
+            Self::Host => {
+                Activity::Play(Matchup::Host { name: None, config: Config::for_host(None).into() })
+            }
+            Self::Join => Join { pick: Pick::InLobby, ..Join::default() }.into(),
+            Self::Computer => Activity::Play(Matchup::computer(None)),
+            Self::Local => Activity::Play(Matchup::local()),
+            Self::Tournament => {
+                Activity::Organise { name: None, config: Config::for_tournament().into() }
+            }
+            Self::Record => Activity::Record { json: false },
+            Self::ScreenReader => return None,
+        })
+    }
 
     pub(crate) const fn title(self) -> &'static str {
         self.words().0
@@ -32,20 +53,15 @@ impl MenuEntry {
         self.words().1
     }
 
-    const fn words(self) -> (&'static str, &'static str) {
-        let Self::Open(activity) = self else {
-            return ("Screen reader", "turn words-only mode on or off");
-        };
-        match activity {
-            Activity::Host => ("Host a match", "invite a friend, near or far"),
-            Activity::Tournament => ("Run a tournament", "for a class, an office or a family"),
-            Activity::Join => ("Join a match", "on a friend's machine or a server"),
-            Activity::Local => ("One keyboard", "two people take turns here"),
-            Activity::Computer => ("Play the computer", "at four levels, up to perfect"),
-            Activity::Watch => ("Watch a match", "follow two others as they play"),
-            Activity::Scores => ("Leaderboard", "a server's all-time scores"),
-            Activity::Lobby => ("Lobby", "who waits and plays on a server"),
-            Activity::Record => ("Your record", "your score against each opponent"),
+    pub(super) const fn words(self) -> (&'static str, &'static str) {
+        match self {
+            Self::Host => ("Host a match", "invite a friend, near or far"),
+            Self::Join => ("Join a match", "on a friend's machine or a server"),
+            Self::Computer => ("Play the computer", "at four levels, up to perfect"),
+            Self::Local => ("One keyboard", "two people take turns here"),
+            Self::Tournament => ("Run a tournament", "for a class, an office or a family"),
+            Self::Record => ("Your record", "your score against each opponent"),
+            Self::ScreenReader => ("Screen reader", "turn words-only mode on or off"),
         }
     }
 

@@ -1,21 +1,19 @@
 //! Commands, questions, and what follows what.
 //!
-//! A `command` or an entry of the `menu` makes a `draft`, `setup` asks for its blanks, and the
-//! result is a `plan`. The `launcher` starts the plans that are matches, and the `organiser` runs a
-//! tournament. [`Flow`] leads from each step to the next, so the two front ends decide nothing but
-//! how a step looks.
+//! A `command`, an entry of the `menu` or a choice in a `lobby` makes an `activity`, and `setup` asks
+//! for what that lacks. The `launcher` starts a match, and the `organiser` runs a tournament.
+//! [`Flow`] leads from each step to the next, so the two front ends decide only how a step looks.
 
+mod activity;
 pub mod command;
-mod draft;
 mod field;
 mod launcher;
+mod lobby;
 mod menu;
 mod organiser;
-mod plan;
 mod setup;
 #[cfg(test)]
 mod tests;
-mod unechoed;
 
 use std::mem;
 
@@ -24,36 +22,36 @@ use tictactoe_protocol::{
     wire::{Rejection, Wish},
 };
 
-pub(crate) use draft::LobbyChoice;
-pub use draft::{Activity, Draft, Venue};
+pub use activity::{Activity, Join, Matchup, Pick, ScoresQuery, Target};
 pub(crate) use field::Field;
 pub(crate) use launcher::Launcher;
+pub use lobby::LobbyVisit;
+pub(crate) use lobby::{LobbyChoice, LobbyKey};
 pub(crate) use menu::{MenuEntry, remember_screen_reader, screen_reader_question};
 pub(crate) use organiser::{Organiser, OrganiserNews, closing_lines};
-pub(crate) use plan::{EntryPlan, LobbyPlan, MatchPlan, Plan, ScoresPlan};
-use setup::NotRemembered;
 pub(crate) use setup::{Prompt, Setup};
 
 use crate::{
     error::{ChangedKey, ConnectError, Error},
     online::{Listing, Search},
-    platform::{NearbyGame, Services, Settings},
+    platform::{NearbyGame, Services, Settings, Venue},
     play::{Mode, Notice, Session},
 };
 
 /// What a front end is to do next, and in brackets how it tells the flow the outcome.
-#[expect(clippy::large_enum_variant, reason = "there is only one step at a time")]
 pub(crate) enum Step {
-    /// Show the menu, to which the player may be returning from an activity. (`open`, `pick`)
-    Menu(Option<Activity>),
+    /// Show the menu, at the entry from which the player returns. (`open`, `pick`)
+    Menu(Option<MenuEntry>),
     /// Offer nearby games in place of a `join` that found nobody on this machine. (`pick`, `finish`)
     Nearby(Search),
     /// Ask the setup's questions, perhaps again because of an error. (`submit`, `finish`)
     Ask(Setup, Option<Error>),
-    /// Carry out a plan. (`finish`, and in a lobby `arrive` and `choose`)
-    Start(Plan, Option<NotRemembered>),
+    /// Show the warnings, and carry out the activity. (`finish`, and in a lobby `arrive` and `choose`)
+    Start(Activity, Vec<String>),
+    /// Enter the tournament that a join has met. (`finish`)
+    Enter(Join),
     /// Show the lobby again, with the error that ended what was chosen there. (`finish`, `choose`)
-    ReturnToLobby(LobbyPlan, Error),
+    ReturnToLobby(LobbyVisit, Error),
     /// Ask whether to trust a server's new key. (`trust`)
     Trust(Box<ChangedKey>),
     Exit(Result<(), Error>),
@@ -70,125 +68,162 @@ pub(crate) enum Audience {
     Person,
 }
 
-/// Where the player ends up when an activity is over, unless it was chosen in a lobby.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Home {
-    Menu,
-    Exit,
-}
-
 /// Where a player who leaves an activity wants to go.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Leave {
-    /// To the lobby that they came from, or else home.
+    /// To the place that they came from.
     Back,
     Quit,
+}
+
+/// Somewhere that the player is, or will come back to.
+enum Place {
+    /// With the entry that was opened last.
+    Menu(Option<MenuEntry>),
+    /// The nearby games, which stand in for this join.
+    Nearby(Join),
+    /// An activity, from its first question to its end.
+    Activity(Setup),
+    /// An activity that has led to a lobby, where others are chosen.
+    Lobby(Setup),
 }
 
 /// One player's way through the program, from the command line to the exit.
 pub(crate) struct Flow {
     pub(crate) services: Services,
     audience: Audience,
-    home: Home,
-    /// How the open activity was set up.
-    current: Option<Setup>,
-    /// The lobby in which the open activity was chosen.
-    lobby: Option<Setup>,
-    /// The `join` that nearby games stand in for.
-    refused: Option<Draft>,
+    /// The last is where the player is. Going back from the first ends the program.
+    places: Vec<Place>,
+    /// Where the player goes once their match has sent its final score.
     leaving: Option<Leave>,
-    /// Whether the next lobby to answer is one that a join may pass through.
-    is_arriving: bool,
-    /// Whether the match that starts next stands in for a seat that has gone.
-    has_lost_race: bool,
-    /// Whether a guest has yet to be told that their rounds stay off the leaderboard.
-    owes_guest_note: bool,
+    /// What the player is to be told as their next match starts.
+    notices: Vec<Notice>,
     /// Whether other players' phrases are left out. That lasts from match to match.
     pub(crate) is_muted: bool,
 }
 
 impl Flow {
-    pub(crate) const fn new(services: Services, audience: Audience, home: Home) -> Self {
-        Self {
-            services,
-            audience,
-            home,
-            current: None,
-            lobby: None,
-            refused: None,
-            leaving: None,
-            is_arriving: false,
-            has_lost_race: false,
-            owes_guest_note: true,
-            is_muted: false,
-        }
+    /// A flow that ends with its first activity.
+    pub(crate) fn new(services: Services, audience: Audience) -> Self {
+        let is_unranked = services.network.venue() == Venue::Unranked;
+        let notices = Vec::from_iter(is_unranked.then_some(Notice::Unranked));
+        Self { services, audience, places: vec![], leaving: None, notices, is_muted: false }
+    }
+
+    /// A flow that returns to the menu after each activity.
+    pub(crate) fn with_menu(services: Services, audience: Audience) -> Self {
+        Self { places: vec![Place::Menu(None)], ..Self::new(services, audience) }
     }
 
     /// The first step: the command's, or without a command the menu.
-    pub(crate) fn begin(&mut self, command: Option<Draft>) -> Result<Step, Error> {
-        let Some(draft) = command else { return Ok(Step::Menu(None)) };
-        let setup = Setup::from_draft(draft, &self.services, self.is_typed())?;
-        Ok(self.ask(setup))
+    pub(crate) fn begin(&mut self, command: Option<Activity>) -> Result<Step, Error> {
+        let Some(activity) = command else { return Ok(Step::Menu(None)) };
+        let setup = Setup::for_command(activity, &self.services, self.is_typed())?;
+        Ok(self.ask(setup, None))
     }
 
     /// The player has chosen an entry of the menu. After an error they are still at the menu.
-    pub(crate) fn open(&mut self, activity: Activity) -> Result<Step, Error> {
-        let setup = Setup::from_menu(activity, &*self.services.memory, self.is_typed())?;
-        Ok(self.ask(setup))
+    pub(crate) fn open(&mut self, entry: MenuEntry) -> Result<Step, Error> {
+        let Some(activity) = entry.activity() else { return Ok(Step::Menu(Some(entry))) };
+        let setup = Setup::for_menu(activity, &self.services, self.is_typed())?;
+        if let Some(Place::Menu(last)) = self.places.last_mut() {
+            *last = Some(entry);
+        }
+        Ok(self.ask(setup, None))
     }
 
     /// The player has chosen a nearby game. After an error they are still at the list.
     pub(crate) fn pick(&mut self, game: &NearbyGame) -> Result<Step, Error> {
-        let draft = Draft::for_nearby(game, self.refused.as_ref());
-        let setup = Setup::from_draft(draft, &self.services, self.is_typed())?;
-        Ok(self.ask(setup))
+        let refused = match self.places.last_mut() {
+            Some(Place::Nearby(join)) => Some(&*join),
+            Some(Place::Menu(last)) => {
+                *last = Some(MenuEntry::Join);
+                None
+            }
+            _ => None,
+        };
+        let activity = Activity::for_nearby(game, refused);
+        self.begin(Some(activity))
     }
 
-    /// A lobby has sent a list. The menu's join goes on from the first list to a host's match.
+    /// A lobby has sent a list. A join goes on from the first list to a host's match.
     pub(crate) fn arrive(&mut self, listing: &Listing) -> Option<Step> {
-        if !mem::take(&mut self.is_arriving) || !listing.is_host_with_seat() {
-            return None;
+        if let Some(Place::Activity(Setup { activity: join @ Activity::Play(_), .. })) =
+            self.places.last()
+            && listing.is_host_with_seat()
+        {
+            return Some(Step::Start(join.clone(), vec![]));
         }
-        let draft = Draft { may_stay_in_lobby: false, ..self.current.as_ref()?.draft.clone() };
-        Some(Step::Start(draft.plan(), None))
+        self.stay_in_lobby();
+        None
     }
 
     /// The player has made a choice in a lobby. After an error they are still in the lobby.
-    pub(crate) fn choose(&mut self, lobby: &LobbyPlan, choice: LobbyChoice) -> Result<Step, Error> {
-        let draft = Draft::chosen_in(lobby, choice);
-        let setup = Setup::from_lobby(draft, &self.services, self.is_typed())?;
-        self.is_arriving = false;
-        self.lobby = self.current.take();
-        Ok(self.ask(setup))
+    pub(crate) fn choose(
+        &mut self,
+        lobby: &LobbyVisit,
+        choice: LobbyChoice,
+    ) -> Result<Step, Error> {
+        let setup = Setup::for_lobby(lobby.activity(choice), &self.services, self.is_typed())?;
+        self.stay_in_lobby();
+        Ok(self.ask(setup, None))
     }
 
-    fn ask(&mut self, setup: Setup) -> Step {
-        self.current = Some(setup.clone());
-        Step::Ask(setup, None)
+    fn stay_in_lobby(&mut self) {
+        if let Some(setup) = self.end_activity() {
+            self.places.push(Place::Lobby(setup));
+        }
     }
 
     /// Every question has been answered.
-    pub(crate) fn submit(&mut self, setup: Setup) -> Step {
-        let warning = setup.remember(&*self.services.memory).err();
-        self.is_arriving = setup.draft.may_stay_in_lobby;
-        if setup.is_renaming()
-            && let Some(mut lobby) = self.lobby.take()
-        {
-            lobby.draft.name = setup.draft.name;
-            return self.start(lobby, warning);
+    pub(crate) fn submit(&mut self, mut setup: Setup) -> Step {
+        let mut warnings = Vec::new();
+        if let Err(error) = setup.remember(&*self.services.memory) {
+            warnings.push(format!("nothing is remembered for next time: {error}"));
         }
-        self.start(setup, warning)
+        self.end_activity();
+        match &setup.activity {
+            Activity::Play(Matchup::Host { .. }) | Activity::Organise { .. } => {
+                warnings.extend(self.services.network.host_key_warning());
+            }
+            Activity::Lobby(renamed) if setup.is_renaming() => {
+                let name = renamed.name.clone();
+                if let Some(mut lobby) = self.end_activity() {
+                    lobby.activity.set_name(name);
+                    self.places.push(Place::Lobby(lobby));
+                    return self.go_back(warnings);
+                }
+            }
+            _ => {}
+        }
+        self.start(setup, warnings)
     }
 
-    fn start(&mut self, setup: Setup, warning: Option<NotRemembered>) -> Step {
-        let plan = setup.draft.clone().plan();
-        self.current = Some(setup);
-        Step::Start(plan, warning)
+    /// The player has answered whether to trust a new key.
+    pub(crate) fn trust(&mut self, changed: Box<ChangedKey>, is_trusted: bool) -> Step {
+        let trusted = match is_trusted {
+            true => self.services.memory.trust(&changed.address, changed.key).map_err(Error::from),
+            false => Err(Error::ChangedKey(changed)),
+        };
+        match (self.end_activity(), trusted) {
+            (Some(setup), Ok(())) => self.start(setup, vec![]),
+            (Some(setup), Err(error)) => self.give_up(setup, error),
+            (None, outcome) => Step::Exit(outcome),
+        }
     }
 
-    /// Whether the player must be asked before they leave `session`, because that would lose a round.
-    pub(crate) fn must_confirm_leaving(&self, session: &Session) -> bool {
-        self.can_converse() && session.would_forfeit()
+    /// What to ask a player before they leave `session`, if leaving would cost them something.
+    pub(crate) fn leave_question(&self, session: &Session, leave: Leave) -> Option<&'static str> {
+        if self.audience != Audience::Person {
+            None
+        } else if session.would_forfeit() {
+            Some("If you leave now, you lose this round. Leave? (y/n)")
+        } else if leave == Leave::Back && session.has_offline_progress() {
+            // Esc is also how people dismiss things, so it is easily pressed once too often.
+            Some("That ends this match. Leave? (y/n)")
+        } else {
+            None
+        }
     }
 
     /// Notes where the player wants to go. A match first waits for its final score.
@@ -208,103 +243,108 @@ impl Flow {
             return Step::Exit(outcome);
         }
         match outcome {
-            Ok(()) => self.go_back(),
+            Ok(()) => {
+                self.end_activity();
+                self.go_back(vec![])
+            }
             Err(Error::ChangedKey(changed)) if self.can_converse() => Step::Trust(changed),
-            Err(error) => self.try_another_way(&error).unwrap_or_else(|| self.give_up(error)),
+            Err(error) => match self.end_activity() {
+                Some(setup) => self.recover(setup, error),
+                None => Step::Exit(Err(error)),
+            },
         }
     }
 
-    /// A join that has met a tournament enters it. Someone who was choosing from a list, and not
-    /// giving a command, still gets a match.
-    fn try_another_way(&mut self, error: &Error) -> Option<Step> {
-        let draft = self.current.as_ref()?.draft.clone();
-        let was_browsing = draft.may_stay_in_lobby || self.is_from_lobby();
-        let is_open_join = draft.activity == Activity::Join && draft.room.is_none();
+    fn ask(&mut self, setup: Setup, error: Option<Error>) -> Step {
+        self.places.push(Place::Activity(setup.clone()));
+        Step::Ask(setup, error)
+    }
+
+    fn start(&mut self, setup: Setup, warnings: Vec<String>) -> Step {
+        let first = setup.activity.lobby().map_or_else(|| setup.activity.clone(), Activity::Lobby);
+        self.places.push(Place::Activity(setup));
+        Step::Start(first, warnings)
+    }
+
+    /// Takes the open activity off the stack, if there is one.
+    fn end_activity(&mut self) -> Option<Setup> {
+        match self.places.pop()? {
+            Place::Activity(setup) | Place::Lobby(setup) => Some(setup),
+            other => {
+                self.places.push(other);
+                None
+            }
+        }
+    }
+
+    /// The lobby that is on top of the stack, if any.
+    fn lobby(&self) -> Option<LobbyVisit> {
+        let Place::Lobby(setup) = self.places.last()? else { return None };
+        setup.activity.lobby()
+    }
+
+    fn go_back(&self, warnings: Vec<String>) -> Step {
+        match (self.lobby(), self.places.last()) {
+            (Some(lobby), _) => Step::Start(Activity::Lobby(lobby), warnings),
+            (None, Some(&Place::Menu(entry))) => Step::Menu(entry),
+            (None, _) => Step::Exit(Ok(())),
+        }
+    }
+
+    /// Finds another way for a join that has failed. One that has met a tournament enters it, and
+    /// someone who was choosing from a list, and not giving a command, still gets a match.
+    fn recover(&mut self, mut setup: Setup, error: Error) -> Step {
+        let Activity::Play(Matchup::Join(join)) = &mut setup.activity else {
+            return self.give_up(setup, error);
+        };
+        let was_browsing = join.pick == Pick::InLobby || self.lobby().is_some();
         match error {
-            Error::Tournament => Some(Step::Start(Plan::Enter(draft.entry_plan()), None)),
-            Error::Rejected(Rejection::NameTaken) if self.is_typed() => Some(Step::Ask(
-                Setup::for_another_name(draft),
-                Some(Error::Rejected(Rejection::NameTaken)),
-            )),
-            Error::Rejected(Rejection::SeatTaken) if draft.takes_anyone => {
-                let mut setup = self.current.take()?;
-                setup.draft = Draft { wish: Wish::Anyone, takes_anyone: false, ..draft };
-                self.has_lost_race = true;
-                Some(self.start(setup, None))
+            Error::Tournament => {
+                let step = Step::Enter(join.clone());
+                self.places.push(Place::Activity(setup));
+                step
+            }
+            Error::Rejected(Rejection::NameTaken) if self.is_typed() => {
+                self.ask(Setup::for_another_name(setup.activity), Some(error))
+            }
+            Error::Rejected(Rejection::SeatTaken) if matches!(join.pick, Pick::SeatOrAnyone(_)) => {
+                join.pick = Pick::Wish(Wish::Anyone);
+                self.notices.push(Notice::SeatTaken);
+                self.start(setup, vec![])
             }
             Error::Rejected(Rejection::WrongRoom)
-                if was_browsing && is_open_join && self.can_converse() =>
+                if was_browsing && join.server.room.is_none() && self.can_converse() =>
             {
-                let draft = Draft { needs_room: true, may_stay_in_lobby: false, ..draft };
-                let setup = Setup::from_draft(draft, &self.services, self.is_typed()).ok()?;
-                Some(self.ask(setup))
+                join.server.needs_room = true;
+                self.begin(Some(setup.activity)).unwrap_or_else(|error| Step::Exit(Err(error)))
             }
-            _ => None,
+            Error::Connect(_, ConnectError::Refused)
+                if self.places.is_empty()
+                    && join.server.address.is_none()
+                    && join.pick.wish() == Wish::Anyone
+                    && let Some(search) = self.search() =>
+            {
+                self.places.push(Place::Nearby(join.clone()));
+                Step::Nearby(search.in_place_of(error))
+            }
+            _ => self.give_up(setup, error),
         }
     }
 
-    /// What to tell the player as their match starts, or as a plain lobby opens.
-    pub(crate) fn take_notices(&mut self, mode: Mode) -> Vec<Notice> {
-        let mut notices = Vec::new();
-        let is_first_visit = mode == Mode::Online && !self.is_from_lobby();
-        if is_first_visit
-            && self.services.network.is_unranked()
-            && mem::take(&mut self.owes_guest_note)
-        {
-            notices.push(Notice::Unranked);
-        }
-        if mem::take(&mut self.has_lost_race) {
-            notices.push(Notice::SeatTaken);
-        }
-        notices
-    }
-
-    /// The player has answered whether to trust a new key.
-    pub(crate) fn trust(&mut self, changed: Box<ChangedKey>, is_trusted: bool) -> Step {
-        if !is_trusted {
-            return self.give_up(Error::ChangedKey(changed));
-        }
-        if let Err(error) = self.services.memory.trust(&changed.address, changed.key) {
-            return self.give_up(error.into());
-        }
-        match self.current.take() {
-            Some(setup) => self.start(setup, None),
-            None => self.go_back(),
-        }
-    }
-
-    fn go_back(&mut self) -> Step {
-        let from = self.current.take().map(|setup| setup.activity());
-        if let Some(lobby) = self.lobby.take() {
-            return self.start(lobby, None);
-        }
-        match self.home {
-            Home::Menu => Step::Menu(from),
-            Home::Exit => Step::Exit(Ok(())),
-        }
-    }
-
-    fn give_up(&mut self, error: Error) -> Step {
-        if let Some(lobby) = self.lobby.take() {
-            let plan = lobby.draft.lobby_plan();
-            self.current = Some(lobby);
+    /// Shows `error` in the lobby, or else at the menu's questions, or else on the way out.
+    fn give_up(&mut self, mut setup: Setup, error: Error) -> Step {
+        if let Some(lobby) = self.lobby() {
             if !error.ends_the_visit() {
-                return Step::ReturnToLobby(plan, error);
+                return Step::ReturnToLobby(lobby, error);
             }
+            setup = self.end_activity().unwrap_or(setup);
         }
-        let Some(setup) = self.current.clone() else { return Step::Exit(Err(error)) };
-        if self.home == Home::Menu {
-            return Step::Ask(setup, Some(error));
+        if self.has_menu() {
+            return self.ask(setup, Some(error));
         }
-        if found_nobody_here(&setup.draft, &error)
-            && let Some(search) = self.search()
-        {
-            self.current = None;
-            self.refused = Some(setup.draft);
-            return Step::Nearby(search.in_place_of(error));
-        }
-        if let Draft { activity: Activity::Scores | Activity::Lobby, address: None, .. } =
-            setup.draft
+        if let Activity::Scores(ScoresQuery { server, .. })
+        | Activity::Lobby(LobbyVisit { server, .. }) = setup.activity
+            && server.address.is_none()
             && let Error::Connect(here, ConnectError::Refused) = &error
             && let Ok(Settings { address: Some(last), .. }) = self.services.memory.settings()
             && last != *here
@@ -312,6 +352,16 @@ impl Flow {
             return Step::Exit(Err(Error::NothingHere(last)));
         }
         Step::Exit(Err(error))
+    }
+
+    /// What to tell the player as their match starts, or as a plain lobby opens.
+    pub(crate) fn take_notices(&mut self, mode: Mode) -> Vec<Notice> {
+        let mut notices = mem::take(&mut self.notices);
+        // A lobby has said this already, and offline it does not matter.
+        if mode != Mode::Online || self.is_from_lobby() {
+            notices.retain(|&notice| notice != Notice::Unranked);
+        }
+        notices
     }
 
     /// Looks for nearby games, but not for a script: its numbers must not depend on who else is about.
@@ -327,19 +377,20 @@ impl Flow {
 
     /// The name that was made up for the open activity, if the player has chosen none.
     pub(crate) fn neutral_name(&self) -> Option<&Name> {
-        self.current.as_ref()?.neutral_name.as_ref()
+        let Place::Activity(setup) = self.places.last()? else { return None };
+        setup.neutral_name.as_ref()
     }
 
     pub(crate) const fn is_leaving(&self) -> bool {
         self.leaving.is_some()
     }
 
-    pub(crate) const fn is_from_lobby(&self) -> bool {
-        self.lobby.is_some()
+    pub(crate) fn is_from_lobby(&self) -> bool {
+        matches!(self.places[..], [.., Place::Lobby(_), _])
     }
 
-    pub(crate) const fn home(&self) -> Home {
-        self.home
+    pub(crate) fn has_menu(&self) -> bool {
+        matches!(self.places[..], [Place::Menu(_), ..])
     }
 
     fn is_typed(&self) -> bool {
@@ -349,10 +400,4 @@ impl Flow {
     fn can_converse(&self) -> bool {
         self.audience == Audience::Person
     }
-}
-
-/// Whether a bare `join` has found nothing listening on this machine.
-const fn found_nobody_here(draft: &Draft, error: &Error) -> bool {
-    matches!(draft, Draft { activity: Activity::Join, address: None, wish: Wish::Anyone, .. })
-        && matches!(error, Error::Connect(_, ConnectError::Refused))
 }

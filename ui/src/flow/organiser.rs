@@ -45,11 +45,12 @@ impl Organiser {
 
     /// The tournament is announced nearby under `name`.
     pub(crate) async fn open(
-        name: Name,
-        options: Config,
+        name: Option<Name>,
+        config: Config,
         services: &Services,
     ) -> Result<Self, Error> {
-        let mut hosting = Hosting::start(services, name, options).await?;
+        let name = name.or_else(|| "Tournament".parse().ok()).unwrap_or_default();
+        let mut hosting = Hosting::start(services, name, config).await?;
         let desk = hosting.host.desk.take();
         let desk =
             desk.ok_or_else(|| Error::Host("a tournament cannot be run from here".into()))?;
@@ -58,10 +59,6 @@ impl Organiser {
 
     pub(crate) fn invitation(&self) -> Invitation {
         Invitation::to_host(&self.hosting.host)
-    }
-
-    pub(crate) fn key_warning(&self) -> Option<&str> {
-        self.hosting.host.warning.as_deref()
     }
 
     /// Fails if entrants can never come through the relay. Cancelling the wait loses nothing.

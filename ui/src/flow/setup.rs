@@ -1,24 +1,25 @@
-//! Which questions complete a draft. Both front ends ask the same ones, each in its own way.
+//! Which questions complete an activity. Both front ends ask the same ones, each in its own way.
 
 use tictactoe_protocol::{files::FileError, rules::Seat, text::Name};
 
 use super::{
-    draft::{Activity, Draft, Venue},
+    activity::{Activity, Matchup},
     field::{BadAnswer, Field},
     menu::MenuEntry,
 };
 use crate::{
     error::Error,
-    platform::{Choices, Memory, Services, Settings},
+    platform::{Choices, Memory, Services, Settings, Venue},
 };
 
-/// A draft, and the questions about it.
+/// An activity, and the questions about it.
 #[derive(Clone, Debug)]
 pub(crate) struct Setup {
-    pub(super) draft: Draft,
+    pub(crate) activity: Activity,
     pub(crate) prompts: Vec<Prompt>,
     /// The name that was made up for a player who could not be asked.
     pub(super) neutral_name: Option<Name>,
+    venue: Venue,
     /// Whether the settings were looked at, so that a failure to read them is worth a warning.
     has_read_settings: bool,
 }
@@ -31,98 +32,87 @@ pub(crate) struct Prompt {
     pub(crate) is_offer: bool,
 }
 
-/// The answers could not be kept for next time, which does not stop the game.
-#[derive(Debug, thiserror::Error)]
-#[error("nothing is remembered for next time: {0}")]
-pub(crate) struct NotRemembered(#[from] FileError);
-
 impl Setup {
-    const fn new(draft: Draft) -> Self {
-        Self { draft, prompts: Vec::new(), neutral_name: None, has_read_settings: false }
+    const fn new(activity: Activity, venue: Venue) -> Self {
+        Self { activity, prompts: Vec::new(), neutral_name: None, venue, has_read_settings: false }
     }
 
     /// The menu asks everything, and offers what it remembers.
-    pub(super) fn from_menu(
+    pub(super) fn for_menu(
         activity: Activity,
-        memory: &dyn Memory,
+        services: &Services,
         is_typed: bool,
     ) -> Result<Self, Error> {
-        let fields: &[Field] = match activity {
-            Activity::Host => &[Field::Name, Field::OwnRoom],
-            Activity::Tournament => &[Field::Minutes, Field::TournamentRelay],
-            Activity::Join => &[Field::Name, Field::Address],
-            Activity::Scores | Activity::Lobby | Activity::Watch => &[Field::Address],
-            Activity::Local => &[Field::Player(Seat::One), Field::Player(Seat::Two)],
-            Activity::Computer => &[Field::Name, Field::Level],
-            Activity::Record => &[],
+        use Field::*;
+
+        // Only a person gets the last question, since a script's next line is its first move.
+        let (fields, last): (&[_], _) = match activity {
+            Activity::Play(Matchup::Host { .. }) => (&[Name, OwnRoom], Some(Relay)),
+            Activity::Play(Matchup::Join(_)) => (&[Name, Address], None),
+            Activity::Play(Matchup::Computer { .. }) => (&[Name, Level], Some(FirstMove)),
+            Activity::Play(Matchup::Local { .. }) => {
+                (&[Player(Seat::One), Player(Seat::Two)], Some(FirstMove))
+            }
+            Activity::Organise { .. } => (&[Minutes, TournamentRelay], None),
+            _ => (&[], None),
         };
-        let mut setup = Self::new(Draft {
-            may_stay_in_lobby: activity == Activity::Join,
-            ..Draft::new(activity)
-        });
+        let memory = &*services.memory;
+        let mut setup = Self::new(activity, services.network.venue());
         let mut settings = Settings::default();
-        if activity.needs_name() || activity.takes_address() {
+        if fields.contains(&Name) {
             settings = setup.read_settings(memory)?;
         }
         settings.name = settings.name.or_else(|| memory.login_name());
         let choices = memory.choices().unwrap_or_default();
-        for &field in fields {
-            setup.ask(field, field.offer(&settings, &choices));
-        }
-        // A script's next line is its first move.
-        let last = match activity {
-            Activity::Host => Some(Field::Relay),
-            Activity::Local | Activity::Computer => Some(Field::FirstMove),
-            _ => None,
-        };
-        if let Some(field) = last.filter(|_| is_typed) {
+        for field in fields.iter().copied().chain(last.filter(|_| is_typed)) {
             setup.ask(field, field.offer(&settings, &choices));
         }
         Ok(setup)
     }
 
-    /// Anywhere else, only missing names and a needed room code are asked for.
-    pub(super) fn from_draft(
-        draft: Draft,
+    /// A command asks only for missing names, and for a room code that is needed.
+    pub(super) fn for_command(
+        activity: Activity,
         services: &Services,
         is_typed: bool,
     ) -> Result<Self, Error> {
-        let mut setup = Self::new(draft);
-        if setup.activity() == Activity::Local {
-            setup.ask_for_players(&*services.memory, is_typed);
+        let mut setup = Self::new(activity, services.network.venue());
+        if let Activity::Play(Matchup::Local { names, .. }) = setup.activity.clone() {
+            // A script gets no offers, since its empty line must not turn into a name.
+            let choices = services.memory.choices().ok().filter(|_| is_typed).unwrap_or_default();
+            for seat in Seat::ALL.into_iter().filter(|&seat| names[seat].is_none()) {
+                let field = Field::Player(seat);
+                setup.ask(field, field.offer(&Settings::default(), &choices));
+            }
         }
-        if setup.activity().needs_name() && setup.draft.name.is_none() {
+        // A lobby needs no name until the player chooses to play.
+        if matches!(setup.activity, Activity::Play(_))
+            && let Some(None) = setup.activity.name_mut()
+        {
             setup.find_name(services, is_typed)?;
         }
-        if setup.draft.needs_room && setup.draft.room.is_none() {
+        if setup.activity.server_mut().is_some_and(|at| at.needs_room && at.room.is_none()) {
             setup.ask(Field::RequiredRoom, String::new());
         }
         Ok(setup)
     }
 
-    /// Asks for nothing but a new name, as only a tournament does.
-    pub(super) fn for_another_name(draft: Draft) -> Self {
-        let mut setup = Self::new(Draft { venue: Venue::Tournament, ..draft });
-        setup.ask(Field::Name, String::new());
-        setup
-    }
-
     /// A lobby asks as a command does, and for what a command would have as a flag.
-    pub(super) fn from_lobby(
-        draft: Draft,
+    pub(super) fn for_lobby(
+        activity: Activity,
         services: &Services,
         is_typed: bool,
     ) -> Result<Self, Error> {
         let memory = &*services.memory;
-        let mut setup = Self::from_draft(draft, services, is_typed)?;
-        match setup.activity() {
-            Activity::Computer => {
+        let mut setup = Self::for_command(activity, services, is_typed)?;
+        match setup.activity.clone() {
+            Activity::Play(Matchup::Computer { .. }) => {
                 let choices = memory.choices().unwrap_or_default();
                 setup.ask(Field::Level, Field::Level.offer(&Settings::default(), &choices));
             }
-            Activity::Lobby => {
+            Activity::Lobby(lobby) => {
                 let remembered = setup.read_settings(memory)?.name;
-                let name = setup.draft.name.clone().or(remembered).or_else(|| memory.login_name());
+                let name = lobby.name.or(remembered).or_else(|| memory.login_name());
                 setup.ask(Field::Name, name.iter().map(Name::to_string).collect());
             }
             // Whoever has just chosen a room has its code in mind, and will type that first.
@@ -131,26 +121,40 @@ impl Setup {
         Ok(setup)
     }
 
+    /// Asks for nothing but a new name, as only a tournament does.
+    pub(super) fn for_another_name(activity: Activity) -> Self {
+        let mut setup = Self::new(activity, Venue::Tournament);
+        setup.ask(Field::Name, String::new());
+        setup
+    }
+
     /// The form's title, and what the form is for.
     pub(crate) fn words(&self) -> (&'static str, &'static str) {
-        let entry = MenuEntry::Open(self.activity());
-        if self.is_renaming() {
-            ("Change your name", "for your next match, and from then on")
-        } else if self.draft.venue == Venue::Tournament && self.activity() == Activity::Join {
-            ("Enter the tournament", "under a name that everyone will see")
-        } else if self.draft.needs_room && self.activity() == Activity::Join {
-            ("Join a room", "a private match with a friend")
-        } else {
-            (entry.title(), entry.summary())
+        match &self.activity {
+            Activity::Play(Matchup::Join(_)) if self.venue == Venue::Tournament => {
+                ("Enter the tournament", "under a name that everyone will see")
+            }
+            Activity::Play(Matchup::Join(join)) if join.server.needs_room => {
+                ("Join a room", "a private match with a friend")
+            }
+            Activity::Play(Matchup::Host { .. }) => MenuEntry::Host.words(),
+            Activity::Play(Matchup::Computer { .. }) => MenuEntry::Computer.words(),
+            Activity::Play(Matchup::Local { .. }) => MenuEntry::Local.words(),
+            Activity::Play(Matchup::Watch { .. }) => {
+                ("Watch a match", "follow two others as they play")
+            }
+            Activity::Organise { .. } => MenuEntry::Tournament.words(),
+            _ if self.is_renaming() => {
+                ("Change your name", "for your next match, and from then on")
+            }
+            _ => MenuEntry::Join.words(),
         }
     }
 
     /// What a host's guest is told before they give their name.
     pub(crate) fn greeting(&self) -> Option<String> {
-        let Venue::HostAsGuest { waiting } = &self.draft.venue else { return None };
-        if self.activity() != Activity::Join
-            || self.prompts.iter().all(|prompt| prompt.field != Field::Name)
-        {
+        let Venue::HostAsGuest { waiting } = &self.venue else { return None };
+        if !matches!(self.activity, Activity::Play(Matchup::Join(_))) || !self.asks(Field::Name) {
             return None;
         }
         let waiting = waiting.as_ref().map(|host| format!("{} is waiting for you. ", host.shown()));
@@ -159,35 +163,22 @@ impl Setup {
 
     /// A lobby asks for a name only if the player wants another.
     pub(crate) fn is_renaming(&self) -> bool {
-        self.activity() == Activity::Lobby
-            && self.prompts.iter().any(|prompt| prompt.field == Field::Name)
-    }
-
-    fn ask_for_players(&mut self, memory: &dyn Memory, is_typed: bool) {
-        // A script gets no offers, since its empty line must not turn into a name.
-        let choices =
-            if is_typed { memory.choices().unwrap_or_default() } else { Choices::default() };
-        for seat in Seat::ALL {
-            if self.draft.players[seat].is_none() {
-                let field = Field::Player(seat);
-                self.ask(field, field.offer(&Settings::default(), &choices));
-            }
-        }
+        matches!(self.activity, Activity::Lobby(_)) && self.asks(Field::Name)
     }
 
     /// A person is asked once. A script cannot be asked, and its login name is not published unasked.
     fn find_name(&mut self, services: &Services, is_typed: bool) -> Result<(), Error> {
         let memory = &*services.memory;
         if let Some(remembered) = self.read_settings(memory)?.name {
-            self.draft.name = Some(remembered);
+            self.activity.set_name(Some(remembered));
         } else if is_typed {
             self.ask(Field::Name, memory.login_name().iter().map(Name::to_string).collect());
-        } else if self.activity().offline_mode().is_some() {
-            self.draft.name = memory.login_name();
+        } else if self.activity.is_offline() {
+            self.activity.set_name(memory.login_name());
         } else {
             let number = 10_000 + services.network.name_seed()? % 90_000;
             self.neutral_name = format!("Player {number}").parse().ok();
-            self.draft.name.clone_from(&self.neutral_name);
+            self.activity.set_name(self.neutral_name.clone());
         }
         Ok(())
     }
@@ -196,7 +187,7 @@ impl Setup {
     fn read_settings(&mut self, memory: &dyn Memory) -> Result<Settings, FileError> {
         self.has_read_settings = true;
         match memory.settings() {
-            Err(_) if self.activity().offline_mode().is_some() => Ok(Settings::default()),
+            Err(_) if self.activity.is_offline() => Ok(Settings::default()),
             settings => settings,
         }
     }
@@ -205,41 +196,47 @@ impl Setup {
         self.prompts.push(Prompt { field, text: offer, is_offer: true });
     }
 
-    pub(crate) const fn activity(&self) -> Activity {
-        self.draft.activity
+    fn asks(&self, field: Field) -> bool {
+        self.prompts.iter().any(|prompt| prompt.field == field)
     }
 
     /// Takes `text` as the answer to the prompt at `index`.
     pub(crate) fn answer(&mut self, index: usize, text: &str) -> Result<(), BadAnswer> {
         let prompt = &mut self.prompts[index];
-        prompt.field.apply(text, &mut self.draft)?;
+        prompt.field.apply(text, &mut self.activity)?;
         prompt.is_offer &= prompt.text == text;
         prompt.text = text.into();
         Ok(())
     }
 
     /// Keeps the answers for next time.
-    pub(super) fn remember(&self, memory: &dyn Memory) -> Result<(), NotRemembered> {
-        let draft = &self.draft;
+    pub(super) fn remember(&mut self, memory: &dyn Memory) -> Result<(), FileError> {
         let mut settings = Settings::default();
         let mut choices = Choices::default();
         for prompt in &self.prompts {
-            match prompt.field {
-                Field::Name => settings.name.clone_from(&draft.name),
-                Field::Player(seat) => choices.players[seat].clone_from(&draft.players[seat]),
-                Field::Relay => choices.relay = Some(draft.host.via.clone()),
-                Field::Level => choices.level = Some(draft.level),
-                Field::FirstMove => choices.first_move = Some(draft.first_move),
-                Field::Address
-                | Field::RequiredRoom
-                | Field::OwnRoom
-                | Field::TournamentRelay
-                | Field::Minutes => {}
+            match (prompt.field, &mut self.activity) {
+                (Field::Name, activity) => settings.name = activity.name_mut().cloned().flatten(),
+                (Field::Player(seat), Activity::Play(Matchup::Local { names, .. })) => {
+                    choices.players[seat].clone_from(&names[seat]);
+                }
+                (Field::Relay, Activity::Play(Matchup::Host { config, .. })) => {
+                    choices.relay = Some(config.via.clone());
+                }
+                (Field::Level, Activity::Play(Matchup::Computer { level, .. })) => {
+                    choices.level = Some(*level);
+                }
+                (
+                    Field::FirstMove,
+                    Activity::Play(
+                        Matchup::Local { first_move, .. } | Matchup::Computer { first_move, .. },
+                    ),
+                ) => choices.first_move = Some(*first_move),
+                _ => {}
             }
         }
         memory.remember(settings).and(memory.choose(choices))?;
         // The address is stored silently once it has been reached, so a damaged file is reported now.
-        if self.has_read_settings || draft.activity.takes_address() {
+        if self.has_read_settings || self.activity.server_mut().is_some() {
             memory.settings()?;
         }
         Ok(())

@@ -72,7 +72,7 @@ pub(crate) enum EntryNews {
 
 /// All that an entrant needs to sit down at their match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) struct Table {
+pub struct Table {
     pub(crate) id: u64,
     pub(crate) token: Token,
     pub(crate) server_key: Fingerprint,

@@ -2,7 +2,7 @@
 
 use tictactoe_protocol::{
     rules::Seat,
-    wire::{Rejection, Standing, Wish},
+    wire::{Rejection, Standing},
 };
 
 use super::{
@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     error::Error,
-    flow::{Activity, Flow, LobbyChoice, LobbyPlan, Step},
+    flow::{Flow, LobbyChoice, LobbyKey, LobbyVisit, Step},
     online::{Listing, LobbyEvent, LobbyLink, Row, fetch_scores},
     platform::Services,
     play::Mode,
@@ -26,9 +26,9 @@ const QUESTION: &str = "Type a number, p to play anyone, w to wait here, r for a
 pub(super) async fn choose(
     console: &mut Console<'_>,
     flow: &mut Flow,
-    plan: &LobbyPlan,
+    visit: &LobbyVisit,
 ) -> Result<Step, Error> {
-    let mut link = plan.follow(&flow.services);
+    let mut link = visit.follow(&flow.services);
     let listing = match first_listing(console, &mut link).await {
         Ok(Some(listing)) => listing,
         Ok(None) => return Ok(flow.quit()),
@@ -41,7 +41,7 @@ pub(super) async fn choose(
         console.say(notice.line(None).unwrap_or_default());
     }
     match follow(console, link, listing).await {
-        Ok(Some(choice)) => flow.choose(plan, choice),
+        Ok(Some(choice)) => flow.choose(visit, choice),
         Ok(None) => Ok(flow.quit()),
         Err(error) => Ok(flow.finish(Err(error))),
     }
@@ -51,13 +51,13 @@ pub(super) async fn choose(
 pub(super) async fn print(
     console: &mut Console<'_>,
     services: &Services,
-    plan: &LobbyPlan,
+    visit: &LobbyVisit,
 ) -> Result<(), Error> {
-    let Some(listing) = first_listing(console, &mut plan.follow(services)).await? else {
+    let Some(listing) = first_listing(console, &mut visit.follow(services)).await? else {
         return Ok(());
     };
     console.say_json(listing.json())?;
-    match console.unless_interrupted(fetch_scores(plan.dialer(services), 1)).await? {
+    match console.unless_interrupted(fetch_scores(visit.server.dialer(services), 1)).await? {
         Some(Err(error @ Error::Rejected(Rejection::NoScores))) => Err(error),
         // Any other refusal says nothing of the store: a host in a room refuses all strangers.
         _ => Ok(()),
@@ -188,14 +188,13 @@ impl Lobby {
 
     /// The choice that `line` makes. Any other line is answered here.
     fn interpret(&self, console: &mut Console<'_>, line: &str) -> Option<LobbyChoice> {
-        match normalised(line).as_str() {
-            "p" | "play" => Some(LobbyChoice::Seek(Wish::Anyone)),
-            "n" | "name" => Some(LobbyChoice::Rename),
-            "w" | "wait" => Some(LobbyChoice::Seek(Wish::Wait)),
-            "r" | "room" => Some(LobbyChoice::Open(Activity::Join)),
-            "c" | "computer" => Some(LobbyChoice::Open(Activity::Computer)),
-            "o" => Some(LobbyChoice::Open(Activity::Local)),
-            "s" | "scores" => Some(LobbyChoice::Open(Activity::Scores)),
+        let line = normalised(line);
+        for (key, letter, word, _) in LobbyKey::ALL {
+            if line == word || line.chars().eq([letter]) {
+                return Some(LobbyChoice::Key(key));
+            }
+        }
+        match line.as_str() {
             "" | "help" | "?" => {
                 console.say(self.whole());
                 None

@@ -73,7 +73,6 @@ impl Menu {
                 return flow.pick(game);
             }
             match (1..).zip(self.entries).find(|&(own, _)| own == number) {
-                Some((_, &MenuEntry::Open(activity))) => return flow.open(activity),
                 Some((_, MenuEntry::ScreenReader)) => {
                     let question = screen_reader_question(console.in_words);
                     let Some(line) = console.ask(&question).await? else { return Ok(flow.quit()) };
@@ -82,6 +81,7 @@ impl Menu {
                     }
                     return Ok(Step::Menu(None));
                 }
+                Some((_, &entry)) => return flow.open(entry),
                 None if line.is_empty() => {}
                 None => console.say(self.refusal()),
             }

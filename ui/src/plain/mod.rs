@@ -16,7 +16,7 @@ pub(crate) use console::Console;
 
 use crate::{
     error::Error,
-    flow::{Draft, Flow, Home, Plan, Step},
+    flow::{Activity, Flow, Step},
     platform::Services,
     text::sentence,
 };
@@ -24,11 +24,11 @@ use crate::{
 /// Does one thing: what the command says, or else what is chosen from the menu.
 pub(crate) async fn run(
     mut console: Console<'_>,
-    command: Option<Draft>,
+    command: Option<Activity>,
     services: Services,
 ) -> Result<(), Error> {
     let console = &mut console;
-    let flow = &mut Flow::new(services, console.audience(), Home::Exit);
+    let flow = &mut Flow::new(services, console.audience());
     let mut step = flow.begin(command)?;
     loop {
         step = match step {
@@ -40,11 +40,15 @@ pub(crate) async fn run(
                 }
                 setup::ask(console, flow, setup).await?
             }
-            Step::Start(plan, warning) => {
-                if let Some(warning) = warning {
+            Step::Start(activity, warnings) => {
+                for warning in warnings {
                     console.warn(sentence(warning));
                 }
-                carry_out(console, flow, plan).await?
+                carry_out(console, flow, activity).await?
+            }
+            Step::Enter(join) => {
+                let outcome = tournament::entrant::run(console, flow, join).await;
+                flow.finish(outcome)
             }
             Step::ReturnToLobby(lobby, error) => {
                 console.say(sentence(error));
@@ -56,17 +60,20 @@ pub(crate) async fn run(
     }
 }
 
-async fn carry_out(console: &mut Console<'_>, flow: &mut Flow, plan: Plan) -> Result<Step, Error> {
-    let outcome = match plan {
-        Plan::Match(plan) => play::run(console, flow, plan).await,
-        Plan::Organise { name, options } => {
-            tournament::organiser::run(console, flow, name, options).await
+async fn carry_out(
+    console: &mut Console<'_>,
+    flow: &mut Flow,
+    activity: Activity,
+) -> Result<Step, Error> {
+    let outcome = match activity {
+        Activity::Play(matchup) => play::run(console, flow, matchup).await,
+        Activity::Organise { name, config } => {
+            tournament::organiser::run(console, flow, name, *config).await
         }
-        Plan::Enter(plan) => tournament::entrant::run(console, flow, plan).await,
-        Plan::Lobby(lobby) if lobby.json => lobby::print(console, &flow.services, &lobby).await,
-        Plan::Lobby(lobby) => return lobby::choose(console, flow, &lobby).await,
-        Plan::Scores(plan) => scores::print(console, &flow.services, plan).await,
-        Plan::Record { json } => scores::print_record(console, &*flow.services.memory, json),
+        Activity::Lobby(lobby) if lobby.json => lobby::print(console, &flow.services, &lobby).await,
+        Activity::Lobby(lobby) => return lobby::choose(console, flow, &lobby).await,
+        Activity::Scores(query) => scores::print(console, &flow.services, query).await,
+        Activity::Record { json } => scores::print_record(console, &*flow.services.memory, json),
     };
     Ok(flow.finish(outcome))
 }

@@ -14,7 +14,7 @@ use super::{
 };
 use crate::{
     error::Error,
-    flow::{Flow, Launcher, Leave, MatchPlan},
+    flow::{Flow, Launcher, Leave, Matchup},
     online::{EntryNews, HostNews, Invitation},
     platform::LATIN_LAYOUT,
     play::{Answer, Game, Mode, Notice, Question},
@@ -23,12 +23,9 @@ use crate::{
 pub(super) async fn run(
     console: &mut Console<'_>,
     flow: &mut Flow,
-    plan: MatchPlan,
+    matchup: Matchup,
 ) -> Result<(), Error> {
-    let mut launcher = Launcher::open(plan, flow.services.clone()).await?;
-    if let Some(warning) = launcher.key_warning() {
-        console.warn(warning);
-    }
+    let mut launcher = Launcher::open(matchup, flow.services.clone()).await?;
     let mut play = Play::new(console, flow, launcher.start_game(Duration::ZERO)?, None);
     let outcome = play.until_finished(&mut launcher).await;
     if let Err(Error::TerminalClosed) = outcome {
@@ -43,10 +40,10 @@ pub(super) async fn run(
 pub(super) async fn run_paired(
     console: &mut Console<'_>,
     flow: &mut Flow,
-    plan: MatchPlan,
+    matchup: Matchup,
     entrant: &mut Entrant,
 ) -> Result<(), Error> {
-    let mut launcher = Launcher::open(plan, flow.services.clone()).await?;
+    let mut launcher = Launcher::open(matchup, flow.services.clone()).await?;
     let mut play = Play::new(console, flow, launcher.start_game(Duration::ZERO)?, Some(entrant));
     let outcome = play.until_finished(&mut launcher).await;
     let has_ended = play.game.session.game().is_some_and(|game| game.ending().is_some());
@@ -163,8 +160,8 @@ impl<'a, 'output> Play<'a, 'output> {
         let is_confirming = matches!(self.asked, Asked::Leave(_));
         self.asked = Asked::Nothing;
         match heard {
-            Heard::Quit if !is_confirming && self.flow.must_confirm_leaving(&self.game.session) => {
-                self.ask_to_confirm();
+            Heard::Quit if !is_confirming && self.leave_question().is_some() => {
+                self.ask_to_confirm()
             }
             Heard::Quit | Heard::Stop => self.quit(),
             Heard::Line(line) if is_confirming => match Reply::from(line.as_str()) {
@@ -180,9 +177,15 @@ impl<'a, 'output> Play<'a, 'output> {
         }
     }
 
+    fn leave_question(&self) -> Option<&'static str> {
+        self.flow.leave_question(&self.game.session, Leave::Quit)
+    }
+
     fn ask_to_confirm(&mut self) {
-        self.asked = Asked::Leave(self.game.session.question());
-        self.console.say(Question::LEAVE);
+        if let Some(question) = self.leave_question() {
+            self.asked = Asked::Leave(self.game.session.question());
+            self.console.say(question);
+        }
     }
 
     fn quit(&mut self) {

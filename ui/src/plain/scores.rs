@@ -5,7 +5,7 @@ use tictactoe_protocol::wire::{MAX_STANDINGS, Standing};
 use super::console::Console;
 use crate::{
     error::Error,
-    flow::ScoresPlan,
+    flow::ScoresQuery,
     online::Leaderboard,
     platform::{Memory, Services},
     record::{Record, in_words},
@@ -15,10 +15,10 @@ use crate::{
 pub(super) async fn print(
     console: &mut Console<'_>,
     services: &Services,
-    plan: ScoresPlan,
+    query: ScoresQuery,
 ) -> Result<(), Error> {
-    let ScoresPlan { top, json, .. } = plan;
-    let Some(board) = console.unless_interrupted(plan.fetch(services.clone())).await? else {
+    let ScoresQuery { top, json, .. } = query;
+    let Some(board) = console.unless_interrupted(query.fetch(services.clone())).await? else {
         return Ok(());
     };
     let board = board?;

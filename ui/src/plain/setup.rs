@@ -15,7 +15,7 @@ pub(super) async fn ask(
     flow: &mut Flow,
     mut setup: Setup,
 ) -> Result<Step, Error> {
-    if let Some(mode) = setup.activity().offline_mode() {
+    if let Some(mode) = setup.activity.offline_mode() {
         console.say(figures::instructions(mode));
     }
     if let Some(greeting) = setup.greeting() {

@@ -31,8 +31,6 @@ pub struct Host {
     pub key: Fingerprint,
     /// The fingerprint that `ssh` shows a friend, if the server takes `ssh`.
     pub ssh_key: Option<String>,
-    /// What is wrong with the server's key, if anything.
-    pub warning: Option<String>,
     /// How many wrong room codes have come. The count moves only once someone is guessing.
     pub wrong_codes: watch::Receiver<u64>,
     /// The organiser's hold on the tournament, if the server runs one.

@@ -17,7 +17,7 @@ pub use input::{Event, Parser};
 pub(crate) use input::{Events, LATIN_LAYOUT, Lines, REACTION_TIME, encoding_warning, half_width};
 pub use look::{Look, LookFlags, System, Theme};
 pub use memory::{Choices, Memory, Settings};
-pub use network::{KeyCheck, NearbyGame, Network, Secured};
+pub use network::{KeyCheck, NearbyGame, Network, Secured, Venue};
 pub(crate) use output::Output;
 pub use terminal::{FrontEnd, Signal, Terminal, Window};
 pub use tournament::{Desk, Listed, Order, Overview};

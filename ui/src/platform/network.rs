@@ -25,9 +25,8 @@ pub trait Network: Send + Sync {
     /// The id that servers know this player by.
     fn player_id(&self) -> Result<Fingerprint, Error>;
 
-    /// Whether the player is a guest on a server that keeps guests off its leaderboard.
-    fn is_unranked(&self) -> bool {
-        false
+    fn venue(&self) -> Venue {
+        Venue::Other
     }
 
     /// The number from which a player who has chosen no name gets a neutral name. Nobody must be able
@@ -59,10 +58,30 @@ pub trait Network: Send + Sync {
         Ok(false)
     }
 
+    /// What is wrong with the key that [`host`](Self::host) is about to use, if anything.
+    fn host_key_warning(&self) -> Option<String> {
+        None
+    }
+
     /// Starts a server for the player's match or tournament, and announces it under `name`.
     fn host(&self, _name: Name, _options: Config) -> BoxFuture<'_, Result<Host, Error>> {
         Box::pin(async { Err(Error::Host("a match cannot be hosted from here".into())) })
     }
+}
+
+/// What is known of the server before connecting, as far as that changes what a name is for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Venue {
+    /// Everyone will see the name.
+    Tournament,
+    /// The name keeps the player's seat and score.
+    HostAsGuest {
+        /// The host, if they wait for a visitor.
+        waiting: Option<Name>,
+    },
+    /// The player is a guest on a server that keeps guests off its leaderboard.
+    Unranked,
+    Other,
 }
 
 /// A game that has been announced on the player's network.

@@ -19,7 +19,6 @@ pub(crate) enum Answer {
 }
 
 impl Question {
-    pub(crate) const LEAVE: &str = "If you leave now, you lose this round. Leave? (y/n)";
     /// What `game` wants from this keyboard.
     pub(super) fn of(game: &Match, players: &Players) -> Option<Self> {
         let seat = Seat::ALL.into_iter().find(|&seat| players.here[seat] && game.awaits(seat))?;

@@ -8,7 +8,7 @@ use termina::event::{
 use tictactoe_protocol::{rules::Square, wire::Phrase};
 
 use crate::{
-    flow::{Activity, MenuEntry},
+    flow::{LobbyKey, MenuEntry},
     online::{Invitation, RowKey},
     platform::{Order, half_width},
     solver::Level,
@@ -45,8 +45,7 @@ pub(super) enum Action {
     },
     /// Chooses an entry of the menu.
     Entry(MenuEntry),
-    /// Opens an activity from the lobby.
-    Open(Activity),
+    Lobby(LobbyKey),
     Select,
     /// Submits a form, wherever its focus is.
     Submit,
@@ -56,10 +55,6 @@ pub(super) enum Action {
     Row(RowKey),
     /// Chooses the nearby game with this id.
     Pick(u64),
-    /// Takes whoever waits in the lobby, or else waits there.
-    Play,
-    Wait,
-    Rename,
     /// Plays the computer while waiting, or stops doing so.
     Practise(bool),
     /// Puts the invitation's line on the clipboard.

@@ -20,7 +20,7 @@ use termina::event::{KeyCode::Char, KeyEvent, Modifiers};
 
 use crate::{
     error::Error,
-    flow::Draft,
+    flow::Activity,
     platform::{Event, Events, Output, Services, Signal, Theme, Window},
 };
 use app::App;
@@ -35,7 +35,7 @@ pub(crate) async fn run(
     output: &mut Output,
     window: Box<dyn Window>,
     theme: Theme,
-    command: Option<Draft>,
+    command: Option<Activity>,
     services: Services,
 ) -> Result<(), Error> {
     let mut app = App::new(command, services).await?;

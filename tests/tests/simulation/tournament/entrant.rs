@@ -3,7 +3,7 @@
 use std::{pin::pin, sync::Arc, time::Duration};
 
 use fastrand::Rng;
-use tictactoe_ui::{Activity, Draft};
+use tictactoe_ui::Join;
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
     time::{Instant, sleep},
@@ -55,8 +55,8 @@ pub(super) async fn live(
 }
 
 async fn visit(name: String, link: Link, lifetime: Duration, rng: &mut Rng) -> Visit {
-    let draft = Draft { name: name.parse().ok(), ..Draft::new(Activity::Join) };
-    let mut client = Client::start(draft, link.clone(), Arc::default());
+    let join = Join { name: name.parse().ok(), ..Join::default() };
+    let mut client = Client::start(join.into(), link.clone(), Arc::default());
     let mut visit = Visit { name, lines: Vec::new(), error: String::new(), was_killed: false };
     let mut death = pin!(sleep(lifetime));
     let mut thinking = pin!(sleep(Duration::ZERO));

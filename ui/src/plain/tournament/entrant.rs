@@ -5,7 +5,7 @@ use tokio::time::Instant;
 
 use crate::{
     error::Error,
-    flow::{EntryPlan, Flow, Leave, Organiser, closing_lines},
+    flow::{Flow, Join, Leave, Organiser, closing_lines},
     online::{Entry, EntryNews, Table, time_left},
     plain::{
         console::{Console, Heard},
@@ -20,7 +20,7 @@ const READY: &str = "Ready? Press Enter.";
 pub(in crate::plain) async fn run(
     console: &mut Console<'_>,
     flow: &mut Flow,
-    plan: EntryPlan,
+    plan: Join,
 ) -> Result<(), Error> {
     let mut entrant = Entrant { entry: plan.enter(&flow.services)?, is_asked: false };
     while entrant.entry.stage != Stage::Over && !flow.is_leaving() {

@@ -29,13 +29,10 @@ const HELP: &str = "Type start once everyone has entered. You can also type stan
 pub(in crate::plain) async fn run(
     console: &mut Console<'_>,
     flow: &Flow,
-    name: Name,
-    options: Config,
+    name: Option<Name>,
+    config: Config,
 ) -> Result<(), Error> {
-    let organiser = Organiser::open(name, options, &flow.services).await?;
-    if let Some(warning) = organiser.key_warning() {
-        console.warn(warning);
-    }
+    let organiser = Organiser::open(name, config, &flow.services).await?;
     let inviter = Inviter::default();
     let mut dialogue =
         Dialogue { console, organiser, inviter, has_started: false, is_confirming: false };

@@ -12,7 +12,7 @@ use tokio::time::Instant;
 use super::{App, Popup, Question};
 use crate::{
     error::Error,
-    flow::{Home, Leave, MatchPlan, MenuEntry, Step, remember_screen_reader},
+    flow::{Leave, Matchup, MenuEntry, Step, remember_screen_reader},
     online::Invitation,
     platform::{Choices, Event, LATIN_LAYOUT, Order, half_width},
     play::Session,
@@ -82,8 +82,7 @@ impl App {
         if self.flow.is_from_lobby() {
             return Some(Binding::key(Escape, Action::ToLobby, "lobby", "go back"));
         }
-        (self.flow.home() == Home::Menu)
-            .then(|| Binding::key(Escape, Action::ToMenu, "menu", "go back"))
+        self.flow.has_menu().then(|| Binding::key(Escape, Action::ToMenu, "menu", "go back"))
     }
 
     fn mute_binding(&self) -> Binding {
@@ -112,7 +111,7 @@ impl App {
     /// Returns whether `event` has changed anything.
     async fn take(&mut self, event: &Event, action: Option<Action>) -> bool {
         // While the page is hidden, the player cannot see what a key would do.
-        let just_quits = action == Some(Action::Quit) && !self.must_confirm_leaving();
+        let just_quits = action == Some(Action::Quit) && self.leave_question(Leave::Quit).is_none();
         if self.targets.is_page_hidden && !just_quits {
             return false;
         }
@@ -177,7 +176,7 @@ impl App {
             Page::Menu(menu) => return menu.act(action).map(|game| self.flow.pick(game)),
             Page::Form(form) => return form.act(action).map(|setup| Ok(self.flow.submit(setup))),
             Page::Lobby(lobby) => {
-                return lobby.act(action).map(|choice| self.flow.choose(&lobby.plan, choice));
+                return lobby.act(action).map(|choice| self.flow.choose(&lobby.visit, choice));
             }
             Page::Play(play) => play.act(action),
             Page::Table(table) => table.act(action),
@@ -202,8 +201,7 @@ impl App {
                 self.go(step).await;
             }
             _ if !is_yes => {}
-            Question::Forfeit(leave) | Question::QuitTournament(leave) => self.leave(leave).await,
-            Question::EndOfflineMatch => self.leave(Leave::Back).await,
+            Question::Leave(leave, _) | Question::QuitTournament(leave) => self.leave(leave).await,
             Question::EndTournament => drop(self.act_on_page(Action::Order(Order::End))),
             Question::ScreenReader { is_on } => {
                 match remember_screen_reader(&*self.flow.services.memory, !is_on) {
@@ -217,18 +215,18 @@ impl App {
 
     async fn open(&mut self, entry: MenuEntry) {
         let memory = &*self.flow.services.memory;
-        let MenuEntry::Open(activity) = entry else {
+        if entry == MenuEntry::ScreenReader {
             let is_on = memory.choices().is_ok_and(|choices| choices.screen_reader == Some(true));
             return self.ask(Question::ScreenReader { is_on });
-        };
+        }
         entry.remember(memory);
-        let step = self.flow.open(activity);
+        let step = self.flow.open(entry);
         self.go_or_warn(step).await;
     }
 
     async fn start_at_level(&mut self, harder: Level) {
         if let Page::Play(play) = &mut self.page
-            && let MatchPlan::Computer { level, .. } = &mut play.launcher.plan
+            && let Matchup::Computer { level, .. } = &mut play.launcher.matchup
         {
             *level = harder;
         }
@@ -246,26 +244,17 @@ impl App {
     }
 
     async fn ask_to_leave(&mut self, leave: Leave) {
-        if self.is_running_tournament() {
-            self.ask(Question::QuitTournament(leave));
-        } else if self.must_confirm_leaving() {
-            self.ask(Question::Forfeit(leave));
-        } else if leave == Leave::Back && self.session().is_some_and(Session::has_offline_progress)
-        {
-            // Esc is also how people dismiss things, so it is easily pressed once too often.
-            self.ask(Question::EndOfflineMatch);
-        } else {
-            self.leave(leave).await;
+        match self.leave_question(leave) {
+            Some(question) => self.ask(question),
+            None => self.leave(leave).await,
         }
     }
 
-    fn is_running_tournament(&self) -> bool {
-        matches!(&self.page, Page::Projector(projector) if !projector.organiser.is_over())
-    }
-
-    fn must_confirm_leaving(&self) -> bool {
-        self.is_running_tournament()
-            || self.session().is_some_and(|session| self.flow.must_confirm_leaving(session))
+    fn leave_question(&self, leave: Leave) -> Option<Question> {
+        if matches!(&self.page, Page::Projector(projector) if !projector.organiser.is_over()) {
+            return Some(Question::QuitTournament(leave));
+        }
+        Some(Question::Leave(leave, self.flow.leave_question(self.session()?, leave)?))
     }
 
     pub(crate) fn takes_input(&self) -> bool {

@@ -20,7 +20,7 @@ use super::{
 };
 use crate::{
     error::Error,
-    flow::{Audience, Draft, Flow, Home, Leave, MenuEntry, Organiser, Plan, Step, closing_lines},
+    flow::{Activity, Audience, Flow, Leave, Organiser, Step, closing_lines},
     online::EntryNews,
     platform::Services,
     play::{Mode, Notice, Session},
@@ -50,10 +50,10 @@ pub(super) struct App {
 }
 
 impl App {
-    pub(super) async fn new(command: Option<Draft>, services: Services) -> Result<Self, Error> {
-        let home = if command.is_some() { Home::Exit } else { Home::Menu };
+    pub(super) async fn new(command: Option<Activity>, services: Services) -> Result<Self, Error> {
+        let new_flow = if command.is_some() { Flow::new } else { Flow::with_menu };
         let mut app = Self {
-            flow: Flow::new(services, Audience::Person, home),
+            flow: new_flow(services, Audience::Person),
             page: Page::Blank,
             popup: None,
             scroll: 0,
@@ -81,7 +81,7 @@ impl App {
 
     /// For a test that wants both a command and a menu to go back to.
     #[cfg(test)]
-    pub(super) async fn begin(&mut self, command: Draft) {
+    pub(super) async fn begin(&mut self, command: Activity) {
         let step = self.flow.begin(Some(command)).unwrap();
         self.go(step).await;
         self.guard.start_afresh(None);
@@ -103,9 +103,7 @@ impl App {
             self.warn(error);
         }
         match step {
-            Step::Menu(from) => {
-                self.page = Page::Menu(Box::new(Menu::new(&self.flow, from.map(MenuEntry::Open))))
-            }
+            Step::Menu(from) => self.page = Page::Menu(Box::new(Menu::new(&self.flow, from))),
             Step::Nearby(search) => self.page = Page::Menu(Box::new(Menu::nearby_only(search))),
             Step::Ask(setup, None) if setup.prompts.is_empty() => {
                 return Some(self.flow.submit(setup));
@@ -116,17 +114,21 @@ impl App {
                 return Some(self.flow.finish(Ok(())));
             }
             Step::Ask(setup, error) => self.page = Page::Form(Box::new(Form::new(setup, error))),
-            Step::Start(plan, warning) => {
-                if let Some(warning) = warning {
+            Step::Start(activity, warnings) => {
+                for warning in warnings {
                     self.warn(warning);
                 }
-                match self.start(plan).await {
+                match self.start(activity).await {
                     Ok(page) => self.page = page,
                     Err(error) => return Some(self.flow.finish(Err(error))),
                 }
             }
-            Step::ReturnToLobby(plan, error) => {
-                let mut lobby = Lobby::start(plan, &self.flow.services);
+            Step::Enter(join) => match Entrant::start(join, self.flow.services.clone()) {
+                Ok(entrant) => self.page = Page::Entrant(Box::new(entrant)),
+                Err(error) => return Some(self.flow.finish(Err(error))),
+            },
+            Step::ReturnToLobby(visit, error) => {
+                let mut lobby = Lobby::start(visit, &self.flow.services);
                 // That there is nothing to watch shows in the list.
                 if !matches!(error, Error::Rejected(Rejection::NoMatch)) {
                     lobby.note = Some(sentence(problem(error)));
@@ -139,30 +141,25 @@ impl App {
         None
     }
 
-    async fn start(&mut self, plan: Plan) -> Result<Page, Error> {
+    async fn start(&mut self, activity: Activity) -> Result<Page, Error> {
         let services = self.flow.services.clone();
-        Ok(match plan {
-            Plan::Match(plan) => {
-                let mut play = Play::start(plan, services, self.flow.is_from_lobby()).await?;
+        Ok(match activity {
+            Activity::Play(matchup) => {
+                let mut play = Play::start(matchup, services, self.flow.is_from_lobby()).await?;
                 for notice in self.flow.take_notices(play.session().mode()) {
                     play.news.note(notice, None);
                 }
-                if let Some(warning) = play.launcher.key_warning() {
-                    self.warn(warning);
-                }
                 Page::Play(Box::new(play))
             }
-            Plan::Organise { name, options } => {
-                let organiser = Organiser::open(name, options, &services).await?;
-                if let Some(warning) = organiser.key_warning() {
-                    self.warn(warning);
-                }
+            Activity::Organise { name, config } => {
+                let organiser = Organiser::open(name, *config, &services).await?;
                 Page::Projector(Box::new(Projector::new(organiser)))
             }
-            Plan::Enter(plan) => Page::Entrant(Box::new(Entrant::start(plan, services)?)),
-            Plan::Lobby(plan) => Page::Lobby(Box::new(Lobby::start(plan, &services))),
-            Plan::Scores(plan) => Page::Table(Box::new(TablePage::leaderboard(plan, services))),
-            Plan::Record { .. } => {
+            Activity::Lobby(visit) => Page::Lobby(Box::new(Lobby::start(visit, &services))),
+            Activity::Scores(query) => {
+                Page::Table(Box::new(TablePage::leaderboard(query, services)))
+            }
+            Activity::Record { .. } => {
                 Page::Table(Box::new(TablePage::record(Record::new(services.memory.record()?))))
             }
         })
@@ -260,7 +257,9 @@ impl App {
 
         let session = &mut play.game.session;
         self.popup.take_if(|popup| match popup {
-            Popup::Question(Question::Forfeit(_)) => !self.flow.must_confirm_leaving(session),
+            &mut Popup::Question(Question::Leave(leave, _)) => {
+                self.flow.leave_question(session, leave).is_none()
+            }
             Popup::Phrases => session.is_finished(),
             // The help would hide the opponent who has come, and the turn clock.
             Popup::Help => has_begun,

@@ -15,7 +15,7 @@ use crate::{
     flow::{Leave, Organiser, screen_reader_question},
     online::Invitation,
     platform::Theme,
-    play::{self, Session},
+    play::Session,
     screen::{
         canvas::Canvas,
         keys::{Action, Binding},
@@ -32,7 +32,6 @@ const MIN_WIDTH: u16 = 18;
 /// In a narrow help, longer keys than this get a line of their own.
 const NARROW_KEYS: usize = 5;
 
-const END_MATCH: &str = "That ends this match. Leave? (y/n)";
 const END_TOURNAMENT: &str =
     "End the tournament early? The matches in progress finish and count. (y/n)";
 const TOURNAMENT_RULES: &str = "A match has two rounds. A round won is 3 points, and a draw 1. Whoever is \
@@ -51,11 +50,13 @@ pub(crate) enum Popup {
 /// What the player is asked before something that cannot be undone.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Question {
-    Forfeit(Leave),
-    EndOfflineMatch,
+    /// Whether to leave a match, in the flow's words.
+    Leave(Leave, &'static str),
     QuitTournament(Leave),
     EndTournament,
-    ScreenReader { is_on: bool },
+    ScreenReader {
+        is_on: bool,
+    },
     Trust(Box<ChangedKey>),
 }
 
@@ -63,8 +64,7 @@ impl Question {
     /// The title, the text, and for the hint bar what a yes does.
     pub(super) fn words(&self) -> (&'static str, String, &'static str) {
         match self {
-            Self::Forfeit(_) => ("Leave?", play::Question::LEAVE.into(), "leave"),
-            Self::EndOfflineMatch => ("Leave?", END_MATCH.into(), "leave"),
+            &Self::Leave(_, text) => ("Leave?", text.into(), "leave"),
             Self::QuitTournament(_) => ("Quit?", Organiser::QUIT.into(), "end it"),
             Self::EndTournament => ("End?", END_TOURNAMENT.into(), "end it"),
             Self::ScreenReader { is_on } => {

@@ -8,19 +8,15 @@ use ratatui_core::{
 };
 use ratatui_widgets::table::{self, Table};
 use termina::event::KeyCode::{Char, Enter};
-use tictactoe_protocol::{
-    rules::Seat,
-    text::Name,
-    wire::{Standing, Wish},
-};
+use tictactoe_protocol::{rules::Seat, text::Name, wire::Standing};
 use unicode_width::UnicodeWidthStr;
 
 use super::Change;
 use crate::{
     error::Error,
-    flow::{Activity, LobbyChoice, LobbyPlan},
+    flow::{LobbyChoice, LobbyKey, LobbyVisit},
     online::{Listing, LobbyEvent, LobbyLink, Row, RowKey},
-    platform::{Services, Theme},
+    platform::{Services, Theme, Venue},
     play::{Notice, distinct},
     screen::{
         canvas::Canvas,
@@ -35,7 +31,7 @@ use crate::{
 const HINT_WIDTH: usize = 18;
 
 pub(crate) struct Lobby {
-    pub(crate) plan: LobbyPlan,
+    pub(crate) visit: LobbyVisit,
     link: LobbyLink,
     is_reconnecting: bool,
     listing: Option<Listing>,
@@ -48,12 +44,12 @@ pub(crate) struct Lobby {
 }
 
 impl Lobby {
-    pub(crate) fn start(plan: LobbyPlan, services: &Services) -> Self {
+    pub(crate) fn start(visit: LobbyVisit, services: &Services) -> Self {
         Self {
-            link: plan.follow(services),
-            own_name: plan.own_name(services),
-            is_unranked: services.network.is_unranked(),
-            plan,
+            link: visit.follow(services),
+            own_name: visit.own_name(services),
+            is_unranked: services.network.venue() == Venue::Unranked,
+            visit,
             is_reconnecting: false,
             listing: None,
             selected: None,
@@ -103,20 +99,16 @@ impl Lobby {
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         let (action, brief) = match self.selected.and_then(|key| self.row(key)) {
             Some(row) => (Action::Row(row.key()), cut(&row.action(), HINT_WIDTH)),
-            None => (Action::Play, "play".into()),
+            None => (Action::Lobby(LobbyKey::Play), "play".into()),
         };
         let full = "play or watch the selected row (or click it)";
-        let key = |letter, action, brief, full| Binding::key(Char(letter), action, brief, full);
-        vec![
-            Binding::key(Enter, action, &brief, full),
-            Binding::scroll().unhinted(),
-            key('w', Action::Wait, "wait", "wait until you are picked"),
-            key('r', Action::Open(Activity::Join), "room", "meet a friend in a room"),
-            key('c', Action::Open(Activity::Computer), "computer", "play the computer"),
-            key('s', Action::Open(Activity::Scores), "scores", "the whole leaderboard"),
-            key('n', Action::Rename, "name", "change your name"),
-            key('o', Action::Open(Activity::Local), "one keyboard", "two at one keyboard"),
-        ]
+        let mut bindings =
+            vec![Binding::key(Enter, action, &brief, full), Binding::scroll().unhinted()];
+        // `Play` is the first row, and so needs no letter.
+        for (key, letter, word, full) in LobbyKey::ALL.into_iter().skip(1) {
+            bindings.push(Binding::key(Char(letter), Action::Lobby(key), word, full));
+        }
+        bindings
     }
 
     /// Returns what the player has chosen, if anything.
@@ -130,11 +122,8 @@ impl Lobby {
                 self.selected = keys[at.saturating_add_signed(by.into()).min(keys.len() - 1)];
                 None
             }
-            Action::Play => Some(LobbyChoice::Seek(Wish::Anyone)),
             Action::Row(key) => self.row(key).cloned().map(LobbyChoice::Row),
-            Action::Wait => Some(LobbyChoice::Seek(Wish::Wait)),
-            Action::Open(activity) => Some(LobbyChoice::Open(activity)),
-            Action::Rename => Some(LobbyChoice::Rename),
+            Action::Lobby(key) => Some(LobbyChoice::Key(key)),
             _ => None,
         }
     }
@@ -156,7 +145,7 @@ const SHORT_NAME: usize = 8;
 
 impl Lobby {
     pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect) {
-        let server = &self.plan.server;
+        let server = self.visit.server.destination();
         let place = match &self.listing {
             Some(listing) => format!("{} here · {server}", listing.status.players),
             None => server.to_string(),
@@ -186,7 +175,7 @@ impl Lobby {
 
         let you = self.own_name.as_ref().map(|name| format!("you are {}", name.shown()));
         let inside = card::draw(canvas, main, "Lobby", &you.unwrap_or_default());
-        let selected = Some(self.selected.map_or(Action::Play, Action::Row));
+        let selected = Some(self.selected.map_or(Action::Lobby(LobbyKey::Play), Action::Row));
         let selected = items.iter().position(|&(_, action)| action == selected);
         list(canvas, inside, items, selected);
         let inside = card::draw(canvas, rest, "Leaderboard", "");
@@ -221,7 +210,7 @@ fn items(canvas: &mut Canvas, listing: &Listing, width: usize) -> Vec<Item> {
     };
     let opponent = listing.first_waiting().map_or("whoever comes next", |seat| seat.name.shown());
     let play = Span::styled("Play", canvas.theme.accent());
-    let mut items = vec![item(play, format!("against {opponent}"), Action::Play)];
+    let mut items = vec![item(play, format!("against {opponent}"), Action::Lobby(LobbyKey::Play))];
     if !listing.rows.iter().any(Row::is_seat) {
         items.extend(heading("Nobody is waiting."));
     }

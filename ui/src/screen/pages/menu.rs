@@ -34,9 +34,7 @@ impl Menu {
     /// The cursor starts on the entry that the player comes back `from`, or else on the entry that
     /// was opened last time.
     pub(crate) fn new(flow: &Flow, from: Option<MenuEntry>) -> Self {
-        let entry = from
-            .filter(|entry| MenuEntry::ALL.contains(entry))
-            .or_else(|| MenuEntry::recall(&*flow.services.memory));
+        let entry = from.or_else(|| MenuEntry::recall(&*flow.services.memory));
         Self {
             entries: &MenuEntry::ALL,
             games: vec![],

@@ -11,7 +11,7 @@ use termina::event::KeyCode::Char;
 
 use crate::{
     error::Error,
-    flow::ScoresPlan,
+    flow::ScoresQuery,
     online::Leaderboard,
     platform::{Services, Theme},
     record::Record,
@@ -31,7 +31,7 @@ pub(crate) struct TablePage {
     /// A server's last answer stays up while it is asked again.
     content: Content,
     /// Where a leaderboard comes from.
-    source: Option<(ScoresPlan, Services)>,
+    source: Option<(ScoresQuery, Services)>,
     request: Option<BoxFuture<'static, Result<Leaderboard, Error>>>,
     cursor: usize,
 }
@@ -47,9 +47,9 @@ impl TablePage {
         Self { content: Content::Record(record), source: None, request: None, cursor: 0 }
     }
 
-    pub(crate) fn leaderboard(plan: ScoresPlan, services: Services) -> Self {
-        let request = Some(plan.clone().fetch(services.clone()).boxed());
-        Self { content: Content::Awaited, source: Some((plan, services)), request, cursor: 0 }
+    pub(crate) fn leaderboard(query: ScoresQuery, services: Services) -> Self {
+        let request = Some(query.clone().fetch(services.clone()).boxed());
+        Self { content: Content::Awaited, source: Some((query, services)), request, cursor: 0 }
     }
 
     /// Waits for the server's answer. Cancelling the wait loses nothing.
@@ -74,8 +74,8 @@ impl TablePage {
     pub(crate) fn act(&mut self, action: Action) {
         match (action, self.source.clone()) {
             (Action::Step(_, rows), _) => self.scroll(rows),
-            (Action::Refresh, Some((plan, services))) => {
-                self.request = Some(plan.fetch(services).boxed())
+            (Action::Refresh, Some((query, services))) => {
+                self.request = Some(query.fetch(services).boxed())
             }
             _ => {}
         }
@@ -102,7 +102,10 @@ impl TablePage {
         };
         // A leaderboard has ids to copy.
         canvas.takes_clicks = self.source.is_none();
-        let place = self.source.as_ref().map_or(String::new(), |(plan, _)| plan.server.to_string());
+        let place = self
+            .source
+            .as_ref()
+            .map_or(String::new(), |(query, _)| query.server.destination().to_string());
         let body = bar::header(canvas, area, "Tic-tac-toe", &place);
         let room = card::room(canvas, body);
         let per_page = usize::from(room.height - HEADING_ROWS);

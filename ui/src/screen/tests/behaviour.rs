@@ -60,7 +60,7 @@ async fn quitting_asks_only_when_it_would_lose_a_round() {
     let mut early = Fixture::seated(["Flor", "Karla"], game("5")).await.after("q").await;
     assert!(early.app.popup.is_none() && early.play().game.session.is_leaving());
     let mut stays = Fixture::seated(["Flor", "Karla"], game("51")).await.after("q").await;
-    assert!(matches!(stays.app.popup, Some(Popup::Question(Question::Forfeit(_)))));
+    assert!(matches!(stays.app.popup, Some(Popup::Question(Question::Leave(..)))));
     stays = stays.after("n").await;
     assert!(!stays.play().game.session.is_leaving());
     stays.app.act(Action::Interrupt).await;
@@ -260,7 +260,7 @@ async fn the_word_on_the_layout_goes_by_itself() {
 
 #[tokio::test(start_paused = true)]
 async fn an_error_with_no_answer_to_put_right_is_told_at_the_menu() {
-    let mut screen = Fixture::online(Activity::Watch).await.fail(Error::MissedTheEnd).await;
+    let mut screen = Fixture::online("watch").await.fail(Error::MissedTheEnd).await;
     screen.shows("The match ended").shows(" Note ");
     screen.after("\x1b").await.shows("Host a match");
 }

@@ -2,10 +2,7 @@
 
 use std::time::Duration;
 
-use tictactoe_protocol::{
-    rules::Ending,
-    wire::{Status, Wish},
-};
+use tictactoe_protocol::{rules::Ending, wire::Status};
 
 use super::*;
 use crate::testing::{TERMS, game};
@@ -22,14 +19,14 @@ async fn a_click_where_a_row_has_just_been_chooses_nobody() {
 
     let mut screen = screen.taken_in().await;
     screen.send(Event::Click(column, row)).await;
-    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(3), .. }));
+    assert_eq!(screen.join().pick, Pick::SeatOrAnyone(3));
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_click_on_a_row_that_has_stayed_put_acts_at_once() {
     let mut screen = Fixture::lobby(&[(1, "Ann"), (2, "Ben")]).await;
     screen.shows("Ben").list(&[(1, "Ann")]).click("  Ann").await;
-    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(1), .. }));
+    assert_eq!(screen.join().pick, Pick::SeatOrAnyone(1));
 }
 
 #[tokio::test(start_paused = true)]
@@ -87,7 +84,7 @@ async fn what_the_players_own_keys_have_changed_is_no_surprise() {
     let mut screen = Fixture::lobby(&[(1, "Ann"), (2, "Ben"), (3, "Cleo")]).await;
     screen.list(&[(2, "Ben"), (3, "Cleo")]).shows("Ben");
     let mut screen = screen.after("jjk\n").await;
-    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(2), .. }));
+    assert_eq!(screen.join().pick, Pick::SeatOrAnyone(2));
 }
 
 #[tokio::test(start_paused = true)]

@@ -17,7 +17,7 @@ const NAMES: [&str; 2] = ["Flor", "Karla"];
 async fn enter_at_the_start_plays_anyone_whatever_is_listed() {
     for rows in [&[][..], &[(1, "Jo Kim")], &[(1, "Ana"), (2, "Jo Kim")]] {
         let mut screen = Fixture::lobby(rows).await.after("\n").await;
-        assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Anyone, .. }));
+        assert_eq!(screen.join().pick, Pick::Wish(Wish::Anyone));
     }
 }
 
@@ -33,10 +33,10 @@ async fn the_selection_stays_on_its_row_as_others_come_and_go() {
 async fn a_click_takes_that_seat_and_one_who_comes_second_gets_another_opponent() {
     let mut screen = Fixture::lobby(&[(1, "Ana"), (2, "Sam")]).await;
     screen.click("Sam").await;
-    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Seat(2), .. }));
+    assert_eq!(screen.join().pick, Pick::SeatOrAnyone(2));
     let mut screen = screen.learn(play::Event::Failed(Error::Rejected(Rejection::SeatTaken))).await;
     screen.shows("That seat is gone, so you get another opponent.");
-    assert!(matches!(screen.play().launcher.plan, MatchPlan::Join { wish: Wish::Anyone, .. }));
+    assert_eq!(screen.join().pick, Pick::Wish(Wish::Anyone));
 }
 
 #[tokio::test(start_paused = true)]
@@ -47,9 +47,7 @@ async fn a_name_that_is_changed_in_the_lobby_is_played_under_and_remembered() {
     screen.list(&[]).shows("you are Ada");
     assert_eq!(screen.services.memory.settings().unwrap().name, "Ada".parse().ok());
     let mut screen = screen.after("\n").await;
-    assert!(
-        matches!(&screen.play().launcher.plan, MatchPlan::Join { name, .. } if name.as_str() == "Ada")
-    );
+    assert_eq!(screen.join().name, "Ada".parse().ok());
 }
 
 #[tokio::test(start_paused = true)]
@@ -64,7 +62,7 @@ async fn after_a_match_a_player_goes_back_to_the_lobby_and_a_watcher_on_to_the_n
         let change = screen.app.page.next_change().await;
         screen.app.follow(change).await;
         if seat.is_none() {
-            assert!(matches!(screen.play().launcher.plan, MatchPlan::Watch { id: None, .. }));
+            assert!(matches!(screen.play().launcher.matchup, Matchup::Watch { id: None, .. }));
             screen = screen.learn(play::Event::Failed(Error::Rejected(Rejection::NoMatch))).await;
         }
         assert!(matches!(&screen.app.page, Page::Lobby(lobby) if lobby.note.is_none()));
@@ -136,8 +134,7 @@ async fn during_a_match_a_host_finds_the_invitation_in_the_help_and_can_copy_it(
 async fn the_watch_command_goes_on_to_the_next_match_by_itself() {
     let mut over = game("14253");
     over.end(Ending::Left(Seat::Two));
-    let mut screen =
-        Fixture::at(Activity::Watch, MatchInfo { seat: None, ..info(NAMES) }, over).await;
+    let mut screen = Fixture::at("watch", MatchInfo { seat: None, ..info(NAMES) }, over).await;
     screen.shows("The next match is coming up.");
     screen.changed().await.shows("Connecting…");
 }

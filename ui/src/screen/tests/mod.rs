@@ -30,10 +30,10 @@ use super::{
 };
 use crate::{
     error::Error,
-    flow::{Activity, Draft, MatchPlan},
+    flow::{Join, Matchup, Pick},
     platform::{Event, REACTION_TIME, Services, Theme},
     play,
-    testing::{info, services},
+    testing::{command, info, services},
 };
 
 const COLOUR: Theme = Theme { colour: true, unicode: true };
@@ -55,18 +55,17 @@ impl Fixture {
         Self::menu().await.after("4Flor\nKarla\n").await.after(keys).await
     }
 
-    /// Doing this on games.example, whose part the test plays through [`hear`](Self::hear). Esc
+    /// Running this command on games.example, whose part the test plays through [`hear`](Self::hear). Esc
     /// leads to the menu.
-    async fn online(activity: Activity) -> Self {
+    async fn online(name: &str) -> Self {
         let mut fixture = Self::menu().await;
-        let command = Draft { address: "games.example".parse().ok(), ..Draft::new(activity) };
-        fixture.app.begin(command).await;
+        fixture.app.begin(command(&format!("{name} games.example"))).await;
         fixture
     }
 
     /// The request is never polled, so no server is asked.
     async fn scores(names: &[&str]) -> Self {
-        let mut fixture = Self::online(Activity::Scores).await;
+        let mut fixture = Self::online("scores").await;
         let Page::Table(table) = &mut fixture.app.page else { panic!("no leaderboard is up") };
         table.show(crate::testing::leaderboard(names));
         fixture
@@ -74,7 +73,7 @@ impl Fixture {
 
     /// In a lobby with these rows: a name waits, and two names with a space between them play.
     async fn lobby(rows: &[(u64, &str)]) -> Self {
-        let mut fixture = Self::online(Activity::Lobby).await;
+        let mut fixture = Self::online("lobby").await;
         fixture.list(rows);
         fixture.taken_in().await
     }
@@ -86,12 +85,20 @@ impl Fixture {
         self
     }
 
-    async fn seated(names: [&str; 2], view: impl Into<View>) -> Self {
-        Self::at(Activity::Join, info(names), view).await
+    /// The join whose match is on the screen.
+    fn join(&mut self) -> &Join {
+        let Matchup::Join(join) = &self.play().launcher.matchup else {
+            panic!("nothing is joined")
+        };
+        join
     }
 
-    async fn at(activity: Activity, info: MatchInfo, view: impl Into<View>) -> Self {
-        let seated = Self::online(activity).await.hear(ServerMessage::Seated(info)).await;
+    async fn seated(names: [&str; 2], view: impl Into<View>) -> Self {
+        Self::at("join", info(names), view).await
+    }
+
+    async fn at(name: &str, info: MatchInfo, view: impl Into<View>) -> Self {
+        let seated = Self::online(name).await.hear(ServerMessage::Seated(info)).await;
         seated.hear(ServerMessage::View(view.into())).await
     }
 

@@ -4,7 +4,7 @@ use tictactoe_protocol::wire::Announcement;
 
 use super::{COLOUR, Fixture, Page};
 use crate::{
-    flow::{Activity, MatchPlan},
+    flow::{Join, Matchup},
     platform::NearbyGame,
 };
 
@@ -22,17 +22,17 @@ impl Fixture {
         self
     }
 
-    fn dials(&self) -> (Activity, String) {
+    fn dials(&self) -> (&str, String) {
         let (activity, server) = match &self.app.page {
-            Page::Lobby(lobby) => (Activity::Lobby, &lobby.plan.server),
-            Page::Play(play) => match &play.launcher.plan {
-                MatchPlan::Join { server, .. } => (Activity::Join, server),
-                MatchPlan::Watch { server, .. } => (Activity::Watch, server),
+            Page::Lobby(lobby) => ("lobby", &lobby.visit.server),
+            Page::Play(play) => match &play.launcher.matchup {
+                Matchup::Join(Join { server, .. }) => ("join", server),
+                Matchup::Watch { server, .. } => ("watch", server),
                 _ => panic!("the match is not on a nearby server"),
             },
             _ => panic!("nothing is being dialled"),
         };
-        (activity, server.to_string())
+        (activity, server.destination().to_string())
     }
 }
 
@@ -41,9 +41,7 @@ async fn enter_joins_a_host_watches_a_full_one_and_opens_a_servers_lobby() {
     let (mut full, mut server) = (game(5, "Ana"), game(5, "Office"));
     full.announcement.is_full = true;
     server.announcement.is_host = false;
-    for (game, activity) in
-        [(game(5, "Ana"), Activity::Join), (full, Activity::Watch), (server, Activity::Lobby)]
-    {
+    for (game, activity) in [(game(5, "Ana"), "join"), (full, "watch"), (server, "lobby")] {
         let fixture = Fixture::menu().await.near(&[game]).after("\n").await;
         assert_eq!(fixture.dials(), (activity, "192.168.1.5:7339".into()));
     }
@@ -71,7 +69,7 @@ async fn a_click_on_a_game_with_a_room_asks_for_the_code() {
     let mut fixture = Fixture::menu().await.near(&[game(5, "Ana"), jo]);
     fixture.click("Jo's game").await;
     fixture.shows("Room code");
-    assert_eq!(fixture.after("otter\n").await.dials(), (Activity::Join, "192.168.1.6:7339".into()));
+    assert_eq!(fixture.after("otter\n").await.dials(), ("join", "192.168.1.6:7339".into()));
 }
 
 #[tokio::test]

@@ -20,8 +20,7 @@ const NAMES: [&str; 2] = ["Flor", "Karla"];
 
 pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
     let key = Fingerprint(std::array::from_fn(|index| 7 * index as u8));
-    let mut hosting =
-        Fixture::online(Activity::Join).await.learn(play::Event::Connected(key)).await;
+    let mut hosting = Fixture::online("join").await.learn(play::Event::Connected(key)).await;
     hosting = hosting.hear(ServerMessage::Waiting(TERMS)).await;
     let changed =
         ChangedKey { address: "games.example".parse().unwrap(), key, file: "servers.txt".into() };
@@ -36,8 +35,7 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
         MatchInfo { rivalry: Some(Score { wins: BySeat([11, 14]), draws: 5 }), ..info(NAMES) };
     let watched = MatchInfo { seat: None, ..info(NAMES) };
     let own = own_addresses(&["192.168.1.5"]);
-    hosting.play().launcher.plan =
-        MatchPlan::Host { name: Default::default(), options: Default::default() };
+    hosting.play().launcher.matchup = Matchup::Host { name: None, config: Default::default() };
     hosting.play().invitation =
         Some(Invitation::new("[::]:7339".parse().unwrap(), "otter".parse().ok().as_ref(), &own));
     let hosting_via = Fixture::menu().await.after("1\tbore.pub\n").await;
@@ -55,7 +53,7 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
         ("computer_form", Fixture::menu().await.after("3→").await),
         ("local_form", Fixture::menu().await.after("4Flor\n\n").await),
         ("failed_join", Fixture::menu().await.after("2games.example\n").await.fail(refused).await),
-        ("connecting", Fixture::online(Activity::Join).await),
+        ("connecting", Fixture::online("join").await),
         ("hosting", hosting),
         ("relay_form", Fixture::menu().await.after("1\t").await),
         ("hosting_via", hosting_via.hear(ServerMessage::Waiting(TERMS)).await.after("l").await),
@@ -71,8 +69,8 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
             "reconnecting",
             Fixture::seated(NAMES, timed("13", 9_000)).await.learn(play::Event::LinkLost).await,
         ),
-        ("changed_key", Fixture::online(Activity::Join).await.learn(changed).await),
-        ("rivalry", Fixture::at(Activity::Join, rivals, timed("14253 5", 112_000)).await),
+        ("changed_key", Fixture::online("join").await.learn(changed).await),
+        ("rivalry", Fixture::at("join", rivals, timed("14253 5", 112_000)).await),
         ("unsaved", Fixture::seated(NAMES, View { unsaved: true, ..game("14253").into() }).await),
         ("leaderboard", Fixture::scores(&["Karla", "Flor", "李小龍", "Karla"]).await),
         (
@@ -89,7 +87,7 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
         ("entrant_paused", Fixture::entrant(running(), Pairing::Paused).await),
         ("entrant_podium", Fixture::entrant(Stage::Over, Pairing::Free).await),
         ("screen_reader", Fixture::menu().await.after("7").await),
-        ("watching", Fixture::at(Activity::Watch, watched, timed("513", 90_000)).await),
+        ("watching", Fixture::at("watch", watched, timed("513", 90_000)).await),
         ("their_turn", Fixture::seated(NAMES, game("5")).await.after("1").await),
         ("wide_names", Fixture::seated(["李小龍 🦀", "Zoe\u{308}\u{323}"], game("")).await),
         ("rematch_wanted", Fixture::seated(NAMES, asked).await),
@@ -268,7 +266,7 @@ async fn a_loser_is_told_so_and_a_winner_is_large_only_if_the_font_can_spell_the
     Fixture::seated(NAMES, game("915243")).await.shows("Karla wins. You lose.");
     for (name, large, is_large) in [("Chloé", "Chloé", true), ("Ana 李", "Ana", false)] {
         let watched = MatchInfo { seat: None, ..info([name, "Karla"]) };
-        let mut screen = Fixture::at(Activity::Watch, watched, game("14253")).await;
+        let mut screen = Fixture::at("watch", watched, game("14253")).await;
         assert_eq!(screen.shows(" wins.").has_large((80, 24), large), is_large);
     }
 }

@@ -16,14 +16,14 @@ impl Fixture {
 
     async fn against(level: Level) -> Self {
         let mut fixture = Self::menu().await;
-        fixture.app.begin(Draft { level, seed: Some(1), ..Draft::new(Activity::Computer) }).await;
+        fixture.app.begin(command(&format!("computer --level {} --seed 1", level.name()))).await;
         fixture.changed().await.changed().await
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_player_or_a_watcher_steps_through_a_finished_round_until_the_next_begins() {
-    for (activity, seat) in [(Activity::Join, Some(Seat::One)), (Activity::Watch, None)] {
+    for (activity, seat) in [("join", Some(Seat::One)), ("watch", None)] {
         let mut screen =
             Fixture::at(activity, MatchInfo { seat, ..info(NAMES) }, game("14253")).await;
         for (keys, seen) in [

@@ -35,7 +35,7 @@ fn standings(count: u32) -> Vec<Placing> {
 
 impl Fixture {
     pub(super) async fn projector(stage: Stage<Instant>, count: u32) -> Self {
-        let mut fixture = Self::online(Activity::Tournament).await;
+        let mut fixture = Self::online("tournament").await;
         let Page::Projector(projector) = &mut fixture.app.page else {
             panic!("no projector is up")
         };
@@ -56,7 +56,7 @@ impl Fixture {
     }
 
     pub(super) async fn entrant(stage: Stage<Instant>, pairing: Pairing) -> Self {
-        let mut fixture = Self::online(Activity::Join).await;
+        let mut fixture = Self::online("join").await;
         fixture.app.follow(Err(Error::Tournament)).await;
         let Page::Entrant(entrant) = &mut fixture.app.page else { panic!("nothing is entered") };
         entrant.entry.stage = stage;

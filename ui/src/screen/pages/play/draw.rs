@@ -2,7 +2,6 @@
 
 use ratatui_core::{layout::Rect, text::Line};
 use tictactoe_protocol::{
-    config::Config,
     rules::{Phase, Square},
     text::InviteCode,
 };
@@ -12,7 +11,7 @@ use super::{
     panel::{self, Panel},
 };
 use crate::{
-    flow::MatchPlan,
+    flow::{Join, Matchup},
     online::Invitation,
     platform::Theme,
     play::{Notice, Question},
@@ -51,7 +50,7 @@ impl Play {
         let place = if self.is_practising() {
             "still waiting for an opponent".into()
         } else {
-            place(&self.launcher.plan)
+            place(&self.launcher.matchup)
         };
         let body = bar::header(canvas, area, &self.title(), &place);
         let (Some(game), Some(players)) = (session.game(), session.players()) else {
@@ -108,22 +107,24 @@ fn arrange(body: Rect) -> Option<(BoardSize, Rect, Rect)> {
     })
 }
 
-fn place(plan: &MatchPlan) -> String {
+fn place(matchup: &Matchup) -> String {
     // An SSH player's address for a relayed host is loopback, and the code is too long to show.
-    if plan.room().is_some_and(|room| room.as_str().parse::<InviteCode>().is_ok()) {
+    if matchup.room().is_some_and(|room| room.as_str().parse::<InviteCode>().is_ok()) {
         return "by invitation".into();
     }
-    let mut place = match plan {
-        MatchPlan::Host { options: Config { via: Some(relay), .. }, .. } => {
-            format!("hosting via {}", relay.host())
+    let mut place = match matchup {
+        Matchup::Host { config, .. } => match &config.via {
+            Some(relay) => format!("hosting via {}", relay.host()),
+            None => "hosting".into(),
+        },
+        Matchup::Join(Join { server, .. }) | Matchup::Paired { server, .. } => {
+            server.destination().to_string()
         }
-        MatchPlan::Host { .. } => "hosting".into(),
-        MatchPlan::Join { server, .. } | MatchPlan::Paired { server, .. } => server.to_string(),
-        MatchPlan::Watch { server, .. } => format!("watching {server}"),
-        MatchPlan::Local { .. } => "one keyboard".into(),
-        MatchPlan::Computer { level, .. } => format!("computer · {}", level.name()),
+        Matchup::Watch { server, .. } => format!("watching {}", server.destination()),
+        Matchup::Local { .. } => "one keyboard".into(),
+        Matchup::Computer { level, .. } => format!("computer · {}", level.name()),
     };
-    place.extend(plan.room().map(|room| format!(" · room {}", room.as_str())));
+    place.extend(matchup.room().map(|room| format!(" · room {}", room.as_str())));
     place
 }
 

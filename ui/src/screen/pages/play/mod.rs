@@ -15,7 +15,7 @@ use tokio::time::Instant;
 use super::Change;
 use crate::{
     error::Error,
-    flow::{Launcher, MatchPlan},
+    flow::{Launcher, Matchup},
     online::{HostNews, Invitation},
     platform::Services,
     play::{Answer, Game, Mode, Notice, Players, Question, Session},
@@ -53,11 +53,11 @@ pub(crate) struct Play {
 
 impl Play {
     pub(crate) async fn start(
-        plan: MatchPlan,
+        matchup: Matchup,
         services: Services,
         is_from_lobby: bool,
     ) -> Result<Self, Error> {
-        let launcher = Launcher::open(plan, services).await?;
+        let launcher = Launcher::open(matchup, services).await?;
         Ok(Self {
             game: launcher.start_game(COMPUTER_PAUSE)?,
             invitation: launcher.invitation(None),
@@ -74,7 +74,7 @@ impl Play {
 
     pub(crate) async fn start_another(&mut self) -> Result<(), Error> {
         if let Some(players) = self.game.session.players() {
-            self.launcher.plan.move_on(players.opponent_key);
+            self.launcher.matchup.move_on(players.opponent_key);
         }
         self.stage = Stage::Connecting;
         self.news = News::default();
@@ -120,15 +120,9 @@ impl Play {
         }
     }
 
-    /// The computer's level, unless the player faces another opponent.
-    const fn level(&self) -> Option<Level> {
-        let MatchPlan::Computer { level, .. } = self.launcher.plan else { return None };
-        Some(level)
-    }
-
     /// The next level, for a player who has just won often enough at this one.
     fn harder_level(&self) -> Option<Level> {
-        let (level, session) = (self.level()?, self.session());
+        let (level, session) = (self.launcher.level()?, self.session());
         let is_due = matches!(session.question(), Some(Question::PlayAgain { .. }))
             && session.last_winners(STREAK) == [Some(Seat::One); STREAK];
         let mut from_this = Level::value_variants().iter().skip_while(|&&own| own != level);
@@ -206,7 +200,8 @@ impl Play {
         if self.game.session.is_in_tournament {
             return vec![];
         }
-        let is_public = matches!(self.launcher.plan, MatchPlan::Join { room: None, .. });
+        let is_public =
+            matches!(&self.launcher.matchup, Matchup::Join(join) if join.server.room().is_none());
         let brief = match self.next_match() {
             NextMatch::ServerGone => return vec![],
             NextMatch::FriendWaits(_) => "play",
@@ -248,7 +243,7 @@ impl Play {
             Action::Undo => self.news.remark = game.undo(),
             Action::Say(phrase) => self.news.remark = game.say(phrase),
             Action::Yes => self.news.remark = game.answer(Answer::PlayAgain),
-            Action::No if game.session.mode() == self.launcher.plan.mode() => game.leave(),
+            Action::No if game.session.mode() == self.launcher.matchup.mode() => game.leave(),
             // A practice round ends, and the wait goes on.
             Action::No | Action::Practise(false) => self.stage = Stage::Waiting,
             Action::Practise(true) => {

@@ -155,8 +155,8 @@ impl Panel<'_> {
     /// What comes after this round or this match.
     fn outlook(&self) -> Lines {
         let play = self.play;
-        let is_best =
-            self.game.result() == Some(RoundResult::Draw) && play.level() == Some(Level::Perfect);
+        let is_best = self.game.result() == Some(RoundResult::Draw)
+            && play.launcher.level() == Some(Level::Perfect);
         let paragraphs = [
             play.earlier_score.as_ref().map(|score| format!("The match before this one:\n{score}")),
             play.harder_level().map(|level| {

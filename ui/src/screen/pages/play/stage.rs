@@ -80,7 +80,7 @@ impl ServerWatch {
         Self {
             next_match: NextMatch::Possible,
             link: Some(launcher.follow_lobby()),
-            is_in_room: launcher.plan.room().is_some(),
+            is_in_room: launcher.matchup.room().is_some(),
         }
     }
 

@@ -9,7 +9,7 @@ use tokio::time::Instant;
 use super::podium;
 use crate::{
     error::Error,
-    flow::EntryPlan,
+    flow::Join,
     online::{Entry, EntryNews, is_called_off, time_left},
     platform::{Services, Theme},
     play::Countdown,
@@ -27,7 +27,7 @@ const WIDE_HEADER: u16 = 56;
 
 pub(crate) struct Entrant {
     pub(crate) entry: Entry,
-    plan: EntryPlan,
+    plan: Join,
     services: Services,
     /// The latest match, until its result has been shown.
     play: Option<Play>,
@@ -38,7 +38,7 @@ pub(crate) struct Entrant {
 }
 
 impl Entrant {
-    pub(crate) fn start(plan: EntryPlan, services: Services) -> Result<Self, Error> {
+    pub(crate) fn start(plan: Join, services: Services) -> Result<Self, Error> {
         let entry = plan.enter(&services)?;
         Ok(Self { entry, plan, services, play: None, is_deserted: false, since: Instant::now() })
     }
