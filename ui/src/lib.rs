@@ -37,7 +37,7 @@ pub use platform::{
     Network, Order, Overview, Parser, Reach, RelayState, Secured, Services, Settings, Signal,
     System, Terminal, Theme, Venue, Window,
 };
-pub use record::{Account, CountedMatch, Opponent, RecordEntry, Sighting, Tally};
+pub use record::{Account, CountedMatch, MatchReport, Opponent, RecordEntry, Tally};
 pub use screen::LEAVE;
 pub use solver::Level;
 

@@ -13,7 +13,7 @@ use tictactoe_protocol::{
     tls::Fingerprint,
 };
 use tictactoe_ui::{
-    Account, ChangedKey, Choices, Error, Memory, Opponent, RecordEntry, Settings, Sighting,
+    Account, ChangedKey, Choices, Error, MatchReport, Memory, Opponent, RecordEntry, Settings,
 };
 
 use record::RECORD;
@@ -93,8 +93,8 @@ impl Memory for Profile {
         record::account(&self.files.read(RECORD)?, opponent)
     }
 
-    fn count(&self, sighting: Sighting) -> Result<(), FileError> {
-        self.files.change(RECORD, Arc::new(move |file| record::count(file, &sighting)))
+    fn count(&self, report: MatchReport) -> Result<(), FileError> {
+        self.files.change(RECORD, Arc::new(move |file| record::count(file, &report)))
     }
 
     /// The first key at an address is taken on trust.

@@ -20,7 +20,7 @@ use tictactoe_protocol::{
     text::Name,
     tls::Fingerprint,
 };
-use tictactoe_ui::{Account, CountedMatch, Level, Opponent, RecordEntry, Sighting, Tally};
+use tictactoe_ui::{Account, CountedMatch, Level, MatchReport, Opponent, RecordEntry, Tally};
 
 use super::text_file::{self, Kind, Mistake, TextFile};
 
@@ -36,13 +36,13 @@ const NOTES: &str = " notes";
 const UNKNOWN_MATCH: CountedMatch =
     CountedMatch { id: 0, score: Score { wins: BySeat([0, 0]), draws: 0 }, is_open: true };
 
-struct Line<'a> {
+struct RecordLine<'a> {
     opponent: Opponent,
     server: Option<Fingerprint>,
-    content: Content<'a>,
+    content: LineValue<'a>,
 }
 
-enum Content<'a> {
+enum LineValue<'a> {
     /// Checking names is most of the work of reading a record, so a name is checked where it is used.
     Score {
         played: Score,
@@ -54,14 +54,14 @@ enum Content<'a> {
     },
 }
 
-/// Counts a sighting into its opponent's lines.
-pub(super) fn count(file: &mut TextFile, sighting: &Sighting) -> Result<(), FileError> {
-    let old = account(file, sighting.opponent)?;
+/// Counts a report into its opponent's lines.
+pub(super) fn count(file: &mut TextFile, report: &MatchReport) -> Result<(), FileError> {
+    let old = account(file, report.opponent)?;
     let mut new = old.clone();
-    new.count(sighting);
+    new.count(report);
     if new != old {
         file.upgrade();
-        replace(file, sighting.opponent, &new);
+        replace(file, report.opponent, &new);
     }
     Ok(())
 }
@@ -70,8 +70,8 @@ pub(super) fn count(file: &mut TextFile, sighting: &Sighting) -> Result<(), File
 pub(super) fn entries(file: &TextFile) -> Result<Vec<RecordEntry>, FileError> {
     let mut entries = Vec::new();
     file.each(|key, value| {
-        let Line { opponent, content, .. } = parse_line(key, value)?;
-        if let Content::Score { played, name } = content {
+        let RecordLine { opponent, content, .. } = parse_line(key, value)?;
+        if let LineValue::Score { played, name } = content {
             let name = name.map(str::parse).transpose()?;
             entries.push(RecordEntry { opponent, name, score: played });
         }
@@ -88,15 +88,15 @@ pub(super) fn account(file: &TextFile, opponent: Opponent) -> Result<Account, Fi
     file.each_split_by(
         |line| is_about(line, &id).then(|| text_file::split(line)).transpose(),
         |key, value| {
-            let Line { server, content, .. } = parse_line(key, value)?;
+            let RecordLine { server, content, .. } = parse_line(key, value)?;
             let tally = account.tally(server);
             match content {
-                Content::Score { played, name } => {
+                LineValue::Score { played, name } => {
                     let name = name.map(str::parse).transpose()?;
                     tally.played = tally.played.saturating_add(played);
                     account.name = name;
                 }
-                Content::Notes { on_server, matches } => {
+                LineValue::Notes { on_server, matches } => {
                     tally.on_server = on_server;
                     tally.matches = matches;
                     noted.push(server);
@@ -159,12 +159,16 @@ fn show_notes(tally: &Tally) -> String {
     notes
 }
 
-fn parse_line<'a>(key: &str, value: &'a str) -> Result<Line<'a>, Mistake> {
+fn parse_line<'a>(key: &str, value: &'a str) -> Result<RecordLine<'a>, Mistake> {
     let bad_score = || Mistake::Expected("OPPONENT = WINS-DRAWS-LOSSES");
     if let Some(key) = key.strip_suffix(NOTES) {
         let bad_notes = || Mistake::Expected("notes as tictactoe writes them. They can be deleted");
         let (opponent, server) = parse_key(key).ok_or_else(bad_notes)?;
-        return Ok(Line { opponent, server, content: parse_notes(value).ok_or_else(bad_notes)? });
+        return Ok(RecordLine {
+            opponent,
+            server,
+            content: parse_notes(value).ok_or_else(bad_notes)?,
+        });
     }
     let (opponent, server) = parse_key(key).ok_or_else(bad_score)?;
     let (score, name) = value.split_once(char::is_whitespace).unwrap_or((value, ""));
@@ -174,7 +178,7 @@ fn parse_line<'a>(key: &str, value: &'a str) -> Result<Line<'a>, Mistake> {
         Opponent::Guests | Opponent::Computer(_) if name.is_empty() => None,
         Opponent::Guests | Opponent::Computer(_) => return Err(bad_score()),
     };
-    Ok(Line { opponent, server, content: Content::Score { played, name } })
+    Ok(RecordLine { opponent, server, content: LineValue::Score { played, name } })
 }
 
 fn parse_key(key: &str) -> Option<(Opponent, Option<Fingerprint>)> {
@@ -195,10 +199,10 @@ fn parse_score(text: &str) -> Option<Score> {
     Some(Score { wins: BySeat([wins, losses]), draws })
 }
 
-fn parse_notes(text: &str) -> Option<Content<'_>> {
+fn parse_notes(text: &str) -> Option<LineValue<'_>> {
     let mut parts = text.split(',').map(str::trim);
     let on_server = parse_score(parts.next()?)?;
-    Some(Content::Notes { on_server, matches: parts.map(parse_match).collect::<Option<_>>()? })
+    Some(LineValue::Notes { on_server, matches: parts.map(parse_match).collect::<Option<_>>()? })
 }
 
 fn parse_match(text: &str) -> Option<CountedMatch> {

@@ -15,19 +15,19 @@ pub(super) const CHOICES: Kind =
     Kind { name: "choices.txt", format: 1, check: TextFile::check_encoding };
 
 /// One line of a file that holds a `T`.
-struct Field<T> {
+struct Setting<T> {
     name: &'static str,
     parse: fn(&mut T, &str) -> Result<(), Mistake>,
     show: fn(&T) -> Option<String>,
 }
 
-const SETTINGS_FIELDS: [Field<Settings>; 2] = [
-    Field {
+const SETTINGS_FIELDS: [Setting<Settings>; 2] = [
+    Setting {
         name: "name",
         parse: |settings, value| set(&mut settings.name, value.parse()?),
         show: |settings| shown(&settings.name),
     },
-    Field {
+    Setting {
         name: "address",
         parse: |settings, value| set(&mut settings.address, value.parse()?),
         show: |settings| shown(&settings.address),
@@ -35,23 +35,23 @@ const SETTINGS_FIELDS: [Field<Settings>; 2] = [
 ];
 
 const SCREEN_READER: &str = "screen reader";
-const CHOICES_FIELDS: [Field<Choices>; 7] = [
-    Field {
+const CHOICES_FIELDS: [Setting<Choices>; 7] = [
+    Setting {
         name: "menu",
         parse: |choices, value| set(&mut choices.entry, menu_entry(value)?),
         show: |choices| choices.entry.clone(),
     },
-    Field {
+    Setting {
         name: "player 1",
         parse: |choices, value| set(&mut choices.players[Seat::One], value.parse()?),
         show: |choices| shown(&choices.players[Seat::One]),
     },
-    Field {
+    Setting {
         name: "player 2",
         parse: |choices, value| set(&mut choices.players[Seat::Two], value.parse()?),
         show: |choices| shown(&choices.players[Seat::Two]),
     },
-    Field {
+    Setting {
         name: "level",
         parse: |choices, value| {
             let expected = Mistake::Expected("easy, medium, hard or perfect");
@@ -59,7 +59,7 @@ const CHOICES_FIELDS: [Field<Choices>; 7] = [
         },
         show: |choices| Some(choices.level?.name().into()),
     },
-    Field {
+    Setting {
         name: "first move",
         parse: |choices, value| {
             let expected = Mistake::Expected("fixed or alternate");
@@ -67,7 +67,7 @@ const CHOICES_FIELDS: [Field<Choices>; 7] = [
         },
         show: |choices| shown(&choices.first_move),
     },
-    Field {
+    Setting {
         name: "relay",
         parse: |choices, value| {
             let expected = Mistake::Expected("a relay's name or address");
@@ -75,7 +75,7 @@ const CHOICES_FIELDS: [Field<Choices>; 7] = [
         },
         show: |choices| Some(shown(choices.relay.as_ref()?).unwrap_or_default()),
     },
-    Field {
+    Setting {
         name: SCREEN_READER,
         parse: |choices, value| match &*word(value) {
             "on" | "true" | "yes" | "1" => set(&mut choices.screen_reader, true),
@@ -112,7 +112,7 @@ pub(super) fn store_choices(file: &mut TextFile, new: &Choices) -> Result<(), Fi
     Ok(())
 }
 
-fn take<T>(fields: &[Field<T>], into: &mut T, name: &str, value: &str) -> Result<(), Mistake> {
+fn take<T>(fields: &[Setting<T>], into: &mut T, name: &str, value: &str) -> Result<(), Mistake> {
     let Some(field) = fields.iter().find(|field| field.name == name) else {
         return Err(Mistake::Unknown(fields.iter().map(|field| field.name).collect()));
     };
@@ -121,8 +121,8 @@ fn take<T>(fields: &[Field<T>], into: &mut T, name: &str, value: &str) -> Result
 }
 
 /// Writes the values that `new` has and `old` lacks. All other lines stay, even those with mistakes.
-fn store<T>(fields: &[Field<T>], old: &T, new: &T, file: &mut TextFile) {
-    for Field { name, show, .. } in fields {
+fn store<T>(fields: &[Setting<T>], old: &T, new: &T, file: &mut TextFile) {
+    for Setting { name, show, .. } in fields {
         if let Some(value) = show(new)
             && show(old).unwrap_or_default() != value
         {
@@ -135,7 +135,7 @@ fn store<T>(fields: &[Field<T>], old: &T, new: &T, file: &mut TextFile) {
 /// A choice may be spelt as its flag is or as one word, and may have a colon or nothing in place of
 /// its `=`.
 fn split_loosely(line: &str) -> Result<(String, &str), Mistake> {
-    for Field { name, .. } in CHOICES_FIELDS {
+    for Setting { name, .. } in CHOICES_FIELDS {
         for spelling in [name.into(), name.replace(' ', "")] {
             if let Some((start, rest)) = line.split_at_checked(spelling.len())
                 && start.replace(['-', '_'], " ").eq_ignore_ascii_case(&spelling)

@@ -6,11 +6,11 @@
 mod message;
 
 use futures_util::FutureExt;
-use message::{FromRelay, Reader, ToRelay};
+use message::{FromRelay, FrameReader, ToRelay};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 fn read_all(stream: impl AsyncRead + Unpin) -> Vec<FromRelay> {
-    let mut reader = Reader::new(stream);
+    let mut reader = FrameReader::new(stream);
     std::iter::from_fn(|| reader.next().now_or_never().unwrap().ok()).collect()
 }
 

@@ -12,7 +12,7 @@ use tictactoe_protocol::{
     text::{Address, Name},
     tls::Fingerprint,
 };
-use tictactoe_ui::{Choices, Level, Memory, Opponent, Settings, Sighting};
+use tictactoe_ui::{Choices, Level, Memory, Opponent, Settings, MatchReport};
 
 /// A file is either refused and left as it was, or takes the change.
 fn check<T: Debug>(
@@ -41,7 +41,7 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
     let address = Address::default().or_this_machine();
     let key = Fingerprint([7; 32]);
     let opponent = Opponent::Player(key);
-    let sighting = Sighting {
+    let report = MatchReport {
         opponent,
         name: Some(name.clone()),
         server: Some(key),
@@ -74,7 +74,7 @@ score: Score { draws: u32::MAX, ..Score::default() },
         2 => check(
             &dir.join("record.txt"),
             text,
-            || saved(profile.count(sighting)),
+            || saved(profile.count(report)),
             || (profile.record(), profile.account(opponent).unwrap()),
             // Another opponent's name may be damaged, which only a listing of the record finds.
             |(_, account)| account.total().draws > 0,

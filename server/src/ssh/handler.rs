@@ -66,7 +66,7 @@ fn methods() -> MethodSet {
 
 pub(super) struct Handler {
     client: Client,
-    stage: Stage,
+    state: ChannelState,
     config: Config,
     /// The server's address, as this client is shown it.
     address: Address,
@@ -75,7 +75,7 @@ pub(super) struct Handler {
     meter: Meter,
 }
 
-enum Stage {
+enum ChannelState {
     LoggingIn(oneshot::Sender<Request>),
     /// The client has a channel, and has yet to ask for a shell or a command.
     Open(oneshot::Sender<Request>, ChannelWriteHalf<Msg>),
@@ -95,7 +95,7 @@ impl Handler {
     ) -> Self {
         Self {
             client: Client::default(),
-            stage: Stage::LoggingIn(start),
+            state: ChannelState::LoggingIn(start),
             config,
             address,
             window: watch::Sender::default(),
@@ -117,7 +117,7 @@ impl Handler {
     fn refuse_input(&mut self, session: &mut Session) -> Result<(), Error> {
         const EXCESS: &str = "too much input";
         // A running session ends itself, so that the terminal is restored.
-        if let Stage::Running { interruptions, .. } = &self.stage {
+        if let ChannelState::Running { interruptions, .. } = &self.state {
             let _ = interruptions.try_send(Interruption::Limit(EXCESS));
             return Ok(());
         }
@@ -127,16 +127,16 @@ impl Handler {
     fn resize(&self, columns: u32, rows: u32) {
         // A size that no terminal has counts as unknown.
         self.window.send_replace((columns.try_into().unwrap_or(0), rows.try_into().unwrap_or(0)));
-        if let Stage::Running { keyboard, .. } = &self.stage {
+        if let ChannelState::Running { keyboard, .. } = &self.state {
             keyboard.redraw();
         }
     }
 
     fn start(&mut self, command: &[u8], id: ChannelId, session: &mut Session) -> Result<(), Error> {
-        let (start, channel) = match mem::replace(&mut self.stage, Stage::Closed) {
-            Stage::Open(start, channel) => (start, channel),
+        let (start, channel) = match mem::replace(&mut self.state, ChannelState::Closed) {
+            ChannelState::Open(start, channel) => (start, channel),
             other => {
-                self.stage = other;
+                self.state = other;
                 return answer(false, id, session);
             }
         };
@@ -151,7 +151,7 @@ impl Handler {
         };
         let (keyboard, terminal) = terminal::open(channel, mode, self.window.subscribe());
         let (sender, interruptions) = mpsc::channel(1);
-        self.stage = Stage::Running { keyboard, interruptions: sender };
+        self.state = ChannelState::Running { keyboard, interruptions: sender };
         let _ = start.send(Request { client, launch, terminal, interruptions });
         answer(true, id, session)
     }
@@ -220,17 +220,17 @@ impl russh::server::Handler for Handler {
         session: &mut Session,
     ) -> Result<(), Error> {
         if self.is_wrong_user(&self.client.user) {
-            self.stage = Stage::Closed;
+            self.state = ChannelState::Closed;
             return session.disconnect(Disconnect::IllegalUserName, WRONG_USER, "");
         }
-        match mem::replace(&mut self.stage, Stage::Closed) {
-            Stage::LoggingIn(start) => {
+        match mem::replace(&mut self.state, ChannelState::Closed) {
+            ChannelState::LoggingIn(start) => {
                 // Input comes through `data`. A reading half that is never read would block the connection.
-                self.stage = Stage::Open(start, channel.split().1);
+                self.state = ChannelState::Open(start, channel.split().1);
                 reply.accept().await;
             }
             // Dropping `reply` refuses the channel.
-            other => self.stage = other,
+            other => self.state = other,
         }
         Ok(())
     }
@@ -248,7 +248,7 @@ impl russh::server::Handler for Handler {
     ) -> Result<(), Error> {
         self.client.terminal = Some(shortened(term));
         self.resize(columns, rows);
-        answer(matches!(self.stage, Stage::Open(..)), channel, session)
+        answer(matches!(self.state, ChannelState::Open(..)), channel, session)
     }
 
     async fn window_change_request(
@@ -341,7 +341,7 @@ impl russh::server::Handler for Handler {
         if count > 0 {
             self.meter.exempt(data.len());
         }
-        let Stage::Running { keyboard, .. } = &mut self.stage else { return Ok(()) };
+        let ChannelState::Running { keyboard, .. } = &mut self.state else { return Ok(()) };
         match keyboard.press(data) {
             // Echo is not queued for a client that has stopped reading.
             Ok(echo) if echo.is_empty() || session.has_pending_data(channel) => Ok(()),
@@ -351,14 +351,14 @@ impl russh::server::Handler for Handler {
     }
 
     async fn channel_eof(&mut self, _: ChannelId, _: &mut Session) -> Result<(), Error> {
-        if let Stage::Running { keyboard, .. } = &mut self.stage {
+        if let ChannelState::Running { keyboard, .. } = &mut self.state {
             keyboard.end_of_pipe();
         }
         Ok(())
     }
 
     async fn channel_close(&mut self, _: ChannelId, _: &mut Session) -> Result<(), Error> {
-        if let Stage::Running { interruptions, .. } = &self.stage {
+        if let ChannelState::Running { interruptions, .. } = &self.state {
             let _ = interruptions.try_send(Interruption::Gone);
         }
         Ok(())

@@ -3,7 +3,7 @@
 use std::{collections::HashMap, sync::Mutex};
 
 use tictactoe_protocol::{files::FileError, text::Name};
-use tictactoe_ui::{Account, Memory, Opponent, Settings, Sighting};
+use tictactoe_ui::{Account, MatchReport, Memory, Opponent, Settings};
 
 #[derive(Default)]
 pub(crate) struct Profile(Mutex<HashMap<Opponent, Account>>);
@@ -31,8 +31,8 @@ impl Memory for Profile {
         Ok(self.accounts().remove(&opponent).unwrap_or_default())
     }
 
-    fn count(&self, sighting: Sighting) -> Result<(), FileError> {
-        self.0.lock().unwrap().entry(sighting.opponent).or_default().count(&sighting);
+    fn count(&self, report: MatchReport) -> Result<(), FileError> {
+        self.0.lock().unwrap().entry(report.opponent).or_default().count(&report);
         Ok(())
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     error::Error,
     online::{Dialer, HostNews, Hosting, Invitation, Link, LobbyLink, run_match},
     platform::{Host, Services},
-    play::{Event, Game, Recorder},
+    play::{Game, MatchEvent, Recorder},
     solver::{Computer, Level},
 };
 
@@ -77,7 +77,7 @@ impl Launcher {
         let opened = OptionFuture::from(self.host().map(Host::opened));
         Game::start(self.matchup.mode(), |mut channels| async move {
             match channels.unless_left(opened).await {
-                Some(Some(Err(error))) => channels.report(Event::Failed(error)).await,
+                Some(Some(Err(error))) => channels.report(MatchEvent::Failed(error)).await,
                 Some(_) => run_match(link, channels).await,
                 None => {}
             }

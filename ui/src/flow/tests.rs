@@ -10,7 +10,7 @@ use tokio::time::Instant;
 
 use super::*;
 use crate::{
-    play::{Event, Mode},
+    play::{MatchEvent, Mode},
     testing::{command, game, info, listing, services, services_without_name},
 };
 
@@ -60,7 +60,7 @@ fn session_at(moves: &str) -> Session {
     let mut session = Session::new(Mode::Online);
     let seated = ServerMessage::Seated(info(["Flor", "Karla"]));
     for message in [seated, ServerMessage::View(game(moves).into())] {
-        session.handle(Event::Message(message), Instant::now());
+        session.handle(MatchEvent::Message(message), Instant::now());
     }
     session
 }

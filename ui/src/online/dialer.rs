@@ -51,7 +51,7 @@ enum Trust {
     Key(Fingerprint),
 }
 
-pub(super) struct Opened {
+pub(super) struct Dialed {
     /// For the next connection. It trusts only the key that this one met.
     pub(super) dialer: Dialer,
     pub(super) connection: ToServer,
@@ -91,12 +91,12 @@ impl Dialer {
     }
 
     /// Opens the first connection.
-    pub(super) async fn connect(mut self, opening: Opening) -> Result<Opened, Error> {
+    pub(super) async fn connect(mut self, opening: Opening) -> Result<Dialed, Error> {
         loop {
             match self.attempt(&opening, DIAL_TIME).await {
                 Ok((connection, answer)) => {
                     self.reset_backoff();
-                    return Ok(Opened { dialer: self, connection, answer });
+                    return Ok(Dialed { dialer: self, connection, answer });
                 }
                 Err(Error::Connect(_, ConnectError::Handshake(error)))
                     if error.is_hangup() && self.attempts < FIRST_ATTEMPTS => {}
@@ -138,7 +138,7 @@ impl Dialer {
         mut self,
         opening: Opening,
         limit: Option<Duration>,
-    ) -> Result<Opened, Error> {
+    ) -> Result<Dialed, Error> {
         let mut reason = Error::Lost;
         let retrying = async {
             loop {
@@ -154,7 +154,7 @@ impl Dialer {
         };
         let outcome = timeout(limit.unwrap_or(Duration::MAX), retrying).await;
         let (connection, answer) = outcome.unwrap_or(Err(reason))?;
-        Ok(Opened { dialer: self, connection, answer })
+        Ok(Dialed { dialer: self, connection, answer })
     }
 
     /// Waits until the next attempt is due. The pause is random, so that a crowd does not return

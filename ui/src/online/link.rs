@@ -11,7 +11,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::{Instant, sleep_until, timeout};
 
-use super::dialer::{Dialer, Opened};
+use super::dialer::{Dialed, Dialer};
 use crate::error::Error;
 
 /// A connection that lasts this long was a success, and its loss is retried with no pause.
@@ -26,11 +26,11 @@ pub(crate) struct Link {
     /// How long to try to reconnect. Without a limit, the link never gives up.
     pub(crate) reconnect_time: Option<Duration>,
     dialer: Dialer,
-    state: State,
+    state: LinkState,
 }
 
-enum State {
-    Dialing(BoxFuture<'static, Result<Opened, Error>>),
+enum LinkState {
+    Dialing(BoxFuture<'static, Result<Dialed, Error>>),
     Open(Box<Heartbeat>),
     Failed,
 }
@@ -44,7 +44,7 @@ pub(crate) enum LinkEvent {
 
 impl Link {
     pub(crate) fn new(dialer: Dialer, opening: Opening) -> Self {
-        let state = State::Dialing(dialer.clone().connect(opening.clone()).boxed());
+        let state = LinkState::Dialing(dialer.clone().connect(opening.clone()).boxed());
         Self { opening, reconnect_time: None, dialer, state }
     }
 
@@ -52,20 +52,20 @@ impl Link {
     pub(crate) async fn next(&mut self) -> Result<LinkEvent, Error> {
         let event = self.advance().await;
         if event.is_err() {
-            self.state = State::Failed;
+            self.state = LinkState::Failed;
         }
         event
     }
 
     async fn advance(&mut self) -> Result<LinkEvent, Error> {
         match &mut self.state {
-            State::Dialing(dialing) => {
-                let Opened { dialer, connection, answer } = dialing.await?;
+            LinkState::Dialing(dialing) => {
+                let Dialed { dialer, connection, answer } = dialing.await?;
                 self.dialer = dialer;
-                self.state = State::Open(Box::new(Heartbeat::new(connection)));
+                self.state = LinkState::Open(Box::new(Heartbeat::new(connection)));
                 Ok(LinkEvent::Message(answer))
             }
-            State::Open(heartbeat) => match heartbeat.receive().await {
+            LinkState::Open(heartbeat) => match heartbeat.receive().await {
                 Ok(ServerMessage::Rejected(reason)) => Err(Error::Rejected(reason)),
                 Ok(message) => Ok(LinkEvent::Message(message)),
                 Err(error) if error.is_violation() => Err(Error::BadServer(error)),
@@ -76,23 +76,23 @@ impl Link {
                     // Even with no time to return, the server may not have noticed the loss yet.
                     let limit = self.reconnect_time.map(|time| time.max(SETTLED));
                     let dialing = self.dialer.clone().reconnect(self.opening.clone(), limit);
-                    self.state = State::Dialing(dialing.boxed());
+                    self.state = LinkState::Dialing(dialing.boxed());
                     Ok(LinkEvent::Lost)
                 }
             },
-            State::Failed => pending().await,
+            LinkState::Failed => pending().await,
         }
     }
 
     /// Queues `message`, or drops it if there is no connection just now.
     pub(crate) fn send(&mut self, message: &ClientMessage) {
-        if let State::Open(heartbeat) = &mut self.state {
+        if let LinkState::Open(heartbeat) = &mut self.state {
             heartbeat.send(message);
         }
     }
 
     pub(crate) const fn is_connected(&self) -> bool {
-        matches!(self.state, State::Open(_))
+        matches!(self.state, LinkState::Open(_))
     }
 
     /// The server's key, which is known once a message has come.
@@ -103,7 +103,7 @@ impl Link {
     /// Says `Leave` if there is a connection, and closes it.
     pub(crate) async fn leave(mut self) {
         self.send(&ClientMessage::Leave);
-        if let State::Open(heartbeat) = self.state {
+        if let LinkState::Open(heartbeat) = self.state {
             let _ = timeout(CLOSE_TIME, heartbeat.connection.close()).await;
         }
     }

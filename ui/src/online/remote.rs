@@ -9,13 +9,13 @@ use tokio::time::{Instant, sleep_until};
 use super::{Link, LinkEvent};
 use crate::{
     error::Error,
-    play::{Channels, Event},
+    play::{Channels, MatchEvent},
 };
 
 pub(crate) async fn run_match(mut link: Link, mut channels: Channels) {
     match carry(&mut link, &mut channels).await {
         Ok(()) => link.leave().await,
-        Err(error) => channels.report(Event::Failed(error)).await,
+        Err(error) => channels.report(MatchEvent::Failed(error)).await,
     }
 }
 
@@ -49,7 +49,7 @@ async fn carry(link: &mut Link, channels: &mut Channels) -> Result<(), Error> {
             }
             Ok(LinkEvent::Message(message)) => message,
             Ok(LinkEvent::Lost) => {
-                channels.report(Event::LinkLost).await;
+                channels.report(MatchEvent::LinkLost).await;
                 continue;
             }
             Err(Error::Rejected(Rejection::NoMatch)) if has_connected => {
@@ -59,7 +59,7 @@ async fn carry(link: &mut Link, channels: &mut Channels) -> Result<(), Error> {
         };
         if !has_connected && let Some(key) = link.server_key() {
             has_connected = true;
-            channels.report(Event::Connected(key)).await;
+            channels.report(MatchEvent::Connected(key)).await;
         }
         prepare_to_return(link, &message);
         let mut is_over = false;
@@ -67,7 +67,7 @@ async fn carry(link: &mut Link, channels: &mut Channels) -> Result<(), Error> {
             time_up = end_of_turn(view);
             is_over = view.game.ending().is_some();
         }
-        channels.report(Event::Message(message)).await;
+        channels.report(MatchEvent::Message(message)).await;
         if is_over {
             return Ok(());
         }

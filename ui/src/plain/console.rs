@@ -13,7 +13,7 @@ use crate::{
 
 pub(crate) struct Console<'a> {
     lines: Lines,
-    input: Input,
+    input: Source,
     output: &'a mut Output,
     /// Whether boards, tables and fingerprints are left out, for a screen reader.
     pub(super) in_words: bool,
@@ -24,7 +24,7 @@ pub(crate) struct Console<'a> {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Input {
+enum Source {
     /// Each line waits for its question.
     Script,
     /// A line may come at any time.
@@ -33,7 +33,7 @@ enum Input {
 }
 
 /// What ends a wait for the player.
-pub(super) enum Heard {
+pub(super) enum Response {
     Line(String),
     /// A typed `q`, which the player can still take back.
     Quit,
@@ -48,25 +48,25 @@ impl<'a> Console<'a> {
         input_is_terminal: bool,
         in_words: bool,
     ) -> Self {
-        let input = if input_is_terminal { Input::Keyboard } else { Input::Script };
+        let input = if input_is_terminal { Source::Keyboard } else { Source::Script };
         Self { lines, input, output, in_words, has_pending_interrupt: false, lapsed_at: None }
     }
 
     pub(super) const fn audience(&self) -> Audience {
         match self.input {
-            Input::Keyboard if self.output.is_terminal() => Audience::Person,
-            Input::Keyboard => Audience::Typist,
-            Input::Script | Input::Ended => Audience::Script,
+            Source::Keyboard if self.output.is_terminal() => Audience::Person,
+            Source::Keyboard => Audience::Typist,
+            Source::Script | Source::Ended => Audience::Script,
         }
     }
 
     /// Whether a line may come although nothing has been asked.
     pub(super) fn is_live(&self) -> bool {
-        self.input == Input::Keyboard
+        self.input == Source::Keyboard
     }
 
     pub(super) fn has_input_ended(&self) -> bool {
-        self.input == Input::Ended
+        self.input == Source::Ended
     }
 
     pub(super) fn say(&mut self, text: impl Display) {
@@ -106,7 +106,7 @@ impl<'a> Console<'a> {
 
     /// Waits for the player. Unless a line `is_wanted`, the input is left unread and only an
     /// interrupt ends the wait. Cancelling the wait loses nothing.
-    pub(super) async fn listen(&mut self, is_wanted: bool) -> Result<Heard, Error> {
+    pub(super) async fn listen(&mut self, is_wanted: bool) -> Result<Response, Error> {
         while !mem::take(&mut self.has_pending_interrupt) {
             tokio::select! {
                 biased;
@@ -116,20 +116,20 @@ impl<'a> Console<'a> {
                 line = self.lines.next(), if is_wanted => return Ok(self.hear(line)),
             }
         }
-        if self.input == Input::Keyboard {
+        if self.input == Source::Keyboard {
             // The terminal has echoed `^C`, and the next line must stand alone.
             self.say("");
         }
-        Ok(Heard::Stop)
+        Ok(Response::Stop)
     }
 
-    fn hear(&mut self, line: Option<String>) -> Heard {
+    fn hear(&mut self, line: Option<String>) -> Response {
         let Some(line) = line else {
-            if self.input == Input::Keyboard {
+            if self.input == Source::Keyboard {
                 self.say("");
             }
-            self.input = Input::Ended;
-            return Heard::Stop;
+            self.input = Source::Ended;
+            return Response::Stop;
         };
         if let Some(warning) = encoding_warning(&line) {
             self.say(warning);
@@ -137,13 +137,13 @@ impl<'a> Console<'a> {
         let is_late =
             self.is_live() && self.lapsed_at.take().is_some_and(|at| at.elapsed() < REACTION_TIME);
         match Reply::from(line.as_str()) {
-            Reply::Quit => Heard::Quit,
+            Reply::Quit => Response::Quit,
             Reply::Square(_) | Reply::Yes | Reply::No if is_late => {
                 self.say("That came too late for the last match, so it does not count.");
                 // An empty line has the new question asked again.
-                Heard::Line(String::new())
+                Response::Line(String::new())
             }
-            _ => Heard::Line(line),
+            _ => Response::Line(line),
         }
     }
 
@@ -158,8 +158,8 @@ impl<'a> Console<'a> {
         self.say(question);
         self.flush().await?;
         match self.listen(true).await? {
-            Heard::Line(line) => Ok(Some(line)),
-            Heard::Quit | Heard::Stop => Ok(None),
+            Response::Line(line) => Ok(Some(line)),
+            Response::Quit | Response::Stop => Ok(None),
         }
     }
 

@@ -6,8 +6,8 @@ use tictactoe_protocol::{
 };
 
 use super::{
-    console::{Console, Heard},
-    numbered::{Item, Numbered},
+    console::{Console, Response},
+    numbered::{Choice, Numbered},
     reply::normalised,
 };
 use crate::{
@@ -70,8 +70,12 @@ async fn follow(
     mut link: LobbyLink,
     listing: Listing,
 ) -> Result<Option<LobbyChoice>, Error> {
-    let mut lobby =
-        Lobby { rows: Numbered::after(0), players: 0, top: Vec::new(), in_words: console.in_words };
+    let mut lobby = LobbyLines {
+        rows: Numbered::after(0),
+        players: 0,
+        top: Vec::new(),
+        in_words: console.in_words,
+    };
     lobby.update(listing);
     console.say(if lobby.in_words { lobby.seats() } else { lobby.whole() });
     console.say(QUESTION);
@@ -79,8 +83,8 @@ async fn follow(
         console.flush().await?;
         tokio::select! {
             biased;
-            heard = console.listen(true) => {
-                let Heard::Line(line) = heard? else { return Ok(None) };
+            response = console.listen(true) => {
+                let Response::Line(line) = response? else { return Ok(None) };
                 if let Some(choice) = lobby.interpret(console, &line) {
                     return Ok(Some(choice));
                 }
@@ -114,7 +118,7 @@ async fn first_listing(
 }
 
 /// The lobby as the player has been told it.
-struct Lobby {
+struct LobbyLines {
     rows: Numbered<Row>,
     players: u32,
     top: Vec<Standing>,
@@ -122,7 +126,7 @@ struct Lobby {
     in_words: bool,
 }
 
-impl Lobby {
+impl LobbyLines {
     /// Returns the lines that say what has changed.
     fn update(&mut self, listing: Listing) -> Vec<String> {
         let known: Vec<_> = self.rows.lines().map(|(row, _)| row.key()).collect();
@@ -215,7 +219,7 @@ impl Lobby {
     }
 }
 
-impl Item for Row {
+impl Choice for Row {
     /// An open seat that has become a match is another choice, and gets another number.
     fn is_same(&self, other: &Self) -> bool {
         self.key() == other.key()

@@ -3,8 +3,8 @@
 use futures_util::future::OptionFuture;
 
 use super::{
-    console::{Console, Heard},
-    numbered::{Item, Numbered},
+    console::{Console, Response},
+    numbered::{Choice, Numbered},
     reply::{Reply, normalised},
 };
 use crate::{
@@ -20,7 +20,7 @@ pub(super) async fn choose(console: &mut Console<'_>, flow: &mut Flow) -> Result
         console.say(format!("  {number}. {}: {}", entry.title(), entry.summary()));
     }
     let question = format!("Choose 1 to {}, or q to quit:", MenuEntry::ALL.len());
-    Menu::new(&MenuEntry::ALL, flow.search()).ask(console, flow, &question).await
+    MenuLines::new(&MenuEntry::ALL, flow.search()).ask(console, flow, &question).await
 }
 
 /// Offers the nearby games alone, once there are any.
@@ -34,18 +34,18 @@ pub(super) async fn choose_nearby(
     let Some(games) = console.unless_interrupted(search.next()).await? else {
         return Ok(flow.quit());
     };
-    let mut menu = Menu::new(&[], Some(search));
+    let mut menu = MenuLines::new(&[], Some(search));
     menu.update(console, games?);
     menu.ask(console, flow, "Type a number, or q to quit:").await
 }
 
-struct Menu {
+struct MenuLines {
     entries: &'static [MenuEntry],
     search: Option<Search>,
     games: Numbered<NearbyGame>,
 }
 
-impl Menu {
+impl MenuLines {
     const fn new(entries: &'static [MenuEntry], search: Option<Search>) -> Self {
         Self { entries, search, games: Numbered::after(entries.len() as u64) }
     }
@@ -59,15 +59,15 @@ impl Menu {
         console.say(question);
         loop {
             console.flush().await?;
-            let heard = tokio::select! {
+            let response = tokio::select! {
                 biased;
-                heard = console.listen(true) => heard?,
+                response = console.listen(true) => response?,
                 Some(games) = OptionFuture::from(self.search.as_mut().map(Search::next)) => {
                     self.update(console, games?);
                     continue;
                 }
             };
-            let Heard::Line(line) = heard else { return Ok(flow.quit()) };
+            let Response::Line(line) = response else { return Ok(flow.quit()) };
             let number = normalised(&line).parse().unwrap_or(0);
             if let Some(game) = self.games.get(number) {
                 return flow.pick(game);
@@ -113,7 +113,7 @@ fn switch_screen_reader(console: &mut Console<'_>, flow: &Flow) {
     console.say(format!("Screen reader mode is {state}."));
 }
 
-impl Item for NearbyGame {
+impl Choice for NearbyGame {
     fn is_same(&self, other: &Self) -> bool {
         self.id == other.id
     }

@@ -6,7 +6,7 @@ use futures_util::future::OptionFuture;
 use tictactoe_protocol::rules::{Match, Phase, Square};
 
 use super::{
-    console::{Console, Heard},
+    console::{Console, Response},
     figures,
     inviter::Inviter,
     reply::Reply,
@@ -26,7 +26,7 @@ pub(super) async fn run(
     matchup: Matchup,
 ) -> Result<(), Error> {
     let mut launcher = Launcher::open(matchup, flow.services.clone()).await?;
-    let mut play = Play::new(console, flow, launcher.start_game(Duration::ZERO)?, None);
+    let mut play = MatchLines::new(console, flow, launcher.start_game(Duration::ZERO)?, None);
     let outcome = play.until_finished(&mut launcher).await;
     if let Err(Error::TerminalClosed) = outcome {
         play.game.abandon();
@@ -44,7 +44,8 @@ pub(super) async fn run_paired(
     entrant: &mut Entrant,
 ) -> Result<(), Error> {
     let mut launcher = Launcher::open(matchup, flow.services.clone()).await?;
-    let mut play = Play::new(console, flow, launcher.start_game(Duration::ZERO)?, Some(entrant));
+    let mut play =
+        MatchLines::new(console, flow, launcher.start_game(Duration::ZERO)?, Some(entrant));
     let outcome = play.until_finished(&mut launcher).await;
     let has_ended = play.game.session.game().is_some_and(|game| game.ending().is_some());
     if !has_ended && !play.flow.is_leaving() && !matches!(outcome, Err(Error::OutputClosed)) {
@@ -56,7 +57,7 @@ pub(super) async fn run_paired(
     outcome
 }
 
-struct Play<'a, 'output> {
+struct MatchLines<'a, 'output> {
     /// Who the player is in a tournament, if this match is part of one.
     entrant: Option<&'a mut Entrant>,
     console: &'a mut Console<'output>,
@@ -76,7 +77,7 @@ enum Asked {
     Leave(Option<Question>),
 }
 
-impl<'a, 'output> Play<'a, 'output> {
+impl<'a, 'output> MatchLines<'a, 'output> {
     fn new(
         console: &'a mut Console<'output>,
         flow: &'a mut Flow,
@@ -103,11 +104,11 @@ impl<'a, 'output> Play<'a, 'output> {
             let wants_line = self.asked != Asked::Nothing || takes_any_line;
             tokio::select! {
                 biased;
-                heard = self.console.listen(wants_line) => {
-                    let heard = heard?;
+                response = self.console.listen(wants_line) => {
+                    let response = response?;
                     // The input also ends when a terminal closes, which only a write tells from Ctrl-D.
                     self.console.flush().await?;
-                    self.hear(heard);
+                    self.hear(response);
                 }
                 news = launcher.next_news() => self.pass_on(news),
                 notices = self.game.next() => self.report(&notices, launcher),
@@ -156,15 +157,15 @@ impl<'a, 'output> Play<'a, 'output> {
         }
     }
 
-    fn hear(&mut self, heard: Heard) {
+    fn hear(&mut self, response: Response) {
         let is_confirming = matches!(self.asked, Asked::Leave(_));
         self.asked = Asked::Nothing;
-        match heard {
-            Heard::Quit if !is_confirming && self.leave_question().is_some() => {
+        match response {
+            Response::Quit if !is_confirming && self.leave_question().is_some() => {
                 self.ask_to_confirm()
             }
-            Heard::Quit | Heard::Stop => self.quit(),
-            Heard::Line(line) if is_confirming => match Reply::from(line.as_str()) {
+            Response::Quit | Response::Stop => self.quit(),
+            Response::Line(line) if is_confirming => match Reply::from(line.as_str()) {
                 Reply::Yes => self.quit(),
                 Reply::No => {}
                 Reply::NotLatin => {
@@ -173,7 +174,7 @@ impl<'a, 'output> Play<'a, 'output> {
                 }
                 _ => self.ask_to_confirm(),
             },
-            Heard::Line(line) => self.respond(Reply::from(line.as_str())),
+            Response::Line(line) => self.respond(Reply::from(line.as_str())),
         }
     }
 

@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 
 use crate::{
     error::Error,
-    record::{Account, Opponent, RecordEntry, Sighting},
+    record::{Account, MatchReport, Opponent, RecordEntry},
     solver::Level,
 };
 
@@ -50,8 +50,8 @@ pub trait Memory: Send + Sync {
         Ok(Account::default())
     }
 
-    /// Has the opponent's account [count](Account::count) a sighting, and stores the account.
-    fn count(&self, _sighting: Sighting) -> Result<(), FileError> {
+    /// Has the opponent's account [count](Account::count) a report, and stores the account.
+    fn count(&self, _sighting: MatchReport) -> Result<(), FileError> {
         Ok(())
     }
 

@@ -23,24 +23,24 @@ const MAX_UNSENT_AFTER_INTERRUPT: usize = 64 * 1024;
 
 /// The two output streams, and the signals that end a wait for them.
 pub(crate) struct Output {
-    out: Queue,
-    errors: Queue,
+    out: Outbox,
+    errors: Outbox,
     signals: mpsc::Receiver<Signal>,
     is_terminal: bool,
     interrupted_at: Option<Instant>,
 }
 
-type Writer = Box<dyn AsyncWrite + Send + Unpin>;
+type Sink = Box<dyn AsyncWrite + Send + Unpin>;
 
 impl Output {
     pub(crate) fn new(
-        out: Writer,
-        errors: Writer,
+        out: Sink,
+        errors: Sink,
         signals: mpsc::Receiver<Signal>,
         is_terminal: bool,
     ) -> Self {
-        let out = Queue::new(out);
-        let errors = Queue::new(errors);
+        let out = Outbox::new(out);
+        let errors = Outbox::new(errors);
         Self { out, errors, signals, is_terminal, interrupted_at: None }
     }
 
@@ -122,14 +122,14 @@ impl Output {
     }
 }
 
-struct Queue {
-    writer: Writer,
+struct Outbox {
+    writer: Sink,
     unsent: BytesMut,
     is_idle: bool,
 }
 
-impl Queue {
-    fn new(writer: Writer) -> Self {
+impl Outbox {
+    fn new(writer: Sink) -> Self {
         Self { writer, unsent: BytesMut::new(), is_idle: true }
     }
 

@@ -3,16 +3,16 @@
 use tictactoe_protocol::wire::ClientMessage;
 use tokio::sync::mpsc;
 
-use super::Event;
+use super::MatchEvent;
 
 /// The match's end of the queues. The task that holds this ends with the match, or when `intents` closes.
 pub(crate) struct Channels {
     pub(crate) intents: mpsc::Receiver<ClientMessage>,
-    pub(crate) events: mpsc::Sender<Event>,
+    pub(crate) events: mpsc::Sender<MatchEvent>,
 }
 
 impl Channels {
-    pub(crate) async fn report(&self, event: Event) {
+    pub(crate) async fn report(&self, event: MatchEvent) {
         // A failure means that the game is gone, which the task learns from `intents`.
         let _ = self.events.send(event).await;
     }

@@ -18,25 +18,25 @@ const GRACE_MARKS: [u32; 2] = [30, 10];
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Clocks {
     pub(crate) terms: Terms,
-    link: Link,
+    countdowns: Countdowns,
     /// Warnings up to this moment have been given.
     warned: Option<Instant>,
 }
 
 #[derive(Clone, Copy, Debug)]
-enum Link {
-    Up {
+enum Countdowns {
+    Connected {
         turn: Option<Countdown>,
         /// The grace that is left to each player who is away.
         away: BySeat<Option<Countdown>>,
     },
     /// This client is reconnecting, and knows no clock but its own grace.
-    Down(Countdown),
+    Reconnecting(Countdown),
 }
 
-impl Default for Link {
+impl Default for Countdowns {
     fn default() -> Self {
-        Self::Up { turn: None, away: BySeat::default() }
+        Self::Connected { turn: None, away: BySeat::default() }
     }
 }
 
@@ -76,7 +76,7 @@ impl Clocks {
     /// No clock runs for a player who waits for an opponent.
     pub(super) fn wait(&mut self, terms: Terms) {
         self.terms = terms;
-        self.link = Link::default();
+        self.countdowns = Countdowns::default();
     }
 
     pub(super) fn show(&mut self, view: &View, now: Instant) {
@@ -84,7 +84,7 @@ impl Clocks {
             left: Duration::from_millis(ms.into()),
             since: runs.then_some(now),
         };
-        self.link = Link::Up {
+        self.countdowns = Countdowns::Connected {
             turn: view.clock_ms.map(|ms| countdown(ms, view.clock_runs())),
             away: BySeat::from_fn(|seat| {
                 view.away[seat].then(|| countdown(view.grace_ms[seat], true))
@@ -96,7 +96,7 @@ impl Clocks {
     pub(super) fn lose_link(&mut self, own_grace_ms: Option<u32>, now: Instant) -> Countdown {
         let left = own_grace_ms.map_or(self.terms.grace(), |ms| Duration::from_millis(ms.into()));
         let countdown = Countdown { left, since: Some(now) };
-        self.link = Link::Down(countdown);
+        self.countdowns = Countdowns::Reconnecting(countdown);
         countdown
     }
 
@@ -105,23 +105,23 @@ impl Clocks {
     }
 
     pub(crate) const fn turn(&self) -> Option<Countdown> {
-        let Link::Up { turn, .. } = self.link else { return None };
+        let Countdowns::Connected { turn, .. } = self.countdowns else { return None };
         turn
     }
 
     pub(crate) fn away(&self, seat: Seat) -> Option<Countdown> {
-        let Link::Up { away, .. } = self.link else { return None };
+        let Countdowns::Connected { away, .. } = self.countdowns else { return None };
         away[seat]
     }
 
     /// This client's own grace, while it is reconnecting.
     pub(crate) const fn time_to_return(&self) -> Option<Countdown> {
-        let Link::Down(countdown) = self.link else { return None };
+        let Countdowns::Reconnecting(countdown) = self.countdowns else { return None };
         Some(countdown)
     }
 
     pub(crate) const fn is_reconnecting(&self) -> bool {
-        matches!(self.link, Link::Down(_))
+        matches!(self.countdowns, Countdowns::Reconnecting(_))
     }
 
     /// The seconds at which a turn counts as running low. A short turn gets a later warning.

@@ -14,7 +14,7 @@ use tokio::{
     time::{Instant, sleep_until, timeout},
 };
 
-use super::{Answer, Channels, Event, Mode, Notice, Recorder, Session, offline::Offline};
+use super::{Answer, Channels, MatchEvent, Mode, Notice, Recorder, Session, offline::Offline};
 use crate::{error::Error, solver::Computer};
 
 const INTENTS: usize = 8;
@@ -27,7 +27,7 @@ const CLOSE_TIME: Duration = Duration::from_millis(500);
 pub(crate) struct Game {
     pub(crate) session: Session,
     intents: mpsc::Sender<ClientMessage>,
-    events: mpsc::Receiver<Event>,
+    events: mpsc::Receiver<MatchEvent>,
     task: JoinHandle<()>,
     /// Only an offline match takes moves back, and so the wire has no message for an undo.
     undo: Option<mpsc::Sender<Board>>,
@@ -84,13 +84,13 @@ impl Game {
         tokio::select! {
             biased;
             Some(()) = deadline => self.session.tick(Instant::now()),
-            event = self.events.recv() => self.handle(event.unwrap_or(Event::Failed(Error::Lost))),
+            event = self.events.recv() => self.handle(event.unwrap_or(MatchEvent::Failed(Error::Lost))),
         }
     }
 
-    fn handle(&mut self, event: Event) -> Vec<Notice> {
+    fn handle(&mut self, event: MatchEvent) -> Vec<Notice> {
         let mut warning = None;
-        if let Event::Message(ServerMessage::View(view)) = &event
+        if let MatchEvent::Message(ServerMessage::View(view)) = &event
             && let Some(recorder) = &mut self.recorder
         {
             warning = recorder.see(&view.game, &mut self.session);

@@ -24,4 +24,4 @@ pub(crate) use notice::{Notice, final_lines};
 pub(crate) use players::{Mode, Players, SECOND, distinct};
 pub(crate) use question::{Answer, Question};
 pub(crate) use recorder::Recorder;
-pub(crate) use session::{Event, Session};
+pub(crate) use session::{MatchEvent, Session};

@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 };
 use tokio::{sync::mpsc, time::sleep};
 
-use super::{Channels, Event};
+use super::{Channels, MatchEvent};
 use crate::solver::Computer;
 
 pub(super) struct Offline {
@@ -30,10 +30,10 @@ impl Offline {
             terms: Terms::default(),
             rivalry: None,
         };
-        channels.report(Event::Message(ServerMessage::Seated(info))).await;
+        channels.report(MatchEvent::Message(ServerMessage::Seated(info))).await;
         let mut game = Match::new(self.first_move);
         loop {
-            channels.report(Event::Message(ServerMessage::View(game.into()))).await;
+            channels.report(MatchEvent::Message(ServerMessage::View(game.into()))).await;
             if game.ending().is_some() {
                 return;
             }
@@ -59,7 +59,7 @@ impl Offline {
                 }
             };
             if let Err(refusal) = judged {
-                channels.report(Event::Message(ServerMessage::Refused(refusal))).await;
+                channels.report(MatchEvent::Message(ServerMessage::Refused(refusal))).await;
             }
         }
     }

@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 use crate::{
     platform::Services,
     play::{Notice, Session},
-    record::{Account, Opponent, Sighting, includes},
+    record::{Account, MatchReport, Opponent, includes},
     solver::Level,
 };
 
@@ -16,7 +16,7 @@ pub(crate) struct Recorder {
     services: Services,
     /// The computer's level, if the computer is the opponent.
     level: Option<Level>,
-    last: Option<Sighting>,
+    last: Option<MatchReport>,
     /// The stored account as it was when the match began, with this match counted into it.
     account: Account,
     has_warned: bool,
@@ -31,9 +31,9 @@ impl Recorder {
     /// be shown `game` after this. A failure is told once, and never stops play.
     pub(crate) fn see(&mut self, game: &Match, session: &mut Session) -> Option<Notice> {
         let you = session.players()?.you()?;
-        let sighting = self.sighting(game, session, you)?;
-        let opponent = sighting.opponent;
-        let outcome = self.count(sighting, session.was_helped());
+        let report = self.report(game, session, you)?;
+        let opponent = report.opponent;
+        let outcome = self.count(report, session.was_helped());
 
         let total = seen_from(you, self.account.total());
         let players = session.players_mut()?;
@@ -50,15 +50,15 @@ impl Recorder {
         Some(Notice::Unrecorded)
     }
 
-    /// There is no sighting of a match that stays out of the record, such as a match against oneself.
-    fn sighting(&self, game: &Match, session: &Session, you: Seat) -> Option<Sighting> {
+    /// There is no report of a match that stays out of the record, such as a match against oneself.
+    fn report(&self, game: &Match, session: &Session, you: Seat) -> Option<MatchReport> {
         let players = session.players()?;
         let rivalry = seen_from(you, players.rivalry.unwrap_or_default());
         let score = seen_from(you, game.score());
         // A server that has restarted with fewer rounds is met as if for the first time.
         let last = self.last.as_ref();
         let last = last.filter(|last| last.rivalry == rivalry && includes(score, last.score));
-        let against = |opponent, id| Sighting {
+        let against = |opponent, id| MatchReport {
             opponent,
             name: None,
             server: None,
@@ -79,30 +79,30 @@ impl Recorder {
         if key == self.services.network.player_id().ok()? {
             return None;
         }
-        Some(Sighting {
+        Some(MatchReport {
             name: Some(players.own_names[you.other()].clone()),
             server: Some(session.server_key()?),
             ..against(Opponent::Player(key), players.match_id)
         })
     }
 
-    fn count(&mut self, sighting: Sighting, was_helped: bool) -> Result<(), FileError> {
+    fn count(&mut self, report: MatchReport, was_helped: bool) -> Result<(), FileError> {
         let memory = &self.services.memory;
-        let last = self.last.replace(sighting.clone());
+        let last = self.last.replace(report.clone());
         let recalled = match last {
-            None => memory.account(sighting.opponent).map(|account| self.account = account),
+            None => memory.account(report.opponent).map(|account| self.account = account),
             Some(_) => Ok(()),
         };
-        let has_new_round = sighting.before.is_some_and(|before| before != sighting.score);
-        let is_news = match sighting.opponent {
+        let has_new_round = report.before.is_some_and(|before| before != report.score);
+        let is_news = match report.opponent {
             Opponent::Computer(_) => has_new_round && !was_helped,
-            _ => has_new_round || sighting.before.is_none() || sighting.is_over,
+            _ => has_new_round || report.before.is_none() || report.is_over,
         };
         if !is_news {
             return recalled;
         }
-        self.account.count(&sighting);
-        recalled.and(memory.count(sighting))
+        self.account.count(&report);
+        recalled.and(memory.count(report))
     }
 }
 

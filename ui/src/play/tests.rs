@@ -29,18 +29,18 @@ impl Client {
 
     fn seat(&mut self, view: impl Into<View>) -> Vec<String> {
         let info = MatchInfo { terms: self.terms, ..info(["Flor", "Karla"]) };
-        self.session.handle(Event::Message(ServerMessage::Seated(info)), self.now);
+        self.session.handle(MatchEvent::Message(ServerMessage::Seated(info)), self.now);
         self.see(view)
     }
 
     fn see(&mut self, view: impl Into<View>) -> Vec<String> {
         let notices =
-            self.session.handle(Event::Message(ServerMessage::View(view.into())), self.now);
+            self.session.handle(MatchEvent::Message(ServerMessage::View(view.into())), self.now);
         self.lines(notices)
     }
 
     fn resume(&mut self, game: Match) -> Vec<String> {
-        self.session.handle(Event::LinkLost, self.now);
+        self.session.handle(MatchEvent::LinkLost, self.now);
         assert_eq!(self.session.question(), None);
         self.seat(game)
     }
@@ -152,7 +152,7 @@ fn a_player_who_leaves_waits_briefly_and_not_at_all_without_a_link() {
     client.session.tick(client.session.deadline().unwrap());
     assert!(client.session.is_finished());
     let mut cut_off = Client::at(0, game("51"));
-    cut_off.session.handle(Event::LinkLost, cut_off.now);
+    cut_off.session.handle(MatchEvent::LinkLost, cut_off.now);
     cut_off.session.leave(cut_off.now);
     assert!(cut_off.session.is_finished() && cut_off.session.take_error().is_none());
 }
@@ -160,7 +160,7 @@ fn a_player_who_leaves_waits_briefly_and_not_at_all_without_a_link() {
 #[test]
 fn a_second_drop_counts_down_from_the_grace_that_is_left() {
     let mut client = Client::at(0, View { grace_ms: BySeat([4_000, 60_000]), ..game("").into() });
-    let notices = client.session.handle(Event::LinkLost, client.now);
+    let notices = client.session.handle(MatchEvent::LinkLost, client.now);
     assert_eq!(client.lines(notices), ["Reconnecting.", "You have 4 s to return."]);
 }
 
@@ -181,8 +181,8 @@ fn a_seat_that_is_gone_on_return_comes_with_what_the_score_may_lack() {
         [("51", false, "never at a host."), ("14253", true, "of this match.")]
     {
         let mut client = Client::at(0, View { unsaved, ..game(moves).into() });
-        client.session.handle(Event::LinkLost, client.now);
-        client.session.handle(Event::Failed(Error::Rejected(Rejection::SeatGone)), client.now);
+        client.session.handle(MatchEvent::LinkLost, client.now);
+        client.session.handle(MatchEvent::Failed(Error::Rejected(Rejection::SeatGone)), client.now);
         assert!(
             matches!(client.session.caveats()[..], [line] if line.ends_with(caveat)),
             "{moves}"

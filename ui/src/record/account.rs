@@ -72,7 +72,7 @@ pub struct CountedMatch {
 
 /// A match as one run of a client has just seen it.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Sighting {
+pub struct MatchReport {
     /// Whom the match is against.
     pub opponent: Opponent,
     /// What a player is called in the match.
@@ -107,35 +107,35 @@ impl Account {
         &mut self.tallies[index]
     }
 
-    /// Adds the rounds that `sighting` shows and the account lacks.
-    pub fn count(&mut self, sighting: &Sighting) {
-        self.name.clone_from(&sighting.name);
-        let Sighting { server, score, .. } = *sighting;
-        match (sighting.opponent, sighting.before) {
+    /// Adds the rounds that `report` shows and the account lacks.
+    pub fn count(&mut self, report: &MatchReport) {
+        self.name.clone_from(&report.name);
+        let MatchReport { server, score, .. } = *report;
+        match (report.opponent, report.before) {
             (Opponent::Computer(_), None) => {}
             (Opponent::Computer(_), Some(before)) => {
                 self.tally(server).add(score.saturating_sub(before));
             }
-            (_, Some(before)) => self.tally(server).follow(sighting, before),
+            (_, Some(before)) => self.tally(server).follow(report, before),
             (Opponent::Guests, None) => {
                 // No server keeps a rivalry with these guests, so only a known match can have news.
                 let tally = self.tally(server);
-                let counted = tally.counted(sighting.id).unwrap_or(score);
-                tally.follow(sighting, counted);
+                let counted = tally.counted(report.id).unwrap_or(score);
+                tally.follow(report, counted);
             }
-            (Opponent::Player(_), None) => self.meet(sighting),
+            (Opponent::Player(_), None) => self.meet(report),
         }
     }
 
     /// The player has just been seated with the opponent.
-    fn meet(&mut self, sighting: &Sighting) {
-        let on_server = sighting.rivalry.saturating_add(sighting.score);
+    fn meet(&mut self, report: &MatchReport) {
+        let on_server = report.rivalry.saturating_add(report.score);
         let unseen = if self.total().rounds() == 0 {
             on_server
         } else {
-            self.missed_round(sighting, on_server).unwrap_or_default()
+            self.missed_round(report, on_server).unwrap_or_default()
         };
-        let tally = self.tally(sighting.server);
+        let tally = self.tally(report.server);
         tally.add(unseen);
         tally.on_server = on_server;
         if let Some(open) = tally.matches.iter_mut().rfind(|counted| counted.is_open) {
@@ -144,14 +144,14 @@ impl Account {
         for counted in &mut tally.matches {
             counted.is_open = false;
         }
-        let is_open = !sighting.is_over;
-        tally.note(CountedMatch { id: sighting.id, score: sighting.score, is_open });
+        let is_open = !report.is_over;
+        tally.note(CountedMatch { id: report.id, score: report.score, is_open });
     }
 
     /// The round that ended while the player was away. There is at most one, since the next round
     /// would not count without a move of theirs.
-    fn missed_round(&self, sighting: &Sighting, on_server: Score) -> Option<Score> {
-        let tally = self.tallies.iter().find(|tally| tally.server == sighting.server)?;
+    fn missed_round(&self, report: &MatchReport, on_server: Score) -> Option<Score> {
+        let tally = self.tallies.iter().find(|tally| tally.server == report.server)?;
         let open = tally.matches.iter().rfind(|counted| counted.is_open)?;
         let round = on_server.saturating_sub(tally.on_server);
         let is_one_more = includes(on_server, tally.on_server) && round.rounds() == 1;
@@ -172,15 +172,15 @@ impl Tally {
     }
 
     /// Counts the rounds since `before`, unless another run of the client has counted them.
-    fn follow(&mut self, sighting: &Sighting, before: Score) {
-        let counted = highest(before, self.counted(sighting.id).unwrap_or_default());
-        let new = sighting.score.saturating_sub(counted);
+    fn follow(&mut self, report: &MatchReport, before: Score) {
+        let counted = highest(before, self.counted(report.id).unwrap_or_default());
+        let new = report.score.saturating_sub(counted);
         self.add(new);
         self.on_server = self.on_server.saturating_add(new);
         // A run that has lost its seat to another may still be reading old news.
-        if includes(sighting.score, counted) {
-            let is_open = !sighting.is_over;
-            self.note(CountedMatch { id: sighting.id, score: sighting.score, is_open });
+        if includes(report.score, counted) {
+            let is_open = !report.is_over;
+            self.note(CountedMatch { id: report.id, score: report.score, is_open });
         }
     }
 

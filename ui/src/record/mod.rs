@@ -12,21 +12,21 @@ use tictactoe_protocol::rules::Seat;
 use crate::text::{Column, listed_name, table};
 
 pub(crate) use account::includes;
-pub use account::{Account, CountedMatch, Opponent, RecordEntry, Sighting, Tally};
+pub use account::{Account, CountedMatch, MatchReport, Opponent, RecordEntry, Tally};
 
 /// The entries summed by opponent, the latest first.
 #[derive(Clone, Debug)]
-pub(crate) struct Record(Vec<Row>);
+pub(crate) struct Record(Vec<RecordRow>);
 
 #[derive(Clone, Debug, Serialize)]
-struct Row {
+struct RecordRow {
     opponent: String,
     wins: u32,
     draws: u32,
     losses: u32,
 }
 
-impl From<RecordEntry> for Row {
+impl From<RecordEntry> for RecordRow {
     fn from(RecordEntry { opponent, name, score }: RecordEntry) -> Self {
         let opponent = match opponent {
             Opponent::Player(id) => listed_name(&name.unwrap_or_default(), id),
@@ -57,7 +57,7 @@ impl Record {
                 None => sums.push(entry),
             }
         }
-        Self(sums.into_iter().map(Row::from).collect())
+        Self(sums.into_iter().map(RecordRow::from).collect())
     }
 
     pub(crate) const fn len(&self) -> usize {
@@ -72,14 +72,14 @@ impl Record {
             ("Draws", Column::Number),
             ("Losses", Column::Number),
         ];
-        let cells = |Row { opponent, wins, draws, losses }: &Row| {
+        let cells = |RecordRow { opponent, wins, draws, losses }: &RecordRow| {
             [opponent.clone(), wins.to_string(), draws.to_string(), losses.to_string()]
         };
         table(columns, self.0.iter().map(cells), " ", width)
     }
 
     pub(crate) fn sentences(&self) -> Vec<String> {
-        let line = |Row { opponent, wins, draws, losses }: &Row| {
+        let line = |RecordRow { opponent, wins, draws, losses }: &RecordRow| {
             format!("Against {opponent}: {}.", in_words([*wins, *draws, *losses]))
         };
         self.0.iter().map(line).collect()

@@ -3,7 +3,7 @@ use tictactoe_protocol::{
     tls::Fingerprint,
 };
 
-use super::{Account, Opponent, Sighting};
+use super::{Account, MatchReport, Opponent};
 
 const WIN: Score = score(1, 0);
 const LOSS: Score = score(0, 1);
@@ -22,12 +22,12 @@ struct Server {
 
 /// One run of a client, at one match.
 #[derive(Clone)]
-struct Run(Sighting);
+struct Run(MatchReport);
 
 impl Server {
     fn seat(&mut self, account: &mut Account) -> Run {
         self.last_id += 1;
-        let sighting = Sighting {
+        let report = MatchReport {
             opponent: Opponent::Player(Fingerprint([9; 32])),
             name: None,
             server: Some(Fingerprint([self.key; 32])),
@@ -37,8 +37,8 @@ impl Server {
             score: Score::default(),
             is_over: false,
         };
-        account.count(&sighting);
-        Run(sighting)
+        account.count(&report);
+        Run(report)
     }
 
     fn store(&mut self, round: Score) {
@@ -67,9 +67,9 @@ impl Run {
     /// A new run takes the seat, and finds that `unseen` has been played meanwhile.
     fn take_back(&self, account: &mut Account, unseen: Score) -> Self {
         let score = self.0.score.saturating_add(unseen);
-        let sighting = Sighting { before: None, score, ..self.0.clone() };
-        account.count(&sighting);
-        Self(sighting)
+        let report = MatchReport { before: None, score, ..self.0.clone() };
+        account.count(&report);
+        Self(report)
     }
 }
 

@@ -9,8 +9,8 @@ use tokio::{
 };
 
 use super::{
-    error::Failure,
-    message::{self, FromRelay, ReadError, Reader, ToRelay},
+    error::RelayFailure,
+    message::{self, FrameReader, FromRelay, ReadError, ToRelay},
 };
 
 /// A relay sends a heartbeat twice a second.
@@ -23,29 +23,29 @@ pub(super) struct Control {
     pub(super) port: u16,
     /// A relay's name may stand for several machines, and only this one has our visitors.
     pub(super) relay: SocketAddr,
-    messages: Reader<TcpStream>,
+    messages: FrameReader<TcpStream>,
     pace: Interval,
 }
 
 impl Control {
     /// Asks for `port`, or with 0 for any, on a new connection to the relay.
-    pub(super) async fn open(mut stream: TcpStream, port: u16) -> Result<Self, Failure> {
-        let broken = |error| Failure::NoRelay(ConnectError::Unreachable(error));
+    pub(super) async fn open(mut stream: TcpStream, port: u16) -> Result<Self, RelayFailure> {
+        let broken = |error| RelayFailure::NoRelay(ConnectError::Unreachable(error));
         let relay = stream.peer_addr().map_err(broken)?;
         // The relay never reads this connection again, so it frees the port soonest after a reset.
         stream.set_zero_linger().map_err(broken)?;
         message::send(&mut stream, &ToRelay::Hello(port)).await.map_err(broken)?;
 
-        let mut messages = Reader::new(stream);
-        match next(&mut messages).await.map_err(Failure::NotARelay)? {
+        let mut messages = FrameReader::new(stream);
+        match next(&mut messages).await.map_err(RelayFailure::NotARelay)? {
             FromRelay::Hello(port @ 1..) => {
                 let mut pace = interval(PACE);
                 pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
                 Ok(Self { port, relay, messages, pace })
             }
-            FromRelay::Challenge(_) => Err(Failure::WantsSecret),
-            FromRelay::Error(remark) => Err(Failure::NoPort(remark)),
-            _ => Err(Failure::NotARelay(ReadError::Malformed)),
+            FromRelay::Challenge(_) => Err(RelayFailure::WantsSecret),
+            FromRelay::Error(remark) => Err(RelayFailure::NoPort(remark)),
+            _ => Err(RelayFailure::NotARelay(ReadError::Malformed)),
         }
     }
 
@@ -60,6 +60,6 @@ impl Control {
     }
 }
 
-async fn next(messages: &mut Reader<TcpStream>) -> Result<FromRelay, ReadError> {
+async fn next(messages: &mut FrameReader<TcpStream>) -> Result<FromRelay, ReadError> {
     timeout(SILENCE_LIMIT, messages.next()).await.unwrap_or(Err(ReadError::Silent))
 }

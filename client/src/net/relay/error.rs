@@ -9,11 +9,11 @@ use super::message::{ReadError, Remark};
 #[error("cannot host through {relay}: {failure}")]
 pub(super) struct RelayError {
     pub(super) relay: RelayAddress,
-    pub(super) failure: Failure,
+    pub(super) failure: RelayFailure,
 }
 
 #[derive(Debug, thiserror::Error)]
-pub(super) enum Failure {
+pub(super) enum RelayFailure {
     #[error(
         "no relay answers there ({}). Check the name and your network, and that `bore server` runs \
          there, or try another relay",

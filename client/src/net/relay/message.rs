@@ -65,9 +65,9 @@ pub(super) async fn send(to: &mut (impl AsyncWrite + Unpin), message: &ToRelay) 
     to.write_all(&frame).await
 }
 
-pub(super) struct Reader<R>(FramedRead<R, AnyDelimiterCodec>);
+pub(super) struct FrameReader<R>(FramedRead<R, AnyDelimiterCodec>);
 
-impl<R: AsyncRead + Unpin> Reader<R> {
+impl<R: AsyncRead + Unpin> FrameReader<R> {
     pub(super) fn new(stream: R) -> Self {
         let codec = AnyDelimiterCodec::new_with_max_length(vec![END], vec![END], MAX_BYTES);
         Self(FramedRead::new(stream, codec))
@@ -93,7 +93,7 @@ mod tests {
     async fn messages_are_read_wherever_the_stream_is_split() {
         let bytes = b"{\"Hello\":43885}\0\"Heartbeat\"\0";
         for at in 0..bytes.len() {
-            let mut reader = Reader::new(bytes[..at].chain(&bytes[at..]));
+            let mut reader = FrameReader::new(bytes[..at].chain(&bytes[at..]));
             assert_eq!(reader.next().await, Ok(FromRelay::Hello(43885)));
             assert_eq!(reader.next().await, Ok(FromRelay::Heartbeat));
             assert_eq!(reader.next().await, Err(ReadError::Closed));
@@ -102,6 +102,6 @@ mod tests {
 
     #[tokio::test]
     async fn an_endless_message_is_refused() {
-        assert_eq!(Reader::new(repeat(b' ')).next().await, Err(ReadError::TooLong));
+        assert_eq!(FrameReader::new(repeat(b' ')).next().await, Err(ReadError::TooLong));
     }
 }

@@ -23,7 +23,7 @@ use tokio::time::{Instant, sleep, timeout};
 
 use super::tcp;
 use control::Control;
-use error::{Failure, RelayError};
+use error::{RelayError, RelayFailure};
 use visitors::Visitors;
 
 const DIAL_TIME: Duration = Duration::from_secs(10);
@@ -92,7 +92,7 @@ impl Tunnel {
             report(state(self.relay.address().with_port(self.port)));
             let cause = self.visitors.serve(&mut control).await;
             self.stale = Some(control);
-            control = self.reopen(Failure::Lost(cause), &report).await;
+            control = self.reopen(RelayFailure::Lost(cause), &report).await;
         }
     }
 
@@ -100,7 +100,7 @@ impl Tunnel {
         self.visitors.close().await;
     }
 
-    async fn reopen(&mut self, mut failure: Failure, report: impl Fn(RelayState)) -> Control {
+    async fn reopen(&mut self, mut failure: RelayFailure, report: impl Fn(RelayState)) -> Control {
         let insist_until = Instant::now() + self.grace;
         let mut pause = SHORTEST_PAUSE;
         loop {
@@ -115,11 +115,15 @@ impl Tunnel {
     }
 
     /// Gets a port, and makes sure that it leads to this host's own server.
-    async fn open(&mut self, insist_until: Instant, dial: Duration) -> Result<Control, Failure> {
+    async fn open(
+        &mut self,
+        insist_until: Instant,
+        dial: Duration,
+    ) -> Result<Control, RelayFailure> {
         let mut control = self.claim_port(insist_until, dial).await?;
         let address = self.relay.address().with_port(control.port);
         tokio::select! {
-            cause = self.visitors.serve(&mut control) => return Err(Failure::NotARelay(cause)),
+            cause = self.visitors.serve(&mut control) => return Err(RelayFailure::NotARelay(cause)),
             met = meet(&self.tls, &address, self.key) => met?,
         }
         Ok(control)
@@ -130,25 +134,26 @@ impl Tunnel {
         &mut self,
         insist_until: Instant,
         dial: Duration,
-    ) -> Result<Control, Failure> {
+    ) -> Result<Control, RelayFailure> {
         let mut outcome = self.ask_for(self.port, dial).await;
-        if let Err(Failure::NoPort(_)) = outcome {
+        if let Err(RelayFailure::NoPort(_)) = outcome {
             // The port may be held by a connection of ours that was reset just now.
             sleep(RELEASE_TIME).await;
             outcome = self.ask_for(self.port, dial).await;
         }
         match outcome {
-            Err(Failure::NoPort(_)) if Instant::now() < insist_until => {
-                Err(Failure::PortTaken(self.port))
+            Err(RelayFailure::NoPort(_)) if Instant::now() < insist_until => {
+                Err(RelayFailure::PortTaken(self.port))
             }
-            Err(Failure::NoPort(_)) => self.ask_for(ANY_PORT, dial).await,
+            Err(RelayFailure::NoPort(_)) => self.ask_for(ANY_PORT, dial).await,
             outcome => outcome,
         }
     }
 
-    async fn ask_for(&mut self, port: u16, dial: Duration) -> Result<Control, Failure> {
+    async fn ask_for(&mut self, port: u16, dial: Duration) -> Result<Control, RelayFailure> {
         let dialled = timeout(dial, tcp::connect(self.relay.address())).await;
-        let stream = dialled.unwrap_or(Err(ConnectError::TimedOut)).map_err(Failure::NoRelay)?;
+        let stream =
+            dialled.unwrap_or(Err(ConnectError::TimedOut)).map_err(RelayFailure::NoRelay)?;
         // Only now is the link known to be up. A reset sent any earlier would have been lost, and
         // the relay would hold the port until TCP next tried the dead connection.
         self.stale = None;
@@ -156,22 +161,22 @@ impl Tunnel {
         Control::open(stream, port).await
     }
 
-    fn explain(&self, failure: Failure) -> Arc<RelayError> {
+    fn explain(&self, failure: RelayFailure) -> Arc<RelayError> {
         Arc::new(RelayError { relay: self.relay.clone(), failure })
     }
 }
 
 /// Dials `address` as a friend would, and expects to find `own` key there.
-async fn meet(tls: &Connector, address: &Address, own: Fingerprint) -> Result<(), Failure> {
+async fn meet(tls: &Connector, address: &Address, own: Fingerprint) -> Result<(), RelayFailure> {
     let port = address.port();
-    let check = move |key| if key == own { Ok(()) } else { Err(Failure::AnotherKey(port)) };
+    let check = move |key| if key == own { Ok(()) } else { Err(RelayFailure::AnotherKey(port)) };
     let meeting = async {
-        let stream = tcp::connect(address).await.map_err(|_| Failure::Blocked(port))?;
+        let stream = tcp::connect(address).await.map_err(|_| RelayFailure::Blocked(port))?;
         match tls.connect(stream, check).await {
             Ok(_) => Ok(()),
             Err(HandshakeError::Untrusted(failure)) => Err(failure),
-            Err(HandshakeError::Wire(_)) => Err(Failure::Blocked(port)),
+            Err(HandshakeError::Wire(_)) => Err(RelayFailure::Blocked(port)),
         }
     };
-    timeout(HANDSHAKE_TIME, meeting).await.unwrap_or(Err(Failure::Blocked(port)))
+    timeout(HANDSHAKE_TIME, meeting).await.unwrap_or(Err(RelayFailure::Blocked(port)))
 }

@@ -8,7 +8,7 @@ use crate::{
     flow::{Flow, Join, Leave, Organiser, closing_lines},
     online::{Entry, EntryNews, Table, time_left},
     plain::{
-        console::{Console, Heard},
+        console::{Console, Response},
         figures, play,
         reply::Reply,
     },
@@ -87,11 +87,11 @@ impl Entrant {
                     console.say(self.standing());
                 }
             }
-            heard = console.listen(wants_line) => match heard? {
-                Heard::Quit | Heard::Stop => flow.leave(Leave::Quit),
-                Heard::Line(_) if self.is_asked => self.entry.say_ready(),
-                Heard::Line(line) if Reply::from(line.as_str()) == Reply::Empty => {}
-                Heard::Line(_) => console.say(format!("{} Type q to leave.", self.standing())),
+            response = console.listen(wants_line) => match response? {
+                Response::Quit | Response::Stop => flow.leave(Leave::Quit),
+                Response::Line(_) if self.is_asked => self.entry.say_ready(),
+                Response::Line(line) if Reply::from(line.as_str()) == Reply::Empty => {}
+                Response::Line(_) => console.say(format!("{} Type q to leave.", self.standing())),
             },
         }
         Ok(None)

@@ -14,7 +14,7 @@ use crate::{
     flow::{Audience, Flow, Organiser, OrganiserNews, closing_lines},
     online::{HostNews, Invitation, time_left},
     plain::{
-        console::{Console, Heard},
+        console::{Console, Response},
         inviter::Inviter,
         reply::Reply,
     },
@@ -69,7 +69,7 @@ async fn keep_podium_up(console: &mut Console<'_>, organiser: &Organiser) -> Res
     console.flush().await?;
     tokio::select! {
         _ = timeout(PODIUM_TIME, organiser.until_no_screens()) => Ok(()),
-        heard = console.listen(console.is_live()) => heard.map(drop),
+        response = console.listen(console.is_live()) => response.map(drop),
     }
 }
 
@@ -96,20 +96,20 @@ impl Dialogue<'_, '_> {
             tokio::select! {
                 biased;
                 news = self.organiser.next() => self.tell(news?),
-                heard = self.console.listen(wants_line) => match heard? {
+                response = self.console.listen(wants_line) => match response? {
                     // A script that has given its last order leaves the clock to end the tournament.
-                    Heard::Stop if wants_line && self.console.has_input_ended() && self.has_started => {}
-                    Heard::Quit if !self.is_confirming && self.console.audience() == Audience::Person => {
+                    Response::Stop if wants_line && self.console.has_input_ended() && self.has_started => {}
+                    Response::Quit if !self.is_confirming && self.console.audience() == Audience::Person => {
                         self.is_confirming = true;
                         self.console.say(Organiser::QUIT);
                     }
-                    Heard::Quit | Heard::Stop => break,
-                    Heard::Line(line) if self.is_confirming => match Reply::from(line.as_str()) {
+                    Response::Quit | Response::Stop => break,
+                    Response::Line(line) if self.is_confirming => match Reply::from(line.as_str()) {
                         Reply::Yes => break,
                         Reply::No => self.is_confirming = false,
                         _ => self.console.say(Organiser::QUIT),
                     },
-                    Heard::Line(line) => self.obey(&line),
+                    Response::Line(line) => self.obey(&line),
                 },
             }
         }

@@ -6,7 +6,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{Event, Presence, Session, Stage, playing::Playing};
+use super::{MatchEvent, Participation, Session, SessionState, playing::Playing};
 use crate::{
     error::Error,
     play::{Mode, Notice, Players, changes},
@@ -15,23 +15,23 @@ use crate::{
 const OUT_OF_PLACE: Error = Error::BadServer(WireError::OutOfPlace);
 
 impl Session {
-    pub(crate) fn handle(&mut self, event: Event, now: Instant) -> Vec<Notice> {
+    pub(crate) fn handle(&mut self, event: MatchEvent, now: Instant) -> Vec<Notice> {
         if self.is_finished() {
             return vec![];
         }
         let outcome = match event {
-            Event::Connected(key) => {
+            MatchEvent::Connected(key) => {
                 self.server_key = Some(key);
                 Ok(vec![Notice::Connected(key)])
             }
-            Event::Message(message) => self.hear(message, now),
-            Event::LinkLost if self.is_leaving() => Err(Error::Lost),
-            Event::LinkLost => Ok(self.lose_link(now)),
-            Event::Failed(error) => Err(error),
+            MatchEvent::Message(message) => self.hear(message, now),
+            MatchEvent::LinkLost if self.is_leaving() => Err(Error::Lost),
+            MatchEvent::LinkLost => Ok(self.lose_link(now)),
+            MatchEvent::Failed(error) => Err(error),
         };
         outcome.unwrap_or_else(|error| {
             // For a player who was leaving anyway, this is a normal end.
-            self.presence = Presence::Finished(self.is_present().then_some(error));
+            self.participation = Participation::Finished(self.is_present().then_some(error));
             vec![]
         })
     }
@@ -47,11 +47,13 @@ impl Session {
     }
 
     fn hear(&mut self, message: ServerMessage, now: Instant) -> Result<Vec<Notice>, Error> {
-        match (message, &self.stage) {
+        match (message, &self.state) {
             (ServerMessage::Rejected(reason), _) => Err(Error::Rejected(reason)),
             (ServerMessage::Seated(info), _) => self.take_seat(&info).map(|()| vec![]),
-            (message, Stage::Waiting(_)) => self.hear_while_waiting(message),
-            (message, Stage::Seated(_) | Stage::Playing(_)) => self.hear_while_seated(message, now),
+            (message, SessionState::Waiting(_)) => self.hear_while_waiting(message),
+            (message, SessionState::Seated(_) | SessionState::Playing(_)) => {
+                self.hear_while_seated(message, now)
+            }
         }
     }
 
@@ -70,7 +72,7 @@ impl Session {
                 if self.status().is_none() && !status.is_host {
                     notices.push(Notice::Headcount(status.players));
                 }
-                self.stage = Stage::Waiting(Some(status));
+                self.state = SessionState::Waiting(Some(status));
             }
             _ => return Err(OUT_OF_PLACE),
         }
@@ -86,7 +88,7 @@ impl Session {
         let players = Players::new(info, self.mode);
         match self.playing_mut() {
             Some(playing) => playing.players = players,
-            None => self.stage = Stage::Seated(Box::new(players)),
+            None => self.state = SessionState::Seated(Box::new(players)),
         }
         Ok(())
     }
@@ -126,7 +128,7 @@ impl Session {
             self.show(view, now)?
         };
         if view.game.ending().is_some() {
-            self.presence = Presence::Finished(None);
+            self.participation = Participation::Finished(None);
         }
         Ok(notices)
     }
@@ -139,16 +141,17 @@ impl Session {
 
     /// Takes `view` as the latest, and returns what has happened since the view before.
     fn show(&mut self, view: View, now: Instant) -> Result<Vec<Notice>, Error> {
-        let notices = match &mut self.stage {
-            Stage::Waiting(_) => return Err(OUT_OF_PLACE),
-            Stage::Seated(players) => {
+        let notices = match &mut self.state {
+            SessionState::Waiting(_) => return Err(OUT_OF_PLACE),
+            SessionState::Seated(players) => {
                 let mut notices =
                     introduction(self.mode, players, &view.game, self.clocks.terms.turn_seconds);
                 notices.extend(changes::between(None, &view, players));
-                self.stage = Stage::Playing(Box::new(Playing::new(Players::clone(players), view)));
+                self.state =
+                    SessionState::Playing(Box::new(Playing::new(Players::clone(players), view)));
                 notices
             }
-            Stage::Playing(playing) => {
+            SessionState::Playing(playing) => {
                 let notices = match changes::taken_back(playing.game(), &view.game) {
                     Some(undone) if self.mode.is_offline() => undone,
                     _ => changes::between(Some(playing.view()), &view, &playing.players),
@@ -169,7 +172,7 @@ impl Session {
 
         let mut notices = vec![Notice::Reconnected];
         notices.extend(self.show(view, now)?);
-        let (Stage::Playing(playing), None) = (&mut self.stage, view.game.ending()) else {
+        let (SessionState::Playing(playing), None) = (&mut self.state, view.game.ending()) else {
             return Ok(notices);
         };
         // An answer that was lost on the way is not sent again: the question is asked again.

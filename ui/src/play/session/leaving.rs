@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{Presence, Session, playing::Playing};
+use super::{Participation, Session, playing::Playing};
 use crate::{
     error::Error,
     play::{Mode, final_lines},
@@ -23,12 +23,14 @@ impl Session {
     pub(crate) fn leave(&mut self, now: Instant) -> ClientMessage {
         let is_score_due =
             self.game().is_some() && self.mode != Mode::Watch && !self.clocks.is_reconnecting();
-        match self.presence {
-            Presence::Present if is_score_due => {
-                self.presence = Presence::Leaving(now + LEAVE_TIME)
+        match self.participation {
+            Participation::Present if is_score_due => {
+                self.participation = Participation::Leaving(now + LEAVE_TIME)
             }
-            Presence::Present | Presence::Leaving(_) => self.presence = Presence::Finished(None),
-            Presence::Finished(_) => {}
+            Participation::Present | Participation::Leaving(_) => {
+                self.participation = Participation::Finished(None)
+            }
+            Participation::Finished(_) => {}
         }
         ClientMessage::Leave
     }
@@ -57,16 +59,16 @@ impl Session {
 
     /// How the final lines may differ from what the server keeps.
     pub(crate) fn caveats(&self) -> Vec<&'static str> {
-        let was_cut_off = match &self.presence {
-            Presence::Finished(None | Some(Error::Lost | Error::Gone)) => true,
-            Presence::Finished(Some(Error::Rejected(Rejection::SeatGone))) => {
+        let was_cut_off = match &self.participation {
+            Participation::Finished(None | Some(Error::Lost | Error::Gone)) => true,
+            Participation::Finished(Some(Error::Rejected(Rejection::SeatGone))) => {
                 self.clocks.is_reconnecting()
             }
             _ => false,
         };
         let mut caveats = Vec::new();
         if was_cut_off && self.has_round_at_stake() {
-            caveats.push(if let Presence::Finished(None) = self.presence {
+            caveats.push(if let Participation::Finished(None) = self.participation {
                 "The server was out of reach. Unless you return, the open round may count as a loss, though never at a host."
             } else {
                 "The server was out of reach. The open round may count as a loss, though never at a host."

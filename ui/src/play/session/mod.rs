@@ -17,7 +17,7 @@ use playing::Playing;
 
 /// News from whoever runs the match.
 #[derive(Debug)]
-pub(crate) enum Event {
+pub(crate) enum MatchEvent {
     Connected(Fingerprint),
     Message(ServerMessage),
     /// The link is being restored. The next message shows that the link is back.
@@ -31,14 +31,14 @@ pub(crate) struct Session {
     /// A tournament's server starts each round, and asks nobody whether to play again.
     pub(crate) is_in_tournament: bool,
     server_key: Option<Fingerprint>,
-    stage: Stage,
-    presence: Presence,
+    state: SessionState,
+    participation: Participation,
     clocks: Clocks,
 }
 
 /// How far the match has come.
 #[derive(Debug)]
-enum Stage {
+enum SessionState {
     /// There is no opponent yet. The status is what the server last said of itself.
     Waiting(Option<Status>),
     /// The players are known, and the first view is on its way.
@@ -48,7 +48,7 @@ enum Stage {
 
 /// Whether this client still takes part. Its match can be at any stage.
 #[derive(Debug)]
-enum Presence {
+enum Participation {
     Present,
     /// The player has left, and waits until then for the final score.
     Leaving(Instant),
@@ -62,8 +62,8 @@ impl Session {
             mode,
             is_in_tournament: false,
             server_key: None,
-            stage: Stage::Waiting(None),
-            presence: Presence::Present,
+            state: SessionState::Waiting(None),
+            participation: Participation::Present,
             clocks: Clocks::default(),
         }
     }
@@ -81,7 +81,7 @@ impl Session {
     /// Checks an answer against the rules, and returns the message that carries it.
     pub(crate) fn answer(&mut self, answer: Answer) -> Result<ClientMessage, Refusal> {
         let message = self.question().and_then(|question| question.message(answer));
-        let Stage::Playing(playing) = &mut self.stage else { return Err(Refusal::NotAsked) };
+        let SessionState::Playing(playing) = &mut self.state else { return Err(Refusal::NotAsked) };
         let Some(message) = message else {
             let is_someones_turn =
                 playing.game().to_move().is_some() && !self.clocks.is_reconnecting();
@@ -122,17 +122,17 @@ impl Session {
 
     /// When [`tick`](Self::tick) next has something to do.
     pub(crate) fn deadline(&self) -> Option<Instant> {
-        match self.presence {
-            Presence::Present => self.warnings().into_iter().map(|(at, _)| at).min(),
-            Presence::Leaving(deadline) => Some(deadline),
-            Presence::Finished(_) => None,
+        match self.participation {
+            Participation::Present => self.warnings().into_iter().map(|(at, _)| at).min(),
+            Participation::Leaving(deadline) => Some(deadline),
+            Participation::Finished(_) => None,
         }
     }
 
     /// Returns the warnings that have fallen due.
     pub(crate) fn tick(&mut self, now: Instant) -> Vec<Notice> {
-        if matches!(self.presence, Presence::Leaving(deadline) if now >= deadline) {
-            self.presence = Presence::Finished(None);
+        if matches!(self.participation, Participation::Leaving(deadline) if now >= deadline) {
+            self.participation = Participation::Finished(None);
         }
         if !self.is_present() {
             return vec![];
@@ -185,26 +185,26 @@ impl Session {
 
     /// What the server has said of itself, while the player waits.
     pub(crate) const fn status(&self) -> Option<Status> {
-        match self.stage {
-            Stage::Waiting(status) => status,
-            Stage::Seated(_) | Stage::Playing(_) => None,
+        match self.state {
+            SessionState::Waiting(status) => status,
+            SessionState::Seated(_) | SessionState::Playing(_) => None,
         }
     }
 
     pub(crate) fn players(&self) -> Option<&Players> {
-        match &self.stage {
-            Stage::Waiting(_) => None,
-            Stage::Seated(players) => Some(players),
-            Stage::Playing(playing) => Some(&playing.players),
+        match &self.state {
+            SessionState::Waiting(_) => None,
+            SessionState::Seated(players) => Some(players),
+            SessionState::Playing(playing) => Some(&playing.players),
         }
     }
 
     /// For adding what the record knows of the players.
     pub(crate) fn players_mut(&mut self) -> Option<&mut Players> {
-        match &mut self.stage {
-            Stage::Waiting(_) => None,
-            Stage::Seated(players) => Some(players),
-            Stage::Playing(playing) => Some(&mut playing.players),
+        match &mut self.state {
+            SessionState::Waiting(_) => None,
+            SessionState::Seated(players) => Some(players),
+            SessionState::Playing(playing) => Some(&mut playing.players),
         }
     }
 
@@ -217,30 +217,30 @@ impl Session {
     }
 
     fn playing(&self) -> Option<&Playing> {
-        let Stage::Playing(playing) = &self.stage else { return None };
+        let SessionState::Playing(playing) = &self.state else { return None };
         Some(playing)
     }
 
     fn playing_mut(&mut self) -> Option<&mut Playing> {
-        let Stage::Playing(playing) = &mut self.stage else { return None };
+        let SessionState::Playing(playing) = &mut self.state else { return None };
         Some(playing)
     }
 
     const fn is_present(&self) -> bool {
-        matches!(self.presence, Presence::Present)
+        matches!(self.participation, Participation::Present)
     }
 
     pub(crate) const fn is_leaving(&self) -> bool {
-        matches!(self.presence, Presence::Leaving(_))
+        matches!(self.participation, Participation::Leaving(_))
     }
 
     pub(crate) const fn is_finished(&self) -> bool {
-        matches!(self.presence, Presence::Finished(_))
+        matches!(self.participation, Participation::Finished(_))
     }
 
     /// Why the session finished early, if it did.
     pub(crate) const fn take_error(&mut self) -> Option<Error> {
-        let Presence::Finished(error) = &mut self.presence else { return None };
+        let Participation::Finished(error) = &mut self.participation else { return None };
         error.take()
     }
 }

@@ -17,7 +17,7 @@ const WINNERS_KEPT: usize = 64;
 pub(super) struct Playing {
     pub(super) players: Players,
     view: View,
-    reply: Reply,
+    reply: AnswerState,
     /// The last round in which the player took a hint or a move back.
     helped_round: Option<u32>,
     /// Who won each of the latest rounds, oldest first. A draw has no winner.
@@ -26,7 +26,7 @@ pub(super) struct Playing {
 
 /// Where the player's answer to the view's question stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Reply {
+enum AnswerState {
     Open,
     /// Open, in a round that a crash began without asking. Until the player moves, "no" still
     /// answers the question that was skipped.
@@ -39,7 +39,7 @@ enum Reply {
 impl Playing {
     pub(super) fn new(players: Players, view: View) -> Self {
         let mut playing =
-            Self { players, view, reply: Reply::Open, helped_round: None, winners: vec![] };
+            Self { players, view, reply: AnswerState::Open, helped_round: None, winners: vec![] };
         playing.note_winner(Score::default(), view.game.score());
         playing
     }
@@ -59,8 +59,8 @@ impl Playing {
 
     pub(super) fn open_question(&self) -> Option<Question> {
         match self.reply {
-            Reply::Open | Reply::OpenToDecline => self.question(),
-            Reply::Sent(_) | Reply::Closed => None,
+            AnswerState::Open | AnswerState::OpenToDecline => self.question(),
+            AnswerState::Sent(_) | AnswerState::Closed => None,
         }
     }
 
@@ -68,40 +68,40 @@ impl Playing {
         if let Answer::Square(square) = answer {
             self.game().board().play(square)?;
         }
-        self.reply = Reply::Sent(answer);
+        self.reply = AnswerState::Sent(answer);
         Ok(())
     }
 
     /// Treats an answer that is on its way as lost, so that the question is asked again.
     pub(super) const fn reopen(&mut self) {
-        if let Reply::Sent(_) | Reply::Closed = self.reply {
-            self.reply = Reply::Open;
+        if let AnswerState::Sent(_) | AnswerState::Closed = self.reply {
+            self.reply = AnswerState::Open;
         }
     }
 
     /// Drops an answer that came too late for its question.
     pub(super) const fn lapse(&mut self) {
-        if let Reply::Sent(_) = self.reply {
-            self.reply = Reply::Closed;
+        if let AnswerState::Sent(_) = self.reply {
+            self.reply = AnswerState::Closed;
         }
     }
 
     pub(super) const fn sent_move(&self) -> Option<Square> {
-        let Reply::Sent(Answer::Square(square)) = self.reply else { return None };
+        let AnswerState::Sent(Answer::Square(square)) = self.reply else { return None };
         Some(square)
     }
 
     pub(super) const fn let_decline(&mut self) {
-        self.reply = Reply::OpenToDecline;
+        self.reply = AnswerState::OpenToDecline;
     }
 
     pub(super) fn may_decline(&self) -> bool {
-        self.reply == Reply::OpenToDecline
+        self.reply == AnswerState::OpenToDecline
     }
 
     /// Whether `next` still asks the question to which an answer has been sent.
     pub(super) fn is_unheard_in(&self, next: &Match) -> bool {
-        matches!(self.reply, Reply::Sent(_))
+        matches!(self.reply, AnswerState::Sent(_))
             && self.question().is_some()
             && self.question() == Question::of(next, &self.players)
     }
@@ -147,7 +147,7 @@ impl Playing {
         moves.truncate(moves.len().checked_sub(count)?);
         let board = moves.try_into().ok()?;
         self.helped_round = Some(self.game().round());
-        self.reply = Reply::Closed;
+        self.reply = AnswerState::Closed;
         Some(board)
     }
 

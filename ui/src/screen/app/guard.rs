@@ -20,12 +20,12 @@ const MOMENT: Duration = Duration::from_millis(500);
 const MAX_LINGERING: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Input {
+enum Trigger {
     Key(KeyCode),
     Click(Rect),
 }
 
-type Meaning = (Input, Action);
+type Meaning = (Trigger, Action);
 
 #[derive(Default)]
 pub(super) struct Guard {
@@ -38,13 +38,14 @@ pub(super) struct Guard {
 impl Guard {
     pub(super) fn set_keys(&mut self, bindings: &[Binding]) {
         let keys = bindings.iter().flat_map(|binding| &binding.keys);
-        let keys = keys.map(|&(code, action)| (Input::Key(code), action)).collect();
+        let keys = keys.map(|&(code, action)| (Trigger::Key(code), action)).collect();
         let old = mem::replace(&mut self.keys, keys);
         self.let_linger(old);
     }
 
     pub(super) fn set_clicks(&mut self, hotspots: &[(Rect, Action)]) {
-        let clicks = hotspots.iter().map(|&(area, action)| (Input::Click(area), action)).collect();
+        let clicks =
+            hotspots.iter().map(|&(area, action)| (Trigger::Click(area), action)).collect();
         let old = mem::replace(&mut self.clicks, clicks);
         self.let_linger(old);
     }
@@ -74,7 +75,7 @@ impl Guard {
     /// The keys that are bound but held back, each with the time from which it works.
     pub(super) fn held_keys(&self, now: Instant) -> impl Iterator<Item = (KeyCode, Instant)> {
         self.lingering.iter().filter_map(move |&((input, meant), until)| {
-            let Input::Key(code) = input else { return None };
+            let Trigger::Key(code) = input else { return None };
             let &(_, action) = self.keys.iter().find(|(own, _)| *own == input)?;
             (action != meant && now < until).then_some((code, until))
         })
@@ -84,7 +85,7 @@ impl Guard {
     /// that may come twice by accident keeps its meaning: a letter or a digit names what it does.
     pub(super) fn start_afresh(&mut self, event: Option<&Event>) {
         let may_come_twice = |&(input, _): &Meaning| {
-            matches!(input, Input::Click(_) | Input::Key(Enter | Char(' ')))
+            matches!(input, Trigger::Click(_) | Trigger::Key(Enter | Char(' ')))
                 && event.is_some_and(|event| input.matches(event))
         };
         self.keys.retain(may_come_twice);
@@ -93,7 +94,7 @@ impl Guard {
     }
 }
 
-impl Input {
+impl Trigger {
     fn matches(self, event: &Event) -> bool {
         match (self, event) {
             (Self::Key(code), &Event::Key(key)) => code_of(key) == Some(code),

@@ -9,7 +9,7 @@ use termina::event::{
 use tictactoe_protocol::wire::Phrase;
 use tokio::time::Instant;
 
-use super::{App, Popup, Question};
+use super::{App, Confirmation, Popup};
 use crate::{
     error::Error,
     flow::{Leave, Matchup, MenuEntry, Step, remember_screen_reader},
@@ -158,7 +158,7 @@ impl App {
             (Action::Mute, _) => self.switch_muting(),
             (Action::ToMenu | Action::ToLobby, _) => self.ask_to_leave(Leave::Back).await,
             (Action::Quit, _) => self.ask_to_leave(Leave::Quit).await,
-            (Action::Order(Order::End), _) => self.ask(Question::EndTournament),
+            (Action::Order(Order::End), _) => self.ask(Confirmation::EndTournament),
             (Action::Entry(entry), _) => self.open(entry).await,
             (Action::Another, _) => self.start_another().await,
             (Action::Harder(level), _) => self.start_at_level(level).await,
@@ -194,16 +194,18 @@ impl App {
         }
     }
 
-    async fn answer(&mut self, question: Question, is_yes: bool) {
+    async fn answer(&mut self, question: Confirmation, is_yes: bool) {
         match question {
-            Question::Trust(changed) => {
+            Confirmation::Trust(changed) => {
                 let step = self.flow.trust(changed, is_yes);
                 self.go(step).await;
             }
             _ if !is_yes => {}
-            Question::Leave(leave, _) | Question::QuitTournament(leave) => self.leave(leave).await,
-            Question::EndTournament => drop(self.act_on_page(Action::Order(Order::End))),
-            Question::ScreenReader { is_on } => {
+            Confirmation::Leave(leave, _) | Confirmation::QuitTournament(leave) => {
+                self.leave(leave).await
+            }
+            Confirmation::EndTournament => drop(self.act_on_page(Action::Order(Order::End))),
+            Confirmation::ScreenReader { is_on } => {
                 match remember_screen_reader(&*self.flow.services.memory, !is_on) {
                     Ok(()) if is_on => self.warn("screen reader mode is off"),
                     Ok(()) => self.warn(SCREEN_READER_IS_ON),
@@ -217,7 +219,7 @@ impl App {
         let memory = &*self.flow.services.memory;
         if entry == MenuEntry::ScreenReader {
             let is_on = memory.choices().is_ok_and(|choices| choices.screen_reader == Some(true));
-            return self.ask(Question::ScreenReader { is_on });
+            return self.ask(Confirmation::ScreenReader { is_on });
         }
         entry.remember(memory);
         let step = self.flow.open(entry);
@@ -250,11 +252,11 @@ impl App {
         }
     }
 
-    fn leave_question(&self, leave: Leave) -> Option<Question> {
+    fn leave_question(&self, leave: Leave) -> Option<Confirmation> {
         if matches!(&self.page, Page::Projector(projector) if !projector.organiser.is_over()) {
-            return Some(Question::QuitTournament(leave));
+            return Some(Confirmation::QuitTournament(leave));
         }
-        Some(Question::Leave(leave, self.flow.leave_question(self.session()?, leave)?))
+        Some(Confirmation::Leave(leave, self.flow.leave_question(self.session()?, leave)?))
     }
 
     pub(crate) fn takes_input(&self) -> bool {

@@ -11,12 +11,14 @@ use tictactoe_protocol::wire::{Placing, Rejection, Stage};
 use tokio::time::Instant;
 
 use guard::Guard;
-pub(super) use popup::{Popup, Question};
+pub(super) use popup::{Confirmation, Popup};
 
 use super::{
     canvas::Canvas,
     keys::Targets,
-    pages::{Change, Entrant, Form, Lobby, Menu, Page, Play, Projector, TablePage, problem},
+    pages::{
+        Change, Entrant, Form, LobbyPage, MatchPage, MenuPage, Page, Projector, TablePage, problem,
+    },
 };
 use crate::{
     error::Error,
@@ -103,8 +105,8 @@ impl App {
             self.warn(error);
         }
         match step {
-            Step::Menu(from) => self.page = Page::Menu(Box::new(Menu::new(&self.flow, from))),
-            Step::Nearby(search) => self.page = Page::Menu(Box::new(Menu::nearby_only(search))),
+            Step::Menu(from) => self.page = Page::Menu(Box::new(MenuPage::new(&self.flow, from))),
+            Step::Nearby(search) => self.page = Page::Menu(Box::new(MenuPage::nearby_only(search))),
             Step::Ask(setup, None) if setup.prompts.is_empty() => {
                 return Some(self.flow.submit(setup));
             }
@@ -128,14 +130,14 @@ impl App {
                 Err(error) => return Some(self.flow.finish(Err(error))),
             },
             Step::ReturnToLobby(visit, error) => {
-                let mut lobby = Lobby::start(visit, &self.flow.services);
+                let mut lobby = LobbyPage::start(visit, &self.flow.services);
                 // That there is nothing to watch shows in the list.
                 if !matches!(error, Error::Rejected(Rejection::NoMatch)) {
                     lobby.note = Some(sentence(problem(error)));
                 }
                 self.page = Page::Lobby(Box::new(lobby));
             }
-            Step::Trust(changed) => self.ask(Question::Trust(changed)),
+            Step::Trust(changed) => self.ask(Confirmation::Trust(changed)),
             Step::Exit(outcome) => self.outcome = Some(outcome),
         }
         None
@@ -145,7 +147,8 @@ impl App {
         let services = self.flow.services.clone();
         Ok(match activity {
             Activity::Play(matchup) => {
-                let mut play = Play::start(matchup, services, self.flow.is_from_lobby()).await?;
+                let mut play =
+                    MatchPage::start(matchup, services, self.flow.is_from_lobby()).await?;
                 for notice in self.flow.take_notices(play.session().mode()) {
                     play.news.note(notice, None);
                 }
@@ -155,7 +158,7 @@ impl App {
                 let organiser = Organiser::open(name, *config, &services).await?;
                 Page::Projector(Box::new(Projector::new(organiser)))
             }
-            Activity::Lobby(visit) => Page::Lobby(Box::new(Lobby::start(visit, &services))),
+            Activity::Lobby(visit) => Page::Lobby(Box::new(LobbyPage::start(visit, &services))),
             Activity::Scores(query) => {
                 Page::Table(Box::new(TablePage::leaderboard(query, services)))
             }
@@ -197,7 +200,7 @@ impl App {
         }
     }
 
-    fn ask(&mut self, question: Question) {
+    fn ask(&mut self, question: Confirmation) {
         self.popup = Some(Popup::Question(question));
     }
 
@@ -257,7 +260,7 @@ impl App {
 
         let session = &mut play.game.session;
         self.popup.take_if(|popup| match popup {
-            &mut Popup::Question(Question::Leave(leave, _)) => {
+            &mut Popup::Question(Confirmation::Leave(leave, _)) => {
                 self.flow.leave_question(session, leave).is_none()
             }
             Popup::Phrases => session.is_finished(),
@@ -329,6 +332,6 @@ impl App {
 
     /// The session that is on the screen.
     fn session(&self) -> Option<&Session> {
-        self.page.play().map(Play::session)
+        self.page.play().map(MatchPage::session)
     }
 }

@@ -44,12 +44,12 @@ pub(crate) enum Popup {
     Help,
     Phrases,
     Warning(String),
-    Question(Question),
+    Question(Confirmation),
 }
 
 /// What the player is asked before something that cannot be undone.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Question {
+pub(crate) enum Confirmation {
     /// Whether to leave a match, in the flow's words.
     Leave(Leave, &'static str),
     QuitTournament(Leave),
@@ -60,7 +60,7 @@ pub(crate) enum Question {
     Trust(Box<ChangedKey>),
 }
 
-impl Question {
+impl Confirmation {
     /// The title, the text, and for the hint bar what a yes does.
     pub(super) fn words(&self) -> (&'static str, String, &'static str) {
         match self {

@@ -30,7 +30,7 @@ use crate::{
 /// The most columns that the hint for Enter takes, so that the other hints stay in sight.
 const HINT_WIDTH: usize = 18;
 
-pub(crate) struct Lobby {
+pub(crate) struct LobbyPage {
     pub(crate) visit: LobbyVisit,
     link: LobbyLink,
     is_reconnecting: bool,
@@ -43,7 +43,7 @@ pub(crate) struct Lobby {
     pub(crate) note: Option<String>,
 }
 
-impl Lobby {
+impl LobbyPage {
     pub(crate) fn start(visit: LobbyVisit, services: &Services) -> Self {
         Self {
             link: visit.follow(services),
@@ -143,7 +143,7 @@ const ROUND: usize = 9;
 /// Names are not cut to less than this for the sake of a detail.
 const SHORT_NAME: usize = 8;
 
-impl Lobby {
+impl LobbyPage {
     pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect) {
         let server = self.visit.server.destination();
         let place = match &self.listing {

@@ -19,7 +19,7 @@ use crate::{
     text::{cut, fitted},
 };
 
-pub(crate) struct Menu {
+pub(crate) struct MenuPage {
     /// Empty when the nearby games stand in for a `join` that found nobody on this machine.
     entries: &'static [MenuEntry],
     games: Vec<NearbyGame>,
@@ -30,7 +30,7 @@ pub(crate) struct Menu {
     search: Option<Search>,
 }
 
-impl Menu {
+impl MenuPage {
     /// The cursor starts on the entry that the player comes back `from`, or else on the entry that
     /// was opened last time.
     pub(crate) fn new(flow: &Flow, from: Option<MenuEntry>) -> Self {
@@ -110,7 +110,7 @@ const BEFORE_SUMMARY: usize = TITLE + 3;
 /// Rows that are kept free below the card, so that the entries stay put as a few games come and go.
 const NEARBY_ROWS: u16 = 4;
 
-impl Menu {
+impl MenuPage {
     pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect, last_match: Option<&[String; 3]>) {
         let (theme, frame) = (canvas.theme, card::frame(canvas));
         let inner_width = card::WIDTH.min(area.width - frame.width);

@@ -14,19 +14,19 @@ use crate::{
     play::Notice,
 };
 pub(super) use form::Form;
-pub(super) use lobby::Lobby;
-pub(super) use menu::Menu;
-pub(super) use play::Play;
+pub(super) use lobby::LobbyPage;
+pub(super) use menu::MenuPage;
+pub(super) use play::MatchPage;
 pub(super) use table::TablePage;
 pub(super) use tournament::{Entrant, Projector};
 
 pub(super) enum Page {
     /// Between two pages. The old page lets go of its connection before the next is opened.
     Blank,
-    Menu(Box<Menu>),
+    Menu(Box<MenuPage>),
     Form(Box<Form>),
-    Play(Box<Play>),
-    Lobby(Box<Lobby>),
+    Play(Box<MatchPage>),
+    Lobby(Box<LobbyPage>),
     Table(Box<TablePage>),
     Projector(Box<Projector>),
     Entrant(Box<Entrant>),
@@ -62,7 +62,7 @@ impl Page {
     }
 
     /// The match that is on the screen.
-    pub(super) fn play(&self) -> Option<&Play> {
+    pub(super) fn play(&self) -> Option<&MatchPage> {
         match self {
             Self::Play(play) => Some(play),
             Self::Entrant(entrant) => entrant.play(),
@@ -70,7 +70,7 @@ impl Page {
         }
     }
 
-    pub(super) fn play_mut(&mut self) -> Option<&mut Play> {
+    pub(super) fn play_mut(&mut self) -> Option<&mut MatchPage> {
         match self {
             Self::Play(play) => Some(play),
             Self::Entrant(entrant) => entrant.play_mut(),

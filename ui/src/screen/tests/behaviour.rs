@@ -11,7 +11,7 @@ use super::*;
 use crate::{
     error::ChangedKey,
     screen::{
-        app::{Popup, Question},
+        app::{Confirmation, Popup},
         keys::Action,
     },
     testing::game,
@@ -60,7 +60,7 @@ async fn quitting_asks_only_when_it_would_lose_a_round() {
     let mut early = Fixture::seated(["Flor", "Karla"], game("5")).await.after("q").await;
     assert!(early.app.popup.is_none() && early.play().game.session.is_leaving());
     let mut stays = Fixture::seated(["Flor", "Karla"], game("51")).await.after("q").await;
-    assert!(matches!(stays.app.popup, Some(Popup::Question(Question::Leave(..)))));
+    assert!(matches!(stays.app.popup, Some(Popup::Question(Confirmation::Leave(..)))));
     stays = stays.after("n").await;
     assert!(!stays.play().game.session.is_leaving());
     stays.app.act(Action::Interrupt).await;
@@ -172,7 +172,7 @@ async fn word_of_lost_results_stays_up_until_the_players_own_move() {
     let names = ["Flor", "Karla"];
     let view = |moves| ServerMessage::View(game(moves).into());
     let screen =
-        Fixture::seated(names, game("14253 14253 ")).await.learn(play::Event::LinkLost).await;
+        Fixture::seated(names, game("14253 14253 ")).await.learn(play::MatchEvent::LinkLost).await;
     let away = View { away: BySeat([false, true]), ..game("14253 ").into() };
     let mut screen =
         screen.hear(ServerMessage::Seated(info(names))).await.hear(ServerMessage::View(away)).await;
@@ -187,7 +187,7 @@ async fn word_of_lost_results_stays_up_until_the_players_own_move() {
 async fn the_result_card_does_not_say_that_a_lost_round_starts_again() {
     let (names, mut left) = (["Flor", "Karla"], game(""));
     left.end(Ending::Left(Seat::Two));
-    let screen = Fixture::seated(names, game("51")).await.learn(play::Event::LinkLost).await;
+    let screen = Fixture::seated(names, game("51")).await.learn(play::MatchEvent::LinkLost).await;
     let screen = screen.hear(ServerMessage::Seated(info(names))).await;
     let mut screen = screen.hear(ServerMessage::View(game("").into())).await;
     screen.shows("lost the open round");
@@ -268,8 +268,9 @@ async fn an_error_with_no_answer_to_put_right_is_told_at_the_menu() {
 #[tokio::test(start_paused = true)]
 async fn the_players_own_mark_shows_at_once_with_no_result_and_goes_if_it_is_refused_or_lost() {
     let small = |screen: &mut Fixture| screen.backend(40, 12, COLOUR).to_string();
-    let refused = |refusal| play::Event::Message(ServerMessage::Refused(refusal));
-    for event in [refused(Refusal::NotYourTurn), refused(Refusal::NotAsked), play::Event::LinkLost]
+    let refused = |refusal| play::MatchEvent::Message(ServerMessage::Refused(refusal));
+    for event in
+        [refused(Refusal::NotYourTurn), refused(Refusal::NotAsked), play::MatchEvent::LinkLost]
     {
         let mut screen = Fixture::seated(["Flor", "Karla"], game("1425")).await.after("3").await;
         let sent = small(&mut screen);

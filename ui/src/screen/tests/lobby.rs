@@ -34,7 +34,8 @@ async fn a_click_takes_that_seat_and_one_who_comes_second_gets_another_opponent(
     let mut screen = Fixture::lobby(&[(1, "Ana"), (2, "Sam")]).await;
     screen.click("Sam").await;
     assert_eq!(screen.join().pick, Pick::SeatOrAnyone(2));
-    let mut screen = screen.learn(play::Event::Failed(Error::Rejected(Rejection::SeatTaken))).await;
+    let mut screen =
+        screen.learn(play::MatchEvent::Failed(Error::Rejected(Rejection::SeatTaken))).await;
     screen.shows("That seat is gone, so you get another opponent.");
     assert_eq!(screen.join().pick, Pick::Wish(Wish::Anyone));
 }
@@ -63,7 +64,8 @@ async fn after_a_match_a_player_goes_back_to_the_lobby_and_a_watcher_on_to_the_n
         screen.app.follow(change).await;
         if seat.is_none() {
             assert!(matches!(screen.play().launcher.matchup, Matchup::Watch { id: None, .. }));
-            screen = screen.learn(play::Event::Failed(Error::Rejected(Rejection::NoMatch))).await;
+            screen =
+                screen.learn(play::MatchEvent::Failed(Error::Rejected(Rejection::NoMatch))).await;
         }
         assert!(matches!(&screen.app.page, Page::Lobby(lobby) if lobby.note.is_none()));
     }

@@ -26,7 +26,7 @@ use tui_big_text::{BigText, PixelSize};
 
 use super::{
     app::App,
-    pages::{Change, Page, Play},
+    pages::{Change, MatchPage, Page},
 };
 use crate::{
     error::Error,
@@ -103,10 +103,10 @@ impl Fixture {
     }
 
     async fn hear(self, message: ServerMessage) -> Self {
-        self.learn(play::Event::Message(message)).await
+        self.learn(play::MatchEvent::Message(message)).await
     }
 
-    async fn learn(mut self, event: play::Event) -> Self {
+    async fn learn(mut self, event: play::MatchEvent) -> Self {
         let notices = self.play().game.session.handle(event, Instant::now());
         self.app.follow(Ok(Change::Game(notices))).await;
         self
@@ -117,7 +117,7 @@ impl Fixture {
         self
     }
 
-    fn play(&mut self) -> &mut Play {
+    fn play(&mut self) -> &mut MatchPage {
         self.app.page.play_mut().expect("no game is up")
     }
 

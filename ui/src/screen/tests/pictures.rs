@@ -20,11 +20,11 @@ const NAMES: [&str; 2] = ["Flor", "Karla"];
 
 pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
     let key = Fingerprint(std::array::from_fn(|index| 7 * index as u8));
-    let mut hosting = Fixture::online("join").await.learn(play::Event::Connected(key)).await;
+    let mut hosting = Fixture::online("join").await.learn(play::MatchEvent::Connected(key)).await;
     hosting = hosting.hear(ServerMessage::Waiting(TERMS)).await;
     let changed =
         ChangedKey { address: "games.example".parse().unwrap(), key, file: "servers.txt".into() };
-    let changed = play::Event::Failed(Error::ChangedKey(Box::new(changed)));
+    let changed = play::MatchEvent::Failed(Error::ChangedKey(Box::new(changed)));
     let timed = |moves, ms| View {
         clock_ms: Some(ms),
         grace_ms: BySeat([60_000, 42_000]),
@@ -67,7 +67,10 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
         ("opponent_away", Fixture::seated(NAMES, away).await),
         (
             "reconnecting",
-            Fixture::seated(NAMES, timed("13", 9_000)).await.learn(play::Event::LinkLost).await,
+            Fixture::seated(NAMES, timed("13", 9_000))
+                .await
+                .learn(play::MatchEvent::LinkLost)
+                .await,
         ),
         ("changed_key", Fixture::online("join").await.learn(changed).await),
         ("rivalry", Fixture::at("join", rivals, timed("14253 5", 112_000)).await),

@@ -28,14 +28,14 @@ const HEADLINE_ROWS: u16 = 4;
 pub(crate) struct Banner {
     text: String,
     style: Style,
-    look: Look,
+    emphasis: Emphasis,
     /// The winner, in large letters above the text.
     headline: Option<Large>,
     is_one_row: bool,
 }
 
 #[derive(Clone, Copy)]
-enum Look {
+enum Emphasis {
     /// Someone else is to move.
     Quiet,
     /// Someone at this keyboard is.
@@ -45,13 +45,13 @@ enum Look {
 }
 
 impl Banner {
-    const fn new(text: String, style: Style, look: Look) -> Self {
-        Self { text, style, look, headline: None, is_one_row: false }
+    const fn new(text: String, style: Style, emphasis: Emphasis) -> Self {
+        Self { text, style, emphasis, headline: None, is_one_row: false }
     }
 
     /// Says who has come to play.
     pub(crate) fn arrival(theme: Theme, name: &str) -> Self {
-        Self::new(format!("{name} is here."), theme.highlight(), Look::Filled)
+        Self::new(format!("{name} is here."), theme.highlight(), Emphasis::Filled)
     }
 
     /// The banner at the top of a `panel`. Its size depends on no other text, so that nothing jumps
@@ -64,13 +64,13 @@ impl Banner {
         players: &Players,
     ) -> Self {
         let name = |seat: Seat| cut(&players.names[seat], (panel.width - BESIDE_NAME).into());
-        let told = |text: &str| Self::new(text.into(), Theme::STRONG, Look::Filled);
+        let told = |text: &str| Self::new(text.into(), Theme::STRONG, Emphasis::Filled);
         let room = Size::new(panel.width - 2, if panel.height >= 19 { HEADLINE_ROWS } else { 0 });
         let cheered = |text, winner: Seat| {
             let who =
                 if players.you() == Some(winner) { "YOU WIN" } else { &players.names[winner] };
             let headline = Large::fit(theme, who, room);
-            Self { headline, ..Self::new(text, theme.success(), Look::Filled) }
+            Self { headline, ..Self::new(text, theme.success(), Emphasis::Filled) }
         };
         let is_loss = |winner: Seat| players.you() == Some(winner.other());
         let banner = if session.is_finished() && session.final_lines().is_some() {
@@ -88,16 +88,16 @@ impl Banner {
                 (Some(Some(seat)), _) => cheered(format!("{} wins.", name(seat)), seat),
                 (Some(None), _) => told("Draw."),
                 (None, Some(seat)) if !players.here[seat] => {
-                    Self::new(format!("Waiting for {}.", name(seat)), Theme::PLAIN, Look::Quiet)
+                    Self::new(format!("Waiting for {}.", name(seat)), Theme::PLAIN, Emphasis::Quiet)
                 }
                 (None, Some(seat)) if !session.clocks().is_reconnecting() => {
                     let text = match players.you() {
                         Some(_) => format!("Your turn. You are {}.", game.mark_of(seat)),
                         None => format!("{}, your turn.", name(seat)),
                     };
-                    Self::new(text, theme.accent(), Look::Framed)
+                    Self::new(text, theme.accent(), Emphasis::Framed)
                 }
-                (None, _) => Self::new("Paused.".into(), Theme::PLAIN, Look::Quiet),
+                (None, _) => Self::new("Paused.".into(), Theme::PLAIN, Emphasis::Quiet),
             }
         };
         Self { is_one_row: panel.height < 13, ..banner }
@@ -114,13 +114,16 @@ impl Banner {
     /// Draws in the middle rows of `area`.
     pub(crate) fn draw(self, canvas: &mut Canvas, area: Rect) {
         let area = middle(area, area.width, self.height());
-        let style = if let Look::Filled = self.look { self.style.reversed() } else { self.style };
+        let style =
+            if let Emphasis::Filled = self.emphasis { self.style.reversed() } else { self.style };
         let boxed = |kind| Block::bordered().border_type(kind).style(style);
-        let (block, text) = match (self.look, self.is_one_row) {
-            (Look::Framed, true) => (Block::new(), format!("━ {} ━", self.text)),
-            (Look::Framed, false) => (boxed(BorderType::Thick), self.text),
-            (Look::Quiet, false) => (boxed(BorderType::Rounded), self.text),
-            (Look::Quiet, true) | (Look::Filled, _) => (Block::new().style(style), self.text),
+        let (block, text) = match (self.emphasis, self.is_one_row) {
+            (Emphasis::Framed, true) => (Block::new(), format!("━ {} ━", self.text)),
+            (Emphasis::Framed, false) => (boxed(BorderType::Thick), self.text),
+            (Emphasis::Quiet, false) => (boxed(BorderType::Rounded), self.text),
+            (Emphasis::Quiet, true) | (Emphasis::Filled, _) => {
+                (Block::new().style(style), self.text)
+            }
         };
         let mut inside = canvas.block(block, area);
         if let Some(headline) = self.headline {

@@ -7,7 +7,7 @@ use tictactoe_protocol::{
 };
 
 use super::{
-    Play, Stage,
+    MatchPage, Scene,
     panel::{self, Panel},
 };
 use crate::{
@@ -32,7 +32,7 @@ const PANEL_HEIGHT: u16 = 20;
 /// The scoreboard and two lines of news.
 const PANEL_MIN_HEIGHT: u16 = 5;
 
-impl Play {
+impl MatchPage {
     pub(crate) fn title(&self) -> String {
         let session = self.session();
         match session.game() {
@@ -57,7 +57,7 @@ impl Play {
             draw_waiting(canvas, body, self);
             return Ok(());
         };
-        if let (Stage::Arrival(_), Some(you)) = (&self.stage, players.you()) {
+        if let (Scene::Arrival(_), Some(you)) = (&self.scene, players.you()) {
             let banner = Banner::arrival(canvas.theme, &players.names[you.other()]);
             banner.draw(canvas, middle(body, card::WIDTH, body.height));
             return Ok(());
@@ -129,7 +129,7 @@ fn place(matchup: &Matchup) -> String {
 }
 
 /// The card that is up until an opponent comes, with the invitation if there is one.
-fn draw_waiting(canvas: &mut Canvas, area: Rect, play: &Play) {
+fn draw_waiting(canvas: &mut Canvas, area: Rect, play: &MatchPage) {
     let width = card::room(canvas, area).width;
     let lines = waiting_lines(canvas, width, play);
     if play.is_waiting() && play.invitation.as_ref().and_then(Invitation::best_line).is_some() {
@@ -140,7 +140,7 @@ fn draw_waiting(canvas: &mut Canvas, area: Rect, play: &Play) {
     }
 }
 
-fn waiting_lines(canvas: &mut Canvas, width: u16, play: &Play) -> Vec<Line<'static>> {
+fn waiting_lines(canvas: &mut Canvas, width: u16, play: &MatchPage) -> Vec<Line<'static>> {
     let (session, theme) = (play.session(), canvas.theme);
     let said = |notice: Notice| notice.line(None).unwrap_or_default();
     let status = if play.is_waiting() { said(Notice::Waiting) } else { "Connecting…".into() };

@@ -3,7 +3,7 @@
 mod draw;
 mod news;
 mod panel;
-mod stage;
+mod scene;
 
 use std::{mem, time::Duration};
 
@@ -23,7 +23,7 @@ use crate::{
     solver::Level,
 };
 use news::News;
-use stage::{NextMatch, ServerWatch, Stage};
+use scene::{NextMatch, Scene, ServerWatch};
 
 /// Long enough to see the player's own mark land before the computer's.
 const COMPUTER_PAUSE: Duration = Duration::from_millis(350);
@@ -36,14 +36,14 @@ const WATCHERS_PAUSE: Duration = Duration::from_secs(4);
 const STREAK: usize = 3;
 const CENTRE: Square = Square::ALL[4];
 
-pub(crate) struct Play {
+pub(crate) struct MatchPage {
     pub(crate) game: Game,
     pub(crate) launcher: Launcher,
     pub(crate) invitation: Option<Invitation>,
     is_from_lobby: bool,
     /// The final score of the match before, if no round has counted in this match.
     pub(crate) earlier_score: Option<String>,
-    stage: Stage,
+    scene: Scene,
     cursor: Square,
     /// An earlier board of the round that has ended, to which the player has stepped back.
     replayed: Option<Board>,
@@ -51,7 +51,7 @@ pub(crate) struct Play {
     pub(crate) news: News,
 }
 
-impl Play {
+impl MatchPage {
     pub(crate) async fn start(
         matchup: Matchup,
         services: Services,
@@ -64,7 +64,7 @@ impl Play {
             launcher,
             is_from_lobby,
             earlier_score: None,
-            stage: Stage::Connecting,
+            scene: Scene::Connecting,
             cursor: CENTRE,
             replayed: None,
             is_first_match: true,
@@ -76,7 +76,7 @@ impl Play {
         if let Some(players) = self.game.session.players() {
             self.launcher.matchup.move_on(players.opponent_key);
         }
-        self.stage = Stage::Connecting;
+        self.scene = Scene::Connecting;
         self.news = News::default();
         self.earlier_score = None;
         self.is_first_match = false;
@@ -94,18 +94,18 @@ impl Play {
 
     /// The session that is on the screen.
     pub(crate) fn session(&self) -> &Session {
-        match &self.stage {
-            Stage::Practising(practice) => &practice.session,
+        match &self.scene {
+            Scene::Practising(practice) => &practice.session,
             _ => &self.game.session,
         }
     }
 
     const fn is_waiting(&self) -> bool {
-        matches!(self.stage, Stage::Waiting)
+        matches!(self.scene, Scene::Waiting)
     }
 
     const fn is_practising(&self) -> bool {
-        matches!(self.stage, Stage::Practising(_))
+        matches!(self.scene, Scene::Practising(_))
     }
 
     /// Why friends cannot come through the host's relay just now.
@@ -114,8 +114,8 @@ impl Play {
     }
 
     const fn next_match(&self) -> &NextMatch {
-        match &self.stage {
-            Stage::Over { server_watch: Some(watch), .. } => &watch.next_match,
+        match &self.scene {
+            Scene::Over { server_watch: Some(watch), .. } => &watch.next_match,
             _ => &NextMatch::Possible,
         }
     }
@@ -137,7 +137,7 @@ impl Play {
 
     /// What comes after the match, if there is something to say about that.
     fn what_follows(&self) -> Option<String> {
-        let Stage::Over { .. } = self.stage else { return None };
+        let Scene::Over { .. } = self.scene else { return None };
         match self.next_match() {
             NextMatch::FriendWaits(name) => Some(format!("{name} is waiting for another match.")),
             NextMatch::ServerGone => Some("The host or server has closed.".into()),
@@ -159,7 +159,7 @@ impl Play {
         if session.is_finished() {
             return self.final_bindings().into_iter().chain(replay).collect();
         }
-        if session.is_leaving() || matches!(self.stage, Stage::Arrival(_)) {
+        if session.is_leaving() || matches!(self.scene, Scene::Arrival(_)) {
             return vec![];
         }
         let key = |letter, action, brief, full| Binding::key(Char(letter), action, brief, full);
@@ -221,8 +221,8 @@ impl Play {
         if let (Action::Step(by, _), Some(last)) = (action, self.finished_board()) {
             return self.replay(last, by);
         }
-        let game = match &mut self.stage {
-            Stage::Practising(practice) => practice,
+        let game = match &mut self.scene {
+            Scene::Practising(practice) => practice,
             _ => &mut self.game,
         };
         match action {
@@ -245,10 +245,10 @@ impl Play {
             Action::Yes => self.news.remark = game.answer(Answer::PlayAgain),
             Action::No if game.session.mode() == self.launcher.matchup.mode() => game.leave(),
             // A practice round ends, and the wait goes on.
-            Action::No | Action::Practise(false) => self.stage = Stage::Waiting,
+            Action::No | Action::Practise(false) => self.scene = Scene::Waiting,
             Action::Practise(true) => {
                 if let Some(practice) = self.launcher.start_practice(COMPUTER_PAUSE) {
-                    self.stage = Stage::Practising(Box::new(practice));
+                    self.scene = Scene::Practising(Box::new(practice));
                 }
             }
             _ => {}
@@ -260,7 +260,7 @@ impl Play {
         let count = self.replayed.unwrap_or(last).moves().len().saturating_add_signed(by.into());
         let earlier = last.moves().get(..count).filter(|&moves| moves != last.moves());
         self.replayed = earlier.and_then(|moves| moves.to_vec().try_into().ok());
-        if let Stage::Over { move_on_at: Some(at), .. } = &mut self.stage {
+        if let Scene::Over { move_on_at: Some(at), .. } = &mut self.scene {
             *at = Instant::now() + PLAYERS_PAUSE;
         }
     }
@@ -270,7 +270,7 @@ impl Play {
         tokio::select! {
             biased;
             notices = self.game.next() => Change::Game(notices),
-            change = self.stage.next() => match change {
+            change = self.scene.next() => match change {
                 Change::Game(in_practice) => {
                     self.show(in_practice);
                     Change::Shown
@@ -293,8 +293,8 @@ impl Play {
         if session.game().is_none() {
             self.invitation = self.launcher.invitation(session.status());
         }
-        if let Some(stage) = self.next_stage(&notices) {
-            self.stage = stage;
+        if let Some(scene) = self.next_scene(&notices) {
+            self.scene = scene;
         }
         if !self.is_practising() {
             self.show(notices);
@@ -304,8 +304,8 @@ impl Play {
         }
     }
 
-    /// The stage to which the real game has just moved on, if it has.
-    fn next_stage(&self, notices: &[Notice]) -> Option<Stage> {
+    /// The scene to which the real game has just moved on, if it has.
+    fn next_scene(&self, notices: &[Notice]) -> Option<Scene> {
         let session = &self.game.session;
         let now = Instant::now();
         if session.game().is_some_and(|game| game.ending().is_some()) {
@@ -314,24 +314,24 @@ impl Play {
                 _ => self.is_from_lobby.then_some(PLAYERS_PAUSE),
             };
             let has_next = session.mode() == Mode::Online && !session.is_in_tournament;
-            return Some(Stage::Over {
+            return Some(Scene::Over {
                 server_watch: has_next.then(|| ServerWatch::start(&self.launcher)),
                 move_on_at: pause.map(|pause| now + pause),
             });
         }
-        match (&self.stage, session.game()) {
-            (Stage::Connecting, None) if notices.contains(&Notice::Waiting) => Some(Stage::Waiting),
+        match (&self.scene, session.game()) {
+            (Scene::Connecting, None) if notices.contains(&Notice::Waiting) => Some(Scene::Waiting),
             // Someone who comes back in the middle of a match has no time to lose.
-            (Stage::Connecting, Some(game))
+            (Scene::Connecting, Some(game))
                 if session.is_in_tournament
                     && game.round() == 1
                     && game.board().moves().len() < 2 =>
             {
-                Some(Stage::Arrival(now + ARRIVAL_TIME))
+                Some(Scene::Arrival(now + ARRIVAL_TIME))
             }
-            (Stage::Connecting | Stage::Waiting, Some(_)) => Some(Stage::Playing),
+            (Scene::Connecting | Scene::Waiting, Some(_)) => Some(Scene::Playing),
             // One board in place of another would be easy to miss.
-            (Stage::Practising(_), Some(_)) => Some(Stage::Arrival(now + ARRIVAL_TIME)),
+            (Scene::Practising(_), Some(_)) => Some(Scene::Arrival(now + ARRIVAL_TIME)),
             _ => None,
         }
     }

@@ -5,7 +5,7 @@ use ratatui_core::{layout::Rect, style::Style, text::Line};
 use termina::event::KeyCode::{Char, Enter};
 use tictactoe_protocol::rules::{Ending, Match, Phase, RoundResult, Seat};
 
-use super::Play;
+use super::MatchPage;
 use crate::{
     online::Invitation,
     platform::Theme,
@@ -25,7 +25,7 @@ const REPLAY: &str = "Left and Right replay the round.";
 const PLAY_AGAIN: &str = "Play again? (y/n)";
 
 pub(super) struct Panel<'a> {
-    pub(super) play: &'a Play,
+    pub(super) play: &'a MatchPage,
     pub(super) session: &'a Session,
     pub(super) game: &'a Match,
     pub(super) players: &'a Players,

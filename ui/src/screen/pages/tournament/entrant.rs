@@ -17,7 +17,7 @@ use crate::{
         canvas::Canvas,
         keys::{Action, Binding},
         layout::wrapped,
-        pages::{Change, Play},
+        pages::{Change, MatchPage},
         widgets::{TooSmall, bar, card},
     },
 };
@@ -30,7 +30,7 @@ pub(crate) struct Entrant {
     plan: Join,
     services: Services,
     /// The latest match, until its result has been shown.
-    play: Option<Play>,
+    play: Option<MatchPage>,
     /// Whether the opponent has left the latest match, which then has no result to show.
     is_deserted: bool,
     /// When the podium was first shown.
@@ -44,11 +44,11 @@ impl Entrant {
     }
 
     /// The match that is on the screen.
-    pub(crate) fn play(&self) -> Option<&Play> {
+    pub(crate) fn play(&self) -> Option<&MatchPage> {
         self.play.as_ref().filter(|play| play.session().game().is_some())
     }
 
-    pub(crate) const fn play_mut(&mut self) -> Option<&mut Play> {
+    pub(crate) const fn play_mut(&mut self) -> Option<&mut MatchPage> {
         self.play.as_mut()
     }
 
@@ -56,7 +56,7 @@ impl Entrant {
     pub(crate) async fn next(&mut self) -> Result<Change, Error> {
         let change = tokio::select! {
             biased;
-            Some(change) = OptionFuture::from(self.play.as_mut().map(Play::next)) => change,
+            Some(change) = OptionFuture::from(self.play.as_mut().map(MatchPage::next)) => change,
             news = self.entry.next() => return news.map(Change::Entry),
         };
         if let Some(play) = self.play.as_ref().filter(|play| play.session().is_finished()) {
@@ -72,7 +72,7 @@ impl Entrant {
             match news {
                 EntryNews::Paired(table) => {
                     let plan = self.plan.match_at(table);
-                    self.play = Some(Play::start(plan, self.services.clone(), false).await?);
+                    self.play = Some(MatchPage::start(plan, self.services.clone(), false).await?);
                     self.is_deserted = false;
                 }
                 EntryNews::Dropped => {
@@ -93,7 +93,7 @@ impl Entrant {
                     .or(&[Char(' ')]),
             ];
         }
-        self.play().map(Play::bindings).unwrap_or_default()
+        self.play().map(MatchPage::bindings).unwrap_or_default()
     }
 
     pub(crate) fn act(&mut self, action: Action) {

@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// What the page shows.
-pub(super) enum Stage {
+pub(super) enum Scene {
     Connecting,
     /// The server has given the player an open seat, and no opponent has come yet.
     Waiting,
@@ -32,7 +32,7 @@ pub(super) enum Stage {
     },
 }
 
-impl Stage {
+impl Scene {
     /// Waits for news that does not come from the real game. Cancelling the wait loses nothing.
     pub(super) async fn next(&mut self) -> Change {
         match self {
