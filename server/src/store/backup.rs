@@ -5,11 +5,10 @@ use std::{
     path::{self, Path, PathBuf},
 };
 
-use rusqlite::{Connection, OpenFlags};
 use tictactoe_protocol::files::{DataDir, FileError, sync_folder_of};
 
 use super::file;
-use crate::{key::KEY_FILE, limits::SAVE_TIME};
+use crate::key::KEY_FILE;
 
 const DRAFT: &str = "scores.db.copy";
 
@@ -25,8 +24,8 @@ pub enum BackupError {
     /// Another process has the backup's folder.
     #[error("{} is in use by a server or another backup. Wait, or choose another folder", .0.display())]
     InUse(PathBuf),
-    /// The backup would replace another key.
-    #[error("{} holds another server's key. Move that away, or choose another folder", .0.display())]
+    /// The backup would replace another key, or a store that has none.
+    #[error("{} holds another server's key or store. Move that away, or choose another folder", .0.display())]
     OtherServer(PathBuf),
     /// A folder, or a file in it, cannot be used.
     #[error(transparent)]
@@ -49,7 +48,9 @@ pub fn backup(data_dir: Option<PathBuf>, target: &Path) -> Result<(), BackupErro
     }
     let key = from.read(KEY_FILE)?.ok_or(BackupError::Missing(from.path(KEY_FILE)?))?;
     let _lock = file::try_lock(&to)?.ok_or_else(|| BackupError::InUse(target.into()))?;
-    if to.read(KEY_FILE)?.is_some_and(|other| other != key) {
+    // A backup gets its key first, so a store without one is no earlier backup.
+    let has_store = copy.symlink_metadata().is_ok() || to.path(file::JOURNAL)?.exists();
+    if to.read(KEY_FILE)?.map_or(has_store, |other| other != key) {
         return Err(BackupError::OtherServer(target.into()));
     }
 
@@ -67,23 +68,20 @@ pub fn backup(data_dir: Option<PathBuf>, target: &Path) -> Result<(), BackupErro
 
 /// Leaves a checked copy of `store` on disk, under the name [`DRAFT`].
 fn write_draft(store: &Path, to: &DataDir) -> Result<(), FileError> {
-    file::check_bytes(store)?;
+    let db = file::connect(store)?;
     let draft = to.path(DRAFT)?;
     remove(&draft)?;
     // SQLite would make a file that other users can read.
     let private = to.open(DRAFT)?;
     let draft = path::absolute(&draft).map_err(FileError::access(&draft))?;
     let explain = |error| file::explain(store, error);
-    let db =
-        Connection::open_with_flags(store, OpenFlags::SQLITE_OPEN_READ_ONLY).map_err(explain)?;
-    db.busy_timeout(SAVE_TIME).map_err(explain)?;
     // SQLite's backup API starts again after every write, and on a busy server may never finish.
     let copied = db.execute("VACUUM INTO CAST(? AS TEXT)", [draft.as_os_str().as_encoded_bytes()]);
     copied.map_err(|error| match explain(error) {
         FileError::Access { source, .. } => FileError::access(&draft)(source),
         damaged => damaged,
     })?;
-    let copy = file::connect(&draft).map_err(explain)?;
+    let copy = file::connect(&draft)?;
     file::check_rows(&copy, file::check_database(&copy, store)?).map_err(explain)?;
     private.sync_all().map_err(FileError::access(&draft))
 }

@@ -2,7 +2,7 @@
 
 use std::{
     fs::{self, File, TryLockError},
-    io::{self, BufReader, Read},
+    io::{self, BufRead, BufReader, Read, Seek},
     path::{self, Path, PathBuf},
 };
 
@@ -80,13 +80,22 @@ fn create(dir: &DataDir, path: &Path) -> Result<(), FileError> {
 }
 
 fn fill(draft: &Path) -> Result<(), StoreError> {
-    let db = connect(draft)?;
+    let db = connect_unchecked(draft)?;
     db.pragma_update(None, "page_size", PAGE_BYTES)?;
     db.pragma_update(None, "journal_mode", "OFF")?;
     schema::create(&db)
 }
 
-pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
+/// The only way to a store that exists. Closing the connection leaves the journal alone, since it
+/// must not be folded into a file that may be damaged.
+pub(super) fn connect(path: &Path) -> Result<Connection, FileError> {
+    check_bytes(path)?;
+    let db = connect_unchecked(path).map_err(|error| explain(path, error))?;
+    keep_journal_on_close(&db, true).map_err(|error| explain(path, error))?;
+    Ok(db)
+}
+
+fn connect_unchecked(path: &Path) -> rusqlite::Result<Connection> {
     let flags = OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
     // Whatever the flags, the bundled SQLite reads a name that starts with `file:` as a URI.
     let path = path::absolute(path).map_err(|_| rusqlite::Error::InvalidPath(path.into()))?;
@@ -98,13 +107,10 @@ pub(super) fn connect(path: &Path) -> rusqlite::Result<Connection> {
 /// Checks the file, upgrades an older one, and returns the connection to write with. That takes
 /// seconds for a large store, and `cancel` makes it fail soon.
 pub(super) fn open(path: &Path, cancel: CancellationToken) -> Result<Connection, FileError> {
-    check_bytes(path)?;
     let explain_sqlite = |error| explain(path, error);
-    let mut db = connect(path).map_err(explain_sqlite)?;
+    let mut db = connect(path)?;
     db.progress_handler(CANCEL_STEPS, Some(move || cancel.is_cancelled()))
         .map_err(explain_sqlite)?;
-    // Until the checks have passed, closing must not fold the journal into a damaged file.
-    keep_journal_on_close(&db, true).map_err(explain_sqlite)?;
     let version = check_database(&db, path)?;
     check_rows(&db, version).map_err(explain_sqlite)?;
     keep_journal_on_close(&db, false).map_err(explain_sqlite)?;
@@ -117,14 +123,17 @@ pub(super) fn open(path: &Path, cancel: CancellationToken) -> Result<Connection,
 }
 
 /// Looks for the kinds of damage that SQLite would make worse by opening the file.
-pub(super) fn check_bytes(path: &Path) -> Result<(), FileError> {
+fn check_bytes(path: &Path) -> Result<(), FileError> {
     let access = FileError::access(path);
     // SQLite would take an empty file for a new one, and delete its journal.
     if path.metadata().map_err(&access)?.len() == 0 {
         return Err(damaged(path, "it is empty"));
     }
-    let journal = journal_of(path).map_err(&access)?;
-    if !is_journal_sound(&journal).map_err(&access)? {
+    let journal = match File::open(journal_of(path).map_err(&access)?) {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(()),
+        opened => opened.map_err(&access)?,
+    };
+    if !is_journal_sound(BufReader::new(journal)).map_err(&access)? {
         return Err(damaged(path, "its journal's header is damaged"));
     }
     Ok(())
@@ -132,23 +141,24 @@ pub(super) fn check_bytes(path: &Path) -> Result<(), FileError> {
 
 /// SQLite would take a journal with a bad header for an empty one, and drop the results in it.
 /// A journal with only zeros after the header, as a power cut can leave it, has none to drop.
-fn is_journal_sound(journal: &Path) -> io::Result<bool> {
-    let mut file = match File::open(journal) {
-        Ok(file) => BufReader::new(file),
-        Err(error) if error.kind() == io::ErrorKind::NotFound => return Ok(true),
-        Err(error) => return Err(error),
-    };
-    let mut header = Vec::new();
-    file.by_ref().take(JOURNAL_HEADER_BYTES as u64).read_to_end(&mut header)?;
+pub(super) fn is_journal_sound(mut journal: impl BufRead + Seek) -> io::Result<bool> {
+    let Some(header) = read_header(&mut journal)? else { return Ok(true) };
     if is_journal_header(&header) {
         return Ok(true);
     }
-    for byte in file.bytes() {
-        if byte? != 0 {
-            return Ok(false);
-        }
+    let content = journal.by_ref().bytes().find(|byte| !matches!(byte, Ok(0))).transpose()?;
+    // A header that has changed meanwhile was being written by a running server.
+    Ok(content.is_none() || read_header(&mut journal)? != Some(header))
+}
+
+/// Returns `None` if the journal is too short to have one.
+fn read_header(journal: &mut (impl Read + Seek)) -> io::Result<Option<[u8; JOURNAL_HEADER_BYTES]>> {
+    let mut header = [0; JOURNAL_HEADER_BYTES];
+    journal.rewind()?;
+    match journal.read_exact(&mut header) {
+        Err(error) if error.kind() == io::ErrorKind::UnexpectedEof => Ok(None),
+        read => read.map(|()| Some(header)),
     }
-    Ok(true)
 }
 
 /// Checks the header as "Checksum Algorithm" in SQLite's file format describes. SQLite has no call

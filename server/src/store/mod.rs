@@ -95,8 +95,7 @@ impl Store {
         if let Some(owner) = config.owner {
             matches::remove_all_of(&writer, owner).map_err(explain)?;
         }
-        let connect = || file::connect(&path).map_err(explain);
-        let readers = [connect()?, connect()?];
+        let readers = [file::connect(&path)?, file::connect(&path)?];
         let (mut opened, jobs) =
             Self::over(writer, readers, path.clone(), config.is_host()).map_err(explain)?;
         opened.closer.lock = Some(lock);

@@ -24,7 +24,7 @@ pub fn upgrade_store(dir: &DataDir) -> Result<bool, Error> {
     if !path.exists() {
         return Ok(false);
     }
-    let version = file::connect(&path).and_then(|db| schema::version(&db));
+    let version = schema::version(&file::connect(&path)?);
     match version.map_err(|error| file::explain(&path, error))?.cmp(&schema::VERSION) {
         Ordering::Greater => Err(FileError::Newer(path).into()),
         Ordering::Equal => Ok(false),
@@ -48,8 +48,7 @@ pub fn stored_leaderboard(
     if !path.exists() {
         return Ok(None);
     }
-    let rows = file::connect(&path)
-        .and_then(|db| leaderboard::as_seen_by(&db, asker, top.min(MAX_STANDINGS)));
+    let rows = leaderboard::as_seen_by(&file::connect(&path)?, asker, top.min(MAX_STANDINGS));
     Ok(Some(rows.map_err(|error| file::explain(&path, error))?))
 }
 

@@ -1,4 +1,8 @@
-use std::{collections::BTreeMap, fs};
+use std::{
+    collections::BTreeMap,
+    fs,
+    io::{BufReader, Read, Seek, SeekFrom},
+};
 
 use tempfile::TempDir;
 use tictactoe_protocol::{
@@ -247,4 +251,34 @@ async fn a_leaderboard_that_is_slow_to_read_holds_up_no_result_and_no_pairing() 
     };
     assert!(tokio::join!(stuck, save).0.is_ok());
     closer.close().await.unwrap();
+}
+
+/// A journal that has its next content each time that it is read from the start.
+struct Rewritten {
+    content: &'static [u8],
+    next: std::array::IntoIter<&'static [u8], 2>,
+}
+
+impl Read for Rewritten {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        self.content.read(buffer)
+    }
+}
+
+impl Seek for Rewritten {
+    fn seek(&mut self, _: SeekFrom) -> io::Result<u64> {
+        self.content = self.next.next().unwrap();
+        Ok(0)
+    }
+}
+
+#[test]
+fn a_journal_that_a_server_empties_or_rewrites_during_the_check_is_not_damaged() {
+    let is_sound = |contents: [&'static [u8]; 2]| {
+        let journal = Rewritten { content: &[], next: contents.into_iter() };
+        file::is_journal_sound(BufReader::new(journal)).unwrap()
+    };
+    let (torn, whole) = (&[1; 99], &[2; 99]);
+    assert!(is_sound([&[], whole]) && is_sound([torn, whole]) && is_sound([torn, &[]]));
+    assert!(!is_sound([torn, torn]));
 }

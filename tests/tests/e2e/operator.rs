@@ -195,6 +195,8 @@ fn a_backup_that_is_refused_or_fails_keeps_the_last_one() {
     backup(empty.path(), copy).wait().fails_with(&["there is no", "scores.db"]);
     other.crash(&[]);
     backup(other.dir.path(), copy).wait().fails_with(&["another server's key"]);
+    fs::remove_file(other.dir.path().join("server.key")).unwrap();
+    backup(&data, other.dir.path()).wait().fails_with(&["another server's key or store"]);
     server.crash(&[]);
     fs::write(data.join("scores.db-wal"), "").unwrap();
     for damage in ["", "no store"] {

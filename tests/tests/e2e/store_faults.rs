@@ -3,7 +3,11 @@
 use std::{fs, path::Path, process::Command};
 
 use rusqlite::Connection;
-use tictactoe_protocol::wire::{Opening, Rejection, ServerMessage};
+use tictactoe_protocol::{
+    files::DataDir,
+    tls::Fingerprint,
+    wire::{Opening, Rejection, ServerMessage},
+};
 
 use crate::support::{Key, Person, Program, Raw, Server, X_WINS, play};
 
@@ -233,6 +237,24 @@ fn a_flipped_bit_anywhere_in_a_journals_header_is_damage_and_nothing_is_touched(
         assert_refused(dir.path(), &["damaged", "journal"]);
     }
     assert_eq!(Server::in_folder(copy(), "127.0.0.1:0", &[]).scores(), ONE_ROUND);
+}
+
+#[test]
+fn no_command_touches_a_store_with_a_bad_journal_or_an_empty_file() {
+    let (server, copy) = (stopped_after_one_round(), tempfile::tempdir().unwrap());
+    let (dir, journal) = (server.dir.path(), server.dir.path().join("scores.db-wal"));
+    for store in [fs::read(server.store()).unwrap(), vec![]] {
+        fs::write(server.store(), &store).unwrap();
+        fs::write(&journal, [b'X'; 5000]).unwrap();
+        let data_dir = DataDir::new(Some(dir.into()));
+        let scores = tictactoe_server::stored_leaderboard(&data_dir, 9, Fingerprint([0; 32]));
+        assert!(scores.unwrap_err().to_string().contains("scores.db is damaged"));
+        for command in [["forget", "3fa85f64"], ["backup", copy.path().to_str().unwrap()]] {
+            Server::run_in(dir, &command).wait().fails_with(&["scores.db is damaged"]);
+        }
+        assert!(fs::read(server.store()).unwrap() == store);
+        assert!(fs::read(&journal).unwrap() == [b'X'; 5000]);
+    }
 }
 
 #[test]
