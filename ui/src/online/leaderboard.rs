@@ -36,6 +36,8 @@ pub(crate) struct Leaderboard {
 
 impl Leaderboard {
     pub(crate) const EMPTY: &str = "No one has finished a round on this server yet.";
+    pub(crate) const UPGRADED: &str =
+        "your hosted scores were upgraded, so an older tictactoe cannot open them";
 
     /// The heading, then a line for each row. If the lines would exceed `width`, the ids go, and
     /// only then are names cut.

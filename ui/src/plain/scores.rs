@@ -23,7 +23,7 @@ pub(super) async fn print(
     };
     let board = board?;
     if board.was_upgraded {
-        console.note("your hosted scores were upgraded, so an older tictactoe cannot open them");
+        console.note(Leaderboard::UPGRADED);
     }
     if top > MAX_STANDINGS && board.rows.len() >= MAX_STANDINGS as usize {
         console.note(format!("a server shows its first {MAX_STANDINGS} players only"));

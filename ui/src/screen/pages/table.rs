@@ -18,7 +18,7 @@ use crate::{
     screen::{
         canvas::Canvas,
         keys::{Action, Binding},
-        layout::{cells, take_top, wrapped},
+        layout::{cells, take_bottom, take_top, wrapped},
         widgets::{CURSOR_WIDTH, bar, card, list},
     },
 };
@@ -106,7 +106,13 @@ impl TablePage {
             .source
             .as_ref()
             .map_or(String::new(), |(query, _)| query.server.destination().to_string());
-        let body = bar::header(canvas, area, "Tic-tac-toe", &place);
+        let mut body = bar::header(canvas, area, "Tic-tac-toe", &place);
+        if let Content::Leaderboard(Leaderboard { was_upgraded: true, .. }) = self.content {
+            let note = format!("Note: {}.", Leaderboard::UPGRADED);
+            let note = wrapped(&note, canvas.theme.warning(), body.width);
+            let rows = cells(note.len()).min(body.height.saturating_sub(LEAST_ROWS));
+            canvas.centred(note, take_bottom(&mut body, rows));
+        }
         let room = card::room(canvas, body);
         let per_page = usize::from(room.height - HEADING_ROWS);
         let first = self.cursor - self.cursor % per_page;
