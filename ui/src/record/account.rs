@@ -4,7 +4,8 @@
 //! cases only, since a server may have been restored, or have lost its store or its key:
 //!
 //! - The record has nothing on the opponent, and starts from that count.
-//! - The last match there was left open, and the server now counts exactly one round more.
+//! - The last match there was left open, and the server now counts exactly one round more than all
+//!   that it has been known to count. No store that is put back can do that with old rounds.
 //!
 //! In every score here, seat one is the record's owner.
 
@@ -53,7 +54,7 @@ pub struct Tally {
     pub server: Option<Fingerprint>,
     /// The rounds that count in the record. They never go down.
     pub played: Score,
-    /// The server's own count, as last known. It is lower if the server has lost rounds.
+    /// All that the server has been known to count. It stays when the server loses rounds.
     pub on_server: Score,
     /// The latest matches, oldest first.
     pub matches: Vec<CountedMatch>,
@@ -130,14 +131,15 @@ impl Account {
     /// The player has just been seated with the opponent.
     fn meet(&mut self, report: &MatchReport) {
         let on_server = report.rivalry.saturating_add(report.score);
-        let unseen = if self.total().rounds() == 0 {
+        let is_first_meeting = self.total().rounds() == 0;
+        let tally = self.tally(report.server);
+        let unseen = if is_first_meeting {
             on_server
         } else {
-            self.missed_round(report, on_server).unwrap_or_default()
+            tally.missed_round(report, on_server).unwrap_or_default()
         };
-        let tally = self.tally(report.server);
         tally.add(unseen);
-        tally.on_server = on_server;
+        tally.on_server = highest(on_server, tally.on_server.saturating_add(unseen));
         if let Some(open) = tally.matches.iter_mut().rfind(|counted| counted.is_open) {
             open.score = open.score.saturating_add(unseen);
         }
@@ -147,26 +149,19 @@ impl Account {
         let is_open = !report.is_over;
         tally.note(CountedMatch { id: report.id, score: report.score, is_open });
     }
-
-    /// The round that ended while the player was away. There is at most one, since the next round
-    /// would not count without a move of theirs.
-    fn missed_round(&self, report: &MatchReport, on_server: Score) -> Option<Score> {
-        let tally = self.tallies.iter().find(|tally| tally.server == report.server)?;
-        let open = tally.matches.iter().rfind(|counted| counted.is_open)?;
-        let round = on_server.saturating_sub(tally.on_server);
-        let is_one_more = includes(on_server, tally.on_server) && round.rounds() == 1;
-
-        // A count also grows when a lost store or key is put back. Those rounds are in the record.
-        let is_old_store = on_server == tally.played.saturating_sub(tally.on_server);
-        let is_old_key = self.tallies.iter().any(|other| {
-            let is_since = |counted: &CountedMatch| counted.id > open.id;
-            other.on_server == on_server && other.matches.iter().any(is_since)
-        });
-        (is_one_more && !is_old_store && !is_old_key).then_some(round)
-    }
 }
 
 impl Tally {
+    /// The round that ended while the player was away. There is at most one, since the next round
+    /// would not count without a move of theirs.
+    fn missed_round(&self, report: &MatchReport, on_server: Score) -> Option<Score> {
+        let open = self.matches.iter().rfind(|counted| counted.is_open)?;
+        // A seat that is taken back shows the round in its own score, whatever the server has lost.
+        let in_match = (open.id == report.id).then(|| report.score.saturating_sub(open.score));
+        let round = highest(in_match.unwrap_or_default(), on_server.saturating_sub(self.on_server));
+        (round.rounds() == 1).then_some(round)
+    }
+
     fn add(&mut self, rounds: Score) {
         self.played = self.played.saturating_add(rounds);
     }

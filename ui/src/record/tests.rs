@@ -95,44 +95,44 @@ fn a_key_on_two_machines_and_two_servers_never_has_more_than_were_played() {
 }
 
 #[test]
-fn a_store_or_a_key_that_is_put_back_after_an_open_match_doubles_nothing() {
-    let mut account = Account::default();
-    let mut server = Server::default();
-    server.play(&mut account, &[WIN, WIN]);
-    Server::default().seat(&mut account).see(&mut account, WIN);
-    server.seat(&mut account);
-    assert_eq!(account.total(), score(3, 0));
-
-    server.key = 1;
-    server.play(&mut account, &[LOSS]);
-    server.key = 0;
-    server.play(&mut account, &[]);
-    assert_eq!(account.total(), score(3, 1));
-}
-
-#[test]
-fn a_round_lost_while_away_arrives_after_a_meeting_elsewhere() {
-    let mut account = Account::default();
-    let mut server = Server::default();
-    server.seat(&mut account);
-    server.store(LOSS);
-    Server { key: 1, ..Server::default() }.play(&mut account, &[LOSS]);
-    server.play(&mut account, &[]);
-    assert_eq!(account.total(), score(0, 2));
-}
-
-#[test]
-fn a_round_lost_while_away_arrives_though_the_server_has_lost_rounds() {
-    let mut account = Account::default();
-    let mut server = Server::default();
-    server.play(&mut account, &[LOSS, LOSS, WIN]);
-    server.rivalry = Score::default();
-    server.seat(&mut account);
-    server.store(LOSS);
-    for _ in 0..2 {
-        server.play(&mut account, &[]);
-        assert_eq!(account.total(), score(1, 3));
+fn any_backup_that_is_put_back_after_an_open_match_doubles_nothing() {
+    for [first, second] in (0..16).map(|pair| [pair / 4, pair % 4]) {
+        let mut account = Account::default();
+        let mut server = Server::default();
+        let mut backups = vec![server];
+        for round in [WIN, LOSS, WIN] {
+            server.play(&mut account, &[round]);
+            backups.push(server);
+        }
+        for mut restored in [backups[first], backups[second]] {
+            restored.seat(&mut account);
+        }
+        assert_eq!(account.total(), score(2, 1), "backup {first}, then {second}");
     }
+}
+
+#[test]
+fn a_round_lost_while_away_arrives_whatever_was_played_elsewhere() {
+    for last_id in 0..3 {
+        let mut account = Account::default();
+        let mut server = Server::default();
+        server.seat(&mut account);
+        server.store(LOSS);
+        Server { key: 1, last_id, ..Server::default() }.play(&mut account, &[LOSS]);
+        for _ in 0..2 {
+            server.play(&mut account, &[]);
+            assert_eq!(account.total(), score(0, 2));
+        }
+    }
+}
+
+#[test]
+fn a_seat_that_is_taken_back_brings_its_round_though_the_server_has_lost_rounds() {
+    let mut account = Account::default();
+    Server::default().play(&mut account, &[LOSS, LOSS, WIN]);
+    let run = Server::default().seat(&mut account);
+    run.take_back(&mut account, LOSS).take_back(&mut account, Score::default());
+    assert_eq!(account.total(), score(1, 3));
 }
 
 #[test]
@@ -185,11 +185,14 @@ fn nothing_that_happens_to_servers_lowers_or_doubles_the_record() {
         let mut played = Score::default();
         let mut servers = [0, 1].map(|key| Server { key, ..Server::default() });
         let mut backups = servers.map(|server| vec![server]);
+        let mut has_lost_rounds = [false; 2];
         for new_key in 2..40 {
             let index = rng.usize(..2);
             let server = &mut servers[index];
             let backup = *rng.choice(&backups[index]).unwrap();
-            match rng.u8(..9) {
+            let mishap = rng.u8(..9);
+            has_lost_rounds[index] |= matches!(mishap, 0 | 1 | 3);
+            match mishap {
                 0 => *server = backup,
                 1 => *server = Server { key: server.key, ..backup },
                 2 => server.key = new_key,
@@ -197,14 +200,9 @@ fn nothing_that_happens_to_servers_lowers_or_doubles_the_record() {
                 4 => {
                     server.seat(&mut account);
                     server.store(LOSS);
-                    let lost = account.tally(Some(Fingerprint([server.key; 32]))).clone();
-                    let is_like_old_store =
-                        server.rivalry == lost.played.saturating_sub(lost.on_server);
-                    let is_like_old_key =
-                        account.tallies.iter().any(|tally| tally.on_server == server.rivalry);
                     server.play(&mut account, &[]);
-                    // Only a count that the record has met before may be taken for old rounds.
-                    if !(is_like_old_store || is_like_old_key) || account.total() != played {
+                    // Only a server that has lost rounds may fail to bring this one.
+                    if !has_lost_rounds[index] || account.total() != played {
                         played = played.saturating_add(LOSS);
                     }
                 }
