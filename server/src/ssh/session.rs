@@ -27,8 +27,8 @@ use crate::{
 };
 
 pub(super) const TOO_MANY_REQUESTS: &str = "too many requests";
-const RESTARTING: &str = "error: the server is restarting. In a moment, run the same command \
-    again: under the same name, your match goes on\n";
+const RESTARTING: &str =
+    "error: the server is restarting. In a moment, run the same command again\n";
 /// When a host stops, a friend in plain mode ends by themselves within this time.
 const HOST_STOP_TIME: Duration = Duration::from_millis(300);
 /// How much longer than the grace time a silent link is kept, so that the ui gives up first.

@@ -343,7 +343,8 @@ fn in_plain_mode_too_a_stopping_server_says_only_that_it_restarts() {
         server.stop(&[]);
         assert_eq!(karla.wait_for_exit().await?, 1);
         assert_eq!(String::from_utf8(karla.out)?, String::from_utf8(shown)?);
-        assert!(karla.err.starts_with(b"error: the server is restarting."));
+        let told = "error: the server is restarting. In a moment, run the same command again\n";
+        assert_eq!(String::from_utf8(karla.err)?, told);
         Ok(())
     });
 }
