@@ -38,9 +38,9 @@ pub enum Error {
     #[error("that code is from an earlier game of this host's. Ask them for the new line")]
     OldCode,
     #[error(
-        "the room is full. If one of its seats is yours, it waits only for the address, SSH user name \
-         and name that you had. Come back from the same network, or start a new match once that one \
-         has ended. An SSH key (ssh-keygen) keeps a seat on any network"
+        "the room is full. If one of its seats is yours, it waits only for the name, SSH user name \
+         and address that you had: type the same name, on the same network. Else try again later. \
+         An SSH key (ssh-keygen) keeps a seat on any network"
     )]
     RoomFullForGuest,
     /// The flow enters the tournament, so this is never shown.
@@ -140,8 +140,8 @@ pub enum ConnectError {
 fn remedy(rejection: Rejection) -> &'static str {
     match rejection {
         Rejection::RoomFull => {
-            "Both seats are taken. If one of them is you, come back with the same name as \
-             before. Else wait for the match to end, or `watch`"
+            "A match is on, which you can `watch`, or someone is waiting for the host. If a seat is \
+             yours, come back with the same name as before. Else try again later"
         }
         Rejection::ServerFull
         | Rejection::TooManyWatchers

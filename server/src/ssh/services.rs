@@ -266,6 +266,10 @@ impl Network for Player {
         }
     }
 
+    fn is_known_by_address(&self) -> bool {
+        self.key.is_guest() && self.context.config.invite_code().is_none()
+    }
+
     /// An SSH key is public, so the server's secret goes into this.
     fn name_seed(&self) -> Result<u32, Error> {
         let seed = self.context.store.secret().derive("neutral name", &[&self.key.0]);

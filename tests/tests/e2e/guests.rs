@@ -207,7 +207,7 @@ fn a_guest_who_returns_from_a_new_address_is_told_why_the_seat_is_not_given() {
         let moved = Ssh::over(socket.connect(address.parse()?).await?).await?;
         let mut karla = moved.log_in("pupil", None).await?.run("join --name Karla").await?;
         assert_eq!(karla.wait_for_exit().await?, 1);
-        assert!(String::from_utf8(karla.err)?.contains("Come back from the same network"));
+        assert!(String::from_utf8(karla.err)?.contains("on the same network"));
         Ok(())
     });
 }

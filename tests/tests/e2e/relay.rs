@@ -100,7 +100,10 @@ fn whoever_types_the_line_is_asked_their_name_and_only_that_takes_a_guests_seat_
 
         let mut other = join("Sam").await?;
         assert_eq!(other.wait_for_exit().await?, 1);
-        assert!(!String::from_utf8(other.out)?.contains("Karla"));
+        let told = String::from_utf8([other.out, other.err].concat())?;
+        let told = Vec::from_iter(told.split_whitespace()).join(" ");
+        assert!(told.contains("the same name") && !told.contains("network"), "{told}");
+        assert!(!told.contains("Karla"), "{told}");
         let _karla = join("Karla").await?;
         host.expect(&["Karla is back."]);
         Ok(())

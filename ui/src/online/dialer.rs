@@ -107,8 +107,9 @@ impl Dialer {
 
     /// Puts a failure in terms of what this player can do about it.
     fn explain(&self, error: Error, opening: &Opening) -> Error {
-        let is_guest = || self.services.network.player_id().is_ok_and(|id| id.is_guest());
-        if matches!(error, Error::Rejected(Rejection::RoomFull)) && is_guest() {
+        if matches!(error, Error::Rejected(Rejection::RoomFull))
+            && self.services.network.is_known_by_address()
+        {
             return Error::RoomFullForGuest;
         }
         // Someone who was sent a line cannot correct its address or room, but can ask for a new line.

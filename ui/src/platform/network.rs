@@ -29,6 +29,11 @@ pub trait Network: Send + Sync {
         Venue::Other
     }
 
+    /// Whether the player's seat waits only for their address. A relay hides that from a host.
+    fn is_known_by_address(&self) -> bool {
+        false
+    }
+
     /// The number from which a player who has chosen no name gets a neutral name. Nobody must be able
     /// to work the number out from what is public.
     fn name_seed(&self) -> Result<u32, Error>;
