@@ -43,6 +43,8 @@ struct LobbyView {
     own_seat: Option<OwnSeat>,
     /// Takes the place of the snapshot's rows for a host's visitor.
     own_top: Option<Vec<Standing>>,
+    /// The host, for a visitor. Anyone else who waits is waiting for the host, and is not listed.
+    host: Option<Fingerprint>,
     status: Status,
 }
 
@@ -121,10 +123,11 @@ impl<T> Viewer<T> {
             .own_seat(self.peer.key, self.room.as_ref())
             .filter(|_| self.peer.guest.is_none());
         let mut status = *self.status.borrow();
-        if is_onlooker {
+        // A host's count is of its seats, so that a visitor can tell when an unlisted one is taken.
+        if is_onlooker && !status.is_host {
             status.players += *self.onlookers.borrow();
         }
-        LobbyView { snapshot, own_seat, own_top: None, status }
+        LobbyView { snapshot, own_seat, own_top: None, host: self.leaderboard.host, status }
     }
 }
 
@@ -135,6 +138,9 @@ impl LobbyView {
         let mut messages = Vec::new();
         messages.extend(self.own_seat.clone().map(ServerMessage::OwnSeat));
         for (id, player, since) in &listing.open {
+            if self.host.is_some_and(|host| host != player.ticket.key) {
+                continue;
+            }
             messages.push(ServerMessage::OpenSeat(OpenSeat {
                 id: *id,
                 name: player.name.clone(),

@@ -111,7 +111,14 @@ fn a_visitor_who_comes_between_matches_waits_for_the_host_and_not_for_another() 
     let mut first = ana.join(address);
     first.expect(&[WAITING]);
     host.wait_for("Ana")?;
-    bo.join(address).wait().fails_with(&["the room is full"]);
+    bo.join(address).wait().fails_with(&["the room is full", "someone is waiting for the host"]);
+    let mut lobby = bo.at_terminal(&["lobby", address]);
+    lobby.wait_for("No seat is free.")?;
+    let shown = lobby.screen().contents();
+    assert!(
+        !["Ana", "Play", "Enter", "w: wait"].iter().any(|word| shown.contains(word)),
+        "{shown}"
+    );
     host.press("a")?;
     first.expect(&["Round 1: Ana [X] vs Flor [O]"]);
     Ok(())

@@ -85,6 +85,8 @@ pub(crate) enum RowKey {
 }
 
 impl Listing {
+    pub(crate) const TAKEN: &str = "No seat is free.";
+
     fn add(&mut self, row: ServerMessage) -> Result<(), WireError> {
         match row {
             _ if self.rows.len() + self.top.len() >= MAX_ROWS => return Err(WireError::OutOfPlace),
@@ -102,6 +104,11 @@ impl Listing {
             Row::Open(seat, _) => Some(seat),
             _ => None,
         })
+    }
+
+    /// Whether another visitor waits for this host. They are counted, but not listed.
+    pub(crate) const fn is_taken(&self) -> bool {
+        self.status.is_host && self.status.players == 1 && self.rows.is_empty()
     }
 
     /// Whether this is a host at which the player can sit down, rather than only watch.

@@ -73,6 +73,7 @@ async fn follow(
     let mut lobby = LobbyLines {
         rows: Numbered::after(0),
         players: 0,
+        is_taken: false,
         top: Vec::new(),
         in_words: console.in_words,
     };
@@ -121,6 +122,7 @@ async fn first_listing(
 struct LobbyLines {
     rows: Numbered<Row>,
     players: u32,
+    is_taken: bool,
     top: Vec<Standing>,
     /// Speech is slow, so only the seats are said unasked.
     in_words: bool,
@@ -130,6 +132,7 @@ impl LobbyLines {
     /// Returns the lines that say what has changed.
     fn update(&mut self, listing: Listing) -> Vec<String> {
         let known: Vec<_> = self.rows.lines().map(|(row, _)| row.key()).collect();
+        self.is_taken = listing.is_taken();
         let mut lines = self.rows.update(listing.rows);
         if self.players != listing.status.players {
             self.players = listing.status.players;
@@ -157,7 +160,9 @@ impl LobbyLines {
 
     fn list(&self, is_wanted: fn(&Row) -> bool) -> Vec<String> {
         let mut lines = vec![self.headcount()];
-        if !self.rows.lines().any(|(row, _)| matches!(row, Row::Open(..))) {
+        if self.is_taken {
+            lines.push(Listing::TAKEN.into());
+        } else if !self.rows.lines().any(|(row, _)| matches!(row, Row::Open(..))) {
             lines.push("Nobody is waiting for an opponent.".into());
         }
         let mut heading = "";

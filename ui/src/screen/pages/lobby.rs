@@ -108,6 +108,10 @@ impl LobbyPage {
         for (key, letter, word, full) in LobbyKey::ALL.into_iter().skip(1) {
             bindings.push(Binding::key(Char(letter), Action::Lobby(key), word, full));
         }
+        if self.listing.as_ref().is_some_and(Listing::is_taken) {
+            let seeks = [LobbyKey::Play, LobbyKey::Wait].map(Action::Lobby);
+            bindings.retain(|binding| !binding.keys.iter().any(|(_, does)| seeks.contains(does)));
+        }
         bindings
     }
 
@@ -208,6 +212,9 @@ fn items(canvas: &mut Canvas, listing: &Listing, width: usize) -> Vec<Item> {
         let detail = if gap > 0 { " ".repeat(gap) + &detail } else { String::new() };
         (Line::from(vec![name, Span::styled(detail, Theme::FAINT)]), Some(action))
     };
+    if listing.is_taken() {
+        return heading(Listing::TAKEN).collect();
+    }
     let opponent = listing.first_waiting().map_or("whoever comes next", |seat| seat.name.shown());
     let play = Span::styled("Play", canvas.theme.accent());
     let mut items = vec![item(play, format!("against {opponent}"), Action::Lobby(LobbyKey::Play))];
