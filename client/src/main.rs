@@ -82,7 +82,7 @@ async fn play(command: Option<Activity>, mut look: LookFlags, dir: DataDir) -> R
     Ok(status)
 }
 
-/// Only at a terminal, since a script may take anything on stderr for a failure.
+/// Warns of an exposed key or damaged choices, but not a script, which may take stderr for a failure.
 fn warn_about_files(dir: &DataDir, profile: &Profile) {
     if !io::stderr().is_terminal() {
         return;

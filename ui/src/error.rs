@@ -9,7 +9,6 @@ use tictactoe_protocol::{
     wire::{Rejection, WireError, preamble::VERSION},
 };
 
-/// Why the ui ends early.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
     #[error("cannot connect to {0}: {1}")]
@@ -87,9 +86,7 @@ pub enum Error {
     .file.display()
 )]
 pub struct ChangedKey {
-    /// Where the server is.
     pub address: Address,
-    /// The key that the server has now.
     pub key: Fingerprint,
     /// Where the trusted keys are kept.
     pub file: PathBuf,
@@ -109,7 +106,6 @@ impl ChangedKey {
     }
 }
 
-/// Why a server cannot be reached.
 #[derive(Debug, thiserror::Error)]
 pub enum ConnectError {
     #[error("unknown host. Check the spelling, or use the IP address")]
@@ -179,7 +175,6 @@ impl Error {
         )
     }
 
-    /// What a failed write to stdout means.
     pub fn of_output(error: io::Error) -> Self {
         match error.kind() {
             io::ErrorKind::BrokenPipe => Self::OutputClosed,

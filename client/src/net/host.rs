@@ -24,7 +24,7 @@ use super::relay::Tunnel;
 /// How often this machine's addresses are looked at. Not every system announces their changes.
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);
 
-/// Enough for every entrant's connections. Some systems allow a program only 256 unless it asks.
+/// The open-file limit that a tournament asks for. Some systems allow only 256 by default.
 const TOURNAMENT_FILES: u64 = 2048;
 
 pub(super) async fn start(
@@ -74,7 +74,7 @@ pub(super) async fn start(
     })
 }
 
-/// A listener on every interface takes IPv4 loopback connections, even if its socket is IPv6.
+/// Where this machine reaches a listener. One on every interface takes IPv4 loopback, even over IPv6.
 fn from_this_machine(mut listening: SocketAddr) -> SocketAddr {
     if listening.ip().is_unspecified() {
         listening.set_ip(Ipv4Addr::LOCALHOST.into());

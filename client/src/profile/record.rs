@@ -80,7 +80,7 @@ pub(super) fn entries(file: &TextFile) -> Result<Vec<RecordEntry>, FileError> {
     Ok(entries)
 }
 
-/// A match waits for this, so the lines of other opponents are not parsed.
+/// Reads one opponent's account. A match waits for this, so the other lines are not parsed.
 pub(super) fn account(file: &TextFile, opponent: Opponent) -> Result<Account, FileError> {
     let id = id_of(opponent);
     let mut account = Account::default();

@@ -160,7 +160,7 @@ fn menu_entry(value: &str) -> Result<String, Mistake> {
     Ok(unquoted(value).into())
 }
 
-/// Not for names, whose quotes are part of them.
+/// Takes the quotes off a value. It is not for names, whose quotes are part of them.
 fn unquoted(value: &str) -> &str {
     value.trim_matches(['"', '\'', '“', '”'])
 }

@@ -14,10 +14,9 @@ use tictactoe_protocol::{
 const FORMAT_KEY: &str = "format";
 /// No value is longer than a name and a score, so a `#` past this many bytes is inside a comment.
 const MAX_VALUE: usize = 2048;
-/// More than a file that was written by hand has lines.
+/// The most mistakes that are reported for one file.
 const MAX_MISTAKES: usize = 12;
 
-/// One of the profile's files.
 #[derive(Clone, Copy)]
 pub(super) struct Kind {
     pub(super) name: &'static str,
@@ -27,7 +26,6 @@ pub(super) struct Kind {
     pub(super) check: fn(&TextFile) -> Result<(), FileError>,
 }
 
-/// What is wrong with a line.
 #[derive(Debug, thiserror::Error)]
 pub(super) enum Mistake {
     #[error("expected {0}")]

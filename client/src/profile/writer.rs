@@ -150,7 +150,6 @@ impl Folder {
         Ok(lock)
     }
 
-    /// The files that have pending changes.
     fn unsaved(&self) -> Vec<Kind> {
         let mut kinds = Vec::from_iter(self.pending().iter().map(|&(kind, _)| kind));
         kinds.sort_by_key(|kind| kind.name);

@@ -52,7 +52,7 @@ pub(crate) fn open(flags: LookFlags, only_prints: bool) -> io::Result<Terminal> 
     })
 }
 
-/// Without this, a panic's message would vanish with the alternate screen, and the shell would get no echo.
+/// Restores the terminal on a panic. Its message would otherwise vanish with the alternate screen.
 fn restore_on_panic(window: Tty) {
     let report = panic::take_hook();
     panic::set_hook(Box::new(move |panic| {

@@ -78,7 +78,6 @@ pub(super) fn size() -> (u16, u16) {
     })
 }
 
-/// Standard input.
 pub(super) fn stdin() -> impl AsyncRead + Send + Unpin {
     Input
 }

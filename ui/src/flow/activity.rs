@@ -269,7 +269,7 @@ impl Target {
         Destination { address: address.or_this_machine(), code }
     }
 
-    /// The code in front of an address is the room, whatever else was given.
+    /// The room: the code in front of the address, or else the one that was given apart.
     pub(crate) fn room(&self) -> Option<RoomCode> {
         self.destination().room().or_else(|| self.room.clone())
     }

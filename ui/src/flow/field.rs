@@ -37,7 +37,6 @@ pub(crate) enum Field {
     FirstMove,
 }
 
-/// Why an answer is refused.
 #[derive(Debug, thiserror::Error)]
 pub(crate) enum BadAnswer {
     #[error("that is not UTF-8 text")]

@@ -90,7 +90,7 @@ impl Launcher {
         Some(level)
     }
 
-    /// A host with a relay has made up a room of its own.
+    /// The match's room. A host with a relay has made one up.
     fn room(&self) -> Option<RoomCode> {
         self.host().map_or(self.matchup.room(), |host| host.config.room.clone())
     }

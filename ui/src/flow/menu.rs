@@ -77,7 +77,7 @@ impl MenuEntry {
     }
 }
 
-/// The mode lasts, and changes every screen, so a stray key must not switch it.
+/// Asked before the mode is switched, since it lasts and changes every screen.
 pub(crate) fn screen_reader_question(is_on: bool) -> String {
     let state = if is_on { "off" } else { "on" };
     format!(

@@ -161,12 +161,12 @@ impl Setup {
         Some(waiting.unwrap_or_default() + "Your name keeps your seat and your score here.")
     }
 
-    /// A lobby asks for a name only if the player wants another.
+    /// Whether the player is changing their name, which is the only reason for a lobby to ask for it.
     pub(crate) fn is_renaming(&self) -> bool {
         matches!(self.activity, Activity::Lobby(_)) && self.asks(Field::Name)
     }
 
-    /// A person is asked once. A script cannot be asked, and its login name is not published unasked.
+    /// Recalls the name, or asks a person for it. A script's login name is never published unasked.
     fn find_name(&mut self, services: &Services, is_typed: bool) -> Result<(), Error> {
         let memory = &*services.memory;
         if let Some(remembered) = self.read_settings(memory)?.name {

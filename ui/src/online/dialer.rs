@@ -19,9 +19,9 @@ use crate::{
 };
 
 const DIAL_TIME: Duration = Duration::from_secs(10);
-/// Kept short, because TCP's own retries slow down, and a fresh attempt gets through sooner.
+/// The timeout of a later attempt. TCP's own retries slow down, so a fresh attempt gets through sooner.
 const REDIAL_TIME: Duration = Duration::from_secs(3);
-/// An overloaded server may drop a handshake and accept the next, so a first connection retries.
+/// How often a first connection is tried. An overloaded server may drop a handshake and accept the next.
 const FIRST_ATTEMPTS: u32 = 7;
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);

@@ -35,7 +35,7 @@ impl Hosting {
     }
 
     /// Wrong room codes are news at the first count, and whenever that has doubled, so that a guesser
-    /// cannot fill the screen. Cancelling the wait loses nothing.
+    /// cannot fill the screen. Cancel safe.
     pub(crate) async fn next_news(&mut self) -> HostNews {
         let host = &mut self.host;
         let due = self.told_wrong_codes.saturating_mul(2).max(1);

@@ -16,7 +16,7 @@ use tokio::time::Instant;
 use super::{Dialer, Link, LinkEvent};
 use crate::{error::Error, play::distinct};
 
-/// Far more than a server sends, and still a bound.
+/// The most rows that a list may have, which is far more than a server sends.
 const MAX_ROWS: usize = 10 * MAX_LISTED;
 
 /// Follows a lobby until it is dropped.

@@ -36,7 +36,7 @@ impl Search {
         Self { failure: Some((error, Instant::now() + NearbyGame::SEARCH_TIME)), ..self }
     }
 
-    /// The list, when it next changes. Cancelling the wait loses nothing.
+    /// The list, when it next changes. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<Vec<NearbyGame>, Error> {
         let changed = async {
             if self.games.changed().await.is_err() {

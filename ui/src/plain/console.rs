@@ -78,7 +78,7 @@ impl<'a> Console<'a> {
         Ok(())
     }
 
-    /// The bell has a line to itself, so that every fixed line still stands alone.
+    /// Rings the bell on a line of its own, so that every fixed line still stands alone.
     pub(super) fn ring(&mut self) {
         if self.output.is_terminal() {
             self.say("\x07");
@@ -105,7 +105,7 @@ impl<'a> Console<'a> {
     }
 
     /// Waits for the player. Unless a line `is_wanted`, the input is left unread and only an
-    /// interrupt ends the wait. Cancelling the wait loses nothing.
+    /// interrupt ends the wait. Cancel safe.
     pub(super) async fn listen(&mut self, is_wanted: bool) -> Result<Response, Error> {
         while !mem::take(&mut self.has_pending_interrupt) {
             tokio::select! {
@@ -163,7 +163,6 @@ impl<'a> Console<'a> {
         }
     }
 
-    /// Runs `work`, unless the player interrupts it.
     pub(super) async fn unless_interrupted<T>(
         &mut self,
         work: impl Future<Output = T>,

@@ -9,12 +9,11 @@ pub(super) struct Inviter {
 }
 
 impl Inviter {
-    /// The invitation that was shown last.
     pub(super) const fn shown(&self) -> Option<&Invitation> {
         self.shown.as_ref()
     }
 
-    /// A lost relay is reported once, and not at each attempt to get it back.
+    /// Says what is new in an invitation. A lost relay is reported once, and not at each retry.
     pub(super) fn show(&mut self, console: &mut Console<'_>, new: &Invitation) {
         if let Some(old) = &self.shown {
             if new == old || (new.trouble.is_some() && old.trouble.is_some()) {

@@ -58,7 +58,6 @@ impl<T: Choice> Numbered<T> {
         self.items.iter().find(|(own, _)| *own == number).map(|(_, item)| item)
     }
 
-    /// Whether `number` has ever been given out.
     pub(super) fn has_used(&self, number: u64) -> bool {
         (1..=self.last_number).contains(&number)
     }

@@ -279,7 +279,7 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         }
     }
 
-    /// The instructions wait for the server's answer, so that a failed join prints only its reason.
+    /// Prints the instructions once the server has answered, so that a failed join prints only its reason.
     fn introduce(&mut self, launcher: &Launcher) {
         let is_first = !mem::replace(&mut self.is_introduced, true);
         if is_first {
@@ -315,7 +315,6 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         }
     }
 
-    /// Says the sentence for `notice`.
     fn tell(&mut self, notice: Notice) {
         let session = &self.game.session;
         // An entrant was told the fingerprint on entering.

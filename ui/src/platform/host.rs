@@ -17,9 +17,7 @@ use crate::error::Error;
 
 /// A running server that belongs to this player.
 pub struct Host {
-    /// How the server runs.
     pub config: Config,
-    /// Where the server listens.
     pub listening: SocketAddr,
     /// Where this player reaches the server.
     pub address: Address,
@@ -27,13 +25,11 @@ pub struct Host {
     pub code: Option<InviteCode>,
     /// How friends can reach the server, as that changes.
     pub reach: watch::Receiver<Reach>,
-    /// The server's key.
     pub key: Fingerprint,
     /// The fingerprint that `ssh` shows a friend, if the server takes `ssh`.
     pub ssh_key: Option<String>,
     /// How many wrong room codes have come. The count moves only once someone is guessing.
     pub wrong_codes: watch::Receiver<u64>,
-    /// The organiser's hold on the tournament, if the server runs one.
     pub desk: Option<Desk>,
     /// Dropping this stops the server.
     pub stop: oneshot::Sender<()>,
@@ -46,11 +42,9 @@ pub struct Host {
 pub struct Reach {
     /// This machine's addresses, the best first.
     pub own_addresses: Vec<OwnAddress>,
-    /// How things stand with the relay, if there is one.
     pub relay: Option<RelayState>,
 }
 
-/// How things stand between a host and its relay.
 #[derive(Clone, Debug)]
 pub enum RelayState {
     /// The first attempt is under way.

@@ -30,12 +30,9 @@ pub enum System {
     Remote,
 }
 
-/// How the game is to be shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Look {
-    /// The full screen.
     Screen(Theme),
-    /// Whole lines.
     Plain {
         /// Whether to leave out all that is drawn, for a screen reader.
         in_words: bool,
@@ -45,9 +42,7 @@ pub enum Look {
 /// What the full screen may use.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Theme {
-    /// Whether it may use colours.
     pub colour: bool,
-    /// Whether it may use more than ASCII.
     pub unicode: bool,
 }
 

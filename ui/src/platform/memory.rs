@@ -16,7 +16,6 @@ use crate::{
 /// A player's settings and record, and the server keys that the player trusts. A program that keeps
 /// only a name can leave the other methods as they are.
 pub trait Memory: Send + Sync {
-    /// What was remembered last.
     fn settings(&self) -> Result<Settings, FileError>;
 
     /// Stores what `new` has, and keeps the rest.
@@ -45,7 +44,6 @@ pub trait Memory: Send + Sync {
         Ok(Vec::new())
     }
 
-    /// What the record holds on `opponent`.
     fn account(&self, _opponent: Opponent) -> Result<Account, FileError> {
         Ok(Account::default())
     }
@@ -70,7 +68,6 @@ pub trait Memory: Send + Sync {
 /// The answers that the menu offers again.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Settings {
-    /// The player's own name.
     pub name: Option<Name>,
     /// The server that was reached last.
     pub address: Option<Address>,
@@ -83,9 +80,7 @@ pub struct Choices {
     pub entry: Option<String>,
     /// The names at one keyboard.
     pub players: BySeat<Option<Name>>,
-    /// The computer's level.
     pub level: Option<Level>,
-    /// Who opens an offline round.
     pub first_move: Option<FirstMove>,
     /// The relay through which the player hosts, or `Some(None)` to forget it.
     pub relay: Option<Option<RelayAddress>>,

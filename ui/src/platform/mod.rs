@@ -25,8 +25,6 @@ pub use tournament::{Desk, Listed, Order, Overview};
 /// What a program hands the ui, besides a terminal.
 #[derive(Clone)]
 pub struct Services {
-    /// The way to servers.
     pub network: Arc<dyn Network>,
-    /// What is remembered between runs.
     pub memory: Arc<dyn Memory>,
 }

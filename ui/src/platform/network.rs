@@ -92,10 +92,8 @@ pub enum Venue {
 /// A game that has been announced on the player's network.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct NearbyGame {
-    /// Never used again in one search.
+    /// Tells the game from every other in one search.
     pub id: u64,
-    /// Where the game says that it is.
     pub address: Address,
-    /// What the game says of itself.
     pub announcement: Announcement,
 }

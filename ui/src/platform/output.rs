@@ -74,7 +74,7 @@ impl Output {
     }
 
     /// Writes what is queued, and returns `None` when that is done. A signal is returned at once.
-    /// With nothing queued, this waits only for a signal. Cancelling the wait loses nothing.
+    /// With nothing queued, this waits only for a signal. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<Option<Signal>, Error> {
         let is_idle = self.is_idle();
         let flush = async {

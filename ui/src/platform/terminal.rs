@@ -14,15 +14,11 @@ use super::Theme;
 pub struct Terminal {
     /// Standard input, which is read only when an answer is wanted, so `scores` leaves a script's input alone.
     pub input: Box<dyn AsyncRead + Send + Unpin>,
-    /// Standard output.
     pub output: Box<dyn AsyncWrite + Send + Unpin>,
-    /// Standard error.
     pub errors: Box<dyn AsyncWrite + Send + Unpin>,
     /// The columns of standard error, or 0 if that is no terminal or does not say.
     pub error_width: u16,
-    /// What happens to the terminal besides typing.
     pub signals: mpsc::Receiver<Signal>,
-    /// How the game is shown there.
     pub front_end: FrontEnd,
 }
 
@@ -41,16 +37,11 @@ pub enum Signal {
     Suspend,
 }
 
-/// How the game is shown.
 pub enum FrontEnd {
-    /// The full screen.
     Screen {
-        /// What the screen is drawn on.
         window: Box<dyn Window>,
-        /// What the drawing may use.
         theme: Theme,
     },
-    /// Whole lines.
     Plain {
         /// Whether a person types the input, as opposed to a script having its answers ready.
         input_is_terminal: bool,

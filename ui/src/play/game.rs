@@ -75,7 +75,7 @@ impl Game {
         Self { recorder: Some(recorder), ..self }
     }
 
-    /// Waits for the state to change. Cancelling the wait loses nothing.
+    /// Waits for the state to change. Cancel safe.
     pub(crate) async fn next(&mut self) -> Vec<Notice> {
         if self.session.is_finished() {
             return std::future::pending().await;

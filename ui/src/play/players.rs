@@ -20,7 +20,6 @@ impl Mode {
     }
 }
 
-/// The players, with the names to show.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) struct Players {
     pub(crate) match_id: u64,
@@ -42,7 +41,6 @@ pub(crate) struct Players {
 /// What follows the second of two names that look alike.
 pub(crate) const SECOND: &str = " (2)";
 
-/// The names to show.
 pub(crate) fn distinct(names: &BySeat<Name>) -> BySeat<String> {
     let mut shown = BySeat::from_fn(|seat| names[seat].shown().to_owned());
     if names[Seat::One].looks_like(&names[Seat::Two]) {

@@ -16,21 +16,18 @@ use crate::solver::Level;
 /// Older matches are forgotten. A match matters only while a client may still be at it.
 const MATCHES_KEPT: usize = 4;
 
-/// Whom a score is against.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Opponent {
-    /// Someone who has this id whenever they play.
+    /// A player whose id is the same in every match.
     Player(Fingerprint),
     /// Everyone who has an id for one match only.
     Guests,
-    /// The computer, at one level.
     Computer(Level),
 }
 
 /// Some of the rounds against one opponent. A record may have several entries for one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RecordEntry {
-    /// Whom the rounds were against.
     pub opponent: Opponent,
     /// What a player was called then.
     pub name: Option<Name>,
@@ -65,18 +62,15 @@ pub struct Tally {
 pub struct CountedMatch {
     /// Tells the match from the others of its tally.
     pub id: u64,
-    /// The rounds that have been counted.
     pub score: Score,
     /// Whether the match was last seen in progress, so that one more round may have ended unseen.
     pub is_open: bool,
 }
 
-/// A match as one run of a client has just seen it.
+/// The state of a match, as one run of a client has just seen it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct MatchReport {
-    /// Whom the match is against.
     pub opponent: Opponent,
-    /// What a player is called in the match.
     pub name: Option<Name>,
     /// Where the match is, if the opponent is a player.
     pub server: Option<Fingerprint>,
@@ -86,14 +80,11 @@ pub struct MatchReport {
     pub rivalry: Score,
     /// The match's score when this run last saw it. There is none if the run has just been seated.
     pub before: Option<Score>,
-    /// The match's score now.
     pub score: Score,
-    /// Whether the match has ended.
     pub is_over: bool,
 }
 
 impl Account {
-    /// The all-time score.
     pub fn total(&self) -> Score {
         self.tallies.iter().map(|tally| tally.played).fold(Score::default(), Score::saturating_add)
     }

@@ -35,7 +35,6 @@ pub(super) struct Display<'a> {
     correction: Option<Correction>,
 }
 
-/// Why a new frame is needed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Cause {
     /// The game or the time has moved on. Such a frame never waits behind other players' frames.

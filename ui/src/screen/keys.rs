@@ -43,7 +43,6 @@ pub(super) enum Action {
         field: usize,
         option: usize,
     },
-    /// Chooses an entry of the menu.
     Entry(MenuEntry),
     Lobby(LobbyKey),
     Select,
@@ -51,9 +50,7 @@ pub(super) enum Action {
     Submit,
     Hint,
     Undo,
-    /// Chooses the lobby's row with this key.
     Row(RowKey),
-    /// Chooses the nearby game with this id.
     Pick(u64),
     /// Plays the computer while waiting, or stops doing so.
     Practise(bool),
@@ -156,7 +153,7 @@ impl Binding {
         Self::new(keys.map(|(key, by)| (key, Action::Step(by, 0))).into(), "arrows", brief, full)
     }
 
-    /// There is none while the invitation has no line.
+    /// The key that copies the invitation's line, if it has one.
     pub(super) fn copy(invitation: &Invitation) -> Option<Self> {
         let copy = Self::key(Char('l'), Action::Copy, "copy the line", "copy the line to type");
         invitation.best_line().and(Some(copy))

@@ -4,7 +4,6 @@ use ratatui_core::{layout::Rect, style::Style, text::Line};
 
 use crate::text::wrap;
 
-/// A count as a number of columns or rows.
 pub(super) fn cells(count: usize) -> u16 {
     count.try_into().unwrap_or(u16::MAX)
 }

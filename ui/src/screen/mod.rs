@@ -77,7 +77,7 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
     Ok(())
 }
 
-/// In raw mode, the keys that concern the terminal come as input like any other.
+/// Acts on input, which in raw mode includes Ctrl-C, Ctrl-Z and Ctrl-L.
 async fn take(event: Event, app: &mut App, display: &mut Display<'_>) -> Result<(), Error> {
     let is_ctrl = |letter| event == Event::Key(KeyEvent::new(Char(letter), Modifiers::CONTROL));
     match event {

@@ -13,13 +13,12 @@ use super::{
     message::{self, FrameReader, FromRelay, ReadError, ToRelay},
 };
 
-/// A relay sends a heartbeat twice a second.
+/// How long a relay may be silent. It sends a heartbeat twice a second.
 const SILENCE_LIMIT: Duration = Duration::from_secs(5);
 /// The least time between two messages, so that a flood of them cannot keep the processor busy.
 const PACE: Duration = Duration::from_millis(2);
 
 pub(super) struct Control {
-    /// The port that the relay has opened.
     pub(super) port: u16,
     /// A relay's name may stand for several machines, and only this one has our visitors.
     pub(super) relay: SocketAddr,

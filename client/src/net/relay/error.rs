@@ -48,7 +48,7 @@ pub(super) enum RelayFailure {
     Lost(ReadError),
 }
 
-/// A [`ConnectError`]'s own advice is about game servers.
+/// The cause alone, since a [`ConnectError`]'s own advice is about game servers.
 fn brief(error: &ConnectError) -> String {
     match error {
         ConnectError::UnknownHost => "unknown host".into(),

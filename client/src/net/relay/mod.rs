@@ -27,14 +27,14 @@ use error::{RelayError, RelayFailure};
 use visitors::Visitors;
 
 const DIAL_TIME: Duration = Duration::from_secs(10);
-/// Kept short, because TCP's own retries slow down, and a fresh attempt gets through sooner.
+/// The timeout of a later attempt. TCP's own retries slow down, so a fresh attempt gets through sooner.
 const REDIAL_TIME: Duration = Duration::from_secs(3);
 const SHORTEST_PAUSE: Duration = Duration::from_millis(250);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);
-/// A relay notices within this time that the connection which held a port has been reset.
+/// How long a relay takes to notice that the connection which held a port has been reset.
 const RELEASE_TIME: Duration = Duration::from_millis(700);
 const ANY_PORT: u16 = 0;
-/// Below the ports that systems hand out to outgoing connections.
+/// The ports to ask for, which are below those that systems give to outgoing connections.
 const OWN_PORTS: Range<u16> = 10_000..32_768;
 
 pub(super) struct Tunnel {

@@ -26,7 +26,6 @@ pub struct Invitation {
     /// The best first.
     ways: Vec<Way>,
     pass: Pass,
-    /// Whether the server takes `ssh`.
     pub has_ssh: bool,
     /// The fingerprint that `ssh` will show the friend, if the server is this player's own.
     ssh_key: Option<String>,
@@ -59,14 +58,13 @@ enum Pass {
 pub struct Commands {
     /// For a friend who has nothing installed.
     pub ssh: Option<String>,
-    /// For a friend who has tictactoe.
     pub join: String,
     /// The address's interface and from where it can be reached, as far as those are known.
     pub reach: Option<String>,
 }
 
 impl Invitation {
-    /// A relay that restarts closes every ssh, and only the host can be told what to do about that.
+    /// Shown while the relay is lost. A relay that restarts closes every ssh, and only the host can be told.
     pub(crate) const RETRYING: &str =
         "Trying again. If a friend's ssh has ended, they type `reset`, and then their line.";
 

@@ -1,6 +1,6 @@
 //! Keeps a word whole on its way through a shell.
 
-/// Quoting fails only on a NUL, which no room code holds.
+/// One word for the server's own splitting. Quoting fails only on a NUL, which no room code holds.
 pub(super) fn quoted_for_server(word: &str) -> String {
     if word.chars().all(char::is_alphanumeric) {
         word.into()

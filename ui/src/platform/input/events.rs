@@ -21,7 +21,7 @@ impl Events {
         Self { input, parser: Parser::default(), last_read: Instant::now() }
     }
 
-    /// The next event, or `None` at the end of the input. Cancelling the wait loses nothing.
+    /// The next event, or `None` at the end of the input. Cancel safe.
     pub(crate) async fn next(&mut self) -> Option<Event> {
         let mut bytes = [0; READ_SIZE];
         loop {

@@ -79,7 +79,7 @@ impl Session {
         Ok(notices)
     }
 
-    /// A server gives the seat once, and again after each lost connection.
+    /// Takes the seat, which a server gives once, and again after each lost connection.
     fn take_seat(&mut self, info: &MatchInfo) -> Result<(), Error> {
         if self.players().is_some() && !self.clocks.is_reconnecting() {
             return Err(OUT_OF_PLACE);
@@ -133,7 +133,7 @@ impl Session {
         Ok(notices)
     }
 
-    /// A match goes backwards only by an offline undo, or across a lost connection if the server crashed.
+    /// Fails if the match has gone backwards, which on one connection only an offline undo can do.
     fn check_order(&self, next: &Match) -> Result<(), Error> {
         let is_skewed = self.game().is_some_and(|before| !changes::follows(before, next));
         if is_skewed && !self.mode.is_offline() { Err(OUT_OF_PLACE) } else { Ok(()) }

@@ -40,7 +40,6 @@ impl Session {
         self.playing().is_some_and(Playing::may_decline)
     }
 
-    /// Whether leaving now would lose a round.
     pub(crate) fn would_forfeit(&self) -> bool {
         // A server does not count a round that is left while the opponent is away.
         let is_excused = self.you().is_some_and(|you| self.clocks.away(you.other()).is_some());

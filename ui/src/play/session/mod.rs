@@ -36,7 +36,6 @@ pub(crate) struct Session {
     clocks: Clocks,
 }
 
-/// How far the match has come.
 #[derive(Debug)]
 enum SessionState {
     /// There is no opponent yet. The status is what the server last said of itself.
@@ -238,7 +237,6 @@ impl Session {
         matches!(self.participation, Participation::Finished(_))
     }
 
-    /// Why the session finished early, if it did.
     pub(crate) const fn take_error(&mut self) -> Option<Error> {
         let Participation::Finished(error) = &mut self.participation else { return None };
         error.take()

@@ -10,7 +10,7 @@ use crate::{
     solver::Hint,
 };
 
-/// More rounds than any window shows.
+/// How many rounds' winners are kept, which is more than any window shows.
 const WINNERS_KEPT: usize = 64;
 
 #[derive(Debug)]
@@ -121,7 +121,7 @@ impl Playing {
         self.view = next;
     }
 
-    /// If the score has jumped, the order of the rounds is unknown, and the list starts again.
+    /// Adds a round's winner. If the score has jumped, their order is unknown and the list starts again.
     fn note_winner(&mut self, before: Score, now: Score) {
         if now.rounds() == before.rounds() + 1 {
             self.winners.push(now.saturating_sub(before).leader());

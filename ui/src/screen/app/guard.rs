@@ -14,9 +14,9 @@ use crate::{
     screen::keys::{Action, Binding, code_of},
 };
 
-/// Too short to take in a new screen and decide on it, and long enough for a double-click.
+/// How long input is held back: too short to read a new screen, and long enough for a double-click.
 const MOMENT: Duration = Duration::from_millis(500);
-/// More meanings than a few screens have. A server must not be able to pile them up.
+/// The most old meanings that are kept, so that a server cannot pile them up.
 const MAX_LINGERING: usize = 256;
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -26,13 +26,12 @@ use crate::{
 /// The lines of a popup that the smallest window shows at once, so that Page Down skips none.
 const PAGE: i8 = 5;
 const FLASH_TIME: Duration = Duration::from_secs(3);
-/// A terminal does not say whether it has taken the text.
+/// Shown after copying. A terminal does not say whether it has taken the text.
 const COPIED: &str = "Copied, if this terminal allows it.";
 const SCREEN_READER_IS_ON: &str =
     "screen reader mode is on from the next start. This entry turns it off again";
 
 impl App {
-    /// The keys that work now.
     pub(super) fn bindings(&self) -> Vec<Binding> {
         let close = Binding::key(Escape, Action::Dismiss, "close", "close");
         let mut bindings = match &self.popup {
@@ -135,7 +134,7 @@ impl App {
         self.flash = Some((text, Instant::now() + FLASH_TIME));
     }
 
-    /// Any action but scrolling and copying closes the popup.
+    /// Carries out an action. Any but scrolling and copying closes the popup.
     pub(crate) async fn act(&mut self, action: Action) {
         if let (Some(_), Action::Step(_, by)) = (&self.popup, action) {
             let (most, by) = (self.targets.most_scroll, by.clamp(-PAGE, PAGE));

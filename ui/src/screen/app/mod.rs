@@ -190,7 +190,7 @@ impl App {
         }
     }
 
-    /// A warning that has not been dismissed stays, above the new one.
+    /// Shows a warning, under any that has not been dismissed yet.
     pub(super) fn warn(&mut self, text: impl ToString) {
         let text = sentence(text);
         match &mut self.popup {
@@ -215,7 +215,6 @@ impl App {
         self.guard.set_clicks(&self.targets.hotspots);
     }
 
-    /// Acts on a change that the page has reported.
     pub(super) async fn follow(&mut self, change: Result<Change, Error>) {
         match change {
             Ok(Change::Shown) => {}

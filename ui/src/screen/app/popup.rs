@@ -25,9 +25,9 @@ use crate::{
     },
 };
 
-/// Room for a fingerprint, or an invitation's command, on one line.
+/// The widest popup, which has room for a fingerprint or an invitation's command on one line.
 const MAX_WIDTH: u16 = 74;
-/// Room for the buttons, and for the word that there is more.
+/// The narrowest popup, which has room for the buttons and for `… more`.
 const MIN_WIDTH: u16 = 18;
 /// In a narrow help, longer keys than this get a line of their own.
 const NARROW_KEYS: usize = 5;

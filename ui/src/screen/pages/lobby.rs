@@ -57,7 +57,7 @@ impl LobbyPage {
         }
     }
 
-    /// Waits for the list to change. Cancelling the wait loses nothing.
+    /// Waits for the list to change. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<Change, Error> {
         match self.link.next().await? {
             LobbyEvent::Listing(listing) => {
@@ -139,7 +139,7 @@ const MIN_HEIGHT: u16 = 17;
 const MAX_HEIGHT: u16 = 28;
 const LIST_MIN_WIDTH: u16 = 42;
 const SIDE_MIN_WIDTH: u16 = 35;
-/// The heading, and the five that a server sends.
+/// The leaderboard's rows: its heading, and the five players that a server sends.
 const TOP_ROWS: u16 = 6;
 /// The columns between a match's two names, for the score, and after them, for the round.
 const SCORE: usize = 9;

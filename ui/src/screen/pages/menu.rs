@@ -48,7 +48,7 @@ impl MenuPage {
         Self { entries: &[], games: vec![], cursor: None, is_placed: false, search: Some(search) }
     }
 
-    /// Waits for the list to change. Cancelling the wait loses nothing.
+    /// Waits for the list to change. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<(), Error> {
         let Some(search) = &mut self.search else { return std::future::pending().await };
         let games = search.next().await?;

@@ -47,7 +47,7 @@ pub(crate) enum Change {
 }
 
 impl Page {
-    /// Waits for the page to change by itself. Cancelling the wait loses nothing.
+    /// Waits for the page to change by itself. Cancel safe.
     pub(super) async fn next_change(&mut self) -> Result<Change, Error> {
         match self {
             Self::Play(play) => return Ok(play.next().await),

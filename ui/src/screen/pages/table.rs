@@ -52,7 +52,7 @@ impl TablePage {
         Self { content: Content::Awaited, source: Some((query, services)), request, cursor: 0 }
     }
 
-    /// Waits for the server's answer. Cancelling the wait loses nothing.
+    /// Waits for the server's answer. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<(), Error> {
         let Some(request) = &mut self.request else { return std::future::pending().await };
         let answer = request.await;

@@ -27,12 +27,10 @@ impl BoardSize {
         (1..=23).rev().step_by(2).map(Self).filter(fits)
     }
 
-    /// The columns and rows of one square.
     const fn square(self) -> (u16, u16) {
         (if self.0 == 1 { 5 } else { 2 * self.0 + 1 }, self.0)
     }
 
-    /// The columns and rows of the whole board.
     pub(crate) const fn board(self) -> (u16, u16) {
         let (width, height) = self.square();
         (3 * width + 2, 3 * height + 2)

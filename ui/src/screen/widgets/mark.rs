@@ -2,7 +2,6 @@
 
 use tictactoe_protocol::rules::Mark;
 
-/// How a mark is filled in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Fill {
     /// Half blocks, which give two square pixels to a cell.

@@ -29,7 +29,7 @@ const PANEL_MIN_WIDTH: u16 = 28;
 const PANEL_WIDTH: u16 = 42;
 /// The rows that the panel would like to have.
 const PANEL_HEIGHT: u16 = 20;
-/// The scoreboard and two lines of news.
+/// The fewest rows of a panel: the scoreboard and two lines of news.
 const PANEL_MIN_HEIGHT: u16 = 5;
 
 impl MatchPage {

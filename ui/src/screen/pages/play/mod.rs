@@ -25,7 +25,7 @@ use crate::{
 use news::News;
 use scene::{NextMatch, Scene, ServerWatch};
 
-/// Long enough to see the player's own mark land before the computer's.
+/// How long the computer waits, so that the player sees their own mark land first.
 const COMPUTER_PAUSE: Duration = Duration::from_millis(350);
 /// How long an opponent's name stands in place of the board.
 const ARRIVAL_TIME: Duration = Duration::from_millis(1500);
@@ -150,7 +150,7 @@ impl MatchPage {
         }
     }
 
-    /// Digits mean nothing after a round, so a late digit cannot answer the next question.
+    /// The keys that work now. Digits are unbound after a round, so a late one answers nothing.
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         let session = self.session();
         let replay = self
@@ -265,7 +265,7 @@ impl MatchPage {
         }
     }
 
-    /// Waits for the page to change by itself. Cancelling the wait loses nothing.
+    /// Waits for the page to change by itself. Cancel safe.
     pub(crate) async fn next(&mut self) -> Change {
         tokio::select! {
             biased;

@@ -22,7 +22,7 @@ pub(crate) struct News {
 }
 
 impl News {
-    /// The result card is about the match, and not about its last round.
+    /// Drops the news of the last round, since the result card is about the whole match.
     pub(crate) fn close(&mut self) {
         self.latest.retain(|notice| !matches!(notice, Notice::TurningPoint(..) | Notice::Seated));
         self.warnings.retain(|notice| matches!(notice, Notice::ResultsLost(_) | Notice::Unsaved));

@@ -14,7 +14,6 @@ use crate::{
     screen::pages::Change,
 };
 
-/// What the page shows.
 pub(super) enum Scene {
     Connecting,
     /// The server has given the player an open seat, and no opponent has come yet.
@@ -33,7 +32,7 @@ pub(super) enum Scene {
 }
 
 impl Scene {
-    /// Waits for news that does not come from the real game. Cancelling the wait loses nothing.
+    /// Waits for news that does not come from the real game. Cancel safe.
     pub(super) async fn next(&mut self) -> Change {
         match self {
             Self::Practising(practice) => Change::Game(practice.next().await),
@@ -84,7 +83,7 @@ impl ServerWatch {
         }
     }
 
-    /// Waits for news of the server. Cancelling the wait loses nothing.
+    /// Waits for news of the server. Cancel safe.
     async fn next(&mut self) -> Change {
         let Some(link) = &mut self.link else { return pending().await };
         let next_match = match link.next().await {
