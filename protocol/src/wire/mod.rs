@@ -7,7 +7,6 @@ mod codec;
 mod connection;
 mod error;
 mod lobby;
-mod phrase;
 pub mod preamble;
 mod server;
 mod tournament;
@@ -22,7 +21,6 @@ pub use connection::{
 };
 pub use error::WireError;
 pub use lobby::{LiveMatch, MAX_LISTED, OpenSeat, OwnSeat, Status};
-pub use phrase::{Phrase, Unheard};
 pub use server::{Rejection, ServerMessage};
 pub use tournament::{MAX_ENTRANTS, Pairing, Part, Placing, RETURN_TIME, Stage, in_points};
-pub use view::{MAX_STANDINGS, MatchInfo, Standing, Terms, View};
+pub use view::{MAX_STANDINGS, MatchInfo, Phrase, Standing, Terms, Unheard, View};

@@ -8,7 +8,6 @@ use tictactoe_protocol::{
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
-    online::{Commands, Invitation},
     play::{Mode, Players},
     text::fitted,
 };
@@ -108,15 +107,4 @@ pub(super) fn scoreboard(players: &Players, score: Score) -> String {
 
 pub(super) fn neutral_name(name: &Name) -> String {
     format!("You play as {name}. To choose a name, add --name NAME to a command such as join.")
-}
-
-pub(super) fn invitation(invitation: &Invitation) -> String {
-    let mut lines = vec![invitation.heading().into()];
-    for Commands { ssh, join, reach } in invitation.commands() {
-        lines.extend(ssh.into_iter().chain([join]).map(|command| format!("  {command}")));
-        // The note has its own line, so that the command can be copied whole.
-        lines.extend(reach.map(|reach| format!("    ({reach})")));
-    }
-    lines.extend(invitation.footnote());
-    lines.join("\n")
 }

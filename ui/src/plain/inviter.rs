@@ -1,7 +1,7 @@
 //! Tells a host or an organiser what others must type, and again when that changes.
 
-use super::{console::Console, figures};
-use crate::online::Invitation;
+use super::console::Console;
+use crate::online::{Commands, Invitation};
 
 #[derive(Default)]
 pub(super) struct Inviter {
@@ -29,8 +29,19 @@ impl Inviter {
         }
         match &new.trouble {
             Some(trouble) => console.warn(trouble),
-            None => console.say(figures::invitation(new)),
+            None => console.say(text_of(new)),
         }
         self.shown = Some(new.clone());
     }
+}
+
+fn text_of(invitation: &Invitation) -> String {
+    let mut lines = vec![invitation.heading().into()];
+    for Commands { ssh, join, reach } in invitation.commands() {
+        lines.extend(ssh.into_iter().chain([join]).map(|command| format!("  {command}")));
+        // The note has its own line, so that the command can be copied whole.
+        lines.extend(reach.map(|reach| format!("    ({reach})")));
+    }
+    lines.extend(invitation.footnote());
+    lines.join("\n")
 }

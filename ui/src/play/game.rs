@@ -14,7 +14,7 @@ use tokio::{
     time::{Instant, sleep_until, timeout},
 };
 
-use super::{Answer, Channels, MatchEvent, Mode, Notice, Recorder, Session, offline::Offline};
+use super::{Answer, MatchEvent, Mode, Notice, Recorder, Session, offline::Offline};
 use crate::{error::Error, solver::Computer};
 
 const INTENTS: usize = 8;
@@ -148,6 +148,33 @@ impl Game {
         drop((intents, events));
         if timeout(CLOSE_TIME, &mut task).await.is_err() {
             task.abort();
+        }
+    }
+}
+
+/// The match's end of the queues. The task that holds this ends with the match, or when `intents` closes.
+pub(crate) struct Channels {
+    pub(crate) intents: mpsc::Receiver<ClientMessage>,
+    pub(crate) events: mpsc::Sender<MatchEvent>,
+}
+
+impl Channels {
+    pub(crate) async fn report(&self, event: MatchEvent) {
+        // A failure means that the game is gone, which the task learns from `intents`.
+        let _ = self.events.send(event).await;
+    }
+
+    /// Runs `work`, unless the player leaves first. Answers given meanwhile are dropped.
+    pub(crate) async fn unless_left<T>(&mut self, work: impl Future<Output = T>) -> Option<T> {
+        let left = async {
+            while let Some(intent) = self.intents.recv().await
+                && intent != ClientMessage::Leave
+            {}
+        };
+        tokio::select! {
+            biased;
+            () = left => None,
+            done = work => Some(done),
         }
     }
 }

@@ -5,23 +5,19 @@
 //! session to the task that runs its match, which is a server's link or the `offline` referee.
 
 mod changes;
-mod channels;
 mod clocks;
 mod game;
 mod notice;
 mod offline;
 mod players;
-mod question;
 mod recorder;
 mod session;
 #[cfg(test)]
 mod tests;
 
-pub(crate) use channels::Channels;
 pub(crate) use clocks::{Clocks, Countdown};
-pub(crate) use game::Game;
+pub(crate) use game::{Channels, Game};
 pub(crate) use notice::{Notice, final_lines};
 pub(crate) use players::{Mode, Players, SECOND, distinct};
-pub(crate) use question::{Answer, Question};
 pub(crate) use recorder::Recorder;
-pub(crate) use session::{MatchEvent, Session};
+pub(crate) use session::{Answer, MatchEvent, Question, Session};

@@ -7,13 +7,12 @@
 mod control;
 mod error;
 mod message;
-mod ports;
 mod visitors;
 
 use std::{io, net::SocketAddr, ops::Range, sync::Arc, time::Duration};
 
 use tictactoe_protocol::{
-    files::DataDir,
+    files::{DataDir, FileError},
     text::{Address, RelayAddress},
     tls::{Connector, Fingerprint, HandshakeError, Identity},
     wire::HANDSHAKE_TIME,
@@ -36,6 +35,8 @@ const RELEASE_TIME: Duration = Duration::from_millis(700);
 const ANY_PORT: u16 = 0;
 /// The ports to ask for, which are below those that systems give to outgoing connections.
 const OWN_PORTS: Range<u16> = 10_000..32_768;
+/// Has a line `RELAY = PORT` with each relay's last port, where a friend's ssh knows the host's key.
+const PORTS_FILE: &str = "relays.txt";
 
 pub(super) struct Tunnel {
     relay: RelayAddress,
@@ -64,7 +65,7 @@ impl Tunnel {
         let [high, low, ..] = identity.derive_secret("relay port")?;
         let offset = u16::from_be_bytes([high, low]) % (OWN_PORTS.end - OWN_PORTS.start);
         Ok(Self {
-            port: ports::last(&dir, &relay).unwrap_or(OWN_PORTS.start + offset),
+            port: last_port(&dir, &relay).unwrap_or(OWN_PORTS.start + offset),
             relay,
             dir,
             key: identity.fingerprint(),
@@ -86,7 +87,7 @@ impl Tunnel {
             if self.port != control.port {
                 self.port = control.port;
                 // If this fails, a friend's ssh only asks about the key once more.
-                let _ = ports::remember(&self.dir, &self.relay, self.port);
+                let _ = remember_port(&self.dir, &self.relay, self.port);
             }
             let state = if self.port == first_port { RelayState::Open } else { RelayState::Moved };
             report(state(self.relay.address().with_port(self.port)));
@@ -179,4 +180,40 @@ async fn meet(tls: &Connector, address: &Address, own: Fingerprint) -> Result<()
         }
     };
     timeout(HANDSHAKE_TIME, meeting).await.unwrap_or(Err(RelayFailure::Blocked(port)))
+}
+
+fn last_port(dir: &DataDir, relay: &RelayAddress) -> Option<u16> {
+    dir.read(PORTS_FILE).ok()??.lines().find_map(|line| port_in(line, relay)?.parse().ok())
+}
+
+fn remember_port(dir: &DataDir, relay: &RelayAddress, port: u16) -> Result<(), FileError> {
+    let old = dir.read(PORTS_FILE)?.unwrap_or_else(|| "format = 1".into());
+    let others = old.lines().filter(|line| port_in(line, relay).is_none());
+    let others: String = others.map(|line| format!("{line}\n")).collect();
+    dir.replace(PORTS_FILE, &format!("{others}{relay} = {port}\n"))
+}
+
+fn port_in<'a>(line: &'a str, relay: &RelayAddress) -> Option<&'a str> {
+    let (name, port) = line.split_once('=')?;
+    (name.trim() == relay.to_string()).then(|| port.trim())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_stored_file_has_a_port_for_each_relay_and_keeps_the_others() {
+        let folder = tempfile::tempdir().unwrap();
+        let dir = DataDir::new(Some(folder.path().into()));
+        let fixture = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/fixtures/relays/relays.txt");
+        std::fs::copy(fixture, folder.path().join(PORTS_FILE)).unwrap();
+        let relays =
+            ["localhost", "127.0.0.1:7835", "127.0.0.1:80"].map(|text| text.parse().unwrap());
+        let ports = || relays.each_ref().map(|relay| last_port(&dir, relay));
+        assert_eq!(ports(), [Some(40012), Some(40077), None]);
+        remember_port(&dir, &relays[0], 1).unwrap();
+        remember_port(&dir, &relays[2], 2).unwrap();
+        assert_eq!(ports(), [Some(1), Some(40077), Some(2)]);
+    }
 }

@@ -1,7 +1,6 @@
 //! What a friend must type to join a host.
 
-mod pasted;
-mod quoting;
+mod shell;
 #[cfg(test)]
 mod tests;
 
@@ -15,8 +14,8 @@ use crate::{
     platform::{Host, RelayState},
     text::sentence,
 };
-pub(crate) use pasted::read_pasted;
-use quoting::{quoted, quoted_for_server};
+pub(crate) use shell::read_pasted;
+use shell::{quoted, quoted_for_server};
 
 /// The commands that lead to one host, or to one room, as things stand.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -11,9 +11,10 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{Answer, Clocks, Mode, Notice, Players, Question};
+use super::{Clocks, Mode, Notice, Players};
 use crate::{error::Error, solver::Hint};
 use playing::Playing;
+pub(crate) use playing::{Answer, Question};
 
 /// News from whoever runs the match.
 #[derive(Debug)]

@@ -1,4 +1,4 @@
-//! Reads an invitation that has been pasted where an address is asked for.
+//! An invitation as a shell's command line: quoting its words, and reading one that has been pasted.
 
 use tictactoe_protocol::text::InviteCode;
 
@@ -56,4 +56,25 @@ fn split_room(words: &[&str]) -> (String, String) {
 /// as it stands.
 fn words(text: &str) -> Vec<String> {
     shlex::split(text).unwrap_or_else(|| text.split_whitespace().map(String::from).collect())
+}
+
+/// One word for the server's own splitting. Quoting fails only on a NUL, which no room code holds.
+pub(super) fn quoted_for_server(word: &str) -> String {
+    if word.chars().all(char::is_alphanumeric) {
+        word.into()
+    } else {
+        shlex::try_quote(word).unwrap_or_default().into()
+    }
+}
+
+/// One word for a shell. Double quotes are preferred, because Windows' cmd knows no others.
+pub(super) fn quoted(word: &str) -> String {
+    // PowerShell gives a leading `@` a meaning.
+    if word.chars().all(|c| c.is_alphanumeric() || "-_.:@".contains(c)) && !word.starts_with('@') {
+        word.into()
+    } else if word.contains(['"', '$', '`', '\\', '!']) {
+        format!("'{}'", word.replace('\'', r"'\''"))
+    } else {
+        format!("\"{word}\"")
+    }
 }
