@@ -4,7 +4,7 @@
 use std::{iter, time::Duration};
 
 use textwrap::{Options, WordSplitter};
-use tictactoe_protocol::{text::Name, tls::Fingerprint};
+use tictactoe_protocol::{rules::Square, text::Name, tls::Fingerprint};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -37,6 +37,22 @@ pub(crate) fn wrap(width: u16) -> Options<'static> {
 /// A name in a table. Anyone may take a guest's name, so a guest is marked.
 pub(crate) fn listed_name(name: &Name, id: Fingerprint) -> String {
     if id.is_guest() { format!("{} (guest)", name.shown()) } else { name.shown().into() }
+}
+
+/// `3, top right`
+pub(crate) fn place(square: Square) -> String {
+    const PLACES: [&str; 9] = [
+        "top left",
+        "top middle",
+        "top right",
+        "middle left",
+        "centre",
+        "middle right",
+        "bottom left",
+        "bottom middle",
+        "bottom right",
+    ];
+    format!("{square}, {}", PLACES[square.index()])
 }
 
 /// Rounded up, so that a countdown shows zero only when no time is left.

@@ -66,22 +66,6 @@ pub(super) fn winning_lines(board: Board) -> impl Iterator<Item = String> {
     })
 }
 
-/// `3, top right`
-pub(super) fn place(square: Square) -> String {
-    const PLACES: [&str; 9] = [
-        "top left",
-        "top middle",
-        "top right",
-        "middle left",
-        "centre",
-        "middle right",
-        "bottom left",
-        "bottom middle",
-        "bottom right",
-    ];
-    format!("{square}, {}", PLACES[square.index()])
-}
-
 fn rows(describe: impl Fn(Square) -> String) -> [[String; 3]; 3] {
     [0, 3, 6].map(|first| [0, 1, 2].map(|column| describe(Square::ALL[first + column])))
 }

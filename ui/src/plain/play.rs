@@ -3,7 +3,7 @@
 use std::{mem, time::Duration};
 
 use futures_util::future::OptionFuture;
-use tictactoe_protocol::rules::{Match, Phase, Square};
+use tictactoe_protocol::rules::{Match, Phase};
 
 use super::{
     console::{Console, Response},
@@ -18,6 +18,7 @@ use crate::{
     online::{EntryNews, HostNews, Invitation},
     platform::LATIN_LAYOUT,
     play::{Answer, Game, Mode, Notice, Question},
+    text::place,
 };
 
 pub(super) async fn run(
@@ -325,7 +326,7 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         if session.rings_for(notice) {
             self.console.ring();
         }
-        let mut line = notice.line(session.players());
+        let mut line = notice.sentence(session.players(), self.console.in_words);
         if self.console.in_words {
             line = line.and_then(|line| for_the_ear(notice, line));
         }
@@ -371,23 +372,15 @@ impl<'a, 'output> MatchLines<'a, 'output> {
 
 /// A screen reader is told where each square is, and is spared the fingerprint.
 fn for_the_ear(notice: Notice, line: String) -> Option<String> {
-    let placed = |line: String, square: Square| {
-        let with_place = format!("square {},", figures::place(square));
-        line.replace(&format!("square {square}"), &with_place).replace(",,", ",")
-    };
     match notice {
         Notice::Connected(_) => None,
         // These are fixed lines, so the place gets a line of its own.
         Notice::Played(_, square, board) => {
-            let mut lines = vec![line, format!("That is {}.", figures::place(square))];
+            let mut lines = vec![line, format!("That is {}.", place(square))];
             lines.extend(figures::winning_lines(board));
             Some(lines.join("\n"))
         }
-        Notice::TakenBack(_, square) => {
-            Some(format!("{line}\nThat is {}.", figures::place(square)))
-        }
-        Notice::Hint(hint) => Some(placed(line, hint.square)),
-        Notice::TurningPoint(_, point) => Some(placed(placed(line, point.played), point.better)),
+        Notice::TakenBack(_, square) => Some(format!("{line}\nThat is {}.", place(square))),
         _ => Some(line),
     }
 }

@@ -18,6 +18,6 @@ mod tests;
 pub(crate) use clocks::{Clocks, Countdown};
 pub(crate) use game::{Channels, Game};
 pub(crate) use notice::{Notice, final_lines};
-pub(crate) use players::{Mode, Players, SECOND, distinct};
+pub(crate) use players::{Mode, Players, distinct};
 pub(crate) use recorder::Recorder;
 pub(crate) use session::{Answer, MatchEvent, Question, Session};

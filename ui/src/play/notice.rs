@@ -67,6 +67,11 @@ pub(crate) enum Notice {
 impl Notice {
     /// The sentence for this notice. Before the match starts there are no `players` to name.
     pub(crate) fn line(self, players: Option<&Players>) -> Option<String> {
+        self.sentence(players, false)
+    }
+
+    /// Like [`line`](Self::line). For a screen reader, advice can say where its squares are.
+    pub(crate) fn sentence(self, players: Option<&Players>, with_places: bool) -> Option<String> {
         let name = |seat: Seat| players.map(|players| players.names[seat].as_str());
         Some(match self {
             Self::Connected(key) => format!("Server fingerprint: {key}"),
@@ -104,8 +109,10 @@ impl Notice {
                 let why = if timed_out { "ran out of time" } else { "left" };
                 format!("{} wins: {} {why}.", name(seat)?, name(seat.other())?)
             }
-            Self::TurningPoint(loser, point) => format!("Turning point: {} {point}.", name(loser)?),
-            Self::Hint(hint) => hint.to_string(),
+            Self::TurningPoint(loser, point) => {
+                format!("Turning point: {} {}.", name(loser)?, point.describe(with_places))
+            }
+            Self::Hint(hint) => hint.sentence(with_places),
             Self::Score(score) => format!("Score: {}", players?.tally(score)),
             Self::AllTime(score) => format!("All time: {}", players?.tally(score)),
             Self::Unsaved => "This result may not be saved: the server has trouble writing.".into(),

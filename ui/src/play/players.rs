@@ -1,9 +1,14 @@
+//! Who plays a match, and what each of them is called.
+
 use tictactoe_protocol::{
     rules::{BySeat, Match, Score, Seat},
     text::Name,
     tls::Fingerprint,
     wire::MatchInfo,
 };
+use unicode_width::UnicodeWidthStr;
+
+use crate::text::fitted;
 
 /// The kind of match, as this player takes part in it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -39,7 +44,7 @@ pub(crate) struct Players {
 }
 
 /// What follows the second of two names that look alike.
-pub(crate) const SECOND: &str = " (2)";
+const SECOND: &str = " (2)";
 
 pub(crate) fn distinct(names: &BySeat<Name>) -> BySeat<String> {
     let mut shown = BySeat::from_fn(|seat| names[seat].shown().to_owned());
@@ -71,6 +76,16 @@ impl Players {
     /// This match's `score` and all before it, if the two have met before.
     pub(crate) fn all_time(&self, score: Score) -> Option<Score> {
         Some(self.earlier?.saturating_add(score))
+    }
+
+    /// A name in exactly `width` columns. One that is cut keeps what tells it from the other name.
+    pub(crate) fn fitted_name(&self, seat: Seat, width: usize) -> String {
+        let [one, two] = &self.own_names.0;
+        let is_cut = self.names[seat].width() > width && width > SECOND.len();
+        if is_cut && seat == Seat::Two && one.looks_like(two) {
+            return fitted(two.shown(), width - SECOND.len()) + SECOND;
+        }
+        fitted(&self.names[seat], width)
     }
 
     /// `Flor [X]`

@@ -1,8 +1,9 @@
-use std::{cmp::Reverse, fmt};
+use std::cmp::Reverse;
 
 use tictactoe_protocol::rules::{Board, Mark, Outcome, Square};
 
 use super::{best_moves, threats, value};
+use crate::text::place;
 
 /// A best square, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,10 +47,8 @@ impl Hint {
         };
         Some(Self { square, reason })
     }
-}
 
-impl fmt::Display for Hint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    pub(crate) fn sentence(self, with_places: bool) -> String {
         let why = match self.reason {
             Reason::Wins => "wins the round",
             Reason::Forks => "forks: it makes two threats at once",
@@ -59,7 +58,7 @@ impl fmt::Display for Hint {
             Reason::BlocksInVain => "blocks a line, but best play beats it",
             Reason::Delays => "holds out longest, but best play beats it",
         };
-        write!(f, "Hint: square {} {why}.", self.square)
+        format!("Hint: square {} {why}.", subject(self.square, with_places))
     }
 }
 
@@ -97,19 +96,23 @@ impl TurningPoint {
             was_threatened: threats(board, winner).contains(&better),
         })
     }
-}
 
-/// What the loser did, to follow their name.
-impl fmt::Display for TurningPoint {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { played, better, .. } = self;
+    /// What the loser did, to follow their name.
+    pub(crate) fn describe(self, with_places: bool) -> String {
+        let played = if with_places { place(self.played) } else { self.played.to_string() };
+        let better = subject(self.better, with_places);
         let would = match (self.was_winning, self.was_threatened) {
             (true, _) => "was the way to win",
             (_, true) => "was needed to block a line",
             _ => "would have saved the round",
         };
-        write!(f, "took square {played}, but square {better} {would}")
+        format!("took square {played}, but square {better} {would}")
     }
+}
+
+/// A square before its verb: `3`, or for a screen reader `3, top right,`.
+fn subject(square: Square, with_place: bool) -> String {
+    if with_place { place(square) + "," } else { square.to_string() }
 }
 
 #[cfg(test)]
@@ -138,7 +141,9 @@ mod tests {
         // O's 4 is the first slip, but X loses the round by passing over the win at 3.
         let point = TurningPoint::of(board("142596")).unwrap();
         assert_eq!(point.loser, Mark::X);
-        assert_eq!(point.to_string(), "took square 9, but square 3 was the way to win");
+        assert_eq!(point.describe(false), "took square 9, but square 3 was the way to win");
+        let spoken = "took square 9, bottom right, but square 3, top right, was the way to win";
+        assert_eq!(point.describe(true), spoken);
         let point = TurningPoint::of(board("1593748")).unwrap();
         assert_eq!((point.loser, point.played.number()), (Mark::O, 3));
     }

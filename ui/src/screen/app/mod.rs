@@ -195,8 +195,8 @@ impl App {
         let text = sentence(text);
         match &mut self.popup {
             Some(Popup::Warning(shown)) if shown.contains(&text) => {}
-            Some(Popup::Warning(shown)) => *shown += &format!("\n\n{text}"),
-            popup => *popup = Some(Popup::Warning(text)),
+            Some(Popup::Warning(shown)) => shown.push(text),
+            popup => *popup = Some(Popup::Warning(vec![text])),
         }
     }
 

@@ -43,7 +43,7 @@ const RULES: &str = "Take turns to mark a free square. Three in a row, a column 
 pub(crate) enum Popup {
     Help,
     Phrases,
-    Warning(String),
+    Warning(Vec<String>),
     Question(Confirmation),
 }
 
@@ -134,7 +134,7 @@ impl App {
                 let line = |(number, phrase)| key(number) + Span::raw(format!("{phrase}"));
                 ("Say", (1..).zip(Phrase::ALL).map(line).collect())
             }
-            Popup::Warning(text) => ("Note", wrapped(text, Theme::PLAIN, width)),
+            Popup::Warning(texts) => ("Note", wrapped(&texts.join("\n\n"), Theme::PLAIN, width)),
             Popup::Question(question) => {
                 let (title, text, _) = question.words();
                 (title, wrapped(&text, Theme::PLAIN, width))

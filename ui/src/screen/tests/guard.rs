@@ -102,7 +102,8 @@ async fn the_help_gives_way_to_an_opponent_and_its_closing_key_does_not_leave_th
 #[tokio::test(start_paused = true)]
 async fn a_note_leaves_the_match_in_sight() {
     let mut screen = Fixture::seated(NAMES, game("")).await;
-    screen.app.popup = Some(crate::screen::app::Popup::Warning("Nothing is remembered.".into()));
+    screen.app.popup =
+        Some(crate::screen::app::Popup::Warning(vec!["Nothing is remembered.".into()]));
     screen.shows("Nothing is remembered.").shows("Your turn.");
 }
 

@@ -44,7 +44,7 @@ pub(super) async fn screens() -> Vec<(&'static str, Fixture)> {
     asked.rematch(Seat::Two).unwrap();
     left.forfeit(Ending::Left(Seat::Two));
     let mut warned = Fixture::menu().await;
-    warned.app.popup = Some(Popup::Warning("Nothing is remembered for next time.".into()));
+    warned.app.popup = Some(Popup::Warning(vec!["Nothing is remembered for next time.".into()]));
     vec![
         ("menu", Fixture::menu().await),
         ("menu_after_a_match", Fixture::local("14253\x1by").await),

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::{
     platform::Theme,
-    play::{Mode, Players, SECOND, Session},
+    play::{Mode, Players, Session},
     screen::canvas::Canvas,
     text::fitted,
 };
@@ -83,7 +83,7 @@ pub(crate) fn lines(
         let emphasis = if players.here[seat] { Theme::STRONG } else { Theme::PLAIN };
         let row = [
             Span::styled(if to_move { "› " } else { "  " }, theme.accent()),
-            Span::styled(fitted_name(&players.names[seat], column), emphasis),
+            Span::styled(players.fitted_name(seat, column), emphasis),
             Span::styled(format!("  {mark}"), theme.mark(mark)),
             Span::raw(counts(&|score| score.wins[seat])),
             strip(Some(seat), theme.mark(mark)),
@@ -101,14 +101,4 @@ pub(crate) fn lines(
         format!("  {:column$}  {this_match}{all_time}{rounds}", "Score")
     };
     (Line::styled(heading, Theme::FAINT), vec![player(Seat::One), player(Seat::Two), draws])
-}
-
-/// A name that has to be cut keeps the number that tells it from the other name.
-fn fitted_name(name: &str, width: usize) -> String {
-    match name.strip_suffix(SECOND) {
-        Some(bare) if name.width() > width && width > SECOND.len() => {
-            fitted(bare, width - SECOND.len()) + SECOND
-        }
-        _ => fitted(name, width),
-    }
 }
