@@ -16,6 +16,8 @@ use crate::Config;
 /// The name that the mDNS library gives its thread. A panic there ends nothing else.
 pub const NEARBY_THREAD: &str = "mDNS_daemon";
 
+/// How long listeners keep an announcement that is not renewed, and so list a host that has crashed.
+const TTL_SECONDS: u32 = 20;
 const RETRY_PAUSE: Duration = Duration::from_secs(10);
 /// Listeners keep an old record beside a new one that follows it within a second (RFC 6762, 10.2).
 const CHANGE_PAUSE: Duration = Duration::from_millis(2200);
@@ -120,6 +122,8 @@ impl Announcer {
         if ips.is_empty() {
             service = service.enable_addr_auto();
         }
+        service.set_host_ttl(TTL_SECONDS)?;
+        service.set_other_ttl(TTL_SECONDS)?;
         // Asking whether a random label is taken would only delay the announcement.
         service.set_requires_probe(false);
         Ok(service)

@@ -1,8 +1,9 @@
 //! Looks for the games that are announced on the local network.
 
-mod heard;
+mod list;
 
 use std::{
+    mem,
     net::{SocketAddr, SocketAddrV6},
     time::Duration,
 };
@@ -13,14 +14,13 @@ use tictactoe_server::nearby_is_on;
 use tictactoe_ui::{Error, NearbyGame};
 use tokio::{
     sync::watch,
-    time::{Instant, MissedTickBehavior, interval, sleep},
+    time::{MissedTickBehavior, interval, sleep},
 };
 
-use heard::Heard;
+use list::GameList;
 
-/// While a game is listed, a new daemon asks afresh this often. A daemon that was kept would list a
-/// crashed host for two minutes. A daemon that has failed is replaced as often.
-const ROUND: Duration = Duration::from_secs(10);
+/// How long to wait before replacing a daemon that has failed, as it does where multicast is barred.
+const RETRY_PAUSE: Duration = Duration::from_secs(10);
 /// The least time between two lists, which lets the parts of an answer arrive, and tames a flood.
 const PAUSE: Duration = Duration::from_millis(200);
 
@@ -36,11 +36,17 @@ pub(super) fn search() -> Option<watch::Receiver<Vec<NearbyGame>>> {
     if !nearby_is_on() {
         return None;
     }
-    let (list, receiver) = watch::channel(Vec::new());
+    let (sender, receiver) = watch::channel(Vec::new());
     tokio::spawn(async move {
-        let mut heard = Heard::new(tictactoe_server::is_on_link);
-        while !list.is_closed() {
-            round(&mut heard, &list).await;
+        let mut list = GameList::new(tictactoe_server::is_on_link);
+        while !sender.is_closed() {
+            if let Ok(daemon) = ServiceDaemon::new() {
+                let _ = browse(&daemon, &mut list, &sender).await;
+                let _ = daemon.shutdown();
+            }
+            list.clear();
+            publish(&list, &sender);
+            sleep(RETRY_PAUSE).await;
         }
     });
     Some(receiver)
@@ -64,46 +70,58 @@ pub(crate) async fn report(json: bool) -> Result<String, Error> {
     })
 }
 
-/// Where multicast fails, a round hears nothing. With no game to check, a round goes on, and so its
-/// daemon doubles the pause between two questions, as RFC 6762, 5.2, asks. A new game announces itself.
-async fn round(heard: &mut Heard, list: &watch::Sender<Vec<NearbyGame>>) {
-    let daemon = ServiceDaemon::new().ok();
-    let events = daemon.as_ref().and_then(|daemon| daemon.browse(Announcement::SERVICE).ok());
-    let mut end = Instant::now() + ROUND;
+/// Keeps `list` up to date until nobody reads it, or the daemon fails. The daemon expires a game that
+/// has gone silent, and doubles the pause between two queries, as RFC 6762, 5.2, asks.
+async fn browse(
+    daemon: &ServiceDaemon,
+    list: &mut GameList,
+    sender: &watch::Sender<Vec<NearbyGame>>,
+) -> Result<(), Box<dyn std::error::Error>> {
+    let mut events = daemon.browse(Announcement::SERVICE)?;
+    let mut has_lost_game = false;
     let mut ticks = interval(PAUSE);
     ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
-    while Instant::now() < end && !list.is_closed() {
+    while !sender.is_closed() {
         tokio::select! {
             biased;
-            _ = ticks.tick() => {
-                let games = heard.games(Instant::now());
-                if games.is_empty() && events.as_ref().is_some_and(|events| !events.is_disconnected()) {
-                    end = Instant::now() + ROUND;
-                }
-                if games != *list.borrow() {
-                    list.send_replace(games);
-                }
+            _ = ticks.tick() => publish(list, sender),
+            event = events.recv_async() => {
+                has_lost_game |= take(event?, list);
+                continue;
             }
-            Some(event) = async { events.as_ref()?.recv_async().await.ok() } => take(event, heard),
+        }
+        // A host that was only cut off does not announce itself again, so the queries start afresh.
+        if mem::take(&mut has_lost_game) {
+            let old = mem::replace(&mut events, daemon.browse(Announcement::SERVICE)?);
+            while let Ok(event) = old.recv_async().await {
+                take(event, list);
+            }
         }
     }
-    if let Some(daemon) = daemon {
-        let _ = daemon.shutdown();
+    Ok(())
+}
+
+fn publish(list: &GameList, sender: &watch::Sender<Vec<NearbyGame>>) {
+    let games = list.games();
+    if games != *sender.borrow() {
+        sender.send_replace(games);
     }
 }
 
-fn take(event: ServiceEvent, heard: &mut Heard) {
-    match event {
+/// Returns whether a game has gone.
+fn take(event: ServiceEvent, list: &mut GameList) -> bool {
+    match &event {
         ServiceEvent::ServiceResolved(service) => {
             if let Some(announcement) =
                 Announcement::from_txt(|key| service.get_property_val_str(key))
             {
-                heard.add(&service.fullname, announcement, addresses(&service), Instant::now());
+                list.add(&service.fullname, announcement, addresses(service));
             }
         }
-        ServiceEvent::ServiceRemoved(_, instance) => heard.remove(&instance),
+        ServiceEvent::ServiceRemoved(_, instance) => list.remove(instance),
         _ => {}
     }
+    matches!(event, ServiceEvent::ServiceRemoved(..))
 }
 
 fn addresses(service: &ResolvedService) -> impl Iterator<Item = SocketAddr> {
