@@ -48,7 +48,7 @@ impl Admission {
     ) -> Result<(), Rejection> {
         let Some(owner) = self.config.owner else { return Ok(()) };
         let may_be_guessing = self.config.invite_code().is_none() && key != owner;
-        self.check_origin(origin)?;
+        self.check_origin(origin).await?;
         let (code, wants_to_play) = match opening {
             // The seat's token is proof enough.
             Opening::Resume(_) | Opening::Sit { .. } => return Ok(()),
@@ -66,8 +66,8 @@ impl Admission {
         if is_welcome { Ok(()) } else { Err(Rejection::WrongRoom) }
     }
 
-    pub(crate) fn check_origin(&self, origin: Origin) -> Result<(), Rejection> {
-        let is_too_far = self.config.is_for_own_network() && !origin.is_nearby();
+    pub(crate) async fn check_origin(&self, origin: Origin) -> Result<(), Rejection> {
+        let is_too_far = self.config.is_for_own_network() && !origin.is_nearby().await;
         if is_too_far { Err(Rejection::WrongRoom) } else { Ok(()) }
     }
 

@@ -7,6 +7,7 @@ use std::{
 
 use if_addrs::IfAddr;
 use tictactoe_protocol::text::is_private;
+use tokio::task::spawn_blocking;
 
 /// An address that stands for one machine or one home. An IPv6 machine changes its address often,
 /// and may have any in its network, so from afar only the first 64 bits count.
@@ -14,19 +15,25 @@ use tictactoe_protocol::text::is_private;
 pub(crate) struct Origin(IpAddr);
 
 impl Origin {
+    /// The origin of `ip`, without regard to this machine's own networks.
     pub(crate) fn of(ip: IpAddr) -> Self {
         match ip {
-            IpAddr::V6(far) if !is_nearby(ip) => {
+            IpAddr::V6(far) if !is_local(ip) => {
                 Self(Ipv6Addr::from_bits(far.to_bits() & (u128::MAX << 64)).into())
             }
             _ => Self(ip),
         }
     }
 
-    /// Whether the origin is this machine, or on a private network, or on one of this machine's
-    /// own.
-    pub(crate) fn is_nearby(self) -> bool {
-        is_nearby(self.0)
+    /// Like [`of`](Self::of), but on this machine's own networks each address is an origin.
+    pub(crate) async fn look_up(ip: IpAddr) -> Self {
+        if ip.is_ipv6() && Self(ip).is_nearby().await { Self(ip) } else { Self::of(ip) }
+    }
+
+    /// Whether the origin is this machine, or on a private network, or on one of this machine's own.
+    pub(crate) async fn is_nearby(self) -> bool {
+        // Listing the interfaces blocks, which the matches' thread must not.
+        is_local(self.0) || spawn_blocking(move || is_on_link(self.0)).await.unwrap_or(false)
     }
 }
 
@@ -36,11 +43,11 @@ impl fmt::Display for Origin {
     }
 }
 
-fn is_nearby(ip: IpAddr) -> bool {
-    ip.is_loopback() || is_private(ip) || is_on_link(ip)
+fn is_local(ip: IpAddr) -> bool {
+    ip.is_loopback() || is_private(ip)
 }
 
-/// Whether `ip` is in one of this machine's own networks, and so needs no router.
+/// Whether `ip` is in one of this machine's own networks, and so needs no router. This blocks.
 pub fn is_on_link(ip: IpAddr) -> bool {
     let interfaces = if_addrs::get_if_addrs().unwrap_or_default();
     interfaces.iter().any(|interface| is_in_network(ip, &interface.addr))
@@ -71,13 +78,13 @@ mod tests {
         Origin::of(ip.parse().unwrap())
     }
 
-    #[test]
-    fn private_and_shared_addresses_are_nearby_and_public_ones_are_not() {
+    #[tokio::test]
+    async fn private_and_shared_addresses_are_nearby_and_public_ones_are_not() {
         for ip in ["127.0.0.2", "10.1.2.3", "172.31.0.1", "100.127.0.1", "::1", "fd00::2"] {
-            assert!(origin(ip).is_nearby(), "{ip}");
+            assert!(origin(ip).is_nearby().await, "{ip}");
         }
         for ip in ["203.0.113.9", "100.128.0.1", "172.32.0.1", "2001:db8::1"] {
-            assert!(!origin(ip).is_nearby(), "{ip}");
+            assert!(!origin(ip).is_nearby().await, "{ip}");
         }
     }
 

@@ -46,7 +46,7 @@ pub(crate) async fn run(mut listener: impl Listener, handshaker: Handshaker<impl
         match accepted {
             Ok(accepted) => {
                 id += 1;
-                let origin = Origin::of(accepted.from.ip());
+                let origin = Origin::look_up(accepted.from.ip()).await;
                 let Some(socket) = capacity.take_socket(origin).await else { return };
                 let span = info_span!("connection", id, from = %accepted.from);
                 let handshake = Arc::clone(&handshaker).start(id, accepted, origin, socket);

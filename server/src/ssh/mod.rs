@@ -159,8 +159,10 @@ impl Connection {
     ) {
         let Self { id, origin, local, stream, socket: _socket } = self;
         let (start, request) = oneshot::channel();
-        let address = context.config.public_address.clone();
-        let address = address.unwrap_or_else(|| shown_address(local, origin));
+        let address = match &context.config.public_address {
+            Some(address) => address.clone(),
+            None => shown_address(local, origin).await,
+        };
         let meter = Meter::new();
         let stream = meter.attach(stream);
         let handler = Handler::new(context.config.clone(), address, meter.clone(), start);
@@ -212,8 +214,8 @@ impl Connection {
 }
 
 /// The address that a client has reached, unless it came through NAT and used one that we cannot see.
-fn shown_address(local: SocketAddr, origin: Origin) -> Address {
-    if is_private(local.ip()) && !origin.is_nearby() {
+async fn shown_address(local: SocketAddr, origin: Origin) -> Address {
+    if is_private(local.ip()) && !origin.is_nearby().await {
         return Address::parse(Invitation::UNKNOWN_HOST, local.port()).unwrap_or_default();
     }
     local.into()

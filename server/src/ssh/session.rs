@@ -117,7 +117,7 @@ impl Session {
     /// Lets the player in, unless they have yet to give a room's code.
     async fn admit(&self, player: &Player, launch: &Launch) -> Result<(), Rejection> {
         let greeter = &self.context.greeter;
-        greeter.admission.check_origin(self.origin)?;
+        greeter.admission.check_origin(self.origin).await?;
         let has_given_code = self.context.config.invite_code().is_some();
         let may_visit = match &launch.room {
             _ if has_given_code => true,

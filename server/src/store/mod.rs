@@ -64,7 +64,8 @@ struct Shared {
     queue: Arc<Queue>,
     /// For queries that read a few rows. A pairing waits for one of these.
     lookups: Reader,
-    /// For queries that take longer as the store grows.
+    /// For queries that take longer as the store grows: about 0.1 s with a million players, for
+    /// which a pairing must not wait.
     scans: Reader,
     file: Arc<OpenFile>,
     secret: Secret,

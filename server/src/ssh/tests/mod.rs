@@ -171,14 +171,14 @@ async fn a_panic_ends_only_its_own_connection() {
     other.wait_for("Flor plays 5").await;
 }
 
-#[test]
-fn a_private_address_is_shown_only_to_someone_who_can_reach_it() {
+#[tokio::test]
+async fn a_private_address_is_shown_only_to_someone_who_can_reach_it() {
     for (local, from, shown) in [
         ("172.17.0.2:80", "172.17.0.1", "172.17.0.2:80"),
         ("172.17.0.2:80", "203.0.113.9", "this-server:80"),
         ("198.51.100.7:80", "203.0.113.9", "198.51.100.7:80"),
     ] {
         let origin = Origin::of(from.parse().unwrap());
-        assert_eq!(super::shown_address(local.parse().unwrap(), origin).to_string(), shown);
+        assert_eq!(super::shown_address(local.parse().unwrap(), origin).await.to_string(), shown);
     }
 }
