@@ -183,6 +183,23 @@ class Nearby(Case):
             anas.run("nft", "flush ruleset")
             menu.expect("Nearby, Ana's game")
 
+    def test_a_game_stays_listed_and_is_back_soon_after_a_late_outage(self) -> None:
+        menu = self.menu(self.karlas)
+        self.host(self.flors)
+        first = int(menu.expect(r"(\d+)\. Nearby, Flor's game"))
+        # The announcement is renewed twice, and the search's questions become rare.
+        time.sleep(48)
+        self.host(self.karlas, name="Ana")
+        self.assertEqual(int(menu.expect(r"(\d+)\. Nearby, Ana's game")), first + 1)
+        with self.within(25, "gone on a late outage"):
+            for hook in "input", "output":
+                self.flors.filter(hook, "ip protocol udp drop; meta nfproto ipv6 drop")
+            menu.expect(f"Gone: {first}, Flor's game")
+        time.sleep(4)
+        with self.within(12, "back after a late outage"):
+            self.flors.run("nft", "flush ruleset")
+            menu.expect("Nearby, Flor's game")
+
     def test_a_dedicated_server_is_listed_only_if_asked(self) -> None:
         self.on(self.flors, SERVER, "--listen=8000").expect("Listening")
         self.on(self.flors, SERVER, "--announce=Office").expect("Listening")
