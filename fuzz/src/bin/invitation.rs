@@ -1,14 +1,15 @@
 #![no_main]
 //! Room codes, and an invitation that is pasted into the menu.
 
-#[path = "../../../ui/src/online/invitation/pasted.rs"]
-mod pasted;
+#[path = "../../../ui/src/online/invitation/shell.rs"]
+#[expect(dead_code, reason = "quoting is reached through `Invitation`")]
+mod shell;
 
 use tictactoe_protocol::text::{Address, RoomCode};
 use tictactoe_ui::Invitation;
 
 libfuzzer_sys::fuzz_target!(|text: &str| {
-    pasted::read_pasted(text);
+    shell::read_pasted(text);
 
     // Both commands lead back to the room, whatever its code.
     let Ok(room) = text.parse::<RoomCode>() else { return };
@@ -17,7 +18,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
     invitation.has_ssh = true;
     let commands = invitation.commands().remove(0);
     for command in [commands.join, commands.ssh.unwrap()] {
-        let (pasted_address, pasted_room) = pasted::read_pasted(&command);
+        let (pasted_address, pasted_room) = shell::read_pasted(&command);
         assert_eq!(pasted_address.parse::<Address>(), address.parse(), "{command}");
         assert_eq!(pasted_room.parse::<RoomCode>().unwrap(), room, "{command}");
     }

@@ -6,7 +6,7 @@
 mod message;
 
 use futures_util::FutureExt;
-use message::{FromRelay, FrameReader, ToRelay};
+use message::{FrameReader, FromRelay, ToRelay};
 use tokio::io::{AsyncRead, AsyncReadExt};
 
 fn read_all(stream: impl AsyncRead + Unpin) -> Vec<FromRelay> {

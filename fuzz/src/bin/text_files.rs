@@ -12,7 +12,7 @@ use tictactoe_protocol::{
     text::{Address, Name},
     tls::Fingerprint,
 };
-use tictactoe_ui::{Choices, Level, Memory, Opponent, Settings, MatchReport};
+use tictactoe_ui::{Choices, Level, MatchReport, Memory, Opponent, Settings};
 
 /// A file is either refused and left as it was, or takes the change.
 fn check<T: Debug>(
@@ -47,8 +47,8 @@ libfuzzer_sys::fuzz_target!(|data: &[u8]| {
         server: Some(key),
         id: 1,
         rivalry: Score::default(),
-before: Some(Score::default()),
-score: Score { draws: u32::MAX, ..Score::default() },
+        before: Some(Score::default()),
+        score: Score { draws: u32::MAX, ..Score::default() },
         is_over: false,
     };
     // A slow write reports its failure only at the end.
