@@ -2,7 +2,7 @@
 
 use std::{future::pending, mem, time::Duration};
 
-use futures_util::future::OptionFuture;
+use futures_util::future::{BoxFuture, OptionFuture};
 use ratatui_core::layout::Rect;
 use tokio::time::{Instant, sleep_until, timeout};
 
@@ -125,8 +125,6 @@ impl<'a> Display<'a> {
             }
         }
         let due = self.due;
-        let takes_turns = due.is_some_and(|(_, cause)| cause != Cause::News);
-        let turn = OptionFuture::from(takes_turns.then(|| self.window.turn_to_draw()));
         let frame = async {
             match due {
                 None => pending().await,
@@ -134,13 +132,18 @@ impl<'a> Display<'a> {
                 // A timer would round the time up to its next millisecond.
                 Some(_) => {}
             }
-            turn.await;
         };
         tokio::select! {
             biased;
             signal = self.output.next() => signal,
             () = frame => Ok(None),
         }
+    }
+
+    /// Resolves when the frame that is due may be drawn.
+    pub(super) fn turn(&self) -> OptionFuture<BoxFuture<'static, ()>> {
+        let takes_turns = self.due.is_some_and(|(_, cause)| cause != Cause::News);
+        takes_turns.then(|| self.window.turn_to_draw()).into()
     }
 
     pub(super) fn draw(&mut self, app: &mut App) {

@@ -26,6 +26,7 @@ use crate::{
 use app::App;
 use display::{Cause, Display};
 use keys::Action;
+use pages::Change;
 
 pub use painter::LEAVE;
 
@@ -62,19 +63,30 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
         tokio::select! {
             biased;
             signal = display.until_frame_or_signal() => match signal? {
-                None => display.draw(app),
+                None => draw(app, display).await,
                 Some(signal) => obey(signal, app, display).await?,
             },
             event = events.next(), if app.takes_input() => {
                 take(event.ok_or(Error::TerminalClosed)?, app, display).await?;
             }
-            change = app.page.next_change() => {
-                app.follow(change).await;
-                display.request_frame(Cause::News);
-            }
+            change = app.page.next_change() => follow(change, app, display).await,
         }
     }
     Ok(())
+}
+
+/// Keys gather while the frame waits for its turn, and then cost one wake together. News does not wait.
+async fn draw(app: &mut App, display: &mut Display<'_>) {
+    tokio::select! {
+        biased;
+        _ = display.turn() => display.draw(app),
+        change = app.page.next_change() => follow(change, app, display).await,
+    }
+}
+
+async fn follow(change: Result<Change, Error>, app: &mut App, display: &mut Display<'_>) {
+    app.follow(change).await;
+    display.request_frame(Cause::News);
 }
 
 /// Acts on input, which in raw mode includes Ctrl-C, Ctrl-Z and Ctrl-L.
