@@ -45,6 +45,8 @@ enum Command {
     },
     /// Run a tournament here, with a screen for the projector
     #[command(mut_args(with_terms_of(Config::for_tournament())))]
+    // The marks always swap in a tournament.
+    #[command(mut_arg("first_move", |flag| flag.hide(true)))]
     Tournament {
         /// How long matches go on starting
         #[arg(long, value_name = "N", default_value_t = Config::DEFAULT_MINUTES)]
@@ -53,6 +55,9 @@ enum Command {
         /// What the list of nearby games calls it [default: Tournament]
         #[arg(long, value_parser = unechoed::<Name>())]
         name: Option<Name>,
+        /// Start from the names and points of the last tournament, in tournament.txt
+        #[arg(long)]
+        resume: bool,
         #[command(flatten)]
         flags: HostFlags,
     },
@@ -131,9 +136,12 @@ impl Cli {
             Command::Host { player, flags } => {
                 Activity::Play(Matchup::Host { name: player.name, config: Box::new(flags.into()) })
             }
-            Command::Tournament { minutes, name, flags } => {
+            Command::Tournament { minutes, name, resume, flags } => {
                 let tournament = Some(Duration::from_mins(minutes));
-                Activity::Organise { name, config: Box::new(Config { tournament, ..flags.into() }) }
+                Activity::Organise {
+                    name,
+                    config: Box::new(Config { tournament, resume, ..flags.into() }),
+                }
             }
             Command::Common(command) => command.activity().unwrap_or_else(|problem| {
                 Self::command().error(ErrorKind::TooManyValues, problem).exit()

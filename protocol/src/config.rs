@@ -10,7 +10,8 @@ use crate::{
     rules::FirstMove,
     text::{Address, Name, RelayAddress, RoomCode},
     tls::Fingerprint,
-    wire::{RETURN_TIME, Terms},
+    tournament::RETURN_TIME,
+    wire::Terms,
 };
 
 /// How a server runs. The default is the dedicated server's.
@@ -42,6 +43,8 @@ pub struct Config {
     pub via: Option<RelayAddress>,
     /// Runs a tournament of this length, in place of a lobby.
     pub tournament: Option<Duration>,
+    /// Whether that tournament starts from the names and points of the latest one.
+    pub resume: bool,
 }
 
 impl Default for Config {
@@ -59,6 +62,7 @@ impl Default for Config {
             room: None,
             via: None,
             tournament: None,
+            resume: false,
         }
     }
 }
@@ -69,6 +73,9 @@ impl Config {
 
     /// The longest tournament.
     pub const MAX_MINUTES: u64 = 24 * 60;
+
+    /// The longest turn or grace time. Its milliseconds still fit the wire.
+    pub const MAX_SECONDS: u32 = 1_000_000;
 
     /// A host's grace time with a relay. An `ssh` connection that has lost bytes comes back only at
     /// TCP's next retry, which can double an outage. This is enough for an outage of 45 s.

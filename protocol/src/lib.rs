@@ -5,6 +5,7 @@
 //! - [`tls`]: keys, and the handshake that proves them.
 //! - [`wire`]: the preamble, the messages and their frames.
 //! - [`config`]: how a server runs.
+//! - [`tournament`]: what a tournament tells its entrants and its organiser.
 //! - [`files`]: the data folder that both programs share.
 //!
 //! ```
@@ -25,4 +26,5 @@ mod fingerprint;
 pub mod rules;
 pub mod text;
 pub mod tls;
+pub mod tournament;
 pub mod wire;

@@ -53,7 +53,7 @@ fn an_illegal_position_cannot_be_decoded() {
         ("play on a finished board", &[0, 1, 5, 1, 4, 2, 5, 3, 1, 0, 0, 0]),
         ("a win for the loser", &[0, 1, 5, 1, 4, 2, 5, 3, 0, 1, 0, 1, 0]),
         ("a rematch in mid-round", &[0, 1, 0, 0, 0, 0, 1, 0]),
-        ("a forfeit after one move", &[0, 1, 1, 5, 0, 1, 0, 2, 0, 0]),
+        ("a forfeit to whoever left", &[0, 1, 1, 5, 1, 0, 0, 2, 0, 0]),
         ("a forfeit by no one", &[0, 1, 2, 5, 1, 0, 1, 0, 2, 2]),
     ] {
         assert!(decode::<Match>(bytes).is_err(), "{why}");

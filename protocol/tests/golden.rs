@@ -189,11 +189,10 @@ fn server_messages_of_the_lobby_and_phrases() {
 
 #[test]
 fn a_tournaments_messages() {
-    use tictactoe_protocol::wire::{Pairing, Part, Placing, Stage};
+    use tictactoe_protocol::tournament::{Pairing, Part, Placing, Stage};
 
-    let sit = Opening::Sit { token: Token([0xAB; 16]), id: 7 };
-    pin_as(&sit, FromClient::Opening(sit.clone()), &format!("0012 0e {} 07", "ab".repeat(16)));
-    for (message, hex) in [(ClientMessage::Enter, "0001 0c"), (ClientMessage::Ready, "0001 0d")] {
+    let enter = ClientMessage::Enter { is_sure: true };
+    for (message, hex) in [(enter, "0002 0f 01"), (ClientMessage::Ready, "0001 0d")] {
         pin_as(&message, FromClient::Message(message.clone()), hex);
     }
 
@@ -206,7 +205,8 @@ fn a_tournaments_messages() {
     pin(part(Stage::Finishing, Pairing::Paused), "0006 11 02 01 07 02 0c");
     pin(part(Stage::Over, Pairing::Free), "0006 11 03 00 07 02 0c");
     let placing = Placing { rank: 1, name: "Flor".parse().unwrap(), points: 7 };
-    pin(ServerMessage::Placing(placing), "0008 12 01 04466c6f72 07");
+    pin(ServerMessage::Placing(placing.clone()), "0008 12 01 04466c6f72 07");
+    pin(ServerMessage::IsThatYou(placing), "0008 13 01 04466c6f72 07");
     pin(ServerMessage::Rejected(Rejection::NameTaken), "0002 04 0c");
     pin(ServerMessage::Rejected(Rejection::EntryClosed), "0002 04 0d");
     pin(ServerMessage::Rejected(Rejection::TournamentFull), "0002 04 0e");

@@ -18,6 +18,7 @@
 //! ```
 
 mod connection;
+mod context;
 mod error;
 mod forget;
 mod key;

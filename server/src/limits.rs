@@ -20,11 +20,9 @@ pub(crate) const HOST_PLACES: usize = 32;
 pub(crate) const HOST_RESERVED: usize = 4;
 /// Enough that a friend's login is not evicted by a few others.
 pub(crate) const HOST_SOCKETS: usize = 200;
-/// Beyond its entrants, a tournament has room for people who are still typing their names.
+/// Beyond its entrants, a tournament has room for people who are still typing their names. That is
+/// less than a relay lets through, so a newcomer can always get in to evict a stranger.
 pub(crate) const TOURNAMENT_PLACES: usize = 300;
-/// An installed entrant has one connection to the tournament, and one to their match. The limit is
-/// less than a relay lets through, so that a newcomer can always get in to evict a stranger.
-pub(crate) const TOURNAMENT_SOCKETS: usize = 460;
 /// The spare sockets, and the server's own files.
 const RESERVED_FILES: usize = 32;
 pub(crate) const WATCHERS: usize = 64;

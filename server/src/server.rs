@@ -2,13 +2,13 @@
 
 use std::{net::SocketAddr, sync::Arc, time::SystemTime};
 
-use futures_util::future::Either;
+use futures_util::{FutureExt, future::Either};
 use tictactoe_protocol::{
     files::DataDir,
     text::Address,
     tls::{Acceptor, Fingerprint},
+    tournament::Controls,
 };
-use tictactoe_ui::Desk;
 use tokio::{
     net::TcpListener,
     sync::{Semaphore, mpsc, watch},
@@ -19,13 +19,14 @@ use tracing::warn;
 use crate::{
     Config,
     connection::{Admission, Capacity, Greeter, Refusals, Size},
+    context::Context,
     error::Error,
     forget::Requests,
     key::{identity, key_warning},
     limits,
     listen::{self, Handshaker, Listener, Tls, nearby::Announcer},
     lobby::Lobby,
-    match_task::{Context, Stalls},
+    match_task::Stalls,
     ssh,
     store::{Opened, Store},
     tournament::Tournament,
@@ -39,7 +40,7 @@ pub struct Server {
     listener: TcpListener,
     address: SocketAddr,
     fingerprint: Fingerprint,
-    desk: Option<Desk>,
+    controls: Option<Controls>,
     parts: Parts<Acceptor>,
 }
 
@@ -75,20 +76,22 @@ impl Server {
         let identity = identity(&dir)?;
         let fingerprint = identity.fingerprint();
         let host_key = ssh::HostKey::of(&identity).map_err(Error::System)?;
-        let new_tournament = |length| Tournament::new(length, Some(dir.clone()));
-        let (tournament, desk) = config.tournament.map(new_tournament).unzip();
+        // The store locks the folder, so no other tournament is writing the file that this one reads.
+        let stored = Store::open(&dir, &config).await?;
+        let open_tournament = |length| Tournament::open(length, dir.clone(), config.resume);
+        let (tournament, controls) = config.tournament.map(open_tournament).transpose()?.unzip();
         let parts = Parts {
             tournament,
             tls: Acceptor::new(&identity).map_err(Error::System)?,
             ssh: config.ssh.then_some((host_key, fingerprint)),
-            stored: Store::open(&dir, &config).await?,
+            stored,
             requests: Some(Requests(dir)),
             announcer: Announcer::new(&config, address),
             wrong_codes: watch::Sender::new(0),
             wall_clock: SystemTime::now,
             config,
         };
-        Ok(Self { listener, address, fingerprint, desk, parts })
+        Ok(Self { listener, address, fingerprint, controls, parts })
     }
 
     /// The address that the server listens on, with the real port.
@@ -123,8 +126,8 @@ impl Server {
     }
 
     /// The organiser's hold on the tournament, if the server runs one.
-    pub fn desk(&self) -> Option<Desk> {
-        self.desk.clone()
+    pub fn controls(&self) -> Option<Controls> {
+        self.controls.clone()
     }
 
     /// Serves until `stop` resolves, then saves every live match to the move. This fails only if
@@ -151,15 +154,15 @@ impl<T: Tls> Parts<T> {
         });
 
         let stopping = CancellationToken::new();
+        let stalls = Stalls::new(self.wall_clock);
         let context = Context {
             config: config.clone(),
             store: store.clone(),
             capacity: Arc::clone(&greeter.capacity),
             refusals: Arc::clone(&greeter.refusals),
-            stalls: Stalls::new(self.wall_clock),
+            stalls: stalls.clone(),
             stop: stopping.clone(),
         };
-        let screens = self.tournament.as_ref().map(Tournament::screens).unwrap_or_default();
         let (waiting_host, is_full, matchmaking) = match self.tournament {
             Some(tournament) => (
                 watch::channel(None).1,
@@ -172,7 +175,7 @@ impl<T: Tls> Parts<T> {
                 (
                     lobby.waiting_host(),
                     lobby.is_full(),
-                    Either::Right(lobby.run(arrivals, self.requests)),
+                    Either::Right(lobby.run(arrivals, self.requests).map(Ok)),
                 )
             }
         };
@@ -184,7 +187,6 @@ impl<T: Tls> Parts<T> {
                 greeter: Arc::clone(&greeter),
                 store: store.clone(),
                 waiting_host,
-                screens,
                 turns: Default::default(),
                 sessions: Arc::new(Semaphore::new(limits::ssh::SESSIONS)),
                 stopping: stopping.clone(),
@@ -210,23 +212,26 @@ impl<T: Tls> Parts<T> {
             // The port is free only once the task has gone.
             let _ = accepting.await;
         };
-        tokio::join!(biased; wait_for_stop, matchmaking, announcing);
+        let noticing_stalls = stopping.run_until_cancelled(stalls.run());
+        let ((), outcome, ..) =
+            tokio::join!(biased; wait_for_stop, matchmaking, announcing, noticing_stalls);
         // The matches have been put away first, so an SSH player who is sent home does not leave theirs.
         if let Some(ssh) = ssh {
             ssh.stop().await;
         }
-        closer.close().await
+        closer.close().await.and(outcome)
     }
 }
 
 fn size(config: &Config) -> Size {
     let allowed = limits::connections_allowed();
     let is_host = config.is_host();
-    let (usual, least_sockets) = match config.tournament {
-        Some(_) => (limits::TOURNAMENT_PLACES, limits::TOURNAMENT_SOCKETS),
-        None if is_host => (limits::HOST_PLACES, limits::HOST_SOCKETS),
-        None => (allowed, 0),
+    let usual = match config.tournament {
+        Some(_) => limits::TOURNAMENT_PLACES,
+        None if is_host => limits::HOST_PLACES,
+        None => allowed,
     };
+    let least_sockets = if is_host { limits::HOST_SOCKETS } else { 0 };
     let wanted = config.max_connections.unwrap_or(usual.min(allowed));
     if wanted > allowed {
         warn!(wanted, allowed, "the open-file limit is too low for --max-connections");

@@ -4,8 +4,10 @@
 use std::{path::PathBuf, time::SystemTime};
 
 use rusqlite::Connection;
-use tictactoe_protocol::tls::Fingerprint;
-use tictactoe_ui::Desk;
+use tictactoe_protocol::{
+    tls::Fingerprint,
+    tournament::{Controls, Placing},
+};
 use tokio::sync::watch;
 
 use crate::{
@@ -23,10 +25,10 @@ pub use crate::{
 type Outcome = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
 /// Serves until `stop` resolves. Dropping the future is a crash. Nothing is saved while `is_disk_slow`.
-/// A tournament's organiser finds their hold on it in `desk`.
+/// A tournament starts from `standings`, and its organiser finds their hold on it in `controls`.
 pub async fn serve(
     config: Config,
-    desk: watch::Sender<Option<Desk>>,
+    (standings, controls): (Vec<Placing>, watch::Sender<Option<Controls>>),
     listener: impl Listener,
     tls: impl Tls,
     [writer, readers @ ..]: [Connection; 3],
@@ -35,9 +37,9 @@ pub async fn serve(
 ) -> Outcome {
     let (stored, [mut write, looking_up, scanning]) =
         Store::over(writer, readers, PathBuf::new(), config.is_host())?;
-    let (tournament, new_desk) =
-        config.tournament.map(|length| Tournament::new(length, None)).unzip();
-    desk.send_replace(new_desk);
+    let (tournament, new_controls) =
+        config.tournament.map(|length| Tournament::in_memory(length, standings)).unzip();
+    controls.send_replace(new_controls);
     let parts = Parts {
         config,
         tls,

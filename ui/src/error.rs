@@ -47,6 +47,10 @@ pub enum Error {
     Tournament,
     #[error("the tournament has gone, and another game is running in its place")]
     TournamentGone,
+    #[error(
+        "this tournament is run by an older tictactoe. Enter it with the ssh line on its screen"
+    )]
+    OlderTournament,
     #[error("the organiser has removed you from the tournament")]
     Disqualified,
     #[error(

@@ -13,6 +13,8 @@
 //! - `online` reaches servers: their matches, lobbies and scores.
 //! - `flow` holds the commands and questions, and decides what follows what.
 //! - `plain` and `screen` are the two front ends, which show the flow's steps.
+//!
+//! `tournament` is built from all of those. A front end hands its two steps over to it.
 
 #![allow(missing_docs, reason = "the API is internal, and a comment must say more than a name")]
 
@@ -28,14 +30,14 @@ mod solver;
 #[cfg(test)]
 mod testing;
 mod text;
+mod tournament;
 
 pub use error::{ChangedKey, ConnectError, Error};
 pub use flow::{Activity, Join, LobbyVisit, Matchup, Pick, ScoresQuery, Target, command};
 pub use online::{Commands, Invitation};
 pub use platform::{
-    Choices, Desk, Event, FrontEnd, Host, KeyCheck, Listed, Look, LookFlags, Memory, NearbyGame,
-    Network, Order, Overview, Parser, Reach, RelayState, Secured, Services, Settings, Signal,
-    System, Terminal, Theme, Venue, Window,
+    Choices, Event, FrontEnd, Host, KeyCheck, Look, LookFlags, Memory, NearbyGame, Network, Parser,
+    Reach, RelayState, Secured, Services, Settings, Signal, System, Terminal, Theme, Venue, Window,
 };
 pub use record::{Account, CountedMatch, MatchReport, Opponent, RecordEntry, Tally};
 pub use screen::LEAVE;

@@ -21,7 +21,7 @@ use tokio::{
 };
 
 use crate::{
-    Activity, Desk, Error, Host, KeyCheck, Matchup, Memory, NearbyGame, Network, Reach, RelayState,
+    Activity, Error, Host, KeyCheck, Matchup, Memory, NearbyGame, Network, Reach, RelayState,
     Secured, Services, Settings,
     command::Command,
     online::{Leaderboard, Listing, Row},
@@ -70,10 +70,9 @@ pub(crate) fn host(options: Config, relay: Option<RelayState>) -> Host {
         key: Fingerprint([0x11; 32]),
         ssh_key: None,
         wrong_codes: watch::channel(10).1,
-        desk: Some(Desk {
+        controls: Some(tictactoe_protocol::tournament::Controls {
             orders: mpsc::channel(1).0,
             overview: watch::channel(Default::default()).1,
-            screens: watch::Sender::new(()),
         }),
         stop: oneshot::channel().0,
         task: tokio::spawn(async { Ok(()) }),

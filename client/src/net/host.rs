@@ -68,7 +68,7 @@ pub(super) async fn start(
         key,
         ssh_key: server.ssh_fingerprint(),
         wrong_codes: server.wrong_codes(),
-        desk: server.desk(),
+        controls: server.controls(),
         stop,
         task: tokio::spawn(run(server, tunnel, reach_sender, stopped)),
     })

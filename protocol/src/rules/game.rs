@@ -39,7 +39,7 @@ pub enum Ending {
     OutOfTime(Seat),
     /// Neither player answered or returned.
     Abandoned,
-    /// A tournament's match has had its rounds, or the tournament has been stopped.
+    /// A match of a fixed length has had its rounds, or has been stopped.
     Completed,
 }
 
@@ -118,6 +118,25 @@ impl Match {
         self.end(ending);
     }
 
+    /// Ends the match. Whoever caused that loses the open round, even if nobody has moved in it.
+    /// Between two rounds, the next is the open one.
+    pub fn walk_over(&mut self, ending: Ending) {
+        if let Some(loser) = ending.seat() {
+            self.start_next_round();
+            if self.phase == Phase::Playing {
+                self.score.wins[loser.other()] += 1;
+            }
+        }
+        self.end(ending);
+    }
+
+    /// Between two rounds, starts the next without asking anyone.
+    pub fn start_next_round(&mut self) {
+        for seat in Seat::ALL {
+            let _ = self.rematch(seat);
+        }
+    }
+
     /// Who opens each round.
     pub const fn first_move(&self) -> FirstMove {
         self.first_move
@@ -190,7 +209,6 @@ impl Match {
     fn is_reachable(&self) -> bool {
         let result = self.result();
         let phase_fits = match (self.phase, result) {
-            (_, Some(RoundResult::WonByForfeit(_))) => self.board.moves().len() >= MOVES_TO_FORFEIT,
             (Phase::Playing, _) => result.is_none(),
             (Phase::Asking { .. }, _) => result.is_some(),
             (Phase::Over(_), _) => true,

@@ -3,6 +3,7 @@
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize};
+use unicode_security::skeleton;
 use unicode_width::UnicodeWidthStr;
 
 use super::unicode::{TextError, appearance, clean, fold};
@@ -34,9 +35,14 @@ impl Name {
         fold(&self.0)
     }
 
-    /// Whether people would take the two for one name.
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.folded() == other.folded() || self.looks_like(other)
+    /// Whether people would take the two for one name, as they would `Ana` with a Cyrillic `А`.
+    pub fn is_confusable(&self, other: &Self) -> bool {
+        // Some letters look alike only as capitals, and some only in lower case.
+        let skeletons = |name: &Self| {
+            let as_shown = String::from_iter(skeleton(&appearance(name.shown())));
+            [as_shown.to_lowercase(), skeleton(&name.folded()).collect()]
+        };
+        skeletons(self).iter().zip(&skeletons(other)).any(|(own, other)| own == other)
     }
 
     /// Whether the two are [`shown`](Self::shown) the same, but for spacing and invisible characters.

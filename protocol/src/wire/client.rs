@@ -46,13 +46,6 @@ pub enum Opening {
         /// Lists only this room. Without it, all that is public.
         room: Option<RoomCode>,
     },
-    /// Comes to a tournament's match, for the first time or again.
-    Sit {
-        /// The token of the entrant's Seek.
-        token: Token,
-        /// The match that the entrant has been [paired](super::Pairing::Paired) for.
-        id: u64,
-    },
 }
 
 /// Which opponent a player wants. A room or a host has one open seat at most, so there is no choice.
@@ -119,8 +112,11 @@ pub enum ClientMessage {
     /// Says a phrase to the opponent and the watchers.
     Say(Phrase),
     /// The answer to [`Tournament`](super::ServerMessage::Tournament).
-    Enter,
-    /// Ends an entrant's [pause](super::Pairing::Paused).
+    Enter {
+        /// Whether to skip the question [`IsThatYou`](super::ServerMessage::IsThatYou).
+        is_sure: bool,
+    },
+    /// Ends an entrant's [pause](crate::tournament::Pairing::Paused).
     Ready,
 }
 
@@ -150,9 +146,10 @@ enum Tagged {
     Lobby(Option<RoomCode>),
     Present,
     Say(Phrase),
-    Enter,
+    Retired12(Retired),
     Ready,
-    Sit(Token, u64),
+    Retired14(Retired),
+    Enter(bool),
 }
 
 /// Holds the place of a tag that is no longer in use. No such message can be decoded.
@@ -169,7 +166,6 @@ impl From<Tagged> for FromClient {
             Tagged::Watch(room, id) => Self::Opening(Opening::Watch { room, id }),
             Tagged::Scores(top) => Self::Opening(Opening::Scores { top }),
             Tagged::Lobby(room) => Self::Opening(Opening::Lobby { room }),
-            Tagged::Sit(token, id) => Self::Opening(Opening::Sit { token, id }),
             Tagged::Move(round, number, square) => {
                 Self::Message(ClientMessage::Move { round, number, square })
             }
@@ -177,7 +173,7 @@ impl From<Tagged> for FromClient {
             Tagged::Leave => Self::Message(ClientMessage::Leave),
             Tagged::Ping => Self::Message(ClientMessage::Ping),
             Tagged::Present => Self::Message(ClientMessage::Present),
-            Tagged::Enter => Self::Message(ClientMessage::Enter),
+            Tagged::Enter(is_sure) => Self::Message(ClientMessage::Enter { is_sure }),
             Tagged::Ready => Self::Message(ClientMessage::Ready),
             Tagged::Say(phrase) => Self::Message(ClientMessage::Say(phrase)),
         }
@@ -192,7 +188,6 @@ impl From<Opening> for Tagged {
             Opening::Watch { room, id } => Self::Watch(room, id),
             Opening::Scores { top } => Self::Scores(top),
             Opening::Lobby { room } => Self::Lobby(room),
-            Opening::Sit { token, id } => Self::Sit(token, id),
         }
     }
 }
@@ -206,7 +201,7 @@ impl From<ClientMessage> for Tagged {
             ClientMessage::Ping => Self::Ping,
             ClientMessage::Present => Self::Present,
             ClientMessage::Say(phrase) => Self::Say(phrase),
-            ClientMessage::Enter => Self::Enter,
+            ClientMessage::Enter { is_sure } => Self::Enter(is_sure),
             ClientMessage::Ready => Self::Ready,
         }
     }

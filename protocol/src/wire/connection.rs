@@ -22,7 +22,6 @@ pub const SILENCE_LIMIT: Duration = Duration::from_secs(9);
 /// How long a client has to answer a [probe](ServerMessage::Probe).
 pub const PROBE_TIME: Duration = Duration::from_secs(2);
 
-/// The most output that waits for a peer, beyond what the stream itself holds.
 const MAX_UNSENT: usize = 16 * 1024;
 /// The most input that is read only to close politely.
 const MAX_DISCARDED: u64 = 64 * 1024;
@@ -45,6 +44,8 @@ pub type ToClient = Connection<FromClient, ServerMessage>;
 /// to a bound, and leaves while the owner waits to [receive](Self::receive).
 pub struct Connection<In, Out> {
     framed: Framed<Box<dyn Transport>, Codec<In, Out>>,
+    /// The most output that may wait for the peer, beyond what the stream itself holds.
+    pub max_unsent: usize,
     unflushed: bool,
     failure: Option<WireError>,
 }
@@ -63,13 +64,13 @@ impl<In: DeserializeOwned, Out: Serialize> Connection<In, Out> {
     /// Takes over a stream whose preambles have been dealt with.
     pub fn new(stream: Box<dyn Transport>) -> Self {
         let framed = Framed::with_capacity(stream, Codec::default(), BUFFER);
-        Self { framed, unflushed: false, failure: None }
+        Self { framed, max_unsent: MAX_UNSENT, unflushed: false, failure: None }
     }
 
     /// Queues a message. If that fails, the next receive reports it.
     pub fn send(&mut self, message: &Out) {
         self.unflushed = true;
-        if self.framed.write_buffer().len() > MAX_UNSENT {
+        if self.framed.write_buffer().len() > self.max_unsent {
             self.failure = Some(WireError::NotReading);
         } else if let Err(error) = self.framed.start_send_unpin(message) {
             self.failure = Some(error);
@@ -78,7 +79,7 @@ impl<In: DeserializeOwned, Out: Serialize> Connection<In, Out> {
 
     /// Whether so much is queued that a sender with more to say should [flush](Self::flush) first.
     pub fn is_half_full(&self) -> bool {
-        self.framed.write_buffer().len() > MAX_UNSENT / 2
+        self.framed.write_buffer().len() > self.max_unsent / 2
     }
 
     /// Waits for the next message. Cancelling the wait loses nothing.

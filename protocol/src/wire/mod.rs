@@ -9,7 +9,6 @@ mod error;
 mod lobby;
 pub mod preamble;
 mod server;
-mod tournament;
 mod view;
 
 pub use announcement::Announcement;
@@ -22,5 +21,4 @@ pub use connection::{
 pub use error::WireError;
 pub use lobby::{LiveMatch, MAX_LISTED, OpenSeat, OwnSeat, Status};
 pub use server::{Rejection, ServerMessage};
-pub use tournament::{MAX_ENTRANTS, Pairing, Part, Placing, RETURN_TIME, Stage, in_points};
 pub use view::{MAX_STANDINGS, MatchInfo, Phrase, Standing, Terms, Unheard, View};

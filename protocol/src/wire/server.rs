@@ -4,12 +4,12 @@
 use serde::{Deserialize, Serialize};
 
 use super::{
-    LiveMatch, MatchInfo, OpenSeat, OwnSeat, Part, Phrase, Placing, Stage, Standing, Status, Terms,
-    Unheard, View,
+    LiveMatch, MatchInfo, OpenSeat, OwnSeat, Phrase, Standing, Status, Terms, Unheard, View,
 };
 use crate::{
     fingerprint::Fingerprint,
     rules::{Refusal, Seat},
+    tournament::{MAX_ENTRANTS, Part, Placing, Stage},
 };
 
 /// What a server says.
@@ -53,8 +53,11 @@ pub enum ServerMessage {
     Tournament,
     /// The tournament with the milliseconds that it has left, and the entrant's part in it.
     Part(Stage<u32>, Part),
-    /// A row of the final standings, which come just before the last [`Part`](Self::Part).
+    /// A row of the standings. The top rows come before each [`Part`](Self::Part), and at the end all do.
     Placing(Placing),
+    /// The name is that of an entrant who may be someone else. The client answers with
+    /// [`Enter`](super::ClientMessage::Enter) if the entrant is its player.
+    IsThatYou(Placing),
 }
 
 /// Why a server closes a connection.
@@ -91,7 +94,7 @@ pub enum Rejection {
     /// The store cannot be read just now, or results cannot be saved.
     #[error("the server cannot read or save its scores")]
     NoScores,
-    /// The seat that was asked for by its id is not open, or a tournament's match was called off.
+    /// The seat that was asked for by its id is not open.
     #[error("that seat is gone")]
     SeatTaken,
     /// The operator has had the server forget this player, or a tournament's organiser has removed
@@ -105,6 +108,6 @@ pub enum Rejection {
     #[error("entry to the tournament is closed")]
     EntryClosed,
     /// The tournament has as many entrants as it takes.
-    #[error("the tournament is full, with {} entrants", super::MAX_ENTRANTS)]
+    #[error("the tournament is full, with {MAX_ENTRANTS} entrants")]
     TournamentFull,
 }

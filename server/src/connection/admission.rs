@@ -51,7 +51,7 @@ impl Admission {
         self.check_origin(origin).await?;
         let (code, wants_to_play) = match opening {
             // The seat's token is proof enough.
-            Opening::Resume(_) | Opening::Sit { .. } => return Ok(()),
+            Opening::Resume(_) => return Ok(()),
             Opening::Seek { room, .. } => (room.as_ref(), true),
             Opening::Watch { room, .. } | Opening::Lobby { room } => (room.as_ref(), false),
             Opening::Scores { .. } => (None, false),

@@ -164,6 +164,11 @@ impl Peer {
         self.heard = Instant::now();
     }
 
+    /// Lets this many bytes wait for a peer who is slow to read.
+    pub(crate) const fn allow_unsent(&mut self, bytes: usize) {
+        self.connection.max_unsent = bytes;
+    }
+
     /// Sends more than the queue holds, by waiting for the peer whenever it is half full.
     pub(crate) async fn send_all(&mut self, messages: &[ServerMessage]) -> Result<(), WireError> {
         for message in messages {
@@ -249,17 +254,6 @@ impl Peer {
         loop {
             match self.listen().await {
                 Heard::Present => return Ok(()),
-                heard => self.handle_idle(heard)?,
-            }
-        }
-    }
-
-    /// Like [`listen`](Self::listen), for a peer who is not playing. All that the peer says before
-    /// `awaited` is dealt with here.
-    pub(crate) async fn listen_for(&mut self, awaited: &ClientMessage) -> Result<(), Departure> {
-        loop {
-            match self.listen().await {
-                Heard::Message(message) if message == *awaited => return Ok(()),
                 heard => self.handle_idle(heard)?,
             }
         }

@@ -30,14 +30,15 @@ use tracing::{debug, info};
 
 use crate::{
     connection::{Arrival, Kind, Peer, Role},
+    context::Context,
     forget::Requests,
     limits,
     match_task::{
-        Context, Delivery, Inbox, Presence, Progress, Report, Seeker, Stakes, Start, Tasks,
+        Delivery, Forfeits, Format, Inbox, Matches, Presence, Progress, Report, Restored, Seeker,
+        Start,
     },
     metrics,
     player::{Player, Seek, Ticket},
-    store::Restored,
 };
 use directory::{Directory, Placement, Stage};
 use feed::Snapshot;
@@ -45,9 +46,6 @@ use leaderboard::Leaderboard;
 use removal::Remover;
 use viewer::Viewer;
 
-/// Room for every watcher to arrive at once. The space is only taken when it is used.
-const MATCH_INBOX: usize = 2 * limits::WATCHERS;
-const REPORTS: usize = 256;
 const REMOVALS: usize = 16;
 const STATUS_INTERVAL: Duration = Duration::from_secs(60);
 
@@ -63,17 +61,21 @@ pub(crate) struct Lobby {
     removals: broadcast::Sender<Fingerprint>,
     /// Who was last forgotten, and when.
     last_removal: Option<(Fingerprint, Instant)>,
-    reporter: mpsc::Sender<(u64, Report)>,
-    reports: mpsc::Receiver<(u64, Report)>,
-    tasks: Tasks,
+    matches: Matches,
     last_id: u64,
     leaderboards: Arc<Semaphore>,
 }
 
 impl Lobby {
     pub(crate) fn new(context: Context, last_id: u64) -> Self {
-        let (reporter, reports) = mpsc::channel(REPORTS);
         let is_host = context.config.is_host();
+        let format = Format {
+            first_move: context.config.first_move,
+            terms: context.config.terms,
+            rounds: None,
+            forfeits: if is_host { Forfeits::NotForAbsence } else { Forfeits::OnceBegun },
+        };
+        let results = Arc::new(context.store.clone());
         Self {
             directory: watch::Sender::new(Directory::new(context.config.owner)),
             waiting_host: watch::Sender::new(None),
@@ -83,9 +85,7 @@ impl Lobby {
             snapshots: watch::Sender::default(),
             removals: broadcast::Sender::new(REMOVALS),
             last_removal: None,
-            reporter,
-            reports,
-            tasks: Tasks::new(),
+            matches: Matches::new(format, results, context.stalls.clone(), context.stop.clone()),
             last_id,
             leaderboards: Arc::new(Semaphore::new(limits::LEADERBOARDS)),
             context,
@@ -112,7 +112,7 @@ impl Lobby {
                 is_over: false,
             });
             let places = BySeat::from_fn(|_| self.context.capacity.take_place(Role::Player));
-            let inbox = self.start_task(roster.id, Start::Restored(Box::new(restored), places));
+            let inbox = self.matches.start(roster.id, Start::Restored(Box::new(restored), places));
             let [first, second] = roster.players.0.clone();
             self.update(|directory| {
                 directory.insert(roster.id, inbox, roster.room.clone(), first, stage);
@@ -132,32 +132,24 @@ impl Lobby {
         let mut status = interval(STATUS_INTERVAL);
         status.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
-            // Reports and ended tasks come first, so that a room that is free is never called full.
+            // Reports come first, so that a room that is free is never called full.
             tokio::select! {
                 biased;
                 () = self.context.stop.cancelled() => break,
                 _ = status.tick() => self.log_status(),
                 Ok(key) = removals.recv() => self.last_removal = Some((key, Instant::now())),
-                Some((id, report)) = self.reports.recv() => self.note(id, report),
-                Some(Ok((id, unseated))) = self.tasks.join_next() => {
-                    self.update(|directory| directory.remove(id));
-                    for seeker in unseated {
-                        self.look_again(Box::new(seeker));
-                    }
-                }
+                (id, report) = self.matches.next() => self.note(id, report),
                 Some(arrival) = arrivals.recv() => self.receive(arrival),
             }
         }
         self.log_status();
-        self.reports.close();
         helpers.shutdown().await;
-        while self.tasks.join_next().await.is_some() {}
+        self.matches.finish().await;
     }
 
     fn start_helpers(&self, requests: Option<Requests>) -> JoinSet<()> {
         let store = &self.context.store;
         let mut helpers = JoinSet::new();
-        helpers.spawn(self.context.stalls.clone().run());
         helpers.spawn(feed::run(
             self.directory.subscribe(),
             self.onlookers.subscribe(),
@@ -184,6 +176,12 @@ impl Lobby {
                 self.update(|directory| directory.replace_ticket(id, seat, ticket));
             }
             Report::Redirect(seeker) => self.look_again(seeker),
+            Report::Ended(unseated) => {
+                self.update(|directory| directory.remove(id));
+                for seeker in unseated {
+                    self.look_again(Box::new(seeker));
+                }
+            }
         }
     }
 
@@ -207,7 +205,6 @@ impl Lobby {
                 self.seek(*peer, Seek::new(player, room, wish));
             }
             Opening::Resume(token) => self.resume(peer, token),
-            Opening::Sit { .. } => peer.reject(Rejection::SeatGone),
             Opening::Watch { room, id } => self.watch(peer, room, id),
             Opening::Scores { top } => self.send_scores(*peer, top),
             Opening::Lobby { room } => self.add_viewer(*peer, room),
@@ -311,7 +308,7 @@ impl Lobby {
             (self.last_id, Instant::now())
         });
         let avoids = if let Wish::Avoid(key) = wish { Some(key) } else { None };
-        let inbox = self.start_task(id, Start::Waiting(seeker));
+        let inbox = self.matches.start(id, Start::Waiting(seeker, self.status.subscribe()));
         let stage = Stage::Open { since, avoids, last_id };
         self.update(|directory| directory.insert(id, inbox, room, player, stage));
     }
@@ -385,12 +382,6 @@ impl Lobby {
                 Unreachable::Ended
             }
         })
-    }
-
-    fn start_task(&mut self, id: u64, start: Start) -> Inbox {
-        let stakes = Stakes::Scores(self.context.store.clone(), self.reporter.clone());
-        let status = self.status.subscribe();
-        self.context.spawn_match(&mut self.tasks, id, start, stakes, status, MATCH_INBOX)
     }
 
     fn log_status(&self) {

@@ -8,7 +8,7 @@ use tracing::info;
 use super::directory::Directory;
 use crate::{
     forget::{Answer, PlayerId, Requests},
-    match_task::{Delivery, Inbox, Removal},
+    match_task::{Delivery, Inbox},
     store::{Candidate, Store, StoreError},
 };
 
@@ -59,8 +59,8 @@ impl Remover {
         let (done, mut all_done) = mpsc::channel(1);
         let inboxes: Vec<_> = self.directory.borrow().inboxes().cloned().collect();
         for inbox in inboxes {
-            let removal = Removal { key, _done: done.clone() };
-            let _ = inbox.send(Box::new(Delivery::Removal(removal))).await;
+            let _ =
+                inbox.send(Box::new(Delivery::Removal { id: key, done: Some(done.clone()) })).await;
         }
         drop(done);
         all_done.recv().await;

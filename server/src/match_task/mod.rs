@@ -1,8 +1,8 @@
 //! One task per match. It owns the board and the connections, and checks every move.
 //!
-//! A task starts when its first player arrives, or in a tournament with both. It is `waiting` until
-//! the second comes, then `playing`: the `referee` makes every decision, and `seating` says whose
-//! connection has which seat.
+//! A task is `waiting` until it has two players, and then `playing`: the `referee` makes every
+//! decision, and `seating` says whose connection has which seat. Whoever starts [`Matches`] gives
+//! them a [`Format`] and a place for their [`Results`], sends them [`Delivery`]s, and gets [`Report`]s.
 
 mod connections;
 mod playing;
@@ -13,11 +13,11 @@ mod waiting;
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
-use futures_util::FutureExt;
+use futures_util::{FutureExt, future::BoxFuture};
 use tictactoe_protocol::{
-    rules::{BySeat, FirstMove, Match, Score, Seat},
+    rules::{BySeat, Match, Score, Seat},
     tls::Fingerprint,
-    wire::{Rejection, Status, Terms},
+    wire::{Rejection, ServerMessage, Status},
 };
 use tokio::{
     sync::{mpsc, oneshot, watch},
@@ -27,102 +27,107 @@ use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error, info_span};
 
 use crate::{
-    Config,
-    connection::{Capacity, Peer, Place, Refusals},
-    player::{Seek, Ticket},
-    store::{Restored, Store},
+    connection::{Peer, Place},
+    limits,
+    player::{Roster, Seek, Ticket},
 };
 use playing::Playing;
-pub(crate) use referee::Presence;
+pub(crate) use referee::{Forfeits, Format, Presence};
 pub(crate) use stalls::Stalls;
 
-/// The parts of the server that the lobby or a tournament works with, and starts its matches from.
-#[derive(Clone)]
-pub(crate) struct Context {
-    pub(crate) config: Config,
-    pub(crate) store: Store,
-    pub(crate) capacity: Arc<Capacity>,
-    pub(crate) refusals: Arc<Refusals>,
-    pub(crate) stalls: Stalls,
-    pub(crate) stop: CancellationToken,
-}
+/// Room for every watcher to arrive at once. The space is only taken when it is used.
+const INBOX_SIZE: usize = 2 * limits::WATCHERS;
+const REPORTS: usize = 256;
 
-/// Each match task ends with its id, and the players that it has not seated.
-pub(crate) type Tasks = JoinSet<(u64, Vec<Seeker>)>;
-
-struct MatchTask {
-    id: u64,
-    inbox: mpsc::Receiver<Box<Delivery>>,
-    status: watch::Receiver<Status>,
-    first_move: FirstMove,
-    terms: Terms,
-    absence_forfeits: bool,
-    stakes: Stakes,
+/// Match tasks that have one format, and one place for their results. Dropping this ends them.
+pub(crate) struct Matches {
+    format: Format,
+    results: Arc<dyn Results>,
     stalls: Stalls,
-    stop: CancellationToken,
+    /// Stops the matches that have been started under it.
+    pub(crate) stop: CancellationToken,
+    reporter: mpsc::Sender<(u64, Report)>,
+    reports: mpsc::Receiver<(u64, Report)>,
+    tasks: JoinSet<(u64, Vec<Seeker>)>,
 }
 
-/// What a match's rounds count for, and who hears of the match.
-pub(crate) enum Stakes {
-    /// The all-time scores in this store. The match goes on for as long as both players like.
-    Scores(Store, mpsc::Sender<(u64, Report)>),
-    /// A tournament's points. The match has two rounds.
-    Points(mpsc::Sender<Update>),
+/// Where a match's rounds are counted. No method may block.
+pub(crate) trait Results: Send + Sync {
+    /// The rounds that these two have had before, if any.
+    fn rivalry(&self, _roster: &Roster) -> BoxFuture<'_, Option<Score>> {
+        Box::pin(async { None })
+    }
+
+    /// Takes the match as it stands, with all its score, so a repeat counts nothing twice.
+    fn record(&self, roster: &Arc<Roster>, game: Match, change: Change);
+}
+
+/// Why a match is [recorded](Results::record).
+pub(crate) enum Change {
+    /// Something that is not worth saving, such as a move.
+    Minor,
+    /// It has started or ended, or a seat has a new token.
+    Major,
+    /// It has a new result, which nobody is told until this is answered with whether it is saved.
+    Result(oneshot::Sender<bool>),
+    /// The server is stopping, and the match is to go on from this move.
+    Suspended,
 }
 
 /// How a task begins.
 pub(crate) enum Start {
-    Waiting(Box<Seeker>),
-    /// With both players, whom a tournament has paired.
+    /// With one player, who is kept up to date with the server's status until the second comes.
+    Waiting(Box<Seeker>, watch::Receiver<Status>),
     Paired(Box<BySeat<Seeker>>),
     /// From before a restart. A seat's place is empty if the server is full.
     Restored(Box<Restored>, BySeat<Option<Place>>),
+}
+
+/// A match from before the server last stopped.
+pub(crate) struct Restored {
+    pub(crate) roster: Arc<Roster>,
+    pub(crate) game: Match,
+    /// The pair's rounds before this match.
+    pub(crate) rivalry: Option<Score>,
 }
 
 /// A connected player who is looking for a seat.
 pub(crate) struct Seeker {
     pub(crate) peer: Peer,
     pub(crate) seek: Seek,
-    /// Whether the player has been sent Waiting.
+    /// Whether the player has been kept waiting, and so must be probed before they are seated.
     pub(crate) is_waiting: bool,
 }
 
 /// The way to a match task. Deliveries are boxed, because tokio allocates slots 32 at a time.
 pub(crate) type Inbox = mpsc::Sender<Box<Delivery>>;
 
-/// From the lobby or a tournament to a match task.
+/// To a match task.
 pub(crate) enum Delivery {
     /// The second player, or someone who may have a seat here.
     Seeker(Box<Seeker>),
     Resume(Box<Peer>, Ticket),
     Watcher(Box<Peer>),
-    Removal(Removal),
+    /// For the player in this seat, if they are connected.
+    Messages(Seat, Vec<ServerMessage>),
+    /// This player's connections and match must end.
+    Removal {
+        id: Fingerprint,
+        /// Dropped once the task has recorded its last about the player.
+        done: Option<mpsc::Sender<()>>,
+    },
 }
 
-/// The operator or a tournament's organiser removes a player, so that player's connections and
-/// match must end.
-pub(crate) struct Removal {
-    pub(crate) key: Fingerprint,
-    /// Dropped once the task has queued its last write about the player.
-    pub(crate) _done: mpsc::Sender<()>,
-}
-
-/// From a match task to the lobby. Each report is sent before the players are told the same.
+/// From a match task. Each report is sent before the players are told the same.
 pub(crate) enum Report {
     /// The match has started, or its progress has changed.
     Progress(Progress),
     /// A seat has been taken back, under a new token.
     Reclaimed(Seat, Ticket),
-    /// There is no seat here for this player, so the lobby must look again.
+    /// There is no seat here for this player.
     Redirect(Box<Seeker>),
-}
-
-/// From a match task to its tournament: the match has changed.
-pub(crate) struct Update {
-    pub(crate) id: u64,
-    pub(crate) game: Match,
-    /// A new result is not told until the tournament has answered here whether it is saved.
-    pub(crate) saved: Option<oneshot::Sender<bool>>,
+    /// The task has ended, and hands back the players who are still connected.
+    Ended(Vec<Seeker>),
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -133,56 +138,83 @@ pub(crate) struct Progress {
     pub(crate) is_over: bool,
 }
 
-impl Context {
-    /// Starts a match task, and returns its inbox, which holds `inbox_size` deliveries.
-    pub(crate) fn spawn_match(
-        &self,
-        tasks: &mut Tasks,
-        id: u64,
-        start: Start,
-        stakes: Stakes,
-        status: watch::Receiver<Status>,
-        inbox_size: usize,
-    ) -> Inbox {
-        let (sender, inbox) = mpsc::channel(inbox_size);
+struct MatchTask {
+    id: u64,
+    inbox: mpsc::Receiver<Box<Delivery>>,
+    format: Format,
+    results: Arc<dyn Results>,
+    reporter: mpsc::Sender<(u64, Report)>,
+    stalls: Stalls,
+    stop: CancellationToken,
+}
+
+impl Matches {
+    pub(crate) fn new(
+        format: Format,
+        results: Arc<dyn Results>,
+        stalls: Stalls,
+        stop: CancellationToken,
+    ) -> Self {
+        let (reporter, reports) = mpsc::channel(REPORTS);
+        Self { format, results, stalls, stop, reporter, reports, tasks: JoinSet::new() }
+    }
+
+    pub(crate) fn start(&mut self, id: u64, start: Start) -> Inbox {
+        let (sender, inbox) = mpsc::channel(INBOX_SIZE);
         let mut task = MatchTask {
             id,
             inbox,
-            status,
-            first_move: self.config.first_move,
-            terms: self.config.terms,
-            absence_forfeits: !self.config.is_host() || self.config.tournament.is_some(),
-            stakes,
+            format: self.format,
+            results: Arc::clone(&self.results),
+            reporter: self.reporter.clone(),
             stalls: self.stalls.clone(),
             // Each task polls a token of its own, because polling a shared one takes a shared lock.
             stop: self.stop.child_token(),
         };
         let span = info_span!(parent: None, "match", id);
         let running = async move { task.run(start).await };
-        tasks.spawn(survive_panic(id, running).instrument(span));
+        self.tasks.spawn(survive_panic(id, running).instrument(span));
         sender
+    }
+
+    /// The next report, and the id of its match. This is cancel safe.
+    pub(crate) async fn next(&mut self) -> (u64, Report) {
+        // A task's reports come before its end.
+        tokio::select! {
+            biased;
+            Some(report) = self.reports.recv() => report,
+            Some(Ok((id, players))) = self.tasks.join_next() => (id, Report::Ended(players)),
+        }
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.tasks.is_empty()
+    }
+
+    /// Waits for all tasks to end, which they do after a stop.
+    pub(crate) async fn finish(mut self) {
+        self.reports.close();
+        while self.tasks.join_next().await.is_some() {}
     }
 }
 
 impl MatchTask {
-    /// Returns the players who have found no seat here. The lobby looks again for each.
+    /// Returns the players who are still connected, and have no seat here any more.
     async fn run(&mut self, start: Start) -> Vec<Seeker> {
         let mut unseated = Vec::new();
         // Boxed, so that the memory used while waiting is freed once the match starts.
         if let Some(mut playing) = Box::pin(self.begin(start, &mut unseated)).await {
-            playing.run(self).await;
+            unseated = playing.run(self).await;
         }
-
         self.inbox.close();
         while let Ok(delivery) = self.inbox.try_recv() {
             match *delivery {
                 Delivery::Seeker(seeker) => unseated.push(*seeker),
                 Delivery::Resume(peer, _) => peer.reject(Rejection::SeatGone),
                 Delivery::Watcher(peer) => peer.reject(Rejection::NoMatch),
-                Delivery::Removal(removal) => {
-                    for seeker in
-                        unseated.extract_if(.., |seeker| seeker.seek.player.is(removal.key))
-                    {
+                Delivery::Messages(..) => {}
+                Delivery::Removal { id, .. } => {
+                    for seeker in unseated.extract_if(.., |seeker| seeker.seek.player.is(id)) {
                         seeker.peer.reject(Rejection::Removed);
                     }
                 }
@@ -192,21 +224,22 @@ impl MatchTask {
     }
 
     async fn begin(&mut self, start: Start, unseated: &mut Vec<Seeker>) -> Option<Box<Playing>> {
-        match start {
-            Start::Restored(restored, places) => Some(Playing::restore(*restored, places, self)),
-            Start::Paired(pair) => Some(Playing::start(*pair, self).await),
-            Start::Waiting(first) => {
-                let pair = waiting::wait(self, *first, unseated).await?;
-                Some(Playing::start(pair, self).await)
+        let pair = match start {
+            Start::Restored(restored, places) => {
+                return Some(Playing::restore(*restored, places, self));
             }
-        }
+            Start::Waiting(first, status) => {
+                waiting::for_second(self, *first, status, unseated).await?
+            }
+            Start::Paired(pair) => *pair,
+        };
+        let pair = waiting::confirm_both(self, pair, unseated).await?;
+        Some(Playing::start(pair, self).await)
     }
 
     async fn report(&self, report: Report) {
-        if let Stakes::Scores(_, lobby) = &self.stakes {
-            // This fails only once the server is stopping. Boxed, or every task would keep room for it.
-            let _ = Box::pin(lobby.send((self.id, report))).await;
-        }
+        // This fails only once the server is stopping. Boxed, or every task would keep room for it.
+        let _ = Box::pin(self.reporter.send((self.id, report))).await;
     }
 }
 

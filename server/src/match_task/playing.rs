@@ -1,5 +1,5 @@
 //! A match task with two players. It carries what is heard to the referee, and what the referee
-//! decides to the store, the lobby and the connections.
+//! decides to the results, the match's owner and the connections.
 
 use std::{
     mem,
@@ -15,12 +15,12 @@ use tictactoe_protocol::{
 };
 use tokio::{
     sync::oneshot,
-    time::{Instant, Sleep, sleep, timeout},
+    time::{Instant, Sleep, sleep},
 };
 use tracing::{info, warn};
 
 use super::{
-    Delivery, MatchTask, Presence, Progress, Report, Seeker, Stakes, Update,
+    Change, Delivery, MatchTask, Presence, Progress, Report, Restored, Seeker,
     referee::{Referee, Write},
     seating::Seating,
     stalls::Stall,
@@ -30,22 +30,16 @@ use crate::{
     limits::{self, Allowance},
     metrics,
     player::Roster,
-    store::{Receipt, Restored, Store},
 };
-
-/// If the store takes longer than this to find the players' rivalry, the match starts without it.
-const RIVALRY_TIME: Duration = Duration::from_secs(1);
 
 pub(super) struct Playing {
     referee: Referee,
     seating: Seating,
-    /// For the result that is being saved.
-    receipt: Option<Receipt>,
+    /// Says whether the latest result has been saved.
+    receipt: Option<oneshot::Receiver<bool>>,
     phrases: BySeat<Allowance>,
-    /// What the lobby knows of the match.
+    /// What the match's owner knows of it.
     reported: Progress,
-    /// What a tournament has yet to be told.
-    updates: Vec<Update>,
 }
 
 enum Input {
@@ -61,21 +55,14 @@ impl Playing {
         let [one, two] = pair.0;
         let players = BySeat([one.seek.player, two.seek.player]);
         let roster = Arc::new(Roster { id: task.id, room: one.seek.room, players });
-        let game = Match::new(task.first_move);
-        let mut rivalry = None;
-        if let Stakes::Scores(store, _) = &task.stakes {
-            rivalry = find_rivalry(store, &roster).await;
-            store.save(&roster, game);
-        }
+        let game = Match::new(task.format.first_move);
+        let rivalry = task.results.rivalry(&roster).await;
+        task.results.record(&roster, game, Change::Major);
         task.report(Report::Progress(Progress::default())).await;
         info!(connection_1 = one.peer.id, connection_2 = two.peer.id, "match started");
 
-        let mut referee = match task.stakes {
-            Stakes::Scores(..) => Referee::new(game, task.terms, Instant::now()),
-            Stakes::Points(_) => Referee::of_tournament(game, task.terms, Instant::now()),
-        };
-        referee.absence_forfeits = task.absence_forfeits;
-        let mut seating = Seating::new(roster, rivalry, task.terms, BySeat::default());
+        let referee = Referee::new(game, task.format, Instant::now());
+        let mut seating = Seating::new(roster, rivalry, task.format.terms, BySeat::default());
         seating.seat_anew(Seat::One, one.peer, &referee);
         seating.seat_anew(Seat::Two, two.peer, &referee);
         Self::new(referee, seating)
@@ -86,17 +73,21 @@ impl Playing {
         places: BySeat<Option<Place>>,
         task: &MatchTask,
     ) -> Box<Self> {
-        let referee = Referee::restored(restored.game, task.terms, Instant::now());
-        Self::new(referee, Seating::new(restored.roster, restored.rivalry, task.terms, places))
+        let referee = Referee::restored(restored.game, task.format, Instant::now());
+        Self::new(
+            referee,
+            Seating::new(restored.roster, restored.rivalry, task.format.terms, places),
+        )
     }
 
     fn new(referee: Referee, seating: Seating) -> Box<Self> {
         let reported = progress(&referee);
         let phrases = BySeat([limits::PHRASES; 2]);
-        Box::new(Self { referee, seating, receipt: None, phrases, reported, updates: Vec::new() })
+        Box::new(Self { referee, seating, receipt: None, phrases, reported })
     }
 
-    pub(super) async fn run(&mut self, task: &mut MatchTask) {
+    /// Returns the players to hand back.
+    pub(super) async fn run(&mut self, task: &mut MatchTask) -> Vec<Seeker> {
         let mut timer = pin!(sleep(Duration::ZERO));
         let mut stop = pin!(task.stop.clone().cancelled_owned());
         let mut is_stopping = false;
@@ -119,11 +110,18 @@ impl Playing {
         }
 
         let game = self.referee.game();
-        if let (None, Stakes::Scores(store, _)) = (game.ending(), &task.stakes) {
-            return store.suspend(&self.seating.roster, game);
+        if game.ending().is_none() {
+            task.results.record(&self.seating.roster, game, Change::Suspended);
+            return Vec::new();
         }
         task.inbox.close();
+        let players = if self.referee.hands_back() {
+            self.seating.hand_back(&self.referee)
+        } else {
+            Vec::new()
+        };
         Box::pin(mem::take(&mut self.seating.connections).close()).await;
+        players
     }
 
     /// Deadlines move later with every message, and resetting the timer each time would be costly.
@@ -158,8 +156,8 @@ impl Playing {
                 self.receipt = None;
                 self.referee.saved(is_saved);
             }
-            Input::Stop if matches!(task.stakes, Stakes::Points(_)) => self.referee.complete(),
-            Input::Timer | Input::Stop => {}
+            Input::Stop => self.referee.stop(),
+            Input::Timer => {}
         }
         self.seating.settle_claims(&mut self.referee);
         self.save(task);
@@ -170,10 +168,15 @@ impl Playing {
             Delivery::Seeker(seeker) => self.seating.receive(seeker, &mut self.referee),
             Delivery::Resume(peer, ticket) => self.seating.resume(*peer, ticket, &mut self.referee),
             Delivery::Watcher(peer) => self.seating.add_watcher(*peer, &self.referee),
-            Delivery::Removal(removal) => {
-                self.seating.remove(removal.key, &mut self.referee);
-                // Before `removal` is dropped, which lets the store erase the player.
+            Delivery::Messages(seat, messages) => {
+                if let Some(peer) = &mut self.seating.connections.players[seat] {
+                    messages.iter().for_each(|message| peer.send(message));
+                }
+            }
+            Delivery::Removal { id, done } => {
+                self.seating.remove(id, &mut self.referee);
                 self.save(task);
+                drop(done);
             }
         }
     }
@@ -218,22 +221,17 @@ impl Playing {
     }
 
     fn save(&mut self, task: &MatchTask) {
-        let roster = &self.seating.roster;
-        let game = self.referee.game();
-        match (&task.stakes, self.referee.take_write()) {
-            (Stakes::Scores(store, _), Some(Write::Awaited)) => {
-                self.receipt = Some(store.commit(roster, game))
-            }
-            (Stakes::Scores(store, _), Some(Write::Unawaited)) => store.save(roster, game),
-            (Stakes::Points(_), Some(Write::Awaited)) => {
+        let change = match self.referee.take_write() {
+            Some(Write::Awaited) => {
                 let (saved, receipt) = oneshot::channel();
                 self.receipt = Some(receipt);
-                self.updates.push(Update { id: task.id, game, saved: Some(saved) });
+                Some(Change::Result(saved))
             }
-            (Stakes::Points(_), _) if self.referee.has_news() => {
-                self.updates.push(Update { id: task.id, game, saved: None })
-            }
-            (Stakes::Points(_), _) | (_, None) => {}
+            Some(Write::Unawaited) => Some(Change::Major),
+            None => self.referee.has_news().then_some(Change::Minor),
+        };
+        if let Some(change) = change {
+            task.results.record(&self.seating.roster, self.referee.game(), change);
         }
         if !self.referee.is_saving() && self.receipt.take().is_some() {
             warn!("a result was not saved within {:?}; play goes on", limits::SAVE_TIME);
@@ -262,12 +260,12 @@ impl Playing {
             Ending::Left(seat) => format!("{} left", name(seat)),
             Ending::OutOfTime(seat) => format!("{} ran out of time", name(seat)),
             Ending::Abandoned => "neither player answered or returned".into(),
-            Ending::Completed => "it was a tournament's".into(),
+            Ending::Completed => "it had its rounds, or was stopped".into(),
         };
         info!(name_1, wins_1, name_2, wins_2, draws, reason, "match ended");
     }
 
-    /// The lobby hears first, so that players who learn of the end can rejoin their room at once.
+    /// The owner hears first, so that players who learn of the end can rejoin their room at once.
     async fn announce(&mut self, task: &MatchTask) {
         let progress = progress(&self.referee);
         if !self.referee.is_saving() && progress != self.reported {
@@ -279,23 +277,8 @@ impl Playing {
         for report in mem::take(&mut self.seating.reports) {
             task.report(report).await;
         }
-        if let Stakes::Points(tournament) = &task.stakes {
-            for update in self.updates.drain(..) {
-                let _ = Box::pin(tournament.send(update)).await;
-            }
-        }
         if self.referee.take_news() {
             self.seating.connections.tell(&ServerMessage::View(self.referee.view()));
-        }
-    }
-}
-
-async fn find_rivalry(store: &Store, roster: &Roster) -> Option<Score> {
-    match timeout(RIVALRY_TIME, store.rivalry(roster.ids())).await {
-        Ok(Ok(rivalry)) => rivalry,
-        Ok(Err(_)) | Err(_) => {
-            warn!("the store is slow or failing, so this match starts without its all-time score");
-            None
         }
     }
 }

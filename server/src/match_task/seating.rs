@@ -9,7 +9,7 @@ use std::sync::Arc;
 use tictactoe_protocol::{
     rules::{BySeat, Score, Seat},
     tls::Fingerprint,
-    wire::{MatchInfo, Rejection, ServerMessage, Terms},
+    wire::{MatchInfo, Rejection, ServerMessage, Terms, Wish},
 };
 use tokio::time::Instant;
 use tracing::info;
@@ -22,7 +22,7 @@ use super::{
 use crate::{
     connection::{Peer, Place},
     limits,
-    player::{Roster, Ticket},
+    player::{Roster, Seek, Ticket},
 };
 
 pub(super) struct Seating {
@@ -67,6 +67,17 @@ impl Seating {
 
     pub(super) fn receive(&mut self, seeker: Box<Seeker>, referee: &mut Referee) {
         let player = &seeker.seek.player;
+        let has_lost = |&seat: &Seat| {
+            referee.presence()[seat] == Presence::Gone
+                && self.roster.players[seat].is_same_person(player)
+        };
+        if referee.hands_back()
+            && let Some(seat) = Seat::ALL.into_iter().find(has_lost)
+        {
+            // They are too late for their seat, and are handed back when the match ends.
+            self.claims[seat] = Some(seeker);
+            return;
+        }
         // A Seek is repeated with the same token if its answer was lost.
         if self.seat_of(player.ticket).is_some() {
             return self.resume(seeker.peer, seeker.seek.player.ticket, referee);
@@ -172,7 +183,9 @@ impl Seating {
     pub(super) fn settle_claims(&mut self, referee: &mut Referee) {
         for seat in Seat::ALL {
             if referee.presence()[seat] == Presence::Gone {
-                self.refuse_claim(seat);
+                if !referee.hands_back() {
+                    self.refuse_claim(seat);
+                }
             } else if self.connections.players[seat].is_none()
                 && let Some(seeker) = self.claims[seat].take()
             {
@@ -215,6 +228,21 @@ impl Seating {
                 peer.reject(Rejection::Removed);
             }
         }
+    }
+
+    /// Takes out the players who are still connected, and whoever claims a seat.
+    pub(super) fn hand_back(&mut self, referee: &Referee) -> Vec<Seeker> {
+        let mut seekers = Vec::new();
+        for seat in Seat::ALL {
+            if referee.presence()[seat] == Presence::Here
+                && let Some(peer) = self.connections.players[seat].take()
+            {
+                let seek = Seek::new(self.roster.players[seat].clone(), None, Wish::Anyone);
+                seekers.push(Seeker { peer, seek, is_waiting: true });
+            }
+            seekers.extend(self.claims[seat].take().map(|seeker| *seeker));
+        }
+        seekers
     }
 
     /// Frees the place and the connection of each player who has gone for good and been sent the last view.

@@ -1,4 +1,4 @@
-//! A match task with one player, whose seat is open.
+//! A match task before its match: one player waits for a second, and then both are checked on.
 
 use std::{mem, time::Duration};
 
@@ -6,7 +6,10 @@ use tictactoe_protocol::{
     rules::BySeat,
     wire::{Rejection, ServerMessage, Status, Terms, Wish},
 };
-use tokio::time::{Instant, sleep_until};
+use tokio::{
+    sync::watch,
+    time::{Instant, sleep_until},
+};
 use tracing::info;
 
 use super::{Delivery, MatchTask, Seeker};
@@ -17,14 +20,15 @@ const AVOID_TIME: Duration = Duration::from_secs(10);
 /// The least time between two updates of how many are here.
 const STATUS_PAUSE: Duration = Duration::from_secs(1);
 
-/// Returns the two players. If no match starts here, whoever is left is put in `unseated`.
-pub(super) async fn wait(
+/// Returns the two players. A first player who is to look for another seat is put in `unseated`.
+pub(super) async fn for_second(
     task: &mut MatchTask,
     mut first: Seeker,
+    status: watch::Receiver<Status>,
     unseated: &mut Vec<Seeker>,
 ) -> Option<BySeat<Seeker>> {
-    match until_second(task, &mut first).await {
-        Ok(Some(second)) => return confirm_both(task, BySeat([first, second]), unseated).await,
+    match until_second(task, &mut first, status).await {
+        Ok(Some(second)) => return Some(BySeat([first, second])),
         Ok(None) => unseated.push(first),
         Err(departure) => first.dismiss(departure),
     }
@@ -58,19 +62,20 @@ pub(super) async fn confirm_both(
 async fn until_second(
     task: &mut MatchTask,
     first: &mut Seeker,
+    mut status: watch::Receiver<Status>,
 ) -> Result<Option<Seeker>, Departure> {
     let began = Instant::now();
     let is_avoiding = matches!(first.seek.wish, Wish::Avoid(_));
     if first.is_waiting {
-        task.status.mark_changed();
+        status.mark_changed();
     }
-    first.tell_to_wait(task.terms, *task.status.borrow());
+    first.tell_to_wait(task.format.terms, *status.borrow());
     let (_, since) = *first.seek.listed.get_or_insert((task.id, began));
     let mut next_status = began + STATUS_PAUSE;
     loop {
         let status_changed = async {
             sleep_until(next_status).await;
-            task.status.changed().await
+            status.changed().await
         };
         // The player's connection is polled before the inbox, so a closed one is never paired.
         tokio::select! {
@@ -83,12 +88,13 @@ async fn until_second(
                         return Ok(Some(*seeker));
                     }
                     first.reconnect(*seeker);
-                    first.tell_to_wait(task.terms, *task.status.borrow_and_update());
+                    first.tell_to_wait(task.format.terms, *status.borrow_and_update());
                 }
                 Delivery::Resume(peer, _) => peer.reject(Rejection::SeatGone),
                 Delivery::Watcher(peer) => peer.reject(Rejection::NoMatch),
-                Delivery::Removal(removal) => {
-                    if first.seek.player.is(removal.key) {
+                Delivery::Messages(..) => {}
+                Delivery::Removal { id, .. } => {
+                    if first.seek.player.is(id) {
                         return Err(Departure::Rejected(Rejection::Removed));
                     }
                 }
@@ -98,7 +104,7 @@ async fn until_second(
                 return Ok(None);
             }
             Ok(()) = status_changed => {
-                first.peer.send(&ServerMessage::Status(*task.status.borrow_and_update()));
+                first.peer.send(&ServerMessage::Status(*status.borrow_and_update()));
                 next_status = Instant::now() + STATUS_PAUSE;
             }
         }

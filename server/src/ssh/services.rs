@@ -49,8 +49,6 @@ pub(crate) struct Context {
     pub(crate) store: Store,
     /// The host's name, while they wait for a visitor.
     pub(crate) waiting_host: watch::Receiver<Option<Name>>,
-    /// See [`Desk::screens`](tictactoe_ui::Desk::screens).
-    pub(crate) screens: watch::Sender<()>,
     pub(crate) turns: Turns,
     /// The limit on sessions whose link is alive.
     pub(crate) sessions: Arc<Semaphore>,
@@ -225,7 +223,10 @@ impl Player {
         };
         if is_admitted && let Opening::Seek { name, .. } = &opening {
             self.admit();
-            self.keep_name(name);
+            // An entrant's own name may be taken, and the one that stands in for it is not kept.
+            if self.context.config.tournament.is_none() {
+                self.keep_name(name);
+            }
         }
         if !matches!(opening, Opening::Lobby { .. } | Opening::Scores { .. }) {
             let _busy = self.busy.subscribe();

@@ -68,8 +68,6 @@ impl Session {
             Err(exit) => return Some(exit),
         };
         let _counted = metrics::SshSession::count();
-        let _screen =
-            matches!(launch.look, Look::Screen(_)).then(|| self.context.screens.subscribe());
         let link = Link::new(self.handle.clone(), terminal.typed_at.clone());
         let player = Player::new(self.id, self.origin, &client, &self.context, link).await;
         if let Err(reason) = self.admit(&player, &launch).await {

@@ -16,7 +16,10 @@ use super::{
     schema::{invalid, parse, score},
     secret::Secret,
 };
-use crate::player::{Player, Roster, Ticket};
+use crate::{
+    match_task::Restored,
+    player::{Player, Roster, Ticket},
+};
 
 /// A match as it stands. It carries the whole score, so no round is counted twice if it is
 /// written late or again.
@@ -33,14 +36,6 @@ pub(super) enum Detail {
     Score,
     /// The open round too, which only an orderly stop stores.
     Moves,
-}
-
-/// A match from before the server last stopped.
-pub(crate) struct Restored {
-    pub(crate) roster: Arc<Roster>,
-    pub(crate) game: Match,
-    /// The pair's rounds before this match.
-    pub(crate) rivalry: Option<Score>,
 }
 
 /// Stores a batch of writes, by match id. A batch that seemed to fail may have been committed all

@@ -21,29 +21,35 @@ mod secret;
 mod tests;
 mod writer;
 
-use std::{collections::HashMap, io, ops::RangeInclusive, path::PathBuf, sync::Arc, thread};
+use std::{
+    collections::HashMap, io, ops::RangeInclusive, path::PathBuf, sync::Arc, thread, time::Duration,
+};
 
 use futures_util::future::BoxFuture;
 use rusqlite::Connection;
 use tictactoe_protocol::{
     files::DataDir,
-    rules::{BySeat, Match, Score},
+    rules::{Match, Score},
     text::Name,
     tls::Fingerprint,
     wire::Standing,
 };
-use tokio::{runtime, sync::oneshot, task::spawn_blocking};
+use tokio::{runtime, sync::oneshot, task::spawn_blocking, time::timeout};
 use tokio_util::sync::CancellationToken;
-use tracing::info;
+use tracing::{info, warn};
 
-use crate::{Config, error::Error, player::Roster};
+use crate::{
+    Config,
+    error::Error,
+    match_task::{Change, Restored, Results},
+    player::Roster,
+};
 pub use backup::{BackupError, backup};
 use error::LastSaveError;
 pub(crate) use error::StoreError;
 use file::FolderLock;
 pub(crate) use file::{path, try_lock};
 pub(crate) use forget::Candidate;
-pub(crate) use matches::Restored;
 use matches::{Detail, Write};
 use monitor::OpenFile;
 pub(crate) use offline::erase_while_stopped;
@@ -53,8 +59,8 @@ use reader::Reader;
 pub(crate) use secret::Secret;
 use writer::Writer;
 
-/// Resolves to whether a write is on disk.
-pub(crate) type Receipt = oneshot::Receiver<bool>;
+/// If the store takes longer than this to find two players' rivalry, their match starts without it.
+const RIVALRY_TIME: Duration = Duration::from_secs(1);
 
 /// A handle to the open store. Every match holds one.
 #[derive(Clone)]
@@ -140,40 +146,6 @@ impl Store {
         Ok((Opened { store, matches, last_id, closer }, jobs))
     }
 
-    /// Saves a match's score and adds what is new in it to the totals. A match that is over is
-    /// then removed, and must not be saved again.
-    pub(crate) fn save(&self, roster: &Arc<Roster>, game: Match) {
-        let write = Write { roster: Arc::clone(roster), game, detail: Detail::Score };
-        self.0.queue.push_match(write, None);
-    }
-
-    /// Like [`save`](Self::save), for a result that is not announced until it is on disk.
-    pub(crate) fn commit(&self, roster: &Arc<Roster>, game: Match) -> Receipt {
-        let write = Write { roster: Arc::clone(roster), game, detail: Detail::Score };
-        let (waiter, receipt) = oneshot::channel();
-        self.0.queue.push_match(write, Some(waiter));
-        receipt
-    }
-
-    /// Like [`save`](Self::save), but with the open round's moves, for when the server stops.
-    pub(crate) fn suspend(&self, roster: &Arc<Roster>, game: Match) {
-        let write = Write { roster: Arc::clone(roster), game, detail: Detail::Moves };
-        self.0.queue.push_match(write, None);
-    }
-
-    /// False while writes fail, or one of them is stuck.
-    pub(crate) fn is_saving(&self) -> bool {
-        self.0.queue.is_healthy()
-    }
-
-    /// The rounds that two players have had, if any.
-    pub(crate) async fn rivalry(
-        &self,
-        keys: BySeat<Fingerprint>,
-    ) -> Result<Option<Score>, StoreError> {
-        self.0.lookups.query(move |db| players::rivalry(db, keys)).await
-    }
-
     /// Whether this player has a row on the leaderboard.
     pub(crate) async fn has_record(&self, key: Fingerprint) -> Result<bool, StoreError> {
         self.0.lookups.query(move |db| players::has_record(db, key)).await
@@ -190,6 +162,11 @@ impl Store {
     /// The first few players, under their public ids. This works while saving fails.
     pub(crate) async fn top(&self, count: u32) -> Result<Vec<Standing>, StoreError> {
         self.0.lookups.query(move |db| leaderboard::top(db, count)).await
+    }
+
+    /// False while writes fail, or one of them is stuck.
+    pub(crate) fn is_saving(&self) -> bool {
+        self.0.queue.is_healthy()
     }
 
     /// The first `count` players, then `asker` if they come later. With a `host`, only those two
@@ -241,6 +218,34 @@ impl Store {
 
     pub(crate) fn secret(&self) -> &Secret {
         &self.0.secret
+    }
+}
+
+impl Results for Store {
+    fn rivalry(&self, roster: &Roster) -> BoxFuture<'_, Option<Score>> {
+        let ids = roster.ids();
+        let query = self.0.lookups.query(move |db| players::rivalry(db, ids));
+        Box::pin(async {
+            let Ok(Ok(rivalry)) = timeout(RIVALRY_TIME, query).await else {
+                warn!(
+                    "the store is slow or failing, so this match starts without its all-time score"
+                );
+                return None;
+            };
+            rivalry
+        })
+    }
+
+    /// Saves a match's score, and adds what is new in it to the totals. A match that is over is
+    /// then removed, and must not be saved again.
+    fn record(&self, roster: &Arc<Roster>, game: Match, change: Change) {
+        let (detail, waiter) = match change {
+            Change::Minor => return,
+            Change::Major => (Detail::Score, None),
+            Change::Result(waiter) => (Detail::Score, Some(waiter)),
+            Change::Suspended => (Detail::Moves, None),
+        };
+        self.0.queue.push_match(Write { roster: Arc::clone(roster), game, detail }, waiter);
     }
 }
 

@@ -6,7 +6,7 @@ use std::{
 
 use tempfile::TempDir;
 use tictactoe_protocol::{
-    rules::{Board, Ending, FirstMove, Seat},
+    rules::{Board, BySeat, Ending, FirstMove, Seat},
     wire::Token,
 };
 
@@ -240,11 +240,10 @@ async fn a_leaderboard_that_is_slow_to_read_holds_up_no_result_and_no_pairing() 
     });
     let save = async {
         has_begun.await.unwrap();
-        assert!(store.commit(&roster(1, [(1, "A"), (2, "B")]), scored(1, 0, 0)).await.unwrap());
-        assert_eq!(
-            store.rivalry(BySeat([key(1), key(2)])).await.unwrap(),
-            Some(scored(1, 0, 0).score())
-        );
+        let (roster, (receipt, is_saved)) = (roster(1, [(1, "A"), (2, "B")]), oneshot::channel());
+        store.record(&roster, scored(1, 0, 0), Change::Result(receipt));
+        assert!(is_saved.await.unwrap());
+        assert_eq!(store.rivalry(&roster).await, Some(scored(1, 0, 0).score()));
         assert!(store.has_record(key(2)).await.unwrap());
         assert!(!store.has_record(key(3)).await.unwrap());
         drop(release);

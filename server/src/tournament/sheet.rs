@@ -1,96 +1,134 @@
-//! Keeps the latest standings in a text file, so that a crash loses no result.
+//! The file that has a tournament's standings, so that a crash loses no result.
 
-use std::{fs, io};
+use std::{fs, io, path::PathBuf, time::Duration};
 
-use tictactoe_protocol::files::{DataDir, FileError, sync_folder_of};
-use tictactoe_ui::Overview;
-use tokio::{
-    sync::{mpsc, oneshot, watch},
-    task::{JoinHandle, spawn_blocking},
+use tictactoe_protocol::{
+    files::{DataDir, FileError},
+    tournament::{Overview, Placing, parse_standings},
 };
+use tokio::{
+    task::{JoinHandle, spawn_blocking},
+    time::Instant,
+};
+
+use crate::limits::SAVE_TIME;
 
 const FILE: &str = "tournament.txt";
 const PREVIOUS_FILE: &str = "tournament-previous.txt";
-/// Each match has one result at a time waiting for the disk.
-const RECEIPTS: usize = tictactoe_protocol::wire::MAX_ENTRANTS;
-
-/// Told whether a result is on disk.
-type Receipt = oneshot::Sender<bool>;
+const RETRY_TIME: Duration = Duration::from_secs(1);
 
 pub(super) struct Sheet {
-    text: watch::Sender<String>,
-    /// Each entry asks for a write.
-    writes: mpsc::Sender<Option<Receipt>>,
-    /// The last tournament's file stays in place until this one has a result.
-    has_result: bool,
-    task: JoinHandle<()>,
+    /// Without a folder, nothing is written.
+    dir: Option<DataDir>,
+    /// Whether the file is an earlier tournament's, and must be put aside first.
+    is_taken: bool,
+    saved: Option<String>,
+    write: Option<Write>,
+    /// Why the last write failed, and when to try again.
+    failure: Option<(String, Instant)>,
+}
+
+struct Write {
+    text: String,
+    began: Instant,
+    task: JoinHandle<Result<(), FileError>>,
 }
 
 impl Sheet {
-    /// Without a folder nothing is written. A failure is shown in the `overview`.
-    pub(super) fn start(dir: Option<DataDir>, overview: watch::Sender<Overview>) -> Self {
-        let (text, latest) = watch::channel(String::new());
-        let (writes, asked) = mpsc::channel(RECEIPTS);
-        let task = tokio::spawn(write_when_asked(dir, latest, asked, overview));
-        Self { text, writes, has_result: false, task }
+    pub(super) const NO_ANSWER: &str = "the disk does not answer";
+
+    pub(super) const fn new(dir: Option<DataDir>, resumes: bool) -> Self {
+        Self { dir, is_taken: !resumes, saved: None, write: None, failure: None }
     }
 
-    /// A result comes with a `receipt`. Any other change is written once there has been a result.
-    pub(super) fn write(&mut self, text: String, receipt: Option<Receipt>) {
-        self.has_result |= receipt.is_some();
-        let has_changed = *self.text.borrow() != text;
-        self.text.send_replace(text);
-        if receipt.is_some() || (self.has_result && has_changed) {
-            // If the queue is full, a write is due anyway, and the dropped receipt counts as unsaved.
-            let _ = self.writes.try_send(receipt);
-        }
+    pub(super) fn path(&self) -> Option<PathBuf> {
+        self.dir.as_ref()?.path(FILE).ok()
     }
 
-    pub(super) async fn close(self) {
-        drop(self.writes);
-        let _ = self.task.await;
+    pub(super) fn has(&self, overview: &Overview) -> bool {
+        self.dir.is_none() || self.saved == Some(text_of(overview))
     }
-}
 
-async fn write_when_asked(
-    dir: Option<DataDir>,
-    latest: watch::Receiver<String>,
-    mut asked: mpsc::Receiver<Option<Receipt>>,
-    overview: watch::Sender<Overview>,
-) {
-    let mut file = dir.map(|dir| File { dir, is_last_moved: false });
-    let mut receipts = Vec::new();
-    while asked.recv_many(&mut receipts, RECEIPTS).await > 0 {
-        let mut failure = None;
-        if let Some(mut writing) = file.take() {
-            let text = latest.borrow().clone();
-            let written = spawn_blocking(move || (writing.write(&text).err(), Some(writing)));
-            let Ok(written) = written.await else { return };
-            (failure, file) = written;
-        }
-        for receipt in receipts.drain(..).flatten() {
-            let _ = receipt.send(failure.is_none());
-        }
-        overview.send_modify(|overview| overview.unsaved = failure.map(|error| error.to_string()));
-    }
-}
-
-struct File {
-    dir: DataDir,
-    is_last_moved: bool,
-}
-
-impl File {
-    fn write(&mut self, text: &str) -> Result<(), FileError> {
-        if !self.is_last_moved {
-            let previous = self.dir.path(PREVIOUS_FILE)?;
-            match fs::rename(self.dir.path(FILE)?, &previous) {
-                Ok(()) => sync_folder_of(&previous),
-                Err(error) if error.kind() == io::ErrorKind::NotFound => {}
-                Err(error) => return Err(FileError::access(&previous)(error)),
+    /// Returns false if the file has these standings, or if a write has failed just now.
+    pub(super) fn start_writing(&mut self, overview: &Overview) -> bool {
+        let is_too_soon =
+            self.failure.as_ref().is_some_and(|(_, retry_at)| Instant::now() < *retry_at);
+        let Some(dir) = self.dir.clone().filter(|_| !self.has(overview) && !is_too_soon) else {
+            return false;
+        };
+        let text = text_of(overview);
+        let (is_taken, content) = (self.is_taken, text.clone());
+        let task = spawn_blocking(move || {
+            if is_taken {
+                put_aside(&dir)?;
             }
-            self.is_last_moved = true;
-        }
-        self.dir.replace(FILE, text)
+            dir.replace(FILE, &content)
+        });
+        self.write = Some(Write { text, began: Instant::now(), task });
+        true
     }
+
+    /// Waits until a write has succeeded or failed. This is cancel safe.
+    pub(super) async fn written(&mut self) {
+        let Some(write) = &mut self.write else { return std::future::pending().await };
+        let outcome = (&mut write.task).await;
+        self.saved = self.write.take().map(|write| write.text);
+        let cause = match outcome {
+            Ok(Ok(())) => {
+                (self.is_taken, self.failure) = (false, None);
+                return;
+            }
+            Ok(Err(error)) => error.to_string(),
+            Err(error) => error.to_string(),
+        };
+        (self.saved, self.failure) = (None, Some((cause, Instant::now() + RETRY_TIME)));
+    }
+
+    /// Why the file lacks the latest standings, if a write has failed or hangs.
+    pub(super) fn failure(&self) -> Option<String> {
+        if self.write.as_ref().is_some_and(|write| write.began.elapsed() >= SAVE_TIME) {
+            return Some(Self::NO_ANSWER.into());
+        }
+        self.failure.as_ref().map(|(cause, _)| cause.clone())
+    }
+
+    pub(super) fn retry_now(&mut self) {
+        if let Some((_, retry_at)) = &mut self.failure {
+            *retry_at = Instant::now();
+        }
+    }
+
+    pub(super) fn begin_again(&mut self) {
+        (self.is_taken, self.saved) = (true, None);
+    }
+}
+
+fn text_of(overview: &Overview) -> String {
+    overview.entrants.iter().map(|entrant| format!("{}\n", entrant.placing)).collect()
+}
+
+/// Makes the file the previous one, and gives the one before that the next free number.
+fn put_aside(dir: &DataDir) -> Result<(), FileError> {
+    let (latest, previous) = (dir.path(FILE)?, dir.path(PREVIOUS_FILE)?);
+    if !latest.metadata().is_ok_and(|file| file.len() > 0) {
+        return Ok(());
+    }
+    if previous.exists() {
+        let numbered =
+            (1_u64..).map(|number| previous.with_file_name(format!("tournament-{number}.txt")));
+        if let Some(free) = numbered.into_iter().find(|path| path.symlink_metadata().is_err()) {
+            fs::rename(&previous, &free).map_err(FileError::access(&free))?;
+        }
+    }
+    fs::rename(latest, &previous).map_err(FileError::access(&previous))
+}
+
+/// The standings to resume from.
+pub(super) fn read(dir: &DataDir) -> Result<Vec<Placing>, FileError> {
+    let path = dir.path(FILE)?;
+    let Some(text) = dir.read(FILE)? else {
+        let source = io::Error::new(io::ErrorKind::NotFound, "no tournament has been run here");
+        return Err(FileError::Access { path, source });
+    };
+    parse_standings(&text).map_err(|problem| FileError::Damaged { path, problem })
 }

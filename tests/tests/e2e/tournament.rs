@@ -1,12 +1,9 @@
 //! Tournaments, between real programs.
 
-use std::{
-    fs,
-    time::{Duration, Instant},
-};
+use std::{fs, time::Duration};
 
 use anyhow::Result;
-use tictactoe_tests::ssh::Session;
+use tictactoe_tests::{ssh::Session, terminal::Terminal};
 
 use crate::support::{
     Person, Program, Proxy, Server, X_WINS, play,
@@ -90,28 +87,184 @@ fn a_match_has_two_rounds_and_everyone_gets_the_same_standings() {
 }
 
 #[test]
-fn a_crash_loses_no_result_and_the_next_tournaments_first_moves_them_aside() {
-    let mut first = Tournament::start(&[]);
-    let _entrants = first.after_one_round(["Flor", "Karla"]);
-    first.organiser.kill();
-    let standings = "1. Flor: 3 points\n2. Karla: 0 points\n";
+fn a_crash_loses_no_result_and_no_later_tournament_overwrites_any() {
+    let mut teacher = Person::new("Teacher");
+    let classes = [["Flor", "Karla"], ["Ana", "Sam"], ["Jo", "Bo"]];
+    for names in classes {
+        let mut tournament = Tournament::held_by(teacher, &[]);
+        let _entrants = tournament.after_one_round(names);
+        tournament.organiser.kill();
+        teacher = tournament.teacher;
+    }
+    let files = ["tournament-1.txt", "tournament-previous.txt", "tournament.txt"];
+    for (file, [winner, loser]) in files.into_iter().zip(classes) {
+        let standings = fs::read_to_string(teacher.dir().join(file)).unwrap();
+        assert_eq!(standings, format!("1. {winner}: 3 points\n2. {loser}: 0 points\n"));
+    }
+}
 
-    let mut second = Tournament::held_by(first.teacher, &[]);
-    let _early = second.enter("Jo");
-    second
+#[test]
+fn a_tournament_resumes_from_its_file_and_the_places_are_claimed_by_name() {
+    let resume = ["tournament", "--listen", "127.0.0.1:0", "--resume"];
+    let teacher = Person::new("Teacher");
+    teacher.run(&resume).wait().fails_with(&["tournament.txt", "no tournament has been run"]);
+    let file = teacher.dir().join("tournament.txt");
+    fs::write(&file, "1. Flor: 7 points\nKarla has 4\n").unwrap();
+    teacher.run(&resume).wait().fails_with(&["tournament.txt", "line 2"]);
+
+    fs::write(&file, include_str!("../../fixtures/tournament/tournament.txt")).unwrap();
+    let mut tournament = Tournament::held_by(teacher, &["--resume"]);
+    let people = ["josé", "Flor"].map(Person::new);
+    let [mut jose, mut flor] = people.each_ref().map(|person| person.join(&tournament.address));
+    jose.expect(&[IS_IN]);
+    flor.expect(&[IS_IN]);
+    tournament
         .organiser
-        .feed("remove JO\nopen\n")
-        .expect(&["Removed. To let newcomers in again, type open."]);
-    second
+        .expect(&["The place of José, with 1 point, has been claimed."])
+        .feed("start\n");
+    flor.expect(&["Tournament started."]);
+    tournament.organiser.feed("remove flor\n").expect(&["Removed Flor, with 7 points."]);
+    tournament.organiser.feed("restore flor\nend\n");
+
+    let rows =
+        ["1. Flor: 7 points", "2. José: 1 point", "2. Dr. No: 1: 1 point", "4. 李明: 0 points"];
+    let saved = format!("The standings are saved in {}", file.display());
+    tournament.organiser.wait().ends_with(&[&[&saved, "Tournament over."], &rows[..]].concat());
+    assert_eq!(tournament.file("tournament.txt"), rows.join("\n") + "\n");
+    assert_eq!(tournament.file("tournament-previous.txt"), "");
+}
+
+#[test]
+fn a_failed_write_is_tried_again_and_one_that_fails_at_the_end_is_an_error() {
+    for is_mended in [true, false] {
+        let mut tournament = Tournament::start(&[]);
+        let [(_flor, mut flor), (_karla, mut karla)] =
+            tournament.after_one_round(["Flor", "Karla"]);
+        // No file can take a folder's place.
+        let file = tournament.teacher.dir().join("tournament.txt");
+        fs::remove_file(&file).unwrap();
+        fs::create_dir(&file).unwrap();
+        play(&mut karla, &mut flor, X_WINS);
+        tournament.organiser.out.containing("The standings cannot be saved");
+        if is_mended {
+            fs::remove_dir(&file).unwrap();
+        }
+        let exit = tournament.organiser.feed("end\nend\n").wait();
+        assert_eq!(exit.count("1. Karla: 3 points"), 1);
+        if is_mended {
+            assert_eq!(exit.code, Some(0));
+            assert_eq!(
+                tournament.file("tournament.txt"),
+                "1. Flor: 3 points\n1. Karla: 3 points\n"
+            );
+        } else {
+            exit.fails_with(&["the standings are not saved"]);
+        }
+    }
+}
+
+#[test]
+fn whoever_quits_before_moving_loses_the_round_and_the_marks_always_swap() {
+    let mut tournament = Tournament::start(&["--first-move", "fixed"]);
+    let [(_flor, mut flor), (_karla, mut karla)] = tournament.after_one_round(["Flor", "Karla"]);
+    karla.expect(&["Karla [X], choose a square (1-9):"]);
+    karla.feed("q\n").wait();
+    flor.expect(&["Flor wins: Karla left."]);
+    tournament
         .organiser
-        .feed("close\n")
-        .expect(&["Entry is closed."])
-        .feed("open\n")
-        .expect(&["Entry is open."]);
-    assert_eq!(second.file("tournament.txt"), standings);
-    let _entrants = second.after_one_round(["Ana", "Sam"]);
-    assert_eq!(second.file("tournament-previous.txt"), standings);
-    assert_eq!(second.file("tournament.txt"), "1. Ana: 3 points\n2. Sam: 0 points\n");
+        .feed("end\n")
+        .wait()
+        .ends_with(&["1. Flor: 6 points", "2. Karla: 0 points"]);
+}
+
+#[test]
+fn a_guest_is_asked_before_taking_an_absent_namesakes_place_and_another_name_is_for_once() {
+    run(async {
+        let mut tournament = Tournament::start(&[]);
+        let alex = tournament.at_terminal("join --name Alex").await?;
+        let (_ana, mut ana) = tournament.enter("Ana");
+        tournament.organiser.feed("start\n");
+        ana.expect(&["You are Ana."]);
+        alex.press("\x03").await?;
+        ana.expect(&["Ana wins: Alex left."]);
+
+        let mut other = log_in(&tournament.address, "pupil", None)
+            .await?
+            .run_at_terminal("join --name alex")
+            .await?;
+        other.wait_for("Is that you?").await?;
+        other.press("n").await?;
+        other.wait_for("That name is taken").await?;
+        let mut alex = log_in(&tournament.address, "pupil", None)
+            .await?
+            .run_at_terminal("join --name Alex")
+            .await?;
+        alex.wait_for("Is that you?").await?;
+        alex.press("y").await?;
+        tournament.organiser.expect(&["Alex is back."]);
+
+        let mut elsewhere =
+            log_in(&tournament.address, "other", None).await?.run("join --name Alex").await?;
+        assert_eq!(elsewhere.wait_for_exit().await?, 1);
+        Person::new("\u{410}na")
+            .join(&tournament.address)
+            .wait()
+            .fails_with(&["that name is taken"]);
+
+        let namesake = Person::new("Ana");
+        let settings = namesake.dir().join("settings.txt");
+        fs::write(&settings, "name = Ana\n")?;
+        let command = namesake.terminal_command(&["join", &tournament.address]);
+        let mut terminal = Terminal::start(command, 80, 24)?;
+        terminal.wait_for("That name is taken")?;
+        terminal.press("Ana B\r")?;
+        tournament.organiser.expect(&["Ana B entered."]);
+        terminal.press("\x03")?;
+        terminal.wait_for_exit()?;
+        assert!(!fs::read_to_string(&settings)?.contains("Ana B"));
+        Ok(())
+    });
+}
+
+#[test]
+fn a_person_goes_to_the_podium_at_once_and_from_there_to_another_tournament() {
+    run(async {
+        let teacher = Person::new("Teacher");
+        let command = teacher.terminal_command(&["tournament", "--listen", "127.0.0.1:0"]);
+        let mut projector = Terminal::start(command, 80, 24)?;
+        let address = address_on(&mut projector)?;
+        let mut pupils = Vec::new();
+        for name in ["Karla", "Flor"] {
+            let pupil = log_in(&address, "pupil", None).await?;
+            pupils.push(pupil.run_at_terminal(&format!("join --name {name}")).await?);
+            projector.wait_for(&format!("{name} entered."))?;
+        }
+        for (key, seen) in [
+            ("\r", "Karla · Flor"),
+            ("e", "End the"),
+            ("y", "e: end now"),
+            ("e", "Go to the podium"),
+            ("y", "a: again"),
+            ("a", "is gathering"),
+        ] {
+            projector.press(key)?;
+            projector.wait_for(seen)?;
+        }
+        for pupil in &mut pupils {
+            pupil.wait_for("Ready? Press Enter.").await?;
+            pupil.press("\r").await?;
+            pupil.wait_for("You are in.").await?;
+        }
+        projector.press("s")?;
+        projector.wait_for("Karla · Flor")?;
+        Ok(())
+    });
+}
+
+fn address_on(projector: &mut Terminal) -> Result<String> {
+    projector.wait_for("tictactoe join 127.0.0.1:")?;
+    let screen = projector.screen().contents();
+    Ok(screen.split_whitespace().rfind(|word| word.starts_with("127.0.0.1:")).unwrap().into())
 }
 
 #[test]
@@ -126,6 +279,8 @@ fn a_second_sam_is_asked_for_another_name_or_from_a_pipe_refused() {
             log_in(&tournament.address, "pupil", None).await?.run_at_terminal("").await?;
         other.wait_for("Enter the tournament").await?;
         other.press("sam\r").await?;
+        other.wait_for("Is that you?").await?;
+        other.press("y").await?;
         other.wait_for("That name is taken").await?;
         other.press("Sam B\r").await?;
         other.wait_for("Waiting for the organiser").await?;
@@ -205,10 +360,9 @@ fn a_removed_name_leaves_the_opponents_screen_and_a_plain_organiser_keeps_the_po
             karla.press(key).await?;
         }
         karla.wait_for("Place 1 of 2, 3 points").await?;
-        let removed = Instant::now();
         tournament.organiser.feed("remove pest\n");
-        karla.wait_for("Your opponent has left.").await?;
-        assert!(removed.elapsed() < Duration::from_secs(2), "the result was left up");
+        karla.wait_for("Place 1 of 1, 3 points").await?;
+        karla.wait_for("Finding your next opponent").await?;
         assert!(!karla.screen().contents().contains("Pest"));
 
         tournament.organiser.feed("end\n").expect(&["Tournament over.", "1. Karla: 3 points"]);
@@ -231,7 +385,7 @@ fn whoever_runs_out_of_time_is_paired_again_once_they_are_ready() {
     let (_flor, mut flor) = tournament.enter("Flor");
     let _karla = tournament.enter("Karla");
     tournament.organiser.feed("start\n");
-    flor.expect(&["Flor ran out of time.", "Ready? Press Enter."]).feed("\n");
+    flor.expect(&["Karla wins: Flor ran out of time.", "Ready? Press Enter."]).feed("\n");
     flor.expect(&["You are Flor."]);
 }
 
@@ -241,11 +395,8 @@ fn a_signal_ends_it_at_once_with_the_standings_in_every_shell() {
     run(async {
         let teacher = Person::new("Teacher");
         let command = teacher.terminal_command(&["tournament", "--listen", "127.0.0.1:0"]);
-        let mut projector = tictactoe_tests::terminal::Terminal::start(command, 80, 24)?;
-        projector.wait_for("tictactoe join 127.0.0.1:")?;
-        let screen = projector.screen().contents();
-        let address =
-            screen.split_whitespace().rfind(|word| word.starts_with("127.0.0.1:")).unwrap();
+        let mut projector = Terminal::start(command, 80, 24)?;
+        let address = &address_on(&mut projector)?;
 
         let karla = log_in(address, "pupil", None).await?;
         let mut karla = karla.run_at_terminal("join --name Karla").await?;
@@ -275,7 +426,7 @@ fn a_signal_ends_it_at_once_with_the_standings_in_every_shell() {
         flor.wait().ends_with(&standings);
         for screen in [projector.screen(), karla.screen()] {
             assert!(!screen.alternate_screen());
-            assert_eq!(screen.contents().trim(), standings.join("\n"));
+            assert!(screen.contents().trim().ends_with(&standings.join("\n")));
         }
         Ok(())
     });

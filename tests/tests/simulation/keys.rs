@@ -8,8 +8,8 @@ pub(crate) static SERVER: LazyLock<Acceptor> =
     LazyLock::new(|| Acceptor::new(&Identity::generate().unwrap()).unwrap());
 
 /// Sorted, since the store orders players by key and a seed must not depend on which were made.
-pub(crate) static PLAYERS: LazyLock<[Key; 5]> = LazyLock::new(|| {
-    let mut identities = [(); 5].map(|()| Identity::generate().unwrap());
+pub(crate) static PLAYERS: LazyLock<[Key; 10]> = LazyLock::new(|| {
+    let mut identities = [(); 10].map(|()| Identity::generate().unwrap());
     identities.sort_by_key(Identity::fingerprint);
     identities.map(|own| Key { id: own.fingerprint(), tls: Connector::new(&own).unwrap() })
 });

@@ -31,6 +31,7 @@ use std::{
     ops::Range,
     panic::{self, AssertUnwindSafe},
     thread,
+    time::Duration,
 };
 
 use fastrand::Rng;
@@ -122,8 +123,16 @@ fn players_and_server_agree_whatever_the_network_does() {
 
 #[test]
 fn a_tournaments_points_are_those_told_whatever_its_entrants_and_their_links_do() {
-    const MUST_OCCUR: [&str; 6] =
-        ["Tournament over.", "Ready?", "is back.", "Reconnecting.", " left.", "removed you"];
+    const MUST_OCCUR: [&str; 8] = [
+        "Tournament over.",
+        "Ready?",
+        "is back.",
+        "Reconnecting.",
+        " left.",
+        "removed you",
+        "Is that you?",
+        "Stay, in case",
+    ];
     let database = Database::new();
     let mut counts = [0; MUST_OCCUR.len()];
     let failures = seeds(USUAL_TOURNAMENTS).filter(|&seed| {
@@ -137,6 +146,31 @@ fn a_tournaments_points_are_those_told_whatever_its_entrants_and_their_links_do(
     assert!(failed.is_empty(), "these seeds failed: {failed:?}");
     let is_enough = seeds(USUAL_TOURNAMENTS).count() as u64 >= USUAL_TOURNAMENTS;
     assert!(!is_enough || !counts.contains(&0), "{MUST_OCCUR:?} came {counts:?} times");
+}
+
+/// With `--nocapture`, this prints what it has measured.
+#[test]
+fn at_a_human_pace_entrants_seldom_meet_twice_running_and_do_not_wait_long() {
+    let database = Database::new();
+    for entrants in [3, 4, 6, 10] {
+        let mut pace = tournament::Pace::default();
+        for seed in seeds(5) {
+            run(seed, pace.measure(seed, entrants, Duration::ZERO, &database)).unwrap();
+        }
+        println!("{entrants} entrants: {pace}");
+        assert!(pace.share_of_repeats() < 0.02, "{entrants} entrants: {pace}");
+        assert!(
+            entrants < 6 || pace.median_wait() < Duration::from_secs(15),
+            "{entrants} entrants: {pace}"
+        );
+    }
+}
+
+#[test]
+fn installed_entrants_play_at_a_round_trip_of_a_second_and_a_half() {
+    let mut pace = tournament::Pace::default();
+    run(0, pace.measure(0, 2, Duration::from_millis(750), &Database::new())).unwrap();
+    assert!(pace.matches() >= 6, "{pace}");
 }
 
 #[test]

@@ -38,6 +38,8 @@ pub(crate) struct Link {
     port: Port,
     traffic: Traffic,
     state: Arc<Mutex<State>>,
+    /// What each crossing takes, beyond a few random milliseconds.
+    pub(crate) delay: Duration,
     /// Cancelled once the server has noticed that an SSH player's connection has closed.
     ssh_closed: CancellationToken,
 }
@@ -58,6 +60,7 @@ impl Link {
             port,
             traffic,
             state: Arc::new(Mutex::new(state)),
+            delay: Duration::ZERO,
             ssh_closed: CancellationToken::new(),
         }
     }
@@ -101,7 +104,7 @@ impl Link {
     /// The time that anything takes to get across.
     async fn travel(&self) {
         let delay = millis(&mut self.state.lock().unwrap().rng, 60);
-        sleep(delay).await;
+        sleep(self.delay + delay).await;
         while let until = self.stalled_until()
             && until > Instant::now()
         {

@@ -3,8 +3,8 @@
 use std::time::Duration;
 
 use fastrand::Rng;
+use tictactoe_protocol::tournament::{Controls, Placing};
 use tictactoe_server::{Config, simulation};
-use tictactoe_ui::Desk;
 use tokio::{
     runtime::Handle,
     sync::{oneshot, watch},
@@ -36,7 +36,7 @@ pub(crate) struct Operator<'a> {
     /// How many tasks a server has when no one is there.
     idle_tasks: usize,
     port: Port,
-    pub(crate) desk: watch::Sender<Option<Desk>>,
+    controls: watch::Sender<Option<Controls>>,
     server: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
     disk: Disk,
     stops: Vec<Stop>,
@@ -46,10 +46,10 @@ impl<'a> Operator<'a> {
     pub(crate) async fn start(config: Config, security: Security, database: &'a Database) -> Self {
         database.clear();
         let port = Port::new(security);
-        let (desk, disk, stops) = Default::default();
+        let (controls, disk, stops) = Default::default();
         let mut operator =
-            Self { config, database, idle_tasks: 0, port, desk, server: None, disk, stops };
-        operator.start_server();
+            Self { config, database, idle_tasks: 0, port, controls, server: None, disk, stops };
+        operator.start_server(vec![]);
         sleep(MOMENT).await;
         operator.idle_tasks = tasks();
         operator
@@ -57,6 +57,20 @@ impl<'a> Operator<'a> {
 
     pub(crate) fn port(&self) -> Port {
         self.port.clone()
+    }
+
+    /// The organiser's hold on the latest server's tournament.
+    pub(crate) fn controls(&self) -> Controls {
+        self.controls.borrow().clone().unwrap()
+    }
+
+    /// Lets a tournament crash, and after `pause` resumes from the last standings that were shown.
+    pub(crate) async fn crash_and_resume(&mut self, pause: Duration) {
+        self.crash().await;
+        let standings = self.controls().overview.borrow().placings();
+        sleep(MOMENT + pause).await;
+        self.start_server(standings);
+        yield_now().await;
     }
 
     pub(crate) async fn meddle(&mut self, faults: Faults, mut rng: Rng) {
@@ -99,7 +113,7 @@ impl<'a> Operator<'a> {
         }
         // The checks tell one server's doings from the next one's by their time.
         sleep(MOMENT + millis(rng, 5_000)).await;
-        self.start_server();
+        self.start_server(vec![]);
         // It opens its store before anything more can happen to the disk.
         yield_now().await;
     }
@@ -126,7 +140,7 @@ impl<'a> Operator<'a> {
         }
     }
 
-    fn start_server(&mut self) {
+    fn start_server(&mut self, standings: Vec<Placing>) {
         let mut store = self.database.connect();
         let is_disk_slow = self.disk.mount(&mut store[0]);
         let (stop, stopped) = oneshot::channel();
@@ -135,7 +149,7 @@ impl<'a> Operator<'a> {
         let incoming = self.port.listen();
         let serving = simulation::serve(
             config,
-            self.desk.clone(),
+            (standings, self.controls.clone()),
             incoming,
             self.port.security,
             store,

@@ -34,7 +34,13 @@ pub(crate) struct Client {
 }
 
 impl Client {
-    pub(crate) fn start(plan: Activity, link: Link, profile: Arc<Profile>) -> Self {
+    /// Only a client that `has_reader` puts questions that a script would not expect.
+    pub(crate) fn start(
+        plan: Activity,
+        link: Link,
+        profile: Arc<Profile>,
+        has_reader: bool,
+    ) -> Self {
         let [(keyboard, input), (screen, output), (complaints, errors)] =
             [(); 3].map(|()| duplex(1 << 16));
         let terminal = Terminal {
@@ -45,7 +51,7 @@ impl Client {
             signals: mpsc::channel(1).1,
             front_end: FrontEnd::Plain {
                 input_is_terminal: true,
-                output_is_terminal: false,
+                output_is_terminal: has_reader,
                 in_words: false,
             },
         };
@@ -67,7 +73,7 @@ pub(crate) async fn play(
 ) -> Transcript {
     let is_in_lobby = matches!(plan, Activity::Lobby(_));
     let Client { mut keyboard, mut lines, errors: mut complaints, task: client } =
-        Client::start(plan, link.clone(), profile.clone());
+        Client::start(plan, link.clone(), profile.clone(), false);
     let mut transcript = Transcript::new(run);
     let (patience, wait) = match rng.u8(..100) {
         0..20 => (millis(&mut rng, 30_000), PATIENCE),

@@ -6,13 +6,13 @@ use tictactoe_protocol::{
     rules::{BySeat, FirstMove},
     text::{Destination, Name, RoomCode},
     tls::Fingerprint,
-    wire::{Announcement, Opening, Token, Wish},
+    wire::{Announcement, Wish},
 };
 
 use super::lobby::LobbyVisit;
 use crate::{
     error::Error,
-    online::{Dialer, Entry, Leaderboard, Table, fetch_scores},
+    online::{Dialer, Leaderboard, fetch_scores},
     platform::{NearbyGame, Services},
     play::Mode,
     solver::Level,
@@ -45,11 +45,6 @@ pub enum Matchup {
     Watch {
         server: Target,
         id: Option<u64>,
-    },
-    /// One match of a tournament.
-    Paired {
-        server: Target,
-        table: Table,
     },
     Local {
         names: BySeat<Option<Name>>,
@@ -196,7 +191,7 @@ impl Matchup {
 
     pub(crate) const fn mode(&self) -> Mode {
         match self {
-            Self::Host { .. } | Self::Join(_) | Self::Paired { .. } => Mode::Online,
+            Self::Host { .. } | Self::Join(_) => Mode::Online,
             Self::Watch { .. } => Mode::Watch,
             Self::Local { .. } => Mode::OneKeyboard,
             Self::Computer { .. } => Mode::Computer,
@@ -206,9 +201,7 @@ impl Matchup {
     /// The server that the match is on, unless it is the player's own.
     pub(crate) const fn server(&self) -> Option<&Target> {
         match self {
-            Self::Join(Join { server, .. })
-            | Self::Watch { server, .. }
-            | Self::Paired { server, .. } => Some(server),
+            Self::Join(Join { server, .. }) | Self::Watch { server, .. } => Some(server),
             _ => None,
         }
     }
@@ -231,19 +224,6 @@ impl Matchup {
             Self::Watch { id, .. } => *id = None,
             _ => {}
         }
-    }
-}
-
-impl Join {
-    pub(crate) fn enter(&self, services: &Services) -> Result<Entry, Error> {
-        let (name, room) = (self.name.clone().unwrap_or_default(), self.server.room());
-        let token = Token::random().map_err(Error::System)?;
-        let seek = Opening::Seek { name: name.clone(), room, token, wish: Wish::Anyone };
-        Ok(Entry::start(self.server.dialer(services), seek, name, token))
-    }
-
-    pub(crate) fn match_at(&self, table: Table) -> Matchup {
-        Matchup::Paired { server: self.server.clone(), table }
     }
 }
 

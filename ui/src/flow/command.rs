@@ -151,9 +151,8 @@ impl From<ServerFlags> for Config {
     }
 }
 
-/// A time limit whose milliseconds still fit the wire.
 fn seconds() -> RangedI64ValueParser<u32> {
-    RangedI64ValueParser::new().range(0..=1_000_000)
+    RangedI64ValueParser::new().range(0..=i64::from(Config::MAX_SECONDS))
 }
 
 fn first_move() -> impl TypedValueParser<Value = FirstMove> {

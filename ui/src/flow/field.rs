@@ -1,6 +1,6 @@
 //! The questions before a game: their words, the answers to offer, and what an answer means.
 
-use std::{str::FromStr, time::Duration};
+use std::{ops::RangeInclusive, str::FromStr, time::Duration};
 
 use clap::ValueEnum;
 use tictactoe_protocol::{
@@ -19,6 +19,9 @@ use crate::{
 const OPENERS: [(&str, FirstMove); 2] =
     [("player 1", FirstMove::Fixed), ("take turns", FirstMove::Alternate)];
 
+const FROM_NOTHING: &str = "0 points";
+const FROM_LAST: &str = "last points";
+
 /// One question before a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Field {
@@ -33,6 +36,8 @@ pub(crate) enum Field {
     Relay,
     TournamentRelay,
     Minutes,
+    TurnTime,
+    Resume,
     Level,
     FirstMove,
 }
@@ -49,8 +54,8 @@ pub(crate) enum BadAnswer {
     Relay(#[from] RelayAddressError),
     #[error("a relay brings a code of its own, so have a room code or a relay, but not both")]
     RoomAndRelay,
-    #[error("give a whole number from 1 to {}", Config::MAX_MINUTES)]
-    Minutes,
+    #[error("give a whole number from {} to {}", .0.start(), .0.end())]
+    NotIn(RangeInclusive<u64>),
     #[error("choose one of {}", .0.options().join(", "))]
     NotAnOption(Field),
 }
@@ -69,6 +74,8 @@ impl Field {
             Self::Relay => "Relay, for a friend elsewhere",
             Self::TournamentRelay => "Relay, for people elsewhere",
             Self::Minutes => "Minutes",
+            Self::TurnTime => "Seconds for a turn",
+            Self::Resume => "Start from",
             Self::Level => "Level",
             Self::FirstMove => "Who opens",
         }
@@ -86,6 +93,8 @@ impl Field {
             }
             Self::TournamentRelay => "Leave it empty if everyone is on this network.",
             Self::Minutes => "How long new matches go on starting.",
+            Self::TurnTime => "Small children need longer. 0 turns the clock off.",
+            Self::Resume => "The last points resume a tournament that was cut off.",
             Self::Level => "Hard can be beaten. Perfect cannot.",
             Self::FirstMove => "X opens every round.",
         }
@@ -110,6 +119,7 @@ impl Field {
         match self {
             Self::Level => Level::value_variants().iter().map(|level| level.name()).collect(),
             Self::FirstMove => OPENERS.map(|(label, _)| label).into(),
+            Self::Resume => vec![FROM_NOTHING, FROM_LAST],
             _ => vec![],
         }
     }
@@ -125,6 +135,8 @@ impl Field {
             }
             Self::Player(seat) => choices.players[seat].iter().map(ToString::to_string).collect(),
             Self::Minutes => Config::DEFAULT_MINUTES.to_string(),
+            Self::TurnTime => Config::for_tournament().terms.turn_seconds.to_string(),
+            Self::Resume => FROM_NOTHING.into(),
             Self::RequiredRoom | Self::OwnRoom | Self::TournamentRelay => String::new(),
         }
     }
@@ -166,11 +178,16 @@ impl Field {
                 config.via = optional(answer)?;
             }
             (Self::Minutes, Activity::Organise { config, .. }) => {
-                let digits: String = answer.trim().chars().map(half_width).collect();
-                let minutes @ 1..=Config::MAX_MINUTES = digits.parse().unwrap_or(0) else {
-                    return Err(BadAnswer::Minutes);
-                };
-                config.tournament = Some(Duration::from_mins(minutes));
+                config.tournament =
+                    Some(Duration::from_mins(number(answer, 1..=Config::MAX_MINUTES)?));
+            }
+            (Self::TurnTime, Activity::Organise { config, .. }) => {
+                config.terms.turn_seconds = number(answer, 0..=Config::MAX_SECONDS.into())? as u32;
+            }
+            (Self::Resume, Activity::Organise { config, .. }) => {
+                let chosen =
+                    self.options().into_iter().find(|option| option.eq_ignore_ascii_case(answer));
+                config.resume = chosen.ok_or(BadAnswer::NotAnOption(self))? == FROM_LAST;
             }
             (Self::Level, Activity::Play(Matchup::Computer { level, .. })) => {
                 let chosen = <Level as ValueEnum>::from_str(answer, true);
@@ -189,6 +206,11 @@ impl Field {
         }
         Ok(())
     }
+}
+
+fn number(answer: &str, range: RangeInclusive<u64>) -> Result<u64, BadAnswer> {
+    let digits: String = answer.trim().chars().map(half_width).collect();
+    digits.parse().ok().filter(|number| range.contains(number)).ok_or(BadAnswer::NotIn(range))
 }
 
 fn optional<T: FromStr>(answer: &str) -> Result<Option<T>, T::Err> {

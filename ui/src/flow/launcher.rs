@@ -34,18 +34,16 @@ impl Launcher {
         Ok(Self { matchup, services, hosting })
     }
 
+    pub(crate) const fn for_join(join: Join, services: Services) -> Self {
+        Self { matchup: Matchup::Join(join), services, hosting: None }
+    }
+
     /// The computer, if it plays, waits for `pause` before each move.
     pub(crate) fn start_game(&self, pause: Duration) -> Result<Game, Error> {
         let game = match self.matchup.clone() {
             Matchup::Host { name, .. } => self.seek(name, Wish::Anyone)?,
             Matchup::Join(join) => self.seek(join.name, join.pick.wish())?,
             Matchup::Watch { id, .. } => self.online(Opening::Watch { room: self.room(), id }),
-            // A tournament keeps its own score, and knows its entrants by name alone.
-            Matchup::Paired { table, .. } => {
-                let mut game = self.online(Opening::Sit { token: table.token, id: table.id });
-                game.session.is_in_tournament = true;
-                return Ok(game);
-            }
             Matchup::Local { names, first_move } => {
                 Game::at_one_keyboard(BySeat(names.0.map(Option::unwrap_or_default)), first_move)
             }
@@ -104,11 +102,7 @@ impl Launcher {
         if let Some(host) = self.host() {
             return Dialer::to_host(self.services.clone(), host);
         }
-        let dialer = self.matchup.server().cloned().unwrap_or_default().dialer(&self.services);
-        match self.matchup {
-            Matchup::Paired { table, .. } => dialer.with_key(table.server_key),
-            _ => dialer,
-        }
+        self.matchup.server().cloned().unwrap_or_default().dialer(&self.services)
     }
 
     /// What a friend must type now: for a host, or for a player in a room of a server that has

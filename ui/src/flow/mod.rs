@@ -1,7 +1,7 @@
 //! Commands, questions, and what follows what.
 //!
 //! A `command`, an entry of the `menu` or a choice in a `lobby` makes an `activity`, and `setup` asks
-//! for what that lacks. The `launcher` starts a match, and the `organiser` runs a tournament.
+//! for what that lacks. The `launcher` starts a match.
 //! [`Flow`] leads from each step to the next, so the two front ends decide only how a step looks.
 
 mod activity;
@@ -10,7 +10,6 @@ mod field;
 mod launcher;
 mod lobby;
 mod menu;
-mod organiser;
 mod setup;
 #[cfg(test)]
 mod tests;
@@ -28,7 +27,6 @@ pub(crate) use launcher::Launcher;
 pub use lobby::LobbyVisit;
 pub(crate) use lobby::{LobbyChoice, LobbyKey};
 pub(crate) use menu::{MenuEntry, remember_screen_reader, screen_reader_question};
-pub(crate) use organiser::{Organiser, OrganiserNews, closing_lines};
 pub(crate) use setup::{Prompt, Setup};
 
 use crate::{
@@ -397,7 +395,7 @@ impl Flow {
         self.audience != Audience::Script
     }
 
-    fn can_converse(&self) -> bool {
+    pub(crate) fn can_converse(&self) -> bool {
         self.audience == Audience::Person
     }
 }

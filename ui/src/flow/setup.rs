@@ -22,6 +22,8 @@ pub(crate) struct Setup {
     venue: Venue,
     /// Whether the settings were looked at, so that a failure to read them is worth a warning.
     has_read_settings: bool,
+    /// Whether the answers are for this activity alone, and are not remembered.
+    is_for_once: bool,
 }
 
 #[derive(Clone, Debug)]
@@ -34,7 +36,14 @@ pub(crate) struct Prompt {
 
 impl Setup {
     const fn new(activity: Activity, venue: Venue) -> Self {
-        Self { activity, prompts: Vec::new(), neutral_name: None, venue, has_read_settings: false }
+        Self {
+            activity,
+            prompts: Vec::new(),
+            neutral_name: None,
+            venue,
+            has_read_settings: false,
+            is_for_once: false,
+        }
     }
 
     /// The menu asks everything, and offers what it remembers.
@@ -52,6 +61,9 @@ impl Setup {
             Activity::Play(Matchup::Computer { .. }) => (&[Name, Level], Some(FirstMove)),
             Activity::Play(Matchup::Local { .. }) => {
                 (&[Player(Seat::One), Player(Seat::Two)], Some(FirstMove))
+            }
+            Activity::Organise { .. } if is_typed => {
+                (&[Minutes, TurnTime, Resume, TournamentRelay], None)
             }
             Activity::Organise { .. } => (&[Minutes, TournamentRelay], None),
             _ => (&[], None),
@@ -123,7 +135,7 @@ impl Setup {
 
     /// Asks for nothing but a new name, as only a tournament does.
     pub(super) fn for_another_name(activity: Activity) -> Self {
-        let mut setup = Self::new(activity, Venue::Tournament);
+        let mut setup = Self { is_for_once: true, ..Self::new(activity, Venue::Tournament) };
         setup.ask(Field::Name, String::new());
         setup
     }
@@ -211,6 +223,9 @@ impl Setup {
 
     /// Keeps the answers for next time.
     pub(super) fn remember(&mut self, memory: &dyn Memory) -> Result<(), FileError> {
+        if self.is_for_once {
+            return Ok(());
+        }
         let mut settings = Settings::default();
         let mut choices = Choices::default();
         for prompt in &self.prompts {

@@ -76,11 +76,6 @@ impl Dialer {
         Self { trust: Trust::Key(host.key), ..Self::new(services, host.address.clone().into()) }
     }
 
-    /// For a server that has shown `key` on another connection.
-    pub(crate) fn with_key(self, key: Fingerprint) -> Self {
-        Self { trust: Trust::Key(key), ..self }
-    }
-
     pub(super) const fn server_key(&self) -> Option<Fingerprint> {
         let Trust::Key(key) = self.trust else { return None };
         Some(key)

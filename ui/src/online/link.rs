@@ -6,7 +6,8 @@ use futures_util::{FutureExt, future::BoxFuture};
 use tictactoe_protocol::{
     tls::Fingerprint,
     wire::{
-        ClientMessage, Opening, PING_INTERVAL, SILENCE_LIMIT, ServerMessage, ToServer, WireError,
+        ClientMessage, Opening, PING_INTERVAL, SILENCE_LIMIT, ServerMessage, ToServer, View,
+        WireError,
     },
 };
 use tokio::time::{Instant, sleep_until, timeout};
@@ -116,12 +117,15 @@ struct Heartbeat {
     heard: Instant,
     sent: Instant,
     pinged: Instant,
+    /// When the turn clock runs out. The server ends a turn only when it hears from that player, so
+    /// an extra ping goes out then.
+    time_up: Option<Instant>,
 }
 
 impl Heartbeat {
     fn new(connection: ToServer) -> Self {
         let now = Instant::now();
-        Self { connection, opened: now, heard: now, sent: now, pinged: now }
+        Self { connection, opened: now, heard: now, sent: now, pinged: now, time_up: None }
     }
 
     fn send(&mut self, message: &ClientMessage) {
@@ -134,6 +138,7 @@ impl Heartbeat {
         loop {
             // Any message shows that its sender is there, so a ping is due only if one side has been quiet.
             let ping_at = self.sent.min(self.heard.max(self.pinged)) + PING_INTERVAL;
+            let ping_at = self.time_up.map_or(ping_at, |time_up| time_up.min(ping_at));
             tokio::select! {
                 biased;
                 received = self.connection.receive() => {
@@ -141,6 +146,10 @@ impl Heartbeat {
                     match received? {
                         ServerMessage::Pong => {}
                         ServerMessage::Probe => self.send(&ClientMessage::Present),
+                        ServerMessage::View(view) => {
+                            self.time_up = end_of_turn(&view);
+                            return Ok(ServerMessage::View(view));
+                        }
                         message => return Ok(message),
                     }
                 }
@@ -150,8 +159,14 @@ impl Heartbeat {
                     }
                     self.send(&ClientMessage::Ping);
                     self.pinged = self.sent;
+                    self.time_up.take_if(|time_up| *time_up <= self.pinged);
                 }
             }
         }
     }
+}
+
+fn end_of_turn(view: &View) -> Option<Instant> {
+    let ms = view.clock_ms.filter(|_| view.clock_runs())?;
+    Some(Instant::now() + Duration::from_millis(u64::from(ms) + 1))
 }

@@ -1,11 +1,10 @@
 //! Servers, as a player meets them.
 //!
 //! The `dialer` opens connections, and a `link` keeps one open. Over a link, `remote` carries a
-//! match, `entry` a tournament, and `lobby` the live list. `leaderboard` fetches the scores.
+//! match, and `lobby` the live list. `leaderboard` fetches the scores.
 //! `hosting` is the player's own server, and `nearby` and `invitation` are how friends find each other.
 
 mod dialer;
-mod entry;
 mod hosting;
 mod invitation;
 mod leaderboard;
@@ -15,7 +14,6 @@ mod nearby;
 mod remote;
 
 pub(crate) use dialer::Dialer;
-pub(crate) use entry::{Entry, EntryNews, Table, is_called_off, time_left};
 pub(crate) use hosting::{HostNews, Hosting};
 pub(crate) use invitation::read_pasted;
 pub use invitation::{Commands, Invitation};

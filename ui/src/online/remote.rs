@@ -2,9 +2,7 @@
 
 use std::time::Duration;
 
-use futures_util::future::OptionFuture;
-use tictactoe_protocol::wire::{ClientMessage, Opening, Rejection, ServerMessage, View};
-use tokio::time::{Instant, sleep_until};
+use tictactoe_protocol::wire::{ClientMessage, Opening, Rejection, ServerMessage};
 
 use super::{Link, LinkEvent};
 use crate::{
@@ -23,25 +21,18 @@ pub(crate) async fn run_match(mut link: Link, mut channels: Channels) {
 async fn carry(link: &mut Link, channels: &mut Channels) -> Result<(), Error> {
     link.reconnect_time = Some(Duration::ZERO);
     let mut has_connected = false;
-    // The server ends a turn only when it hears from that player, so an extra ping goes out then.
-    let mut time_up = None;
     loop {
         let event = tokio::select! {
-            biased;
-            intent = channels.intents.recv() => {
-                match intent {
-                    Some(ClientMessage::Leave) if !link.is_connected() => return Ok(()),
-                    Some(message) => link.send(&message),
-                    None => return Ok(()),
-                }
-                continue;
+        biased;
+        intent = channels.intents.recv() => {
+            match intent {
+                Some(ClientMessage::Leave) if !link.is_connected() => return Ok(()),
+                Some(message) => link.send(&message),
+                None => return Ok(()),
             }
-            event = link.next() => event,
-            Some(()) = OptionFuture::from(time_up.map(sleep_until)) => {
-                time_up = None;
-                link.send(&ClientMessage::Ping);
-                continue;
-            }
+            continue;
+        }
+        event = link.next() => event,
         };
         let message = match event {
             Ok(LinkEvent::Message(ServerMessage::Tournament)) if !has_connected => {
@@ -62,11 +53,7 @@ async fn carry(link: &mut Link, channels: &mut Channels) -> Result<(), Error> {
             channels.report(MatchEvent::Connected(key)).await;
         }
         prepare_to_return(link, &message);
-        let mut is_over = false;
-        if let ServerMessage::View(view) = &message {
-            time_up = end_of_turn(view);
-            is_over = view.game.ending().is_some();
-        }
+        let is_over = matches!(message, ServerMessage::View(view) if view.game.ending().is_some());
         channels.report(MatchEvent::Message(message)).await;
         if is_over {
             return Ok(());
@@ -89,9 +76,4 @@ fn prepare_to_return(link: &mut Link, message: &ServerMessage) {
         }
         _ => {}
     }
-}
-
-fn end_of_turn(view: &View) -> Option<Instant> {
-    let ms = view.clock_ms.filter(|_| view.clock_runs())?;
-    Some(Instant::now() + Duration::from_millis(u64::from(ms) + 1))
 }

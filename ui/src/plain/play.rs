@@ -2,7 +2,6 @@
 
 use std::{mem, time::Duration};
 
-use futures_util::future::OptionFuture;
 use tictactoe_protocol::rules::{Match, Phase};
 
 use super::{
@@ -10,14 +9,13 @@ use super::{
     figures,
     inviter::Inviter,
     reply::Reply,
-    tournament::Entrant,
 };
 use crate::{
     error::Error,
     flow::{Flow, Launcher, Leave, Matchup},
-    online::{EntryNews, HostNews, Invitation},
+    online::{HostNews, Invitation},
     platform::LATIN_LAYOUT,
-    play::{Answer, Game, Mode, Notice, Question},
+    play::{Answer, Format, Game, Mode, Notice, Question},
     text::place,
 };
 
@@ -32,35 +30,24 @@ pub(super) async fn run(
     if let Err(Error::TerminalClosed) = outcome {
         play.game.abandon();
     }
+    let outcome = outcome.and(play.game.session.take_error().map_or(Ok(()), Err));
     play.game.close().await;
     outcome.and(launcher.close().await)
 }
 
-/// Plays a tournament's match. Only the entry's failure is an error, since the tournament goes on
-/// without this match.
-pub(super) async fn run_paired(
+/// Plays one match of several, whose own failure is no error. `standing` says where the player stands in them all.
+pub(crate) async fn run_one(
     console: &mut Console<'_>,
     flow: &mut Flow,
-    matchup: Matchup,
-    entrant: &mut Entrant,
+    launcher: &mut Launcher,
+    game: Game,
+    standing: &(dyn Fn() -> String + Sync),
 ) -> Result<(), Error> {
-    let mut launcher = Launcher::open(matchup, flow.services.clone()).await?;
-    let mut play =
-        MatchLines::new(console, flow, launcher.start_game(Duration::ZERO)?, Some(entrant));
-    let outcome = play.until_finished(&mut launcher).await;
-    let has_ended = play.game.session.game().is_some_and(|game| game.ending().is_some());
-    if !has_ended && !play.flow.is_leaving() && !matches!(outcome, Err(Error::OutputClosed)) {
-        play.game.abandon();
-    }
-    let game = play.game;
-    entrant.entry.stand_up(&game.session);
-    game.close().await;
-    outcome
+    MatchLines::new(console, flow, game, Some(standing)).until_finished(launcher).await
 }
 
 struct MatchLines<'a, 'output> {
-    /// Who the player is in a tournament, if this match is part of one.
-    entrant: Option<&'a mut Entrant>,
+    standing: Option<&'a (dyn Fn() -> String + Sync)>,
     console: &'a mut Console<'output>,
     flow: &'a mut Flow,
     game: Game,
@@ -83,14 +70,14 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         console: &'a mut Console<'output>,
         flow: &'a mut Flow,
         game: Game,
-        entrant: Option<&'a mut Entrant>,
+        standing: Option<&'a (dyn Fn() -> String + Sync)>,
     ) -> Self {
         Self {
-            // An offline match was introduced before its names were asked for, and an entrant on entering.
-            is_introduced: game.session.mode().is_offline() || entrant.is_some(),
+            // An offline match was introduced before its names were asked for, and a series at its start.
+            is_introduced: game.session.mode().is_offline() || standing.is_some(),
             inviter: Inviter::default(),
             asked: Asked::Nothing,
-            entrant,
+            standing,
             console,
             flow,
             game,
@@ -113,20 +100,13 @@ impl<'a, 'output> MatchLines<'a, 'output> {
                 }
                 news = launcher.next_news() => self.pass_on(news),
                 notices = self.game.next() => self.report(&notices, launcher),
-                Some(news) = OptionFuture::from(self.entrant.as_mut().map(|entrant| entrant.entry.next())) => {
-                    let news = news?;
-                    Entrant::tell(self.console, &news);
-                    if news.contains(&EntryNews::Dropped) {
-                        break;
-                    }
-                }
             }
         }
         if self.asked != Asked::Nothing {
             self.console.note_lapse();
         }
         self.conclude();
-        self.game.session.take_error().filter(|_| self.entrant.is_none()).map_or(Ok(()), Err)
+        Ok(())
     }
 
     const fn mode(&self) -> Mode {
@@ -200,7 +180,7 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         let session = &self.game.session;
         let game = session.game().copied();
         let is_between_rounds = matches!(game.map(|game| game.phase()), Some(Phase::Asking { .. }))
-            && self.entrant.is_none();
+            && session.format == Format::Open;
         match reply {
             Reply::No if is_between_rounds || session.may_decline() => self.game.leave(),
             Reply::Empty => {}
@@ -228,8 +208,8 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         let is_play_again = matches!(question, Some(Question::PlayAgain { .. }));
         let notice = match reply {
             Reply::Score => {
-                if let Some(entrant) = &self.entrant {
-                    self.console.say(entrant.standing());
+                if let Some(standing) = self.standing {
+                    self.console.say(standing());
                 }
                 Some(Notice::Score(game.score()))
             }
@@ -318,8 +298,8 @@ impl<'a, 'output> MatchLines<'a, 'output> {
 
     fn tell(&mut self, notice: Notice) {
         let session = &self.game.session;
-        // An entrant was told the fingerprint on entering.
-        let is_known = self.entrant.is_some() && matches!(notice, Notice::Connected(_));
+        // The fingerprint was told at the start of the series.
+        let is_known = self.standing.is_some() && matches!(notice, Notice::Connected(_));
         if is_known || self.flow.mutes(notice, session) {
             return;
         }

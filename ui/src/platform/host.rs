@@ -12,8 +12,8 @@ use tokio::{
     task::JoinHandle,
 };
 
-use super::Desk;
 use crate::error::Error;
+use tictactoe_protocol::tournament::Controls;
 
 /// A running server that belongs to this player.
 pub struct Host {
@@ -30,7 +30,8 @@ pub struct Host {
     pub ssh_key: Option<String>,
     /// How many wrong room codes have come. The count moves only once someone is guessing.
     pub wrong_codes: watch::Receiver<u64>,
-    pub desk: Option<Desk>,
+    /// The organiser's hold on the tournament, if the server runs one.
+    pub controls: Option<Controls>,
     /// Dropping this stops the server.
     pub stop: oneshot::Sender<()>,
     /// Ends once the server has stopped and saved.

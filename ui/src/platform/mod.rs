@@ -8,7 +8,6 @@ mod memory;
 mod network;
 mod output;
 mod terminal;
-mod tournament;
 
 use std::sync::Arc;
 
@@ -20,7 +19,6 @@ pub use memory::{Choices, Memory, Settings};
 pub use network::{KeyCheck, NearbyGame, Network, Secured, Venue};
 pub(crate) use output::Output;
 pub use terminal::{FrontEnd, Signal, Terminal, Window};
-pub use tournament::{Desk, Listed, Order, Overview};
 
 /// What a program hands the ui, besides a terminal.
 #[derive(Clone)]

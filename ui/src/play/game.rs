@@ -14,7 +14,7 @@ use tokio::{
     time::{Instant, sleep_until, timeout},
 };
 
-use super::{Answer, MatchEvent, Mode, Notice, Recorder, Session, offline::Offline};
+use super::{Answer, Format, MatchEvent, Mode, Notice, Recorder, Session, offline::Offline};
 use crate::{error::Error, solver::Computer};
 
 const INTENTS: usize = 8;
@@ -28,21 +28,30 @@ pub(crate) struct Game {
     pub(crate) session: Session,
     intents: mpsc::Sender<ClientMessage>,
     events: mpsc::Receiver<MatchEvent>,
-    task: JoinHandle<()>,
+    /// There is none if the match is only one part of a longer task.
+    task: Option<JoinHandle<()>>,
     /// Only an offline match takes moves back, and so the wire has no message for an undo.
     undo: Option<mpsc::Sender<Board>>,
     recorder: Option<Recorder>,
 }
 
 impl Game {
+    /// A game, and the ends of its queues for whoever runs its match.
+    pub(crate) fn new(mode: Mode, format: Format) -> (Self, Channels) {
+        let (intents, far_intents) = mpsc::channel(INTENTS);
+        let (far_events, events) = mpsc::channel(EVENTS);
+        let mut session = Session::new(mode);
+        session.format = format;
+        let game = Self { session, intents, events, task: None, undo: None, recorder: None };
+        (game, Channels { intents: far_intents, events: far_events })
+    }
+
     pub(crate) fn start<F>(mode: Mode, run_match: impl FnOnce(Channels) -> F) -> Self
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        let (intents, far_intents) = mpsc::channel(INTENTS);
-        let (far_events, events) = mpsc::channel(EVENTS);
-        let task = tokio::spawn(run_match(Channels { intents: far_intents, events: far_events }));
-        Self { session: Session::new(mode), intents, events, task, undo: None, recorder: None }
+        let (game, channels) = Self::new(mode, Format::Open);
+        Self { task: Some(tokio::spawn(run_match(channels))), ..game }
     }
 
     pub(crate) fn at_one_keyboard(names: BySeat<Name>, first_move: FirstMove) -> Self {
@@ -139,14 +148,16 @@ impl Game {
 
     /// Drops the connection with no goodbye, so that the seat waits.
     pub(crate) fn abandon(&self) {
-        self.task.abort();
+        self.task.iter().for_each(JoinHandle::abort);
     }
 
     /// Leaves the match if that has not happened yet, and waits briefly for the server to be told.
     pub(crate) async fn close(self) {
-        let Self { intents, events, mut task, .. } = self;
+        let Self { intents, events, task, .. } = self;
         drop((intents, events));
-        if timeout(CLOSE_TIME, &mut task).await.is_err() {
+        if let Some(mut task) = task
+            && timeout(CLOSE_TIME, &mut task).await.is_err()
+        {
             task.abort();
         }
     }

@@ -119,15 +119,27 @@ impl Account {
         }
     }
 
+    /// Whether the store had this very count under another key, in a match between its open one and
+    /// this one. That is a key that has been put back, and its round is in the record.
+    fn has_under_another_key(&self, report: &MatchReport, on_server: Score) -> bool {
+        let own = self.tallies.iter().find(|tally| tally.server == report.server);
+        let Some(last) = own.and_then(|tally| tally.matches.last()) else { return false };
+        let is_between = |counted: &CountedMatch| last.id < counted.id && counted.id < report.id;
+        self.tallies
+            .iter()
+            .any(|other| other.on_server == on_server && other.matches.iter().any(is_between))
+    }
+
     /// The player has just been seated with the opponent.
     fn meet(&mut self, report: &MatchReport) {
         let on_server = report.rivalry.saturating_add(report.score);
         let is_first_meeting = self.total().rounds() == 0;
+        let is_counted = self.has_under_another_key(report, on_server);
         let tally = self.tally(report.server);
         let unseen = if is_first_meeting {
             on_server
         } else {
-            tally.missed_round(report, on_server).unwrap_or_default()
+            tally.missed_round(report, on_server).filter(|_| !is_counted).unwrap_or_default()
         };
         tally.add(unseen);
         tally.on_server = highest(on_server, tally.on_server.saturating_add(unseen));

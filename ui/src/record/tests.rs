@@ -112,6 +112,19 @@ fn any_backup_that_is_put_back_after_an_open_match_doubles_nothing() {
 }
 
 #[test]
+fn a_key_that_is_put_back_after_an_open_match_doubles_nothing() {
+    let mut account = Account::default();
+    let mut server = Server::default();
+    server.play(&mut account, &[WIN, WIN]);
+    server.seat(&mut account);
+    server.key = 1;
+    server.play(&mut account, &[LOSS]);
+    server.key = 0;
+    server.play(&mut account, &[]);
+    assert_eq!(account.total(), score(2, 1));
+}
+
+#[test]
 fn a_round_lost_while_away_arrives_whatever_was_played_elsewhere() {
     for last_id in 0..3 {
         let mut account = Account::default();

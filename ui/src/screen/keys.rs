@@ -5,12 +5,12 @@ use termina::event::{
     KeyCode::{self, BackTab, Char, Down, Enter, Escape, Left, PageDown, PageUp, Right, Tab, Up},
     KeyEvent, Modifiers,
 };
-use tictactoe_protocol::{rules::Square, wire::Phrase};
+use tictactoe_protocol::{rules::Square, tournament::Order, wire::Phrase};
 
 use crate::{
     flow::{LobbyKey, MenuEntry},
     online::{Invitation, RowKey},
-    platform::{Order, half_width},
+    platform::half_width,
     solver::Level,
 };
 
@@ -71,6 +71,8 @@ pub(super) enum Action {
     Refresh,
     /// An organiser's order to their tournament.
     Order(Order),
+    /// Opens the list of entrants who can be restored.
+    Restore,
     /// Ends an entrant's pause.
     Ready,
     Help,

@@ -8,7 +8,7 @@ mod timekeeper;
 use std::{mem, time::Duration};
 
 use tictactoe_protocol::{
-    rules::{BySeat, Ending, Match, Phase, Refusal, Seat},
+    rules::{BySeat, Ending, FirstMove, Match, Phase, Refusal, Seat},
     wire::{ClientMessage, Terms, View},
 };
 use tokio::time::Instant;
@@ -16,33 +16,60 @@ use tokio::time::Instant;
 use crate::limits::SAVE_TIME;
 use timekeeper::Timekeeper;
 
-/// A tournament's match has this many rounds, so that each player opens once.
-const TOURNAMENT_ROUNDS: u64 = 2;
-/// How long a tournament's players see one round's result before the next round starts.
+/// In a match of a fixed length, how long a round's result is shown before the next round starts.
 const BREAK_TIME: Duration = Duration::from_secs(2);
 
-pub(super) struct Referee {
-    game: Match,
-    time: Timekeeper,
-    presence: BySeat<Presence>,
-    has_news: bool,
-    write: Option<Write>,
-    /// Set while a result is being saved. Until then it is not announced, and no move is taken.
-    saving_until: Option<Instant>,
-    unsaved: bool,
-    /// Who has not been back since the server restarted or stalled. Until both have, no round is counted.
-    missing: BySeat<bool>,
-    /// The match after a move that would finish the round. It is held until no one is `missing`.
-    held: Option<Match>,
-    /// In a tournament nobody is asked whether to play again, and the next round starts after a break.
-    is_tournament: bool,
-    break_until: Option<Instant>,
-    /// Whether a player who does not return loses the open round. At a host nobody does: the host's
-    /// own client is never away, so nobody can tell whose link has failed.
-    pub(super) absence_forfeits: bool,
+/// The rules of a match, beyond those of the game.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Format {
+    pub(crate) first_move: FirstMove,
+    pub(crate) terms: Terms,
+    /// The length of a match whose rounds start by themselves, and which then hands its players
+    /// back. Without it, the match goes on for as long as both want another round.
+    pub(crate) rounds: Option<u64>,
+    pub(crate) forfeits: Forfeits,
 }
 
-/// The match must go to the store.
+/// When a player who ends the match loses the open round.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Forfeits {
+    /// Once both have moved in it.
+    OnceBegun,
+    /// The same, but never for a lost connection. This is for a host, whose own client is never
+    /// away, so that nobody can tell whose link has failed.
+    NotForAbsence,
+    /// Even if nobody has moved in it.
+    Walkover,
+}
+
+pub(super) struct Referee {
+    format: Format,
+    game: Match,
+    state: State,
+    time: Timekeeper,
+    presence: BySeat<Presence>,
+    /// Who has not been back since the server restarted or stalled. Until both have, no round is counted.
+    missing: BySeat<bool>,
+    /// Whether everyone is owed a view.
+    has_news: bool,
+    write: Option<Write>,
+    /// Whether the latest result has failed to be saved.
+    unsaved: bool,
+}
+
+/// Whether the match takes moves, and if not, what it waits for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum State {
+    Open,
+    /// A move would finish the round like this, but someone is `missing`.
+    Held(Match),
+    /// A result is being saved, and is not told until then, or until this deadline.
+    Saving(Instant),
+    /// The next round starts at this time.
+    Break(Instant),
+}
+
+/// The match must be recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Write {
     /// The match has a new result. The referee waits to hear that it is [saved](Referee::saved).
@@ -61,33 +88,26 @@ pub(crate) enum Presence {
 
 /// What the referee is told.
 impl Referee {
-    pub(super) fn new(game: Match, terms: Terms, now: Instant) -> Self {
+    pub(super) fn new(game: Match, format: Format, now: Instant) -> Self {
         Self {
+            format,
             game,
-            time: Timekeeper::new(terms, now),
+            state: State::Open,
+            time: Timekeeper::new(format.terms, now),
             presence: BySeat([Presence::Here; 2]),
+            missing: BySeat::default(),
             has_news: false,
             write: None,
-            saving_until: None,
             unsaved: false,
-            missing: BySeat::default(),
-            held: None,
-            is_tournament: false,
-            absence_forfeits: true,
-            break_until: None,
         }
     }
 
-    pub(super) fn of_tournament(game: Match, terms: Terms, now: Instant) -> Self {
-        Self { is_tournament: true, ..Self::new(game, terms, now) }
-    }
-
     /// A match from before a restart: both are away, with all their grace and a fresh clock.
-    pub(super) fn restored(game: Match, terms: Terms, now: Instant) -> Self {
+    pub(super) fn restored(game: Match, format: Format, now: Instant) -> Self {
         Self {
             presence: BySeat([Presence::Away; 2]),
             missing: BySeat([true; 2]),
-            ..Self::new(game, terms, now)
+            ..Self::new(game, format, now)
         }
     }
 
@@ -95,11 +115,12 @@ impl Referee {
     pub(super) fn advance(&mut self, now: Instant) {
         while let Some(deadline) = self.deadline().filter(|&deadline| deadline <= now) {
             self.time.charge(deadline, self.clock_runs(), self.grace_runs());
-            if self.saving_until == Some(deadline) {
+            if self.state == State::Saving(deadline) {
                 self.saved(false);
-            }
-            if self.break_until == Some(deadline) {
-                self.start_next_round();
+            } else if self.state == State::Break(deadline) {
+                let mut game = self.game;
+                game.start_next_round();
+                self.go_to(game);
             }
             for seat in Seat::ALL {
                 if self.grace_runs()[seat] && self.time.end_of_grace(seat) == deadline {
@@ -112,8 +133,10 @@ impl Referee {
 
     /// Lets time pass at no one's cost, because the server itself was not running.
     pub(super) fn skip_to(&mut self, now: Instant) {
-        self.saving_until = self.saving_until.map(|_| now + SAVE_TIME);
-        self.break_until = self.break_until.map(|_| now + BREAK_TIME);
+        match &mut self.state {
+            State::Saving(until) | State::Break(until) => *until += now - self.time.now,
+            State::Open | State::Held(_) => {}
+        }
         self.time.now = now;
     }
 
@@ -125,7 +148,7 @@ impl Referee {
             }
         }
         self.missing = BySeat([true; 2]);
-        self.held = None;
+        self.take_held();
         self.has_news = true;
         self.time.restart();
     }
@@ -145,19 +168,17 @@ impl Referee {
                 self.leave(seat);
                 return Ok(());
             }
-            _ if self.is_saving() || self.held.is_some() => return Err(Refusal::NotAsked),
+            _ if self.state != State::Open => return Err(Refusal::NotAsked),
             ClientMessage::Move { round, number, square }
                 if (round, number) == (game.round(), game.board().move_number()) =>
             {
                 game.play(seat, square)?;
             }
-            ClientMessage::Rematch { round } if round == game.round() && !self.is_tournament => {
-                game.rematch(seat)?
-            }
+            ClientMessage::Rematch { round } if round == game.round() => game.rematch(seat)?,
             _ => return Err(Refusal::NotAsked),
         }
         if self.is_anyone_missing() && game.score() != self.game.score() {
-            self.held = Some(game);
+            self.state = State::Held(game);
             self.has_news = true;
         } else {
             self.go_to(game);
@@ -175,15 +196,17 @@ impl Referee {
         }
     }
 
-    /// The operator or the organiser has removed a player. The open round does not count.
+    /// A player has been removed. The open round does not count.
     pub(super) fn remove(&mut self, seat: Seat) {
         self.presence[seat] = Presence::Gone;
         self.call_off(Ending::Left(seat));
     }
 
-    /// The tournament has been stopped. The open round does not count.
-    pub(super) fn complete(&mut self) {
-        self.call_off(Ending::Completed);
+    /// A match of a fixed length cannot go on after a stop, so it ends without its open round.
+    pub(super) fn stop(&mut self) {
+        if self.format.rounds.is_some() {
+            self.call_off(Ending::Completed);
+        }
     }
 
     /// The match must be stored again, though it has not changed.
@@ -204,7 +227,7 @@ impl Referee {
             return false;
         }
         let was_missing = mem::take(&mut self.missing[seat]);
-        match self.held.take() {
+        match self.take_held() {
             Some(game) if was_missing => self.go_to(game),
             // The player who made the held move has reconnected, and is asked for it again.
             Some(_) => self.has_news = true,
@@ -218,21 +241,16 @@ impl Referee {
         true
     }
 
-    /// Ends the saving phase.
     pub(super) fn saved(&mut self, is_saved: bool) {
-        self.saving_until = None;
         self.unsaved = !is_saved;
-        if self.is_tournament && self.game.ending().is_none() {
-            self.break_until = Some(self.time.now + BREAK_TIME);
-        }
+        let has_break = self.format.rounds.is_some() && self.game.ending().is_none();
+        self.state = if has_break { State::Break(self.time.now + BREAK_TIME) } else { State::Open };
     }
 
-    fn start_next_round(&mut self) {
-        let mut game = self.game;
-        for seat in Seat::ALL {
-            let _ = game.rematch(seat);
-        }
-        self.go_to(game);
+    fn take_held(&mut self) -> Option<Match> {
+        let State::Held(game) = self.state else { return None };
+        self.state = State::Open;
+        Some(game)
     }
 
     fn refund(&mut self, seat: Seat) {
@@ -252,7 +270,10 @@ impl Referee {
             [Gone, Gone] => Ending::Abandoned,
             _ => return,
         };
-        if self.absence_forfeits { self.end(ending) } else { self.call_off(ending) }
+        match self.format.forfeits {
+            Forfeits::NotForAbsence => self.call_off(ending),
+            Forfeits::OnceBegun | Forfeits::Walkover => self.end(ending),
+        }
     }
 
     /// Ends the match. Whoever caused that loses the open round, if it can count.
@@ -261,7 +282,10 @@ impl Referee {
             self.call_off(ending);
         } else if self.game.ending().is_none() {
             let mut game = self.game;
-            game.forfeit(ending);
+            match self.format.forfeits {
+                Forfeits::Walkover => game.walk_over(ending),
+                Forfeits::OnceBegun | Forfeits::NotForAbsence => game.forfeit(ending),
+            }
             self.go_to(game);
         }
     }
@@ -271,16 +295,17 @@ impl Referee {
         if self.game.ending().is_none() {
             let mut game = self.game;
             game.end(ending);
-            self.held = None;
             self.go_to(game);
         }
     }
 
     fn go_to(&mut self, mut game: Match) {
-        if self.is_tournament && game.score().rounds() >= TOURNAMENT_ROUNDS {
+        if self.format.rounds == Some(game.score().rounds()) {
             game.end(Ending::Completed);
         }
-        self.break_until = None;
+        if !self.is_saving() {
+            self.state = State::Open;
+        }
         match game.phase() {
             Phase::Over(_) => self.time.end_match(),
             // The second answer to a rematch is on the same clock as the first.
@@ -292,7 +317,7 @@ impl Referee {
         }
         if game.score() != self.game.score() {
             self.write = Some(Write::Awaited);
-            self.saving_until = Some(self.time.now + SAVE_TIME);
+            self.state = State::Saving(self.time.now + SAVE_TIME);
         } else if game.ending().is_some() {
             self.request_write();
         }
@@ -313,13 +338,14 @@ impl Referee {
 
     pub(super) fn view(&self) -> View {
         let is_on = self.game.ending().is_none();
+        let asks_nothing = self.format.rounds.is_some() && self.game.result().is_some();
         View {
             game: self.game,
-            clock_ms: if is_on && self.break_until.is_none() { self.time.turn_ms() } else { None },
+            clock_ms: if is_on && !asks_nothing { self.time.turn_ms() } else { None },
             grace_ms: self.time.grace_ms(),
             away: BySeat::from_fn(|seat| is_on && self.presence[seat] != Presence::Here),
             unsaved: self.unsaved,
-            held: self.held.is_some(),
+            held: matches!(self.state, State::Held(_)),
         }
     }
 
@@ -338,7 +364,7 @@ impl Referee {
     }
 
     pub(super) const fn is_saving(&self) -> bool {
-        self.saving_until.is_some()
+        matches!(self.state, State::Saving(_))
     }
 
     /// Whether this player has gone for good, and has nothing more to be told.
@@ -346,18 +372,24 @@ impl Referee {
         self.presence[seat] == Presence::Gone && !self.has_news
     }
 
-    /// Whether both players have gone for good, so that the task can end.
+    /// Whether the task can end. It keeps the result until both players have gone, unless it hands
+    /// them back.
     pub(super) fn is_done(&self) -> bool {
-        self.presence == BySeat([Presence::Gone; 2])
+        (self.hands_back() && self.game.ending().is_some())
+            || self.presence == BySeat([Presence::Gone; 2])
+    }
+
+    pub(super) const fn hands_back(&self) -> bool {
+        self.format.rounds.is_some()
     }
 
     pub(super) fn deadline(&self) -> Option<Instant> {
         let running = Seat::ALL.into_iter().filter(|&seat| self.grace_runs()[seat]);
-        running
-            .map(|seat| self.time.end_of_grace(seat))
-            .chain(self.saving_until)
-            .chain(self.break_until)
-            .min()
+        let end_of_wait = match self.state {
+            State::Saving(until) | State::Break(until) => Some(until),
+            State::Open | State::Held(_) => None,
+        };
+        running.map(|seat| self.time.end_of_grace(seat)).chain(end_of_wait).min()
     }
 
     fn clock_runs(&self) -> bool {

@@ -11,12 +11,26 @@ const X_WINS: &[u8] = &[1, 4, 2, 5, 3];
 
 const TERMS: Terms = Terms { turn_seconds: 100, grace_seconds: 60 };
 
+const FORMAT: Format = Format {
+    first_move: FirstMove::Alternate,
+    terms: TERMS,
+    rounds: None,
+    forfeits: Forfeits::OnceBegun,
+};
+const TWO_ROUNDS: Format = Format { rounds: Some(2), forfeits: Forfeits::Walkover, ..FORMAT };
+
 fn after(moves: &[u8]) -> Referee {
-    let mut referee = Referee::new(Match::new(FirstMove::Alternate), TERMS, Instant::now());
+    in_format(FORMAT, moves)
+}
+
+fn in_format(format: Format, moves: &[u8]) -> Referee {
+    let mut referee = Referee::new(Match::new(FirstMove::Alternate), format, Instant::now());
     for &square in moves {
         referee.mark(square).unwrap();
     }
-    referee.saved(true);
+    if referee.is_saving() {
+        referee.saved(true);
+    }
     referee.take_write();
     referee.take_news();
     referee
@@ -194,7 +208,7 @@ fn a_save_that_takes_five_seconds_is_told_as_doubtful() {
 
 fn restored(moves: &[u8]) -> Referee {
     let before = after(moves);
-    let mut referee = Referee::restored(before.game, TERMS, before.time.now);
+    let mut referee = Referee::restored(before.game, FORMAT, before.time.now);
     assert!(referee.reconnect(One));
     referee
 }
@@ -235,4 +249,45 @@ fn a_link_that_dies_unnoticed_just_before_the_deadline_costs_no_time_but_only_on
         }
         assert_eq!(referee.mark(2), Err(Refusal::NotAsked));
     }
+}
+
+#[test]
+fn a_walkover_wins_the_open_round_which_between_two_rounds_is_the_second() {
+    let ways: [fn(&mut Referee); 2] = [|r| r.leave(One), |r| r.disconnect(One)];
+    for (moves, wins) in [(&[][..], [0, 1]), (&[5], [0, 1]), (X_WINS, [1, 1])] {
+        for way in ways {
+            let mut referee = in_format(TWO_ROUNDS, moves);
+            way(&mut referee);
+            referee.wait(70_000);
+            assert_eq!(
+                (referee.told(), referee.is_done()),
+                ((Some(Ending::Left(One)), wins), true)
+            );
+        }
+    }
+    let mut idle = in_format(TWO_ROUNDS, &[]);
+    idle.wait(100_000);
+    idle.hear(One, &ClientMessage::Ping).unwrap();
+    assert_eq!(idle.told(), (Some(Ending::OutOfTime(One)), [0, 1]));
+}
+
+#[test]
+fn there_is_no_walkover_if_both_are_gone_or_the_match_is_stopped() {
+    let ways: [fn(&mut Referee); 3] = [|r| r.leave(One), |r| r.disconnect(One), Referee::stop];
+    for way in ways {
+        let mut referee = in_format(TWO_ROUNDS, &[5, 1]);
+        referee.disconnect(Two);
+        way(&mut referee);
+        referee.wait(70_000);
+        assert!(matches!(referee.told(), (Some(_), [0, 0])));
+    }
+}
+
+#[test]
+fn a_match_of_two_rounds_takes_no_rematch_and_starts_its_second_by_itself() {
+    let mut referee = in_format(TWO_ROUNDS, X_WINS);
+    assert_eq!((referee.again(One), referee.view().clock_ms), (Err(Refusal::NotAsked), None));
+    referee.wait(2_000);
+    X_WINS.iter().for_each(|&square| referee.mark(square).unwrap());
+    assert_eq!(referee.told(), (Some(Ending::Completed), [1, 1]));
 }

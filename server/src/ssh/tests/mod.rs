@@ -45,7 +45,6 @@ impl Fixture {
             store,
             waiting_host: tokio::sync::watch::channel(None).1,
             stopped: CancellationToken::new(),
-            screens: Default::default(),
             turns: Default::default(),
             sessions: Arc::new(tokio::sync::Semaphore::new(1)),
             stopping: CancellationToken::new(),

@@ -1,66 +1,55 @@
-//! Who plays whom. Whoever has waited longest gets the free entrant whom they have met least.
+//! Who plays whom. Whoever has waited longest gets the free entrant whom they have met least. Nobody
+//! meets their last opponent again while another entrant is playing or free, unless both have waited long.
 
 use std::{collections::BTreeMap, time::Duration};
 
-use tictactoe_protocol::{rules::BySeat, wire::Pairing};
+use tictactoe_protocol::{
+    rules::BySeat,
+    tournament::{EntrantId, Pairing},
+};
 use tokio::time::Instant;
 
-use super::{Entrant, EntrantId};
+use super::{Entrant, Presence};
 
-/// How long an entrant waits for someone new, before someone whom they have met will do.
-const PATIENCE: Duration = Duration::from_secs(5);
-/// The same before their last opponent will do, while others are playing.
-const LONG_PATIENCE: Duration = Duration::from_millis(8500);
-/// All the rest that a player gets when two others have waited that long, so that no wait reaches 10 s.
-const SHORT_REST: Duration = Duration::from_secs(1);
+/// How long the result of a match is left on the screen before the next match can replace it.
+const REST_TIME: Duration = Duration::from_secs(3);
+/// How long two entrants wait for anyone else before they meet again.
+const REPEAT_WAIT: Duration = Duration::from_secs(90);
 
-type Entrants = BTreeMap<EntrantId, Entrant>;
-
-pub(super) fn choose(entrants: &Entrants, now: Instant) -> Vec<BySeat<EntrantId>> {
-    let is_play_on = entrants.values().any(|entrant| matches!(entrant.pairing, Pairing::Paired(_)));
-    let overdue = free(entrants).filter(|(_, entrant)| entrant.free_since + LONG_PATIENCE <= now);
-    let is_urgent = overdue.count() >= 2;
-    let (mut queue, resting): (Vec<_>, Vec<_>) = free(entrants).partition(|(_, entrant)| {
-        entrant.rested_at <= now || (is_urgent && entrant.free_since + SHORT_REST <= now)
-    });
+pub(super) fn choose(
+    entrants: &BTreeMap<EntrantId, Entrant>,
+    now: Instant,
+    is_available: impl Fn(EntrantId) -> bool,
+) -> Vec<BySeat<EntrantId>> {
+    let active = || {
+        entrants.iter().filter(|(_, entrant)| {
+            entrant.presence == Presence::Here && entrant.pairing != Pairing::Paused
+        })
+    };
+    let is_anyone_else = active().count() > 2;
+    let is_rested = |entrant: &Entrant| {
+        entrant.last_match.as_ref().is_none_or(|last| last.ended_at + REST_TIME <= now)
+    };
+    let mut queue = Vec::from_iter(active().filter(|&(&id, entrant)| {
+        entrant.pairing == Pairing::Free && is_rested(entrant) && is_available(id)
+    }));
     queue.sort_by_key(|(_, entrant)| entrant.free_since);
 
     let mut pairs = Vec::new();
-    let mut index = 0;
-    while let Some(&(id, entrant)) = queue.get(index) {
-        let candidates = queue.iter().enumerate().filter(|&(at, _)| at != index);
-        let best = candidates.map(|(at, &(other_id, other))| {
+    while !queue.is_empty() {
+        let (id, entrant) = queue.remove(0);
+        let may_meet = |other_id, other: &Entrant| {
             let is_repeat =
-                entrant.opponents.last() == Some(&other_id) || other.opponents.last() == Some(&id);
-            let meetings = entrant.opponents.iter().filter(|&&met| met == other_id).count();
-            (is_repeat, meetings, at)
-        });
-        let Some((is_repeat, meetings, at)) = best.min() else { break };
-        let patience = if is_repeat && is_play_on { LONG_PATIENCE } else { PATIENCE };
-        let may_do_better = (is_repeat && !resting.is_empty())
-            || (meetings > 0 && now < entrant.free_since + patience);
-        if may_do_better {
-            index += 1;
-            continue;
+                entrant.opponents.last() == Some(other_id) || other.opponents.last() == Some(id);
+            // Of the two, `other` has waited the shorter time.
+            !is_repeat || !is_anyone_else || other.free_since + REPEAT_WAIT <= now
+        };
+        let candidates =
+            queue.iter().enumerate().filter(|(_, (other_id, other))| may_meet(other_id, other));
+        let meetings = |other_id| entrant.opponents.iter().filter(|&met| met == other_id).count();
+        if let Some((at, _)) = candidates.min_by_key(|&(_, &(other_id, _))| meetings(other_id)) {
+            pairs.push(BySeat([*id, *queue.remove(at).0]));
         }
-        let other_id = queue[at].0;
-        pairs.push(BySeat([id, other_id]));
-        queue.retain(|&(queued, _)| queued != id && queued != other_id);
-        index = 0;
     }
     pairs
-}
-
-/// When [`choose`] may next decide otherwise, with nothing else changed.
-pub(super) fn next_chance(entrants: &Entrants, now: Instant) -> Option<Instant> {
-    let times = free(entrants).flat_map(|(_, entrant)| {
-        let waits = [SHORT_REST, PATIENCE, LONG_PATIENCE].map(|wait| entrant.free_since + wait);
-        waits.into_iter().chain([entrant.rested_at])
-    });
-    times.filter(|&time| time > now).min()
-}
-
-fn free(entrants: &Entrants) -> impl Iterator<Item = (EntrantId, &Entrant)> {
-    let is_free = |entrant: &Entrant| entrant.pairing == Pairing::Free && !entrant.is_away;
-    entrants.iter().filter(move |(_, entrant)| is_free(entrant)).map(|(&id, entrant)| (id, entrant))
 }

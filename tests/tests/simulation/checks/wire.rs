@@ -50,7 +50,6 @@ impl Stage {
             Opening::Watch { .. } => Self::AskingToWatch,
             Opening::Scores { .. } => Self::ReadingScores,
             Opening::Lobby { .. } => Self::InLobby,
-            Opening::Sit { .. } => panic!("a client sits down where there is no tournament"),
         }
     }
 

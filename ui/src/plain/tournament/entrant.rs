@@ -1,123 +1,105 @@
 //! An entrant, who plays one match after another and is told where they stand in between.
 
-use tictactoe_protocol::wire::{Pairing, Stage};
-use tokio::time::Instant;
+use tictactoe_protocol::tournament::{Pairing, Stage};
 
 use crate::{
     error::Error,
-    flow::{Flow, Join, Leave, Organiser, closing_lines},
-    online::{Entry, EntryNews, Table, time_left},
+    flow::{Flow, Join, Launcher, Leave},
     plain::{
         console::{Console, Response},
         figures, play,
         reply::Reply,
     },
     play::{Mode, Notice},
+    tournament::{Contact, Entry, EntryNews, STARTED, Situation, closing_lines},
 };
 
-const READY: &str = "Ready? Press Enter.";
-
-pub(in crate::plain) async fn run(
+pub(crate) async fn run(
     console: &mut Console<'_>,
     flow: &mut Flow,
-    plan: Join,
+    join: Join,
 ) -> Result<(), Error> {
-    let mut entrant = Entrant { entry: plan.enter(&flow.services)?, is_asked: false };
-    while entrant.entry.stage != Stage::Over && !flow.is_leaving() {
-        if let Some(table) = entrant.wait(console, flow).await? {
-            play::run_paired(console, flow, plan.match_at(table), &mut entrant).await?;
-            // Otherwise the news of the match's end is yet to come, and brings the standing with it.
-            if entrant.entry.pairing() == Pairing::Free && entrant.entry.stage != Stage::Over {
-                console.say(entrant.standing());
-            }
+    let mut entry = Entry::start(&join, flow)?;
+    let mut launcher = Launcher::for_join(join, flow.services.clone());
+    while !flow.is_leaving() && !has_ended(&entry.known, flow) {
+        console.flush().await?;
+        let wants_line = entry.known.question().is_some() || console.is_live();
+        tokio::select! {
+            biased;
+            news = entry.next() => match news? {
+                EntryNews::Changed(before) => tell(console, flow, &before, &entry.known),
+                EntryNews::Match(game) => {
+                    let standing = || entry.latest.borrow().summary();
+                    play::run_one(console, flow, &mut launcher, *game, &standing).await?;
+                }
+            },
+            response = console.listen(wants_line) => match response? {
+                Response::Quit | Response::Stop => flow.leave(Leave::Quit),
+                Response::Line(line) => respond(console, &entry, Reply::from(line.as_str()))?,
+            },
         }
     }
-    if entrant.entry.stage == Stage::Over {
-        for line in closing_lines(&entrant.entry.standings) {
-            console.say(line);
-        }
-    }
-    entrant.entry.leave().await;
     Ok(())
 }
 
-pub(in crate::plain) struct Entrant {
-    pub(in crate::plain) entry: Entry,
-    /// Whether the entrant has been asked if they are ready, and has not answered.
-    is_asked: bool,
+/// Only a person stays for another tournament.
+fn has_ended(situation: &Situation, flow: &Flow) -> bool {
+    situation.contact == Contact::Closed || (situation.stage == Stage::Over && !flow.can_converse())
 }
 
-impl Entrant {
-    /// Deals with one thing that happens between matches. Returns the match to go to, if that is it.
-    async fn wait(
-        &mut self,
-        console: &mut Console<'_>,
-        flow: &mut Flow,
-    ) -> Result<Option<Table>, Error> {
-        if self.is_asked != self.entry.is_paused() {
-            self.is_asked = !self.is_asked;
-            if self.is_asked {
-                console.ring();
-                console.say(READY);
-            }
-        }
-        console.flush().await?;
-        let is_first = self.entry.part.is_none();
-        let wants_line = self.is_asked || console.is_live();
-        tokio::select! {
-            biased;
-            news = self.entry.next() => {
-                let news = news?;
-                if let [EntryNews::Paired(table)] = news[..] {
-                    return Ok(Some(table));
-                }
-                if is_first && let Some(&EntryNews::Admitted(key)) = news.first() {
-                    console.say(figures::instructions(Mode::Online));
-                    if !console.in_words {
-                        console.say(Notice::Connected(key).line(None).unwrap_or_default());
-                    }
-                    if let Some(name) = flow.neutral_name() {
-                        console.say(figures::neutral_name(name));
-                    }
-                }
-                Self::tell(console, &news);
-                if news.contains(&EntryNews::Lost) {
-                    console.say(Notice::Reconnecting.line(None).unwrap_or_default());
-                } else if news.contains(&EntryNews::Unpaired) {
-                    console.say(self.standing());
-                }
-            }
-            response = console.listen(wants_line) => match response? {
-                Response::Quit | Response::Stop => flow.leave(Leave::Quit),
-                Response::Line(_) if self.is_asked => self.entry.say_ready(),
-                Response::Line(line) if Reply::from(line.as_str()) == Reply::Empty => {}
-                Response::Line(_) => console.say(format!("{} Type q to leave.", self.standing())),
-            },
-        }
-        Ok(None)
-    }
+/// A first match may come ahead of the news of the start.
+fn is_under_way(situation: &Situation) -> bool {
+    matches!(
+        (situation.stage, situation.pairing()),
+        (Stage::Running(_) | Stage::Finishing, _) | (_, Pairing::Paired(_))
+    )
+}
 
-    /// Says what is worth saying even during a match.
-    pub(in crate::plain) fn tell(console: &mut Console<'_>, news: &[EntryNews]) {
-        for news in news {
-            match news {
-                EntryNews::Admitted(_) => console.say("You are in the tournament."),
-                EntryNews::Started => console.say(Organiser::STARTED),
-                _ => {}
-            }
+fn respond(console: &mut Console<'_>, entry: &Entry, reply: Reply) -> Result<(), Error> {
+    let is_yes_or_no = matches!(entry.known.contact, Contact::Asked(_));
+    match (entry.known.question(), reply) {
+        (Some(_), Reply::No) if is_yes_or_no => return entry.answer(false),
+        (Some(question), reply) if is_yes_or_no && reply != Reply::Yes => console.say(question),
+        (Some(_), _) => return entry.answer(true),
+        (None, Reply::Empty) => {}
+        (None, _) => console.say(format!("{} Type q to leave.", entry.known.summary())),
+    }
+    Ok(())
+}
+
+fn tell(console: &mut Console<'_>, flow: &Flow, before: &Situation, now: &Situation) {
+    if let (None, Some(key)) = (before.server_key, now.server_key) {
+        console.say(figures::instructions(Mode::Online));
+        if !console.in_words {
+            console.say(Notice::Connected(key).line(None).unwrap_or_default());
+        }
+        if let Some(name) = flow.neutral_name() {
+            console.say(figures::neutral_name(name));
         }
     }
-
-    pub(in crate::plain) fn standing(&self) -> String {
-        let place = self.entry.place().unwrap_or_default();
-        match self.entry.stage {
-            Stage::Gathering => "Waiting for the organiser to start.".into(),
-            Stage::Running(_) => {
-                format!("{place}. {}.", time_left(self.entry.stage, Instant::now()))
-            }
-            Stage::Finishing | Stage::Over => {
-                format!("{place}. The last matches are being played.")
-            }
+    let is_next = before.stage == Stage::Over && now.stage != Stage::Over;
+    let has_come =
+        now.contact == Contact::Admitted && (before.contact != Contact::Admitted || is_next);
+    if has_come {
+        console.say("You are in the tournament.");
+    } else if now.contact == Contact::Reconnecting && before.contact == Contact::Admitted {
+        console.say(Notice::Reconnecting.line(None).unwrap_or_default());
+    }
+    if is_under_way(now) && !is_under_way(before) {
+        console.say(STARTED);
+    }
+    if now.stage == Stage::Over && before.stage != Stage::Over {
+        closing_lines(&now.standings).into_iter().for_each(|line| console.say(line));
+        if !has_ended(now, flow) {
+            console.say(format!("{} Type q to leave.", now.summary()));
         }
+    }
+    let is_free = now.pairing() == Pairing::Free && now.stage != Stage::Over;
+    if is_free && (has_come || before.pairing() != Pairing::Free) {
+        console.say(now.summary());
+    }
+    if let Some(question) = now.question().filter(|_| before.question() != now.question()) {
+        console.ring();
+        console.say(question);
     }
 }

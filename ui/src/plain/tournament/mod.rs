@@ -2,5 +2,3 @@
 
 pub(super) mod entrant;
 pub(super) mod organiser;
-
-pub(super) use entrant::Entrant;

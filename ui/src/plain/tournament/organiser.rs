@@ -5,118 +5,117 @@ use std::time::Duration;
 use tictactoe_protocol::{
     config::Config,
     text::Name,
-    wire::{Placing, Stage},
+    tournament::{EntrantId, Listed, Order, Stage},
 };
 use tokio::time::{Instant, timeout};
 
 use crate::{
     error::Error,
-    flow::{Audience, Flow, Organiser, OrganiserNews, closing_lines},
-    online::{HostNews, Invitation, time_left},
+    flow::Flow,
+    online::{HostNews, Invitation},
     plain::{
         console::{Console, Response},
         inviter::Inviter,
         reply::Reply,
     },
-    platform::Order,
     text::sentence,
+    tournament::{Organiser, OrganiserNews, time_left},
 };
 
 const PODIUM_TIME: Duration = Duration::from_secs(30);
 const HELP: &str = "Type start once everyone has entered. You can also type standings, end, \
-                    remove NAME, close or open (for newcomers), or q to quit.";
+                    remove NAME, restore NAME, close or open (for newcomers), or q to quit.";
+const HELP_AT_THE_END: &str =
+    "Type again for another tournament, remove NAME, restore NAME, or q to quit.";
 
-pub(in crate::plain) async fn run(
+pub(crate) async fn run(
     console: &mut Console<'_>,
     flow: &Flow,
     name: Option<Name>,
     config: Config,
 ) -> Result<(), Error> {
-    let organiser = Organiser::open(name, config, &flow.services).await?;
-    let inviter = Inviter::default();
-    let mut dialogue =
-        Dialogue { console, organiser, inviter, has_started: false, is_confirming: false };
-    let outcome = dialogue.until_over().await;
-    let Dialogue { organiser, .. } = dialogue;
-    if outcome.is_ok() && organiser.is_over() {
-        tell_standings(console, &organiser.standings());
-        let shown = keep_podium_up(console, &organiser).await;
-        return shown.and(organiser.close().await.1);
-    }
-    let (standings, closed) = organiser.close().await;
+    let mut dialogue = Dialogue {
+        console,
+        organiser: Organiser::open(name, config, &flow.services).await?,
+        inviter: Inviter::default(),
+        is_person: flow.can_converse(),
+        has_started: false,
+        has_ended: false,
+        asked: None,
+    };
+    let outcome = dialogue.run().await;
+    let was_over = dialogue.organiser.is_over();
+    let (closing_lines, closed) = dialogue.organiser.close().await;
     outcome?;
-    tell_standings(console, &standings);
+    if !was_over {
+        closing_lines.into_iter().for_each(|line| console.say(line));
+    }
     closed
-}
-
-fn tell_standings(console: &mut Console<'_>, standings: &[Placing]) {
-    for line in closing_lines(standings) {
-        console.say(line);
-    }
-}
-
-/// Those who came by `ssh` see the podium only for as long as this program runs.
-async fn keep_podium_up(console: &mut Console<'_>, organiser: &Organiser) -> Result<(), Error> {
-    if !organiser.has_screens() {
-        return Ok(());
-    }
-    if console.is_live() {
-        let seconds = PODIUM_TIME.as_secs();
-        console.note(format!(
-            "the podium stays on entrants' screens for up to {seconds} s. Enter ends that"
-        ));
-    }
-    console.flush().await?;
-    tokio::select! {
-        _ = timeout(PODIUM_TIME, organiser.until_no_screens()) => Ok(()),
-        response = console.listen(console.is_live()) => response.map(drop),
-    }
 }
 
 struct Dialogue<'a, 'output> {
     console: &'a mut Console<'output>,
     organiser: Organiser,
     inviter: Inviter,
+    /// A script is asked nothing, and runs one tournament.
+    is_person: bool,
+    /// Whether `start` has been typed, and `end`.
     has_started: bool,
-    /// Whether the next line says if the organiser really wants to quit.
-    is_confirming: bool,
+    has_ended: bool,
+    /// The question that the next line answers, and the order that a yes gives. Without one, a yes quits.
+    asked: Option<(String, Option<Order>)>,
 }
 
 impl Dialogue<'_, '_> {
-    async fn until_over(&mut self) -> Result<(), Error> {
+    async fn run(&mut self) -> Result<(), Error> {
         let invitation = self.organiser.invitation();
         if let Some(address) = invitation.listening {
             self.console.say(format!("Listening on {address}"));
         }
         self.invite(&invitation);
         self.console.say(HELP);
-        while !self.organiser.is_over() {
+        while self.is_person || !self.organiser.is_over() {
             self.console.flush().await?;
             let wants_line = !self.console.has_input_ended();
+            let was_over = self.organiser.is_over();
             tokio::select! {
                 biased;
-                news = self.organiser.next() => self.tell(news?),
+                news = self.organiser.next() => self.tell(news?, was_over),
                 response = self.console.listen(wants_line) => match response? {
-                    // A script that has given its last order leaves the clock to end the tournament.
-                    Response::Stop if wants_line && self.console.has_input_ended() && self.has_started => {}
-                    Response::Quit if !self.is_confirming && self.console.audience() == Audience::Person => {
-                        self.is_confirming = true;
-                        self.console.say(Organiser::QUIT);
+                    // Whoever has given their last order leaves the clock to end the tournament.
+                    Response::Stop if wants_line && self.console.has_input_ended() && self.has_started => {
+                        self.is_person = false;
                     }
-                    Response::Quit | Response::Stop => break,
-                    Response::Line(line) if self.is_confirming => match Reply::from(line.as_str()) {
-                        Reply::Yes => break,
-                        Reply::No => self.is_confirming = false,
-                        _ => self.console.say(Organiser::QUIT),
+                    Response::Quit if self.is_person && self.asked.is_none() && !was_over => {
+                        self.ask(Organiser::QUIT.into(), None);
+                    }
+                    Response::Quit | Response::Stop => return Ok(()),
+                    Response::Line(line) => match (self.asked.take(), Reply::from(line.as_str())) {
+                        (None, _) => self.obey(&line),
+                        (Some((_, None)), Reply::Yes) => return Ok(()),
+                        (Some((_, Some(order))), Reply::Yes) => self.order(order),
+                        (Some(_), Reply::No) => {}
+                        (Some((question, order)), _) => self.ask(question, order),
                     },
-                    Response::Line(line) => self.obey(&line),
                 },
             }
         }
-        Ok(())
+        self.keep_podium_up().await
     }
 
-    fn tell(&mut self, news: OrganiserNews) {
+    /// Those who came by `ssh` see the podium only for as long as this program runs.
+    async fn keep_podium_up(&mut self) -> Result<(), Error> {
+        self.console.flush().await?;
+        let all_gone =
+            async { while self.organiser.present() > 0 && self.organiser.next().await.is_ok() {} };
+        tokio::select! {
+            biased;
+            _ = timeout(PODIUM_TIME, all_gone) => Ok(()),
+            response = self.console.listen(self.console.is_live() && !self.console.has_input_ended()) => response.map(drop),
+        }
+    }
+
+    fn tell(&mut self, news: OrganiserNews, was_over: bool) {
         match news {
             OrganiserNews::Changed(lines) => {
                 lines.into_iter().for_each(|line| self.console.say(line))
@@ -124,6 +123,13 @@ impl Dialogue<'_, '_> {
             OrganiserNews::Host(HostNews::Invitation(invitation)) => self.invite(&invitation),
             OrganiserNews::Host(HostNews::Warning(warning)) => {
                 self.console.warn(warning.line(None).unwrap_or_default());
+            }
+        }
+        if self.organiser.is_over() && !was_over {
+            self.organiser.closing_lines().into_iter().for_each(|line| self.console.say(line));
+            (self.has_started, self.has_ended, self.asked) = (false, false, None);
+            if self.is_person {
+                self.console.say(HELP_AT_THE_END);
             }
         }
     }
@@ -136,19 +142,49 @@ impl Dialogue<'_, '_> {
     }
 
     fn obey(&mut self, line: &str) {
-        let (word, rest) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
-        match (&*word.to_lowercase(), rest) {
-            ("", _) => {}
-            ("start", "") => match self.organiser.start() {
-                Ok(()) => self.has_started = true,
-                Err(reason) => self.console.say(sentence(reason)),
-            },
-            ("end", "") => self.organiser.order(Order::End),
-            ("open", "") => self.organiser.order(Order::Admit(true)),
-            ("close", "") => self.organiser.order(Order::Admit(false)),
-            ("standings", "") => self.list(),
-            ("remove", name) if !name.is_empty() => self.remove(name),
-            _ => self.console.say(HELP),
+        let overview = &self.organiser.overview;
+        let (word, name) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let order = match (&*word.to_lowercase(), name) {
+            ("", _) => return,
+            ("standings", "") => return self.list(),
+            ("start", "") => Ok(Order::Start),
+            ("again", "") => Ok(Order::Again),
+            ("open", "") => Ok(Order::Admit(true)),
+            ("close", "") => Ok(Order::Admit(false)),
+            ("end", "") if !self.organiser.is_over() => {
+                // A script cannot know whether the clock has just run out.
+                let is_ending = self.is_person && overview.stage == Stage::Finishing;
+                Ok(if self.has_ended || is_ending { Order::CallOff } else { Order::End })
+            }
+            ("remove", name) if !name.is_empty() => named(overview.entrants.iter(), name)
+                .map(Order::Remove)
+                .ok_or("Nobody has that name. Type standings to see the names."),
+            ("restore", name) if !name.is_empty() => named(self.organiser.restorable(), name)
+                .map(Order::Restore)
+                .ok_or("Nobody of that name has been removed, or has a place that they cannot get back."),
+            _ => Err(if self.organiser.is_over() { HELP_AT_THE_END } else { HELP }),
+        };
+        match order.map(|order| (order, self.organiser.question(order))) {
+            Ok((order, Some(question))) if self.is_person => self.ask(question, Some(order)),
+            Ok((order, _)) => self.order(order),
+            Err(problem) => self.console.say(problem),
+        }
+    }
+
+    fn ask(&mut self, question: String, order: Option<Order>) {
+        self.console.say(&question);
+        self.asked = Some((question, order));
+    }
+
+    fn order(&mut self, order: Order) {
+        match (self.organiser.order(order), order) {
+            (Err(reason), _) => self.console.say(sentence(reason)),
+            (Ok(()), Order::Start) => self.has_started = true,
+            (Ok(()), Order::End) => self.has_ended = true,
+            (Ok(()), Order::Remove(_)) => {
+                self.console.say("To undo that, type restore and the name. To let newcomers in again, type open.");
+            }
+            (Ok(()), _) => {}
         }
     }
 
@@ -162,18 +198,11 @@ impl Dialogue<'_, '_> {
             self.console.say(&entrant.placing);
         }
     }
+}
 
-    fn remove(&mut self, name: &str) {
-        let name = name.parse::<Name>().ok();
-        let mut entrants = self.organiser.overview.entrants.iter();
-        match entrants
-            .find(|entrant| name.as_ref().is_some_and(|name| name.is_same(&entrant.placing.name)))
-        {
-            Some(entrant) => {
-                self.organiser.order(Order::Remove(entrant.id));
-                self.console.say("Removed. To let newcomers in again, type open.");
-            }
-            None => self.console.say("Nobody has that name. Type standings to see the names."),
-        }
-    }
+/// The entrant whose name is `name`, or else looks like it.
+fn named<'a>(entrants: impl Iterator<Item = &'a Listed>, name: &str) -> Option<EntrantId> {
+    let name = name.parse::<Name>().ok()?;
+    let alike = entrants.filter(|entrant| entrant.placing.name.is_confusable(&name));
+    alike.min_by_key(|entrant| entrant.placing.name != name).map(|entrant| entrant.id)
 }

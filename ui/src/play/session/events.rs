@@ -6,7 +6,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{MatchEvent, Participation, Session, SessionState, playing::Playing};
+use super::{Format, MatchEvent, Participation, Session, SessionState, playing::Playing};
 use crate::{
     error::Error,
     play::{Mode, Notice, Players, changes},
@@ -177,7 +177,7 @@ impl Session {
         };
         // An answer that was lost on the way is not sent again: the question is asked again.
         playing.reopen();
-        if is_unasked && self.mode == Mode::Online && !self.is_in_tournament {
+        if is_unasked && self.mode == Mode::Online && self.format == Format::Open {
             playing.let_decline();
             notices.push(Notice::RoundUnasked);
         }

@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{Participation, Session, playing::Playing};
+use super::{Format, Participation, Session, playing::Playing};
 use crate::{
     error::Error,
     play::{Mode, final_lines},
@@ -43,7 +43,8 @@ impl Session {
     pub(crate) fn would_forfeit(&self) -> bool {
         // A server does not count a round that is left while the opponent is away.
         let is_excused = self.you().is_some_and(|you| self.clocks.away(you.other()).is_some());
-        self.is_present() && !is_excused && self.has_round_at_stake()
+        let is_at_stake = self.format == Format::Fixed || self.has_round_at_stake();
+        self.is_present() && !is_excused && is_at_stake
     }
 
     /// Whether an offline match is under way, with moves or a score that leaving would put an end to.
@@ -66,7 +67,7 @@ impl Session {
             _ => false,
         };
         let mut caveats = Vec::new();
-        if was_cut_off && self.has_round_at_stake() {
+        if was_cut_off && self.format == Format::Open && self.has_round_at_stake() {
             caveats.push(if let Participation::Finished(None) = self.participation {
                 "The server was out of reach. Unless you return, the open round may count as a loss, though never at a host."
             } else {

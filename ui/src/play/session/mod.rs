@@ -26,11 +26,19 @@ pub(crate) enum MatchEvent {
     Failed(Error),
 }
 
+/// Who decides how long a match lasts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Format {
+    /// The players, who are asked after each round whether to play again.
+    Open,
+    /// The server, which starts each round. Whoever leaves early loses a round, even one with no move.
+    Fixed,
+}
+
 #[derive(Debug)]
 pub(crate) struct Session {
     mode: Mode,
-    /// A tournament's server starts each round, and asks nobody whether to play again.
-    pub(crate) is_in_tournament: bool,
+    pub(crate) format: Format,
     server_key: Option<Fingerprint>,
     state: SessionState,
     participation: Participation,
@@ -60,7 +68,7 @@ impl Session {
     pub(crate) fn new(mode: Mode) -> Self {
         Self {
             mode,
-            is_in_tournament: false,
+            format: Format::Open,
             server_key: None,
             state: SessionState::Waiting(None),
             participation: Participation::Present,
@@ -74,7 +82,8 @@ impl Session {
             return None;
         }
         let question = self.playing()?.open_question()?;
-        let is_skipped = self.is_in_tournament && matches!(question, Question::PlayAgain { .. });
+        let is_skipped =
+            self.format == Format::Fixed && matches!(question, Question::PlayAgain { .. });
         (!is_skipped).then_some(question)
     }
 

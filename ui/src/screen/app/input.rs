@@ -14,7 +14,7 @@ use crate::{
     error::Error,
     flow::{Leave, Matchup, MenuEntry, Step, remember_screen_reader},
     online::Invitation,
-    platform::{Choices, Event, LATIN_LAYOUT, Order, half_width},
+    platform::{Choices, Event, LATIN_LAYOUT, half_width},
     play::Session,
     screen::{
         keys::{self, Action, Binding},
@@ -157,7 +157,12 @@ impl App {
             (Action::Mute, _) => self.switch_muting(),
             (Action::ToMenu | Action::ToLobby, _) => self.ask_to_leave(Leave::Back).await,
             (Action::Quit, _) => self.ask_to_leave(Leave::Quit).await,
-            (Action::Order(Order::End), _) => self.ask(Confirmation::EndTournament),
+            (Action::Order(order), _)
+                if let Page::Projector(projector) = &self.page
+                    && let Some(question) = projector.organiser.question(order) =>
+            {
+                self.ask(Confirmation::Order(order, question));
+            }
             (Action::Entry(entry), _) => self.open(entry).await,
             (Action::Another, _) => self.start_another().await,
             (Action::Harder(level), _) => self.start_at_level(level).await,
@@ -180,7 +185,9 @@ impl App {
             Page::Play(play) => play.act(action),
             Page::Table(table) => table.act(action),
             Page::Projector(projector) => projector.act(action),
-            Page::Entrant(entrant) => entrant.act(action),
+            Page::Entrant(entrant) => {
+                return entrant.act(action).err().map(|error| Ok(self.flow.finish(Err(error))));
+            }
             Page::Blank => {}
         }
         None
@@ -203,7 +210,7 @@ impl App {
             Confirmation::Leave(leave, _) | Confirmation::QuitTournament(leave) => {
                 self.leave(leave).await
             }
-            Confirmation::EndTournament => drop(self.act_on_page(Action::Order(Order::End))),
+            Confirmation::Order(order, _) => drop(self.act_on_page(Action::Order(order))),
             Confirmation::ScreenReader { is_on } => {
                 match remember_screen_reader(&*self.flow.services.memory, !is_on) {
                     Ok(()) if is_on => self.warn("screen reader mode is off"),

@@ -7,7 +7,7 @@ mod popup;
 
 use std::mem;
 
-use tictactoe_protocol::wire::{Placing, Rejection, Stage};
+use tictactoe_protocol::wire::Rejection;
 use tokio::time::Instant;
 
 use guard::Guard;
@@ -22,12 +22,12 @@ use super::{
 };
 use crate::{
     error::Error,
-    flow::{Activity, Audience, Flow, Leave, Organiser, Step, closing_lines},
-    online::EntryNews,
+    flow::{Activity, Audience, Flow, Leave, Step},
     platform::Services,
-    play::{Mode, Notice, Session},
+    play::{Format, Mode, Notice, Session},
     record::Record,
     text::sentence,
+    tournament::Organiser,
 };
 
 pub(super) struct App {
@@ -47,7 +47,7 @@ pub(super) struct App {
     final_lines: Option<[String; 3]>,
     caveats: Vec<&'static str>,
     /// The last tournament's standings, which also stay in the terminal.
-    standings: Vec<Placing>,
+    standings: Vec<String>,
     outcome: Option<Result<(), Error>>,
 }
 
@@ -125,7 +125,7 @@ impl App {
                     Err(error) => return Some(self.flow.finish(Err(error))),
                 }
             }
-            Step::Enter(join) => match Entrant::start(join, self.flow.services.clone()) {
+            Step::Enter(join) => match Entrant::start(join, &self.flow) {
                 Ok(entrant) => self.page = Page::Entrant(Box::new(entrant)),
                 Err(error) => return Some(self.flow.finish(Err(error))),
             },
@@ -178,12 +178,8 @@ impl App {
                 (self.standings, stopped) = projector.organiser.close().await;
                 stopped
             }
-            Page::Entrant(entrant) if entrant.entry.stage == Stage::Over => {
-                self.standings = entrant.entry.standings;
-                Ok(())
-            }
             Page::Entrant(entrant) => {
-                entrant.entry.leave().await;
+                self.standings = entrant.closing_lines();
                 Ok(())
             }
             _ => Ok(()),
@@ -228,7 +224,6 @@ impl App {
                 }
             }
             Ok(Change::Game(notices)) => self.follow_game(notices).await,
-            Ok(Change::Entry(news)) => self.follow_entry(news).await,
             Ok(Change::MoveOn) if self.session().map(Session::mode) == Some(Mode::Watch) => {
                 self.start_another().await;
             }
@@ -236,18 +231,6 @@ impl App {
             Err(error) => self.finish(Err(error)).await,
         }
         self.guard.set_keys(&self.bindings());
-    }
-
-    async fn follow_entry(&mut self, news: Vec<EntryNews>) {
-        let Page::Entrant(entrant) = &mut self.page else { return };
-        // The help would hide a new match.
-        if news.iter().any(|news| matches!(news, EntryNews::Paired(_))) {
-            self.popup.take_if(|popup| *popup == Popup::Help);
-        }
-        match entrant.take(news).await {
-            Ok(rings) => self.bell |= rings,
-            Err(error) => self.finish(Err(error)).await,
-        }
     }
 
     async fn follow_game(&mut self, mut notices: Vec<Notice>) {
@@ -271,7 +254,7 @@ impl App {
             return;
         }
         // A tournament goes on, whatever has become of one of its matches.
-        if session.is_in_tournament {
+        if session.format == Format::Fixed {
             if self.flow.is_leaving() {
                 self.finish(Ok(())).await;
             }
@@ -319,9 +302,7 @@ impl App {
         let closed = self.close_page().await;
         let caveats = self.caveats.into_iter().map(String::from);
         let mut lines = Vec::from_iter(caveats.chain(self.final_lines.into_iter().flatten()));
-        if !self.standings.is_empty() {
-            lines.extend(closing_lines(&self.standings));
-        }
+        lines.extend(self.standings);
         (lines, self.outcome.unwrap_or(Ok(())).and(closed))
     }
 

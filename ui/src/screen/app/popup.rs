@@ -7,12 +7,12 @@ use ratatui_core::{
     text::{Line, Span},
 };
 use ratatui_widgets::{clear::Clear, paragraph::Paragraph};
-use tictactoe_protocol::{tls::Fingerprint, wire::Phrase};
+use tictactoe_protocol::{tls::Fingerprint, tournament::Order, wire::Phrase};
 
 use super::App;
 use crate::{
     error::ChangedKey,
-    flow::{Leave, Organiser, screen_reader_question},
+    flow::{Leave, screen_reader_question},
     online::Invitation,
     platform::Theme,
     play::Session,
@@ -23,6 +23,7 @@ use crate::{
         pages::Page,
         widgets::{buttons, card, invitation},
     },
+    tournament::Organiser,
 };
 
 /// The widest popup, which has room for a fingerprint or an invitation's command on one line.
@@ -32,8 +33,6 @@ const MIN_WIDTH: u16 = 18;
 /// In a narrow help, longer keys than this get a line of their own.
 const NARROW_KEYS: usize = 5;
 
-const END_TOURNAMENT: &str =
-    "End the tournament early? The matches in progress finish and count. (y/n)";
 const TOURNAMENT_RULES: &str = "A match has two rounds. A round won is 3 points, and a draw 1. Whoever is \
     away or has run out of time is shown faint, and is not paired.";
 const RULES: &str = "Take turns to mark a free square. Three in a row, a column or a diagonal win \
@@ -53,7 +52,8 @@ pub(crate) enum Confirmation {
     /// Whether to leave a match, in the flow's words.
     Leave(Leave, &'static str),
     QuitTournament(Leave),
-    EndTournament,
+    /// Whether to give a tournament an order, in the organiser's words.
+    Order(Order, String),
     ScreenReader {
         is_on: bool,
     },
@@ -66,7 +66,8 @@ impl Confirmation {
         match self {
             &Self::Leave(_, text) => ("Leave?", text.into(), "leave"),
             Self::QuitTournament(_) => ("Quit?", Organiser::QUIT.into(), "end it"),
-            Self::EndTournament => ("End?", END_TOURNAMENT.into(), "end it"),
+            Self::Order(Order::Remove(_), text) => ("Remove?", text.clone(), "remove"),
+            Self::Order(_, text) => ("End?", text.clone(), "end it"),
             Self::ScreenReader { is_on } => {
                 ("Screen reader", screen_reader_question(*is_on), "switch")
             }

@@ -8,11 +8,7 @@ mod table;
 mod tournament;
 
 use super::keys::Binding;
-use crate::{
-    error::Error,
-    online::{EntryNews, Invitation},
-    play::Notice,
-};
+use crate::{error::Error, online::Invitation, play::Notice};
 pub(super) use form::Form;
 pub(super) use lobby::LobbyPage;
 pub(super) use menu::MenuPage;
@@ -41,7 +37,6 @@ pub(crate) enum Change {
     Game(Vec<Notice>),
     /// A lobby has sent a list.
     Listed,
-    Entry(Vec<EntryNews>),
     /// The final score has been up for long enough.
     MoveOn,
 }

@@ -6,7 +6,7 @@ use tictactoe_protocol::{
     tls::Fingerprint,
 };
 
-use tictactoe_protocol::wire::{Pairing, Stage};
+use tictactoe_protocol::tournament::{Pairing, Stage};
 
 use super::{tournament::running, *};
 use crate::{

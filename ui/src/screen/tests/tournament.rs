@@ -4,15 +4,15 @@ use std::time::Duration;
 
 use tictactoe_protocol::{
     rules::Ending,
-    tls::Fingerprint,
-    wire::{Pairing, Part, Placing, Stage, Token},
+    tournament::{Listed, Overview, Pairing, Part, Placing, Stage},
 };
 
 use super::*;
+use crate::screen::pages::Entrant;
 use crate::{
-    online::{EntryNews, Table},
-    platform::{Listed, Overview},
+    play::{Format, Game, Mode},
     testing::game,
+    tournament::{Contact, EntryNews, Situation},
 };
 
 const NAMES: [&str; 6] = ["Karla", "Flor", "José", "李小龍", "Sam", "Abcdefghijklmnopqrst"];
@@ -48,6 +48,7 @@ impl Fixture {
             placing,
             pairing: Pairing::Free,
             is_away: false,
+            is_unclaimed: false,
             returns: 0,
         };
         let entrants = (0..).zip(standings).map(listed).collect();
@@ -58,11 +59,22 @@ impl Fixture {
     pub(super) async fn entrant(stage: Stage<Instant>, pairing: Pairing) -> Self {
         let mut fixture = Self::online("join").await;
         fixture.app.follow(Err(Error::Tournament)).await;
-        let Page::Entrant(entrant) = &mut fixture.app.page else { panic!("nothing is entered") };
-        entrant.entry.stage = stage;
-        entrant.entry.part = Some(Part { pairing, points: 11, rank: 2, entrants: 12 });
-        entrant.entry.standings = standings(12);
+        fixture.entrants_page().entry.known = Situation {
+            contact: Contact::Admitted,
+            server_key: None,
+            stage,
+            part: Some(Part { pairing, points: 11, rank: 2, entrants: 12 }),
+            standings: standings(12)
+                .into_iter()
+                .take(if stage == Stage::Over { 12 } else { 5 })
+                .collect(),
+        };
         fixture
+    }
+
+    fn entrants_page(&mut self) -> &mut Entrant {
+        let Page::Entrant(entrant) = &mut self.app.page else { panic!("nothing is entered") };
+        entrant
     }
 
     fn overview(&mut self) -> &mut Overview {
@@ -114,6 +126,35 @@ async fn the_organiser_is_asked_before_the_end_and_chooses_whom_to_remove() {
         screen.after("\x1b").await.shows("x: remove");
     }
     Fixture::projector(Stage::Gathering, 1).await.after("\n").await.shows("only one is here");
+    Fixture::projector(Stage::Finishing, 6).await.after("e").await.shows("Go to the podium now?");
+    for stage in [running(), Stage::Over] {
+        let screen = Fixture::projector(stage, 6).await.after("x").await.after("k").await;
+        screen.after("\n").await.shows("Remove Sam, with 2 points?");
+    }
+}
+
+#[tokio::test(start_paused = true)]
+async fn whoever_is_removed_or_away_can_be_restored() {
+    let mut screen = Fixture::projector(running(), 6).await;
+    assert!(!screen.text(120, 30).contains("restore"));
+    let overview = screen.overview();
+    overview.removed = vec![overview.entrants.remove(0)];
+    overview.entrants[0].is_away = true;
+    overview.boards.clear();
+    let text = screen.after("r").await.text(80, 24);
+    assert!(text.contains("Karla") && text.contains("Flor") && !text.contains("Sam"), "{text}");
+}
+
+#[tokio::test(start_paused = true)]
+async fn between_matches_an_entrant_sees_the_top_of_the_table_and_their_own_row() {
+    let mut screen = Fixture::entrant(running(), Pairing::Free).await;
+    let entry = &mut screen.entrants_page().entry;
+    entry.name = "Zoe".parse().unwrap();
+    entry.known.part = Some(Part { pairing: Pairing::Free, points: 1, rank: 11, entrants: 12 });
+    for (width, height) in [(80, 24), (24, 12)] {
+        let text = screen.text(width, height);
+        assert!(text.contains("1  Karla") && text.contains("11  Zoe"), "{text}");
+    }
 }
 
 #[tokio::test(start_paused = true)]
@@ -187,26 +228,31 @@ async fn an_organiser_on_a_phone_sees_how_to_end() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_tournaments_match_has_no_all_time_score() {
+async fn a_tournaments_match_has_no_all_time_score_and_no_champion() {
     let mut over = game("14253");
     over.end(Ending::Completed);
-    for is_in_tournament in [false, true] {
+    for format in [Format::Open, Format::Fixed] {
         let mut screen = Fixture::seated(["Flor", "Karla"], over).await;
-        screen.play().game.session.is_in_tournament = is_in_tournament;
-        assert_eq!(screen.text(120, 30).contains("all time"), !is_in_tournament);
+        screen.play().game.session.format = format;
+        for words in ["all time", "Champion"] {
+            assert_eq!(screen.text(120, 30).contains(words), format == Format::Open);
+        }
     }
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_entrant_is_asked_whether_they_are_ready_only_once_enter_is_taken() {
     let mut screen = Fixture::entrant(running(), Pairing::Free).await;
-    let table = Table { id: 1, token: Token::random().unwrap(), server_key: Fingerprint([0; 32]) };
-    screen.app.follow(Ok(Change::Entry(vec![EntryNews::Paired(table)]))).await;
+    let (match_of_two, channels) = Game::new(Mode::Online, Format::Fixed);
+    screen.entrants_page().take(EntryNews::Match(Box::new(match_of_two)));
     screen = screen.hear(ServerMessage::Seated(info(["Flor", "Karla"]))).await;
     screen = screen.hear(ServerMessage::View(game("51").into())).await;
-    let Page::Entrant(entrant) = &mut screen.app.page else { panic!("nothing is entered") };
-    entrant.entry.part.as_mut().unwrap().pairing = Pairing::Paused;
-    screen.app.follow(Ok(Change::Entry(vec![EntryNews::Dropped]))).await;
+    screen.entrants_page().entry.known.part.as_mut().unwrap().pairing = Pairing::Paused;
+    drop(channels);
+    while screen.app.page.play().is_some() {
+        let change = screen.app.page.next_change().await;
+        screen.app.follow(change).await;
+    }
 
     let enter = || Event::Key(KeyCode::Enter.into());
     assert!(!screen.text(80, 24).to_lowercase().contains("ready") && !screen.send(enter()).await);

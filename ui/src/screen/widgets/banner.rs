@@ -11,7 +11,7 @@ use tictactoe_protocol::rules::{Match, RoundResult, Seat};
 use super::large::Large;
 use crate::{
     platform::Theme,
-    play::{Players, Session},
+    play::{Format, Players, Session},
     screen::{
         canvas::Canvas,
         layout::{middle, row, take_top},
@@ -73,7 +73,10 @@ impl Banner {
             Self { headline, ..Self::new(text, theme.success(), Emphasis::Filled) }
         };
         let is_loss = |winner: Seat| players.you() == Some(winner.other());
-        let banner = if session.is_finished() && session.final_lines().is_some() {
+        let banner = if session.is_finished()
+            && session.final_lines().is_some()
+            && session.format == Format::Open
+        {
             match game.score().leader() {
                 Some(seat) if is_loss(seat) => told(&format!("Champion: {}", name(seat))),
                 Some(seat) => cheered(format!("Champion: {}", name(seat)), seat),

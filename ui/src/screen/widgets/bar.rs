@@ -6,7 +6,7 @@ use ratatui_core::{
 };
 
 use crate::{
-    platform::{Order, Theme},
+    platform::Theme,
     screen::{
         canvas::Canvas,
         keys::{Action, Binding},
@@ -45,7 +45,7 @@ pub(crate) fn hints(canvas: &mut Canvas, mut area: Rect, bindings: &[Binding]) {
         Some(Action::Quit) if has_back => 1,
         // This has a hint only while it is in force.
         Some(Action::Mute) => 1,
-        Some(Action::Help | Action::Order(Order::End)) => 2,
+        Some(Action::Help) => 2,
         Some(Action::Quit) => 3,
         Some(action) if leads_back(action) => 3,
         _ => 0,

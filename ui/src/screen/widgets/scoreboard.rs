@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::{
     platform::Theme,
-    play::{Mode, Players, Session},
+    play::{Format, Mode, Players, Session},
     screen::canvas::Canvas,
     text::fitted,
 };
@@ -55,7 +55,7 @@ pub(crate) fn lines(
     let widest = players.names.0.iter().map(|name| name.width()).max().unwrap_or(0);
     let spare = width.saturating_sub(FIGURES + limit(session).len());
     // The result card has an all-time score even for two who have never met before.
-    let is_recorded = session.mode() == Mode::Online && !session.is_in_tournament;
+    let is_recorded = session.mode() == Mode::Online && session.format == Format::Open;
     let fallback = if is_recorded { Some(game.score()) } else { players.against_computer };
     let on_card = fallback.filter(|_| session.is_finished());
     let all_time = players

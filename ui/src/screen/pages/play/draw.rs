@@ -117,9 +117,7 @@ fn place(matchup: &Matchup) -> String {
             Some(relay) => format!("hosting via {}", relay.host()),
             None => "hosting".into(),
         },
-        Matchup::Join(Join { server, .. }) | Matchup::Paired { server, .. } => {
-            server.destination().to_string()
-        }
+        Matchup::Join(Join { server, .. }) => server.destination().to_string(),
         Matchup::Watch { server, .. } => format!("watching {}", server.destination()),
         Matchup::Local { .. } => "one keyboard".into(),
         Matchup::Computer { level, .. } => format!("computer · {}", level.name()),

@@ -18,7 +18,7 @@ use crate::{
     flow::{Launcher, Matchup},
     online::{HostNews, Invitation},
     platform::Services,
-    play::{Answer, Game, Mode, Notice, Players, Question, Session},
+    play::{Answer, Format, Game, Mode, Notice, Players, Question, Session},
     screen::keys::{Action, Binding},
     solver::Level,
 };
@@ -58,8 +58,12 @@ impl MatchPage {
         is_from_lobby: bool,
     ) -> Result<Self, Error> {
         let launcher = Launcher::open(matchup, services).await?;
-        Ok(Self {
-            game: launcher.start_game(COMPUTER_PAUSE)?,
+        Ok(Self::new(launcher.start_game(COMPUTER_PAUSE)?, launcher, is_from_lobby))
+    }
+
+    pub(crate) fn new(game: Game, launcher: Launcher, is_from_lobby: bool) -> Self {
+        Self {
+            game,
             invitation: launcher.invitation(None),
             launcher,
             is_from_lobby,
@@ -69,7 +73,7 @@ impl MatchPage {
             replayed: None,
             is_first_match: true,
             news: News::default(),
-        })
+        }
     }
 
     pub(crate) async fn start_another(&mut self) -> Result<(), Error> {
@@ -197,7 +201,7 @@ impl MatchPage {
     }
 
     fn final_bindings(&self) -> Vec<Binding> {
-        if self.game.session.is_in_tournament {
+        if self.game.session.format == Format::Fixed {
             return vec![];
         }
         let is_public =
@@ -313,7 +317,7 @@ impl MatchPage {
                 Mode::Watch => Some(WATCHERS_PAUSE),
                 _ => self.is_from_lobby.then_some(PLAYERS_PAUSE),
             };
-            let has_next = session.mode() == Mode::Online && !session.is_in_tournament;
+            let has_next = session.mode() == Mode::Online && session.format == Format::Open;
             return Some(Scene::Over {
                 server_watch: has_next.then(|| ServerWatch::start(&self.launcher)),
                 move_on_at: pause.map(|pause| now + pause),
@@ -323,7 +327,7 @@ impl MatchPage {
             (Scene::Connecting, None) if notices.contains(&Notice::Waiting) => Some(Scene::Waiting),
             // Someone who comes back in the middle of a match has no time to lose.
             (Scene::Connecting, Some(game))
-                if session.is_in_tournament
+                if session.format == Format::Fixed
                     && game.round() == 1
                     && game.board().moves().len() < 2 =>
             {

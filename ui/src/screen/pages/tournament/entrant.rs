@@ -1,16 +1,17 @@
 //! An entrant's page: their match if they have one, and otherwise where they stand.
 
+use std::time::Duration;
+
 use futures_util::future::OptionFuture;
 use ratatui_core::{layout::Rect, text::Line};
 use termina::event::KeyCode::{Char, Enter};
-use tictactoe_protocol::wire::{Pairing, Part, Stage};
-use tokio::time::Instant;
+use tictactoe_protocol::tournament::{Pairing, Part, Placing, Stage};
+use tokio::time::{Instant, sleep_until};
 
-use super::podium;
+use super::{podium, standings::Standings};
 use crate::{
     error::Error,
-    flow::Join,
-    online::{Entry, EntryNews, is_called_off, time_left},
+    flow::{Flow, Join, Launcher},
     platform::{Services, Theme},
     play::Countdown,
     screen::{
@@ -20,27 +21,30 @@ use crate::{
         pages::{Change, MatchPage},
         widgets::{TooSmall, bar, card},
     },
+    tournament::{Contact, Entry, EntryNews, Situation, closing_lines, time_left},
 };
 
 /// With fewer columns, the header is in short form.
 const WIDE_HEADER: u16 = 56;
+/// How long a match's result stays up. The server rests its players a little longer.
+const RESULT_TIME: Duration = Duration::from_millis(2500);
 
 pub(crate) struct Entrant {
     pub(crate) entry: Entry,
-    plan: Join,
+    join: Join,
     services: Services,
     /// The latest match, until its result has been shown.
     play: Option<MatchPage>,
-    /// Whether the opponent has left the latest match, which then has no result to show.
-    is_deserted: bool,
+    /// When that match is to go, once it has finished.
+    drop_at: Option<Instant>,
     /// When the podium was first shown.
     since: Instant,
 }
 
 impl Entrant {
-    pub(crate) fn start(plan: Join, services: Services) -> Result<Self, Error> {
-        let entry = plan.enter(&services)?;
-        Ok(Self { entry, plan, services, play: None, is_deserted: false, since: Instant::now() })
+    pub(crate) fn start(join: Join, flow: &Flow) -> Result<Self, Error> {
+        let (entry, services) = (Entry::start(&join, flow)?, flow.services.clone());
+        Ok(Self { entry, join, services, play: None, drop_at: None, since: Instant::now() })
     }
 
     /// The match that is on the screen.
@@ -52,72 +56,103 @@ impl Entrant {
         self.play.as_mut()
     }
 
-    /// Cancelling the wait loses nothing.
-    pub(crate) async fn next(&mut self) -> Result<Change, Error> {
-        let change = tokio::select! {
-            biased;
-            Some(change) = OptionFuture::from(self.play.as_mut().map(MatchPage::next)) => change,
-            news = self.entry.next() => return news.map(Change::Entry),
-        };
-        if let Some(play) = self.play.as_ref().filter(|play| play.session().is_finished()) {
-            self.entry.stand_up(play.session());
-            self.is_deserted = is_called_off(play.session());
-        }
-        Ok(change)
+    /// There are none until the tournament is over.
+    pub(crate) fn closing_lines(&self) -> Vec<String> {
+        let Situation { stage, standings, .. } = &self.entry.known;
+        if *stage == Stage::Over { closing_lines(standings) } else { vec![] }
     }
 
-    /// Returns whether the news is worth the bell.
-    pub(crate) async fn take(&mut self, news: Vec<EntryNews>) -> Result<bool, Error> {
-        for &news in &news {
-            match news {
-                EntryNews::Paired(table) => {
-                    let plan = self.plan.match_at(table);
-                    self.play = Some(MatchPage::start(plan, self.services.clone(), false).await?);
-                    self.is_deserted = false;
-                }
-                EntryNews::Dropped => {
-                    self.play = None;
-                    self.since = Instant::now();
-                }
-                EntryNews::Over => self.since = Instant::now(),
-                _ => {}
-            }
+    /// Cancel safe.
+    pub(crate) async fn next(&mut self) -> Result<Change, Error> {
+        if let Some(session) =
+            self.play.as_ref().map(MatchPage::session).filter(|session| session.is_finished())
+        {
+            let has_result = session
+                .game()
+                .is_some_and(|game| game.ending().is_some() && game.result().is_some());
+            self.drop_at.get_or_insert(
+                Instant::now() + if has_result { RESULT_TIME } else { Duration::ZERO },
+            );
         }
-        Ok(news.contains(&EntryNews::Paused) || news.contains(&EntryNews::Over))
+        tokio::select! {
+            biased;
+            Some(change) = OptionFuture::from(self.play.as_mut().map(MatchPage::next)) => Ok(change),
+            Some(()) = OptionFuture::from(self.drop_at.map(sleep_until)) => {
+                (self.play, self.drop_at, self.since) = (None, None, Instant::now());
+                Ok(Change::Shown)
+            }
+            news = self.entry.next() => Ok(self.take(news?)),
+        }
+    }
+
+    pub(crate) fn take(&mut self, news: EntryNews) -> Change {
+        let before = match news {
+            EntryNews::Changed(before) => before,
+            EntryNews::Match(game) => {
+                let launcher = Launcher::for_join(self.join.clone(), self.services.clone());
+                (self.play, self.drop_at) = (Some(MatchPage::new(*game, launcher, false)), None);
+                return Change::Shown;
+            }
+        };
+        let now = &self.entry.known;
+        let count = |situation: &Situation| situation.part.unwrap_or_default().entrants;
+        if count(now) < count(&before) {
+            // The result that is still up may name whoever has been removed.
+            self.drop_at = self.drop_at.map(|_| Instant::now());
+        }
+        let has_ended = now.stage == Stage::Over && before.stage != Stage::Over;
+        if has_ended {
+            self.since = Instant::now();
+        }
+        let is_asked = now.question().is_some() && before.question().is_none();
+        if has_ended || is_asked { Change::Ring } else { Change::Shown }
     }
 
     pub(crate) fn bindings(&self) -> Vec<Binding> {
-        if self.entry.is_paused() {
-            return vec![
-                Binding::key(Enter, Action::Ready, "I am ready", "be paired again")
-                    .or(&[Char(' ')]),
-            ];
+        let situation = &self.entry.known;
+        if let Contact::Asked(_) = situation.contact {
+            vec![
+                Binding::key(
+                    Char('y'),
+                    Action::Confirm,
+                    "that is me",
+                    "take that place and its points",
+                ),
+                Binding::key(Char('n'), Action::Dismiss, "someone else", "give another name"),
+            ]
+        } else if situation.question().is_some() {
+            vec![Binding::key(Enter, Action::Ready, "I am ready", "be paired").or(&[Char(' ')])]
+        } else {
+            self.play().map(MatchPage::bindings).unwrap_or_default()
         }
-        self.play().map(MatchPage::bindings).unwrap_or_default()
     }
 
-    pub(crate) fn act(&mut self, action: Action) {
-        if action == Action::Ready {
-            self.entry.say_ready();
-        } else if let Some(play) = self.play_mut() {
-            play.act(action);
+    /// Fails if the player needs another name.
+    pub(crate) fn act(&mut self, action: Action) -> Result<(), Error> {
+        match (action, &mut self.play) {
+            (Action::Ready | Action::Confirm, _) => self.entry.answer(true)?,
+            (Action::Dismiss, _) => self.entry.answer(false)?,
+            (_, Some(play)) => play.act(action),
+            (_, None) => {}
         }
+        Ok(())
     }
 
     pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect) -> Result<(), TooSmall> {
+        let Situation { stage, standings, .. } = &self.entry.known;
         let state = self.state(area.width, canvas.now);
         if let Some(play) = self.play() {
             play.draw(canvas, area)?;
             bar::header(canvas, area, &play.title(), &state);
-        } else if self.entry.stage == Stage::Over {
+        } else if *stage == Stage::Over {
             let body = bar::header(canvas, area, "Tournament over", &state);
-            podium::draw(canvas, body, &self.entry.standings, Some(&self.entry.name), self.since);
+            podium::draw(canvas, body, standings, Some(&self.entry.name), self.since);
         } else {
             let body = bar::header(canvas, area, "Tournament", &state);
             self.draw_interval(canvas, body);
         }
         // While a turn clock ticks, its frames serve the tournament's clock too.
-        if let (Stage::Running(end), None) = (self.entry.stage, canvas.expires) {
+        if let (&Stage::Running(end), None) = (stage, canvas.expires) {
             canvas.expire_at(Countdown::until(end, canvas.now).next_tick(canvas.now));
         }
         Ok(())
@@ -125,13 +160,11 @@ impl Entrant {
 
     /// The entrant's rank and the time left, which the header always has.
     fn state(&self, width: u16, now: Instant) -> String {
-        let Some(Part { rank, entrants, .. }) = self.entry.part else { return String::new() };
-        let place = if width >= WIDE_HEADER {
-            self.entry.place().unwrap_or_default()
-        } else {
-            format!("#{rank} of {entrants}")
-        };
-        match self.entry.stage {
+        let situation = &self.entry.known;
+        let Some(Part { rank, entrants, .. }) = situation.part else { return String::new() };
+        let place =
+            if width >= WIDE_HEADER { situation.place() } else { format!("#{rank} of {entrants}") };
+        match situation.stage {
             Stage::Gathering => format!("{entrants} entered"),
             Stage::Over => place,
             stage => format!("{place} · {}", time_left(stage, now)),
@@ -139,32 +172,60 @@ impl Entrant {
     }
 
     fn draw_interval(&self, canvas: &mut Canvas, area: Rect) {
-        let entry = &self.entry;
-        let status = match (entry.stage, entry.pairing()) {
-            _ if entry.is_reconnecting => "Reconnecting.",
-            _ if entry.part.is_none() => "Connecting…",
-            (Stage::Gathering, _) => "You are in. Waiting for the organiser to start.",
-            (Stage::Finishing | Stage::Over, _) => "The last matches are being played.",
-            (_, Pairing::Paused) => "You ran out of time, and get no match for now.",
-            _ if self.is_deserted => "Your opponent has left. Finding your next…",
-            (_, Pairing::Free | Pairing::Paired(_)) => "Finding your next opponent…",
+        let situation = &self.entry.known;
+        let status = match (&situation.contact, situation.stage, situation.pairing()) {
+            (Contact::Reconnecting | Contact::Closed, ..) => "Reconnecting.",
+            (Contact::Connecting, ..) => "Connecting…",
+            (Contact::Asked(_), ..) => "Two people cannot have one name here.",
+            (_, Stage::Gathering, Pairing::Paused) => "Another tournament is about to start.",
+            (_, Stage::Gathering, _) => "You are in. Waiting for the organiser to start.",
+            (_, Stage::Finishing | Stage::Over, _) => "The last matches are being played.",
+            (_, _, Pairing::Paused) => "You get no match for now.",
+            (_, _, Pairing::Free | Pairing::Paired(_)) => "Finding your next opponent…",
         };
-        let detail = match (entry.stage, entry.part) {
-            (Stage::Gathering, Some(_)) => {
-                "Two rounds a match. A win is 3 points, and a draw 1.".into()
-            }
-            _ => entry.place().unwrap_or_default(),
-        };
-        let is_asked = entry.is_paused() && !canvas.held_keys.contains(&Enter);
-        let (width, accent) =
-            (card::WIDTH.min(card::room(canvas, area).width), canvas.theme.accent());
-        let parts = [
-            wrapped(entry.name.shown(), Theme::STRONG, width),
-            wrapped(&detail, Theme::PLAIN, width),
+        // A question is shown only once it takes its answers.
+        let question = situation.question().filter(|_| canvas.held_keys.is_empty());
+        let (room, accent) = (card::room(canvas, area), canvas.theme.accent());
+        let width = card::WIDTH.min(room.width);
+        let below = [
             vec![Line::default()],
             wrapped(status, accent, width),
-            wrapped(if is_asked { "Ready? Press Enter." } else { "" }, accent, width),
-        ];
-        card::with_text(canvas, area, "Next match", parts.concat());
+            wrapped(&question.unwrap_or_default(), accent, width),
+        ]
+        .concat();
+        let above = match (situation.stage, situation.part) {
+            (Stage::Running(_) | Stage::Finishing, Some(part)) => self.table(
+                canvas.theme,
+                part,
+                width,
+                usize::from(room.height).saturating_sub(below.len()),
+            ),
+            _ => [
+                wrapped(self.entry.name.shown(), Theme::STRONG, width),
+                wrapped(
+                    "Two rounds a match. A win is 3 points, and a draw 1.",
+                    Theme::PLAIN,
+                    width,
+                ),
+            ]
+            .concat(),
+        };
+        card::with_text(canvas, area, "Next match", [above, below].concat());
+    }
+
+    /// The top of the table, and the entrant's own row even if that is further down.
+    fn table(&self, theme: Theme, part: Part, width: u16, height: usize) -> Vec<Line<'static>> {
+        let is_own = |row: &Placing| row.name.is_confusable(&self.entry.name);
+        let own = Placing { rank: part.rank, name: self.entry.name.clone(), points: part.points };
+        let mut rows = Vec::from_iter(self.entry.known.standings.iter().take(height));
+        if !rows.iter().any(|row| is_own(row)) {
+            rows.truncate(height.saturating_sub(1));
+            rows.push(&own);
+        }
+        let rows = rows
+            .into_iter()
+            .map(|row| (row, if is_own(row) { theme.highlight() } else { Theme::PLAIN }));
+        Standings { rows: rows.collect(), has_points: true, cursor: None, since: self.since }
+            .lines(width)
     }
 }

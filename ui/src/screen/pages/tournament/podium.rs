@@ -7,7 +7,7 @@ use ratatui_core::{
 use ratatui_widgets::block::Block;
 use tictactoe_protocol::{
     text::Name,
-    wire::{Placing, in_points},
+    tournament::{Placing, in_points},
 };
 use tokio::time::Instant;
 

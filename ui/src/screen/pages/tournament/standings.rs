@@ -7,7 +7,7 @@ use ratatui_core::{
     style::Style,
     text::{Line, Text},
 };
-use tictactoe_protocol::wire::Placing;
+use tictactoe_protocol::tournament::Placing;
 use tokio::time::Instant;
 use unicode_width::UnicodeWidthStr;
 
@@ -68,6 +68,15 @@ impl Standings<'_> {
             canvas.put(column, take_left(&mut area, width));
             take_left(&mut area, GAP);
         }
+    }
+
+    /// All the rows in one column, of at most `width`.
+    pub(super) fn lines(&self, width: u16) -> Vec<Line<'static>> {
+        let width = self.row_width().min(width).into();
+        self.rows
+            .iter()
+            .map(|&(placing, style)| Line::styled(self.line(placing, width), style))
+            .collect()
     }
 
     /// How many columns are used, and how many rows each has.

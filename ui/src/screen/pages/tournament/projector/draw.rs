@@ -4,12 +4,12 @@ use ratatui_core::{
     layout::{Rect, Size},
     text::{Line, Text},
 };
-use tictactoe_protocol::wire::{Pairing, Stage};
+use tictactoe_protocol::tournament::{Listed, Order, Pairing, Stage};
 
 use super::{Projector, boards};
 use crate::{
-    online::{Commands, time_left},
-    platform::{Listed, Theme},
+    online::Commands,
+    platform::Theme,
     play::Countdown,
     screen::{
         canvas::Canvas,
@@ -17,6 +17,7 @@ use crate::{
         pages::tournament::{podium, standings::Standings},
         widgets::{Large, bar},
     },
+    tournament::time_left,
 };
 
 const CLOSED: &str = "Entry is closed. To come back, type this:";
@@ -42,7 +43,16 @@ impl Projector {
             Stage::Running(_) | Stage::Finishing => self.draw_play(canvas, area),
             Stage::Over => {
                 let body = bar::header(canvas, area, "Tournament over", &entered);
-                podium::draw(canvas, body, &self.organiser.standings(), None, self.since);
+                match self.choice {
+                    Some(_) => self.standings(canvas.theme).draw(canvas, body),
+                    None => podium::draw(
+                        canvas,
+                        body,
+                        &self.organiser.overview.placings(),
+                        None,
+                        self.since,
+                    ),
+                }
             }
         }
     }
@@ -50,11 +60,14 @@ impl Projector {
     fn note(&self, canvas: &mut Canvas) -> Line<'_> {
         let theme = canvas.theme;
         match (&self.organiser.overview.unsaved, &self.note) {
-            _ if self.selected.is_some() => Line::styled("Who is to be removed?", theme.accent()),
+            _ if matches!(self.choice, Some(Order::Remove(_))) => {
+                Line::styled("Who is to be removed?", theme.accent())
+            }
+            _ if self.choice.is_some() => Line::styled("Who is to be restored?", theme.accent()),
             (Some(cause), _) => {
                 Line::styled(format!("The standings cannot be saved: {cause}."), theme.warning())
             }
-            (None, Some((note, end))) if canvas.now < *end && !self.organiser.is_over() => {
+            (None, Some((note, end))) if canvas.now < *end => {
                 canvas.expire_at(*end);
                 Line::styled(note, theme.accent())
             }
@@ -178,8 +191,8 @@ impl Projector {
                 Theme::STRONG
             }
         };
-        let entrants = self.organiser.overview.entrants.iter();
-        let rows = entrants.map(|entrant| (&entrant.placing, style(entrant))).collect();
+        let rows =
+            self.listed().into_iter().map(|entrant| (&entrant.placing, style(entrant))).collect();
         Standings { rows, has_points: true, cursor: self.cursor(), since: self.since }
     }
 }

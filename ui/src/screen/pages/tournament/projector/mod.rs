@@ -6,16 +6,15 @@ mod draw;
 use std::time::Duration;
 
 use termina::event::KeyCode::{Char, Enter, Escape};
-use tictactoe_protocol::wire::Stage;
+use tictactoe_protocol::tournament::{Listed, Order, Stage};
 use tokio::time::Instant;
 
 use crate::{
     error::Error,
-    flow::{Organiser, OrganiserNews},
     online::{HostNews, Invitation},
-    platform::Order,
     screen::keys::{Action, Binding},
     text::sentence,
+    tournament::{Organiser, OrganiserNews},
 };
 
 const NOTE_TIME: Duration = Duration::from_secs(5);
@@ -23,8 +22,8 @@ const NOTE_TIME: Duration = Duration::from_secs(5);
 pub(crate) struct Projector {
     pub(crate) organiser: Organiser,
     pub(crate) invitation: Invitation,
-    /// The entrant at the cursor, while the organiser chooses whom to remove.
-    selected: Option<u32>,
+    /// The order that the organiser is choosing an entrant for, with the one at the cursor.
+    choice: Option<Order>,
     /// The latest news, and when it goes.
     note: Option<(String, Instant)>,
     /// When the stage began, from which the pages of a long list are counted.
@@ -36,7 +35,7 @@ impl Projector {
         Self {
             invitation: organiser.invitation(),
             organiser,
-            selected: None,
+            choice: None,
             note: None,
             since: Instant::now(),
         }
@@ -45,13 +44,12 @@ impl Projector {
     /// Cancelling the wait loses nothing.
     pub(crate) async fn next(&mut self) -> Result<(), Error> {
         let stage = self.organiser.overview.stage;
-        let count = self.organiser.overview.entrants.len();
-        match self.organiser.next().await? {
+        let news = self.organiser.next().await?;
+        if stage != self.organiser.overview.stage {
+            (self.since, self.note) = (Instant::now(), None);
+        }
+        match news {
             OrganiserNews::Changed(mut lines) => {
-                // The note may name whoever has gone.
-                if self.organiser.overview.entrants.len() < count {
-                    self.note = None;
-                }
                 if let Some(line) = lines.pop() {
                     self.say(line);
                 }
@@ -61,11 +59,8 @@ impl Projector {
                 self.say(warning.line(None).unwrap_or_default())
             }
         }
-        if stage != self.organiser.overview.stage {
-            self.since = Instant::now();
-        }
-        if self.organiser.is_over() || self.cursor().is_none() {
-            self.selected = None;
+        if self.cursor().is_none() {
+            self.choice = None;
         }
         Ok(())
     }
@@ -74,35 +69,49 @@ impl Projector {
         self.note = Some((line, Instant::now() + NOTE_TIME));
     }
 
+    /// The entrants who are on the screen.
+    fn listed(&self) -> Vec<&Listed> {
+        match self.choice {
+            Some(Order::Restore(_)) => self.organiser.restorable().collect(),
+            _ => self.organiser.overview.entrants.iter().collect(),
+        }
+    }
+
     fn cursor(&self) -> Option<usize> {
-        self.organiser
-            .overview
-            .entrants
-            .iter()
-            .position(|entrant| Some(entrant.id) == self.selected)
+        let (Order::Remove(id) | Order::Restore(id)) = self.choice? else { return None };
+        self.listed().iter().position(|entrant| entrant.id == id)
     }
 
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         let overview = &self.organiser.overview;
         let order = |key, order, brief, full| Binding::key(key, Action::Order(order), brief, full);
-        if let Some(id) = self.selected {
-            return vec![
-                order(Enter, Order::Remove(id), "remove", "remove this entrant, and close entry"),
-                Binding::scroll(),
-                Binding::key(Escape, Action::Dismiss, "cancel", "remove nobody"),
-            ];
+        if let Some(choice) = self.choice {
+            let (brief, full) = match choice {
+                Order::Remove(_) => ("remove", "remove this entrant, and close entry"),
+                _ => ("restore", "give this place to the next of that name"),
+            };
+            let cancel = Binding::key(Escape, Action::Dismiss, "cancel", "choose nobody");
+            return vec![order(Enter, choice, brief, full), Binding::scroll(), cancel];
         }
-        let mut bindings = Vec::new();
-        if overview.stage == Stage::Gathering {
-            bindings.push(order(Enter, Order::Start, "start", "start the clock").or(&[Char('s')]));
-        }
-        if overview.stage != Stage::Over && !overview.entrants.is_empty() {
+        let mut bindings = vec![match overview.stage {
+            Stage::Gathering => {
+                order(Enter, Order::Start, "start", "start the clock").or(&[Char('s')])
+            }
+            Stage::Running(_) => order(Char('e'), Order::End, "end", "start no more matches"),
+            Stage::Finishing => order(Char('e'), Order::CallOff, "end now", "go to the podium now"),
+            Stage::Over => order(Char('a'), Order::Again, "again", "gather another tournament"),
+        }];
+        if !overview.entrants.is_empty() {
             bindings.push(Binding::key(
                 Char('x'),
                 Action::Select,
                 "remove",
                 "choose someone to remove",
             ));
+        }
+        if self.organiser.restorable().next().is_some() {
+            let full = "undo a removal, or let someone who is away come from another machine";
+            bindings.push(Binding::key(Char('r'), Action::Restore, "restore", full));
         }
         if let Stage::Gathering | Stage::Running(_) = overview.stage {
             bindings.push(if overview.is_closed {
@@ -111,32 +120,32 @@ impl Projector {
                 order(Char('o'), Order::Admit(false), "close entry", "turn newcomers away")
             });
         }
-        if let Stage::Running(_) = overview.stage {
-            bindings.push(order(Char('e'), Order::End, "end", "start no more matches"));
-        }
         bindings.extend(Binding::copy(&self.invitation).filter(|_| overview.stage != Stage::Over));
         bindings
     }
 
     pub(crate) fn act(&mut self, action: Action) {
-        let entrants = &self.organiser.overview.entrants;
+        let ids = Vec::from_iter(self.listed().iter().map(|entrant| entrant.id));
         match action {
             // A pest is most often the latest to have come.
-            Action::Select => self.selected = entrants.iter().map(|entrant| entrant.id).max(),
+            Action::Select => self.choice = ids.into_iter().max().map(Order::Remove),
+            Action::Restore => {
+                self.choice =
+                    self.organiser.restorable().next().map(|first| Order::Restore(first.id))
+            }
             Action::Step(_, rows) => {
                 let index = self.cursor().unwrap_or(0).saturating_add_signed(rows.into());
-                self.selected = entrants.get(index).or(entrants.last()).map(|entrant| entrant.id);
-            }
-            Action::Order(Order::Start) => {
-                if let Err(reason) = self.organiser.start() {
-                    self.say(sentence(reason));
+                if let Some(Order::Remove(id) | Order::Restore(id)) = &mut self.choice {
+                    *id = *ids.get(index).or(ids.last()).unwrap_or(id);
                 }
             }
             Action::Order(order) => {
-                self.organiser.order(order);
-                self.selected = None;
+                self.choice = None;
+                if let Err(reason) = self.organiser.order(order) {
+                    self.say(sentence(reason));
+                }
             }
-            _ => self.selected = None,
+            _ => self.choice = None,
         }
     }
 }

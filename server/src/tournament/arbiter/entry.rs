@@ -1,0 +1,170 @@
+//! Who is on the list: entering, returning, being removed and being restored.
+
+use tictactoe_protocol::{
+    rules::Seat,
+    text::Name,
+    tls::Fingerprint,
+    tournament::{EntrantId, MAX_ENTRANTS, Pairing, Placing, Stage},
+    wire::Rejection,
+};
+use tokio::time::Instant;
+
+use super::{Arbiter, Entrant, Presence};
+use crate::player::Ticket;
+
+/// The answer to someone who asks to enter.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(in crate::tournament) enum Verdict {
+    Newcomer(EntrantId),
+    /// They get this entrant's place, unless another client is in it and answers a probe.
+    Returner(EntrantId),
+    /// They may be this entrant, or someone else of that name, and must be asked.
+    Unsure(Placing),
+    Refused(Rejection),
+}
+
+impl Arbiter {
+    pub(in crate::tournament) fn apply(
+        &mut self,
+        name: &Name,
+        ticket: Ticket,
+        is_sure: bool,
+        now: Instant,
+    ) -> Verdict {
+        if let Some((id, _)) = self.listed().find(|(_, entrant)| entrant.ticket == Some(ticket)) {
+            return Verdict::Returner(id);
+        }
+        let Some((id, namesake)) = self.namesake(name) else {
+            return if self.is_closed || matches!(self.stage, Stage::Finishing | Stage::Over) {
+                Verdict::Refused(Rejection::EntryClosed)
+            } else if self.listed().count() >= MAX_ENTRANTS {
+                Verdict::Refused(Rejection::TournamentFull)
+            } else {
+                Verdict::Newcomer(self.add(name.clone(), Some(ticket), 0, now))
+            };
+        };
+        // A key is one person. A guest's address and user name may be a whole school's.
+        let is_proved = match namesake.ticket {
+            Some(own) if own.key != ticket.key => return Verdict::Refused(Rejection::NameTaken),
+            Some(own) => !own.key.is_guest(),
+            None => false,
+        };
+        if is_proved || is_sure {
+            return Verdict::Returner(id);
+        }
+        let ahead = self.listed().filter(|(_, other)| other.points > namesake.points).count();
+        Verdict::Unsure(Placing {
+            rank: ahead as u32 + 1,
+            name: namesake.name.clone(),
+            points: namesake.points,
+        })
+    }
+
+    /// An entrant is back, on the client that has `ticket`.
+    pub(in crate::tournament) fn welcome_back(
+        &mut self,
+        id: EntrantId,
+        ticket: Ticket,
+        now: Instant,
+    ) {
+        let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        // Someone who has typed the command again is at the keyboard.
+        if entrant.ticket.replace(ticket) != Some(ticket) {
+            entrant.unpause(now);
+        }
+        if entrant.presence == Presence::Away {
+            entrant.free_since = now;
+        }
+        entrant.returns = entrant.returns.saturating_add(1);
+    }
+
+    /// Whoever goes before the start, with no points, is off the list.
+    pub(in crate::tournament) fn set_away(&mut self, id: EntrantId, is_away: bool) {
+        let Some(entrant) =
+            self.entrants.get_mut(&id).filter(|entrant| entrant.presence != Presence::Removed)
+        else {
+            return;
+        };
+        entrant.presence = if is_away { Presence::Away } else { Presence::Here };
+        if is_away && self.stage == Stage::Gathering && entrant.points == 0 {
+            self.entrants.remove(&id);
+        }
+    }
+
+    /// Entry closes too, so that a pest cannot come straight back.
+    pub(in crate::tournament) fn remove(&mut self, id: EntrantId) {
+        if let Some(entrant) = self.entrants.get_mut(&id) {
+            entrant.presence = Presence::Removed;
+            self.is_closed = true;
+        }
+    }
+
+    pub(in crate::tournament) fn restore(&mut self, id: EntrantId) {
+        let Some(entrant) = self.entrants.get(&id) else { return };
+        if entrant.presence == Presence::Removed {
+            // They may have entered again meanwhile, from nothing.
+            if let Some((again, _)) = self.namesake(&entrant.name) {
+                let points = self.entrants.remove(&id).map_or(0, |removed| removed.points);
+                self.entrants.entry(again).and_modify(|entrant| entrant.points += points);
+                return;
+            }
+            if self.listed().count() >= MAX_ENTRANTS {
+                return;
+            }
+        }
+        if let Some(entrant) =
+            self.entrants.get_mut(&id).filter(|entrant| entrant.presence != Presence::Here)
+        {
+            entrant.presence = Presence::Away;
+            entrant.ticket = None;
+        }
+    }
+
+    pub(in crate::tournament) fn ticket_of(&self, id: EntrantId) -> Option<Ticket> {
+        self.entrants.get(&id)?.ticket
+    }
+
+    /// The entrant's seat in a match, if `key` is the key that sits in it.
+    pub(in crate::tournament) fn seat_for(
+        &self,
+        id: EntrantId,
+        key: Fingerprint,
+    ) -> Option<(u64, Seat)> {
+        self.seat_of(id).filter(|_| self.ticket_of(id).is_some_and(|ticket| ticket.key == key))
+    }
+
+    pub(super) fn add(
+        &mut self,
+        name: Name,
+        ticket: Option<Ticket>,
+        points: u32,
+        now: Instant,
+    ) -> EntrantId {
+        let entrant = Entrant {
+            name,
+            ticket,
+            points,
+            pairing: Pairing::Free,
+            presence: if ticket.is_some() { Presence::Here } else { Presence::Away },
+            returns: 0,
+            free_since: now,
+            opponents: Vec::new(),
+            last_match: None,
+        };
+        self.last_entrant += 1;
+        self.entrants.insert(self.last_entrant, entrant);
+        self.last_entrant
+    }
+
+    /// A file that is resumed from may have two names that look alike, so the same name comes first.
+    fn namesake(&self, name: &Name) -> Option<(EntrantId, &Entrant)> {
+        let same = self.listed().find(|(_, entrant)| entrant.name == *name);
+        same.or_else(|| self.listed().find(|(_, entrant)| entrant.name.is_confusable(name)))
+    }
+
+    fn listed(&self) -> impl Iterator<Item = (EntrantId, &Entrant)> {
+        let listed =
+            self.entrants.iter().filter(|(_, entrant)| entrant.presence != Presence::Removed);
+        listed.map(|(&id, entrant)| (id, entrant))
+    }
+}

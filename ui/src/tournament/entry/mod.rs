@@ -1,0 +1,152 @@
+//! An entrant's part in a tournament: where they stand, what they are asked, and their matches.
+
+mod carrier;
+
+use std::mem;
+
+use tictactoe_protocol::{
+    text::Name,
+    tls::Fingerprint,
+    tournament::{Pairing, Part, Placing, Stage, in_points},
+    wire::{ClientMessage, Opening, Rejection, Token, Wish},
+};
+use tokio::{
+    sync::{mpsc, watch},
+    time::Instant,
+};
+use tokio_util::task::AbortOnDropHandle;
+
+use super::time_left;
+use crate::{
+    error::Error,
+    flow::{Flow, Join},
+    online::Link,
+    play::Game,
+};
+use carrier::Carrier;
+
+/// To the tournament, dropping this is a lost connection.
+pub(crate) struct Entry {
+    pub(crate) name: Name,
+    /// The situation as [`next`](Self::next) has last told it.
+    pub(crate) known: Situation,
+    pub(crate) latest: watch::Receiver<Situation>,
+    /// Each new match, and last the error that ends the entry, if there is one.
+    matches: mpsc::Receiver<Result<Game, Error>>,
+    answers: mpsc::Sender<ClientMessage>,
+    _task: AbortOnDropHandle<()>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) struct Situation {
+    pub(crate) contact: Contact,
+    /// Known once the tournament has let the entrant in.
+    pub(crate) server_key: Option<Fingerprint>,
+    pub(crate) stage: Stage<Instant>,
+    pub(crate) part: Option<Part>,
+    /// The top of the table, and at the end all of it.
+    pub(crate) standings: Vec<Placing>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub(crate) enum Contact {
+    #[default]
+    Connecting,
+    /// The tournament wants to know whether the player is this entrant.
+    Asked(Placing),
+    Admitted,
+    Reconnecting,
+    /// The connection has ended after the tournament did.
+    Closed,
+}
+
+pub(crate) enum EntryNews {
+    Match(Box<Game>),
+    /// The situation has changed from this one.
+    Changed(Situation),
+}
+
+impl Entry {
+    /// Only a person is asked whether an entrant of their name is them.
+    pub(crate) fn start(join: &Join, flow: &Flow) -> Result<Self, Error> {
+        let name = join.name.clone().unwrap_or_default();
+        let token = Token::random().map_err(Error::System)?;
+        let seek = Opening::Seek {
+            name: name.clone(),
+            room: join.server.room(),
+            token,
+            wish: Wish::Anyone,
+        };
+        let link = Link::new(join.server.dialer(&flow.services), seek);
+
+        let (situation, latest) = watch::channel(Situation::default());
+        let (new_matches, matches) = mpsc::channel(1);
+        let (answers, far_answers) = mpsc::channel(1);
+        let carrier = Carrier::new(link, !flow.can_converse(), situation, new_matches);
+        let task = AbortOnDropHandle::new(tokio::spawn(carrier.run(far_answers)));
+        Ok(Self { name, known: Situation::default(), latest, matches, answers, _task: task })
+    }
+
+    /// Nothing comes after an error. Cancel safe.
+    pub(crate) async fn next(&mut self) -> Result<EntryNews, Error> {
+        tokio::select! {
+            biased;
+            Ok(()) = self.latest.changed() => {
+                let latest = self.latest.borrow_and_update().clone();
+                Ok(EntryNews::Changed(mem::replace(&mut self.known, latest)))
+            }
+            Some(game) = self.matches.recv() => Ok(EntryNews::Match(Box::new(game?))),
+            else => std::future::pending().await,
+        }
+    }
+
+    /// Answers the situation's [question](Situation::question). Whoever is not that entrant needs
+    /// another name.
+    pub(crate) fn answer(&self, is_yes: bool) -> Result<(), Error> {
+        let answer = match self.known.contact {
+            Contact::Asked(_) if is_yes => ClientMessage::Enter { is_sure: true },
+            Contact::Asked(_) => return Err(Error::Rejected(Rejection::NameTaken)),
+            _ => ClientMessage::Ready,
+        };
+        let _ = self.answers.try_send(answer);
+        Ok(())
+    }
+}
+
+impl Situation {
+    pub(crate) fn pairing(&self) -> Pairing {
+        self.part.unwrap_or_default().pairing
+    }
+
+    pub(crate) fn question(&self) -> Option<String> {
+        match (&self.contact, self.stage, self.pairing()) {
+            (Contact::Asked(Placing { name, points, .. }), ..) => Some(format!(
+                "{} is in this tournament already, with {}.\nIs that you? (y/n)",
+                name.shown(),
+                in_points(*points)
+            )),
+            (Contact::Admitted, Stage::Gathering | Stage::Running(_), Pairing::Paused) => {
+                Some("Ready? Press Enter.".into())
+            }
+            _ => None,
+        }
+    }
+
+    /// `Place 2 of 12, 7 points`
+    pub(crate) fn place(&self) -> String {
+        let Part { rank, entrants, points, .. } = self.part.unwrap_or_default();
+        format!("Place {rank} of {entrants}, {}", in_points(points))
+    }
+
+    /// The entrant's place, and how far the tournament has come.
+    pub(crate) fn summary(&self) -> String {
+        match self.stage {
+            Stage::Gathering => "Waiting for the organiser to start.".into(),
+            Stage::Running(_) => {
+                format!("{}. {}.", self.place(), time_left(self.stage, Instant::now()))
+            }
+            Stage::Finishing => format!("{}. The last matches are being played.", self.place()),
+            Stage::Over => "Stay, in case the organiser starts another.".into(),
+        }
+    }
+}
