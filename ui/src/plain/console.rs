@@ -16,7 +16,7 @@ pub(crate) struct Console<'a> {
     input: Source,
     output: &'a mut Output,
     /// Whether boards, tables and fingerprints are left out, for a screen reader.
-    pub(super) in_words: bool,
+    pub(crate) in_words: bool,
     /// An interrupt came while output was being written, and the next wait must report it.
     has_pending_interrupt: bool,
     /// When a match last ended with its question unanswered.
@@ -33,7 +33,7 @@ enum Source {
 }
 
 /// What ends a wait for the player.
-pub(super) enum Response {
+pub(crate) enum Response {
     Line(String),
     /// A typed `q`, which the player can still take back.
     Quit,
@@ -52,7 +52,7 @@ impl<'a> Console<'a> {
         Self { lines, input, output, in_words, has_pending_interrupt: false, lapsed_at: None }
     }
 
-    pub(super) const fn audience(&self) -> Audience {
+    pub(crate) const fn audience(&self) -> Audience {
         match self.input {
             Source::Keyboard if self.output.is_terminal() => Audience::Person,
             Source::Keyboard => Audience::Typist,
@@ -61,43 +61,43 @@ impl<'a> Console<'a> {
     }
 
     /// Whether a line may come although nothing has been asked.
-    pub(super) fn is_live(&self) -> bool {
+    pub(crate) fn is_live(&self) -> bool {
         self.input == Source::Keyboard
     }
 
-    pub(super) fn has_input_ended(&self) -> bool {
+    pub(crate) fn has_input_ended(&self) -> bool {
         self.input == Source::Ended
     }
 
-    pub(super) fn say(&mut self, text: impl Display) {
+    pub(crate) fn say(&mut self, text: impl Display) {
         self.output.write(&format!("{text}\n"));
     }
 
-    pub(super) fn say_json(&mut self, json: serde_json::Result<String>) -> Result<(), Error> {
+    pub(crate) fn say_json(&mut self, json: serde_json::Result<String>) -> Result<(), Error> {
         self.say(json.map_err(|error| Error::Output(error.into()))?);
         Ok(())
     }
 
     /// Rings the bell on a line of its own, so that every fixed line still stands alone.
-    pub(super) fn ring(&mut self) {
+    pub(crate) fn ring(&mut self) {
         if self.output.is_terminal() {
             self.say("\x07");
         }
     }
 
     /// Writes a warning to standard error.
-    pub(super) fn warn(&mut self, text: impl Display) {
+    pub(crate) fn warn(&mut self, text: impl Display) {
         self.output.warn(&format!("warning: {text}"));
     }
 
     /// Writes a note to standard error.
-    pub(super) fn note(&mut self, text: impl Display) {
+    pub(crate) fn note(&mut self, text: impl Display) {
         self.output.warn(&format!("note: {text}"));
     }
 
     /// Waits until what was said has been written, or until an interrupt. Every loop that says
     /// things calls this, so a slow reader slows the game down and nothing piles up.
-    pub(super) async fn flush(&mut self) -> Result<(), Error> {
+    pub(crate) async fn flush(&mut self) -> Result<(), Error> {
         while !self.output.is_idle() && !self.output.was_interrupted() {
             self.has_pending_interrupt |= self.output.next().await? == Some(Signal::Quit);
         }
@@ -106,7 +106,7 @@ impl<'a> Console<'a> {
 
     /// Waits for the player. Unless a line `is_wanted`, the input is left unread and only an
     /// interrupt ends the wait. Cancel safe.
-    pub(super) async fn listen(&mut self, is_wanted: bool) -> Result<Response, Error> {
+    pub(crate) async fn listen(&mut self, is_wanted: bool) -> Result<Response, Error> {
         while !mem::take(&mut self.has_pending_interrupt) {
             tokio::select! {
                 biased;
@@ -149,12 +149,12 @@ impl<'a> Console<'a> {
 
     /// A match has ended with its question unanswered. An answer that a person is typing just now
     /// must not answer whatever is asked next.
-    pub(super) fn note_lapse(&mut self) {
+    pub(crate) fn note_lapse(&mut self) {
         self.lapsed_at = Some(Instant::now());
     }
 
     /// Asks, and returns the answer. `None` means that the player quits instead.
-    pub(super) async fn ask(&mut self, question: &str) -> Result<Option<String>, Error> {
+    pub(crate) async fn ask(&mut self, question: &str) -> Result<Option<String>, Error> {
         self.say(question);
         self.flush().await?;
         match self.listen(true).await? {
@@ -163,7 +163,7 @@ impl<'a> Console<'a> {
         }
     }
 
-    pub(super) async fn unless_interrupted<T>(
+    pub(crate) async fn unless_interrupted<T>(
         &mut self,
         work: impl Future<Output = T>,
     ) -> Result<Option<T>, Error> {

@@ -12,7 +12,7 @@ use crate::{
     text::fitted,
 };
 
-pub(super) fn instructions(mode: Mode) -> String {
+pub(crate) fn instructions(mode: Mode) -> String {
     if mode == Mode::Watch {
         return "You are watching. At a terminal you can type score, board, mute or q to quit."
             .into();
@@ -32,7 +32,7 @@ pub(super) fn instructions(mode: Mode) -> String {
     )
 }
 
-pub(super) fn board(board: Board) -> String {
+pub(crate) fn board(board: Board) -> String {
     let rows = rows(|square| match board.mark_at(square) {
         Some(mark) => mark.to_string(),
         None => square.to_string(),
@@ -41,7 +41,7 @@ pub(super) fn board(board: Board) -> String {
     format!("\n{}", rows.join("  ---+---+---\n"))
 }
 
-pub(super) fn board_in_words(board: Board) -> String {
+pub(crate) fn board_in_words(board: Board) -> String {
     let [top, middle, bottom] = rows(|square| match board.mark_at(square) {
         Some(mark) => format!("{square} is {mark}"),
         None => format!("{square} is free"),
@@ -51,7 +51,7 @@ pub(super) fn board_in_words(board: Board) -> String {
 }
 
 /// `Three in a line: the top row, 1, 2 and 3.`
-pub(super) fn winning_lines(board: Board) -> impl Iterator<Item = String> {
+pub(crate) fn winning_lines(board: Board) -> impl Iterator<Item = String> {
     board.winning_lines().map(|[first, second, third]| {
         let name = match [first, third].map(Square::index) {
             [0, 2] => "the top row",
@@ -70,7 +70,7 @@ fn rows(describe: impl Fn(Square) -> String) -> [[String; 3]; 3] {
     [0, 3, 6].map(|first| [0, 1, 2].map(|column| describe(Square::ALL[first + column])))
 }
 
-pub(super) fn scoreboard(players: &Players, score: Score) -> String {
+pub(crate) fn scoreboard(players: &Players, score: Score) -> String {
     let counts = |score: Score| [score.wins[Seat::One], score.wins[Seat::Two], score.draws];
     let labels = [&players.names[Seat::One], &players.names[Seat::Two], "Draws"];
     let width = labels.iter().map(|label| label.width()).max().unwrap_or(0);
@@ -89,6 +89,6 @@ pub(super) fn scoreboard(players: &Players, score: Score) -> String {
     format!("\n{rule}{}{rule}", [0, 1, 2].map(row).concat())
 }
 
-pub(super) fn neutral_name(name: &Name) -> String {
+pub(crate) fn neutral_name(name: &Name) -> String {
     format!("You play as {name}. To choose a name, add --name NAME to a command such as join.")
 }

@@ -4,17 +4,17 @@ use super::console::Console;
 use crate::online::{Commands, Invitation};
 
 #[derive(Default)]
-pub(super) struct Inviter {
+pub(crate) struct Inviter {
     shown: Option<Invitation>,
 }
 
 impl Inviter {
-    pub(super) const fn shown(&self) -> Option<&Invitation> {
+    pub(crate) const fn shown(&self) -> Option<&Invitation> {
         self.shown.as_ref()
     }
 
     /// Says what is new in an invitation. A lost relay is reported once, and not at each retry.
-    pub(super) fn show(&mut self, console: &mut Console<'_>, new: &Invitation) {
+    pub(crate) fn show(&mut self, console: &mut Console<'_>, new: &Invitation) {
         if let Some(old) = &self.shown {
             if new == old || (new.trouble.is_some() && old.trouble.is_some()) {
                 return;

@@ -1,16 +1,15 @@
 //! The plain front end: whole lines, written as things happen, for screen readers, pipes and bots.
 
-mod console;
-mod figures;
-mod inviter;
+pub(crate) mod console;
+pub(crate) mod figures;
+pub(crate) mod inviter;
 mod lobby;
 mod menu;
 mod numbered;
-mod play;
-mod reply;
+pub(crate) mod play;
+pub(crate) mod reply;
 mod scores;
 mod setup;
-mod tournament;
 
 pub(crate) use console::Console;
 
@@ -19,6 +18,7 @@ use crate::{
     flow::{Activity, Flow, Step},
     platform::Services,
     text::sentence,
+    tournament,
 };
 
 /// Does one thing: what the command says, or else what is chosen from the menu.
@@ -47,7 +47,7 @@ pub(crate) async fn run(
                 carry_out(console, flow, activity).await?
             }
             Step::Enter(join) => {
-                let outcome = tournament::entrant::run(console, flow, join).await;
+                let outcome = tournament::plain::entrant::run(console, flow, join).await;
                 flow.finish(outcome)
             }
             Step::ReturnToLobby(lobby, error) => {
@@ -68,7 +68,7 @@ async fn carry_out(
     let outcome = match activity {
         Activity::Play(matchup) => play::run(console, flow, matchup).await,
         Activity::Organise { name, config } => {
-            tournament::organiser::run(console, flow, name, *config).await
+            tournament::plain::organiser::run(console, flow, name, *config).await
         }
         Activity::Lobby(lobby) if lobby.json => lobby::print(console, &flow.services, &lobby).await,
         Activity::Lobby(lobby) => return lobby::choose(console, flow, &lobby).await,

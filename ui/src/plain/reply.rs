@@ -5,7 +5,7 @@ use tictactoe_protocol::{rules::Square, wire::Phrase};
 use crate::platform::half_width;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Reply {
+pub(crate) enum Reply {
     Square(Square),
     OutOfRange,
     Yes,
@@ -56,6 +56,6 @@ impl From<&str> for Reply {
 }
 
 /// A typed line in the form in which numbers and letters are compared.
-pub(super) fn normalised(line: &str) -> String {
+pub(crate) fn normalised(line: &str) -> String {
     line.chars().map(|c| half_width(c).to_ascii_lowercase()).collect()
 }

@@ -17,22 +17,22 @@ use super::{
 use crate::{platform::Theme, play::Countdown, text::minutes};
 
 pub(crate) struct Canvas {
-    pub(super) buffer: Buffer,
-    pub(super) theme: Theme,
-    pub(super) now: Instant,
+    pub(crate) buffer: Buffer,
+    pub(crate) theme: Theme,
+    pub(crate) now: Instant,
     /// When the frame goes out of date by itself. Without a clock on it, only events cause a redraw.
-    pub(super) expires: Option<Instant>,
-    pub(super) targets: Targets,
+    pub(crate) expires: Option<Instant>,
+    pub(crate) targets: Targets,
     /// The keys that would do nothing just yet, and so are not asked for.
-    pub(super) held_keys: Vec<KeyCode>,
+    pub(crate) held_keys: Vec<KeyCode>,
     /// Where text is being typed.
-    pub(super) caret: Option<Position>,
+    pub(crate) caret: Option<Position>,
     /// A frame with something to copy, an invitation or an id, leaves the mouse free for selecting.
-    pub(super) takes_clicks: bool,
+    pub(crate) takes_clicks: bool,
 }
 
 impl Canvas {
-    pub(super) fn new(area: Rect, theme: Theme) -> Self {
+    pub(crate) fn new(area: Rect, theme: Theme) -> Self {
         Self {
             buffer: Buffer::empty(area),
             theme,
@@ -45,7 +45,7 @@ impl Canvas {
         }
     }
 
-    pub(super) fn render(&mut self, widget: impl Widget, area: Rect) {
+    pub(crate) fn render(&mut self, widget: impl Widget, area: Rect) {
         let area = area.intersection(self.buffer.area);
         if !area.is_empty() {
             widget.render(area, &mut self.buffer);
@@ -53,14 +53,14 @@ impl Canvas {
     }
 
     /// Draws an empty `block`, and returns the area inside it.
-    pub(super) fn block(&mut self, block: Block<'_>, area: Rect) -> Rect {
+    pub(crate) fn block(&mut self, block: Block<'_>, area: Rect) -> Rect {
         self.render(Clear, area);
         self.render(&block, area);
         block.inner(area)
     }
 
     /// Puts `text` in place of all that is in `area`. A line that is too long ends in an ellipsis.
-    pub(super) fn put<'a>(&mut self, text: impl Into<Text<'a>>, area: Rect) {
+    pub(crate) fn put<'a>(&mut self, text: impl Into<Text<'a>>, area: Rect) {
         let (mut text, area) = (text.into(), area.intersection(self.buffer.area));
         let mut cut_rows = Vec::new();
         for (line, row) in text.iter_mut().zip(area.rows()) {
@@ -81,7 +81,7 @@ impl Canvas {
     }
 
     /// Puts the lines in the middle of `area` as one block.
-    pub(super) fn centred(&mut self, mut lines: Vec<Line<'_>>, area: Rect) {
+    pub(crate) fn centred(&mut self, mut lines: Vec<Line<'_>>, area: Rect) {
         if lines.len() > area.height.into() {
             lines.truncate(area.height.into());
             if let Some(last) = lines.last_mut() {
@@ -93,30 +93,30 @@ impl Canvas {
         self.put(text, block);
     }
 
-    pub(super) fn on_click(&mut self, area: Rect, action: Action) {
+    pub(crate) fn on_click(&mut self, area: Rect, action: Action) {
         self.targets.hotspots.push((area, action));
     }
 
     /// Asks for a new frame at `time`, if there is one, or sooner.
-    pub(super) fn expire_at(&mut self, time: impl Into<Option<Instant>>) {
+    pub(crate) fn expire_at(&mut self, time: impl Into<Option<Instant>>) {
         self.expires = self.expires.into_iter().chain(time.into()).min();
     }
 
     /// The time that is `left`, as a clock that ticks.
-    pub(super) fn clock(&mut self, left: Countdown) -> String {
+    pub(crate) fn clock(&mut self, left: Countdown) -> String {
         self.expire_at(left.next_tick(self.now));
         minutes(left.seconds(self.now))
     }
 
     /// Turns what has been drawn into a backdrop: faint, with nothing to click or type in.
-    pub(super) fn recede(&mut self) {
+    pub(crate) fn recede(&mut self) {
         self.buffer.set_style(self.buffer.area, Theme::FAINT.not_bold());
         self.targets.hotspots.clear();
         self.caret = None;
     }
 
     /// Replaces every other character with the nearest in ASCII.
-    pub(super) fn keep_to_ascii(&mut self) {
+    pub(crate) fn keep_to_ascii(&mut self) {
         for cell in self.buffer.content.iter_mut().filter(|cell| !cell.symbol().is_ascii()) {
             cell.set_char(match cell.symbol() {
                 "─" | "·" | "–" => '-',

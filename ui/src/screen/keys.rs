@@ -16,17 +16,17 @@ use crate::{
 
 /// What the last frame lets the player act on.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Targets {
+pub(crate) struct Targets {
     /// What a click does where.
-    pub(super) hotspots: Vec<(Rect, Action)>,
+    pub(crate) hotspots: Vec<(Rect, Action)>,
     /// The window is too small to show the page.
-    pub(super) is_page_hidden: bool,
+    pub(crate) is_page_hidden: bool,
     /// By how many lines the popup can be scrolled.
-    pub(super) most_scroll: u16,
+    pub(crate) most_scroll: u16,
 }
 
 impl Targets {
-    pub(super) fn action_at(&self, column: u16, row: u16) -> Option<Action> {
+    pub(crate) fn action_at(&self, column: u16, row: u16) -> Option<Action> {
         let hotspot = self.hotspots.iter().find(|(area, _)| area.contains((column, row).into()));
         hotspot.map(|&(_, action)| action)
     }
@@ -34,7 +34,7 @@ impl Targets {
 
 /// What input means. Things that must not be mistaken for each other are different actions.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Action {
+pub(crate) enum Action {
     Mark(Square),
     /// Moves the cursor or the focus by columns and rows.
     Step(i8, i8),
@@ -84,12 +84,12 @@ pub(super) enum Action {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Binding {
-    pub(super) keys: Vec<(KeyCode, Action)>,
+pub(crate) struct Binding {
+    pub(crate) keys: Vec<(KeyCode, Action)>,
     /// The keys and a phrase, for the help.
-    pub(super) help: (String, &'static str),
+    pub(crate) help: (String, &'static str),
     /// The keys and a word, for the hint bar, unless another binding's hint covers these keys.
-    pub(super) hint: Option<(String, String)>,
+    pub(crate) hint: Option<(String, String)>,
 }
 
 impl Binding {
@@ -97,7 +97,7 @@ impl Binding {
         Self { keys, help: (label.into(), full), hint: Some((label.into(), brief.into())) }
     }
 
-    pub(super) fn key(code: KeyCode, action: Action, brief: &str, full: &'static str) -> Self {
+    pub(crate) fn key(code: KeyCode, action: Action, brief: &str, full: &'static str) -> Self {
         let label = match code {
             Char(letter) => letter.to_string(),
             Escape => "Esc".into(),
@@ -107,25 +107,25 @@ impl Binding {
     }
 
     /// Leaves the binding out of the hint bar, but not out of the help.
-    pub(super) fn unhinted(self) -> Self {
+    pub(crate) fn unhinted(self) -> Self {
         Self { hint: None, ..self }
     }
 
     /// Lets more keys do the same.
-    pub(super) fn or(mut self, codes: &[KeyCode]) -> Self {
+    pub(crate) fn or(mut self, codes: &[KeyCode]) -> Self {
         let action = self.keys[0].1;
         self.keys.extend(codes.iter().map(|&code| (code, action)));
         self
     }
 
     /// The digits from 1 up, one for each action.
-    pub(super) fn digits(actions: &[Action], brief: &'static str, full: &'static str) -> Self {
+    pub(crate) fn digits(actions: &[Action], brief: &'static str, full: &'static str) -> Self {
         let keys = ('1'..='9').map(Char).zip(actions.iter().copied()).collect();
         Self::new(keys, &format!("1-{}/click", actions.len()), brief, full)
     }
 
     /// Moving a cursor, and the `action` that picks what the cursor is on.
-    pub(super) fn cursor(action: Action, pick: &'static str) -> [Self; 2] {
+    pub(crate) fn cursor(action: Action, pick: &'static str) -> [Self; 2] {
         let ways = [(Left, 'h', -1, 0), (Down, 'j', 0, 1), (Up, 'k', 0, -1), (Right, 'l', 1, 0)];
         let both =
             |(arrow, letter, x, y)| [arrow, Char(letter)].map(|key| (key, Action::Step(x, y)));
@@ -137,47 +137,47 @@ impl Binding {
     }
 
     /// Moving between text fields, where letters are text.
-    pub(super) fn fields() -> Self {
+    pub(crate) fn fields() -> Self {
         let keys = [(Tab, 1), (Down, 1), (BackTab, -1), (Up, -1)];
         let keys = keys.map(|(key, rows)| (key, Action::Step(0, rows))).into();
         Self::new(keys, "Tab", "next field", "go to the next field")
     }
 
-    pub(super) fn scroll() -> Self {
+    pub(crate) fn scroll() -> Self {
         let keys =
             [(Up, -1), (Char('k'), -1), (Down, 1), (Char('j'), 1), (PageUp, -10), (PageDown, 10)];
         let keys = keys.map(|(key, rows)| (key, Action::Step(0, rows))).into();
         Self::new(keys, "arrows", "scroll", "move up and down (or j, k, Page Up, Page Down)")
     }
 
-    pub(super) fn sideways(brief: &str, full: &'static str) -> Self {
+    pub(crate) fn sideways(brief: &str, full: &'static str) -> Self {
         let keys = [(Left, -1), (Char('h'), -1), (Right, 1), (Char('l'), 1)];
         Self::new(keys.map(|(key, by)| (key, Action::Step(by, 0))).into(), "arrows", brief, full)
     }
 
     /// The key that copies the invitation's line, if it has one.
-    pub(super) fn copy(invitation: &Invitation) -> Option<Self> {
+    pub(crate) fn copy(invitation: &Invitation) -> Option<Self> {
         let copy = Self::key(Char('l'), Action::Copy, "copy the line", "copy the line to type");
         invitation.best_line().and(Some(copy))
     }
 
-    pub(super) fn help() -> Self {
+    pub(crate) fn help() -> Self {
         Self::key(Char('?'), Action::Help, "help", "show this help")
     }
 
-    pub(super) fn quit() -> Self {
+    pub(crate) fn quit() -> Self {
         Self::key(Char('q'), Action::Quit, "quit", "quit (Ctrl-C never asks)")
     }
 
     /// What a click on the hint does, if all the keys do the same.
-    pub(super) fn click(&self) -> Option<Action> {
+    pub(crate) fn click(&self) -> Option<Action> {
         let first = self.keys.first()?.1;
         self.keys.iter().all(|&(_, action)| action == first).then_some(first)
     }
 }
 
 /// The key as it is bound, whatever its case or width. None is bound with Ctrl or Alt.
-pub(super) fn code_of(key: KeyEvent) -> Option<KeyCode> {
+pub(crate) fn code_of(key: KeyEvent) -> Option<KeyCode> {
     match key.code {
         _ if key.modifiers.intersects(Modifiers::CONTROL | Modifiers::ALT) => None,
         Char(letter) => Some(Char(half_width(letter).to_ascii_lowercase())),
@@ -185,13 +185,13 @@ pub(super) fn code_of(key: KeyEvent) -> Option<KeyCode> {
     }
 }
 
-pub(super) fn action(bindings: &[Binding], key: KeyEvent) -> Option<Action> {
+pub(crate) fn action(bindings: &[Binding], key: KeyEvent) -> Option<Action> {
     let code = code_of(key)?;
     let mut keys = bindings.iter().flat_map(|binding| &binding.keys);
     keys.find(|(bound, _)| *bound == code).map(|&(_, action)| action)
 }
 
 /// Where an [`Action::Step`] leads among `count` things, going round at the ends.
-pub(super) fn step_around(index: usize, by: i8, count: usize) -> usize {
+pub(crate) fn step_around(index: usize, by: i8, count: usize) -> usize {
     (index + count).wrapping_add_signed(by.into()) % count
 }

@@ -5,16 +5,16 @@
 //! says when a frame is due, and the `painter` turns it into escape sequences.
 
 mod app;
-mod canvas;
+pub(crate) mod canvas;
 mod display;
-mod keys;
-mod layout;
-mod pages;
+pub(crate) mod keys;
+pub(crate) mod layout;
+pub(crate) mod pages;
 mod painter;
 #[cfg(test)]
 mod tests;
 mod theme;
-mod widgets;
+pub(crate) mod widgets;
 
 use termina::event::{KeyCode::Char, KeyEvent, Modifiers};
 

@@ -6,34 +6,34 @@ use tictactoe_protocol::rules::Mark;
 use crate::platform::Theme;
 
 impl Theme {
-    pub(super) const PLAIN: Style = Style::new();
-    pub(super) const STRONG: Style = Style::new().bold();
-    pub(super) const FAINT: Style = Style::new().dim();
-    pub(super) const SELECTED: Style = Style::new().reversed();
+    pub(crate) const PLAIN: Style = Style::new();
+    pub(crate) const STRONG: Style = Style::new().bold();
+    pub(crate) const FAINT: Style = Style::new().dim();
+    pub(crate) const SELECTED: Style = Style::new().reversed();
 
-    pub(super) const fn mark(self, mark: Mark) -> Style {
+    pub(crate) const fn mark(self, mark: Mark) -> Style {
         self.strong(match mark {
             Mark::X => Color::LightRed,
             Mark::O => Color::LightBlue,
         })
     }
 
-    pub(super) const fn accent(self) -> Style {
+    pub(crate) const fn accent(self) -> Style {
         self.strong(Color::Magenta)
     }
 
     /// For the selected row, and for the button that Enter presses. In bold, the colour would glare.
-    pub(super) const fn highlight(self) -> Style {
+    pub(crate) const fn highlight(self) -> Style {
         self.accent().not_bold().reversed()
     }
 
     /// For a banner, which is drawn reversed. White letters would not read on green, and bold green glares.
-    pub(super) const fn success(self) -> Style {
+    pub(crate) const fn success(self) -> Style {
         if self.colour { Self::PLAIN.fg(Color::Green).bg(Color::Black) } else { Self::PLAIN }
     }
 
     /// Gold, silver and bronze. No standard colour comes near bronze.
-    pub(super) const fn medal(self, rank: u32) -> Style {
+    pub(crate) const fn medal(self, rank: u32) -> Style {
         let colour = match rank {
             1 => Color::Yellow,
             2 => Color::Gray,
@@ -42,7 +42,7 @@ impl Theme {
         if self.colour { Self::SELECTED.fg(colour).bg(Color::Black) } else { Self::SELECTED }
     }
 
-    pub(super) const fn warning(self) -> Style {
+    pub(crate) const fn warning(self) -> Style {
         self.strong(Color::LightRed)
     }
 

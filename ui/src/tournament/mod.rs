@@ -5,6 +5,8 @@
 
 mod entry;
 mod organiser;
+pub(crate) mod plain;
+pub(crate) mod screen;
 
 use tictactoe_protocol::tournament::{Placing, Stage};
 use tokio::time::Instant;

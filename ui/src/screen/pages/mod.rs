@@ -5,16 +5,15 @@ mod lobby;
 mod menu;
 mod play;
 mod table;
-mod tournament;
 
 use super::keys::Binding;
+pub(super) use crate::tournament::screen::{Entrant, Projector};
 use crate::{error::Error, online::Invitation, play::Notice};
 pub(super) use form::Form;
 pub(super) use lobby::LobbyPage;
 pub(super) use menu::MenuPage;
-pub(super) use play::MatchPage;
+pub(crate) use play::MatchPage;
 pub(super) use table::TablePage;
-pub(super) use tournament::{Entrant, Projector};
 
 pub(super) enum Page {
     /// Between two pages. The old page lets go of its connection before the next is opened.

@@ -1,13 +1,13 @@
 //! What pages are drawn with, beyond ratatui's widgets. These have no state, and know no page.
 
 mod banner;
-pub(super) mod bar;
+pub(crate) mod bar;
 mod board;
-pub(super) mod card;
+pub(crate) mod card;
 mod controls;
 mod large;
 mod mark;
-pub(super) mod scoreboard;
+pub(crate) mod scoreboard;
 
 use ratatui_core::text::Line;
 
@@ -17,16 +17,16 @@ use crate::{
     platform::Theme,
     text::sentence,
 };
-pub(super) use banner::Banner;
-pub(super) use board::{BoardSize, BoardView};
-pub(super) use controls::{CURSOR_WIDTH, Item, LIST_MARGINS, button_width, buttons, list};
-pub(super) use large::{Large, under_wordmark};
+pub(crate) use banner::Banner;
+pub(crate) use board::{BoardSize, BoardView};
+pub(crate) use controls::{CURSOR_WIDTH, Item, LIST_MARGINS, button_width, buttons, list};
+pub(crate) use large::{Large, under_wordmark};
 
 /// The page has no room in this window.
-pub(super) struct TooSmall;
+pub(crate) struct TooSmall;
 
 /// An invitation, with each command on a line of its own so that it can be selected whole.
-pub(super) fn invitation(invitation: &Invitation, width: u16) -> Option<Vec<Line<'static>>> {
+pub(crate) fn invitation(invitation: &Invitation, width: u16) -> Option<Vec<Line<'static>>> {
     invitation.best_line()?;
     let mut parts = vec![wrapped(invitation.heading(), Theme::PLAIN, width)];
     for Commands { ssh, join, reach } in invitation.commands() {

@@ -14,10 +14,12 @@ use crate::{
     screen::{
         canvas::Canvas,
         layout::{cells, middle, take_bottom, take_left, take_top, wrapped},
-        pages::tournament::{podium, standings::Standings},
         widgets::{Large, bar},
     },
-    tournament::time_left,
+    tournament::{
+        screen::{podium, standings::Standings},
+        time_left,
+    },
 };
 
 const CLOSED: &str = "Entry is closed. To come back, type this:";

@@ -1,4 +1,0 @@
-//! A tournament, line by line.
-
-pub(super) mod entrant;
-pub(super) mod organiser;

@@ -1,0 +1,4 @@
+//! A tournament, line by line.
+
+pub(crate) mod entrant;
+pub(crate) mod organiser;
