@@ -23,8 +23,11 @@
 pub mod config;
 pub mod files;
 mod fingerprint;
+mod player_id;
 pub mod rules;
 pub mod text;
 pub mod tls;
 pub mod tournament;
 pub mod wire;
+
+pub use player_id::PlayerId;

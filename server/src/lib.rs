@@ -28,6 +28,7 @@ mod lobby;
 mod match_task;
 mod metrics;
 mod player;
+mod results;
 mod server;
 #[cfg(feature = "simulation")]
 #[doc(hidden)]
@@ -38,7 +39,7 @@ mod tournament;
 
 pub use connection::is_on_link;
 pub use error::Error;
-pub use forget::{ForgetError, PlayerId, PlayerIdError, forget};
+pub use forget::{ForgetError, IdPrefix, IdPrefixError, forget};
 pub use key::{identity, key_warning};
 pub use listen::addresses::own_addresses;
 pub use listen::nearby::{NEARBY_THREAD, nearby_is_on};

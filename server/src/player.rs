@@ -1,9 +1,9 @@
 //! Who sits in a match, and who wants to.
 
 use tictactoe_protocol::{
+    PlayerId,
     rules::BySeat,
     text::{Name, RoomCode},
-    tls::Fingerprint,
     wire::{Token, Wish},
 };
 use tokio::time::Instant;
@@ -12,7 +12,7 @@ use tokio::time::Instant;
 /// their address and user name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Ticket {
-    pub(crate) key: Fingerprint,
+    pub(crate) key: PlayerId,
     pub(crate) token: Token,
 }
 
@@ -20,12 +20,12 @@ pub(crate) struct Ticket {
 pub(crate) struct Player {
     pub(crate) ticket: Ticket,
     /// What the opponent and the scores know the player by. It is the key, unless they are a guest.
-    pub(crate) id: Fingerprint,
+    pub(crate) id: PlayerId,
     pub(crate) name: Name,
 }
 
 impl Player {
-    pub(crate) fn is(&self, id: Fingerprint) -> bool {
+    pub(crate) fn is(&self, id: PlayerId) -> bool {
         self.id == id || self.ticket.key == id
     }
 
@@ -47,7 +47,7 @@ impl Roster {
     pub(crate) fn names(&self) -> BySeat<Name> {
         BySeat::from_fn(|seat| self.players[seat].name.clone())
     }
-    pub(crate) fn ids(&self) -> BySeat<Fingerprint> {
+    pub(crate) fn ids(&self) -> BySeat<PlayerId> {
         BySeat::from_fn(|seat| self.players[seat].id)
     }
 }
@@ -59,7 +59,7 @@ pub(crate) struct Seek {
     pub(crate) room: Option<RoomCode>,
     pub(crate) wish: Wish,
     /// The id that the player's last opponent knows them by, and may wish to avoid.
-    pub(crate) last_id: Fingerprint,
+    pub(crate) last_id: PlayerId,
     /// Set once a match has turned the player away, after which they take no seat back.
     pub(crate) is_newcomer: bool,
     /// The id and starting time of an open seat that the player had already, and keeps.

@@ -181,7 +181,7 @@ impl<T: Tls> Parts<T> {
         };
 
         let ssh = self.ssh.map(|(key, fingerprint)| {
-            let context = ssh::Context {
+            let backend = ssh::Backend {
                 config: config.clone(),
                 fingerprint,
                 greeter: Arc::clone(&greeter),
@@ -192,7 +192,7 @@ impl<T: Tls> Parts<T> {
                 stopping: stopping.clone(),
                 stopped: CancellationToken::new(),
             };
-            ssh::Endpoint::start(key, context).map(Arc::new)
+            ssh::Endpoint::start(key, backend).map(Arc::new)
         });
         let ssh = ssh.transpose().map_err(Error::System)?;
 

@@ -4,7 +4,7 @@
 use std::{iter, time::Duration};
 
 use textwrap::{Options, WordSplitter};
-use tictactoe_protocol::{rules::Square, text::Name, tls::Fingerprint};
+use tictactoe_protocol::{PlayerId, rules::Square, text::Name, tls::Fingerprint};
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
@@ -36,7 +36,11 @@ pub(crate) fn wrap(width: u16) -> Options<'static> {
 
 /// A name in a table. Anyone may take a guest's name, so a guest is marked.
 pub(crate) fn listed_name(name: &Name, id: Fingerprint) -> String {
-    if id.is_guest() { format!("{} (guest)", name.shown()) } else { name.shown().into() }
+    if PlayerId::from(id).is_guest() {
+        format!("{} (guest)", name.shown())
+    } else {
+        name.shown().into()
+    }
 }
 
 /// `3, top right`

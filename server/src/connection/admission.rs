@@ -1,14 +1,11 @@
 //! Whom a host lets in. A dedicated server is open to everyone.
 
-use std::{
-    collections::HashMap,
-    sync::{Mutex, PoisonError},
-    time::Duration,
-};
+use std::{collections::HashMap, time::Duration};
 
+use parking_lot::Mutex;
 use tictactoe_protocol::{
+    PlayerId,
     text::RoomCode,
-    tls::Fingerprint,
     wire::{Opening, Rejection},
 };
 use tokio::{
@@ -43,11 +40,11 @@ impl Admission {
     pub(crate) async fn check(
         &self,
         origin: Origin,
-        key: Fingerprint,
+        key: PlayerId,
         opening: &Opening,
     ) -> Result<(), Rejection> {
         let Some(owner) = self.config.owner else { return Ok(()) };
-        let may_be_guessing = self.config.invite_code().is_none() && key != owner;
+        let may_be_guessing = self.config.invite_code().is_none() && key != PlayerId::Key(owner);
         self.check_origin(origin).await?;
         let (code, wants_to_play) = match opening {
             // The seat's token is proof enough.
@@ -72,9 +69,9 @@ impl Admission {
     }
 
     /// Whether `key` gets anything without a room code.
-    pub(crate) async fn may_visit(&self, key: Fingerprint) -> bool {
+    pub(crate) async fn may_visit(&self, key: PlayerId) -> bool {
         self.config.room.is_none()
-            || self.config.owner == Some(key)
+            || self.config.owner.map(PlayerId::Key) == Some(key)
             || self.store.has_record(key).await.unwrap_or(false)
     }
 
@@ -90,7 +87,7 @@ impl Admission {
     /// Returns whether `origin` had a try left. Only a wrong code uses one up.
     fn take_try(&self, origin: Origin, is_right: bool) -> bool {
         let now = Instant::now();
-        let mut guesses = self.guesses.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut guesses = self.guesses.lock();
         let tries = guesses.tries_of(origin, now);
         if !tries.has(1, now) {
             return false;
@@ -127,11 +124,13 @@ impl Guesses {
 
 #[cfg(test)]
 mod tests {
+    use tictactoe_protocol::tls::Fingerprint;
+
     use tictactoe_protocol::files::DataDir;
 
     use super::*;
 
-    const STRANGER: Fingerprint = Fingerprint([9; 32]);
+    const STRANGER: PlayerId = PlayerId::Key(Fingerprint([9; 32]));
 
     async fn host(config: Config) -> (Admission, watch::Receiver<u64>) {
         let dir = tempfile::tempdir().unwrap();

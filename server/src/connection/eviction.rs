@@ -2,9 +2,10 @@
 
 use std::{
     collections::{BTreeMap, BTreeSet},
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
+    sync::Arc,
 };
 
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::origin::Origin;
@@ -16,7 +17,7 @@ const FAIR_SHARE: usize = 8;
 
 /// What an evictable connection is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Kind {
+pub(crate) enum Unplaced {
     Handshake,
     /// Logging in over SSH, or let into a full server because it may be on its way back to a seat.
     Placeless,
@@ -24,7 +25,7 @@ pub(crate) enum Kind {
     Dead,
 }
 
-impl Kind {
+impl Unplaced {
     /// How much of the queue one takes, in handshakes.
     const fn weight(self) -> usize {
         match self {
@@ -46,7 +47,7 @@ type Position = (bool, u64);
 struct Members {
     last_number: u64,
     weight: usize,
-    in_order: BTreeMap<Position, (Origin, Kind, CancellationToken)>,
+    in_order: BTreeMap<Position, (Origin, Unplaced, CancellationToken)>,
     by_origin: BTreeSet<(Origin, Position)>,
 }
 
@@ -59,14 +60,14 @@ pub(crate) struct Evictable {
 
 impl EvictionQueue {
     /// Adds a connection, and evicts others if the queue is full.
-    pub(crate) fn join(&self, origin: Origin, kind: Kind) -> Evictable {
-        let mut members = lock(&self.0);
+    pub(crate) fn join(&self, origin: Origin, kind: Unplaced) -> Evictable {
+        let mut members = self.0.lock();
         while members.weight + kind.weight() > limits::HANDSHAKES {
             members.evict(Some(origin));
         }
         members.last_number += 1;
         members.weight += kind.weight();
-        let position = (kind != Kind::Dead, members.last_number);
+        let position = (kind != Unplaced::Dead, members.last_number);
         let evicted = CancellationToken::new();
         members.in_order.insert(position, (origin, kind, evicted.clone()));
         members.by_origin.insert((origin, position));
@@ -75,7 +76,7 @@ impl EvictionQueue {
 
     /// Frees the socket that is least likely to be a player's.
     pub(crate) fn evict(&self, newcomer: Option<Origin>) {
-        lock(&self.0).evict(newcomer);
+        self.0.lock().evict(newcomer);
     }
 }
 
@@ -111,30 +112,26 @@ impl Evictable {
 
 impl Drop for Evictable {
     fn drop(&mut self) {
-        lock(&self.members).remove(self.position);
+        self.members.lock().remove(self.position);
     }
-}
-
-fn lock(members: &Mutex<Members>) -> MutexGuard<'_, Members> {
-    members.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn join(queue: &EvictionQueue, host: u8, kind: Kind) -> Evictable {
+    fn join(queue: &EvictionQueue, host: u8, kind: Unplaced) -> Evictable {
         queue.join(Origin::of([10, 0, 0, host].into()), kind)
     }
 
     #[test]
     fn the_dead_give_way_first_then_the_oldest_and_one_that_has_finished_makes_room() {
         let queue = EvictionQueue::default();
-        let mut all = Vec::from_iter((1..200).map(|host| join(&queue, host, Kind::Placeless)));
-        let dead = join(&queue, 200, Kind::Dead);
-        all.extend([201, 202].map(|host| join(&queue, host, Kind::Placeless)));
+        let mut all = Vec::from_iter((1..200).map(|host| join(&queue, host, Unplaced::Placeless)));
+        let dead = join(&queue, 200, Unplaced::Dead);
+        all.extend([201, 202].map(|host| join(&queue, host, Unplaced::Placeless)));
         drop(all.pop());
-        all.push(join(&queue, 203, Kind::Placeless));
+        all.push(join(&queue, 203, Unplaced::Placeless));
         let evicted = Vec::from_iter(all.iter().map(|one| one.evicted.is_cancelled()));
         assert!(dead.evicted.is_cancelled() && evicted[0] && !evicted[1..].contains(&true));
     }
@@ -142,8 +139,8 @@ mod tests {
     #[test]
     fn a_flood_from_one_address_evicts_only_its_own() {
         let queue = EvictionQueue::default();
-        let friend = join(&queue, 1, Kind::Handshake);
-        let flood = Vec::from_iter((0..21_000).map(|_| join(&queue, 2, Kind::Handshake)));
+        let friend = join(&queue, 1, Unplaced::Handshake);
+        let flood = Vec::from_iter((0..21_000).map(|_| join(&queue, 2, Unplaced::Handshake)));
         assert!(!friend.evicted.is_cancelled());
         assert_eq!(flood.iter().filter(|one| !one.evicted.is_cancelled()).count(), 19_999);
     }

@@ -14,7 +14,7 @@ mod refusals;
 
 pub(crate) use admission::Admission;
 pub(crate) use capacity::{Capacity, Place, Role, Size, Socket};
-pub(crate) use eviction::Kind;
+pub(crate) use eviction::Unplaced;
 pub(crate) use greeter::{Arrival, Greeter, HandshakeError, NOTICE_TO_STRANGERS, turn_away};
 pub(crate) use origin::Origin;
 pub use origin::is_on_link;

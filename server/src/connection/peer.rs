@@ -10,9 +10,9 @@ use std::{
 };
 
 use tictactoe_protocol::{
+    PlayerId,
     rules::Refusal,
     text::Name,
-    tls::Fingerprint,
     wire::{
         ClientMessage, FromClient, PROBE_TIME, Rejection, SILENCE_LIMIT, ServerMessage, ToClient,
         WireError,
@@ -36,7 +36,7 @@ pub(crate) struct Caller {
     /// The connection's number in the log.
     pub(crate) id: u64,
     pub(crate) origin: Origin,
-    pub(crate) key: Fingerprint,
+    pub(crate) key: PlayerId,
     pub(crate) guest: Option<Box<Guest>>,
     /// The place that an SSH player's session has already.
     pub(crate) place: Option<Place>,
@@ -52,9 +52,9 @@ pub(crate) struct Caller {
 #[derive(Clone)]
 pub(crate) struct Guest {
     /// The guest's id in the match that they ask for.
-    pub(crate) id: Fingerprint,
+    pub(crate) id: PlayerId,
     /// Their id in the match before.
-    pub(crate) last_id: Fingerprint,
+    pub(crate) last_id: PlayerId,
     /// The name that they have given, if any.
     pub(crate) name: Option<Name>,
 }
@@ -62,7 +62,7 @@ pub(crate) struct Guest {
 pub(crate) struct Peer {
     pub(crate) id: u64,
     pub(crate) origin: Origin,
-    pub(crate) key: Fingerprint,
+    pub(crate) key: PlayerId,
     pub(crate) guest: Option<Box<Guest>>,
     pub(crate) place: Option<Place>,
     may_take_place: bool,

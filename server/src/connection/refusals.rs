@@ -1,10 +1,8 @@
 //! Counts the connections that are turned away, and keeps them from flooding the log.
 
-use std::sync::{
-    Mutex,
-    atomic::{AtomicU64, Ordering::Relaxed},
-};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use crate::{
@@ -26,7 +24,7 @@ impl Refusals {
     pub(crate) fn note(&self, label: &str) -> bool {
         metrics::count_refusal(label);
         self.count.fetch_add(1, Relaxed);
-        self.log_lines.lock().is_ok_and(|mut lines| lines.spend(Instant::now()))
+        self.log_lines.lock().spend(Instant::now())
     }
 
     /// How many refusals there have been since the last call.

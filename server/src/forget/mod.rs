@@ -12,8 +12,8 @@ use tictactoe_protocol::{
 };
 
 use crate::store;
-pub use id::{PlayerId, PlayerIdError};
-pub(crate) use request::{Answer, Requests};
+pub use id::{IdPrefix, IdPrefixError};
+pub(crate) use request::{ForgetOutcome, Requests};
 
 /// Why a player has not been forgotten. Each message says what to try.
 #[derive(Debug, thiserror::Error)]
@@ -53,7 +53,7 @@ pub enum ForgetError {
 /// `id` starts either the player's public id or their key's fingerprint, and the result is the
 /// whole of that one. If a server is using the folder, this blocks while the server does the work
 /// and ends the player's connections.
-pub fn forget(data_dir: Option<PathBuf>, id: &PlayerId) -> Result<Fingerprint, ForgetError> {
+pub fn forget(data_dir: Option<PathBuf>, id: &IdPrefix) -> Result<Fingerprint, ForgetError> {
     let dir = DataDir::new(data_dir);
     let path = store::path(&dir)?;
     // Taking the lock would make a folder that was only mistyped.
@@ -61,13 +61,13 @@ pub fn forget(data_dir: Option<PathBuf>, id: &PlayerId) -> Result<Fingerprint, F
         return Err(ForgetError::NoSuchPlayer { id: id.to_string(), path });
     }
     let answer = match store::try_lock(&dir)? {
-        Some(lock) => Answer::about(&store::erase_while_stopped(&dir, &lock, &id.range())?),
+        Some(lock) => ForgetOutcome::about(&store::erase_while_stopped(&dir, &lock, &id.range())?),
         None => request::ask(&dir, id)?,
     };
     match answer {
-        Answer::Forgot(whole_id) => Ok(whole_id),
-        Answer::Unknown => Err(ForgetError::NoSuchPlayer { id: id.to_string(), path }),
-        Answer::Ambiguous(players) => Err(ForgetError::Ambiguous(players)),
-        Answer::Failed(reason) => Err(ForgetError::Failed(reason)),
+        ForgetOutcome::Forgot(whole_id) => Ok(whole_id),
+        ForgetOutcome::Unknown => Err(ForgetError::NoSuchPlayer { id: id.to_string(), path }),
+        ForgetOutcome::Ambiguous(players) => Err(ForgetError::Ambiguous(players)),
+        ForgetOutcome::Failed(reason) => Err(ForgetError::Failed(reason)),
     }
 }

@@ -13,7 +13,7 @@ use tictactoe_protocol::{files::DataDir, tls::Fingerprint};
 use tokio::{task::spawn_blocking, time::sleep};
 use tracing::warn;
 
-use super::{ForgetError, PlayerId};
+use super::{ForgetError, IdPrefix};
 use crate::store::Candidate;
 
 const PREFIX: &str = "forget-";
@@ -29,7 +29,7 @@ const TAKE_TIME: Duration = Duration::from_secs(5);
 const ANSWER_TIME: Duration = Duration::from_secs(30);
 
 /// How a request has ended.
-pub(crate) enum Answer {
+pub(crate) enum ForgetOutcome {
     /// The whole of the id that was given.
     Forgot(Fingerprint),
     Unknown,
@@ -39,7 +39,7 @@ pub(crate) enum Answer {
     Failed(String),
 }
 
-impl Answer {
+impl ForgetOutcome {
     /// The answer after a search, whose player has been erased if there was just one.
     pub(crate) fn about(found: &[Candidate]) -> Self {
         let describe = |player: &Candidate| match &player.name {
@@ -64,7 +64,7 @@ impl Answer {
     }
 }
 
-impl fmt::Display for Answer {
+impl fmt::Display for ForgetOutcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Forgot(id) => id.fmt(f),
@@ -75,12 +75,12 @@ impl fmt::Display for Answer {
     }
 }
 
-fn file_name(id: &PlayerId, suffix: &str) -> String {
+fn file_name(id: &IdPrefix, suffix: &str) -> String {
     format!("{PREFIX}{id}{suffix}")
 }
 
 /// The command's side.
-pub(super) fn ask(dir: &DataDir, id: &PlayerId) -> Result<Answer, ForgetError> {
+pub(super) fn ask(dir: &DataDir, id: &IdPrefix) -> Result<ForgetOutcome, ForgetError> {
     let request = file_name(id, REQUEST);
     let answer = file_name(id, ANSWER);
     // An earlier run may have been interrupted before it read its answer.
@@ -91,7 +91,7 @@ pub(super) fn ask(dir: &DataDir, id: &PlayerId) -> Result<Answer, ForgetError> {
         thread::sleep(ANSWER_INTERVAL);
         if let Some(text) = dir.read(&answer)? {
             let _ = fs::remove_file(dir.path(&answer)?);
-            return Ok(Answer::parse(text));
+            return Ok(ForgetOutcome::parse(text));
         }
         // Only one side can delete the request, so a withdrawn one is never carried out.
         if began.elapsed() > TAKE_TIME && fs::remove_file(dir.path(&request)?).is_ok() {
@@ -105,7 +105,7 @@ pub(super) fn ask(dir: &DataDir, id: &PlayerId) -> Result<Answer, ForgetError> {
 pub(crate) struct Requests(pub(crate) DataDir);
 
 impl Requests {
-    pub(crate) async fn next(&self) -> PlayerId {
+    pub(crate) async fn next(&self) -> IdPrefix {
         loop {
             sleep(REQUEST_INTERVAL).await;
             let dir = self.0.clone();
@@ -115,7 +115,7 @@ impl Requests {
         }
     }
 
-    pub(crate) async fn answer(&self, id: &PlayerId, answer: Answer) {
+    pub(crate) async fn answer(&self, id: &IdPrefix, answer: ForgetOutcome) {
         let dir = self.0.clone();
         let name = file_name(id, ANSWER);
         let writing = spawn_blocking(move || dir.replace(&name, &answer.to_string()));
@@ -127,7 +127,7 @@ impl Requests {
 
 /// A folder that cannot be listed is not logged twice a second: the command reports that its
 /// request was not taken.
-fn take_request(dir: &DataDir) -> Option<PlayerId> {
+fn take_request(dir: &DataDir) -> Option<IdPrefix> {
     let files = fs::read_dir(dir.path(".").ok()?).ok()?;
     for file in files.flatten() {
         if let Some(id) = file.file_name().to_str().and_then(requested_id)
@@ -139,6 +139,6 @@ fn take_request(dir: &DataDir) -> Option<PlayerId> {
     None
 }
 
-fn requested_id(file_name: &str) -> Option<PlayerId> {
+fn requested_id(file_name: &str) -> Option<IdPrefix> {
     file_name.strip_prefix(PREFIX)?.strip_suffix(REQUEST)?.parse().ok()
 }

@@ -6,6 +6,7 @@ use std::{
 };
 
 use tictactoe_protocol::{
+    PlayerId,
     tls::{self, Acceptor, Fingerprint},
     wire::{HANDSHAKE_TIME, Transport, WireError},
 };
@@ -19,7 +20,7 @@ use tracing::{debug, info};
 use super::{pace::paced, socket::Accepted};
 use crate::{
     connection::{
-        Caller, Greeter, HandshakeError, Kind, NOTICE_TO_STRANGERS, Origin, Socket, turn_away,
+        Caller, Greeter, HandshakeError, NOTICE_TO_STRANGERS, Origin, Socket, Unplaced, turn_away,
     },
     limits::HANDSHAKE_STEPS,
     ssh,
@@ -65,7 +66,7 @@ impl<T: Tls> Handshaker<T> {
         origin: Origin,
         socket: Socket,
     ) -> impl Future<Output = ()> {
-        let unfinished = self.greeter.capacity.evictable.join(origin, Kind::Handshake);
+        let unfinished = self.greeter.capacity.evictable.join(origin, Unplaced::Handshake);
         async move {
             let handshake = Box::pin(self.handshake(id, accepted, origin, socket));
             let outcome = match unfinished.run(handshake).await {
@@ -88,7 +89,7 @@ impl<T: Tls> Handshaker<T> {
         accepted: Accepted<impl Transport>,
         origin: Origin,
         socket: Socket,
-    ) -> Result<Option<ssh::Connection>, HandshakeError> {
+    ) -> Result<Option<ssh::Incoming>, HandshakeError> {
         let Accepted { mut stream, local, .. } = accepted;
         let deadline = Instant::now() + HANDSHAKE_TIME;
         // Until its first byte, a connection costs no TLS state.
@@ -104,7 +105,7 @@ impl<T: Tls> Handshaker<T> {
                 let caller = Caller {
                     id,
                     origin,
-                    key,
+                    key: PlayerId::Key(key),
                     guest: None,
                     place: None,
                     may_take_place: true,
@@ -127,10 +128,10 @@ impl<T: Tls> Handshaker<T> {
         }
         let (read, write) = split(stream);
         let stream = Box::new(join(Cursor::new(start).chain(read), write));
-        Ok(Some(ssh::Connection { id, origin, local, stream, socket }))
+        Ok(Some(ssh::Incoming { id, origin, local, stream, socket }))
     }
 
-    async fn log_in(&self, connection: ssh::Connection) -> Result<(), HandshakeError> {
+    async fn log_in(&self, connection: ssh::Incoming) -> Result<(), HandshakeError> {
         match &self.ssh {
             Some(ssh) => ssh.log_in(connection).await,
             None => {

@@ -2,7 +2,7 @@
 
 use std::{collections::HashMap, sync::Arc, time::Duration};
 
-use tictactoe_protocol::{tls::Fingerprint, wire::Standing};
+use tictactoe_protocol::{PlayerId, wire::Standing};
 use tokio::{
     sync::watch,
     time::{sleep, timeout},
@@ -29,7 +29,7 @@ pub(super) struct Snapshot {
 pub(super) struct Records {
     pub(super) top: Vec<Standing>,
     /// The all-time wins of each waiting player who has a record.
-    pub(super) wins: HashMap<Fingerprint, u64>,
+    pub(super) wins: HashMap<PlayerId, u64>,
 }
 
 /// Wakes the viewers after every change to the directory or the onlookers, even if the public lobby is

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use tictactoe_protocol::{
-    tls::Fingerprint,
+    PlayerId,
     wire::{MAX_STANDINGS, Rejection, ServerMessage, Standing, WireError},
 };
 use tokio::{sync::Semaphore, time::timeout};
@@ -18,19 +18,19 @@ use crate::{
 pub(super) struct Leaderboard {
     pub(super) store: Store,
     /// The id under which the client's rounds are stored.
-    pub(super) own_id: Fingerprint,
+    pub(super) own_id: PlayerId,
     /// The id by which the client knows its own row.
-    pub(super) own_key: Fingerprint,
+    pub(super) own_key: PlayerId,
     /// The host, if the client is a visitor. A host's other friends are no visitor's business.
-    pub(super) host: Option<Fingerprint>,
+    pub(super) host: Option<PlayerId>,
 }
 
 impl Leaderboard {
     /// The first `count` rows that the client may see, and then its own if that comes later.
     pub(super) async fn rows(&self, count: u32) -> Result<Vec<Standing>, StoreError> {
         let mut rows = self.store.leaderboard(count, self.own_id, self.host).await?;
-        for row in rows.iter_mut().filter(|row| row.id == self.own_id) {
-            row.id = self.own_key;
+        for row in rows.iter_mut().filter(|row| row.id == self.own_id.into()) {
+            row.id = self.own_key.into();
         }
         Ok(rows)
     }

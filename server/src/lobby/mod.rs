@@ -12,9 +12,9 @@ mod viewer;
 use std::{mem, sync::Arc, time::Duration};
 
 use tictactoe_protocol::{
+    PlayerId,
     rules::BySeat,
     text::{Name, RoomCode},
-    tls::Fingerprint,
     wire::{Opening, PROBE_TIME, Rejection, Status, Token, Wish},
 };
 use tokio::{
@@ -29,18 +29,18 @@ use tokio::{
 use tracing::{debug, info};
 
 use crate::{
-    connection::{Arrival, Kind, Peer, Role},
+    connection::{Arrival, Peer, Role, Unplaced},
     context::Context,
     forget::Requests,
     limits,
     match_task::{
-        Delivery, Forfeits, Format, Inbox, Matches, Presence, Progress, Report, Restored, Seeker,
-        Start,
+        Delivery, Forfeits, Format, Inbox, Matches, Presence, Progress, Report, Seeker, Start,
     },
     metrics,
     player::{Player, Seek, Ticket},
+    results::Restored,
 };
-use directory::{Directory, Placement, Stage};
+use directory::{Directory, EntryState, Placement};
 use feed::Snapshot;
 use leaderboard::Leaderboard;
 use removal::Remover;
@@ -58,9 +58,9 @@ pub(crate) struct Lobby {
     is_full: watch::Sender<bool>,
     waiting_host: watch::Sender<Option<Name>>,
     snapshots: watch::Sender<Arc<Snapshot>>,
-    removals: broadcast::Sender<Fingerprint>,
+    removals: broadcast::Sender<PlayerId>,
     /// Who was last forgotten, and when.
-    last_removal: Option<(Fingerprint, Instant)>,
+    last_removal: Option<(PlayerId, Instant)>,
     matches: Matches,
     last_id: u64,
     leaderboards: Arc<Semaphore>,
@@ -77,7 +77,7 @@ impl Lobby {
         };
         let results = Arc::new(context.store.clone());
         Self {
-            directory: watch::Sender::new(Directory::new(context.config.owner)),
+            directory: watch::Sender::new(Directory::new(context.config.owner.map(PlayerId::Key))),
             waiting_host: watch::Sender::new(None),
             status: watch::Sender::new(Status { players: 0, is_host, has_ssh: context.config.ssh }),
             onlookers: watch::Sender::new(0),
@@ -106,7 +106,7 @@ impl Lobby {
     pub(crate) fn restore(&mut self, matches: Vec<Restored>) {
         for restored in matches {
             let roster = Arc::clone(&restored.roster);
-            let stage = Stage::Playing(Progress {
+            let state = EntryState::Playing(Progress {
                 score: restored.game.score(),
                 presence: BySeat([Presence::Away; 2]),
                 is_over: false,
@@ -115,7 +115,7 @@ impl Lobby {
             let inbox = self.matches.start(roster.id, Start::Restored(Box::new(restored), places));
             let [first, second] = roster.players.0.clone();
             self.update(|directory| {
-                directory.insert(roster.id, inbox, roster.room.clone(), first, stage);
+                directory.insert(roster.id, inbox, roster.room.clone(), first, state);
                 directory.add_player(roster.id, second);
             });
         }
@@ -170,7 +170,7 @@ impl Lobby {
     fn note(&mut self, id: u64, report: Report) {
         match report {
             Report::Progress(progress) => {
-                self.update(|directory| directory.set_stage(id, Stage::of(progress)));
+                self.update(|directory| directory.set_state(id, EntryState::of(progress)));
             }
             Report::Reclaimed(seat, ticket) => {
                 self.update(|directory| directory.replace_ticket(id, seat, ticket));
@@ -216,14 +216,12 @@ impl Lobby {
     }
 
     /// Anyone may type any name on a dedicated server, so only a host knows its guests by name.
-    fn id_of(&self, peer: &Peer, name: Option<&Name>) -> Fingerprint {
+    fn id_of(&self, peer: &Peer, name: Option<&Name>) -> PlayerId {
         match (&peer.guest, name) {
             (None, _) => peer.key,
             (Some(_), Some(name)) if self.context.config.is_host() => {
                 let secret = self.context.store.secret();
-                Fingerprint::lasting_guest_from(
-                    secret.derive("guest name", &[name.folded().as_bytes()]),
-                )
+                PlayerId::hosts_guest(secret.derive("guest name", &[name.folded().as_bytes()]))
             }
             (Some(guest), _) => guest.id,
         }
@@ -236,7 +234,7 @@ impl Lobby {
             store: self.context.store.clone(),
             own_id: self.id_of(peer, name),
             own_key: peer.key,
-            host: self.context.config.owner.filter(|&owner| owner != peer.key),
+            host: self.context.config.owner.map(PlayerId::Key).filter(|&owner| owner != peer.key),
         }
     }
 
@@ -295,7 +293,7 @@ impl Lobby {
         if placement == Placement::Pair(id) {
             self.update(|directory| {
                 directory.add_player(id, seeker.seek.player.clone());
-                directory.set_stage(id, Stage::Starting);
+                directory.set_state(id, EntryState::Starting);
             });
         }
         slot.send(Box::new(Delivery::Seeker(seeker)));
@@ -307,10 +305,10 @@ impl Lobby {
             self.last_id += 1;
             (self.last_id, Instant::now())
         });
-        let avoids = if let Wish::Avoid(key) = wish { Some(key) } else { None };
+        let avoids = if let Wish::Avoid(key) = wish { Some(key.into()) } else { None };
         let inbox = self.matches.start(id, Start::Waiting(seeker, self.status.subscribe()));
-        let stage = Stage::Open { since, avoids, last_id };
-        self.update(|directory| directory.insert(id, inbox, room, player, stage));
+        let state = EntryState::Open { since, avoids, last_id };
+        self.update(|directory| directory.insert(id, inbox, room, player, state));
     }
 
     fn resume(&self, peer: Box<Peer>, token: Token) {
@@ -350,7 +348,7 @@ impl Lobby {
         let placeless = match peer.take_place(&self.context.capacity, Role::Visitor) {
             Ok(()) => None,
             Err(_) if self.directory.borrow().has_seat(peer.key) => {
-                Some(self.context.capacity.evictable.join(peer.origin, Kind::Placeless))
+                Some(self.context.capacity.evictable.join(peer.origin, Unplaced::Placeless))
             }
             Err(reason) => return peer.reject(reason),
         };

@@ -3,8 +3,8 @@
 use std::{ops::ControlFlow, sync::Arc};
 
 use tictactoe_protocol::{
+    PlayerId,
     text::RoomCode,
-    tls::Fingerprint,
     wire::{ClientMessage, OpenSeat, OwnSeat, Rejection, ServerMessage, Standing, Status},
 };
 use tokio::{
@@ -33,7 +33,7 @@ pub(super) struct Viewer<T> {
     /// How many viewers have said that a person is looking.
     pub(super) onlookers: watch::Sender<u32>,
     /// The keys of players whom the operator removes.
-    pub(super) removals: broadcast::Receiver<Fingerprint>,
+    pub(super) removals: broadcast::Receiver<PlayerId>,
 }
 
 /// All that one viewer is shown.
@@ -44,7 +44,7 @@ struct LobbyView {
     /// Takes the place of the snapshot's rows for a host's visitor.
     own_top: Option<Vec<Standing>>,
     /// The host, for a visitor. Anyone else who waits is waiting for the host, and is not listed.
-    host: Option<Fingerprint>,
+    host: Option<PlayerId>,
     status: Status,
 }
 

@@ -13,14 +13,14 @@ mod waiting;
 
 use std::{panic::AssertUnwindSafe, sync::Arc};
 
-use futures_util::{FutureExt, future::BoxFuture};
+use futures_util::FutureExt;
 use tictactoe_protocol::{
-    rules::{BySeat, Match, Score, Seat},
-    tls::Fingerprint,
+    PlayerId,
+    rules::{BySeat, Score, Seat},
     wire::{Rejection, ServerMessage, Status},
 };
 use tokio::{
-    sync::{mpsc, oneshot, watch},
+    sync::{mpsc, watch},
     task::JoinSet,
 };
 use tokio_util::sync::CancellationToken;
@@ -29,7 +29,8 @@ use tracing::{Instrument, error, info_span};
 use crate::{
     connection::{Peer, Place},
     limits,
-    player::{Roster, Seek, Ticket},
+    player::{Seek, Ticket},
+    results::{Restored, Results},
 };
 use playing::Playing;
 pub(crate) use referee::{Forfeits, Format, Presence};
@@ -51,29 +52,6 @@ pub(crate) struct Matches {
     tasks: JoinSet<(u64, Vec<Seeker>)>,
 }
 
-/// Where a match's rounds are counted. No method may block.
-pub(crate) trait Results: Send + Sync {
-    /// The rounds that these two have had before, if any.
-    fn rivalry(&self, _roster: &Roster) -> BoxFuture<'_, Option<Score>> {
-        Box::pin(async { None })
-    }
-
-    /// Takes the match as it stands, with all its score, so a repeat counts nothing twice.
-    fn record(&self, roster: &Arc<Roster>, game: Match, change: Change);
-}
-
-/// Why a match is [recorded](Results::record).
-pub(crate) enum Change {
-    /// Something that is not worth saving, such as a move.
-    Minor,
-    /// It has started or ended, or a seat has a new token.
-    Major,
-    /// It has a new result, which nobody is told until this is answered with whether it is saved.
-    Result(oneshot::Sender<bool>),
-    /// The server is stopping, and the match is to go on from this move.
-    Suspended,
-}
-
 /// How a task begins.
 pub(crate) enum Start {
     /// With one player, who is kept up to date with the server's status until the second comes.
@@ -81,14 +59,6 @@ pub(crate) enum Start {
     Paired(Box<BySeat<Seeker>>),
     /// From before a restart. A seat's place is empty if the server is full.
     Restored(Box<Restored>, BySeat<Option<Place>>),
-}
-
-/// A match from before the server last stopped.
-pub(crate) struct Restored {
-    pub(crate) roster: Arc<Roster>,
-    pub(crate) game: Match,
-    /// The pair's rounds before this match.
-    pub(crate) rivalry: Option<Score>,
 }
 
 /// A connected player who is looking for a seat.
@@ -112,7 +82,7 @@ pub(crate) enum Delivery {
     Messages(Seat, Vec<ServerMessage>),
     /// This player's connections and match must end.
     Removal {
-        id: Fingerprint,
+        id: PlayerId,
         /// Dropped once the task has recorded its last about the player.
         done: Option<mpsc::Sender<()>>,
     },

@@ -20,7 +20,7 @@ use tokio::{
 use tracing::{info, warn};
 
 use super::{
-    Change, Delivery, MatchTask, Presence, Progress, Report, Restored, Seeker,
+    Delivery, MatchTask, Presence, Progress, Report, Seeker,
     referee::{Referee, Write},
     seating::Seating,
     stalls::Stall,
@@ -30,6 +30,7 @@ use crate::{
     limits::{self, Allowance},
     metrics,
     player::Roster,
+    results::{Change, Restored},
 };
 
 pub(super) struct Playing {
@@ -42,7 +43,7 @@ pub(super) struct Playing {
     reported: Progress,
 }
 
-enum Input {
+enum Wake {
     Player(Seat, Heard),
     Delivery(Delivery),
     Saved(bool),
@@ -96,13 +97,13 @@ impl Playing {
             self.set_timer(timer.as_mut());
             let input = tokio::select! {
                 biased;
-                Some(saved) = OptionFuture::from(self.receipt.as_mut()) => Input::Saved(saved == Ok(true)),
-                (seat, heard) = self.seating.connections.listen() => Input::Player(seat, heard),
-                Some(delivery) = task.inbox.recv() => Input::Delivery(*delivery),
-                () = &mut timer => Input::Timer,
-                () = &mut stop, if !is_stopping => Input::Stop,
+                Some(saved) = OptionFuture::from(self.receipt.as_mut()) => Wake::Saved(saved == Ok(true)),
+                (seat, heard) = self.seating.connections.listen() => Wake::Player(seat, heard),
+                Some(delivery) = task.inbox.recv() => Wake::Delivery(*delivery),
+                () = &mut timer => Wake::Timer,
+                () = &mut stop, if !is_stopping => Wake::Stop,
             };
-            is_stopping |= matches!(input, Input::Stop);
+            is_stopping |= matches!(input, Wake::Stop);
             let stall = task.stalls.since(&mut known_stalls);
             self.handle(input, stall, task);
             self.announce(task).await;
@@ -135,7 +136,7 @@ impl Playing {
         }
     }
 
-    fn handle(&mut self, mut input: Input, stall: Option<Stall>, task: &MatchTask) {
+    fn handle(&mut self, mut input: Wake, stall: Option<Stall>, task: &MatchTask) {
         let now = Instant::now();
         if stall.is_some() {
             self.referee.skip_to(now);
@@ -144,20 +145,20 @@ impl Playing {
             // What waits on the old connections proves nothing: their clients may have given up since.
             self.seating.connections.players = BySeat::default();
             self.referee.restart();
-            if let Input::Player(..) = input {
-                input = Input::Timer;
+            if let Wake::Player(..) = input {
+                input = Wake::Timer;
             }
         }
         self.referee.advance(now);
         match input {
-            Input::Player(seat, heard) => self.hear(seat, heard, now),
-            Input::Delivery(delivery) => self.receive(delivery, task),
-            Input::Saved(is_saved) => {
+            Wake::Player(seat, heard) => self.hear(seat, heard, now),
+            Wake::Delivery(delivery) => self.receive(delivery, task),
+            Wake::Saved(is_saved) => {
                 self.receipt = None;
                 self.referee.saved(is_saved);
             }
-            Input::Stop => self.referee.stop(),
-            Input::Timer => {}
+            Wake::Stop => self.referee.stop(),
+            Wake::Timer => {}
         }
         self.seating.settle_claims(&mut self.referee);
         self.save(task);

@@ -7,8 +7,8 @@
 use std::sync::Arc;
 
 use tictactoe_protocol::{
+    PlayerId,
     rules::{BySeat, Score, Seat},
-    tls::Fingerprint,
     wire::{MatchInfo, Rejection, ServerMessage, Terms, Wish},
 };
 use tokio::time::Instant;
@@ -133,7 +133,7 @@ impl Seating {
             rivalry: self.rivalry,
         }));
         if let Some(seat) = seat {
-            peer.send(&ServerMessage::Opponent(self.roster.ids()[seat.other()]));
+            peer.send(&ServerMessage::Opponent(self.roster.ids()[seat.other()].into()));
         }
         if !referee.has_news() {
             peer.send(&ServerMessage::View(referee.view()));
@@ -217,7 +217,7 @@ impl Seating {
     }
 
     /// Ends this key's connections, and the match if it has a seat.
-    pub(super) fn remove(&mut self, key: Fingerprint, referee: &mut Referee) {
+    pub(super) fn remove(&mut self, key: PlayerId, referee: &mut Referee) {
         for watcher in self.connections.watchers.extract_if(.., |watcher| watcher.key == key) {
             watcher.reject(Rejection::Removed);
         }

@@ -2,10 +2,11 @@
 
 use std::{
     mem,
-    sync::{Arc, Mutex, PoisonError},
+    sync::Arc,
     time::{Duration, SystemTime},
 };
 
+use parking_lot::Mutex;
 use tictactoe_protocol::wire::{PING_INTERVAL, SILENCE_LIMIT};
 use tokio::time::{Instant, sleep};
 use tracing::warn;
@@ -18,12 +19,12 @@ const LONG: Duration = SILENCE_LIMIT.saturating_sub(PING_INTERVAL);
 /// One for the whole server, so that an idle match needs no timer to tell a stall from a quiet spell.
 #[derive(Clone)]
 pub(crate) struct Stalls {
-    last_look: Arc<Mutex<Look>>,
+    last_sample: Arc<Mutex<Sample>>,
     /// The monotonic clock may stand still while the machine sleeps, and this one does not.
     wall_clock: fn() -> SystemTime,
 }
 
-struct Look {
+struct Sample {
     at: Instant,
     wall: SystemTime,
     count: Count,
@@ -45,8 +46,8 @@ pub(super) enum Stall {
 
 impl Stalls {
     pub(crate) fn new(wall_clock: fn() -> SystemTime) -> Self {
-        let look = Look { at: Instant::now(), wall: wall_clock(), count: Count::default() };
-        Self { last_look: Arc::new(Mutex::new(look)), wall_clock }
+        let look = Sample { at: Instant::now(), wall: wall_clock(), count: Count::default() };
+        Self { last_sample: Arc::new(Mutex::new(look)), wall_clock }
     }
 
     /// Keeps looking, so that any longer gap between two looks is a stall.
@@ -71,12 +72,12 @@ impl Stalls {
 
     /// Takes a look of its own, so whichever task runs first after a stall knows of it.
     pub(super) fn count(&self) -> Count {
-        let mut last = self.last_look.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut last = self.last_sample.lock();
         last.advance(Instant::now(), (self.wall_clock)())
     }
 }
 
-impl Look {
+impl Sample {
     fn advance(&mut self, at: Instant, wall: SystemTime) -> Count {
         let gap = (at - self.at).max(wall.duration_since(self.wall).unwrap_or_default());
         self.at = at;
@@ -103,7 +104,7 @@ mod tests {
         for (monotonic, on_wall, all, long) in
             [(1, 101, 0, 0), (4, 104, 1, 0), (9, 109, 1, 1), (0, 999, 1, 1), (1, 0, 0, 0)]
         {
-            let mut look = Look { at, wall: wall + seconds(100), count: Count::default() };
+            let mut look = Sample { at, wall: wall + seconds(100), count: Count::default() };
             let count = look.advance(at + seconds(monotonic), wall + seconds(on_wall));
             assert_eq!(count, Count { all, long });
         }

@@ -18,7 +18,7 @@ use super::{
     command::{self, Client, GUEST_USER, Launch},
     meter::Meter,
     session::{Interruption, Request},
-    terminal::{self, Keyboard, Mode, Overflow},
+    terminal::{self, InputKind, Keyboard, Overflow},
 };
 use crate::{
     Config,
@@ -145,9 +145,9 @@ impl Handler {
         let launch = command::interpret(&self.client, &self.config, &self.address);
         let client = mem::take(&mut self.client);
         let mode = match (&client.terminal, &launch) {
-            (None, _) => Mode::Pipe,
-            (Some(_), Ok(Launch { look: Look::Plain { .. }, .. })) => Mode::Lines,
-            _ => Mode::Keys,
+            (None, _) => InputKind::Pipe,
+            (Some(_), Ok(Launch { look: Look::Plain { .. }, .. })) => InputKind::Lines,
+            _ => InputKind::Keys,
         };
         let (keyboard, terminal) = terminal::open(channel, mode, self.window.subscribe());
         let (sender, interruptions) = mpsc::channel(1);

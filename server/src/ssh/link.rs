@@ -31,7 +31,7 @@ const FRESH: Duration = Duration::from_millis(100);
 const READ_SIZE: usize = 128;
 
 #[derive(Clone)]
-pub(super) struct Link {
+pub(super) struct Liveness {
     handle: Handle,
     typed_at: watch::Receiver<Instant>,
     answered_at: watch::Sender<Instant>,
@@ -40,7 +40,7 @@ pub(super) struct Link {
     pub(super) is_probed: Arc<AtomicBool>,
 }
 
-impl Link {
+impl Liveness {
     pub(super) fn new(handle: Handle, typed_at: watch::Receiver<Instant>) -> Self {
         let answered_at = watch::Sender::new(Instant::now());
         Self { handle, typed_at, answered_at, is_probed: Arc::default() }
@@ -131,7 +131,7 @@ mod tests {
     }
 
     /// A link whose client has just typed, and will answer nothing. Dropping the stream closes it.
-    async fn just_died() -> (Link, DuplexStream) {
+    async fn just_died() -> (Liveness, DuplexStream) {
         let (mut near, far) = duplex(4096);
         near.write_all(b"SSH-2.0-test\r\n").await.unwrap();
         let config = config(HostKey::of(&Identity::generate().unwrap()).unwrap().0);
@@ -139,10 +139,10 @@ mod tests {
         let typist = Typist { _typed_at: sender };
         let (handle, protocol) = start_stream(Arc::new(config), far, typist).await.unwrap();
         tokio::spawn(protocol);
-        (Link::new(handle, typed_at), near)
+        (Liveness::new(handle, typed_at), near)
     }
 
-    async fn is_confirmed(link: &Link) -> bool {
+    async fn is_confirmed(link: &Liveness) -> bool {
         timeout_at(Instant::now() + SILENCE_LIMIT, link.confirm()).await.is_ok()
     }
 

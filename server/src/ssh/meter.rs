@@ -4,12 +4,10 @@
 //! meter counts the connection's bytes instead, and the handler takes keys and resizes off again,
 //! since those have a limit of their own.
 
-use std::{
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{sync::Arc, time::Duration};
 
 use futures_util::StreamExt;
+use parking_lot::Mutex;
 use tictactoe_protocol::wire::Transport;
 use tokio::{
     io::{join, split},
@@ -46,7 +44,7 @@ impl Meter {
         let meter = self.clone();
         let metered = ReaderStream::with_capacity(reader, READ_SIZE).then(move |read| {
             let count = read.as_ref().map_or(0, |bytes| bytes.len() as u32);
-            let is_allowed = meter.allowance().spend_many(count, Instant::now());
+            let is_allowed = meter.allowance.lock().spend_many(count, Instant::now());
             if !is_allowed {
                 meter.exceeded.cancel();
             }
@@ -62,10 +60,6 @@ impl Meter {
 
     /// Takes a packet with this much content off the count.
     pub(super) fn exempt(&self, bytes: usize) {
-        self.allowance().refund((bytes + PACKET_OVERHEAD) as u32);
-    }
-
-    fn allowance(&self) -> MutexGuard<'_, Allowance> {
-        self.allowance.lock().unwrap_or_else(PoisonError::into_inner)
+        self.allowance.lock().refund((bytes + PACKET_OVERHEAD) as u32);
     }
 }

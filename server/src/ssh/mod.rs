@@ -43,14 +43,14 @@ use tokio_util::{
 use tracing::{Instrument, info};
 
 use crate::{
-    connection::{HandshakeError, Kind, Origin, Socket, turn_away},
+    connection::{HandshakeError, Origin, Socket, Unplaced, turn_away},
     limits::ssh as limits,
 };
 use handler::Handler;
 #[cfg(feature = "simulation")]
 pub use link::hold_back;
 use meter::Meter;
-pub(crate) use services::Context;
+pub(crate) use services::Backend;
 use session::Session;
 
 /// The name of the thread that runs the SSH connections. A panic there ends only one connection, so
@@ -81,30 +81,30 @@ impl HostKey {
 pub(crate) struct Endpoint {
     runtime: runtime::Handle,
     config: Arc<russh::server::Config>,
-    context: Arc<Context>,
+    backend: Arc<Backend>,
     connections: TaskTracker,
     /// Dropping this ends the thread.
     _running: Option<DropGuard>,
 }
 
 impl Endpoint {
-    pub(crate) fn start(key: HostKey, context: Context) -> io::Result<Self> {
+    pub(crate) fn start(key: HostKey, backend: Backend) -> io::Result<Self> {
         let runtime = runtime::Builder::new_current_thread().enable_time().build()?;
         let ended = CancellationToken::new();
         let endpoint = Self {
             _running: Some(ended.clone().drop_guard()),
-            ..Self::on(runtime.handle().clone(), key, context)
+            ..Self::on(runtime.handle().clone(), key, backend)
         };
         let run = move || runtime.block_on(ended.cancelled());
         thread::Builder::new().name(SSH_THREAD.into()).spawn(run)?;
         Ok(endpoint)
     }
 
-    fn on(runtime: runtime::Handle, key: HostKey, context: Context) -> Self {
+    fn on(runtime: runtime::Handle, key: HostKey, backend: Backend) -> Self {
         Self {
             runtime,
             config: Arc::new(handler::config(key.0)),
-            context: Arc::new(context),
+            backend: Arc::new(backend),
             connections: TaskTracker::new(),
             _running: None,
         }
@@ -112,12 +112,12 @@ impl Endpoint {
 
     /// Returns once the client has asked for a shell or a command. Until then it is an unfinished
     /// handshake like any other, and dropping this future closes it.
-    pub(crate) async fn log_in(&self, connection: Connection) -> Result<(), HandshakeError> {
+    pub(crate) async fn log_in(&self, connection: Incoming) -> Result<(), HandshakeError> {
         let login =
-            self.context.greeter.capacity.evictable.join(connection.origin, Kind::Placeless);
+            self.backend.greeter.capacity.evictable.join(connection.origin, Unplaced::Placeless);
         let (logged_in, has_logged_in) = oneshot::channel();
         let serving =
-            connection.serve(Arc::clone(&self.config), Arc::clone(&self.context), logged_in);
+            connection.serve(Arc::clone(&self.config), Arc::clone(&self.backend), logged_in);
         let abandoned = CancellationToken::new();
         let task = abandoned.clone().run_until_cancelled_owned(serving);
         self.connections.spawn_on(Box::pin(task).in_current_span(), &self.runtime);
@@ -134,14 +134,14 @@ impl Endpoint {
 
     /// Sends every player home, and waits briefly for that.
     pub(crate) async fn stop(&self) {
-        self.context.stopped.cancel();
+        self.backend.stopped.cancel();
         self.connections.close();
         let _ = timeout(STOP_TIME, self.connections.wait()).await;
     }
 }
 
 /// A socket that has opened with `SSH-`.
-pub(crate) struct Connection {
+pub(crate) struct Incoming {
     pub(crate) id: u64,
     pub(crate) origin: Origin,
     /// The address that the client has reached.
@@ -150,26 +150,26 @@ pub(crate) struct Connection {
     pub(crate) socket: Socket,
 }
 
-impl Connection {
+impl Incoming {
     async fn serve(
         self,
         config: Arc<russh::server::Config>,
-        context: Arc<Context>,
+        backend: Arc<Backend>,
         logged_in: oneshot::Sender<()>,
     ) {
         let Self { id, origin, local, stream, socket: _socket } = self;
         let (start, request) = oneshot::channel();
-        let address = match &context.config.public_address {
+        let address = match &backend.config.public_address {
             Some(address) => address.clone(),
             None => shown_address(local, origin).await,
         };
         let meter = Meter::new();
         let stream = meter.attach(stream);
-        let handler = Handler::new(context.config.clone(), address, meter.clone(), start);
+        let handler = Handler::new(backend.config.clone(), address, meter.clone(), start);
         let Ok((handle, protocol)) = start_stream(config, stream, handler).boxed().await else {
             return;
         };
-        let refusals = Arc::clone(&context.greeter.refusals);
+        let refusals = Arc::clone(&backend.greeter.refusals);
         let serving = async {
             let request = match meter.exceeded.run_until_cancelled(request).await {
                 Some(Ok(request)) => request,
@@ -184,18 +184,18 @@ impl Connection {
             let _ = logged_in.send(());
             let output = request.terminal.output.clone();
             let is_help = matches!(request.launch, Err((0, _)));
-            let session = Session { id, origin, context, handle, meter };
+            let session = Session { id, origin, backend, handle, meter };
             let Some(exit) = session.run(request).boxed().await else { return };
             let lingering = async {
                 let _ = timeout(LINGER_TIME, session::finish(&output, exit, is_help)).await;
                 sleep(LINGER_TIME).await;
             };
             session
-                .context
+                .backend
                 .greeter
                 .capacity
                 .evictable
-                .join(origin, Kind::Dead)
+                .join(origin, Unplaced::Dead)
                 .run(lingering)
                 .await;
         };

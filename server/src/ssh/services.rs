@@ -2,14 +2,16 @@
 
 use std::{
     sync::{
-        Arc, Mutex, MutexGuard, PoisonError, Weak,
+        Arc, Weak,
         atomic::{AtomicBool, Ordering},
     },
     time::Duration,
 };
 
 use futures_util::future::BoxFuture;
+use parking_lot::Mutex;
 use tictactoe_protocol::{
+    PlayerId,
     files::FileError,
     text::{Address, Name},
     tls::Fingerprint,
@@ -26,7 +28,7 @@ use tracing::{Instrument, Span};
 
 use super::{
     command::{Client, GUEST_USER},
-    link::{Link, hold_back},
+    link::{Liveness, hold_back},
     turns::Turns,
 };
 use crate::{
@@ -40,7 +42,7 @@ const PIPE_SIZE: usize = 4096;
 const NAME_TIME: Duration = Duration::from_secs(1);
 
 /// All of the server that SSH players can reach.
-pub(crate) struct Context {
+pub(crate) struct Backend {
     pub(crate) config: Config,
     /// The server's TLS key, which a friend with the installed client may want to compare.
     pub(crate) fingerprint: Fingerprint,
@@ -57,12 +59,12 @@ pub(crate) struct Context {
     pub(crate) stopped: CancellationToken,
 }
 
-pub(super) struct Player {
+pub(super) struct SshPlayer {
     /// For the tasks that the ui's connections start.
     this: Weak<Self>,
     connection_id: u64,
     origin: Origin,
-    pub(super) key: Fingerprint,
+    pub(super) key: PlayerId,
     /// The SSH user name as a name to offer, unless it is a room code or `guest`.
     user_name: Option<Name>,
     /// The name that the player has used last.
@@ -70,9 +72,9 @@ pub(super) struct Player {
     /// Whether the server has let the player in. Nothing is stored of a stranger.
     is_admitted: AtomicBool,
     guest_ids: Mutex<GuestIds>,
-    context: Arc<Context>,
+    backend: Arc<Backend>,
     span: Span,
-    pub(super) link: Link,
+    pub(super) link: Liveness,
     permits: Mutex<Permits>,
     /// Cuts the ui's connections, so that the lobby sees them lost and not left.
     pub(super) cut: CancellationToken,
@@ -88,30 +90,31 @@ struct Permits {
 
 /// A guest has a new id in each match that they ask for.
 struct GuestIds {
-    current: Fingerprint,
-    previous: Fingerprint,
+    current: PlayerId,
+    previous: PlayerId,
 }
 
-impl Player {
+impl SshPlayer {
     pub(super) async fn new(
         connection_id: u64,
         origin: Origin,
         client: &Client,
-        context: &Arc<Context>,
-        link: Link,
+        backend: &Arc<Backend>,
+        link: Liveness,
     ) -> Arc<Self> {
-        let key =
-            client.key.unwrap_or_else(|| guest_key(origin, &client.user, context.store.secret()));
+        let key = client
+            .key
+            .map_or_else(|| guest_key(origin, &client.user, backend.store.secret()), PlayerId::Key);
         let mut name = None;
-        if !key.is_guest() {
-            let stored = timeout(NAME_TIME, context.store.ssh_name(key)).await;
+        if let PlayerId::Key(key) = key {
+            let stored = timeout(NAME_TIME, backend.store.ssh_name(key)).await;
             name = stored.ok().and_then(Result::ok).flatten();
         }
         // Windows puts the domain in front of the user.
         let user = client.user.rsplit('\\').next().unwrap_or_default();
         let is_shared =
-            context.config.invite_code().is_some() || user.eq_ignore_ascii_case(GUEST_USER);
-        let no_match_yet = Fingerprint::guest(&[0; 16]);
+            backend.config.invite_code().is_some() || user.eq_ignore_ascii_case(GUEST_USER);
+        let no_match_yet = PlayerId::PassingGuest([0; 16]);
         Arc::new_cyclic(|this| Self {
             this: this.clone(),
             connection_id,
@@ -121,7 +124,7 @@ impl Player {
             user_name: if is_shared { None } else { user.parse().ok() },
             name: Mutex::new(name),
             guest_ids: Mutex::new(GuestIds { current: no_match_yet, previous: no_match_yet }),
-            context: Arc::clone(context),
+            backend: Arc::clone(backend),
             span: Span::current(),
             link,
             permits: Mutex::default(),
@@ -133,21 +136,21 @@ impl Player {
     /// Takes what the session lacks of its permits. Returns whether the player now has a place,
     /// which for one who is busy is their connection's.
     pub(super) fn take_place(&self) -> bool {
-        let mut permits = lock(&self.permits);
+        let mut permits = self.permits.lock();
         if permits.session.is_none() {
-            permits.session = Arc::clone(&self.context.sessions).try_acquire_owned().ok();
+            permits.session = Arc::clone(&self.backend.sessions).try_acquire_owned().ok();
         }
         let is_busy = !self.busy.is_closed();
         let may_take = permits.session.is_some() && self.is_admitted.load(Ordering::Relaxed);
         if permits.place.is_none() && may_take && !is_busy {
-            permits.place = self.context.greeter.capacity.take_place(Role::Visitor);
+            permits.place = self.backend.greeter.capacity.take_place(Role::Visitor);
         }
         permits.place.is_some() || is_busy
     }
 
     /// A seat that shares the place keeps it.
     pub(super) fn give_up_place(&self) {
-        *lock(&self.permits) = Permits::default();
+        *self.permits.lock() = Permits::default();
     }
 
     /// From now on the player's name is stored, if they have a key to store it under.
@@ -158,29 +161,29 @@ impl Player {
     }
 
     fn keep_name(&self, name: &Name) {
-        let before = lock(&self.name).replace(name.clone());
+        let before = self.name.lock().replace(name.clone());
         if before.as_ref() != Some(name) && self.is_admitted.load(Ordering::Relaxed) {
             self.store_name();
         }
     }
 
     fn store_name(&self) {
-        if let Some(name) = lock(&self.name).clone()
-            && !self.key.is_guest()
+        if let Some(name) = self.name.lock().clone()
+            && let PlayerId::Key(key) = self.key
         {
-            self.context.store.save_ssh_name(self.key, name);
+            self.backend.store.save_ssh_name(key, name);
         }
     }
 
     /// A Seek that is repeated with the same token keeps its id.
     fn as_guest(&self, opening: &Opening) -> Guest {
-        let mut ids = lock(&self.guest_ids);
+        let mut ids = self.guest_ids.lock();
         if let Opening::Seek { token, .. } = opening
-            && ids.current != Fingerprint::guest(&token.0)
+            && ids.current != PlayerId::for_match(&token.0)
         {
-            *ids = GuestIds { current: Fingerprint::guest(&token.0), previous: ids.current };
+            *ids = GuestIds { current: PlayerId::for_match(&token.0), previous: ids.current };
         }
-        Guest { id: ids.current, last_id: ids.previous, name: lock(&self.name).clone() }
+        Guest { id: ids.current, last_id: ids.previous, name: self.name.lock().clone() }
     }
 
     /// Takes one of the ui's connections to the lobby, as the handshake does for an installed client.
@@ -196,7 +199,7 @@ impl Player {
         let stream = hold_back(stream, confirm, self.cut.clone());
         self.take_place();
         let (place, may_take_place) = {
-            let permits = lock(&self.permits);
+            let permits = self.permits.lock();
             (permits.place.clone(), permits.session.is_some())
         };
         let caller = Caller {
@@ -209,14 +212,14 @@ impl Player {
             socket: None,
             is_probed: Some(Arc::clone(&self.link.is_probed)),
         };
-        let greeter = &self.context.greeter;
+        let greeter = &self.backend.greeter;
         let deadline = Instant::now() + HANDSHAKE_TIME;
         let Ok(mut arrival) = greeter.greet(stream, caller, deadline).await else { return };
         let opening = arrival.opening.clone();
         if self.key.is_guest() {
             arrival.peer.guest = Some(Box::new(self.as_guest(&opening)));
         }
-        let is_admitted = match self.context.config.invite_code() {
+        let is_admitted = match self.backend.config.invite_code() {
             // The player has given the room code already, as their user name.
             Some(_) => greeter.lobby.send(arrival).await.is_ok(),
             None => greeter.admit(arrival, deadline).await,
@@ -224,7 +227,7 @@ impl Player {
         if is_admitted && let Opening::Seek { name, .. } = &opening {
             self.admit();
             // An entrant's own name may be taken, and the one that stands in for it is not kept.
-            if self.context.config.tournament.is_none() {
+            if self.backend.config.tournament.is_none() {
                 self.keep_name(name);
             }
         }
@@ -237,22 +240,18 @@ impl Player {
 }
 
 /// What stands in for a guest's key. Nobody can work out the address or the user name from it.
-fn guest_key(origin: Origin, user: &str, secret: &Secret) -> Fingerprint {
+fn guest_key(origin: Origin, user: &str, secret: &Secret) -> PlayerId {
     let parts = [origin.to_string(), user.into()];
-    Fingerprint::guest_from(secret.derive("guest key", &parts.each_ref().map(String::as_bytes)))
+    PlayerId::passing_guest(secret.derive("guest key", &parts.each_ref().map(String::as_bytes)))
 }
 
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Network for Player {
+impl Network for SshPlayer {
     fn player_id(&self) -> Result<Fingerprint, Error> {
-        Ok(self.key)
+        Ok(self.key.into())
     }
 
     fn venue(&self) -> Venue {
-        let config = &self.context.config;
+        let config = &self.backend.config;
         if config.tournament.is_some() {
             Venue::Tournament
         } else if !self.key.is_guest() {
@@ -260,7 +259,7 @@ impl Network for Player {
         } else if config.is_host() {
             // Someone who has yet to give a room's code is not told whose room it is.
             let may_know = self.is_admitted.load(Ordering::Relaxed);
-            let waiting = self.context.waiting_host.borrow().clone().filter(|_| may_know);
+            let waiting = self.backend.waiting_host.borrow().clone().filter(|_| may_know);
             Venue::HostAsGuest { waiting }
         } else {
             Venue::Unranked
@@ -268,12 +267,12 @@ impl Network for Player {
     }
 
     fn is_known_by_address(&self) -> bool {
-        self.key.is_guest() && self.context.config.invite_code().is_none()
+        self.key.is_guest() && self.backend.config.invite_code().is_none()
     }
 
     /// An SSH key is public, so the server's secret goes into this.
     fn name_seed(&self) -> Result<u32, Error> {
-        let seed = self.context.store.secret().derive("neutral name", &[&self.key.0]);
+        let seed = self.backend.store.secret().derive("neutral name", &[&self.key.to_bytes()]);
         Ok(u32::from_le_bytes([seed[0], seed[1], seed[2], seed[3]]))
     }
 
@@ -285,22 +284,22 @@ impl Network for Player {
     ) -> BoxFuture<'a, Result<Secured, Error>> {
         Box::pin(async move {
             self.link.confirm().await;
-            if self.cut.is_cancelled() || self.context.greeter.lobby.is_closed() {
+            if self.cut.is_cancelled() || self.backend.greeter.lobby.is_closed() {
                 return Err(Error::Connect(address.clone(), ConnectError::Refused));
             }
-            check(self.context.fingerprint)?;
+            check(self.backend.fingerprint)?;
             let (stream, from_ui) = duplex(PIPE_SIZE);
             if let Some(this) = self.this.upgrade() {
                 tokio::spawn(this.enter_lobby(from_ui).instrument(self.span.clone()));
             }
-            Ok((Box::new(stream) as _, self.context.fingerprint))
+            Ok((Box::new(stream) as _, self.backend.fingerprint))
         })
     }
 }
 
-impl Memory for Player {
+impl Memory for SshPlayer {
     fn settings(&self) -> Result<Settings, FileError> {
-        Ok(Settings { name: lock(&self.name).clone(), ..Settings::default() })
+        Ok(Settings { name: self.name.lock().clone(), ..Settings::default() })
     }
 
     fn remember(&self, new: Settings) -> Result<(), FileError> {

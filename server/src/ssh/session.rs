@@ -14,14 +14,14 @@ use tracing::{error, info};
 
 use super::{
     command::{Client, Exit, Launch},
-    link::Link,
+    link::Liveness,
     meter::Meter,
-    services::{Context, Player},
+    services::{Backend, SshPlayer},
     terminal::{Output, RemoteTerminal, RemoteWindow, Stream},
     turns::Turns,
 };
 use crate::{
-    connection::{Kind, Origin},
+    connection::{Origin, Unplaced},
     limits::ssh::IDLE_TIME,
     metrics,
 };
@@ -54,7 +54,7 @@ pub(super) enum Interruption {
 pub(super) struct Session {
     pub(super) id: u64,
     pub(super) origin: Origin,
-    pub(super) context: Arc<Context>,
+    pub(super) backend: Arc<Backend>,
     pub(super) handle: Handle,
     pub(super) meter: Meter,
 }
@@ -68,8 +68,8 @@ impl Session {
             Err(exit) => return Some(exit),
         };
         let _counted = metrics::SshSession::count();
-        let link = Link::new(self.handle.clone(), terminal.typed_at.clone());
-        let player = Player::new(self.id, self.origin, &client, &self.context, link).await;
+        let link = Liveness::new(self.handle.clone(), terminal.typed_at.clone());
+        let player = SshPlayer::new(self.id, self.origin, &client, &self.backend, link).await;
         if let Err(reason) = self.admit(&player, &launch).await {
             return Some(
                 self.refusal(&format!("{reason:?}"), &Error::Rejected(reason).to_string()),
@@ -80,12 +80,12 @@ impl Session {
         let idle = until_idle(terminal.typed_at.clone(), &player.busy);
         // Unless the ui ends by itself, the player has only lost the connection.
         let cut = player.cut.clone().drop_guard();
-        let mut ui = pin!(run_ui(&launch, terminal, self.context.turns.clone(), &player));
-        let is_host = self.context.config.is_host();
+        let mut ui = pin!(run_ui(&launch, terminal, self.backend.turns.clone(), &player));
+        let is_host = self.backend.config.is_host();
         let interruption = tokio::select! {
             biased;
             // From here on the ui is not run, so it does not take the stop for a lost connection.
-            () = self.context.stopping.cancelled(), if !is_host => Interruption::Stopping,
+            () = self.backend.stopping.cancelled(), if !is_host => Interruption::Stopping,
             exit = &mut ui => {
                 cut.disarm();
                 return Some(exit);
@@ -101,7 +101,7 @@ impl Session {
             Interruption::Gone => return None,
             Interruption::Stopping if is_host => (self.farewell(), Signal::Quit),
             Interruption::Stopping => {
-                self.context.stopped.cancelled().await;
+                self.backend.stopped.cancelled().await;
                 ((1, RESTARTING.into()), Signal::Hangup)
             }
             Interruption::Limit(limit) => (self.refusal("SshLimit", limit), Signal::Hangup),
@@ -113,10 +113,10 @@ impl Session {
     }
 
     /// Lets the player in, unless they have yet to give a room's code.
-    async fn admit(&self, player: &Player, launch: &Launch) -> Result<(), Rejection> {
-        let greeter = &self.context.greeter;
+    async fn admit(&self, player: &SshPlayer, launch: &Launch) -> Result<(), Rejection> {
+        let greeter = &self.backend.greeter;
         greeter.admission.check_origin(self.origin).await?;
-        let has_given_code = self.context.config.invite_code().is_some();
+        let has_given_code = self.backend.config.invite_code().is_some();
         let may_visit = match &launch.room {
             _ if has_given_code => true,
             // A wrong code is refused before the player is asked anything.
@@ -141,18 +141,22 @@ impl Session {
     }
 
     async fn until_host_has_stopped(&self) {
-        self.context.stopped.cancelled().await;
+        self.backend.stopped.cancelled().await;
         sleep(HOST_STOP_TIME).await;
     }
 
     /// Keeps a place for a session whose link is alive. Any other session can be evicted.
-    async fn supervise(&self, player: &Player) -> Interruption {
-        let evictable = &self.context.greeter.capacity.evictable;
+    async fn supervise(&self, player: &SshPlayer) -> Interruption {
+        let evictable = &self.backend.greeter.capacity.evictable;
         loop {
             let is_alive = if player.take_place() {
                 player.link.check().await
             } else {
-                match evictable.join(self.origin, Kind::Placeless).run(player.link.check()).await {
+                match evictable
+                    .join(self.origin, Unplaced::Placeless)
+                    .run(player.link.check())
+                    .await
+                {
                     Some(is_alive) => is_alive,
                     None if player.take_place() => continue,
                     None => return Interruption::Limit("the server is full. Try again later"),
@@ -164,10 +168,10 @@ impl Session {
         }
     }
 
-    async fn wait_for_link(&self, player: &Player) -> Result<(), Interruption> {
+    async fn wait_for_link(&self, player: &SshPlayer) -> Result<(), Interruption> {
         player.give_up_place();
-        let patience = self.context.config.return_time() + GRACE_MARGIN;
-        let dead = self.context.greeter.capacity.evictable.join(self.origin, Kind::Dead);
+        let patience = self.backend.config.return_time() + GRACE_MARGIN;
+        let dead = self.backend.greeter.capacity.evictable.join(self.origin, Unplaced::Dead);
         match dead.run(timeout(patience, player.link.confirm())).await {
             Some(Ok(())) => Ok(()),
             Some(Err(_)) => Err(Interruption::Limit(
@@ -178,7 +182,7 @@ impl Session {
     }
 
     fn refusal(&self, label: &str, reason: &str) -> Exit {
-        if self.context.greeter.refusals.note(label) {
+        if self.backend.greeter.refusals.note(label) {
             info!(reason, "ended an SSH session");
         }
         (1, format!("error: {reason}\n"))
@@ -186,10 +190,10 @@ impl Session {
 
     fn farewell(&self) -> Exit {
         // An entrant's last lines are the standings.
-        if self.context.config.tournament.is_some() {
+        if self.backend.config.tournament.is_some() {
             return (0, String::new());
         }
-        let next = match self.context.config.invite_code() {
+        let next = match self.backend.config.invite_code() {
             Some(_) => "they will have a new line for you",
             None => "run the same command",
         };
@@ -202,7 +206,7 @@ async fn run_ui(
     launch: &Launch,
     terminal: RemoteTerminal,
     turns: Turns,
-    player: &Arc<Player>,
+    player: &Arc<SshPlayer>,
 ) -> Exit {
     let RemoteTerminal { input, output, size, signals, .. } = terminal;
     let error_width = if output.is_terminal { size.borrow().0 } else { 0 };

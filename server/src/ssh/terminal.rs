@@ -26,7 +26,7 @@ const SIGNALS: usize = 2;
 
 /// What the client sends.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mode {
+pub(super) enum InputKind {
     /// Whatever is piped into an `ssh` that has no terminal.
     Pipe,
     /// Keys, for the full screen.
@@ -48,7 +48,7 @@ pub(super) struct RemoteTerminal {
 
 /// The client's end of the terminal.
 pub(super) struct Keyboard {
-    mode: Mode,
+    mode: InputKind,
     editor: LineEditor,
     /// There is none once the input has ended.
     input: Option<DuplexStream>,
@@ -61,7 +61,7 @@ pub(super) struct Overflow;
 
 pub(super) fn open(
     channel: ChannelWriteHalf<Msg>,
-    mode: Mode,
+    mode: InputKind,
     size: watch::Receiver<(u16, u16)>,
 ) -> (Keyboard, RemoteTerminal) {
     let (to_ui, input) = duplex(UNREAD_INPUT);
@@ -69,7 +69,7 @@ pub(super) fn open(
     let typed_at = watch::Sender::new(Instant::now());
     let terminal = RemoteTerminal {
         input,
-        output: Output { channel: Arc::new(channel), is_terminal: mode != Mode::Pipe },
+        output: Output { channel: Arc::new(channel), is_terminal: mode != InputKind::Pipe },
         size,
         signals,
         signaller: signaller.clone(),
@@ -84,7 +84,7 @@ impl Keyboard {
     pub(super) fn press(&mut self, keys: &[u8]) -> Result<Vec<u8>, Overflow> {
         self.typed_at.send_replace(Instant::now());
         let mut echo = Vec::new();
-        if self.mode != Mode::Lines {
+        if self.mode != InputKind::Lines {
             self.pass_on(keys)?;
             return Ok(echo);
         }
@@ -105,7 +105,7 @@ impl Keyboard {
 
     /// At a terminal only a key quits, and the end of the input is ssh on its way out.
     pub(super) fn end_of_pipe(&mut self) {
-        if self.mode == Mode::Pipe {
+        if self.mode == InputKind::Pipe {
             self.input = None;
         }
     }

@@ -5,6 +5,7 @@ use std::{collections::BTreeMap, sync::Arc};
 
 use rusqlite::{Connection, OptionalExtension, Row, TransactionBehavior, params};
 use tictactoe_protocol::{
+    PlayerId,
     rules::{Board, BySeat, Match, Phase, Score, Seat, Square},
     text::RoomCode,
     tls::Fingerprint,
@@ -17,8 +18,8 @@ use super::{
     secret::Secret,
 };
 use crate::{
-    match_task::Restored,
     player::{Player, Roster, Ticket},
+    results::Restored,
 };
 
 /// A match as it stands. It carries the whole score, so no round is counted twice if it is
@@ -110,10 +111,10 @@ fn insert(db: &Connection, roster: &Roster, game: &Match) -> rusqlite::Result<()
         roster.id,
         roster.room.as_ref().map(RoomCode::as_str),
         game.first_move().to_string(),
-        key(one).0,
+        key(one).to_bytes(),
         one.ticket.token.0,
         one.name.as_str(),
-        key(two).0,
+        key(two).to_bytes(),
         two.ticket.token.0,
         two.name.as_str(),
     ])?;
@@ -188,9 +189,10 @@ pub(super) fn read_all(db: &Connection) -> rusqlite::Result<Vec<Restored>> {
 
 fn roster(row: &Row<'_>) -> rusqlite::Result<Roster> {
     let player = |at| -> rusqlite::Result<_> {
-        let ticket = Ticket { key: Fingerprint(row.get(at)?), token: Token(row.get(at + 1)?) };
+        let ticket =
+            Ticket { key: Fingerprint(row.get(at)?).into(), token: Token(row.get(at + 1)?) };
         let id =
-            if ticket.key.is_guest() { Fingerprint::guest(&ticket.token.0) } else { ticket.key };
+            if ticket.key.is_guest() { PlayerId::for_match(&ticket.token.0) } else { ticket.key };
         Ok(Player { ticket, id, name: parse(row.get(at + 2)?)? })
     };
     let room = row.get::<_, Option<String>>(1)?.map(parse).transpose()?;

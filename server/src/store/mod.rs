@@ -28,6 +28,7 @@ use std::{
 use futures_util::future::BoxFuture;
 use rusqlite::Connection;
 use tictactoe_protocol::{
+    PlayerId,
     files::DataDir,
     rules::{Match, Score},
     text::Name,
@@ -41,8 +42,8 @@ use tracing::{info, warn};
 use crate::{
     Config,
     error::Error,
-    match_task::{Change, Restored, Results},
     player::Roster,
+    results::{Change, Restored, Results},
 };
 pub use backup::{BackupError, backup};
 use error::LastSaveError;
@@ -147,15 +148,15 @@ impl Store {
     }
 
     /// Whether this player has a row on the leaderboard.
-    pub(crate) async fn has_record(&self, key: Fingerprint) -> Result<bool, StoreError> {
+    pub(crate) async fn has_record(&self, key: PlayerId) -> Result<bool, StoreError> {
         self.0.lookups.query(move |db| players::has_record(db, key)).await
     }
 
     /// The wins of each player among `keys` who has a record.
     pub(crate) async fn wins(
         &self,
-        keys: Vec<Fingerprint>,
-    ) -> Result<HashMap<Fingerprint, u64>, StoreError> {
+        keys: Vec<PlayerId>,
+    ) -> Result<HashMap<PlayerId, u64>, StoreError> {
         self.0.lookups.query(move |db| players::wins(db, keys)).await
     }
 
@@ -174,8 +175,8 @@ impl Store {
     pub(crate) async fn leaderboard(
         &self,
         count: u32,
-        asker: Fingerprint,
-        host: Option<Fingerprint>,
+        asker: PlayerId,
+        host: Option<PlayerId>,
     ) -> Result<Vec<Standing>, StoreError> {
         if !self.is_saving() {
             return Err(StoreError::NotSaving);
@@ -186,8 +187,8 @@ impl Store {
             return Err(StoreError::Moved);
         }
         let query = move |db: &Connection| match host {
-            Some(host) => leaderboard::as_seen_by_visitor(db, asker, host, count),
-            None => leaderboard::as_seen_by(db, asker, count),
+            Some(host) => leaderboard::as_seen_by_visitor(db, asker.into(), host.into(), count),
+            None => leaderboard::as_seen_by(db, asker.into(), count),
         };
         self.0.scans.query(query).await
     }

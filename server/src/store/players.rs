@@ -4,6 +4,7 @@ use std::{cmp::Ordering, collections::HashMap};
 
 use rusqlite::{Connection, OptionalExtension, Row, params};
 use tictactoe_protocol::{
+    PlayerId,
     rules::{BySeat, Score, Seat},
     text::Name,
     tls::Fingerprint,
@@ -32,7 +33,7 @@ pub(super) fn add_rounds(
     for seat in Seat::ALL.into_iter().filter(|&seat| keys[seat].is_lasting()) {
         add_to_totals(db, secret, &roster.players[seat], [wins[seat], draws, wins[seat.other()]])?;
     }
-    if !keys.0.iter().all(Fingerprint::is_lasting) {
+    if !keys.0.iter().all(|id| id.is_lasting()) {
         return Ok(());
     }
     let mut add_to_rivalry = db.prepare_cached(
@@ -40,7 +41,13 @@ pub(super) fn add_rounds(
          ON CONFLICT DO UPDATE
          SET low_wins = low_wins + ?3, high_wins = high_wins + ?4, draws = draws + ?5",
     )?;
-    add_to_rivalry.execute(params![keys[low].0, keys[high].0, wins[low], wins[high], draws])?;
+    add_to_rivalry.execute(params![
+        keys[low].to_bytes(),
+        keys[high].to_bytes(),
+        wins[low],
+        wins[high],
+        draws
+    ])?;
     Ok(())
 }
 
@@ -50,7 +57,7 @@ fn add_to_totals(
     player: &Player,
     [wins, draws, losses]: [u32; 3],
 ) -> rusqlite::Result<()> {
-    let id = player.id.0;
+    let id = player.id.to_bytes();
     let updated = if wins == 0 && losses == 0 {
         // SQLite rewrites the leaderboard's index if its columns are set, even to what they were.
         let update = "UPDATE players SET draws = draws + ? WHERE id = ?";
@@ -63,7 +70,7 @@ fn add_to_totals(
     if updated == 0 {
         let insert = "INSERT INTO players (id, public_id, name, wins, draws, losses)
                       VALUES (?, ?, ?, ?, ?, ?)";
-        let (public_id, name) = (secret.public_id(player.id).0, player.name.as_str());
+        let (public_id, name) = (secret.public_id(player.id).to_bytes(), player.name.as_str());
         db.prepare_cached(insert)?.execute(params![id, public_id, name, wins, draws, losses])?;
     }
     Ok(())
@@ -76,34 +83,31 @@ pub(super) fn rename(db: &Connection, roster: &Roster) -> rusqlite::Result<()> {
         db.prepare_cached("UPDATE players SET name = ?2 WHERE id = ?1 AND name != ?2")?;
     for seat in seats {
         let player = &roster.players[seat];
-        update.execute(params![player.id.0, player.name.as_str()])?;
+        update.execute(params![player.id.to_bytes(), player.name.as_str()])?;
     }
     Ok(())
 }
 
-pub(super) fn has_record(db: &Connection, key: Fingerprint) -> rusqlite::Result<bool> {
-    db.prepare_cached("SELECT 1 FROM players WHERE id = ?")?.exists([key.0])
+pub(super) fn has_record(db: &Connection, key: PlayerId) -> rusqlite::Result<bool> {
+    db.prepare_cached("SELECT 1 FROM players WHERE id = ?")?.exists([key.to_bytes()])
 }
 
 /// The wins of each player among `keys` who has a record.
 pub(super) fn wins(
     db: &Connection,
-    keys: Vec<Fingerprint>,
-) -> rusqlite::Result<HashMap<Fingerprint, u64>> {
+    keys: Vec<PlayerId>,
+) -> rusqlite::Result<HashMap<PlayerId, u64>> {
     let mut select = db.prepare_cached("SELECT wins FROM players WHERE id = ?")?;
     let mut found = HashMap::new();
     for key in keys {
-        if let Some(wins) = select.query_row([key.0], |row| row.get(0)).optional()? {
+        if let Some(wins) = select.query_row([key.to_bytes()], |row| row.get(0)).optional()? {
             found.insert(key, wins);
         }
     }
     Ok(found)
 }
 
-pub(super) fn rivalry(
-    db: &Connection,
-    keys: BySeat<Fingerprint>,
-) -> rusqlite::Result<Option<Score>> {
+pub(super) fn rivalry(db: &Connection, keys: BySeat<PlayerId>) -> rusqlite::Result<Option<Score>> {
     let Some([low, high]) = seats_by_key(keys) else { return Ok(None) };
     let select = "SELECT low_wins, high_wins, draws FROM rivalries WHERE low = ? AND high = ?";
     let by_seat = |row: &Row<'_>| {
@@ -113,7 +117,9 @@ pub(super) fn rivalry(
         }
         Ok(score)
     };
-    db.prepare_cached(select)?.query_row([keys[low].0, keys[high].0], by_seat).optional()
+    db.prepare_cached(select)?
+        .query_row([keys[low].to_bytes(), keys[high].to_bytes()], by_seat)
+        .optional()
 }
 
 pub(super) fn ssh_name(db: &Connection, key: Fingerprint) -> rusqlite::Result<Option<Name>> {
@@ -128,8 +134,8 @@ pub(super) fn set_ssh_name(db: &Connection, key: Fingerprint, name: &Name) -> ru
 }
 
 /// The seat with the lower key and then the other, or `None` if one player has both.
-fn seats_by_key(keys: BySeat<Fingerprint>) -> Option<[Seat; 2]> {
-    match keys[Seat::One].cmp(&keys[Seat::Two]) {
+fn seats_by_key(keys: BySeat<PlayerId>) -> Option<[Seat; 2]> {
+    match keys[Seat::One].to_bytes().cmp(&keys[Seat::Two].to_bytes()) {
         Ordering::Less => Some([Seat::One, Seat::Two]),
         Ordering::Greater => Some([Seat::Two, Seat::One]),
         Ordering::Equal => None,

@@ -1,12 +1,8 @@
 //! What waits to be written, and whether writing works. Adding to the queue never blocks.
 
-use std::{
-    collections::BTreeMap,
-    mem,
-    sync::{Mutex, MutexGuard, PoisonError},
-    time::Duration,
-};
+use std::{collections::BTreeMap, mem, time::Duration};
 
+use parking_lot::Mutex;
 use tictactoe_protocol::{text::Name, tls::Fingerprint};
 use tokio::{
     sync::{Notify, oneshot},
@@ -100,12 +96,12 @@ impl Queue {
     }
 
     pub(super) fn is_closed(&self) -> bool {
-        self.lock().is_closed
+        self.state.lock().is_closed
     }
 
     /// Whether writes are reaching the disk.
     pub(super) fn is_healthy(&self) -> bool {
-        match self.lock().health {
+        match self.state.lock().health {
             Health::Idle => true,
             Health::Writing { since } => since.elapsed() < STALL_TIME,
             Health::Failing => false,
@@ -119,7 +115,7 @@ impl Queue {
 
     /// The writer must follow this with [`succeeded`](Self::succeeded) or [`failed`](Self::failed).
     pub(super) fn take(&self) -> Batch {
-        let mut state = self.lock();
+        let mut state = self.state.lock();
         if state.health == Health::Idle {
             state.health = Health::Writing { since: Instant::now() };
         }
@@ -127,12 +123,12 @@ impl Queue {
     }
 
     pub(super) fn succeeded(&self) {
-        self.lock().health = Health::Idle;
+        self.state.lock().health = Health::Idle;
     }
 
     /// Puts `changes` back for the next batch. Any that have come meanwhile replace them.
     pub(super) fn failed(&self, mut changes: Changes) {
-        let mut state = self.lock();
+        let mut state = self.state.lock();
         state.health = Health::Failing;
         let newer = &mut state.batch.changes;
         changes.matches.append(&mut newer.matches);
@@ -141,15 +137,11 @@ impl Queue {
     }
 
     pub(super) fn has_failed(&self) -> bool {
-        self.lock().health == Health::Failing
+        self.state.lock().health == Health::Failing
     }
 
     fn change(&self, change: impl FnOnce(&mut State)) {
-        change(&mut self.lock());
+        change(&mut self.state.lock());
         self.changed.notify_one();
-    }
-
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -46,7 +46,7 @@ fn add_public_ids(db: &Connection, secret: &Secret) -> rusqlite::Result<()> {
         .collect::<Result<_, _>>()?;
     let mut update = db.prepare("UPDATE players SET public_id = ? WHERE id = ?")?;
     for key in keys {
-        update.execute([secret.public_id(key).0, key.0])?;
+        update.execute([secret.public_id(key.into()).to_bytes(), key.0])?;
     }
     // Last, because building an index in one go is much faster than keeping it up to date.
     db.execute_batch("CREATE INDEX leaderboard ON players (wins DESC, losses, name, public_id)")

@@ -5,7 +5,7 @@ use ring::{
     rand::{self, SystemRandom},
 };
 use rusqlite::Connection;
-use tictactoe_protocol::tls::Fingerprint;
+use tictactoe_protocol::{PlayerId, tls::Fingerprint};
 
 use super::error::StoreError;
 
@@ -43,9 +43,9 @@ impl Secret {
     }
 
     /// What others are shown in place of `key`. A guest's public id still marks them as a guest.
-    pub(super) fn public_id(&self, key: Fingerprint) -> Fingerprint {
-        let id = self.derive("public id", &[&key.0]);
-        if key.is_guest() { Fingerprint::guest_from(id) } else { Fingerprint(id) }
+    pub(super) fn public_id(&self, key: PlayerId) -> PlayerId {
+        let id = self.derive("public id", &[&key.to_bytes()]);
+        if key.is_guest() { PlayerId::passing_guest(id) } else { PlayerId::Key(Fingerprint(id)) }
     }
 }
 
@@ -55,7 +55,7 @@ mod tests {
 
     #[test]
     fn a_public_id_is_the_hmac_that_other_tools_compute() {
-        let id = Secret::new([7; 32]).public_id(Fingerprint([1; 32]));
+        let id = Secret::new([7; 32]).public_id(PlayerId::Key(Fingerprint([1; 32])));
         assert_eq!(
             id.to_string(),
             "45d91370fb914ba9a6138b3996728d88bcd5ca1c3375e3e45d9101753bdfbf06"
@@ -77,7 +77,7 @@ mod tests {
 
     #[test]
     fn a_guests_public_id_is_a_guests_but_not_their_own() {
-        let guest = Fingerprint::guest(&[1; 16]);
+        let guest = PlayerId::for_match(&[1; 16]);
         let id = Secret::new([7; 32]).public_id(guest);
         assert!(id.is_guest());
         assert_ne!(id, guest);

@@ -3,6 +3,7 @@ use std::{
     fs,
     io::{BufReader, Read, Seek, SeekFrom},
 };
+use tictactoe_protocol::tls::Fingerprint;
 
 use tempfile::TempDir;
 use tictactoe_protocol::{
@@ -25,8 +26,8 @@ fn folder() -> (TempDir, DataDir) {
     (temp, dir)
 }
 
-fn key(number: u8) -> Fingerprint {
-    Fingerprint([number; 32])
+fn key(number: u8) -> PlayerId {
+    PlayerId::Key(Fingerprint([number; 32]))
 }
 
 fn roster(id: u64, players: [(u8, &str); 2]) -> Arc<Roster> {
@@ -59,16 +60,16 @@ fn write(db: &Connection, roster: &Arc<Roster>, game: Match) {
 
 fn table(db: &Connection, top: u32, asker: u8) -> Vec<String> {
     let row = |s: Standing| format!("{} {} {}-{}-{}", s.rank, s.name, s.wins, s.draws, s.losses);
-    leaderboard::as_seen_by(db, key(asker), top).unwrap().into_iter().map(row).collect()
+    leaderboard::as_seen_by(db, key(asker).into(), top).unwrap().into_iter().map(row).collect()
 }
 
 #[test]
 fn forgetting_a_hosts_guest_removes_a_match_that_a_crash_left_behind() {
     let (mut db, mut roster) = (database(), roster(4, [(1, "Flor"), (2, "Karla")]));
-    let id = Fingerprint::lasting_guest_from([7; 32]);
+    let id = PlayerId::hosts_guest([7; 32]);
     Arc::make_mut(&mut roster).players[Seat::Two].id = id;
     write(&db, &roster, scored(1, 0, 0));
-    forget::erase(&mut db, id).unwrap();
+    forget::erase(&mut db, id.into()).unwrap();
     assert!(matches::take(&mut db).unwrap().is_empty());
 }
 
@@ -102,7 +103,11 @@ fn matches_that_end_in_their_first_write_count_once_and_do_not_pile_up() {
 #[test]
 fn only_the_askers_own_row_shows_a_key_and_each_store_has_its_own_ids() {
     let ids_seen_by = |db: &Connection, asker, top| -> Vec<_> {
-        leaderboard::as_seen_by(db, key(asker), top).unwrap().iter().map(|row| row.id).collect()
+        leaderboard::as_seen_by(db, key(asker).into(), top)
+            .unwrap()
+            .iter()
+            .map(|row| row.id.into())
+            .collect()
     };
     let [db, other_db] = [database(), database()];
     for db in [&db, &other_db] {
@@ -112,7 +117,7 @@ fn only_the_askers_own_row_shows_a_key_and_each_store_has_its_own_ids() {
     assert_eq!(ids_seen_by(&db, 9, 9), [flor, karla]);
     assert_eq!(ids_seen_by(&db, 1, 9), [key(1), karla]);
     assert_eq!(ids_seen_by(&db, 2, 1), [flor, key(2)]);
-    assert_eq!(leaderboard::top(&db, 1).unwrap()[0].id, flor);
+    assert_eq!(leaderboard::top(&db, 1).unwrap()[0].id, flor.into());
     assert!(!ids_seen_by(&other_db, 9, 9).contains(&flor));
 }
 
@@ -128,8 +133,8 @@ fn equal_records_go_by_name_and_then_by_public_id_and_never_by_key() {
     assert!(rows.is_sorted_by_key(|row| (row.name.as_str(), row.id)));
     let secret = Secret::read(&db).unwrap();
     for number in 1..40 {
-        let own = leaderboard::as_seen_by(&db, key(number), 0).unwrap().remove(0);
-        assert_eq!(rows[own.rank as usize - 1].id, secret.public_id(key(number)));
+        let own = leaderboard::as_seen_by(&db, key(number).into(), 0).unwrap().remove(0);
+        assert_eq!(rows[own.rank as usize - 1].id, secret.public_id(key(number)).into());
     }
 }
 
@@ -151,7 +156,7 @@ fn an_upgrade_clears_what_an_early_release_left_in_free_pages() {
     drop(old);
     let has_old_name = || String::from_utf8_lossy(&fs::read(&path).unwrap()).contains("Old name");
     assert!(has_old_name());
-    assert_eq!(stored_leaderboard(&dir, 9, key(1)).unwrap(), Some(vec![]));
+    assert_eq!(stored_leaderboard(&dir, 9, key(1).into()).unwrap(), Some(vec![]));
     assert!(!has_old_name());
 }
 

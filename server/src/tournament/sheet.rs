@@ -23,12 +23,12 @@ pub(super) struct Sheet {
     /// Whether the file is an earlier tournament's, and must be put aside first.
     is_taken: bool,
     saved: Option<String>,
-    write: Option<Write>,
+    write: Option<Saving>,
     /// Why the last write failed, and when to try again.
     failure: Option<(String, Instant)>,
 }
 
-struct Write {
+struct Saving {
     text: String,
     began: Instant,
     task: JoinHandle<Result<(), FileError>>,
@@ -64,7 +64,7 @@ impl Sheet {
             }
             dir.replace(FILE, &content)
         });
-        self.write = Some(Write { text, began: Instant::now(), task });
+        self.write = Some(Saving { text, began: Instant::now(), task });
         true
     }
 

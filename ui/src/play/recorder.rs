@@ -1,6 +1,7 @@
 //! Keeps the player's record in step with a match.
 
 use tictactoe_protocol::{
+    PlayerId,
     files::FileError,
     rules::{BySeat, Match, Score, Seat},
 };
@@ -72,7 +73,7 @@ impl Recorder {
             return Some(against(Opponent::Computer(level), players.match_id));
         }
         let key = players.opponent_key?;
-        if !key.is_lasting() {
+        if !PlayerId::from(key).is_lasting() {
             // All servers' guests share a tally, where the servers' own match numbers would clash.
             return Some(against(Opponent::Guests, u64::from_be_bytes(*key.0.first_chunk()?)));
         }

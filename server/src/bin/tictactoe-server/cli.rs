@@ -5,7 +5,7 @@ use std::{net::SocketAddr, path::PathBuf};
 use clap::{Parser, Subcommand, ValueEnum, builder::RangedU64ValueParser};
 use clap_complete::Shell;
 use tictactoe_protocol::text::{Address, AddressError, Name};
-use tictactoe_server::{Config, PlayerId};
+use tictactoe_server::{Config, IdPrefix};
 use tictactoe_ui::command::{ServerFlags, unechoed};
 
 /// The dedicated server for tictactoe. Players connect with `ssh -p 7339 HOST` or `tictactoe join HOST`.
@@ -55,7 +55,7 @@ pub(crate) enum Command {
     /// Remove all that is stored of a player, and end their connections if the server is running
     Forget {
         /// The player's id, as `tictactoe scores` or the log shows it
-        id: PlayerId,
+        id: IdPrefix,
     },
     /// Print a completion script for a shell
     Completions { shell: Shell },

@@ -16,7 +16,7 @@ use std::{
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
 use tictactoe_protocol::files::DataDir;
-use tictactoe_server::{PlayerId, Server, backup, own_addresses};
+use tictactoe_server::{IdPrefix, Server, backup, own_addresses};
 use tictactoe_ui::Invitation;
 use tracing::info;
 
@@ -97,7 +97,7 @@ fn greet(server: &Server, dir: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn forget(cli: Cli, id: &PlayerId) -> Result<(), Box<dyn Error>> {
+fn forget(cli: Cli, id: &IdPrefix) -> Result<(), Box<dyn Error>> {
     let key = tictactoe_server::forget(cli.config().data_dir, id)?;
     let _ = writeln!(io::stdout(), "Forgot {key}.");
     Ok(())

@@ -1,14 +1,14 @@
 //! What the lobby shows. It takes the same time however many matches there are.
 
 use tictactoe_protocol::{
+    PlayerId,
     rules::BySeat,
     text::{Name, RoomCode},
-    tls::Fingerprint,
     wire::{LiveMatch, MAX_LISTED, OwnSeat},
 };
 use tokio::time::Instant;
 
-use super::{Directory, Stage};
+use super::{Directory, EntryState};
 use crate::{match_task::Presence, player::Player};
 
 /// The seats that have been open longest, and the newest matches. Both are in order of id.
@@ -33,11 +33,11 @@ impl<T> Directory<T> {
         ids.sort();
         let mut listing = Listing::default();
         for (&id, entry) in ids.into_iter().filter_map(|id| self.entries.get_key_value(id)) {
-            match (entry.stage, &entry.players[..]) {
-                (Stage::Open { since, .. }, [waiter]) => {
+            match (entry.state, &entry.players[..]) {
+                (EntryState::Open { since, .. }, [waiter]) => {
                     listing.open.push((id, waiter.clone(), since))
                 }
-                (Stage::Playing(progress), [one, two]) => {
+                (EntryState::Playing(progress), [one, two]) => {
                     let names = BySeat([one.name.clone(), two.name.clone()]);
                     listing.live.push(LiveMatch { id, names, score: progress.score });
                 }
@@ -52,8 +52,8 @@ impl<T> Directory<T> {
         if self.host.is_none() {
             return false;
         }
-        let stage = self.rooms.values().next().and_then(|id| Some(self.entries.get(id)?.stage));
-        matches!(stage, Some(Stage::Playing(progress)) if progress.presence == BySeat([Presence::Here; 2]))
+        let state = self.rooms.values().next().and_then(|id| Some(self.entries.get(id)?.state));
+        matches!(state, Some(EntryState::Playing(progress)) if progress.presence == BySeat([Presence::Here; 2]))
     }
 
     pub(in crate::lobby) fn waiting_host(&self) -> Option<&Name> {
@@ -64,14 +64,14 @@ impl<T> Directory<T> {
         }
     }
 
-    pub(in crate::lobby) fn has_seat(&self, key: Fingerprint) -> bool {
+    pub(in crate::lobby) fn has_seat(&self, key: PlayerId) -> bool {
         !self.seats_of(key).is_empty()
     }
 
     /// A seat in `room` that waits for `key` to come back.
     pub(in crate::lobby) fn own_seat(
         &self,
-        key: Fingerprint,
+        key: PlayerId,
         room: Option<&RoomCode>,
     ) -> Option<OwnSeat> {
         let held = self.seats_of(key).into_iter().find(|held| held.is_away && held.room == room)?;

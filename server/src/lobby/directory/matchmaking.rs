@@ -5,7 +5,7 @@ use tictactoe_protocol::{
     wire::{Rejection, Wish},
 };
 
-use super::{Directory, Stage};
+use super::{Directory, EntryState};
 use crate::player::{Seek, Ticket};
 
 /// Where a player goes who wants a seat.
@@ -23,7 +23,7 @@ impl<T> Directory<T> {
     pub(in crate::lobby) fn place(&self, seek: &Seek) -> Result<Placement, Rejection> {
         // A repeated request skips finished matches: that client was never seated.
         if let Some(&id) = self.by_ticket.get(&seek.player.ticket)
-            && !matches!(self.stage(id), Stage::Over(_))
+            && !matches!(self.state(id), EntryState::Over(_))
         {
             return Ok(Placement::Return(id));
         }
@@ -32,18 +32,18 @@ impl<T> Directory<T> {
             return Ok(Placement::Return(id));
         }
         if let Wish::Seat(id) = seek.wish {
-            return match self.stage_in(room.as_ref(), id) {
-                Some(Stage::Open { .. }) => self.pair(seek, id),
+            return match self.state_in(room.as_ref(), id) {
+                Some(EntryState::Open { .. }) => self.pair(seek, id),
                 _ => Err(Rejection::SeatTaken),
             };
         }
         if self.holds_one_match(room.as_ref()) {
             let Some(&id) = self.rooms.get(&room) else { return Ok(Placement::Open) };
-            return match self.stage(id) {
-                Stage::Open { .. } => self.pair(seek, id),
+            return match self.state(id) {
+                EntryState::Open { .. } => self.pair(seek, id),
                 // If that match does not start, the room is free after all.
-                Stage::Starting => Ok(Placement::Return(id)),
-                Stage::Playing(_) | Stage::Over(_) => Err(Rejection::RoomFull),
+                EntryState::Starting => Ok(Placement::Return(id)),
+                EntryState::Playing(_) | EntryState::Over(_) => Err(Rejection::RoomFull),
             };
         }
         if seek.wish == Wish::Wait {
@@ -75,7 +75,7 @@ impl<T> Directory<T> {
     ) -> Result<u64, Rejection> {
         let newest = if room.is_some() { self.rooms.get(room) } else { self.live.last() };
         match id.or(newest.copied()) {
-            Some(id) if self.stage_in(room.as_ref(), id).is_some() && self.has_started(id) => {
+            Some(id) if self.state_in(room.as_ref(), id).is_some() && self.has_started(id) => {
                 Ok(id)
             }
             _ => Err(Rejection::NoMatch),
@@ -95,18 +95,18 @@ impl<T> Directory<T> {
 
     fn oldest_seat_for(&self, seek: &Seek) -> Option<u64> {
         self.open.iter().copied().find(|id| {
-            let Stage::Open { avoids, last_id, .. } = self.stage(*id) else { return false };
-            avoids != Some(seek.last_id) && seek.wish != Wish::Avoid(last_id)
+            let EntryState::Open { avoids, last_id, .. } = self.state(*id) else { return false };
+            avoids != Some(seek.last_id) && seek.wish != Wish::Avoid(last_id.into())
         })
     }
 
-    fn stage(&self, id: u64) -> Stage {
-        self.entries.get(&id).map_or(Stage::GONE, |entry| entry.stage)
+    fn state(&self, id: u64) -> EntryState {
+        self.entries.get(&id).map_or(EntryState::GONE, |entry| entry.state)
     }
 
     /// An id alone never leads into a room: the entry must be in the room that was asked for.
-    fn stage_in(&self, room: Option<&RoomCode>, id: u64) -> Option<Stage> {
-        self.entries.get(&id).filter(|entry| entry.room.as_ref() == room).map(|entry| entry.stage)
+    fn state_in(&self, room: Option<&RoomCode>, id: u64) -> Option<EntryState> {
+        self.entries.get(&id).filter(|entry| entry.room.as_ref() == room).map(|entry| entry.state)
     }
 
     fn has_started(&self, id: u64) -> bool {

@@ -12,6 +12,7 @@ use std::{
 };
 
 use tictactoe_protocol::{
+    PlayerId,
     rules::{BySeat, Seat},
     text::RoomCode,
     tls::Fingerprint,
@@ -32,10 +33,10 @@ const MATCHES_SEARCHED: usize = 64;
 /// `T` is the way to reach a match task.
 pub(super) struct Directory<T> {
     /// The key of the player who hosts, if one does. A host has one match at a time, and plays in it.
-    host: Option<Fingerprint>,
-    entries: HashMap<u64, Entry<T>>,
+    host: Option<PlayerId>,
+    entries: HashMap<u64, DirectoryEntry<T>>,
     by_ticket: HashMap<Ticket, u64>,
-    /// A guest is in this index twice: by their key, and by their id.
+    /// In the order in which an operator's ids are looked up. A guest is here by their key and by their id.
     by_key: BTreeSet<(Fingerprint, u64)>,
     /// Each room's entry, until its match is over. A host's public match is the room `None`.
     /// Of two stored matches whose codes are equal, the newer has the room, and both play on.
@@ -60,21 +61,21 @@ impl Headcount {
     }
 }
 
-struct Entry<T> {
+struct DirectoryEntry<T> {
     inbox: T,
     room: Option<RoomCode>,
     /// One player while the seat is open, and then two.
     players: Vec<Player>,
-    stage: Stage,
+    state: EntryState,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Stage {
+pub(super) enum EntryState {
     Open {
         since: Instant,
-        avoids: Option<Fingerprint>,
+        avoids: Option<PlayerId>,
         /// The id by which others may avoid the player.
-        last_id: Fingerprint,
+        last_id: PlayerId,
     },
     /// A second player has been sent, and the first is being asked whether they are there.
     Starting,
@@ -83,8 +84,8 @@ pub(super) enum Stage {
     Over(BySeat<Presence>),
 }
 
-impl Stage {
-    /// The stage of a match that nobody can come back to.
+impl EntryState {
+    /// The state of a match that nobody can come back to.
     const GONE: Self = Self::Over(BySeat([Presence::Gone; 2]));
 
     pub(super) const fn of(progress: Progress) -> Self {
@@ -93,7 +94,7 @@ impl Stage {
 }
 
 impl<T> Directory<T> {
-    pub(super) fn new(host: Option<Fingerprint>) -> Self {
+    pub(super) fn new(host: Option<PlayerId>) -> Self {
         Self {
             host,
             entries: HashMap::new(),
@@ -112,21 +113,23 @@ impl<T> Directory<T> {
         inbox: T,
         room: Option<RoomCode>,
         first: Player,
-        stage: Stage,
+        state: EntryState,
     ) {
         if self.holds_one_match(room.as_ref()) {
             self.rooms.insert(room.clone(), id);
         }
-        self.entries
-            .insert(id, Entry { inbox, room, players: Vec::with_capacity(2), stage: Stage::GONE });
+        self.entries.insert(
+            id,
+            DirectoryEntry { inbox, room, players: Vec::with_capacity(2), state: EntryState::GONE },
+        );
         self.add_player(id, first);
-        self.set_stage(id, stage);
+        self.set_state(id, state);
     }
 
     pub(super) fn add_player(&mut self, id: u64, player: Player) {
         let Some(entry) = self.entries.get_mut(&id) else { return };
         self.by_ticket.insert(player.ticket, id);
-        self.by_key.extend([(player.ticket.key, id), (player.id, id)]);
+        self.by_key.extend([(player.ticket.key.into(), id), (player.id.into(), id)]);
         entry.players.push(player);
     }
 
@@ -140,45 +143,45 @@ impl<T> Directory<T> {
         }
     }
 
-    pub(super) fn set_stage(&mut self, id: u64, stage: Stage) {
+    pub(super) fn set_state(&mut self, id: u64, state: EntryState) {
         let Some(entry) = self.entries.get_mut(&id) else { return };
-        match std::mem::replace(&mut entry.stage, stage) {
-            Stage::Open { .. } => {
+        match std::mem::replace(&mut entry.state, state) {
+            EntryState::Open { .. } => {
                 self.headcount.waiting -= 1;
                 self.open.remove(&id);
             }
-            Stage::Starting | Stage::Playing(_) => {
+            EntryState::Starting | EntryState::Playing(_) => {
                 self.headcount.matches -= 1;
                 self.live.remove(&id);
             }
-            Stage::Over(_) => {}
+            EntryState::Over(_) => {}
         }
         let id_if_public = entry.room.is_none().then_some(id);
-        match stage {
-            Stage::Open { .. } => {
+        match state {
+            EntryState::Open { .. } => {
                 self.headcount.waiting += 1;
                 self.open.extend(id_if_public);
             }
-            Stage::Starting => self.headcount.matches += 1,
-            Stage::Playing(_) => {
+            EntryState::Starting => self.headcount.matches += 1,
+            EntryState::Playing(_) => {
                 self.headcount.matches += 1;
                 self.live.extend(id_if_public);
             }
             // The room may have gone to a newer entry already.
-            Stage::Over(_) if self.rooms.get(&entry.room) == Some(&id) => {
+            EntryState::Over(_) if self.rooms.get(&entry.room) == Some(&id) => {
                 self.rooms.remove(&entry.room);
             }
-            Stage::Over(_) => {}
+            EntryState::Over(_) => {}
         }
     }
 
     pub(super) fn remove(&mut self, id: u64) {
-        self.set_stage(id, Stage::GONE);
+        self.set_state(id, EntryState::GONE);
         for Player { ticket, id: player_id, .. } in
             self.entries.remove(&id).into_iter().flat_map(|entry| entry.players)
         {
-            self.by_key.remove(&(ticket.key, id));
-            self.by_key.remove(&(player_id, id));
+            self.by_key.remove(&(ticket.key.into(), id));
+            self.by_key.remove(&(player_id.into(), id));
             if self.by_ticket.get(&ticket) == Some(&id) {
                 self.by_ticket.remove(&ticket);
             }
@@ -222,16 +225,17 @@ impl<T> Directory<T> {
 
     /// The seats that `key` can come back to. Those that are known to be empty come first,
     /// and among those the ones whose match goes on.
-    fn seats_of(&self, key: Fingerprint) -> Vec<HeldSeat<'_>> {
+    fn seats_of(&self, key: PlayerId) -> Vec<HeldSeat<'_>> {
         let mut seats = Vec::new();
-        for &(_, id) in self.by_key.range((key, 0)..=(key, u64::MAX)).rev().take(MATCHES_SEARCHED) {
+        let own = self.by_key.range((key.into(), 0)..=(key.into(), u64::MAX));
+        for &(_, id) in own.rev().take(MATCHES_SEARCHED) {
             let Some(entry) = self.entries.get(&id) else { continue };
             let [one, two] = &entry.players[..] else { continue };
-            let (presence, is_over) = match entry.stage {
-                Stage::Playing(progress) => (progress.presence, false),
-                Stage::Over(presence) => (presence, true),
-                Stage::Starting => (BySeat([Presence::Here; 2]), false),
-                Stage::Open { .. } => continue,
+            let (presence, is_over) = match entry.state {
+                EntryState::Playing(progress) => (progress.presence, false),
+                EntryState::Over(presence) => (presence, true),
+                EntryState::Starting => (BySeat([Presence::Here; 2]), false),
+                EntryState::Open { .. } => continue,
             };
             for (seat, player, opponent) in [(Seat::One, one, two), (Seat::Two, two, one)] {
                 if player.ticket.key == key && presence[seat] != Presence::Gone {

@@ -1,10 +1,11 @@
+use tictactoe_protocol::tls::Fingerprint;
 use tictactoe_protocol::wire::{MAX_LISTED, Rejection, Token, Wish};
 
 use super::{Placement::*, *};
 use crate::player::Seek;
 
-fn key(number: u8) -> Fingerprint {
-    Fingerprint([number; 32])
+fn key(number: u8) -> PlayerId {
+    PlayerId::Key(Fingerprint([number; 32]))
 }
 
 fn player(key_number: u8, token: u8) -> Player {
@@ -24,13 +25,13 @@ fn wishing(who: u8, wish: Wish) -> Seek {
 }
 
 impl Directory<()> {
-    fn wait(&mut self, id: u64, who: u8, room: &str, avoids: Option<Fingerprint>) {
+    fn wait(&mut self, id: u64, who: u8, room: &str, avoids: Option<PlayerId>) {
         self.insert(
             id,
             (),
             room.parse().ok(),
             player(who, who),
-            Stage::Open { since: Instant::now(), avoids, last_id: key(who) },
+            EntryState::Open { since: Instant::now(), avoids, last_id: key(who) },
         );
     }
 }
@@ -41,7 +42,7 @@ fn playing(is_host: bool, rooms: &[&str]) -> Directory<()> {
     for (id, room) in (1..).zip(rooms) {
         directory.wait(id.into(), 2 * id, room, None);
         directory.add_player(id.into(), player(2 * id + 1, 2 * id + 1));
-        directory.set_stage(id.into(), Stage::Playing(Progress::default()));
+        directory.set_state(id.into(), EntryState::Playing(Progress::default()));
     }
     directory
 }
@@ -66,9 +67,9 @@ fn a_wish_takes_the_oldest_seat_that_one_seat_or_none() {
         (9, Wish::Wait, Ok(Open)),
         (9, Wish::Seat(2), Ok(Pair(2))),
         (9, Wish::Seat(3), Err(Rejection::SeatTaken)),
-        (9, Wish::Avoid(key(1)), Ok(Pair(2))),
+        (9, Wish::Avoid(key(1).into()), Ok(Pair(2))),
         (8, Wish::Anyone, Ok(Pair(2))),
-        (8, Wish::Avoid(key(2)), Ok(Open)),
+        (8, Wish::Avoid(key(2).into()), Ok(Open)),
         (8, Wish::Seat(1), Ok(Pair(1))),
     ] {
         assert_eq!(directory.place(&wishing(who, wish)), expected, "{who} {wish:?}");
@@ -78,9 +79,12 @@ fn a_wish_takes_the_oldest_seat_that_one_seat_or_none() {
 #[test]
 fn a_room_is_counted_but_never_listed_entered_or_watched_without_its_code() {
     let mut directory = playing(false, &["otter"]);
-    directory.set_stage(
+    directory.set_state(
         1,
-        Stage::Playing(Progress { presence: BySeat([Presence::Away; 2]), ..Progress::default() }),
+        EntryState::Playing(Progress {
+            presence: BySeat([Presence::Away; 2]),
+            ..Progress::default()
+        }),
     );
     directory.wait(2, 9, "seal", None);
     assert_eq!(
@@ -132,7 +136,7 @@ fn a_seat_is_tried_once_and_only_by_a_seek_with_its_key_name_and_room() {
 #[test]
 fn a_player_whose_match_is_starting_is_not_queued_a_second_time() {
     let mut directory = playing(false, &[""]);
-    directory.set_stage(1, Stage::Starting);
+    directory.set_state(1, EntryState::Starting);
     let again = |who| Seek { player: player(who, 99), ..join(who, "") };
     assert_eq!(
         [2, 3, 4].map(|who| directory.place(&again(who))),
@@ -152,11 +156,11 @@ fn a_watcher_gets_the_newest_public_match_and_a_private_one_by_its_code() {
 fn a_room_is_free_once_its_match_is_over_and_the_old_task_cannot_take_it_back() {
     let mut directory = playing(false, &["otter"]);
     assert_eq!(directory.place(&join(8, "otter")), Err(Rejection::RoomFull));
-    directory.set_stage(1, Stage::GONE);
+    directory.set_state(1, EntryState::GONE);
     directory.wait(2, 8, "otter", None);
     directory.remove(1);
     assert_eq!(directory.place(&join(9, "otter")), Ok(Pair(2)));
-    directory.set_stage(2, Stage::Starting);
+    directory.set_state(2, EntryState::Starting);
     assert_eq!(directory.place(&join(7, "otter")), Ok(Return(2)));
     directory.remove(2);
     assert_eq!(directory.size(), 0);
@@ -165,7 +169,7 @@ fn a_room_is_free_once_its_match_is_over_and_the_old_task_cannot_take_it_back() 
 #[test]
 fn one_whose_match_ended_before_they_heard_of_it_is_queued_again() {
     let mut directory = playing(false, &[""]);
-    directory.set_stage(1, Stage::GONE);
+    directory.set_state(1, EntryState::GONE);
     assert_eq!(directory.resume(player(3, 3).ticket), Ok(1));
     assert_eq!(directory.place(&join(2, "")), Ok(Open));
     directory.wait(2, 2, "", None);
@@ -193,7 +197,7 @@ fn stored_matches_whose_codes_now_compare_equal_both_go_on() {
 #[test]
 fn the_seat_in_a_match_that_is_over_is_given_back_until_its_player_has_had_the_result() {
     let mut directory = playing(false, &[""]);
-    directory.set_stage(1, Stage::Over(BySeat([Presence::Gone, Presence::Away])));
+    directory.set_state(1, EntryState::Over(BySeat([Presence::Gone, Presence::Away])));
     let again = |who| Seek { player: player(who, 99), ..join(who, "") };
     assert_eq!(directory.place(&again(3)), Ok(Return(1)));
     assert_eq!(directory.own_seat(key(3), None).map(|seat| seat.id), Some(1));

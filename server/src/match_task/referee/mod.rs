@@ -45,7 +45,7 @@ pub(crate) enum Forfeits {
 pub(super) struct Referee {
     format: Format,
     game: Match,
-    state: State,
+    state: Readiness,
     time: Timekeeper,
     presence: BySeat<Presence>,
     /// Who has not been back since the server restarted or stalled. Until both have, no round is counted.
@@ -59,7 +59,7 @@ pub(super) struct Referee {
 
 /// Whether the match takes moves, and if not, what it waits for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum State {
+enum Readiness {
     Open,
     /// A move would finish the round like this, but someone is `missing`.
     Held(Match),
@@ -92,7 +92,7 @@ impl Referee {
         Self {
             format,
             game,
-            state: State::Open,
+            state: Readiness::Open,
             time: Timekeeper::new(format.terms, now),
             presence: BySeat([Presence::Here; 2]),
             missing: BySeat::default(),
@@ -115,9 +115,9 @@ impl Referee {
     pub(super) fn advance(&mut self, now: Instant) {
         while let Some(deadline) = self.deadline().filter(|&deadline| deadline <= now) {
             self.time.charge(deadline, self.clock_runs(), self.grace_runs());
-            if self.state == State::Saving(deadline) {
+            if self.state == Readiness::Saving(deadline) {
                 self.saved(false);
-            } else if self.state == State::Break(deadline) {
+            } else if self.state == Readiness::Break(deadline) {
                 let mut game = self.game;
                 game.start_next_round();
                 self.go_to(game);
@@ -134,8 +134,8 @@ impl Referee {
     /// Lets time pass at no one's cost, because the server itself was not running.
     pub(super) fn skip_to(&mut self, now: Instant) {
         match &mut self.state {
-            State::Saving(until) | State::Break(until) => *until += now - self.time.now,
-            State::Open | State::Held(_) => {}
+            Readiness::Saving(until) | Readiness::Break(until) => *until += now - self.time.now,
+            Readiness::Open | Readiness::Held(_) => {}
         }
         self.time.now = now;
     }
@@ -168,7 +168,7 @@ impl Referee {
                 self.leave(seat);
                 return Ok(());
             }
-            _ if self.state != State::Open => return Err(Refusal::NotAsked),
+            _ if self.state != Readiness::Open => return Err(Refusal::NotAsked),
             ClientMessage::Move { round, number, square }
                 if (round, number) == (game.round(), game.board().move_number()) =>
             {
@@ -178,7 +178,7 @@ impl Referee {
             _ => return Err(Refusal::NotAsked),
         }
         if self.is_anyone_missing() && game.score() != self.game.score() {
-            self.state = State::Held(game);
+            self.state = Readiness::Held(game);
             self.has_news = true;
         } else {
             self.go_to(game);
@@ -244,12 +244,13 @@ impl Referee {
     pub(super) fn saved(&mut self, is_saved: bool) {
         self.unsaved = !is_saved;
         let has_break = self.format.rounds.is_some() && self.game.ending().is_none();
-        self.state = if has_break { State::Break(self.time.now + BREAK_TIME) } else { State::Open };
+        self.state =
+            if has_break { Readiness::Break(self.time.now + BREAK_TIME) } else { Readiness::Open };
     }
 
     fn take_held(&mut self) -> Option<Match> {
-        let State::Held(game) = self.state else { return None };
-        self.state = State::Open;
+        let Readiness::Held(game) = self.state else { return None };
+        self.state = Readiness::Open;
         Some(game)
     }
 
@@ -304,7 +305,7 @@ impl Referee {
             game.end(Ending::Completed);
         }
         if !self.is_saving() {
-            self.state = State::Open;
+            self.state = Readiness::Open;
         }
         match game.phase() {
             Phase::Over(_) => self.time.end_match(),
@@ -317,7 +318,7 @@ impl Referee {
         }
         if game.score() != self.game.score() {
             self.write = Some(Write::Awaited);
-            self.state = State::Saving(self.time.now + SAVE_TIME);
+            self.state = Readiness::Saving(self.time.now + SAVE_TIME);
         } else if game.ending().is_some() {
             self.request_write();
         }
@@ -345,7 +346,7 @@ impl Referee {
             grace_ms: self.time.grace_ms(),
             away: BySeat::from_fn(|seat| is_on && self.presence[seat] != Presence::Here),
             unsaved: self.unsaved,
-            held: matches!(self.state, State::Held(_)),
+            held: matches!(self.state, Readiness::Held(_)),
         }
     }
 
@@ -364,7 +365,7 @@ impl Referee {
     }
 
     pub(super) const fn is_saving(&self) -> bool {
-        matches!(self.state, State::Saving(_))
+        matches!(self.state, Readiness::Saving(_))
     }
 
     /// Whether this player has gone for good, and has nothing more to be told.
@@ -386,8 +387,8 @@ impl Referee {
     pub(super) fn deadline(&self) -> Option<Instant> {
         let running = Seat::ALL.into_iter().filter(|&seat| self.grace_runs()[seat]);
         let end_of_wait = match self.state {
-            State::Saving(until) | State::Break(until) => Some(until),
-            State::Open | State::Held(_) => None,
+            Readiness::Saving(until) | Readiness::Break(until) => Some(until),
+            Readiness::Open | Readiness::Held(_) => None,
         };
         running.map(|seat| self.time.end_of_grace(seat)).chain(end_of_wait).min()
     }

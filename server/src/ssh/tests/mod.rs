@@ -38,7 +38,7 @@ impl Fixture {
             Store::open(&DataDir::new(Some(dir.path().into())), &config).await.unwrap().store;
         let identity = Identity::generate().unwrap();
         let size = Size { places: 9, reserved: 0, sockets: 999 };
-        let context = Context {
+        let backend = Backend {
             config,
             fingerprint: identity.fingerprint(),
             greeter: Greeter::without_lobby(store.clone(), size),
@@ -50,7 +50,7 @@ impl Fixture {
             stopping: CancellationToken::new(),
         };
         let key = HostKey::of(&identity).unwrap();
-        let endpoint = Endpoint::on(runtime::Handle::current(), key, context);
+        let endpoint = Endpoint::on(runtime::Handle::current(), key, backend);
         Self { endpoint: Arc::new(endpoint), _dir: dir }
     }
 
@@ -59,9 +59,9 @@ impl Fixture {
         tokio::spawn(async move {
             let local = SocketAddr::from(([127, 0, 0, 1], 7339));
             let origin = Origin::of(local.ip());
-            let socket = endpoint.context.greeter.capacity.take_socket(origin).await.unwrap();
+            let socket = endpoint.backend.greeter.capacity.take_socket(origin).await.unwrap();
             endpoint
-                .log_in(Connection { id: 1, origin, local, stream: Box::new(stream), socket })
+                .log_in(Incoming { id: 1, origin, local, stream: Box::new(stream), socket })
                 .await
         })
     }
@@ -143,7 +143,7 @@ async fn a_silent_link_frees_its_place_at_once_and_is_closed_after_the_grace_tim
         () = assert_playing(&mut session) => login.await.unwrap().unwrap(),
     }
 
-    let capacity = &fixture.endpoint.context.greeter.capacity;
+    let capacity = &fixture.endpoint.backend.greeter.capacity;
     assert_eq!(capacity.places_in_use(), 1);
     sleep(Duration::from_secs(11)).await;
     assert_eq!((capacity.places_in_use(), capacity.sockets_in_use()), (0, 1));

@@ -1,15 +1,15 @@
 //! Who is on the list: entering, returning, being removed and being restored.
 
 use tictactoe_protocol::{
+    PlayerId,
     rules::Seat,
     text::Name,
-    tls::Fingerprint,
     tournament::{EntrantId, MAX_ENTRANTS, Pairing, Placing, Stage},
     wire::Rejection,
 };
 use tokio::time::Instant;
 
-use super::{Arbiter, Entrant, Presence};
+use super::{Arbiter, Attendance, Entrant};
 use crate::player::Ticket;
 
 /// The answer to someone who asks to enter.
@@ -72,7 +72,7 @@ impl Arbiter {
         if entrant.ticket.replace(ticket) != Some(ticket) {
             entrant.unpause(now);
         }
-        if entrant.presence == Presence::Away {
+        if entrant.attendance == Attendance::Away {
             entrant.free_since = now;
         }
         entrant.returns = entrant.returns.saturating_add(1);
@@ -81,11 +81,11 @@ impl Arbiter {
     /// Whoever goes before the start, with no points, is off the list.
     pub(in crate::tournament) fn set_away(&mut self, id: EntrantId, is_away: bool) {
         let Some(entrant) =
-            self.entrants.get_mut(&id).filter(|entrant| entrant.presence != Presence::Removed)
+            self.entrants.get_mut(&id).filter(|entrant| entrant.attendance != Attendance::Removed)
         else {
             return;
         };
-        entrant.presence = if is_away { Presence::Away } else { Presence::Here };
+        entrant.attendance = if is_away { Attendance::Away } else { Attendance::Here };
         if is_away && self.stage == Stage::Gathering && entrant.points == 0 {
             self.entrants.remove(&id);
         }
@@ -94,14 +94,14 @@ impl Arbiter {
     /// Entry closes too, so that a pest cannot come straight back.
     pub(in crate::tournament) fn remove(&mut self, id: EntrantId) {
         if let Some(entrant) = self.entrants.get_mut(&id) {
-            entrant.presence = Presence::Removed;
+            entrant.attendance = Attendance::Removed;
             self.is_closed = true;
         }
     }
 
     pub(in crate::tournament) fn restore(&mut self, id: EntrantId) {
         let Some(entrant) = self.entrants.get(&id) else { return };
-        if entrant.presence == Presence::Removed {
+        if entrant.attendance == Attendance::Removed {
             // They may have entered again meanwhile, from nothing.
             if let Some((again, _)) = self.namesake(&entrant.name) {
                 let points = self.entrants.remove(&id).map_or(0, |removed| removed.points);
@@ -113,9 +113,9 @@ impl Arbiter {
             }
         }
         if let Some(entrant) =
-            self.entrants.get_mut(&id).filter(|entrant| entrant.presence != Presence::Here)
+            self.entrants.get_mut(&id).filter(|entrant| entrant.attendance != Attendance::Here)
         {
-            entrant.presence = Presence::Away;
+            entrant.attendance = Attendance::Away;
             entrant.ticket = None;
         }
     }
@@ -128,7 +128,7 @@ impl Arbiter {
     pub(in crate::tournament) fn seat_for(
         &self,
         id: EntrantId,
-        key: Fingerprint,
+        key: PlayerId,
     ) -> Option<(u64, Seat)> {
         self.seat_of(id).filter(|_| self.ticket_of(id).is_some_and(|ticket| ticket.key == key))
     }
@@ -145,7 +145,7 @@ impl Arbiter {
             ticket,
             points,
             pairing: Pairing::Free,
-            presence: if ticket.is_some() { Presence::Here } else { Presence::Away },
+            attendance: if ticket.is_some() { Attendance::Here } else { Attendance::Away },
             returns: 0,
             free_since: now,
             opponents: Vec::new(),
@@ -164,7 +164,7 @@ impl Arbiter {
 
     fn listed(&self) -> impl Iterator<Item = (EntrantId, &Entrant)> {
         let listed =
-            self.entrants.iter().filter(|(_, entrant)| entrant.presence != Presence::Removed);
+            self.entrants.iter().filter(|(_, entrant)| entrant.attendance != Attendance::Removed);
         listed.map(|(&id, entrant)| (id, entrant))
     }
 }

@@ -40,7 +40,7 @@ struct Entrant {
     ticket: Option<Ticket>,
     points: u32,
     pairing: Pairing,
-    presence: Presence,
+    attendance: Attendance,
     returns: u32,
     /// When they began to wait for a match.
     free_since: Instant,
@@ -50,7 +50,7 @@ struct Entrant {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Presence {
+enum Attendance {
     Here,
     Away,
     Removed,
@@ -90,7 +90,7 @@ impl Arbiter {
     }
 
     pub(super) fn start(&mut self, now: Instant) {
-        let here = self.entrants.values().filter(|entrant| entrant.presence == Presence::Here);
+        let here = self.entrants.values().filter(|entrant| entrant.attendance == Attendance::Here);
         if self.stage == Stage::Gathering && here.count() >= 2 {
             self.stage = Stage::Running(now + self.length);
         }
@@ -106,7 +106,7 @@ impl Arbiter {
     pub(super) fn begin_again(&mut self) {
         self.stage = Stage::Gathering;
         self.is_closed = false;
-        self.entrants.retain(|_, entrant| entrant.presence == Presence::Here);
+        self.entrants.retain(|_, entrant| entrant.attendance == Attendance::Here);
         for entrant in self.entrants.values_mut() {
             entrant.points = 0;
             entrant.pairing = Pairing::Paused;
@@ -207,8 +207,8 @@ impl Arbiter {
         Overview {
             stage: self.stage,
             is_closed: self.is_closed,
-            entrants: self.ranked(|entrant| entrant.presence != Presence::Removed),
-            removed: self.ranked(|entrant| entrant.presence == Presence::Removed),
+            entrants: self.ranked(|entrant| entrant.attendance != Attendance::Removed),
+            removed: self.ranked(|entrant| entrant.attendance == Attendance::Removed),
             boards: self.boards(),
             file: None,
             unsaved: None,
@@ -230,7 +230,7 @@ impl Arbiter {
                 id,
                 placing: Placing { rank, name: entrant.name.clone(), points: entrant.points },
                 pairing: entrant.pairing,
-                is_away: entrant.presence != Presence::Here,
+                is_away: entrant.attendance != Attendance::Here,
                 is_unclaimed: entrant.ticket.is_none(),
                 returns: entrant.returns,
             });
@@ -241,7 +241,7 @@ impl Arbiter {
     /// The matches in progress, the leaders' first.
     fn boards(&self) -> Vec<(BySeat<Name>, Match)> {
         let listed =
-            |id| self.entrants.get(&id).filter(|entrant| entrant.presence != Presence::Removed);
+            |id| self.entrants.get(&id).filter(|entrant| entrant.attendance != Attendance::Removed);
         let mut boards = Vec::new();
         for table in self.tables.values() {
             if let Some(game) = table.game

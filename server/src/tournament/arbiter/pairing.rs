@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{Entrant, Presence};
+use super::{Attendance, Entrant};
 
 /// How long the result of a match is left on the screen before the next match can replace it.
 const REST_TIME: Duration = Duration::from_secs(3);
@@ -23,7 +23,7 @@ pub(super) fn choose(
 ) -> Vec<BySeat<EntrantId>> {
     let active = || {
         entrants.iter().filter(|(_, entrant)| {
-            entrant.presence == Presence::Here && entrant.pairing != Pairing::Paused
+            entrant.attendance == Attendance::Here && entrant.pairing != Pairing::Paused
         })
     };
     let is_anyone_else = active().count() > 2;

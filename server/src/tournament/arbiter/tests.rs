@@ -1,6 +1,7 @@
+use tictactoe_protocol::tls::Fingerprint;
 use tictactoe_protocol::{
+    PlayerId,
     rules::FirstMove,
-    tls::Fingerprint,
     tournament::MAX_ENTRANTS,
     wire::{Rejection, Token},
 };
@@ -18,11 +19,11 @@ struct Room {
 }
 
 fn keyed(key: u8, token: u8) -> Ticket {
-    Ticket { key: Fingerprint([key; 32]), token: Token([token; 16]) }
+    Ticket { key: PlayerId::Key(Fingerprint([key; 32])), token: Token([token; 16]) }
 }
 
 fn guest(address: u8, token: u8) -> Ticket {
-    Ticket { key: Fingerprint::guest_from([address; 32]), token: Token([token; 16]) }
+    Ticket { key: PlayerId::passing_guest([address; 32]), token: Token([token; 16]) }
 }
 
 /// A match that has ended after one round with these moves.

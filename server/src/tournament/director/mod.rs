@@ -8,8 +8,8 @@ use std::{collections::BTreeMap, future::poll_fn, mem, sync::Arc, task::Poll, ti
 
 use futures_util::future::join_all;
 use tictactoe_protocol::{
+    PlayerId,
     rules::{BySeat, FirstMove, Seat},
-    tls::Fingerprint,
     tournament::{EntrantId, Order, Overview, Pairing},
     wire::{ClientMessage, MatchInfo, Rejection, ServerMessage, Terms},
 };
@@ -56,7 +56,7 @@ pub(super) struct Director {
 
     sheet: Sheet,
     /// What is to be told once the sheet has been written.
-    being_saved: Option<News>,
+    being_saved: Option<Update>,
     /// The matches whose results are not in that write.
     receipts: Vec<oneshot::Sender<bool>>,
     /// Whether the organiser has asked for the next tournament, which waits until this one is saved.
@@ -65,7 +65,7 @@ pub(super) struct Director {
     bulletins: Bulletins,
 }
 
-struct News {
+struct Update {
     overview: Overview,
     receipts: Vec<oneshot::Sender<bool>>,
 }
@@ -351,7 +351,7 @@ impl Director {
             self.sheet.begin_again();
         }
         let news =
-            News { overview: self.arbiter.overview(), receipts: mem::take(&mut self.receipts) };
+            Update { overview: self.arbiter.overview(), receipts: mem::take(&mut self.receipts) };
         if !news.receipts.is_empty() {
             self.sheet.retry_now();
         }
@@ -363,7 +363,7 @@ impl Director {
     }
 
     /// Tells the matches, the entrants and the organiser.
-    fn publish(&mut self, News { mut overview, receipts }: News) {
+    fn publish(&mut self, Update { mut overview, receipts }: Update) {
         overview.file = self.sheet.path();
         overview.unsaved = self.sheet.failure();
         for receipt in receipts {
@@ -373,7 +373,7 @@ impl Director {
             if let Some(seeker) = self.idle.get_mut(&id) {
                 messages.iter().for_each(|message| seeker.peer.send(message));
             } else if let Some((table, seat)) = self.arbiter.seat_of(id)
-                // News from before the match began would tell the entrant that it is over.
+                // Update from before the match began would tell the entrant that it is over.
                 && pairing == Pairing::Paired(table)
             {
                 self.deliver(table, Delivery::Messages(seat, messages));
@@ -385,8 +385,8 @@ impl Director {
     }
 }
 
-fn id_in_matches(id: EntrantId) -> Fingerprint {
-    Fingerprint::guest(&u128::from(id).to_be_bytes())
+fn id_in_matches(id: EntrantId) -> PlayerId {
+    PlayerId::PassingGuest(u128::from(id).to_be_bytes())
 }
 
 /// Waits for what an idle entrant says. Pings are answered here, and silence is noticed at a tick.

@@ -1,17 +1,14 @@
 //! Where a tournament's matches leave their boards and results for the director.
 
-use std::{
-    collections::BTreeMap,
-    mem,
-    sync::{Arc, Mutex, MutexGuard, PoisonError},
-};
+use std::{collections::BTreeMap, mem, sync::Arc};
 
+use parking_lot::Mutex;
 use tictactoe_protocol::rules::Match;
 use tokio::sync::{Notify, oneshot};
 
 use crate::{
-    match_task::{Change, Results},
     player::Roster,
+    results::{Change, Results},
 };
 
 /// Told whether a result is saved.
@@ -31,17 +28,15 @@ impl Scorebook {
     }
 
     pub(super) fn take(&self) -> impl Iterator<Item = (u64, Match, Receipt)> + use<> {
-        mem::take(&mut *self.latest()).into_iter().map(|(id, (game, receipt))| (id, game, receipt))
-    }
-
-    fn latest(&self) -> MutexGuard<'_, BTreeMap<u64, (Match, Receipt)>> {
-        self.latest.lock().unwrap_or_else(PoisonError::into_inner)
+        mem::take(&mut *self.latest.lock())
+            .into_iter()
+            .map(|(id, (game, receipt))| (id, game, receipt))
     }
 }
 
 impl Results for Scorebook {
     fn record(&self, roster: &Arc<Roster>, game: Match, change: Change) {
-        let mut latest = self.latest();
+        let mut latest = self.latest.lock();
         let (known, receipt) = latest.entry(roster.id).or_insert((game, None));
         *known = game;
         if let Change::Result(saved) = change {
