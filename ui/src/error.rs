@@ -18,13 +18,10 @@ pub enum Error {
     )]
     NothingHere(Address),
     #[error(
-        "lost the connection, and it did not come back in time. Check your network, and join again"
+        "lost the connection, and it did not come back in time. Check your network and that the \
+         host or server still runs, and join again"
     )]
     Lost,
-    #[error(
-        "lost the connection, and the host or server has gone. Ask them to start it again, and join again"
-    )]
-    Gone,
     #[error(
         "nobody is hosting at {0} now: the host has stopped, or has lost the relay. Ask them for a new line"
     )]
@@ -34,8 +31,6 @@ pub enum Error {
          else has that port now. Ask the host for the line again"
     )]
     NotTheHost(Address),
-    #[error("that code is from an earlier game of this host's. Ask them for the new line")]
-    OldCode,
     #[error(
         "the room is full. If one of its seats is yours, it waits only for the name, SSH user name \
          and address that you had: type the same name, on the same network. Else try again later. \
@@ -53,10 +48,6 @@ pub enum Error {
     OlderTournament,
     #[error("the organiser has removed you from the tournament")]
     Disqualified,
-    #[error(
-        "the match ended while the connection was down. Run the command again to watch another"
-    )]
-    MissedTheEnd,
     #[error(transparent)]
     ChangedKey(Box<ChangedKey>),
     #[error("a server with another key has taken over {0}, so the match is gone. Join again")]

@@ -186,7 +186,7 @@ fn the_next_game_has_the_same_port_and_a_new_code() {
     first.kill();
     let (_second, new) = host(&flor, &relay, &[]);
     assert!(new.address == old.address && new.code != old.code);
-    karla.join(&old.target()).wait().fails_with(&["from an earlier game"]);
+    karla.join(&old.target()).wait().fails_with(&["Ask for the exact command"]);
 }
 
 #[test]
@@ -225,7 +225,7 @@ fn a_friend_whose_host_has_gone_is_not_sent_to_their_own_network() {
         friend
     });
     for mut friend in friends {
-        friend.wait().fails_with(&["the host or server has gone"]);
+        friend.wait().fails_with(&["host or server still runs"]);
     }
     karla.join(&line.target()).wait().fails_with(&["nobody is hosting", "new line"]);
 }

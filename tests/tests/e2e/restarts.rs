@@ -51,7 +51,7 @@ fn after_a_crash_the_match_keeps_its_score_and_starts_a_fresh_round_unasked() {
 }
 
 #[test]
-fn a_round_that_a_crash_began_is_explained_and_no_still_declines_it() {
+fn a_round_that_a_crash_began_can_be_left_at_no_cost() {
     let mut server = Server::start(&[]);
     let link = Proxy::to(&server.address);
     let (mut flor, mut karla) = server.pair_at([&link.address; 2]);
@@ -60,12 +60,10 @@ fn a_round_that_a_crash_began_is_explained_and_no_still_declines_it() {
     server.crash(&[&link]);
     server.start_again(&[], &[&link]);
     for player in [&mut flor, &mut karla] {
-        player.expect(&[
-            "The server restarted into a new round. Leaving before you move costs nothing.",
-        ]);
+        player.expect(&["Round 2: Karla [X] vs Flor [O]"]);
     }
     play(&mut karla, &mut flor, "5");
-    flor.feed("n\n").wait().ends_with(&["Rounds played: 1", "Champion: Flor"]);
+    flor.feed("q\n").wait().ends_with(&["Rounds played: 1", "Champion: Flor"]);
     assert_eq!(server.scores(), ["Flor 1-0-0", "Karla 0-0-1"]);
 }
 
@@ -78,7 +76,7 @@ fn a_player_who_quits_while_reconnecting_is_told_that_the_round_may_count() {
     link.cut();
     flor.expect(&["Reconnecting."]).signal(Signal::INT);
     flor.wait().ends_with(&[
-        "The server was out of reach. Unless you return, the open round may count as a loss, though never at a host.",
+        "The server was out of reach. The open round may count as a loss, though never at a host.",
         "Final score: Flor 0, Karla 0, draws 0",
         "Rounds played: 0",
         "Champion: none",

@@ -34,7 +34,6 @@ pub(crate) struct Dialer {
     pub(crate) is_onlooker: bool,
     address: Address,
     trust: Trust,
-    is_relayed: bool,
     /// The attempts since the last success. The pause before the next grows with them.
     attempts: u32,
     rng: Rng,
@@ -64,7 +63,6 @@ impl Dialer {
             services,
             is_onlooker: false,
             address: server.address,
-            is_relayed: server.code.is_some(),
             trust: server.code.map_or(Trust::Memory, Trust::Code),
             attempts: 0,
             rng: Rng::new(),
@@ -95,37 +93,26 @@ impl Dialer {
                 }
                 Err(Error::Connect(_, ConnectError::Handshake(error)))
                     if error.is_hangup() && self.attempts < FIRST_ATTEMPTS => {}
-                Err(error) => return Err(self.explain(error, &opening)),
+                Err(error) => return Err(self.explain(error)),
             }
         }
     }
 
     /// Puts a failure in terms of what this player can do about it.
-    fn explain(&self, error: Error, opening: &Opening) -> Error {
-        if matches!(error, Error::Rejected(Rejection::RoomFull))
-            && self.services.network.is_known_by_address()
-        {
-            return Error::RoomFullForGuest;
-        }
-        // Someone who was sent a line cannot correct its address or room, but can ask for a new line.
-        if !self.is_relayed {
-            return error;
-        }
-        let has_given_code = !matches!(opening, Opening::Scores { .. });
-        match error {
-            Error::Connect(address, why) if self.finds_no_server(&why) => Error::NoHost(address),
-            Error::Rejected(Rejection::WrongRoom) if has_given_code => Error::OldCode,
-            error => error,
-        }
-    }
+    fn explain(&self, error: Error) -> Error {
+        use ConnectError::{Handshake, NoAnswer, Refused};
 
-    /// Whether `error` shows that the player's own network works. A relay picks up even for a host
-    /// who has dropped off, and may have given the port to another service.
-    const fn finds_no_server(&self, error: &ConnectError) -> bool {
-        match error {
-            ConnectError::Refused => true,
-            ConnectError::NoAnswer | ConnectError::Handshake(_) => self.is_relayed,
-            _ => false,
+        match (error, &self.trust) {
+            (Error::Rejected(Rejection::RoomFull), _)
+                if self.services.network.is_known_by_address() =>
+            {
+                Error::RoomFullForGuest
+            }
+            // A relay picks up even for a host who has dropped off, and may have given the port away.
+            (Error::Connect(address, Refused | NoAnswer | Handshake(_)), Trust::Code(_)) => {
+                Error::NoHost(address)
+            }
+            (error, _) => error,
         }
     }
 
@@ -135,21 +122,17 @@ impl Dialer {
         opening: Opening,
         limit: Option<Duration>,
     ) -> Result<Dialed, Error> {
-        let mut reason = Error::Lost;
         let retrying = async {
             loop {
-                reason = match self.attempt(&opening, REDIAL_TIME).await {
-                    Err(Error::Connect(_, why)) if self.finds_no_server(&why) => Error::Gone,
-                    Err(Error::Connect(_, why)) if !matches!(why, ConnectError::Version(_)) => {
-                        Error::Lost
-                    }
-                    Err(Error::Rejected(Rejection::ServerFull | Rejection::TooSlow)) => Error::Lost,
+                match self.attempt(&opening, REDIAL_TIME).await {
+                    Err(Error::Connect(_, why)) if !matches!(why, ConnectError::Version(_)) => {}
+                    Err(Error::Rejected(Rejection::ServerFull | Rejection::TooSlow)) => {}
                     outcome => return outcome,
-                };
+                }
             }
         };
         let outcome = timeout(limit.unwrap_or(Duration::MAX), retrying).await;
-        let (connection, answer) = outcome.unwrap_or(Err(reason))?;
+        let (connection, answer) = outcome.unwrap_or(Err(Error::Lost))?;
         Ok(Dialed { dialer: self, connection, answer })
     }
 

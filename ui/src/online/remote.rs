@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tictactoe_protocol::wire::{ClientMessage, Opening, Rejection, ServerMessage};
+use tictactoe_protocol::wire::{ClientMessage, Opening, ServerMessage};
 
 use super::{Link, LinkEvent};
 use crate::{
@@ -23,31 +23,24 @@ async fn carry(link: &mut Link, channels: &mut Channels) -> Result<(), Error> {
     let mut has_connected = false;
     loop {
         let event = tokio::select! {
-        biased;
-        intent = channels.intents.recv() => {
-            match intent {
-                Some(ClientMessage::Leave) if !link.is_connected() => return Ok(()),
-                Some(message) => link.send(&message),
-                None => return Ok(()),
-            }
-            continue;
-        }
-        event = link.next() => event,
-        };
-        let message = match event {
-            Ok(LinkEvent::Message(ServerMessage::Tournament)) if !has_connected => {
-                return Err(Error::Tournament);
-            }
-            Ok(LinkEvent::Message(message)) => message,
-            Ok(LinkEvent::Lost) => {
-                channels.report(MatchEvent::LinkLost).await;
+            biased;
+            intent = channels.intents.recv() => {
+                match intent {
+                    Some(ClientMessage::Leave) if !link.is_connected() => return Ok(()),
+                    Some(message) => link.send(&message),
+                    None => return Ok(()),
+                }
                 continue;
             }
-            Err(Error::Rejected(Rejection::NoMatch)) if has_connected => {
-                return Err(Error::MissedTheEnd);
-            }
-            Err(error) => return Err(error),
+            event = link.next() => event,
         };
+        let LinkEvent::Message(message) = event? else {
+            channels.report(MatchEvent::LinkLost).await;
+            continue;
+        };
+        if message == ServerMessage::Tournament && !has_connected {
+            return Err(Error::Tournament);
+        }
         if !has_connected && let Some(key) = link.server_key() {
             has_connected = true;
             channels.report(MatchEvent::Connected(key)).await;

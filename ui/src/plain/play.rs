@@ -14,8 +14,8 @@ use crate::{
     error::Error,
     flow::{Flow, Launcher, Leave, Matchup},
     online::{HostNews, Invitation},
-    platform::LATIN_LAYOUT,
     play::{Answer, Format, Game, Mode, Notice, Question},
+    solver::Hint,
     text::place,
 };
 
@@ -149,10 +149,6 @@ impl<'a, 'output> MatchLines<'a, 'output> {
             Response::Line(line) if is_confirming => match Reply::from(line.as_str()) {
                 Reply::Yes => self.quit(),
                 Reply::No => {}
-                Reply::NotLatin => {
-                    self.console.say(LATIN_LAYOUT);
-                    self.ask_to_confirm();
-                }
                 _ => self.ask_to_confirm(),
             },
             Response::Line(line) => self.respond(Reply::from(line.as_str())),
@@ -182,7 +178,7 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         let is_between_rounds = matches!(game.map(|game| game.phase()), Some(Phase::Asking { .. }))
             && session.format == Format::Open;
         match reply {
-            Reply::No if is_between_rounds || session.may_decline() => self.game.leave(),
+            Reply::No if is_between_rounds => self.game.leave(),
             Reply::Empty => {}
             Reply::Help => {
                 self.console.say(figures::instructions(self.mode()));
@@ -214,8 +210,10 @@ impl<'a, 'output> MatchLines<'a, 'output> {
                 Some(Notice::Score(game.score()))
             }
             Reply::Board => return self.console.say(figures::board_in_words(game.board())),
-            Reply::Hint if self.mode().is_offline() => self.game.session.hint().map(Notice::Hint),
-            Reply::Hint => return self.console.say("Hints are for offline games."),
+            Reply::Hint | Reply::Undo if !self.mode().is_offline() => {
+                return self.console.say("Hints and undo are for offline games.");
+            }
+            Reply::Hint => self.game.session.hint().map(Notice::Hint),
             Reply::Undo => self.game.undo(),
             Reply::Say(phrase) if self.mode() == Mode::Online => self.game.say(phrase),
             Reply::Yes if is_play_again => self.game.answer(Answer::PlayAgain),
@@ -232,9 +230,6 @@ impl<'a, 'output> MatchLines<'a, 'output> {
 
     fn refuse(&mut self, reply: Reply, question: Option<Question>) {
         match question {
-            Some(Question::PlayAgain { .. }) if reply == Reply::NotLatin => {
-                self.console.say(LATIN_LAYOUT)
-            }
             // The question is asked again, which says enough.
             Some(Question::PlayAgain { .. }) => {}
             Some(Question::Square { .. }) if reply == Reply::OutOfRange => {
@@ -306,7 +301,7 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         if session.rings_for(notice) {
             self.console.ring();
         }
-        let mut line = notice.sentence(session.players(), self.console.in_words);
+        let mut line = notice.line(session.players());
         if self.console.in_words {
             line = line.and_then(|line| for_the_ear(notice, line));
         }
@@ -350,17 +345,21 @@ impl<'a, 'output> MatchLines<'a, 'output> {
     }
 }
 
-/// A screen reader is told where each square is, and is spared the fingerprint.
+/// A screen reader is spared the fingerprint, and is told where each square is. That takes a line of
+/// its own, so that the fixed lines stay as they are.
 fn for_the_ear(notice: Notice, line: String) -> Option<String> {
+    let (mut lines, that_is) = (vec![line], |square| format!("That is {}.", place(square)));
     match notice {
-        Notice::Connected(_) => None,
-        // These are fixed lines, so the place gets a line of its own.
+        Notice::Connected(_) => return None,
         Notice::Played(_, square, board) => {
-            let mut lines = vec![line, format!("That is {}.", place(square))];
+            lines.push(that_is(square));
             lines.extend(figures::winning_lines(board));
-            Some(lines.join("\n"))
         }
-        Notice::TakenBack(_, square) => Some(format!("{line}\nThat is {}.", place(square))),
-        _ => Some(line),
+        Notice::TakenBack(_, square) | Notice::Hint(Hint { square, .. }) => {
+            lines.push(that_is(square))
+        }
+        Notice::TurningPoint(_, point) => lines.extend([point.played, point.better].map(that_is)),
+        _ => {}
     }
+    Some(lines.join("\n"))
 }

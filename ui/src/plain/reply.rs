@@ -19,8 +19,6 @@ pub(crate) enum Reply {
     Say(Phrase),
     Mute(bool),
     Empty,
-    /// Letters from a keyboard layout in which no reply can be typed.
-    NotLatin,
     Other,
 }
 
@@ -46,9 +44,6 @@ impl From<&str> for Reply {
             digits if digits.bytes().all(|byte| byte.is_ascii_digit()) => {
                 let square = digits.parse::<u8>().ok().and_then(|number| number.try_into().ok());
                 square.map_or(Self::OutOfRange, Self::Square)
-            }
-            letters if letters.chars().all(|c| c.is_alphabetic() && !c.is_ascii()) => {
-                Self::NotLatin
             }
             _ => Self::Other,
         }

@@ -3,41 +3,25 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::{BySeat, Match, Seat},
+    rules::BySeat,
     wire::{Terms, View},
 };
 use tokio::time::Instant;
 
-use super::{Notice, Players};
 use crate::text::whole_seconds;
 
 const LOW_ON_TIME: u32 = 30;
-/// When to say in words how much grace is left.
-const GRACE_MARKS: [u32; 2] = [30, 10];
 
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Clocks {
     pub(crate) terms: Terms,
-    countdowns: Countdowns,
-    /// Warnings up to this moment have been given.
-    warned: Option<Instant>,
-}
-
-#[derive(Clone, Copy, Debug)]
-enum Countdowns {
-    Connected {
-        turn: Option<Countdown>,
-        /// The grace that is left to each player who is away.
-        away: BySeat<Option<Countdown>>,
-    },
-    /// This client is reconnecting, and knows no clock but its own grace.
-    Reconnecting(Countdown),
-}
-
-impl Default for Countdowns {
-    fn default() -> Self {
-        Self::Connected { turn: None, away: BySeat::default() }
-    }
+    pub(crate) turn: Option<Countdown>,
+    /// The grace that is left to each player who is away.
+    pub(crate) away: BySeat<Option<Countdown>>,
+    /// This client's own grace, while it is reconnecting. It then knows no other clock.
+    pub(crate) time_to_return: Option<Countdown>,
+    /// When to tell the player that their turn is running low.
+    pub(super) warn_at: Option<Instant>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -74,86 +58,39 @@ impl Countdown {
 
 impl Clocks {
     /// No clock runs for a player who waits for an opponent.
-    pub(super) fn wait(&mut self, terms: Terms) {
-        self.terms = terms;
-        self.countdowns = Countdowns::default();
+    pub(super) fn stopped(terms: Terms) -> Self {
+        Self { terms, ..Self::default() }
     }
 
-    pub(super) fn show(&mut self, view: &View, now: Instant) {
+    /// Only a player who `is_awaited` is warned of a low clock.
+    pub(super) fn show(&mut self, view: &View, is_awaited: bool, now: Instant) {
         let countdown = |ms: u32, runs: bool| Countdown {
             left: Duration::from_millis(ms.into()),
             since: runs.then_some(now),
         };
-        self.countdowns = Countdowns::Connected {
-            turn: view.clock_ms.map(|ms| countdown(ms, view.clock_runs())),
-            away: BySeat::from_fn(|seat| {
-                view.away[seat].then(|| countdown(view.grace_ms[seat], true))
-            }),
-        };
+        self.turn = view.clock_ms.map(|ms| countdown(ms, view.clock_runs()));
+        self.away =
+            BySeat::from_fn(|seat| view.away[seat].then(|| countdown(view.grace_ms[seat], true)));
+        self.time_to_return = None;
+        let low = self.low_mark();
+        self.warn_at =
+            self.turn.filter(|_| is_awaited && low > 0).and_then(|turn| turn.reaches(low));
     }
 
     /// Returns the time in which the player must be back.
     pub(super) fn lose_link(&mut self, own_grace_ms: Option<u32>, now: Instant) -> Countdown {
         let left = own_grace_ms.map_or(self.terms.grace(), |ms| Duration::from_millis(ms.into()));
-        let countdown = Countdown { left, since: Some(now) };
-        self.countdowns = Countdowns::Reconnecting(countdown);
-        countdown
-    }
-
-    pub(super) const fn note_warned(&mut self, now: Instant) {
-        self.warned = Some(now);
-    }
-
-    pub(crate) const fn turn(&self) -> Option<Countdown> {
-        let Countdowns::Connected { turn, .. } = self.countdowns else { return None };
-        turn
-    }
-
-    pub(crate) fn away(&self, seat: Seat) -> Option<Countdown> {
-        let Countdowns::Connected { away, .. } = self.countdowns else { return None };
-        away[seat]
-    }
-
-    /// This client's own grace, while it is reconnecting.
-    pub(crate) const fn time_to_return(&self) -> Option<Countdown> {
-        let Countdowns::Reconnecting(countdown) = self.countdowns else { return None };
-        Some(countdown)
+        *self = Self::stopped(self.terms);
+        *self.time_to_return.insert(Countdown { left, since: Some(now) })
     }
 
     pub(crate) const fn is_reconnecting(&self) -> bool {
-        matches!(self.countdowns, Countdowns::Reconnecting(_))
+        self.time_to_return.is_some()
     }
 
     /// The seconds at which a turn counts as running low. A short turn gets a later warning.
     pub(crate) fn low_mark(&self) -> u32 {
         let turn = self.terms.turn_seconds;
         if turn > LOW_ON_TIME { LOW_ON_TIME } else { (turn / 2).min(10) }
-    }
-
-    /// The warnings that will fall due if nothing else happens, each with its time.
-    pub(super) fn warnings(&self, match_up: Option<(&Match, &Players)>) -> Vec<(Instant, Notice)> {
-        let mut warnings = Vec::new();
-        let mut warn = |countdown: Option<Countdown>, mark, notice| {
-            warnings.extend(countdown.and_then(|c| c.reaches(mark)).map(|at| (at, notice)));
-        };
-        let low = self.low_mark();
-        if let Some((game, players)) = match_up
-            && low > 0
-        {
-            let mut awaited = Seat::ALL.into_iter().filter(|&seat| game.awaits(seat));
-            if awaited.clone().any(|seat| players.here[seat]) {
-                warn(self.turn(), low, Notice::TimeLeft(low));
-            } else if let Some(seat) = awaited.next() {
-                warn(self.turn(), low, Notice::TheirTimeLeft(seat, low));
-            }
-        }
-        for mark in GRACE_MARKS {
-            warn(self.time_to_return(), mark, Notice::TimeToReturn(mark));
-            for seat in Seat::ALL {
-                warn(self.away(seat), mark, Notice::SeatHeld(seat, mark));
-            }
-        }
-        warnings.retain(|&(at, _)| Some(at) > self.warned);
-        warnings
     }
 }

@@ -120,9 +120,9 @@ impl Game {
         }
     }
 
-    /// Takes back the player's last move, or returns why not.
+    /// Offline, takes back the player's last move, or returns why not.
     pub(crate) fn undo(&mut self) -> Option<Notice> {
-        let Some(undo) = &self.undo else { return Some(Notice::NoUndoOnline) };
+        let undo = self.undo.as_ref()?;
         let Some(board) = self.session.undo() else { return Some(Notice::NothingToUndo) };
         let _ = undo.try_send(board);
         None

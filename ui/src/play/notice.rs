@@ -25,7 +25,6 @@ pub(crate) enum Notice {
     Played(Seat, Square, Board),
     TakenBack(Seat, Square),
     NothingToUndo,
-    NoUndoOnline,
     Unrecorded,
     Refused(Refusal),
     /// With the match's ending, which explains a forfeit.
@@ -42,7 +41,6 @@ pub(crate) enum Notice {
     OutOfTime(Seat),
     NoAnswer,
     TimeLeft(u32),
-    TheirTimeLeft(Seat, u32),
     Away(Seat),
     SeatHeld(Seat, u32),
     Back(Seat),
@@ -55,7 +53,6 @@ pub(crate) enum Notice {
     MoveHeld(Seat),
     RoundVoided,
     ResultsLost(u64),
-    RoundUnasked,
     /// For a host: how many wrong room codes have come so far.
     WrongCodes(u64),
     /// The player's rounds stay off this server's leaderboard.
@@ -67,11 +64,6 @@ pub(crate) enum Notice {
 impl Notice {
     /// The sentence for this notice. Before the match starts there are no `players` to name.
     pub(crate) fn line(self, players: Option<&Players>) -> Option<String> {
-        self.sentence(players, false)
-    }
-
-    /// Like [`line`](Self::line). For a screen reader, advice can say where its squares are.
-    pub(crate) fn sentence(self, players: Option<&Players>, with_places: bool) -> Option<String> {
         let name = |seat: Seat| players.map(|players| players.names[seat].as_str());
         Some(match self {
             Self::Connected(key) => format!("Server fingerprint: {key}"),
@@ -95,7 +87,6 @@ impl Notice {
             Self::Played(seat, square, _) => format!("{} plays {square}.", name(seat)?),
             Self::TakenBack(seat, square) => format!("{} takes back {square}.", name(seat)?),
             Self::NothingToUndo => "There is no move to take back.".into(),
-            Self::NoUndoOnline => "Undo is for offline games.".into(),
             Self::Unrecorded => {
                 "Your record cannot be saved for now. Check record.txt and its folder.".into()
             }
@@ -110,9 +101,9 @@ impl Notice {
                 format!("{} wins: {} {why}.", name(seat)?, name(seat.other())?)
             }
             Self::TurningPoint(loser, point) => {
-                format!("Turning point: {} {}.", name(loser)?, point.describe(with_places))
+                format!("Turning point: {} {}.", name(loser)?, point.describe())
             }
-            Self::Hint(hint) => hint.sentence(with_places),
+            Self::Hint(hint) => hint.sentence(),
             Self::Score(score) => format!("Score: {}", players?.tally(score)),
             Self::AllTime(score) => format!("All time: {}", players?.tally(score)),
             Self::Unsaved => "This result may not be saved: the server has trouble writing.".into(),
@@ -123,9 +114,6 @@ impl Notice {
             Self::OutOfTime(seat) => format!("{} ran out of time.", name(seat)?),
             Self::NoAnswer => "Time is up, and that counts as a no.".into(),
             Self::TimeLeft(seconds) => format!("{seconds} seconds left."),
-            Self::TheirTimeLeft(seat, seconds) => {
-                format!("{} has {seconds} s on the clock.", name(seat)?)
-            }
             Self::Away(seat) => format!("{} lost the connection.", name(seat)?),
             Self::SeatHeld(seat, seconds) => format!("{} has {seconds} s to return.", name(seat)?),
             Self::Back(seat) => format!("{} is back.", name(seat)?),
@@ -151,10 +139,6 @@ impl Notice {
             Self::ResultsLost(1) => "The server could not save 1 result, which is lost.".into(),
             Self::ResultsLost(count) => {
                 format!("The server could not save {count} results, which are lost.")
-            }
-            Self::RoundUnasked => {
-                "The server restarted into a new round. Leaving before you move costs nothing."
-                    .into()
             }
         })
     }

@@ -67,12 +67,9 @@ fn timed(moves: &str, seconds: u32) -> View {
 }
 
 #[test]
-fn a_low_clock_is_told_once_to_each_side() {
+fn a_low_clock_is_told_once_and_only_to_the_player_who_is_awaited() {
     assert_eq!(Client::at(120, timed("", 120)).wait(), [(90, "30 seconds left.".into())]);
-    assert_eq!(
-        Client::at(120, timed("5", 120)).wait(),
-        [(90, "Karla has 30 s on the clock.".into())]
-    );
+    assert_eq!(Client::at(120, timed("5", 120)).wait(), []);
     assert_eq!(Client::at(10, timed("14253", 10)).wait(), [(5, "5 seconds left.".into())]);
 }
 
@@ -83,13 +80,8 @@ fn while_the_player_to_move_is_away_their_grace_counts_down_and_the_clock_does_n
         View { away: BySeat([false, true]), grace_ms: BySeat([60_000; 2]), ..timed("5", 100) };
     assert_eq!(client.see(away), ["Karla lost the connection.", "Karla has 60 s to return."]);
     let clocks = client.session.clocks();
-    let ticks =
-        [clocks.away(Seat::Two), clocks.turn()].map(|own| own.unwrap().next_tick(client.now));
+    let ticks = [clocks.away[Seat::Two], clocks.turn].map(|own| own.unwrap().next_tick(client.now));
     assert_eq!(ticks, [Some(client.now + Duration::from_secs(1)), None]);
-    assert_eq!(
-        client.wait(),
-        [(30, "Karla has 30 s to return.".into()), (50, "Karla has 10 s to return.".into())]
-    );
     assert_eq!(client.see(timed("5", 100)), ["Karla is back."]);
 }
 
@@ -113,7 +105,6 @@ fn a_result_whose_board_was_missed_is_read_from_the_score() {
         "Score: Flor 1, Karla 0, draws 0",
         "Round 2: Karla [X] vs Flor [O]",
         "Karla plays 5.",
-        "The server restarted into a new round. Leaving before you move costs nothing.",
     ];
     assert_eq!(told[1..], expected);
 }

@@ -3,7 +3,6 @@ use std::cmp::Reverse;
 use tictactoe_protocol::rules::{Board, Mark, Outcome, Square};
 
 use super::{best_moves, threats, value};
-use crate::text::place;
 
 /// A best square, and why.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -48,7 +47,7 @@ impl Hint {
         Some(Self { square, reason })
     }
 
-    pub(crate) fn sentence(self, with_places: bool) -> String {
+    pub(crate) fn sentence(self) -> String {
         let why = match self.reason {
             Reason::Wins => "wins the round",
             Reason::Forks => "forks: it makes two threats at once",
@@ -58,7 +57,7 @@ impl Hint {
             Reason::BlocksInVain => "blocks a line, but best play beats it",
             Reason::Delays => "holds out longest, but best play beats it",
         };
-        format!("Hint: square {} {why}.", subject(self.square, with_places))
+        format!("Hint: square {} {why}.", self.square)
     }
 }
 
@@ -98,9 +97,8 @@ impl TurningPoint {
     }
 
     /// What the loser did, to follow their name.
-    pub(crate) fn describe(self, with_places: bool) -> String {
-        let played = if with_places { place(self.played) } else { self.played.to_string() };
-        let better = subject(self.better, with_places);
+    pub(crate) fn describe(self) -> String {
+        let Self { played, better, .. } = self;
         let would = match (self.was_winning, self.was_threatened) {
             (true, _) => "was the way to win",
             (_, true) => "was needed to block a line",
@@ -108,11 +106,6 @@ impl TurningPoint {
         };
         format!("took square {played}, but square {better} {would}")
     }
-}
-
-/// A square before its verb: `3`, or for a screen reader `3, top right,`.
-fn subject(square: Square, with_place: bool) -> String {
-    if with_place { place(square) + "," } else { square.to_string() }
 }
 
 #[cfg(test)]
@@ -141,9 +134,7 @@ mod tests {
         // O's 4 is the first slip, but X loses the round by passing over the win at 3.
         let point = TurningPoint::of(board("142596")).unwrap();
         assert_eq!(point.loser, Mark::X);
-        assert_eq!(point.describe(false), "took square 9, but square 3 was the way to win");
-        let spoken = "took square 9, bottom right, but square 3, top right, was the way to win";
-        assert_eq!(point.describe(true), spoken);
+        assert_eq!(point.describe(), "took square 9, but square 3 was the way to win");
         let point = TurningPoint::of(board("1593748")).unwrap();
         assert_eq!((point.loser, point.played.number()), (Mark::O, 3));
     }

@@ -149,19 +149,11 @@ impl Invitation {
         if self.has_moved {
             return "The old line no longer works, since the relay gave another port. Send this:";
         }
-        if self.is_to_tournament && self.has_ssh {
-            return "To enter, everyone types one of these. ssh needs nothing installed.";
-        }
-        if self.is_to_tournament {
-            return "To enter, everyone types:";
-        }
-        match (self.relay.is_some(), self.has_ssh) {
-            (true, true) => "Send your friend one of these. ssh needs nothing installed.",
-            (true, false) => "Send your friend this:",
-            (false, true) => {
-                "To join you, a friend types one of these. ssh needs nothing installed."
-            }
-            (false, false) => "To join you, a friend types:",
+        match (self.is_to_tournament, self.has_ssh) {
+            (true, true) => "To enter, everyone types one of these. ssh needs nothing installed.",
+            (true, false) => "To enter, everyone types:",
+            (false, true) => "Send your friend one of these. ssh needs nothing installed.",
+            (false, false) => "Send your friend this:",
         }
     }
 

@@ -21,10 +21,6 @@ const READ_SIZE: usize = 256;
 /// what was there before.
 pub(crate) const REACTION_TIME: Duration = Duration::from_secs(1);
 
-/// For a player whose letters come in another script. Guessing from a key's place would be wrong as
-/// often as not: the key marked Y types the first letter of the Russian for no.
-pub(crate) const LATIN_LAYOUT: &str = "Switch to a Latin keyboard layout.";
-
 /// The ASCII form of a full-width character such as `５`, which East Asian input methods send.
 pub(crate) fn half_width(c: char) -> char {
     match c {

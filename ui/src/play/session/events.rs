@@ -6,10 +6,10 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{Format, MatchEvent, Participation, Session, SessionState, playing::Playing};
+use super::{MatchEvent, Participation, Session, SessionState, playing::Playing};
 use crate::{
     error::Error,
-    play::{Mode, Notice, Players, changes},
+    play::{Clocks, Mode, Notice, Players, changes},
 };
 
 const OUT_OF_PLACE: Error = Error::BadServer(WireError::OutOfPlace);
@@ -65,7 +65,7 @@ impl Session {
                     notices.push(Notice::Reconnected);
                 }
                 notices.push(Notice::Waiting);
-                self.clocks.wait(terms);
+                self.clocks = Clocks::stopped(terms);
             }
             ServerMessage::Status(status) => {
                 // Only the first count is said. The screen shows the later counts.
@@ -160,16 +160,14 @@ impl Session {
                 notices
             }
         };
-        self.clocks.show(&view, now);
+        let is_awaited = self.playing().and_then(Playing::question).is_some();
+        self.clocks.show(&view, is_awaited, now);
         Ok(notices)
     }
 
     /// The first view after a lost connection.
     fn see_on_return(&mut self, view: View, now: Instant) -> Result<Vec<Notice>, Error> {
-        let before = self.playing();
-        let is_answer_lost = before.is_some_and(|before| before.is_unheard_in(&view.game));
-        let is_unasked = before.is_some_and(|before| before.is_unasked_for(&view.game));
-
+        let is_answer_lost = self.playing().is_some_and(|before| before.is_unheard_in(&view.game));
         let mut notices = vec![Notice::Reconnected];
         notices.extend(self.show(view, now)?);
         let (SessionState::Playing(playing), None) = (&mut self.state, view.game.ending()) else {
@@ -177,16 +175,12 @@ impl Session {
         };
         // An answer that was lost on the way is not sent again: the question is asked again.
         playing.reopen();
-        if is_unasked && self.mode == Mode::Online && self.format == Format::Open {
-            playing.let_decline();
-            notices.push(Notice::RoundUnasked);
-        }
         notices.push(Notice::Position(view.game.board()));
         if is_answer_lost {
             notices.push(Notice::AnswerLost);
         }
         if playing.open_question().is_some()
-            && let Some(seconds) = self.clocks.turn().map(|turn| turn.seconds(now))
+            && let Some(seconds) = self.clocks.turn.map(|turn| turn.seconds(now))
             && seconds <= self.clocks.low_mark()
         {
             notices.push(Notice::TimeLeft(seconds));

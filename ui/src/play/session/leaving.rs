@@ -16,6 +16,8 @@ use crate::{
 
 /// How long a player who leaves waits for the final score.
 const LEAVE_TIME: Duration = Duration::from_secs(2);
+const OUT_OF_REACH: &str =
+    "The server was out of reach. The open round may count as a loss, though never at a host.";
 
 impl Session {
     /// Starts to leave, and returns the message that says so. The session then waits briefly for
@@ -35,14 +37,9 @@ impl Session {
         ClientMessage::Leave
     }
 
-    /// Whether "no" still answers the question that a crash skipped.
-    pub(crate) fn may_decline(&self) -> bool {
-        self.playing().is_some_and(Playing::may_decline)
-    }
-
     pub(crate) fn would_forfeit(&self) -> bool {
         // A server does not count a round that is left while the opponent is away.
-        let is_excused = self.you().is_some_and(|you| self.clocks.away(you.other()).is_some());
+        let is_excused = self.you().is_some_and(|you| self.clocks.away[you.other()].is_some());
         let is_at_stake = self.format == Format::Fixed || self.has_round_at_stake();
         self.is_present() && !is_excused && is_at_stake
     }
@@ -60,7 +57,7 @@ impl Session {
     /// How the final lines may differ from what the server keeps.
     pub(crate) fn caveats(&self) -> Vec<&'static str> {
         let was_cut_off = match &self.participation {
-            Participation::Finished(None | Some(Error::Lost | Error::Gone)) => true,
+            Participation::Finished(None | Some(Error::Lost)) => true,
             Participation::Finished(Some(Error::Rejected(Rejection::SeatGone))) => {
                 self.clocks.is_reconnecting()
             }
@@ -68,11 +65,7 @@ impl Session {
         };
         let mut caveats = Vec::new();
         if was_cut_off && self.format == Format::Open && self.has_round_at_stake() {
-            caveats.push(if let Participation::Finished(None) = self.participation {
-                "The server was out of reach. Unless you return, the open round may count as a loss, though never at a host."
-            } else {
-                "The server was out of reach. The open round may count as a loss, though never at a host."
-            });
+            caveats.push(OUT_OF_REACH);
         }
         if self.playing().is_some_and(|playing| playing.view().unsaved) {
             caveats.push("The server had trouble writing, and may lose results of this match.");

@@ -132,27 +132,19 @@ impl Session {
     /// When [`tick`](Self::tick) next has something to do.
     pub(crate) fn deadline(&self) -> Option<Instant> {
         match self.participation {
-            Participation::Present => self.warnings().into_iter().map(|(at, _)| at).min(),
+            Participation::Present => self.clocks.warn_at,
             Participation::Leaving(deadline) => Some(deadline),
             Participation::Finished(_) => None,
         }
     }
 
-    /// Returns the warnings that have fallen due.
+    /// Returns the warning of a low clock, if that has fallen due.
     pub(crate) fn tick(&mut self, now: Instant) -> Vec<Notice> {
         if matches!(self.participation, Participation::Leaving(deadline) if now >= deadline) {
             self.participation = Participation::Finished(None);
         }
-        if !self.is_present() {
-            return vec![];
-        }
-        let due = self.warnings().into_iter().filter(|&(at, _)| at <= now);
-        self.clocks.note_warned(now);
-        due.map(|(_, notice)| notice).collect()
-    }
-
-    fn warnings(&self) -> Vec<(Instant, Notice)> {
-        self.clocks.warnings(self.game().zip(self.players()))
+        let is_due = self.is_present() && self.clocks.warn_at.take_if(|at| *at <= now).is_some();
+        Vec::from_iter(is_due.then(|| Notice::TimeLeft(self.clocks.low_mark())))
     }
 
     /// Whether `notice` is worth the bell: an opponent has come, dropped or left.

@@ -63,9 +63,6 @@ pub(super) struct Playing {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum AnswerState {
     Open,
-    /// Open, in a round that a crash began without asking. Until the player moves, "no" still
-    /// answers the question that was skipped.
-    OpenToDecline,
     Sent(Answer),
     /// The question has lapsed, or a move is being taken back. The next view brings another.
     Closed,
@@ -88,15 +85,12 @@ impl Playing {
     }
 
     /// What the view asks of this keyboard, whether or not that has been answered.
-    fn question(&self) -> Option<Question> {
+    pub(super) fn question(&self) -> Option<Question> {
         Question::of(self.game(), &self.players)
     }
 
     pub(super) fn open_question(&self) -> Option<Question> {
-        match self.reply {
-            AnswerState::Open | AnswerState::OpenToDecline => self.question(),
-            AnswerState::Sent(_) | AnswerState::Closed => None,
-        }
+        self.question().filter(|_| self.reply == AnswerState::Open)
     }
 
     pub(super) fn send(&mut self, answer: Answer) -> Result<(), Refusal> {
@@ -109,9 +103,7 @@ impl Playing {
 
     /// Treats an answer that is on its way as lost, so that the question is asked again.
     pub(super) const fn reopen(&mut self) {
-        if let AnswerState::Sent(_) | AnswerState::Closed = self.reply {
-            self.reply = AnswerState::Open;
-        }
+        self.reply = AnswerState::Open;
     }
 
     /// Drops an answer that came too late for its question.
@@ -126,25 +118,11 @@ impl Playing {
         Some(square)
     }
 
-    pub(super) const fn let_decline(&mut self) {
-        self.reply = AnswerState::OpenToDecline;
-    }
-
-    pub(super) fn may_decline(&self) -> bool {
-        self.reply == AnswerState::OpenToDecline
-    }
-
     /// Whether `next` still asks the question to which an answer has been sent.
     pub(super) fn is_unheard_in(&self, next: &Match) -> bool {
         matches!(self.reply, AnswerState::Sent(_))
             && self.question().is_some()
             && self.question() == Question::of(next, &self.players)
-    }
-
-    /// Whether `next` is in a later round, to which the player has not agreed.
-    pub(super) fn is_unasked_for(&self, next: &Match) -> bool {
-        let has_agreed = self.game().result().is_some() && self.open_question().is_none();
-        self.game().round() < next.round() && !has_agreed
     }
 
     /// Moves on to the next view. An answer stays on its way only while its question stands.

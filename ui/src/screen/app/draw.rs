@@ -20,6 +20,8 @@ use crate::{
 const MIN_WIDTH: u16 = 24;
 const MIN_HEIGHT: u16 = 9;
 const TOO_SMALL: &str = "Window too small. It needs 24x12 or 50x9. Ctrl-C quits.";
+/// A terminal does not say whether it has taken the text.
+const COPIED: &str = "Copied, if this terminal allows it.";
 
 impl App {
     pub(crate) fn draw(&self, window: Rect, theme: Theme) -> Canvas {
@@ -63,9 +65,9 @@ impl App {
             }
             self.draw_popup(popup, canvas, window);
         }
-        if let Some((text, until)) = self.flash.filter(|&(_, until)| canvas.now < until) {
+        if let Some(until) = self.copied_until.filter(|&until| canvas.now < until) {
             canvas.expire_at(until);
-            canvas.put(Line::styled(text, canvas.theme.highlight()).centered(), row(area, 0));
+            canvas.put(Line::styled(COPIED, canvas.theme.highlight()).centered(), row(area, 0));
         }
         bar::hints(canvas, hint_bar, &self.bindings());
         Ok(())

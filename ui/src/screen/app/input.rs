@@ -2,10 +2,7 @@
 
 use std::time::Duration;
 
-use termina::event::{
-    KeyCode::{Char, Enter, Escape},
-    KeyEvent,
-};
+use termina::event::KeyCode::{Char, Enter, Escape};
 use tictactoe_protocol::wire::Phrase;
 use tokio::time::Instant;
 
@@ -14,7 +11,7 @@ use crate::{
     error::Error,
     flow::{Leave, Matchup, MenuEntry, Step, remember_screen_reader},
     online::Invitation,
-    platform::{Choices, Event, LATIN_LAYOUT, half_width},
+    platform::{Choices, Event},
     play::Session,
     screen::{
         keys::{self, Action, Binding},
@@ -25,9 +22,7 @@ use crate::{
 
 /// The lines of a popup that the smallest window shows at once, so that Page Down skips none.
 const PAGE: i8 = 5;
-const FLASH_TIME: Duration = Duration::from_secs(3);
-/// Shown after copying. A terminal does not say whether it has taken the text.
-const COPIED: &str = "Copied, if this terminal allows it.";
+const COPIED_TIME: Duration = Duration::from_secs(3);
 const SCREEN_READER_IS_ON: &str =
     "screen reader mode is on from the next start. This entry turns it off again";
 
@@ -115,23 +110,14 @@ impl App {
             return false;
         }
         if let Some(action) = action {
-            self.flash = None;
+            self.copied_until = None;
             self.act(action).await;
             return true;
         }
-        if let (Page::Form(form), None) = (&mut self.page, &self.popup) {
-            return form.edit(event);
+        match (&mut self.page, &self.popup) {
+            (Page::Form(form), None) => form.edit(event),
+            _ => false,
         }
-        let Event::Key(KeyEvent { code: Char(letter), .. }) = *event else { return false };
-        let is_foreign = letter.is_alphabetic() && !half_width(letter).is_ascii();
-        if is_foreign {
-            self.flash(LATIN_LAYOUT);
-        }
-        is_foreign
-    }
-
-    fn flash(&mut self, text: &'static str) {
-        self.flash = Some((text, Instant::now() + FLASH_TIME));
     }
 
     /// Carries out an action. Any but scrolling and copying closes the popup.
@@ -143,7 +129,8 @@ impl App {
         }
         if action == Action::Copy {
             self.clipboard = self.page.invitation().and_then(Invitation::best_line);
-            return self.flash(COPIED);
+            self.copied_until = Some(Instant::now() + COPIED_TIME);
+            return;
         }
         self.scroll = 0;
         match (action, self.popup.take()) {

@@ -38,8 +38,8 @@ pub(super) struct App {
     scroll: u16,
     targets: Targets,
     guard: Guard,
-    /// A word on the last key, which stands in the top row until then.
-    flash: Option<(&'static str, Instant)>,
+    /// Until when the top row says that the invitation has been copied.
+    copied_until: Option<Instant>,
     pub(super) bell: bool,
     /// Text that is to go to the clipboard with the next frame.
     pub(super) clipboard: Option<String>,
@@ -61,7 +61,7 @@ impl App {
             scroll: 0,
             targets: Targets::default(),
             guard: Guard::default(),
-            flash: None,
+            copied_until: None,
             bell: false,
             clipboard: None,
             final_lines: None,

@@ -244,24 +244,9 @@ async fn screen_reader_mode_is_switched_only_by_a_yes() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_letter_of_another_script_gets_a_word_on_the_layout() {
-    let mut screen = Fixture::local("14253н").await;
-    screen.shows("Switch to a Latin keyboard layout.").shows("Play again?");
-    screen.after("y").await.shows("Round 2");
-}
-
-#[tokio::test(start_paused = true)]
-async fn the_word_on_the_layout_goes_by_itself() {
-    let mut screen = Fixture::local("н").await;
-    screen.shows("Switch to a Latin keyboard layout.");
-    sleep(3 * REACTION_TIME).await;
-    screen.shows("Round 1");
-}
-
-#[tokio::test(start_paused = true)]
 async fn an_error_with_no_answer_to_put_right_is_told_at_the_menu() {
-    let mut screen = Fixture::online("watch").await.fail(Error::MissedTheEnd).await;
-    screen.shows("The match ended").shows(" Note ");
+    let mut screen = Fixture::online("watch").await.fail(Error::Lost).await;
+    screen.shows("Lost the connection").shows(" Note ");
     screen.after("\x1b").await.shows("Host a match");
 }
 

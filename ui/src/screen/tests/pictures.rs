@@ -214,7 +214,7 @@ async fn the_smallest_window_shows_the_choice_and_every_column_and_marks_what_it
         ("menu", "Play the computer \""),
         ("leaderboard", "W D L"),
         ("lobby", "Waiting for an opp…"),
-        ("hosting", "For a friend who is …"),
+        ("hosting", "elsewhere: tictactoe …"),
     ] {
         let (_, screen) = screens.iter_mut().find(|(own, _)| *own == name).unwrap();
         let text = screen.backend(24, 12, COLOUR).to_string();

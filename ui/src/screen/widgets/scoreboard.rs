@@ -32,7 +32,7 @@ fn limit(session: &Session) -> String {
 
 /// What stands at the end of an awaited player's row.
 fn turn_clock(canvas: &mut Canvas, session: &Session) -> Option<Span<'static>> {
-    let left = session.clocks().turn().filter(|_| !session.is_finished())?;
+    let left = session.clocks().turn.filter(|_| !session.is_finished())?;
     let seconds = left.seconds(canvas.now);
     if seconds > TICKING_SECONDS {
         canvas.expire_at(left.reaches(TICKING_SECONDS));

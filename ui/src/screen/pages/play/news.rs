@@ -66,7 +66,6 @@ impl News {
             | Notice::MoveHeld(_) => self.remark = Some(notice),
             Notice::RoundVoided
             | Notice::ResultsLost(_)
-            | Notice::RoundUnasked
             | Notice::WrongCodes(_)
             | Notice::Unranked
             | Notice::SeatTaken

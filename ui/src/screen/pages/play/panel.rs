@@ -129,7 +129,7 @@ impl Panel<'_> {
         }
         let mut awaited = Vec::new();
         for seat in Seat::ALL.into_iter().filter(|&seat| !players.here[seat]) {
-            if let Some(left) = session.clocks().away(seat) {
+            if let Some(left) = session.clocks().away[seat] {
                 let absence = format!("{} {}", self.line(Notice::Away(seat)), canvas.clock(left));
                 lines.extend(self.text(&absence, theme.warning()));
             }
@@ -210,5 +210,5 @@ fn draw_answers(canvas: &mut Canvas, mut line: Rect) {
 }
 
 pub(super) fn reconnecting(canvas: &mut Canvas, session: &Session) -> Option<String> {
-    Some(format!("Reconnecting. {}", canvas.clock(session.clocks().time_to_return()?)))
+    Some(format!("Reconnecting. {}", canvas.clock(session.clocks().time_to_return?)))
 }
