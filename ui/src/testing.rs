@@ -173,11 +173,7 @@ pub(crate) fn leaderboard(names: &[&str]) -> Leaderboard {
         draws: rank,
         losses: 3 * (rank - 1),
     };
-    Leaderboard {
-        rows: (1..).zip(names).map(row).collect(),
-        own: Fingerprint([0x22; 32]),
-        was_upgraded: false,
-    }
+    Leaderboard { rows: (1..).zip(names).map(row).collect(), own: Fingerprint([0x22; 32]) }
 }
 
 /// A lobby with these rows: a name waits, and two names with a space between them play.

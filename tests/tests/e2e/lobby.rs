@@ -143,7 +143,7 @@ fn another_opponent_is_someone_else_or_after_ten_seconds_the_same_one() -> Resul
         flor.wait_for("Your turn.")?;
         flor.press("5")?;
         first.finish();
-        flor.wait_for("a: another opponent")?;
+        flor.wait_for("a: another match")?;
         flor.press("a")?;
         flor.wait_for(WAITING)?;
         let mut karla = server.karla.join(&server.address);
@@ -158,7 +158,7 @@ fn another_opponent_is_someone_else_or_after_ten_seconds_the_same_one() -> Resul
 
 #[test]
 #[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
-fn a_host_notices_a_friend_who_is_back_and_the_friend_a_host_who_has_gone() -> Result<()> {
+fn a_host_notices_a_friend_who_is_back() -> Result<()> {
     let (flor, karla) = (Person::new("Flor"), Person::new("Karla"));
     let mut host =
         flor.at_terminal(&["host", "--listen", "127.0.0.1:0", "--name", "Flor", "--room", "a"]);
@@ -175,8 +175,8 @@ fn a_host_notices_a_friend_who_is_back_and_the_friend_a_host_who_has_gone() -> R
     host.press("a")?;
     host.wait_for("Waiting for Karla.")?;
     host.press("q")?;
-    second.wait_for("The host or server has closed.")?;
-    second.press("aq")?;
+    second.wait_for("Flor left.")?;
+    second.press("q")?;
     assert!(second.wait_for_exit()?.success());
     Ok(())
 }

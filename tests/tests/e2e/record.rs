@@ -190,13 +190,9 @@ fn offline_play_starts_though_the_settings_cannot_be_read() {
 
 #[cfg(unix)]
 #[test]
-fn the_card_has_the_all_time_score_and_the_menu_opens_on_the_last_entry() -> anyhow::Result<()> {
+fn the_menu_has_the_record_and_opens_on_the_last_entry() -> anyhow::Result<()> {
     let flor = Person::new("Flor");
     against_perfect(&flor).feed(LOSS).finish();
-    let mut screen =
-        flor.at_terminal(&["computer", "--level", "perfect", "--seed", "1", "--name", "Flor"]);
-    screen.press(&LOSS.replace('\n', ""))?;
-    screen.wait_for("Computer  O   1         2")?;
     let mut menu = flor.at_terminal(&[]);
     menu.press("6")?;
     menu.wait_for("Computer (perfect)")?;

@@ -11,8 +11,7 @@ use tictactoe_protocol::{
 
 use super::lobby::LobbyVisit;
 use crate::{
-    error::Error,
-    online::{Dialer, Leaderboard, fetch_scores},
+    online::Dialer,
     platform::{NearbyGame, Services},
     play::Mode,
     solver::Level,
@@ -256,21 +255,5 @@ impl Target {
 
     pub(crate) fn dialer(&self, services: &Services) -> Dialer {
         Dialer::new(services.clone(), self.destination())
-    }
-}
-
-impl ScoresQuery {
-    /// With no address given, the player's own hosted matches stand in if no server is running.
-    pub(crate) async fn fetch(self, services: Services) -> Result<Leaderboard, Error> {
-        let network = &services.network;
-        let mut was_upgraded = false;
-        let rows = match fetch_scores(self.server.dialer(&services), self.top).await {
-            Err(error @ Error::Connect(..)) if self.server.address.is_none() => {
-                was_upgraded = network.upgrade_hosted_scores()?;
-                network.hosted_scores(self.top)?.ok_or(error)?
-            }
-            rows => rows?,
-        };
-        Ok(Leaderboard { own: network.player_id()?, rows, was_upgraded })
     }
 }

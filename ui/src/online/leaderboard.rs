@@ -30,46 +30,43 @@ const COLUMNS: [(&str, Column); 6] = [
 pub(crate) struct Leaderboard {
     pub(crate) rows: Vec<Standing>,
     pub(crate) own: Fingerprint,
-    /// Whether the player's own store had to be upgraded to be read.
-    pub(crate) was_upgraded: bool,
 }
 
 impl Leaderboard {
     pub(crate) const EMPTY: &str = "No one has finished a round on this server yet.";
-    pub(crate) const UPGRADED: &str =
-        "your hosted scores were upgraded, so an older tictactoe cannot open them";
 
     /// The heading, then a line for each row. If the lines would exceed `width`, the ids go, and
     /// only then are names cut.
     pub(crate) fn table(&self, width: usize) -> Vec<String> {
         let whole = self.table_with_ids();
         if whole.iter().all(|line| line.width() <= width) {
-            return whole;
+            whole
+        } else {
+            Self::short_table(&self.rows, Some(self.own), width)
         }
+    }
+
+    /// The same without ids. The row with the `own` id is marked.
+    pub(crate) fn short_table(
+        rows: &[Standing],
+        own: Option<Fingerprint>,
+        width: usize,
+    ) -> Vec<String> {
         let cells = |row: &Standing| {
-            let [rank, wins, draws, losses] =
-                [row.rank, row.wins, row.draws, row.losses].map(|n| n.to_string());
-            let you = if row.id == self.own { " (you)" } else { "" };
-            [rank, listed_name(&row.name, row.id) + you, wins, draws, losses]
+            let [rank, name, wins, draws, losses] = cells(row);
+            let you = if Some(row.id) == own { " (you)" } else { "" };
+            [rank, name + you, wins, draws, losses]
         };
-        let [rank, name, wins, draws, losses, _] = COLUMNS;
-        table([rank, name, wins, draws, losses], self.rows.iter().map(cells), " ", width)
+        let [columns @ .., _] = COLUMNS;
+        table(columns, rows.iter().map(cells), " ", width)
     }
 
     fn table_with_ids(&self) -> Vec<String> {
         let digits = self.id_digits();
         let cells = |row: &Standing| {
-            let [rank, wins, draws, losses] =
-                [row.rank, row.wins, row.draws, row.losses].map(|n| n.to_string());
+            let [rank, name, wins, draws, losses] = cells(row);
             let you = if row.id == self.own { "  (you)" } else { "" };
-            [
-                rank,
-                listed_name(&row.name, row.id),
-                wins,
-                draws,
-                losses,
-                format!("{:.digits$}{you}", row.id),
-            ]
+            [rank, name, wins, draws, losses, format!("{:.digits$}{you}", row.id)]
         };
         table(COLUMNS, self.rows.iter().map(cells), "  ", usize::MAX)
     }
@@ -102,6 +99,12 @@ impl Leaderboard {
         });
         serde_json::to_string(&entries.collect::<Vec<_>>())
     }
+}
+
+fn cells(row: &Standing) -> [String; 5] {
+    let [rank, wins, draws, losses] =
+        [row.rank, row.wins, row.draws, row.losses].map(|n| n.to_string());
+    [rank, listed_name(&row.name, row.id), wins, draws, losses]
 }
 
 /// The first `top` rows, and after them the player's own row if that comes later.

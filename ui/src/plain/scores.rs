@@ -6,7 +6,7 @@ use super::console::Console;
 use crate::{
     error::Error,
     flow::ScoresQuery,
-    online::Leaderboard,
+    online::{Leaderboard, fetch_scores},
     platform::{Memory, Services},
     record::{Record, in_words},
     text::listed_name,
@@ -17,14 +17,21 @@ pub(super) async fn print(
     services: &Services,
     query: ScoresQuery,
 ) -> Result<(), Error> {
-    let ScoresQuery { top, json, .. } = query;
-    let Some(board) = console.unless_interrupted(query.fetch(services.clone())).await? else {
-        return Ok(());
+    let (ScoresQuery { server, top, json }, network) = (query, &services.network);
+    let rows = match console.unless_interrupted(fetch_scores(server.dialer(services), top)).await? {
+        None => return Ok(()),
+        // With no address given, the player's own hosted matches stand in if no server is running.
+        Some(Err(error @ Error::Connect(..))) if server.address.is_none() => {
+            if network.upgrade_hosted_scores()? {
+                console.note(
+                    "your hosted scores were upgraded, so an older tictactoe cannot open them",
+                );
+            }
+            network.hosted_scores(top)?.ok_or(error)?
+        }
+        Some(rows) => rows?,
     };
-    let board = board?;
-    if board.was_upgraded {
-        console.note(Leaderboard::UPGRADED);
-    }
+    let board = Leaderboard { rows, own: network.player_id()? };
     if top > MAX_STANDINGS && board.rows.len() >= MAX_STANDINGS as usize {
         console.note(format!("a server shows its first {MAX_STANDINGS} players only"));
     }

@@ -49,7 +49,7 @@ pub trait Memory: Send + Sync {
     }
 
     /// Has the opponent's account [count](Account::count) a report, and stores the account.
-    fn count(&self, _sighting: MatchReport) -> Result<(), FileError> {
+    fn count(&self, _report: MatchReport) -> Result<(), FileError> {
         Ok(())
     }
 

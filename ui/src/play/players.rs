@@ -39,8 +39,6 @@ pub(crate) struct Players {
     pub(crate) rivalry: Option<Score>,
     /// What the two had played anywhere, by the record. Without a record, this is the rivalry.
     pub(crate) earlier: Option<Score>,
-    /// The record against this level of the computer, with this match's counted rounds in it.
-    pub(crate) against_computer: Option<Score>,
 }
 
 /// What follows the second of two names that look alike.
@@ -61,7 +59,6 @@ impl Players {
             opponent_key: None,
             earlier: info.rivalry,
             match_id: info.id,
-            against_computer: None,
             own_names: info.names.clone(),
             names: distinct(&info.names),
             here: BySeat::from_fn(|seat| info.seat == Some(seat) || mode == Mode::OneKeyboard),

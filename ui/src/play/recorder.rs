@@ -36,12 +36,9 @@ impl Recorder {
         let opponent = report.opponent;
         let outcome = self.count(report, session.was_helped());
 
-        let total = seen_from(you, self.account.total());
-        let players = session.players_mut()?;
-        match opponent {
-            Opponent::Player(_) => players.earlier = if_any(total.saturating_sub(game.score())),
-            Opponent::Computer(_) => players.against_computer = if_any(total),
-            Opponent::Guests => {}
+        if let Opponent::Player(_) = opponent {
+            let earlier = seen_from(you, self.account.total()).saturating_sub(game.score());
+            session.players_mut()?.earlier = (earlier.rounds() > 0).then_some(earlier);
         }
 
         if outcome.is_ok() || self.has_warned {
@@ -105,10 +102,6 @@ impl Recorder {
         self.account.count(&report);
         recalled.and(memory.count(report))
     }
-}
-
-fn if_any(score: Score) -> Option<Score> {
-    (score.rounds() > 0).then_some(score)
 }
 
 /// Swaps the seats if `you` are the second. That turns a match's score into the record's, and back.

@@ -68,7 +68,6 @@ pub(crate) enum Action {
     Another,
     /// Starts a match against this level of the computer.
     Harder(Level),
-    Refresh,
     /// An organiser's order to their tournament.
     Order(Order),
     /// Opens the list of entrants who can be restored.

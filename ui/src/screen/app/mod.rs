@@ -160,7 +160,7 @@ impl App {
             }
             Activity::Lobby(visit) => Page::Lobby(Box::new(LobbyPage::start(visit, &services))),
             Activity::Scores(query) => {
-                Page::Table(Box::new(TablePage::leaderboard(query, services)))
+                Page::Table(Box::new(TablePage::leaderboard(&query, &services)?))
             }
             Activity::Record { .. } => {
                 Page::Table(Box::new(TablePage::record(Record::new(services.memory.record()?))))
@@ -266,9 +266,8 @@ impl App {
         }
         // A match in which no round counted must not hide the match before it.
         let has_counted = session.game().is_some_and(|game| game.score().rounds() > 0);
-        match &self.final_lines {
-            Some([score, ..]) if !has_counted => play.earlier_score = Some(score.clone()),
-            _ => self.final_lines = session.final_lines(),
+        if has_counted || self.final_lines.is_none() {
+            self.final_lines = session.final_lines();
         }
         // The final score stays up until the player moves on.
         if let Some(error) = session.take_error() {

@@ -3,19 +3,18 @@
 use std::{iter, time::Duration};
 
 use ratatui_core::{
-    layout::{Constraint, Rect},
+    layout::Rect,
     text::{Line, Span},
 };
-use ratatui_widgets::table::{self, Table};
 use termina::event::KeyCode::{Char, Enter};
-use tictactoe_protocol::{rules::Seat, text::Name, wire::Standing};
+use tictactoe_protocol::{text::Name, wire::Standing};
 use unicode_width::UnicodeWidthStr;
 
 use super::Change;
 use crate::{
     error::Error,
     flow::{LobbyChoice, LobbyKey, LobbyVisit},
-    online::{Listing, LobbyEvent, LobbyLink, Row, RowKey},
+    online::{Leaderboard, Listing, LobbyEvent, LobbyLink, Row, RowKey},
     platform::{Services, Theme, Venue},
     play::{Notice, distinct},
     screen::{
@@ -24,7 +23,7 @@ use crate::{
         layout::{cells, take_bottom, take_left, wrapped},
         widgets::{Item, LIST_MARGINS, bar, card, list, under_wordmark},
     },
-    text::{cut, fitted, listed_name, minutes},
+    text::{cut, minutes},
 };
 
 /// The most columns that the hint for Enter takes, so that the other hints stay in sight.
@@ -139,13 +138,8 @@ const MIN_HEIGHT: u16 = 17;
 const MAX_HEIGHT: u16 = 28;
 const LIST_MIN_WIDTH: u16 = 42;
 const SIDE_MIN_WIDTH: u16 = 35;
-/// The leaderboard's rows: its heading, and the five players that a server sends.
-const TOP_ROWS: u16 = 6;
-/// The columns between a match's two names, for the score, and after them, for the round.
-const SCORE: usize = 9;
-const ROUND: usize = 9;
-/// Names are not cut to less than this for the sake of a detail.
-const SHORT_NAME: usize = 8;
+/// The columns between a match's two names.
+const SCORE_WIDTH: usize = 9;
 
 impl LobbyPage {
     pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect) {
@@ -169,13 +163,8 @@ impl LobbyPage {
         let side_width = if is_wide { SIDE_MIN_WIDTH.max(rest.width * 2 / 5) + 1 } else { 0 };
         let list_width = rest.width - side_width;
         let items = items(canvas, listing, (list_width - frame.width - LIST_MARGINS).into());
-        let mut main = take_left(&mut rest, list_width);
+        let main = take_left(&mut rest, list_width);
         take_left(&mut rest, 1);
-        // Below the list, the leaderboard gets what that leaves, if it shows its first row.
-        let spare = main.height.saturating_sub(cells(items.len()) + frame.height + 1);
-        if !is_wide && spare >= frame.height + 2 {
-            rest = take_bottom(&mut main, spare.min(frame.height + TOP_ROWS));
-        }
 
         let you = self.own_name.as_ref().map(|name| format!("you are {}", name.shown()));
         let inside = card::draw(canvas, main, "Lobby", &you.unwrap_or_default());
@@ -221,36 +210,25 @@ fn items(canvas: &mut Canvas, listing: &Listing, width: usize) -> Vec<Item> {
     if !listing.rows.iter().any(Row::is_seat) {
         items.extend(heading("Nobody is waiting."));
     }
-    let columns = name_columns(listing, width);
     for rows in listing.rows.chunk_by(|one, next| one.heading() == next.heading()) {
         items.extend(heading(rows[0].heading()));
         for row in rows {
-            let name = Span::raw(cut(&names(row, columns), width));
+            let name = Span::raw(cut(&names(row, width), width));
             items.push(item(name, detail(canvas, row), Action::Row(row.key())));
         }
     }
     items
 }
 
-/// The columns for each side of the matches: half of the room, and whatever the other does not need.
-fn name_columns(listing: &Listing, width: usize) -> [usize; 2] {
-    let names = listing.rows.iter().filter_map(|row| match row {
-        Row::Live(live) => Some(distinct(&live.names)),
-        _ => None,
-    });
-    let widest = |seat| names.clone().map(|names| names[seat].width()).max().unwrap_or(0);
-    let room =
-        width.saturating_sub(SCORE + ROUND).max(2 * SHORT_NAME).min(width.saturating_sub(SCORE));
-    Seat::ALL.map(|seat| widest(seat).min(room - widest(seat.other()).min(room.div_ceil(2))))
-}
-
-fn names(row: &Row, [left, right]: [usize; 2]) -> String {
+fn names(row: &Row, width: usize) -> String {
     match row {
         Row::Own(seat) => format!("Return to {}", seat.opponent.shown()),
         Row::Open(seat, _) => seat.name.shown().into(),
         Row::Live(live) => {
             let ([one, two], [won, lost]) = (distinct(&live.names).0, live.score.wins.0);
-            format!("{} {won:>2} – {lost:<2} {}", fitted(&one, left), fitted(&two, right))
+            let [one, two] =
+                [one, two].map(|name| cut(&name, width.saturating_sub(SCORE_WIDTH) / 2));
+            format!("{one}  {won} – {lost}  {two}")
         }
     }
 }
@@ -265,23 +243,10 @@ fn draw_leaderboard(canvas: &mut Canvas, area: Rect, top: &[Standing]) {
     if top.is_empty() {
         return canvas.put(Line::styled("No rounds yet.", Theme::FAINT), area);
     }
-    let titles = if area.width < 28 { ["W", "D", "L"] } else { ["Wins", "Draws", "Losses"] };
-    let counts = |row: &Standing| [row.wins, row.draws, row.losses].map(|count| count.to_string());
-    let [wins, draws, losses] = [0, 1, 2].map(|at| {
-        cells(top.iter().map(|row| counts(row)[at].len()).fold(titles[at].len(), usize::max))
-    });
-    // The rank has one column, and each column but the last a space after it.
-    let name = area.width.saturating_sub(wins + draws + losses + 5);
-    let line = |rank: String, name: String, counts: [String; 3]| {
-        let counts = counts.map(|count| Line::raw(count).right_aligned());
-        table::Row::new([rank.into(), name.into()].into_iter().chain(counts))
-    };
-    let rows = top.iter().map(|row| {
-        let shown = cut(&listed_name(&row.name, row.id), name.into());
-        let style = if row.rank == 1 { Theme::STRONG } else { Theme::PLAIN };
-        line(row.rank.to_string(), shown, counts(row)).style(style)
-    });
-    let header = line("#".into(), "Name".into(), titles.map(String::from)).style(Theme::FAINT);
-    let widths = Constraint::from_lengths([1, name, wins, draws, losses]);
-    canvas.render(Table::new(rows, widths).header(header), area);
+    let lines = Leaderboard::short_table(top, None, area.width.into());
+    let styles = [Theme::FAINT, Theme::STRONG].into_iter().chain(iter::repeat(Theme::PLAIN));
+    canvas.put(
+        Vec::from_iter(iter::zip(lines, styles).map(|(line, style)| Line::styled(line, style))),
+        area,
+    );
 }

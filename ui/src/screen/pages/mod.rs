@@ -4,7 +4,7 @@ mod form;
 mod lobby;
 mod menu;
 mod play;
-mod table;
+pub(super) mod table;
 
 use super::keys::Binding;
 pub(super) use crate::tournament::screen::{Entrant, Projector};
@@ -95,7 +95,7 @@ impl Page {
             Self::Form(form) => form.bindings(),
             Self::Play(play) => play.bindings(),
             Self::Lobby(lobby) => lobby.bindings(),
-            Self::Table(table) => table.bindings(),
+            Self::Table(_) => vec![Binding::scroll()],
             Self::Projector(projector) => projector.bindings(),
             Self::Entrant(entrant) => entrant.bindings(),
         }

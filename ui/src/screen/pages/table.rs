@@ -2,23 +2,22 @@
 
 use std::ops::Range;
 
-use futures_util::{FutureExt, future::BoxFuture};
+use futures_util::{FutureExt, TryFutureExt, future::BoxFuture};
 use ratatui_core::{
     layout::{Rect, Size},
     text::Line,
 };
-use termina::event::KeyCode::Char;
 
 use crate::{
     error::Error,
     flow::ScoresQuery,
-    online::Leaderboard,
+    online::{Leaderboard, fetch_scores},
     platform::{Services, Theme},
     record::Record,
     screen::{
         canvas::Canvas,
-        keys::{Action, Binding},
-        layout::{cells, take_bottom, take_top, wrapped},
+        keys::Action,
+        layout::{cells, take_top, wrapped},
         widgets::{CURSOR_WIDTH, bar, card, list},
     },
 };
@@ -28,67 +27,51 @@ const HEADING_ROWS: u16 = 2;
 const LEAST_ROWS: u16 = 7;
 
 pub(crate) struct TablePage {
-    /// A server's last answer stays up while it is asked again.
-    content: Content,
-    /// Where a leaderboard comes from.
-    source: Option<(ScoresQuery, Services)>,
-    request: Option<BoxFuture<'static, Result<Leaderboard, Error>>>,
+    pub(crate) content: Content,
+    /// The server whose leaderboard this is.
+    place: String,
     cursor: usize,
 }
 
-enum Content {
-    Awaited,
+pub(crate) enum Content {
+    Awaited(BoxFuture<'static, Result<Leaderboard, Error>>),
     Record(Record),
     Leaderboard(Leaderboard),
 }
 
 impl TablePage {
     pub(crate) const fn record(record: Record) -> Self {
-        Self { content: Content::Record(record), source: None, request: None, cursor: 0 }
+        Self { content: Content::Record(record), place: String::new(), cursor: 0 }
     }
 
-    pub(crate) fn leaderboard(query: ScoresQuery, services: Services) -> Self {
-        let request = Some(query.clone().fetch(services.clone()).boxed());
-        Self { content: Content::Awaited, source: Some((query, services)), request, cursor: 0 }
+    pub(crate) fn leaderboard(query: &ScoresQuery, services: &Services) -> Result<Self, Error> {
+        let own = services.network.player_id()?;
+        let rows = fetch_scores(query.server.dialer(services), query.top);
+        // Fused, since the page stays up under a question about the server's key.
+        let board = rows.map_ok(move |rows| Leaderboard { rows, own }).fuse();
+        let content = Content::Awaited(board.boxed());
+        Ok(Self { content, place: query.server.destination().to_string(), cursor: 0 })
     }
 
     /// Waits for the server's answer. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<(), Error> {
-        let Some(request) = &mut self.request else { return std::future::pending().await };
-        let answer = request.await;
-        self.request = None;
-        self.show(answer?);
+        let Content::Awaited(request) = &mut self.content else {
+            return std::future::pending().await;
+        };
+        self.content = Content::Leaderboard(request.await?);
         Ok(())
     }
 
-    pub(crate) fn show(&mut self, board: Leaderboard) {
-        self.content = Content::Leaderboard(board);
-        self.scroll(0);
-    }
-
-    pub(crate) fn bindings(&self) -> Vec<Binding> {
-        let refresh = Binding::key(Char('r'), Action::Refresh, "refresh", "ask the server again");
-        [Binding::scroll()].into_iter().chain(self.source.is_some().then_some(refresh)).collect()
-    }
-
     pub(crate) fn act(&mut self, action: Action) {
-        match (action, self.source.clone()) {
-            (Action::Step(_, rows), _) => self.scroll(rows),
-            (Action::Refresh, Some((query, services))) => {
-                self.request = Some(query.fetch(services).boxed())
-            }
-            _ => {}
+        if let Action::Step(_, by) = action {
+            let last = self.len().saturating_sub(1);
+            self.cursor = self.cursor.saturating_add_signed(by.into()).min(last);
         }
-    }
-
-    fn scroll(&mut self, by: i8) {
-        let last = self.len().saturating_sub(1);
-        self.cursor = self.cursor.saturating_add_signed(by.into()).min(last);
     }
 
     const fn len(&self) -> usize {
         match &self.content {
-            Content::Awaited => 0,
+            Content::Awaited(_) => 0,
             Content::Record(record) => record.len(),
             Content::Leaderboard(board) => board.rows.len(),
         }
@@ -96,23 +79,13 @@ impl TablePage {
 
     pub(crate) fn draw(&self, canvas: &mut Canvas, area: Rect) {
         let (title, when_empty) = match self.content {
-            Content::Awaited => ("Leaderboard", "Connecting…"),
+            Content::Awaited(_) => ("Leaderboard", "Connecting…"),
             Content::Record(_) => ("Your record", Record::EMPTY),
             Content::Leaderboard(_) => ("Leaderboard", Leaderboard::EMPTY),
         };
         // A leaderboard has ids to copy.
-        canvas.takes_clicks = self.source.is_none();
-        let place = self
-            .source
-            .as_ref()
-            .map_or(String::new(), |(query, _)| query.server.destination().to_string());
-        let mut body = bar::header(canvas, area, "Tic-tac-toe", &place);
-        if let Content::Leaderboard(Leaderboard { was_upgraded: true, .. }) = self.content {
-            let note = format!("Note: {}.", Leaderboard::UPGRADED);
-            let note = wrapped(&note, canvas.theme.warning(), body.width);
-            let rows = cells(note.len()).min(body.height.saturating_sub(LEAST_ROWS));
-            canvas.centred(note, take_bottom(&mut body, rows));
-        }
+        canvas.takes_clicks = matches!(self.content, Content::Record(_));
+        let body = bar::header(canvas, area, "Tic-tac-toe", &self.place);
         let room = card::room(canvas, body);
         let per_page = usize::from(room.height - HEADING_ROWS);
         let first = self.cursor - self.cursor % per_page;
@@ -150,7 +123,7 @@ impl TablePage {
                 }
                 lines
             }
-            Content::Awaited => vec![],
+            Content::Awaited(_) => vec![],
         }
     }
 }

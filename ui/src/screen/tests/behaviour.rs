@@ -148,7 +148,7 @@ async fn a_match_in_which_no_round_counted_leaves_the_last_score_standing() {
     screen.play().game.leave();
     let change = screen.app.page.next_change().await;
     screen.app.follow(change).await;
-    screen.shows("No round counted.").shows("Final score: Flor 1, Karla 0");
+    screen.shows("No round counted.");
     screen.taken_in().await.after("\x1b").await.shows("Final score: Flor 1, Karla 0");
 }
 
@@ -196,9 +196,7 @@ async fn the_result_card_does_not_say_that_a_lost_round_starts_again() {
 
 #[tokio::test(start_paused = true)]
 async fn a_click_answers_play_again() {
-    for (button, next) in
-        [("Yes", "Round 2"), ("y/n", "Round 2"), ("No", "Champion"), ("n)", "Champion")]
-    {
+    for (button, next) in [("Yes", "Round 2"), ("No", "Champion")] {
         let mut screen = Fixture::local("14253").await.taken_in().await;
         screen.click(button).await;
         screen.shows(next);

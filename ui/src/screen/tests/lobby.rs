@@ -8,7 +8,6 @@ use tictactoe_protocol::{
 use super::*;
 use crate::{
     error::Error,
-    online::Leaderboard,
     testing::{TERMS, game},
 };
 
@@ -140,12 +139,4 @@ async fn the_watch_command_goes_on_to_the_next_match_by_itself() {
     let mut screen = Fixture::at("watch", MatchInfo { seat: None, ..info(NAMES) }, over).await;
     screen.shows("The next match is coming up.");
     screen.changed().await.shows("Connecting…");
-}
-
-#[tokio::test(start_paused = true)]
-async fn the_leaderboard_says_when_the_store_was_upgraded() {
-    let mut screen = Fixture::scores(&[]).await;
-    let Page::Table(table) = &mut screen.app.page else { panic!("no leaderboard is up") };
-    table.show(Leaderboard { was_upgraded: true, ..crate::testing::leaderboard(&NAMES) });
-    screen.after("↓").await.shows("your hosted scores were upgraded").shows("Karla");
 }

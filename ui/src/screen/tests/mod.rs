@@ -26,7 +26,7 @@ use tui_big_text::{BigText, PixelSize};
 
 use super::{
     app::App,
-    pages::{Change, MatchPage, Page},
+    pages::{Change, MatchPage, Page, table::Content},
 };
 use crate::{
     error::Error,
@@ -67,7 +67,7 @@ impl Fixture {
     async fn scores(names: &[&str]) -> Self {
         let mut fixture = Self::online("scores").await;
         let Page::Table(table) = &mut fixture.app.page else { panic!("no leaderboard is up") };
-        table.show(crate::testing::leaderboard(names));
+        table.content = Content::Leaderboard(crate::testing::leaderboard(names));
         fixture
     }
 

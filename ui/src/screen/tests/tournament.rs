@@ -228,15 +228,13 @@ async fn an_organiser_on_a_phone_sees_how_to_end() {
 }
 
 #[tokio::test(start_paused = true)]
-async fn a_tournaments_match_has_no_all_time_score_and_no_champion() {
+async fn a_tournaments_match_has_no_champion() {
     let mut over = game("14253");
     over.end(Ending::Completed);
     for format in [Format::Open, Format::Fixed] {
         let mut screen = Fixture::seated(["Flor", "Karla"], over).await;
         screen.play().game.session.format = format;
-        for words in ["all time", "Champion"] {
-            assert_eq!(screen.text(120, 30).contains(words), format == Format::Open);
-        }
+        assert_eq!(screen.text(120, 30).contains("Champion"), format == Format::Open);
     }
 }
 

@@ -6,7 +6,7 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::{
     platform::Theme,
-    play::{Format, Mode, Players, Session},
+    play::{Players, Session},
     screen::canvas::Canvas,
     text::fitted,
 };
@@ -54,14 +54,8 @@ pub(crate) fn lines(
     let (theme, clock) = (canvas.theme, turn_clock(canvas, session));
     let widest = players.names.0.iter().map(|name| name.width()).max().unwrap_or(0);
     let spare = width.saturating_sub(FIGURES + limit(session).len());
-    // The result card has an all-time score even for two who have never met before.
-    let is_recorded = session.mode() == Mode::Online && session.format == Format::Open;
-    let fallback = if is_recorded { Some(game.score()) } else { players.against_computer };
-    let on_card = fallback.filter(|_| session.is_finished());
-    let all_time = players
-        .all_time(game.score())
-        .or(on_card)
-        .filter(|_| spare >= ALL_TIME.len() + "Draws".len());
+    let all_time =
+        players.all_time(game.score()).filter(|_| spare >= ALL_TIME.len() + "Draws".len());
     let spare = spare - all_time.map_or(0, |_| ALL_TIME.len());
     // A long name gives way to a few rounds of the strip, but stays long enough to be known.
     let column =

@@ -23,7 +23,7 @@ use crate::{
     solver::Level,
 };
 use news::News;
-use scene::{NextMatch, Scene, ServerWatch};
+use scene::{FriendWatch, Scene};
 
 /// How long the computer waits, so that the player sees their own mark land first.
 const COMPUTER_PAUSE: Duration = Duration::from_millis(350);
@@ -41,8 +41,6 @@ pub(crate) struct MatchPage {
     pub(crate) launcher: Launcher,
     pub(crate) invitation: Option<Invitation>,
     is_from_lobby: bool,
-    /// The final score of the match before, if no round has counted in this match.
-    pub(crate) earlier_score: Option<String>,
     scene: Scene,
     cursor: Square,
     /// An earlier board of the round that has ended, to which the player has stepped back.
@@ -67,7 +65,6 @@ impl MatchPage {
             invitation: launcher.invitation(None),
             launcher,
             is_from_lobby,
-            earlier_score: None,
             scene: Scene::Connecting,
             cursor: CENTRE,
             replayed: None,
@@ -82,7 +79,6 @@ impl MatchPage {
         }
         self.scene = Scene::Connecting;
         self.news = News::default();
-        self.earlier_score = None;
         self.is_first_match = false;
         self.replayed = None;
         let next = self.launcher.start_game(COMPUTER_PAUSE)?;
@@ -117,13 +113,6 @@ impl MatchPage {
         self.invitation.as_ref()?.trouble.as_deref()
     }
 
-    const fn next_match(&self) -> &NextMatch {
-        match &self.scene {
-            Scene::Over { server_watch: Some(watch), .. } => &watch.next_match,
-            _ => &NextMatch::Possible,
-        }
-    }
-
     /// The next level, for a player who has just won often enough at this one.
     fn harder_level(&self) -> Option<Level> {
         let (level, session) = (self.launcher.level()?, self.session());
@@ -141,16 +130,13 @@ impl MatchPage {
 
     /// What comes after the match, if there is something to say about that.
     fn what_follows(&self) -> Option<String> {
-        let Scene::Over { .. } = self.scene else { return None };
-        match self.next_match() {
-            NextMatch::FriendWaits(name) => Some(format!("{name} is waiting for another match.")),
-            NextMatch::ServerGone => Some("The host or server has closed.".into()),
-            NextMatch::Possible if self.game.session.mode() == Mode::Watch => {
-                Some("The next match is coming up.".into())
-            }
-            NextMatch::Possible => {
-                self.is_from_lobby.then(|| "Back to the lobby in a moment.".into())
-            }
+        let Scene::Over { friend, .. } = &self.scene else { return None };
+        if let Some(FriendWatch { waiting: Some(name), .. }) = friend {
+            Some(format!("{name} is waiting for another match."))
+        } else if self.game.session.mode() == Mode::Watch {
+            Some("The next match is coming up.".into())
+        } else {
+            self.is_from_lobby.then(|| "Back to the lobby in a moment.".into())
         }
     }
 
@@ -204,16 +190,8 @@ impl MatchPage {
         if self.game.session.format == Format::Fixed {
             return vec![];
         }
-        let is_public =
-            matches!(&self.launcher.matchup, Matchup::Join(join) if join.server.room().is_none());
-        let brief = match self.next_match() {
-            NextMatch::ServerGone => return vec![],
-            NextMatch::FriendWaits(_) => "play",
-            NextMatch::Possible if is_public => "another opponent",
-            NextMatch::Possible => "another match",
-        };
         let mut bindings =
-            vec![Binding::key(Char('a'), Action::Another, brief, "start a new match")];
+            vec![Binding::key(Char('a'), Action::Another, "another match", "start a new match")];
         if self.is_from_lobby {
             bindings.push(Binding::key(Enter, Action::ToLobby, "", "go back now").unhinted());
         }
@@ -319,7 +297,7 @@ impl MatchPage {
             };
             let has_next = session.mode() == Mode::Online && session.format == Format::Open;
             return Some(Scene::Over {
-                server_watch: has_next.then(|| ServerWatch::start(&self.launcher)),
+                friend: has_next.then(|| FriendWatch::start(&self.launcher)),
                 move_on_at: pause.map(|pause| now + pause),
             });
         }

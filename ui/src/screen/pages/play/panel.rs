@@ -3,7 +3,7 @@
 
 use ratatui_core::{layout::Rect, style::Style, text::Line};
 use termina::event::KeyCode::{Char, Enter};
-use tictactoe_protocol::rules::{Ending, Match, Phase, RoundResult, Seat};
+use tictactoe_protocol::rules::{Match, Phase, RoundResult, Seat};
 
 use super::MatchPage;
 use crate::{
@@ -51,7 +51,10 @@ impl Panel<'_> {
         let used = take_top(&mut area, cells(lines.len()));
         canvas.put(lines, used);
         if is_asking {
-            draw_answers(canvas, take_bottom(&mut { used }, 1));
+            let mut line = take_bottom(&mut { used }, 1);
+            take_left(&mut line, cells(PLAY_AGAIN.len() + 2));
+            let on_enter = (!canvas.held_keys.contains(&Enter)).then_some(Action::Yes);
+            buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)], on_enter);
         }
 
         // The instructions stand at the foot, so that they do not move with the news.
@@ -78,14 +81,9 @@ impl Panel<'_> {
             (Notice::Seated, Some(you)) => format!("{} is here.", names[you.other()]),
             // Until the match is over, the banner says how the round ended.
             (Notice::RoundEnded(..), _) if !self.session.is_finished() => return vec![],
-            (Notice::RoundEnded(RoundResult::WonByForfeit(seat), ending), _) => {
-                let why = match ending {
-                    Some(Ending::OutOfTime(_)) => Notice::OutOfTime(seat.other()),
-                    _ => Notice::Left(seat.other()),
-                };
-                format!("{} {} wins the last round.", self.line(why), names[seat])
+            (Notice::RoundEnded(RoundResult::Won(_) | RoundResult::Draw, _), _) => {
+                format!("Last round: {}", self.line(notice))
             }
-            (Notice::RoundEnded(..), _) => format!("Last round: {}", self.line(notice)),
             _ => self.line(notice),
         };
         let style = match notice {
@@ -158,7 +156,6 @@ impl Panel<'_> {
         let is_best = self.game.result() == Some(RoundResult::Draw)
             && play.launcher.level() == Some(Level::Perfect);
         let paragraphs = [
-            play.earlier_score.as_ref().map(|score| format!("The match before this one:\n{score}")),
             play.harder_level().map(|level| {
                 format!("Three wins in a row! Press + for the next level: {}.", level.name())
             }),
@@ -197,16 +194,6 @@ fn fit(
     let mut lines = parts.flat_map(|part| [Line::default()].into_iter().chain(part)).collect();
     squeeze(&mut lines, height);
     lines
-}
-
-/// The question's `y` and `n` take clicks, and so do the buttons that follow if there is room.
-fn draw_answers(canvas: &mut Canvas, mut line: Rect) {
-    let end = line.x + cells(PLAY_AGAIN.len());
-    canvas.on_click(Rect::new(end - 5, line.y, 2, 1), Action::Yes);
-    canvas.on_click(Rect::new(end - 2, line.y, 2, 1), Action::No);
-    take_left(&mut line, cells(PLAY_AGAIN.len() + 2));
-    let on_enter = (!canvas.held_keys.contains(&Enter)).then_some(Action::Yes);
-    buttons(canvas, line, &[("Yes", Action::Yes), ("No", Action::No)], on_enter);
 }
 
 pub(super) fn reconnecting(canvas: &mut Canvas, session: &Session) -> Option<String> {

@@ -7,7 +7,6 @@ use tictactoe_protocol::text::Name;
 use tokio::time::{Instant, sleep_until};
 
 use crate::{
-    error::Error,
     flow::Launcher,
     online::{LobbyEvent, LobbyLink},
     play::Game,
@@ -24,8 +23,7 @@ pub(super) enum Scene {
     Arrival(Instant),
     Playing,
     Over {
-        /// A player in an online match keeps an eye on the server.
-        server_watch: Option<ServerWatch>,
+        friend: Option<FriendWatch>,
         /// A watcher, or someone who came from the lobby, moves on by themselves.
         move_on_at: Option<Instant>,
     },
@@ -41,14 +39,10 @@ impl Scene {
                 *self = Self::Playing;
                 Change::Shown
             }
-            Self::Over { server_watch, move_on_at } => {
-                // Without a server, there is nowhere to move on to.
-                if let Some(ServerWatch { next_match: NextMatch::ServerGone, .. }) = server_watch {
-                    *move_on_at = None;
-                }
+            Self::Over { friend, move_on_at } => {
                 tokio::select! {
                     biased;
-                    Some(change) = OptionFuture::from(server_watch.as_mut().map(ServerWatch::next)) => change,
+                    Some(change) = OptionFuture::from(friend.as_mut().map(FriendWatch::next)) => change,
                     Some(()) = OptionFuture::from(move_on_at.map(sleep_until)) => Change::MoveOn,
                     else => pending().await,
                 }
@@ -58,51 +52,38 @@ impl Scene {
     }
 }
 
-/// Whether another match can follow the match that has ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum NextMatch {
-    Possible,
-    FriendWaits(Name),
-    ServerGone,
-}
-
-/// Watches the server, which may be a host who leaves, and the room, where the friend may be back.
-pub(super) struct ServerWatch {
-    pub(super) next_match: NextMatch,
-    /// Dropped once the server has nothing more to tell.
+/// Follows the lobby after a match at a host or in a room, where a friend may come for another.
+pub(super) struct FriendWatch {
+    pub(super) waiting: Option<Name>,
     link: Option<LobbyLink>,
     is_in_room: bool,
 }
 
-impl ServerWatch {
+impl FriendWatch {
     pub(super) fn start(launcher: &Launcher) -> Self {
         Self {
-            next_match: NextMatch::Possible,
+            waiting: None,
             link: Some(launcher.follow_lobby()),
             is_in_room: launcher.matchup.room().is_some(),
         }
     }
 
-    /// Waits for news of the server. Cancel safe.
+    /// Cancel safe.
     async fn next(&mut self) -> Change {
         let Some(link) = &mut self.link else { return pending().await };
-        let next_match = match link.next().await {
+        let waiting = match link.next().await {
             Ok(LobbyEvent::Listing(listing)) if self.is_in_room || listing.status.is_host => {
-                match listing.first_waiting() {
-                    Some(seat) => NextMatch::FriendWaits(seat.name.clone()),
-                    None => NextMatch::Possible,
-                }
+                listing.first_waiting().map(|seat| seat.name.clone())
             }
-            Ok(LobbyEvent::Lost) | Err(Error::Connect(..)) => NextMatch::ServerGone,
             // Whoever waits in public on a dedicated server is not waiting for this player.
-            Ok(LobbyEvent::Listing(_)) | Err(_) => {
+            Ok(LobbyEvent::Listing(_)) => {
                 self.link = None;
-                NextMatch::Possible
+                None
             }
+            Ok(LobbyEvent::Lost) | Err(_) => None,
         };
-        let has_come =
-            next_match != self.next_match && matches!(next_match, NextMatch::FriendWaits(_));
-        self.next_match = next_match;
+        let has_come = waiting.is_some() && waiting != self.waiting;
+        self.waiting = waiting;
         if has_come { Change::Ring } else { Change::Shown }
     }
 }
