@@ -24,14 +24,11 @@ pub struct Config {
     pub public_address: Option<Address>,
     /// Where to keep the key and the scores. Without it, in the platform's data folder.
     pub data_dir: Option<PathBuf>,
-    /// Who opens each round.
     pub first_move: FirstMove,
-    /// The turn clock and the grace time.
     pub terms: Terms,
     /// How many players and watchers to take. The default is what a host or a tournament needs, and
     /// else what the open-file limit allows.
     pub max_connections: Option<usize>,
-    /// Whether `ssh` can play on the same port.
     pub ssh: bool,
     /// The name to announce on the local network, if any. `TICTACTOE_NEARBY=off` overrules it.
     pub announce: Option<Name>,
@@ -71,7 +68,6 @@ impl Config {
     /// A tournament's length, unless its organiser gives another.
     pub const DEFAULT_MINUTES: u64 = 10;
 
-    /// The longest tournament.
     pub const MAX_MINUTES: u64 = 24 * 60;
 
     /// The longest turn or grace time. Its milliseconds still fit the wire.

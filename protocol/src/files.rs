@@ -20,7 +20,6 @@ const MAX_TEXT_BYTES: u64 = MAX_TEXT_MIB << 20;
 #[derive(Clone, Debug)]
 pub struct DataDir(Option<PathBuf>);
 
-/// What a text file says.
 #[derive(Clone, Debug)]
 pub struct Decoded {
     /// The text, with U+FFFD in place of any bytes that could not be read.
@@ -39,34 +38,20 @@ pub struct Replacement {
 /// Why a file cannot be used. Each message gives the path and the remedy.
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
-    /// No folder was given, and the user has no home.
     #[error("there is no home folder to keep data in. Choose a folder with --data-dir DIR")]
     NoHome,
-    /// The system refused.
     #[error(
         "cannot use {}: {source}. Check its permissions and the free space, \
          or choose another folder with --data-dir DIR",
         .path.display()
     )]
-    Access {
-        /// The file or folder.
-        path: PathBuf,
-        /// What the system said.
-        source: io::Error,
-    },
-    /// The content makes no sense.
+    Access { path: PathBuf, source: io::Error },
     #[error(
         "{} is damaged: {problem}. It was left as it is. Repair it, restore it from a backup, \
          or move it away to start afresh",
         .path.display()
     )]
-    Damaged {
-        /// The file.
-        path: PathBuf,
-        /// What is wrong with it.
-        problem: String,
-    },
-    /// The content is in a format that came after this program.
+    Damaged { path: PathBuf, problem: String },
     #[error(
         "{} was written by a newer version of tictactoe. It was left as it is. \
          Upgrade this program, or choose another folder with --data-dir DIR",
@@ -105,7 +90,6 @@ impl DataDir {
         }))
     }
 
-    /// Where the file `name` is or would be.
     pub fn path(&self, name: &str) -> Result<PathBuf, FileError> {
         Ok(self.folder()?.join(name))
     }

@@ -12,7 +12,6 @@ const AT_HOST: [u8; 8] = [0xFF; 8];
 /// What a player is known by. A guest is a player with no key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum PlayerId {
-    /// A key that they have proved.
     Key(Fingerprint),
     /// A guest who has this id on one host whenever they give the same name.
     HostsGuest([u8; 8]),
@@ -36,7 +35,6 @@ impl PlayerId {
         Self::HostsGuest(first(hash))
     }
 
-    /// Whether the player has no key.
     pub const fn is_guest(self) -> bool {
         !matches!(self, Self::Key(_))
     }

@@ -5,25 +5,16 @@ use tictactoe_protocol::{files::FileError, text::Address};
 /// Why a server cannot start or save. Each message names the cause and what to try.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
-    /// The address cannot be listened on.
     #[error("cannot listen on {address}: {}", listen_advice(.source))]
-    Listen {
-        /// What was asked for.
-        address: Address,
-        /// What the system said.
-        source: io::Error,
-    },
-    /// The data folder, or a file in it, cannot be used.
+    Listen { address: Address, source: io::Error },
     #[error(transparent)]
     File(#[from] FileError),
-    /// Another process has the data folder.
     #[error(
         "{} is in use by another server or host. Stop that one, \
          or choose another folder with --data-dir DIR",
         .0.display()
     )]
     FolderInUse(PathBuf),
-    /// The store needs an upgrade, and another process has its folder.
     #[error(
         "{} needs an upgrade, but another program is using it. If that one is upgrading it, try \
          again. If it is an older server or host, stop it or give its address",

@@ -104,7 +104,6 @@ impl Server {
         self.parts.config.public_address.as_ref()
     }
 
-    /// What clients know the server by.
     pub fn fingerprint(&self) -> Fingerprint {
         self.fingerprint
     }

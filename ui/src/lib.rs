@@ -16,8 +16,6 @@
 //!
 //! `tournament` is built from all of those. A front end hands its two steps over to it.
 
-#![allow(missing_docs, reason = "the API is internal, and a comment must say more than a name")]
-
 mod error;
 mod flow;
 mod online;

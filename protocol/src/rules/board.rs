@@ -17,17 +17,14 @@ pub struct Board {
 pub enum Outcome {
     /// This mark has three in a line.
     Won(Mark),
-    /// The board is full and has no line.
     Draw,
 }
 
 /// Why the rules turn down a move or a request for a rematch. Nothing has changed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, thiserror::Error)]
 pub enum Refusal {
-    /// The square has a mark already.
     #[error("square {0} is taken")]
     Taken(Square),
-    /// The other player is to move.
     #[error("it is not your turn")]
     NotYourTurn,
     /// The match is not asking for this: it has moved on, or has had this answer.
@@ -36,7 +33,6 @@ pub enum Refusal {
 }
 
 impl Board {
-    /// The board before the first move.
     pub const EMPTY: Self = Self { moves: Square::ALL, played: 0, marks: [None; 9], outcome: None };
 
     /// The board after the next player marks `square`.

@@ -11,7 +11,6 @@ pub enum FirstMove {
     Fixed,
 }
 
-/// Text that is none of [`FirstMove::NAMES`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the first move is alternate or fixed")]
 pub struct NoSuchRule;

@@ -19,14 +19,12 @@ pub struct Match {
 /// What a match is waiting for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Phase {
-    /// A move.
     Playing,
     /// Both players' wish for another round.
     Asking {
         /// Who has said yes already.
         ready: Option<Seat>,
     },
-    /// Nothing more.
     Over(Ending),
 }
 
@@ -50,7 +48,6 @@ pub enum RoundResult {
     Won(Seat),
     /// This seat won because the other left or ran out of time.
     WonByForfeit(Seat),
-    /// The board filled up.
     Draw,
 }
 
@@ -60,7 +57,6 @@ pub enum RoundResult {
 pub struct Unreachable;
 
 impl Match {
-    /// A match at the start of round 1.
     pub fn new(first_move: FirstMove) -> Self {
         let score = Score::default();
         Self { first_move, round: 1, board: Board::EMPTY, score, phase: Phase::Playing }
@@ -137,7 +133,6 @@ impl Match {
         }
     }
 
-    /// Who opens each round.
     pub const fn first_move(&self) -> FirstMove {
         self.first_move
     }
@@ -147,7 +142,6 @@ impl Match {
         self.round
     }
 
-    /// The current round's board.
     pub const fn board(&self) -> Board {
         self.board
     }
@@ -157,12 +151,10 @@ impl Match {
         self.score
     }
 
-    /// What the match is waiting for.
     pub const fn phase(&self) -> Phase {
         self.phase
     }
 
-    /// Why the match is over, if it is.
     pub const fn ending(&self) -> Option<Ending> {
         match self.phase {
             Phase::Over(ending) => Some(ending),

@@ -5,12 +5,10 @@ use std::fmt;
 pub enum Mark {
     /// Opens every round.
     X,
-    /// Moves second.
     O,
 }
 
 impl Mark {
-    /// The opponent's mark.
     pub const fn other(self) -> Self {
         match self {
             Self::X => Self::O,

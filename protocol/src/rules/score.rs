@@ -7,14 +7,11 @@ use super::{BySeat, Seat};
 /// The counted rounds between two players.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Score {
-    /// Rounds won by each seat.
     pub wins: BySeat<u32>,
-    /// Rounds drawn.
     pub draws: u32,
 }
 
 impl Score {
-    /// How many rounds have counted.
     pub fn rounds(self) -> u64 {
         u64::from(self.wins[Seat::One]) + u64::from(self.wins[Seat::Two]) + u64::from(self.draws)
     }
@@ -28,7 +25,6 @@ impl Score {
         }
     }
 
-    /// The rounds of both together.
     #[must_use]
     pub fn saturating_add(self, other: Self) -> Self {
         self.combine(other, u32::saturating_add)

@@ -12,10 +12,8 @@ pub enum Seat {
 }
 
 impl Seat {
-    /// Both seats, in order.
     pub const ALL: [Self; 2] = [Self::One, Self::Two];
 
-    /// The opponent's seat.
     pub const fn other(self) -> Self {
         match self {
             Self::One => Self::Two,
@@ -29,7 +27,6 @@ impl Seat {
 pub struct BySeat<T>(pub [T; 2]);
 
 impl<T> BySeat<T> {
-    /// Makes each seat's value from the seat.
     pub fn from_fn(value: impl FnMut(Seat) -> T) -> Self {
         Self(Seat::ALL.map(value))
     }

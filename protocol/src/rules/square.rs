@@ -7,13 +7,11 @@ use serde::{Deserialize, Serialize};
 #[serde(try_from = "u8")]
 pub struct Square(u8);
 
-/// A number outside 1 to 9.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("squares are numbered 1 to 9")]
 pub struct NoSuchSquare;
 
 impl Square {
-    /// Every square, in order.
     pub const ALL: [Self; 9] =
         [Self(1), Self(2), Self(3), Self(4), Self(5), Self(6), Self(7), Self(8), Self(9)];
 

@@ -20,13 +20,10 @@ pub struct Address {
     port: u16,
 }
 
-/// Why a piece of text is no [`Address`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum AddressError {
-    /// The part before the port is no host name or IP address.
     #[error("an address looks like games.example, 192.168.1.5:7339 or [::1]:7339")]
     Host,
-    /// The part after the colon is no port.
     #[error("a port is a number from 0 to 65535")]
     Port,
 }
@@ -41,7 +38,6 @@ pub struct OwnAddress {
 }
 
 impl Address {
-    /// The port of an address that gives none.
     pub const DEFAULT_PORT: u16 = 7339;
     /// The longest name that DNS can carry.
     const MAX_HOST_BYTES: usize = 253;
@@ -57,12 +53,10 @@ impl Address {
         Self { host: self.host.or_else(|| Some("localhost".into())), ..self }
     }
 
-    /// The port.
     pub const fn port(&self) -> u16 {
         self.port
     }
 
-    /// The same host at another port.
     #[must_use]
     pub fn with_port(&self, port: u16) -> Self {
         Self { host: self.host.clone(), port }

@@ -24,7 +24,6 @@ const HALF: usize = 10;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct InviteCode(RoomCode);
 
-/// Text that is no [`InviteCode`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("the code before the @ is 20 letters and digits; copy the host's whole line")]
 pub struct InviteCodeError;
@@ -79,19 +78,15 @@ impl FromStr for InviteCode {
 /// A server as a player names it: `ADDRESS`, or `CODE@ADDRESS`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Destination {
-    /// Where to connect.
     pub address: Address,
     /// The code, which names the room and decides which key to trust.
     pub code: Option<InviteCode>,
 }
 
-/// Why a piece of text is no [`Destination`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum DestinationError {
-    /// The part before the `@` is wrong.
     #[error(transparent)]
     Code(#[from] InviteCodeError),
-    /// The rest is wrong.
     #[error(transparent)]
     Address(#[from] AddressError),
 }

@@ -18,7 +18,6 @@ impl Name {
     /// One character can be any number of bytes. This holds twenty emoji of a family of four.
     const MAX_BYTES: usize = 512;
 
-    /// The name as text.
     pub fn as_str(&self) -> &str {
         &self.0
     }

@@ -15,7 +15,6 @@ use super::Address;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct RelayAddress(Address);
 
-/// Text that is no [`RelayAddress`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a relay is a machine that runs `bore server`, such as bore.pub or 203.0.113.9:7835")]
 pub struct RelayAddressError;

@@ -16,7 +16,6 @@ use crate::{
 };
 pub use standings::parse_standings;
 
-/// The most entrants that a tournament takes.
 pub const MAX_ENTRANTS: usize = 200;
 /// How long an entrant's client tries to get back to the tournament. The points wait for longer.
 pub const RETURN_TIME: Duration = Duration::from_secs(60);
@@ -31,7 +30,6 @@ pub enum Stage<T> {
     Running(T),
     /// No match starts, and those in progress still count.
     Finishing,
-    /// The standings are final.
     Over,
 }
 
@@ -50,20 +48,16 @@ impl<T> Stage<T> {
 /// An entrant's part in a tournament.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Part {
-    /// What they are doing.
     pub pairing: Pairing,
-    /// Their points so far.
     pub points: u32,
     /// Their place, from 1. Equal points share a place.
     pub rank: u32,
-    /// How many entrants there are.
     pub entrants: u32,
 }
 
 /// Whether an entrant has a match.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Pairing {
-    /// They wait for one.
     #[default]
     Free,
     /// They get none until they say [`Ready`](crate::wire::ClientMessage::Ready).
@@ -77,9 +71,7 @@ pub enum Pairing {
 pub struct Placing {
     /// The place, from 1. Equal points share a place.
     pub rank: u32,
-    /// The entrant.
     pub name: Name,
-    /// Their points.
     pub points: u32,
 }
 
@@ -98,7 +90,6 @@ pub fn in_points(count: u32) -> String {
 /// the network can give an order.
 #[derive(Clone)]
 pub struct Controls {
-    /// To the tournament.
     pub orders: mpsc::Sender<Order>,
     /// From the tournament. The last overview stays once the server has stopped.
     pub overview: watch::Receiver<Overview>,
@@ -129,7 +120,6 @@ pub enum Order {
 /// All of a tournament at one moment.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Overview {
-    /// How far it has come.
     pub stage: Stage<Instant>,
     /// Whether newcomers are turned away.
     pub is_closed: bool,
@@ -139,7 +129,6 @@ pub struct Overview {
     pub removed: Vec<Listed>,
     /// The matches in progress, the leaders' first.
     pub boards: Vec<(BySeat<Name>, Match)>,
-    /// Where the standings are kept.
     pub file: Option<PathBuf>,
     /// Why the standings are not in that file, if they are not.
     pub unsaved: Option<String>,
@@ -148,13 +137,9 @@ pub struct Overview {
 /// An entrant in an [`Overview`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Listed {
-    /// What orders name them by.
     pub id: EntrantId,
-    /// Their row of the standings.
     pub placing: Placing,
-    /// What they are doing.
     pub pairing: Pairing,
-    /// Whether they have no connection.
     pub is_away: bool,
     /// Whether the next comer of that name may take their place.
     pub is_unclaimed: bool,
@@ -163,7 +148,6 @@ pub struct Listed {
 }
 
 impl Overview {
-    /// The standings.
     pub fn placings(&self) -> Vec<Placing> {
         self.entrants.iter().map(|entrant| entrant.placing.clone()).collect()
     }

@@ -19,7 +19,6 @@ pub struct Announcement {
 }
 
 impl Announcement {
-    /// The DNS-SD service type.
     pub const SERVICE: &str = "_tictactoe._tcp.local.";
 
     /// The announcement of a dedicated server.

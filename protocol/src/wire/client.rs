@@ -24,21 +24,17 @@ pub enum Opening {
         room: Option<RoomCode>,
         /// New for each match.
         token: Token,
-        /// Which opponent.
         wish: Wish,
     },
     /// Returns to a seat.
     Resume(Token),
-    /// Asks to watch.
     Watch {
         /// Whose match to watch. Without it, a public one.
         room: Option<RoomCode>,
         /// Which match. Without it, the room's, or the newest public one.
         id: Option<u64>,
     },
-    /// Asks for the leaderboard.
     Scores {
-        /// How many rows, from the top.
         top: u32,
     },
     /// Asks for the lobby's list, now and whenever it changes.
@@ -70,7 +66,6 @@ pub enum Wish {
 pub struct Token(pub [u8; 16]);
 
 impl Token {
-    /// A token from the system's random source.
     pub fn random() -> io::Result<Self> {
         let mut bytes = [0; 16];
         getrandom::fill(&mut bytes).map_err(io::Error::other)?;
@@ -90,14 +85,11 @@ impl fmt::Debug for Token {
 pub enum ClientMessage {
     /// Marks a square. The round and number keep a late move from landing on a later board.
     Move {
-        /// The round that the move is meant for.
         round: u32,
         /// Its number in that round, from 1.
         number: u8,
-        /// The square to mark.
         square: Square,
     },
-    /// Asks for another round.
     Rematch {
         /// The round that has just ended.
         round: u32,

@@ -33,9 +33,7 @@ pub trait Transport: AsyncRead + AsyncWrite + Send + Unpin + 'static {}
 
 impl<T: AsyncRead + AsyncWrite + Send + Unpin + 'static> Transport for T {}
 
-/// The client's end of a connection.
 pub type ToServer = Connection<ServerMessage, ClientMessage>;
-/// The server's end of a connection.
 pub type ToClient = Connection<FromClient, ServerMessage>;
 
 /// Messages over a stream, after the preamble.
@@ -87,7 +85,6 @@ impl<In: DeserializeOwned, Out: Serialize> Connection<In, Out> {
         poll_fn(|cx| self.poll_receive(cx)).await
     }
 
-    /// The polled form of [`receive`](Self::receive).
     pub fn poll_receive(&mut self, cx: &mut Context<'_>) -> Poll<Result<In, WireError>> {
         if let Some(error) = self.failure.take() {
             return Poll::Ready(Err(error));

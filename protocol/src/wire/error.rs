@@ -10,28 +10,22 @@ pub enum WireError {
     /// The peer closed the connection between two messages.
     #[error("the connection was closed")]
     Closed,
-    /// The peer closed the connection inside a message.
     #[error("the connection ended in the middle of a message")]
     CutOff,
     /// The stream does not open with the preamble.
     #[error("it does not speak the tictactoe protocol")]
     Foreign,
-    /// A frame announced more than [`MAX_FRAME`] bytes.
     #[error("a frame is larger than {MAX_FRAME} bytes")]
     FrameTooLarge,
-    /// A frame does not hold exactly one valid message.
     #[error("a message is malformed: {0}")]
     Malformed(String),
-    /// A valid message came at a time when it has no meaning.
     #[error("a message is out of place")]
     OutOfPlace,
-    /// The peer has left too much output unread.
     #[error("the other end has stopped reading")]
     NotReading,
     /// Nothing has come for [`SILENCE_LIMIT`](super::SILENCE_LIMIT).
     #[error("the other end has gone silent")]
     Silent,
-    /// The stream failed.
     #[error(transparent)]
     Io(io::Error),
 }

@@ -15,33 +15,26 @@ pub const MAX_LISTED: usize = 20;
 pub struct OpenSeat {
     /// The id that the match will have.
     pub id: u64,
-    /// Who waits.
     pub name: Name,
     /// Their all-time wins, unless they have no record.
     pub wins: Option<u64>,
-    /// How long they have waited.
     pub seconds: u32,
 }
 
 /// A match that can be watched.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct LiveMatch {
-    /// Its id.
     pub id: u64,
-    /// The players.
     pub names: BySeat<Name>,
-    /// The rounds that have counted.
     pub score: Score,
 }
 
 /// A seat that waits for the viewer's own key to come back.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct OwnSeat {
-    /// The match's id.
     pub id: u64,
     /// The name in that seat. A Seek must give the same name to get the seat back.
     pub name: Name,
-    /// Who is in the other seat.
     pub opponent: Name,
 }
 
@@ -53,6 +46,5 @@ pub struct Status {
     pub players: u32,
     /// Whether the server runs inside a player's client, for one match at a time or a tournament.
     pub is_host: bool,
-    /// Whether `ssh` can play on the same port.
     pub has_ssh: bool,
 }

@@ -15,7 +15,6 @@ pub fn encode(version: u16) -> Vec<u8> {
     [MAGIC, &version.to_be_bytes()].concat()
 }
 
-/// Sends this program's preamble.
 pub async fn write(stream: &mut (impl AsyncWrite + Unpin)) -> Result<(), WireError> {
     stream.write_all(&encode(VERSION)).await?;
     Ok(stream.flush().await?)

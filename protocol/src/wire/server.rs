@@ -12,7 +12,6 @@ use crate::{
     tournament::{MAX_ENTRANTS, Part, Placing, Stage},
 };
 
-/// What a server says.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum ServerMessage {
     /// The player is queued.
@@ -25,7 +24,6 @@ pub enum ServerMessage {
     Refused(Refusal),
     /// The server is closing this connection.
     Rejected(Rejection),
-    /// The answer to a ping.
     Pong,
     /// A row of the leaderboard. The asker's own row comes last if it is not among the top.
     Standing(Standing),
@@ -36,7 +34,6 @@ pub enum ServerMessage {
     Probe,
     /// The other player's id. A player gets it right after [`Seated`](Self::Seated).
     Opponent(Fingerprint),
-    /// A player has said a phrase.
     Said(Seat, Phrase),
     /// The client's last phrase did not reach the opponent.
     Unheard(Unheard),
@@ -66,19 +63,15 @@ pub enum Rejection {
     /// A frame was too large, malformed or out of place.
     #[error("the server could not understand a message")]
     BadMessage,
-    /// The room has two players already.
     #[error("the room is full")]
     RoomFull,
-    /// The server is at its limit of connections.
     #[error("the server is full")]
     ServerFull,
     /// No seat belongs to this key and token.
     #[error("the seat is gone")]
     SeatGone,
-    /// There is nothing to watch.
     #[error("there is no match to watch")]
     NoMatch,
-    /// The match is at its limit of watchers.
     #[error("the match has too many watchers")]
     TooManyWatchers,
     /// Too many of the client's messages changed nothing.
@@ -88,10 +81,8 @@ pub enum Rejection {
     /// outside the network of a host that has no room.
     #[error("the host is not in that room")]
     WrongRoom,
-    /// The first message did not come in time.
     #[error("the handshake took too long")]
     TooSlow,
-    /// The store cannot be read just now, or results cannot be saved.
     #[error("the server cannot read or save its scores")]
     NoScores,
     /// The seat that was asked for by its id is not open.
@@ -107,7 +98,6 @@ pub enum Rejection {
     /// The tournament takes no newcomers: its organiser has closed entry, or it is ending.
     #[error("entry to the tournament is closed")]
     EntryClosed,
-    /// The tournament has as many entrants as it takes.
     #[error("the tournament is full, with {MAX_ENTRANTS} entrants")]
     TournamentFull,
 }

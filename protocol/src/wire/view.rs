@@ -28,7 +28,6 @@ impl Terms {
         Duration::from_secs(self.turn_seconds.into())
     }
 
-    /// The grace time.
     pub fn grace(self) -> Duration {
         Duration::from_secs(self.grace_seconds.into())
     }
@@ -39,11 +38,9 @@ impl Terms {
 pub struct MatchInfo {
     /// The match's number on its server.
     pub id: u64,
-    /// The players.
     pub names: BySeat<Name>,
     /// This client's seat. A watcher has none.
     pub seat: Option<Seat>,
-    /// The time limits.
     pub terms: Terms,
     /// The rounds that these two players had before this match, if they had any.
     pub rivalry: Option<Score>,
@@ -52,7 +49,6 @@ pub struct MatchInfo {
 /// Everything about a match that changes. Each change sends all of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct View {
-    /// Round, board, score and phase.
     pub game: Match,
     /// The time left for the open question, if there is a clock.
     pub clock_ms: Option<u32>,
@@ -98,17 +94,13 @@ pub struct Standing {
     pub id: Fingerprint,
     /// The name of their latest match.
     pub name: Name,
-    /// Rounds won.
     pub wins: u64,
-    /// Rounds drawn.
     pub draws: u64,
-    /// Rounds lost.
     pub losses: u64,
 }
 
 /// One of the only things that players can say to each other. It displays as its sentence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
-#[allow(missing_docs, reason = "each is named for its words")]
 pub enum Phrase {
     Hello,
     NiceMove,
@@ -127,7 +119,6 @@ pub enum Unheard {
 }
 
 impl Phrase {
-    /// Every phrase, in order.
     pub const ALL: [Self; 5] =
         [Self::Hello, Self::NiceMove, Self::Oops, Self::Thanks, Self::GoodGame];
 }

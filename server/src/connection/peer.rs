@@ -37,7 +37,6 @@ pub(crate) struct Caller {
     pub(crate) id: u64,
     pub(crate) origin: Origin,
     pub(crate) key: PlayerId,
-    pub(crate) guest: Option<Box<Guest>>,
     /// The place that an SSH player's session has already.
     pub(crate) place: Option<Place>,
     /// False for an SSH session beyond the limit, which is only let back to a seat.
@@ -110,7 +109,7 @@ impl Peer {
             id: caller.id,
             origin: caller.origin,
             key: caller.key,
-            guest: caller.guest,
+            guest: None,
             place: caller.place,
             may_take_place: caller.may_take_place,
             opened,

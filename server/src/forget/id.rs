@@ -14,7 +14,6 @@ pub struct IdPrefix {
     range: RangeInclusive<Fingerprint>,
 }
 
-/// Text that is no [`IdPrefix`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("an id is 8 to 64 hexadecimal digits, as `tictactoe scores` shows it")]
 pub struct IdPrefixError;

@@ -18,31 +18,21 @@ pub(crate) use request::{ForgetOutcome, Requests};
 /// Why a player has not been forgotten. Each message says what to try.
 #[derive(Debug, thiserror::Error)]
 pub enum ForgetError {
-    /// No player's id starts like this.
     #[error("no player in {} has the id {id}. Check the id and --data-dir", .path.display())]
-    NoSuchPlayer {
-        /// What was asked for.
-        id: String,
-        /// The store.
-        path: PathBuf,
-    },
+    NoSuchPlayer { id: String, path: PathBuf },
     /// Several players' ids start like this. It holds the whole id and the name of each.
     #[error("several ids start like that. Give the whole of one: {}", .0.join(", "))]
     Ambiguous(Vec<String>),
-    /// The running server has tried, and gives this reason for failing.
     #[error("the running server could not finish: {0}. Run this again, or with the server stopped")]
     Failed(String),
-    /// Whatever has locked this folder does not take requests.
     #[error(
         "{} is in use, but no server has taken the request. It may be starting or stopping. \
          Run this again, or with the server stopped",
         .0.display()
     )]
     NotTaken(PathBuf),
-    /// The running server has taken the request, and said nothing since.
     #[error("the running server has not answered. See its log, and run this again")]
     NoAnswer,
-    /// The data folder, or a file in it, cannot be used.
     #[error(transparent)]
     File(#[from] FileError),
 }

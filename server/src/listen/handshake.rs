@@ -106,7 +106,6 @@ impl<T: Tls> Handshaker<T> {
                     id,
                     origin,
                     key: PlayerId::Key(key),
-                    guest: None,
                     place: None,
                     may_take_place: true,
                     socket: Some(socket),

@@ -14,18 +14,14 @@ const SEND_BUFFER: usize = 16 * 1024;
 
 /// Where connections come from: a port, or a simulated network.
 pub trait Listener: Send + 'static {
-    /// A connection.
     type Stream: Transport;
 
     /// Waits for the next connection. Cancelling the wait loses nothing.
     fn accept(&mut self) -> impl Future<Output = io::Result<Accepted<Self::Stream>>> + Send;
 }
 
-/// A new connection.
 pub struct Accepted<S> {
-    /// Its bytes.
     pub stream: S,
-    /// The client's address.
     pub from: SocketAddr,
     /// The address that the client has reached.
     pub local: SocketAddr,

@@ -1,10 +1,10 @@
 //! The leaderboard as one client may see it.
 
-use std::sync::Arc;
+use std::{error::Error, sync::Arc};
 
 use tictactoe_protocol::{
     PlayerId,
-    wire::{MAX_STANDINGS, Rejection, ServerMessage, Standing, WireError},
+    wire::{MAX_STANDINGS, Rejection, ServerMessage, Standing},
 };
 use tokio::{sync::Semaphore, time::timeout};
 use tracing::debug;
@@ -43,9 +43,9 @@ impl Leaderboard {
             let standings = self.rows(top.min(MAX_STANDINGS)).await?;
             let mut messages: Vec<_> = standings.into_iter().map(ServerMessage::Standing).collect();
             messages.push(ServerMessage::EndOfScores);
-            Ok::<_, Failure>(peer.send_all(&messages).await?)
+            Ok::<_, Box<dyn Error + Send + Sync>>(peer.send_all(&messages).await?)
         };
-        match timeout(LEADERBOARD_TIME, sending).await.unwrap_or(Err(Failure::TooSlow)) {
+        match timeout(LEADERBOARD_TIME, sending).await.unwrap_or_else(|late| Err(late.into())) {
             Ok(()) => peer.close().await,
             Err(error) => {
                 debug!(connection = peer.id, %error, "cannot send the leaderboard");
@@ -53,14 +53,4 @@ impl Leaderboard {
             }
         }
     }
-}
-
-#[derive(Debug, thiserror::Error)]
-enum Failure {
-    #[error(transparent)]
-    Store(#[from] StoreError),
-    #[error(transparent)]
-    Wire(#[from] WireError),
-    #[error("it took too long")]
-    TooSlow,
 }

@@ -285,10 +285,10 @@ impl Lobby {
             Placement::Open => return self.open_seat(seeker),
             Placement::Pair(id) | Placement::Return(id) => id,
         };
-        let slot = match self.reserve(id) {
+        let slot = match self.reserve(id, Rejection::SeatGone) {
             Ok(slot) => slot,
-            Err(Unreachable::Busy) => return seeker.peer.reject(Rejection::ServerFull),
-            Err(Unreachable::Ended) => return self.look_again(seeker),
+            Err(Rejection::SeatGone) => return self.look_again(seeker),
+            Err(reason) => return seeker.peer.reject(reason),
         };
         if placement == Placement::Pair(id) {
             self.update(|directory| {
@@ -314,7 +314,7 @@ impl Lobby {
     fn resume(&self, peer: Box<Peer>, token: Token) {
         let ticket = Ticket { key: peer.key, token };
         let id = self.directory.borrow().resume(ticket);
-        match id.and_then(|id| self.reserve(id).map_err(|why| why.or(Rejection::SeatGone))) {
+        match id.and_then(|id| self.reserve(id, Rejection::SeatGone)) {
             Ok(slot) => {
                 peer.log("resuming", None);
                 slot.send(Box::new(Delivery::Resume(peer, ticket)));
@@ -327,7 +327,7 @@ impl Lobby {
         let mut find = || {
             let id = self.directory.borrow().watch(&room, id)?;
             peer.take_place(&self.context.capacity, Role::Visitor)?;
-            self.reserve(id).map_err(|why| why.or(Rejection::NoMatch))
+            self.reserve(id, Rejection::NoMatch)
         };
         match find() {
             Ok(slot) => drop(slot.send(Box::new(Delivery::Watcher(peer)))),
@@ -371,13 +371,17 @@ impl Lobby {
     }
 
     /// Room for one delivery to a match task.
-    fn reserve(&self, id: u64) -> Result<OwnedPermit<Box<Delivery>>, Unreachable> {
-        let inbox = self.directory.borrow().inbox(id).cloned().ok_or(Unreachable::Ended)?;
+    fn reserve(
+        &self,
+        id: u64,
+        if_ended: Rejection,
+    ) -> Result<OwnedPermit<Box<Delivery>>, Rejection> {
+        let inbox = self.directory.borrow().inbox(id).cloned().ok_or(if_ended)?;
         inbox.try_reserve_owned().map_err(|error| match error {
-            TrySendError::Full(_) => Unreachable::Busy,
+            TrySendError::Full(_) => Rejection::ServerFull,
             TrySendError::Closed(_) => {
                 self.update(|directory| directory.remove(id));
-                Unreachable::Ended
+                if_ended
             }
         })
     }
@@ -395,20 +399,5 @@ impl Lobby {
             refusals = self.context.refusals.take_count(),
             "status"
         );
-    }
-}
-
-/// Why a match task takes no delivery.
-enum Unreachable {
-    Busy,
-    Ended,
-}
-
-impl Unreachable {
-    const fn or(self, if_ended: Rejection) -> Rejection {
-        match self {
-            Self::Busy => Rejection::ServerFull,
-            Self::Ended => if_ended,
-        }
     }
 }

@@ -206,7 +206,6 @@ impl SshPlayer {
             id: self.connection_id,
             origin: self.origin,
             key: self.key,
-            guest: None,
             place,
             may_take_place,
             socket: None,

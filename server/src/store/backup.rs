@@ -15,19 +15,14 @@ const DRAFT: &str = "scores.db.copy";
 /// Why there is no new backup. The last one is as it was.
 #[derive(Debug, thiserror::Error)]
 pub enum BackupError {
-    /// The store or the key is missing from the data folder.
     #[error("there is no {} to back up. Give the server's folder with --data-dir DIR", .0.display())]
     Missing(PathBuf),
-    /// The backup would replace the store itself.
     #[error("{} holds the server's own store. Choose another folder for the backup", .0.display())]
     OwnFolder(PathBuf),
-    /// Another process has the backup's folder.
     #[error("{} is in use by a server or another backup. Wait, or choose another folder", .0.display())]
     InUse(PathBuf),
-    /// The backup would replace another key, or a store that has none.
     #[error("{} holds another server's key or store. Move that away, or choose another folder", .0.display())]
     OtherServer(PathBuf),
-    /// A folder, or a file in it, cannot be used.
     #[error(transparent)]
     File(#[from] FileError),
 }
