@@ -21,6 +21,12 @@ pub enum Error {
         .0.display()
     )]
     UpgradeBlocked(PathBuf),
+    #[error(
+        "{} has no points to resume from. If another tournament has been started since, copy \
+        tournament-previous.txt over it",
+        .0.display()
+    )]
+    NothingToResume(PathBuf),
     /// The last save before a stop has failed. The message says what was lost.
     #[error(transparent)]
     Unsaved(Box<dyn std::error::Error + Send + Sync>),

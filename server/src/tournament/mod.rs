@@ -12,7 +12,7 @@ mod sheet;
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    files::{DataDir, FileError},
+    files::DataDir,
     tournament::{Controls, Order, Overview, Placing},
 };
 use tokio::{
@@ -43,7 +43,7 @@ impl Tournament {
         length: Duration,
         dir: DataDir,
         resumes: bool,
-    ) -> Result<(Self, Controls), FileError> {
+    ) -> Result<(Self, Controls), Error> {
         let standings = if resumes { sheet::read(&dir)? } else { Vec::new() };
         Ok(Self::new(length, standings, Sheet::new(Some(dir), resumes)))
     }

@@ -1,9 +1,9 @@
 //! The file that has a tournament's standings, so that a crash loses no result.
 
-use std::{fs, io, path::PathBuf, time::Duration};
+use std::{fs, path::PathBuf, time::Duration};
 
 use tictactoe_protocol::{
-    files::{DataDir, FileError},
+    files::{DataDir, Decoded, FileError},
     tournament::{Overview, Placing, parse_standings},
 };
 use tokio::{
@@ -11,7 +11,7 @@ use tokio::{
     time::Instant,
 };
 
-use crate::limits::SAVE_TIME;
+use crate::{error::Error, limits::SAVE_TIME};
 
 const FILE: &str = "tournament.txt";
 const PREVIOUS_FILE: &str = "tournament-previous.txt";
@@ -124,11 +124,20 @@ fn put_aside(dir: &DataDir) -> Result<(), FileError> {
 }
 
 /// The standings to resume from.
-pub(super) fn read(dir: &DataDir) -> Result<Vec<Placing>, FileError> {
+pub(super) fn read(dir: &DataDir) -> Result<Vec<Placing>, Error> {
     let path = dir.path(FILE)?;
-    let Some(text) = dir.read(FILE)? else {
-        let source = io::Error::new(io::ErrorKind::NotFound, "no tournament has been run here");
-        return Err(FileError::Access { path, source });
+    let damaged = |problem| FileError::Damaged { path: path.clone(), problem };
+    let Some(Decoded { text, broken_encoding }) = dir.decode(FILE)? else {
+        return Err(Error::NothingToResume(path));
     };
-    parse_standings(&text).map_err(|problem| FileError::Damaged { path, problem })
+    if let Some(encoding) = broken_encoding {
+        let number =
+            text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
+        return Err(damaged(format!("line {number}: it is not valid {encoding}")).into());
+    }
+    let standings = parse_standings(&text).map_err(damaged)?;
+    if standings.iter().all(|row| row.points == 0) {
+        return Err(Error::NothingToResume(path));
+    }
+    Ok(standings)
 }

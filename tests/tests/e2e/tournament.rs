@@ -107,10 +107,16 @@ fn a_crash_loses_no_result_and_no_later_tournament_overwrites_any() {
 fn a_tournament_resumes_from_its_file_and_the_places_are_claimed_by_name() {
     let resume = ["tournament", "--listen", "127.0.0.1:0", "--resume"];
     let teacher = Person::new("Teacher");
-    teacher.run(&resume).wait().fails_with(&["tournament.txt", "no tournament has been run"]);
+    teacher.run(&resume).wait().fails_with(&["tournament.txt", "no points to resume from"]);
     let file = teacher.dir().join("tournament.txt");
-    fs::write(&file, "1. Flor: 7 points\nKarla has 4\n").unwrap();
-    teacher.run(&resume).wait().fails_with(&["tournament.txt", "line 2"]);
+    for (text, problem) in [
+        (&b"1. Flor: 0 points\n"[..], "tournament-previous.txt"),
+        (b"1. Flor: 7 points\nKarla has 4\n", "line 2"),
+        (b"1. Flor: 7 points\n2. Jos\xE9: 4 points\n", "line 2"),
+    ] {
+        fs::write(&file, text).unwrap();
+        teacher.run(&resume).wait().fails_with(&["tournament.txt", problem]);
+    }
 
     fs::write(&file, include_str!("../../fixtures/tournament/tournament.txt")).unwrap();
     let mut tournament = Tournament::held_by(teacher, &["--resume"]);
@@ -124,7 +130,7 @@ fn a_tournament_resumes_from_its_file_and_the_places_are_claimed_by_name() {
         .feed("start\n");
     flor.expect(&["Tournament started."]);
     tournament.organiser.feed("remove flor\n").expect(&["Removed Flor, with 7 points."]);
-    tournament.organiser.feed("restore flor\nend\n");
+    tournament.organiser.feed("restore flor\nremove josé\nrestore josé\nend\n");
 
     let rows =
         ["1. Flor: 7 points", "2. José: 1 point", "2. Dr. No: 1: 1 point", "4. 李明: 0 points"];
@@ -250,11 +256,14 @@ fn a_person_goes_to_the_podium_at_once_and_from_there_to_another_tournament() {
             projector.press(key)?;
             projector.wait_for(seen)?;
         }
+        projector.press("s")?;
+        projector.wait_for("have yet to press Enter")?;
         for pupil in &mut pupils {
             pupil.wait_for("Ready? Press Enter.").await?;
             pupil.press("\r").await?;
             pupil.wait_for("You are in.").await?;
         }
+        projector.wait_for("2 entered, 2 ready")?;
         projector.press("s")?;
         projector.wait_for("Karla · Flor")?;
         Ok(())

@@ -19,8 +19,8 @@ use crate::{
 const OPENERS: [(&str, FirstMove); 2] =
     [("player 1", FirstMove::Fixed), ("take turns", FirstMove::Alternate)];
 
-const FROM_NOTHING: &str = "0 points";
-const FROM_LAST: &str = "last points";
+const FROM_NOTHING: &str = "zero";
+const FROM_LAST: &str = "saved points";
 
 /// One question before a game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -94,7 +94,7 @@ impl Field {
             Self::TournamentRelay => "Leave it empty if everyone is on this network.",
             Self::Minutes => "How long new matches go on starting.",
             Self::TurnTime => "Small children need longer. 0 turns the clock off.",
-            Self::Resume => "The last points resume a tournament that was cut off.",
+            Self::Resume => "The saved points resume a tournament that was cut off.",
             Self::Level => "Hard can be beaten. Perfect cannot.",
             Self::FirstMove => "X opens every round.",
         }

@@ -5,7 +5,7 @@ use std::{future::pending, mem};
 use tictactoe_protocol::{
     config::Config,
     text::Name,
-    tournament::{Controls, EntrantId, Listed, Order, Overview, Stage, in_points},
+    tournament::{Controls, EntrantId, Listed, Order, Overview, Pairing, Stage, in_points},
 };
 
 use super::{STARTED, closing_lines};
@@ -35,10 +35,14 @@ pub(crate) enum BadOrder {
     Nobody,
     #[error("it takes two entrants to start, and only one is here")]
     OnlyOne,
+    #[error("it takes two entrants to start, and these have yet to press Enter")]
+    NotReady,
     #[error("the tournament has started already")]
     Started,
     #[error("the tournament is not over yet")]
     NotOver,
+    #[error("these standings must be saved before another tournament")]
+    Unsaved,
 }
 
 impl Organiser {
@@ -101,6 +105,10 @@ impl Organiser {
         match (order, self.overview.stage, self.present()) {
             (Order::Start, Stage::Gathering, 0) => return Err(BadOrder::Nobody),
             (Order::Start, Stage::Gathering, 1) => return Err(BadOrder::OnlyOne),
+            (Order::Start, Stage::Gathering, _) if self.ready() < 2 => {
+                return Err(BadOrder::NotReady);
+            }
+            (Order::Again, ..) if self.overview.unsaved.is_some() => return Err(BadOrder::Unsaved),
             (Order::Start, stage, _) if stage != Stage::Gathering => return Err(BadOrder::Started),
             (Order::Again, stage, _) if stage != Stage::Over => return Err(BadOrder::NotOver),
             _ => {}
@@ -123,6 +131,12 @@ impl Organiser {
     /// How many entrants have a connection.
     pub(crate) fn present(&self) -> usize {
         self.overview.entrants.iter().filter(|entrant| !entrant.is_away).count()
+    }
+
+    /// How many of those can be paired.
+    pub(crate) fn ready(&self) -> usize {
+        let is_ready = |entrant: &&Listed| !entrant.is_away && entrant.pairing != Pairing::Paused;
+        self.overview.entrants.iter().filter(is_ready).count()
     }
 
     pub(crate) fn is_over(&self) -> bool {

@@ -37,6 +37,9 @@ impl Arbiter {
         let Some((id, namesake)) = self.namesake(name) else {
             return if self.is_closed || matches!(self.stage, Stage::Finishing | Stage::Over) {
                 Verdict::Refused(Rejection::EntryClosed)
+            } else if self.entrants.values().any(|removed| removed.name.is_confusable(name)) {
+                // The name of whoever has been removed is kept for them, in case that is undone.
+                Verdict::Refused(Rejection::NameTaken)
             } else if self.listed().count() >= MAX_ENTRANTS {
                 Verdict::Refused(Rejection::TournamentFull)
             } else {
@@ -100,23 +103,15 @@ impl Arbiter {
     }
 
     pub(in crate::tournament) fn restore(&mut self, id: EntrantId) {
-        let Some(entrant) = self.entrants.get(&id) else { return };
-        if entrant.attendance == Attendance::Removed {
-            // They may have entered again meanwhile, from nothing.
-            if let Some((again, _)) = self.namesake(&entrant.name) {
-                let points = self.entrants.remove(&id).map_or(0, |removed| removed.points);
-                self.entrants.entry(again).and_modify(|entrant| entrant.points += points);
-                return;
+        let is_full = self.listed().count() >= MAX_ENTRANTS;
+        let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        match entrant.attendance {
+            Attendance::Here => {}
+            Attendance::Removed if is_full => {}
+            Attendance::Away | Attendance::Removed => {
+                entrant.attendance = Attendance::Away;
+                entrant.ticket = None;
             }
-            if self.listed().count() >= MAX_ENTRANTS {
-                return;
-            }
-        }
-        if let Some(entrant) =
-            self.entrants.get_mut(&id).filter(|entrant| entrant.attendance != Attendance::Here)
-        {
-            entrant.attendance = Attendance::Away;
-            entrant.ticket = None;
         }
     }
 

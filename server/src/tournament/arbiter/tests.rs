@@ -194,6 +194,8 @@ fn a_removal_closes_entry_and_a_restoration_gives_the_place_to_the_next_of_that_
     assert_eq!(room.lines(), ["1. P2: 0 points"]);
     assert_eq!(room.apply("P1", guest(1, 1)), Verdict::Refused(Rejection::EntryClosed));
 
+    room.arbiter.is_closed = false;
+    assert_eq!(room.apply("\u{420}1", keyed(5, 5)), TAKEN);
     room.arbiter.restore(1);
     assert_eq!(room.lines(), ["1. P1: 3 points", "2. P2: 0 points"]);
     assert!(matches!(room.apply("P1", keyed(5, 5)), Verdict::Unsure(row) if row.points == 3));

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tictactoe_protocol::{
-    rules::Ending,
+    rules::{Ending, Seat},
     tournament::{Listed, Overview, Pairing, Part, Placing, Stage},
 };
 
@@ -39,7 +39,10 @@ impl Fixture {
         let Page::Projector(projector) = &mut fixture.app.page else {
             panic!("no projector is up")
         };
-        let standings = standings(count);
+        let mut standings = standings(count);
+        if stage == Stage::Gathering {
+            standings.iter_mut().for_each(|row| row.points = 0);
+        }
         let board =
             |pair: &[Placing]| (BySeat([0, 1].map(|at| pair[at].name.clone())), game("152"));
         let boards = standings.chunks_exact(2).map(board).collect();
@@ -236,6 +239,15 @@ async fn a_tournaments_match_has_no_champion() {
         screen.play().game.session.format = format;
         assert_eq!(screen.text(120, 30).contains("Champion"), format == Format::Open);
     }
+}
+
+#[tokio::test(start_paused = true)]
+async fn a_match_with_a_round_each_ends_in_a_tie_and_not_with_its_last_round() {
+    let mut tied = game("14253");
+    tied.walk_over(Ending::Left(Seat::One));
+    let mut screen = Fixture::seated(["Flor", "Karla"], tied).await;
+    screen.play().game.session.format = Format::Fixed;
+    screen.shows("The match is a tie.");
 }
 
 #[tokio::test(start_paused = true)]

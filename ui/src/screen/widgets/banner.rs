@@ -73,13 +73,11 @@ impl Banner {
             Self { headline, ..Self::new(text, theme.success(), Emphasis::Filled) }
         };
         let is_loss = |winner: Seat| players.you() == Some(winner.other());
-        let banner = if session.is_finished()
-            && session.final_lines().is_some()
-            && session.format == Format::Open
-        {
+        let banner = if session.is_finished() && session.final_lines().is_some() {
+            let title = if session.format == Format::Open { "Champion" } else { "Winner" };
             match game.score().leader() {
-                Some(seat) if is_loss(seat) => told(&format!("Champion: {}", name(seat))),
-                Some(seat) => cheered(format!("Champion: {}", name(seat)), seat),
+                Some(seat) if is_loss(seat) => told(&format!("{title}: {}", name(seat))),
+                Some(seat) => cheered(format!("{title}: {}", name(seat)), seat),
                 None if game.score().rounds() == 0 => told("No round counted."),
                 None => told("The match is a tie."),
             }

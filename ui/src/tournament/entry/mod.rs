@@ -146,6 +146,9 @@ impl Situation {
                 format!("{}. {}.", self.place(), time_left(self.stage, Instant::now()))
             }
             Stage::Finishing => format!("{}. The last matches are being played.", self.place()),
+            Stage::Over if self.contact == Contact::Closed => {
+                "The organiser has gone. If they go on, run the same command.".into()
+            }
             Stage::Over => "Stay, in case the organiser starts another.".into(),
         }
     }

@@ -160,6 +160,8 @@ impl Dialogue<'_, '_> {
                 .map(Order::Remove)
                 .ok_or("Nobody has that name. Type standings to see the names."),
             ("restore", name) if !name.is_empty() => named(self.organiser.restorable(), name)
+                // A script's removal may not have been carried out yet.
+                .or(named(overview.entrants.iter(), name).filter(|_| !self.is_person))
                 .map(Order::Restore)
                 .ok_or("Nobody of that name has been removed, or has a place that they cannot get back."),
             _ => Err(if self.organiser.is_over() { HELP_AT_THE_END } else { HELP }),

@@ -17,7 +17,7 @@ use crate::{
     screen::{
         canvas::Canvas,
         keys::{Action, Binding},
-        layout::wrapped,
+        layout::{take_bottom, wrapped},
         pages::{Change, MatchPage},
         widgets::{TooSmall, bar, card},
     },
@@ -145,7 +145,11 @@ impl Entrant {
             play.draw(canvas, area)?;
             bar::header(canvas, area, &play.title(), &state);
         } else if *stage == Stage::Over {
-            let body = bar::header(canvas, area, "Tournament over", &state);
+            let mut body = bar::header(canvas, area, "Tournament over", &state);
+            let note = Line::styled(self.entry.known.summary(), canvas.theme.accent());
+            if note.width() <= body.width.into() {
+                canvas.put(note.centered(), take_bottom(&mut body, 1));
+            }
             podium::draw(canvas, body, standings, Some(&self.entry.name), self.since);
         } else {
             let body = bar::header(canvas, area, "Tournament", &state);
@@ -176,7 +180,7 @@ impl Entrant {
         let status = match (&situation.contact, situation.stage, situation.pairing()) {
             (Contact::Reconnecting | Contact::Closed, ..) => "Reconnecting.",
             (Contact::Connecting, ..) => "Connecting…",
-            (Contact::Asked(_), ..) => "Two people cannot have one name here.",
+            (Contact::Asked(_), ..) => "If you were here before, you get your place back.",
             (_, Stage::Gathering, Pairing::Paused) => "Another tournament is about to start.",
             (_, Stage::Gathering, _) => "You are in. Waiting for the organiser to start.",
             (_, Stage::Finishing | Stage::Over, _) => "The last matches are being played.",
@@ -210,7 +214,8 @@ impl Entrant {
             ]
             .concat(),
         };
-        card::with_text(canvas, area, "Next match", [above, below].concat());
+        let title = if situation.part.is_some() { "Next match" } else { "Entering" };
+        card::with_text(canvas, area, title, [above, below].concat());
     }
 
     /// The top of the table, and the entrant's own row even if that is further down.

@@ -4,7 +4,7 @@ use ratatui_core::{
     layout::{Rect, Size},
     text::{Line, Text},
 };
-use tictactoe_protocol::tournament::{Listed, Order, Pairing, Stage};
+use tictactoe_protocol::tournament::{Listed, Order, Overview, Pairing, Stage};
 
 use super::{Projector, boards};
 use crate::{
@@ -36,7 +36,10 @@ impl Projector {
         let foot = take_bottom(&mut area, 1);
         let note = self.note(canvas);
         canvas.put(note, foot);
-        let entered = format!("{} entered", self.organiser.overview.entrants.len());
+        let mut entered = format!("{} entered", self.organiser.overview.entrants.len());
+        if self.is_next {
+            entered += &format!(", {} ready", self.organiser.ready());
+        }
         match self.organiser.overview.stage {
             Stage::Gathering => {
                 let body = bar::header(canvas, area, "Tournament", &entered);
@@ -110,7 +113,7 @@ impl Projector {
         }
         canvas.put(Text::from(below).centered(), take_top(&mut area, rows_below));
         take_top(&mut area, 1);
-        Standings { has_points: false, ..self.standings(theme) }.draw(canvas, area);
+        self.standings(theme).draw(canvas, area);
     }
 
     /// The line to type in ordinary letters, which can be copied, and as many other ways as fit.
@@ -195,6 +198,11 @@ impl Projector {
         };
         let rows =
             self.listed().into_iter().map(|entrant| (&entrant.placing, style(entrant))).collect();
-        Standings { rows, has_points: true, cursor: self.cursor(), since: self.since }
+        let Overview { stage, entrants, .. } = &self.organiser.overview;
+        let has_begun =
+            *stage != Stage::Gathering || entrants.iter().any(|entrant| entrant.placing.points > 0);
+        // Whoever has been removed has no rank.
+        let has_points = has_begun && !matches!(self.choice, Some(Order::Restore(_)));
+        Standings { rows, has_points, cursor: self.cursor(), since: self.since }
     }
 }

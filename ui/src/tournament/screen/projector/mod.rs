@@ -26,6 +26,8 @@ pub(crate) struct Projector {
     choice: Option<Order>,
     /// The latest news, and when it goes.
     note: Option<(String, Instant)>,
+    /// Whether this tournament has followed another, so that its entrants must say that they are ready.
+    is_next: bool,
     /// When the stage began, from which the pages of a long list are counted.
     since: Instant,
 }
@@ -37,6 +39,7 @@ impl Projector {
             organiser,
             choice: None,
             note: None,
+            is_next: false,
             since: Instant::now(),
         }
     }
@@ -47,6 +50,7 @@ impl Projector {
         let news = self.organiser.next().await?;
         if stage != self.organiser.overview.stage {
             (self.since, self.note) = (Instant::now(), None);
+            self.is_next = stage == Stage::Over;
         }
         match news {
             OrganiserNews::Changed(mut lines) => {
