@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-/// A player's claim to a seat. It takes both the key and the token. A guest's key is made from
+/// What proves a seat: the player's key, and their token for it. A guest's key is made from
 /// their address and user name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Ticket {

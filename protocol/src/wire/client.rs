@@ -58,7 +58,7 @@ pub enum Wish {
     Avoid(Fingerprint),
 }
 
-/// Claims a seat, together with the key of the player who took it.
+/// Proves a seat, together with the key of the player who took it.
 ///
 /// The client picks the token, so the server recognises a Seek that is repeated after its answer was
 /// lost, and never pairs a player with their own dead connection.
