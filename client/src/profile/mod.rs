@@ -70,7 +70,7 @@ impl Memory for Profile {
 
     fn choices_warning(&self) -> Option<String> {
         let warning = self.files.read(CHOICES).and_then(|file| {
-            let (path, mistakes) = (file.path().display(), settings::choices(&file)?.1.join("; "));
+            let (path, mistakes) = (file.path.display(), settings::choices(&file)?.1.join("; "));
             Ok((!mistakes.is_empty())
                 .then(|| format!("{path}, {mistakes}. The other lines still count")))
         });

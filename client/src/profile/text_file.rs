@@ -1,9 +1,6 @@
 //! The layout that the profile's text files share: a `KEY = VALUE` on each line.
 
-use std::{
-    fmt::Write,
-    path::{Path, PathBuf},
-};
+use std::{fmt::Write, path::PathBuf};
 
 use tictactoe_protocol::{
     files::{DataDir, Decoded, FileError},
@@ -48,10 +45,10 @@ pub(super) enum Mistake {
 #[derive(Clone)]
 pub(super) struct TextFile {
     kind: Kind,
-    path: PathBuf,
-    text: String,
+    pub(super) path: PathBuf,
+    pub(super) text: String,
     broken_encoding: Option<&'static str>,
-    is_changed: bool,
+    pub(super) is_changed: bool,
 }
 
 impl TextFile {
@@ -66,18 +63,6 @@ impl TextFile {
         // Without a home folder there is no file, and so no error that would show this path.
         let path = dir.path(kind.name).unwrap_or_default();
         Ok(Self { kind, path, text, broken_encoding, is_changed: false })
-    }
-
-    pub(super) fn path(&self) -> &Path {
-        &self.path
-    }
-
-    pub(super) fn text(&self) -> &str {
-        &self.text
-    }
-
-    pub(super) const fn is_changed(&self) -> bool {
-        self.is_changed
     }
 
     /// Calls `take` with each key and value, and again without a comment if it refuses the value.

@@ -72,7 +72,7 @@ impl Writer {
     pub(super) fn change_if_needed(&self, kind: Kind, edit: Edit) -> Result<(), FileError> {
         let mut file = self.read(kind)?;
         edit(&mut file)?;
-        if file.is_changed() { self.change(kind, edit) } else { Ok(()) }
+        if file.is_changed { self.change(kind, edit) } else { Ok(()) }
     }
 
     /// If saving fails, it is tried again with the next change, and by [`finish`](Self::finish).
@@ -131,7 +131,7 @@ impl Folder {
         let mut file = TextFile::read(&self.dir, kind)?;
         (kind.check)(&file)?;
         edits.iter().try_for_each(|edit| edit(&mut file))?;
-        let replacement = file.is_changed().then(|| self.dir.prepare(kind.name, file.text()));
+        let replacement = file.is_changed.then(|| self.dir.prepare(kind.name, &file.text));
         let replacement = replacement.transpose()?;
 
         let mut pending = self.pending();

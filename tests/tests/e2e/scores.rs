@@ -59,7 +59,7 @@ fn players_who_meet_again_see_their_rivalry_and_a_stolen_name_gets_none() {
         player.expect(&["All time: Flor 0, Karla 1, draws 0", "Round 1: Flor [X] vs Karla [O]"]);
     }
     play(&mut flor, &mut karla, X_WINS);
-    karla.expect(&["  | Karla |   0 |    1 all time |", "All time: Flor 1, Karla 1, draws 0"]);
+    karla.expect(&["  | Karla |   0 |", "All time: Flor 1, Karla 1, draws 0"]);
     let stolen = beat(&server.address, &Person::new(""), "Karla", &server.flor);
     assert!(![first, stolen].concat().iter().any(|line| line.starts_with("All time")));
     assert_eq!(server.scores(), ["Karla 1-0-0", "Karla 1-0-1", "Flor 1-0-2"]);

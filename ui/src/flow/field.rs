@@ -141,8 +141,13 @@ impl Field {
         }
     }
 
-    /// Puts an answer into the activity that asked for it.
-    pub(super) fn apply(self, answer: &str, activity: &mut Activity) -> Result<(), BadAnswer> {
+    /// Puts an answer into the activity that asked for it, and into `choices` if it is offered again.
+    pub(super) fn apply(
+        self,
+        answer: &str,
+        activity: &mut Activity,
+        choices: &mut Choices,
+    ) -> Result<(), BadAnswer> {
         if answer.contains(char::REPLACEMENT_CHARACTER) && self.options().is_empty() {
             return Err(BadAnswer::NotUtf8);
         }
@@ -161,6 +166,7 @@ impl Field {
             }
             (Self::Player(seat), Activity::Play(Matchup::Local { names, .. })) => {
                 names[seat] = Some(answer.parse()?);
+                choices.players[seat].clone_from(&names[seat]);
             }
             (Self::OwnRoom, Activity::Play(Matchup::Host { config, .. })) => {
                 config.room = optional(answer)?;
@@ -172,6 +178,7 @@ impl Field {
                 if via.is_some() && config.room.is_some() {
                     return Err(BadAnswer::RoomAndRelay);
                 }
+                choices.relay = Some(via.clone());
                 **config = Config { room: config.room.take(), ..Config::for_host(via) };
             }
             (Self::TournamentRelay, Activity::Organise { config, .. }) => {
@@ -192,6 +199,7 @@ impl Field {
             (Self::Level, Activity::Play(Matchup::Computer { level, .. })) => {
                 let chosen = <Level as ValueEnum>::from_str(answer, true);
                 *level = chosen.map_err(|_| BadAnswer::NotAnOption(self))?;
+                choices.level = Some(*level);
             }
             (
                 Self::FirstMove,
@@ -201,6 +209,7 @@ impl Field {
             ) => {
                 let opener = OPENERS.iter().find(|(label, _)| label.eq_ignore_ascii_case(answer));
                 *first_move = opener.ok_or(BadAnswer::NotAnOption(self))?.1;
+                choices.first_move = Some(*first_move);
             }
             _ => {}
         }

@@ -40,19 +40,19 @@ impl Launcher {
 
     /// The computer, if it plays, waits for `pause` before each move.
     pub(crate) fn start_game(&self, pause: Duration) -> Result<Game, Error> {
-        let game = match self.matchup.clone() {
+        let mut game = match self.matchup.clone() {
             Matchup::Host { name, .. } => self.seek(name, Wish::Anyone)?,
             Matchup::Join(join) => self.seek(join.name, join.pick.wish())?,
             Matchup::Watch { id, .. } => self.online(Opening::Watch { room: self.room(), id }),
             Matchup::Local { names, first_move } => {
-                Game::at_one_keyboard(BySeat(names.0.map(Option::unwrap_or_default)), first_move)
+                Game::offline(BySeat(names.0.map(Option::unwrap_or_default)), first_move, None)
             }
             Matchup::Computer { name, level, seed, first_move } => {
-                let computer = Computer::new(level, seed);
-                Game::against_computer(name.unwrap_or_default(), computer, first_move, pause)
+                against(Computer::new(level, seed), name, first_move, pause)
             }
         };
-        Ok(game.recorded_by(Recorder::new(self.services.clone(), self.level())))
+        game.recorder = Some(Recorder::new(self.services.clone(), self.level()));
+        Ok(game)
     }
 
     /// A game against the computer that is not recorded, for a player who waits for an opponent.
@@ -60,8 +60,12 @@ impl Launcher {
         let (Matchup::Host { name, .. } | Matchup::Join(Join { name, .. })) = &self.matchup else {
             return None;
         };
-        let computer = Computer::new(Level::default(), None);
-        Some(Game::against_computer(name.clone()?, computer, FirstMove::Alternate, pause))
+        Some(against(
+            Computer::new(Level::default(), None),
+            name.clone(),
+            FirstMove::Alternate,
+            pause,
+        ))
     }
 
     fn seek(&self, name: Option<Name>, wish: Wish) -> Result<Game, Error> {
@@ -137,4 +141,9 @@ impl Launcher {
             None => Ok(()),
         }
     }
+}
+
+fn against(computer: Computer, name: Option<Name>, first_move: FirstMove, pause: Duration) -> Game {
+    let names = BySeat([name, "Computer".parse().ok()].map(Option::unwrap_or_default));
+    Game::offline(names, first_move, Some((computer, pause)))
 }

@@ -49,11 +49,8 @@ impl MenuEntry {
         self.words().0
     }
 
-    pub(crate) const fn summary(self) -> &'static str {
-        self.words().1
-    }
-
-    pub(super) const fn words(self) -> (&'static str, &'static str) {
+    /// The title, and a summary.
+    pub(crate) const fn words(self) -> (&'static str, &'static str) {
         match self {
             Self::Host => ("Host a match", "invite a friend, near or far"),
             Self::Join => ("Join a match", "on a friend's machine or a server"),

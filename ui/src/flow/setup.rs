@@ -20,6 +20,8 @@ pub(crate) struct Setup {
     /// The name that was made up for a player who could not be asked.
     pub(super) neutral_name: Option<Name>,
     venue: Venue,
+    /// The answers that are to be offered again.
+    choices: Box<Choices>,
     /// Whether the settings were looked at, so that a failure to read them is worth a warning.
     has_read_settings: bool,
     /// Whether the answers are for this activity alone, and are not remembered.
@@ -31,16 +33,16 @@ pub(crate) struct Prompt {
     pub(crate) field: Field,
     /// The answer that is offered, and later the answer that was given.
     pub(crate) text: String,
-    pub(crate) is_offer: bool,
 }
 
 impl Setup {
-    const fn new(activity: Activity, venue: Venue) -> Self {
+    fn new(activity: Activity, venue: Venue) -> Self {
         Self {
             activity,
             prompts: Vec::new(),
             neutral_name: None,
             venue,
+            choices: Box::default(),
             has_read_settings: false,
             is_for_once: false,
         }
@@ -205,7 +207,7 @@ impl Setup {
     }
 
     fn ask(&mut self, field: Field, offer: String) {
-        self.prompts.push(Prompt { field, text: offer, is_offer: true });
+        self.prompts.push(Prompt { field, text: offer });
     }
 
     fn asks(&self, field: Field) -> bool {
@@ -215,8 +217,7 @@ impl Setup {
     /// Takes `text` as the answer to the prompt at `index`.
     pub(crate) fn answer(&mut self, index: usize, text: &str) -> Result<(), BadAnswer> {
         let prompt = &mut self.prompts[index];
-        prompt.field.apply(text, &mut self.activity)?;
-        prompt.is_offer &= prompt.text == text;
+        prompt.field.apply(text, &mut self.activity, &mut self.choices)?;
         prompt.text = text.into();
         Ok(())
     }
@@ -226,30 +227,10 @@ impl Setup {
         if self.is_for_once {
             return Ok(());
         }
-        let mut settings = Settings::default();
-        let mut choices = Choices::default();
-        for prompt in &self.prompts {
-            match (prompt.field, &mut self.activity) {
-                (Field::Name, activity) => settings.name = activity.name_mut().cloned().flatten(),
-                (Field::Player(seat), Activity::Play(Matchup::Local { names, .. })) => {
-                    choices.players[seat].clone_from(&names[seat]);
-                }
-                (Field::Relay, Activity::Play(Matchup::Host { config, .. })) => {
-                    choices.relay = Some(config.via.clone());
-                }
-                (Field::Level, Activity::Play(Matchup::Computer { level, .. })) => {
-                    choices.level = Some(*level);
-                }
-                (
-                    Field::FirstMove,
-                    Activity::Play(
-                        Matchup::Local { first_move, .. } | Matchup::Computer { first_move, .. },
-                    ),
-                ) => choices.first_move = Some(*first_move),
-                _ => {}
-            }
-        }
-        memory.remember(settings).and(memory.choose(choices))?;
+        let name = self.activity.name_mut().cloned().flatten().filter(|_| self.asks(Field::Name));
+        memory
+            .remember(Settings { name, address: None })
+            .and(memory.choose(*self.choices.clone()))?;
         // The address is stored silently once it has been reached, so a damaged file is reported now.
         if self.has_read_settings || self.activity.server_mut().is_some() {
             memory.settings()?;

@@ -71,22 +71,12 @@ fn rows(describe: impl Fn(Square) -> String) -> [[String; 3]; 3] {
 }
 
 pub(crate) fn scoreboard(players: &Players, score: Score) -> String {
-    let counts = |score: Score| [score.wins[Seat::One], score.wins[Seat::Two], score.draws];
-    let labels = [&players.names[Seat::One], &players.names[Seat::Two], "Draws"];
-    let width = labels.iter().map(|label| label.width()).max().unwrap_or(0);
-    let row = |index: usize| {
-        let all_time =
-            players.all_time(score).map(|all| format!(" {:>4} all time |", counts(all)[index]));
-        format!(
-            "  | {} | {:>3} |{}\n",
-            fitted(labels[index], width),
-            counts(score)[index],
-            all_time.unwrap_or_default()
-        )
-    };
-    let extra = if players.all_time(score).is_some() { "---------------+" } else { "" };
-    let rule = format!("  +-{}-+-----+{extra}\n", "-".repeat(width));
-    format!("\n{rule}{}{rule}", [0, 1, 2].map(row).concat())
+    let [one, two] = Seat::ALL.map(|seat| (players.names[seat].as_str(), score.wins[seat]));
+    let rows = [one, two, ("Draws", score.draws)];
+    let width = rows.iter().map(|(label, _)| label.width()).max().unwrap_or(0);
+    let rows = rows.map(|(label, count)| format!("  | {} | {count:>3} |\n", fitted(label, width)));
+    let rule = format!("  +-{}-+-----+\n", "-".repeat(width));
+    format!("\n{rule}{}{rule}", rows.concat())
 }
 
 pub(crate) fn neutral_name(name: &Name) -> String {

@@ -203,24 +203,16 @@ impl LobbyLines {
                 return Some(LobbyChoice::Key(key));
             }
         }
-        match line.as_str() {
-            "" | "help" | "?" => {
-                console.say(self.whole());
-                None
-            }
-            other => {
-                let number = other.parse().ok()?;
-                if let Some(row) = self.rows.get(number) {
-                    return Some(LobbyChoice::Row(row.clone()));
-                }
-                if self.rows.has_used(number) {
-                    console.say(format!("Number {number} is gone."));
-                } else {
-                    console.say(format!("There is no number {number}."));
-                }
-                None
-            }
+        if let "" | "help" | "?" = line.as_str() {
+            console.say(self.whole());
+            return None;
         }
+        let number = line.parse().ok()?;
+        let row = self.rows.get(number).cloned();
+        if row.is_none() {
+            console.say(format!("There is no number {number}."));
+        }
+        row.map(LobbyChoice::Row)
     }
 }
 

@@ -17,7 +17,8 @@ use crate::{
 pub(super) async fn choose(console: &mut Console<'_>, flow: &mut Flow) -> Result<Step, Error> {
     console.say("Tic-tac-toe");
     for (number, entry) in (1..).zip(MenuEntry::ALL) {
-        console.say(format!("  {number}. {}: {}", entry.title(), entry.summary()));
+        let (title, summary) = entry.words();
+        console.say(format!("  {number}. {title}: {summary}"));
     }
     let question = format!("Choose 1 to {}, or q to quit:", MenuEntry::ALL.len());
     MenuLines::new(&MenuEntry::ALL, flow.search()).ask(console, flow, &question).await
@@ -83,7 +84,7 @@ impl MenuLines {
                 }
                 Some((_, &entry)) => return flow.open(entry),
                 None if line.is_empty() => {}
-                None => console.say(self.refusal()),
+                None => console.say("Type a number from the list."),
             }
             console.say(question);
         }
@@ -92,14 +93,6 @@ impl MenuLines {
     fn update(&mut self, console: &mut Console<'_>, games: Vec<NearbyGame>) {
         for line in self.games.update(games) {
             console.say(line);
-        }
-    }
-
-    fn refusal(&self) -> String {
-        if self.games.is_empty() && !self.entries.is_empty() {
-            format!("Type 1 to {}.", self.entries.len())
-        } else {
-            "Type a number from the list.".into()
         }
     }
 }

@@ -57,14 +57,6 @@ impl<T: Choice> Numbered<T> {
     pub(super) fn get(&self, number: u64) -> Option<&T> {
         self.items.iter().find(|(own, _)| *own == number).map(|(_, item)| item)
     }
-
-    pub(super) fn has_used(&self, number: u64) -> bool {
-        (1..=self.last_number).contains(&number)
-    }
-
-    pub(super) const fn is_empty(&self) -> bool {
-        self.items.is_empty()
-    }
 }
 
 fn line(number: u64, item: &impl Choice) -> String {

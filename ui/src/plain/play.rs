@@ -74,7 +74,7 @@ impl<'a, 'output> MatchLines<'a, 'output> {
     ) -> Self {
         Self {
             // An offline match was introduced before its names were asked for, and a series at its start.
-            is_introduced: game.session.mode().is_offline() || standing.is_some(),
+            is_introduced: game.session.mode.is_offline() || standing.is_some(),
             inviter: Inviter::default(),
             asked: Asked::Nothing,
             standing,
@@ -110,7 +110,7 @@ impl<'a, 'output> MatchLines<'a, 'output> {
     }
 
     const fn mode(&self) -> Mode {
-        self.game.session.mode()
+        self.game.session.mode
     }
 
     /// Puts the match's question, unless the player has it before them already.

@@ -32,7 +32,7 @@ pub(crate) struct Game {
     task: Option<JoinHandle<()>>,
     /// Only an offline match takes moves back, and so the wire has no message for an undo.
     undo: Option<mpsc::Sender<Board>>,
-    recorder: Option<Recorder>,
+    pub(crate) recorder: Option<Recorder>,
 }
 
 impl Game {
@@ -54,22 +54,8 @@ impl Game {
         Self { task: Some(tokio::spawn(run_match(channels))), ..game }
     }
 
-    pub(crate) fn at_one_keyboard(names: BySeat<Name>, first_move: FirstMove) -> Self {
-        Self::offline(names, first_move, None)
-    }
-
-    /// The computer waits for `pause` before each move.
-    pub(crate) fn against_computer(
-        name: Name,
-        computer: Computer,
-        first_move: FirstMove,
-        pause: Duration,
-    ) -> Self {
-        let names = BySeat([name, "Computer".parse().unwrap_or_default()]);
-        Self::offline(names, first_move, Some((computer, pause)))
-    }
-
-    fn offline(
+    /// The `computer`, if it plays, waits for its pause before each move.
+    pub(crate) fn offline(
         names: BySeat<Name>,
         first_move: FirstMove,
         computer: Option<(Computer, Duration)>,
@@ -78,10 +64,6 @@ impl Game {
         let (sender, undo) = mpsc::channel(1);
         let offline = Offline { names, first_move, computer, undo };
         Self { undo: Some(sender), ..Self::start(mode, |channels| offline.run(channels)) }
-    }
-
-    pub(crate) fn recorded_by(self, recorder: Recorder) -> Self {
-        Self { recorder: Some(recorder), ..self }
     }
 
     /// Waits for the state to change. Cancel safe.

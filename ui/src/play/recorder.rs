@@ -79,7 +79,7 @@ impl Recorder {
         }
         Some(MatchReport {
             name: Some(players.own_names[you.other()].clone()),
-            server: Some(session.server_key()?),
+            server: Some(session.server_key?),
             ..against(Opponent::Player(key), players.match_id)
         })
     }

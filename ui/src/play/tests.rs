@@ -79,7 +79,7 @@ fn while_the_player_to_move_is_away_their_grace_counts_down_and_the_clock_does_n
     let away =
         View { away: BySeat([false, true]), grace_ms: BySeat([60_000; 2]), ..timed("5", 100) };
     assert_eq!(client.see(away), ["Karla lost the connection.", "Karla has 60 s to return."]);
-    let clocks = client.session.clocks();
+    let clocks = client.session.clocks;
     let ticks = [clocks.away[Seat::Two], clocks.turn].map(|own| own.unwrap().next_tick(client.now));
     assert_eq!(ticks, [Some(client.now + Duration::from_secs(1)), None]);
     assert_eq!(client.see(timed("5", 100)), ["Karla is back."]);

@@ -30,7 +30,7 @@ pub(super) struct Display<'a> {
     drawn_at: Instant,
     /// When the next frame is due, and why.
     due: Option<(Instant, Cause)>,
-    has_terminal: bool,
+    pub(super) has_terminal: bool,
     wants_size: bool,
     correction: Option<Correction>,
 }
@@ -179,10 +179,6 @@ impl<'a> Display<'a> {
             }
         }
         Ok(())
-    }
-
-    pub(super) const fn has_terminal(&self) -> bool {
-        self.has_terminal
     }
 
     pub(super) fn leave(&mut self) {

@@ -160,14 +160,6 @@ impl Binding {
         invitation.best_line().and(Some(copy))
     }
 
-    pub(crate) fn help() -> Self {
-        Self::key(Char('?'), Action::Help, "help", "show this help")
-    }
-
-    pub(crate) fn quit() -> Self {
-        Self::key(Char('q'), Action::Quit, "quit", "quit (Ctrl-C never asks)")
-    }
-
     /// What a click on the hint does, if all the keys do the same.
     pub(crate) fn click(&self) -> Option<Action> {
         let first = self.keys.first()?.1;

@@ -59,7 +59,7 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
     display.enter()?;
     display.draw(app);
     // A ui that was ended while suspended never gets its terminal back.
-    while !app.is_done() && display.has_terminal() {
+    while !app.is_done() && display.has_terminal {
         tokio::select! {
             biased;
             signal = display.until_frame_or_signal() => match signal? {

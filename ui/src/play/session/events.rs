@@ -41,7 +41,7 @@ impl Session {
             return vec![];
         }
         let seat = self.playing().zip(self.you());
-        let own_grace_ms = seat.map(|(playing, you)| playing.view().grace_ms[you]);
+        let own_grace_ms = seat.map(|(playing, you)| playing.view.grace_ms[you]);
         let left = self.clocks.lose_link(own_grace_ms, now);
         vec![Notice::Reconnecting, Notice::TimeToReturn(left.seconds(now))]
     }
@@ -154,7 +154,7 @@ impl Session {
             SessionState::Playing(playing) => {
                 let notices = match changes::taken_back(playing.game(), &view.game) {
                     Some(undone) if self.mode.is_offline() => undone,
-                    _ => changes::between(Some(playing.view()), &view, &playing.players),
+                    _ => changes::between(Some(&playing.view), &view, &playing.players),
                 };
                 playing.advance(view);
                 notices

@@ -67,7 +67,7 @@ impl Session {
         if was_cut_off && self.format == Format::Open && self.has_round_at_stake() {
             caveats.push(OUT_OF_REACH);
         }
-        if self.playing().is_some_and(|playing| playing.view().unsaved) {
+        if self.playing().is_some_and(|playing| playing.view.unsaved) {
             caveats.push("The server had trouble writing, and may lose results of this match.");
         }
         caveats

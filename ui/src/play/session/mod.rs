@@ -37,12 +37,12 @@ pub(crate) enum Format {
 
 #[derive(Debug)]
 pub(crate) struct Session {
-    mode: Mode,
+    pub(crate) mode: Mode,
     pub(crate) format: Format,
-    server_key: Option<Fingerprint>,
+    pub(crate) server_key: Option<Fingerprint>,
     state: SessionState,
     participation: Participation,
-    clocks: Clocks,
+    pub(crate) clocks: Clocks,
 }
 
 #[derive(Debug)]
@@ -170,18 +170,6 @@ impl Session {
     /// The winners of the last `count` rounds, oldest first. A draw has no winner.
     pub(crate) fn last_winners(&self, count: usize) -> &[Option<Seat>] {
         self.playing().map_or(&[], |playing| playing.last_winners(count))
-    }
-
-    pub(crate) const fn mode(&self) -> Mode {
-        self.mode
-    }
-
-    pub(crate) const fn server_key(&self) -> Option<Fingerprint> {
-        self.server_key
-    }
-
-    pub(crate) const fn clocks(&self) -> &Clocks {
-        &self.clocks
     }
 
     /// What the server has said of itself, while the player waits.

@@ -51,7 +51,7 @@ impl Question {
 #[derive(Debug)]
 pub(super) struct Playing {
     pub(super) players: Players,
-    view: View,
+    pub(super) view: View,
     reply: AnswerState,
     /// The last round in which the player took a hint or a move back.
     helped_round: Option<u32>,
@@ -74,10 +74,6 @@ impl Playing {
             Self { players, view, reply: AnswerState::Open, helped_round: None, winners: vec![] };
         playing.note_winner(Score::default(), view.game.score());
         playing
-    }
-
-    pub(super) const fn view(&self) -> &View {
-        &self.view
     }
 
     pub(super) const fn game(&self) -> &Match {

@@ -60,7 +60,7 @@ impl App {
         }
         if self
             .session()
-            .is_some_and(|session| !session.mode().is_offline() && session.game().is_some())
+            .is_some_and(|session| !session.mode.is_offline() && session.game().is_some())
         {
             let mute = self.mute_binding();
             bindings.push(if self.flow.is_muted { mute } else { mute.unhinted() });
@@ -68,7 +68,8 @@ impl App {
         if keys::action(&bindings, Escape.into()).is_none() && !matches!(self.page, Page::Menu(_)) {
             bindings.extend(self.back_binding());
         }
-        bindings.extend([Binding::help(), Binding::quit()]);
+        bindings.push(Binding::key(Char('?'), Action::Help, "help", "show this help"));
+        bindings.push(Binding::key(Char('q'), Action::Quit, "quit", "quit (Ctrl-C never asks)"));
         bindings
     }
 

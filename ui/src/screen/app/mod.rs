@@ -149,7 +149,7 @@ impl App {
             Activity::Play(matchup) => {
                 let mut play =
                     MatchPage::start(matchup, services, self.flow.is_from_lobby()).await?;
-                for notice in self.flow.take_notices(play.session().mode()) {
+                for notice in self.flow.take_notices(play.session().mode) {
                     play.news.note(notice, None);
                 }
                 Page::Play(Box::new(play))
@@ -224,7 +224,9 @@ impl App {
                 }
             }
             Ok(Change::Game(notices)) => self.follow_game(notices).await,
-            Ok(Change::MoveOn) if self.session().map(Session::mode) == Some(Mode::Watch) => {
+            Ok(Change::MoveOn)
+                if self.session().is_some_and(|session| session.mode == Mode::Watch) =>
+            {
                 self.start_another().await;
             }
             Ok(Change::MoveOn) => self.finish(Ok(())).await,

@@ -15,7 +15,6 @@ use crate::{
     flow::{Leave, screen_reader_question},
     online::Invitation,
     platform::Theme,
-    play::Session,
     screen::{
         canvas::Canvas,
         keys::{Action, Binding},
@@ -145,7 +144,7 @@ impl App {
 
     fn help(&self, width: u16) -> Vec<Line<'static>> {
         let invited = self.page.invitation();
-        let server_key = self.session().and_then(Session::server_key);
+        let server_key = self.session().and_then(|session| session.server_key);
         let paragraphs = [
             invited.and_then(Invitation::screen_reader_lines),
             server_key.map(|key| format!("Server fingerprint:\n{}", grouped(key))),

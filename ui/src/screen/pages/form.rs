@@ -37,7 +37,7 @@ pub(crate) struct Form {
 struct FieldInput {
     field: Field,
     text: Input,
-    /// The text is still the suggested answer, so typing replaces it.
+    /// The text is still the suggested answer, so typing replaces it. After an error it is edited.
     is_offer: bool,
 }
 
@@ -48,7 +48,7 @@ impl Form {
         let input = |prompt: &Prompt| FieldInput {
             field: prompt.field,
             text: Input::new(prompt.text.clone()),
-            is_offer: prompt.is_offer,
+            is_offer: error.is_none(),
         };
         let inputs: Vec<_> = setup.prompts.iter().map(input).collect();
         let first = match error {

@@ -122,8 +122,9 @@ impl MenuPage {
             items.extend(reason.into_iter().map(|line| (line, None)));
         }
         for (number, &entry) in (1..).zip(self.entries) {
-            let summary = if inner_width == card::WIDTH { entry.summary() } else { "" };
-            let line = line(theme, width, [&format!("{number}"), entry.title(), summary]);
+            let (title, summary) = entry.words();
+            let summary = if inner_width == card::WIDTH { summary } else { "" };
+            let line = line(theme, width, [&format!("{number}"), title, summary]);
             items.push((line, Some(Action::Entry(entry))));
         }
         if let Some([score, ..]) = last_match {

@@ -91,7 +91,7 @@ impl Banner {
                 (None, Some(seat)) if !players.here[seat] => {
                     Self::new(format!("Waiting for {}.", name(seat)), Theme::PLAIN, Emphasis::Quiet)
                 }
-                (None, Some(seat)) if !session.clocks().is_reconnecting() => {
+                (None, Some(seat)) if !session.clocks.is_reconnecting() => {
                     let text = match players.you() {
                         Some(_) => format!("Your turn. You are {}.", game.mark_of(seat)),
                         None => format!("{}, your turn.", name(seat)),

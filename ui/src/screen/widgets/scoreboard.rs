@@ -22,7 +22,7 @@ const TICKING_SECONDS: u32 = 30;
 
 /// The time for a turn, as it is shown until the clock ticks.
 fn limit(session: &Session) -> String {
-    match session.clocks().terms.turn_seconds {
+    match session.clocks.terms.turn_seconds {
         0 => String::new(),
         _ if session.is_finished() => String::new(),
         seconds if seconds.is_multiple_of(60) => format!("  {} min", seconds / 60),
@@ -32,13 +32,13 @@ fn limit(session: &Session) -> String {
 
 /// What stands at the end of an awaited player's row.
 fn turn_clock(canvas: &mut Canvas, session: &Session) -> Option<Span<'static>> {
-    let left = session.clocks().turn.filter(|_| !session.is_finished())?;
+    let left = session.clocks.turn.filter(|_| !session.is_finished())?;
     let seconds = left.seconds(canvas.now);
     if seconds > TICKING_SECONDS {
         canvas.expire_at(left.reaches(TICKING_SECONDS));
         return Some(Span::styled(limit(session), Theme::FAINT));
     }
-    let is_low = seconds <= session.clocks().low_mark();
+    let is_low = seconds <= session.clocks.low_mark();
     let style = if is_low { canvas.theme.warning() } else { Theme::PLAIN };
     Some(Span::styled(format!("  {}", canvas.clock(left)), style))
 }

@@ -133,7 +133,7 @@ impl MatchPage {
         let Scene::Over { friend, .. } = &self.scene else { return None };
         if let Some(FriendWatch { waiting: Some(name), .. }) = friend {
             Some(format!("{name} is waiting for another match."))
-        } else if self.game.session.mode() == Mode::Watch {
+        } else if self.game.session.mode == Mode::Watch {
             Some("The next match is coming up.".into())
         } else {
             self.is_from_lobby.then(|| "Back to the lobby in a moment.".into())
@@ -162,11 +162,11 @@ impl MatchPage {
             bindings.extend(self.harder_level().map(|level| {
                 key('+', Action::Harder(level), "next level", "start a match at the next level")
             }));
-        } else if phase == Some(Phase::Playing) && session.mode() != Mode::Watch {
+        } else if phase == Some(Phase::Playing) && session.mode != Mode::Watch {
             let (squares, at_cursor) = (Square::ALL.map(Action::Mark), Action::Mark(self.cursor));
             bindings.push(Binding::digits(&squares, "mark", "mark that square"));
             bindings.extend(Binding::cursor(at_cursor, "mark the square at the cursor"));
-            if session.mode().is_offline() {
+            if session.mode.is_offline() {
                 bindings.push(key('t', Action::Hint, "hint", "suggest a square, and why"));
                 bindings.push(key('u', Action::Undo, "undo", "take back your last move"));
             }
@@ -176,7 +176,7 @@ impl MatchPage {
             bindings.extend(self.invitation.as_ref().and_then(Binding::copy));
         }
         bindings.extend(replay);
-        if session.mode() == Mode::Online && phase.is_some() {
+        if session.mode == Mode::Online && phase.is_some() {
             bindings.push(key('s', Action::Phrases, "say", "say one of five phrases"));
         }
         if self.is_practising() {
@@ -225,7 +225,7 @@ impl MatchPage {
             Action::Undo => self.news.remark = game.undo(),
             Action::Say(phrase) => self.news.remark = game.say(phrase),
             Action::Yes => self.news.remark = game.answer(Answer::PlayAgain),
-            Action::No if game.session.mode() == self.launcher.matchup.mode() => game.leave(),
+            Action::No if game.session.mode == self.launcher.matchup.mode() => game.leave(),
             // A practice round ends, and the wait goes on.
             Action::No | Action::Practise(false) => self.scene = Scene::Waiting,
             Action::Practise(true) => {
@@ -291,11 +291,11 @@ impl MatchPage {
         let session = &self.game.session;
         let now = Instant::now();
         if session.game().is_some_and(|game| game.ending().is_some()) {
-            let pause = match session.mode() {
+            let pause = match session.mode {
                 Mode::Watch => Some(WATCHERS_PAUSE),
                 _ => self.is_from_lobby.then_some(PLAYERS_PAUSE),
             };
-            let has_next = session.mode() == Mode::Online && session.format == Format::Open;
+            let has_next = session.mode == Mode::Online && session.format == Format::Open;
             return Some(Scene::Over {
                 friend: has_next.then(|| FriendWatch::start(&self.launcher)),
                 move_on_at: pause.map(|pause| now + pause),

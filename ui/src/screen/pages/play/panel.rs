@@ -58,7 +58,7 @@ impl Panel<'_> {
         }
 
         // The instructions stand at the foot, so that they do not move with the news.
-        let is_new = play.is_first_match && game.round() == 1 && session.mode() != Mode::Watch;
+        let is_new = play.is_first_match && game.round() == 1 && session.mode != Mode::Watch;
         let instructions = self.text(INSTRUCTIONS, Theme::FAINT);
         let rows = cells(instructions.len());
         if is_new && game.phase() == Phase::Playing && rows < area.height {
@@ -127,7 +127,7 @@ impl Panel<'_> {
         }
         let mut awaited = Vec::new();
         for seat in Seat::ALL.into_iter().filter(|&seat| !players.here[seat]) {
-            if let Some(left) = session.clocks().away[seat] {
+            if let Some(left) = session.clocks.away[seat] {
                 let absence = format!("{} {}", self.line(Notice::Away(seat)), canvas.clock(left));
                 lines.extend(self.text(&absence, theme.warning()));
             }
@@ -197,5 +197,5 @@ fn fit(
 }
 
 pub(super) fn reconnecting(canvas: &mut Canvas, session: &Session) -> Option<String> {
-    Some(format!("Reconnecting. {}", canvas.clock(session.clocks().time_to_return?)))
+    Some(format!("Reconnecting. {}", canvas.clock(session.clocks.time_to_return?)))
 }
