@@ -50,9 +50,7 @@ fn run(cli: Cli) -> Result<u8, Error> {
         .map_err(Error::System)?;
     let status = match cli.task() {
         Task::Print(bytes) => print(&bytes),
-        Task::ListNearby { json } => {
-            runtime.block_on(net::nearby::report(json)).and_then(|list| print(list.as_bytes()))
-        }
+        Task::ListNearby { json } => print(runtime.block_on(net::nearby::report(json)).as_bytes()),
         Task::Play(command) => runtime.block_on(play(command.map(|boxed| *boxed), look, dir)),
     };
     // A name lookup, a read or a write that hangs must not hold up the exit.

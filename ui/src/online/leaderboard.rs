@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use serde::Serialize;
+use serde_json::{Value, json};
 use tictactoe_protocol::{
     tls::Fingerprint,
     wire::{MAX_STANDINGS, Opening, SILENCE_LIMIT, ServerMessage, Standing, WireError},
@@ -80,24 +80,12 @@ impl Leaderboard {
         (SHORTEST_ID..64).find(is_enough).unwrap_or(64)
     }
 
-    pub(crate) fn json(&self, top: u32) -> serde_json::Result<String> {
-        #[derive(Serialize)]
-        struct JsonRow<'a> {
-            id: String,
-            name: &'a str,
-            wins: u64,
-            draws: u64,
-            losses: u64,
-        }
-        let rows = self.rows.iter().filter(|row| row.rank <= top.into());
-        let entries = rows.map(|&Standing { id, ref name, wins, draws, losses, .. }| JsonRow {
-            id: id.to_string(),
-            name: name.as_str(),
-            wins,
-            draws,
-            losses,
-        });
-        serde_json::to_string(&entries.collect::<Vec<_>>())
+    pub(crate) fn json(&self, top: u32) -> Value {
+        let row = |Standing { id, name, wins, draws, losses, .. }: &Standing| {
+            let id = id.to_string();
+            json!({ "id": id, "name": name, "wins": wins, "draws": draws, "losses": losses })
+        };
+        self.rows.iter().filter(|row| row.rank <= top.into()).map(row).collect()
     }
 }
 

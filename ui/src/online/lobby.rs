@@ -2,7 +2,7 @@
 
 use std::{mem, time::Duration};
 
-use serde::Serialize;
+use serde_json::{Value, json};
 use tictactoe_protocol::{
     rules::Seat,
     text::RoomCode,
@@ -117,41 +117,18 @@ impl Listing {
         self.status.is_host && !matches!(self.rows.first(), Some(Row::Live(_)))
     }
 
-    pub(crate) fn json(&self) -> serde_json::Result<String> {
-        #[derive(Serialize)]
-        struct Lobby<'a> {
-            players: u32,
-            waiting: Vec<Waiting<'a>>,
-            matches: Vec<Playing<'a>>,
-        }
-        #[derive(Serialize)]
-        struct Waiting<'a> {
-            id: u64,
-            name: &'a str,
-        }
-        #[derive(Serialize)]
-        struct Playing<'a> {
-            id: u64,
-            names: [&'a str; 2],
-            wins: [u32; 2],
-            draws: u32,
-        }
-        let mut lobby = Lobby { players: self.status.players, waiting: vec![], matches: vec![] };
+    pub(crate) fn json(&self) -> Value {
+        let (mut waiting, mut matches) = (vec![], vec![]);
         for row in &self.rows {
             match row {
                 Row::Own(_) => {}
-                Row::Open(seat, _) => {
-                    lobby.waiting.push(Waiting { id: seat.id, name: seat.name.as_str() })
-                }
-                Row::Live(LiveMatch { id, names, score }) => lobby.matches.push(Playing {
-                    id: *id,
-                    names: names.0.each_ref().map(|name| name.as_str()),
-                    wins: score.wins.0,
-                    draws: score.draws,
-                }),
+                Row::Open(seat, _) => waiting.push(json!({ "id": seat.id, "name": seat.name })),
+                Row::Live(LiveMatch { id, names, score }) => matches.push(
+                    json!({ "id": id, "names": names.0, "wins": score.wins.0, "draws": score.draws }),
+                ),
             }
         }
-        serde_json::to_string(&lobby)
+        json!({ "players": self.status.players, "waiting": waiting, "matches": matches })
     }
 }
 

@@ -2,11 +2,8 @@
 
 use std::time::Duration;
 
-use serde::Serialize;
-use tictactoe_protocol::{
-    text::{Address, Name},
-    wire::Announcement,
-};
+use serde_json::{Value, json};
+use tictactoe_protocol::{text::Address, wire::Announcement};
 use tokio::{
     sync::watch,
     time::{Instant, timeout_at},
@@ -58,15 +55,6 @@ impl Search {
     }
 }
 
-#[derive(Serialize)]
-struct JsonRow<'a> {
-    name: &'a Name,
-    address: String,
-    needs_room: bool,
-    full: bool,
-    dedicated: bool,
-}
-
 impl NearbyGame {
     /// How long it takes for all the games that are there to be heard.
     pub const SEARCH_TIME: Duration = Duration::from_secs(2);
@@ -94,15 +82,14 @@ impl NearbyGame {
         }
     }
 
-    /// What `nearby --json` prints.
-    pub fn json(games: &[Self]) -> serde_json::Result<String> {
-        let rows = games.iter().map(|Self { address, announcement, .. }| JsonRow {
-            name: &announcement.name,
-            address: address.to_string(),
-            needs_room: announcement.needs_room,
-            full: announcement.is_full,
-            dedicated: !announcement.is_host,
-        });
-        serde_json::to_string(&Vec::from_iter(rows))
+    /// The game's entry in `nearby --json`.
+    pub fn json(&self) -> Value {
+        json!({
+            "name": self.announcement.name,
+            "address": self.address.to_string(),
+            "needs_room": self.announcement.needs_room,
+            "full": self.announcement.is_full,
+            "dedicated": !self.announcement.is_host,
+        })
     }
 }

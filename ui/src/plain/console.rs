@@ -73,11 +73,6 @@ impl<'a> Console<'a> {
         self.output.write(&format!("{text}\n"));
     }
 
-    pub(crate) fn say_json(&mut self, json: serde_json::Result<String>) -> Result<(), Error> {
-        self.say(json.map_err(|error| Error::Output(error.into()))?);
-        Ok(())
-    }
-
     /// Rings the bell on a line of its own, so that every fixed line still stands alone.
     pub(crate) fn ring(&mut self) {
         if self.output.is_terminal() {

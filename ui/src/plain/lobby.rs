@@ -56,7 +56,7 @@ pub(super) async fn print(
     let Some(listing) = first_listing(console, &mut visit.follow(services)).await? else {
         return Ok(());
     };
-    console.say_json(listing.json())?;
+    console.say(listing.json());
     match console.unless_interrupted(fetch_scores(visit.server.dialer(services), 1)).await? {
         Some(Err(error @ Error::Rejected(Rejection::NoScores))) => Err(error),
         // Any other refusal says nothing of the store: a host in a room refuses all strangers.

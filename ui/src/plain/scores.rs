@@ -36,7 +36,7 @@ pub(super) async fn print(
         console.note(format!("a server shows its first {MAX_STANDINGS} players only"));
     }
     if json {
-        console.say_json(board.json(top))?;
+        console.say(board.json(top));
     } else if board.rows.is_empty() {
         console.say(Leaderboard::EMPTY);
     } else if console.in_words {
@@ -60,7 +60,7 @@ pub(super) fn print_record(
 ) -> Result<(), Error> {
     let record = Record::new(memory.record()?);
     if json {
-        console.say_json(record.json())?;
+        console.say(record.json());
     } else if record.len() == 0 {
         console.say(Record::EMPTY);
     } else if console.in_words {

@@ -6,8 +6,8 @@ mod tests;
 
 use std::{collections::HashMap, fmt::Display};
 
-use serde::Serialize;
-use tictactoe_protocol::rules::Seat;
+use serde_json::{Value, json};
+use tictactoe_protocol::rules::{BySeat, Score};
 
 use crate::text::{Column, listed_name, table};
 
@@ -16,31 +16,7 @@ pub use account::{Account, CountedMatch, MatchReport, Opponent, RecordEntry, Tal
 
 /// The entries summed by opponent, the latest first.
 #[derive(Clone, Debug)]
-pub(crate) struct Record(Vec<RecordRow>);
-
-#[derive(Clone, Debug, Serialize)]
-struct RecordRow {
-    opponent: String,
-    wins: u32,
-    draws: u32,
-    losses: u32,
-}
-
-impl From<RecordEntry> for RecordRow {
-    fn from(RecordEntry { opponent, name, score }: RecordEntry) -> Self {
-        let opponent = match opponent {
-            Opponent::Player(id) => listed_name(&name.unwrap_or_default(), id),
-            Opponent::Guests => "Guests".into(),
-            Opponent::Computer(level) => format!("Computer ({})", level.name()),
-        };
-        Self {
-            opponent,
-            wins: score.wins[Seat::One],
-            draws: score.draws,
-            losses: score.wins[Seat::Two],
-        }
-    }
-}
+pub(crate) struct Record(Vec<RecordEntry>);
 
 impl Record {
     pub(crate) const EMPTY: &str =
@@ -57,7 +33,7 @@ impl Record {
                 None => sums.push(entry),
             }
         }
-        Self(sums.into_iter().map(RecordRow::from).collect())
+        Self(sums)
     }
 
     pub(crate) const fn len(&self) -> usize {
@@ -72,21 +48,33 @@ impl Record {
             ("Draws", Column::Number),
             ("Losses", Column::Number),
         ];
-        let cells = |RecordRow { opponent, wins, draws, losses }: &RecordRow| {
-            [opponent.clone(), wins.to_string(), draws.to_string(), losses.to_string()]
-        };
-        table(columns, self.0.iter().map(cells), " ", width)
+        let cells = self.rows().map(|(opponent, counts)| {
+            let [wins, draws, losses] = counts.map(|count| count.to_string());
+            [opponent, wins, draws, losses]
+        });
+        table(columns, cells, " ", width)
     }
 
     pub(crate) fn sentences(&self) -> Vec<String> {
-        let line = |RecordRow { opponent, wins, draws, losses }: &RecordRow| {
-            format!("Against {opponent}: {}.", in_words([*wins, *draws, *losses]))
-        };
-        self.0.iter().map(line).collect()
+        self.rows().map(|(name, counts)| format!("Against {name}: {}.", in_words(counts))).collect()
     }
 
-    pub(crate) fn json(&self) -> serde_json::Result<String> {
-        serde_json::to_string(&self.0)
+    pub(crate) fn json(&self) -> Value {
+        let row = |(opponent, [wins, draws, losses]): (String, [u32; 3])| json!({ "opponent": opponent, "wins": wins, "draws": draws, "losses": losses });
+        self.rows().map(row).collect()
+    }
+
+    /// Each opponent as they are listed, with the wins, draws and losses against them.
+    fn rows(&self) -> impl Iterator<Item = (String, [u32; 3])> {
+        self.0.iter().cloned().map(|RecordEntry { opponent, name, score }| {
+            let opponent = match opponent {
+                Opponent::Player(id) => listed_name(&name.unwrap_or_default(), id),
+                Opponent::Guests => "Guests".into(),
+                Opponent::Computer(level) => format!("Computer ({})", level.name()),
+            };
+            let Score { wins: BySeat([wins, losses]), draws } = score;
+            (opponent, [wins, draws, losses])
+        })
     }
 }
 

@@ -11,7 +11,7 @@ use std::{
 use mdns_sd::{ResolvedService, ScopedIp, ServiceDaemon, ServiceEvent};
 use tictactoe_protocol::wire::Announcement;
 use tictactoe_server::nearby_is_on;
-use tictactoe_ui::{Error, NearbyGame};
+use tictactoe_ui::NearbyGame;
 use tokio::{
     sync::watch,
     time::{MissedTickBehavior, interval, sleep},
@@ -53,21 +53,21 @@ pub(super) fn search() -> Option<watch::Receiver<Vec<NearbyGame>>> {
 }
 
 /// What `tictactoe nearby` prints.
-pub(crate) async fn report(json: bool) -> Result<String, Error> {
+pub(crate) async fn report(json: bool) -> String {
     let mut games = Vec::new();
     if let Some(list) = search() {
         sleep(NearbyGame::SEARCH_TIME).await;
         games.clone_from(&list.borrow());
     }
-    Ok(if json {
-        NearbyGame::json(&games).map_err(|error| Error::Output(error.into()))? + "\n"
+    if json {
+        format!("{}\n", serde_json::Value::from_iter(games.iter().map(NearbyGame::json)))
     } else if !nearby_is_on() {
         TURNED_OFF.into()
     } else if games.is_empty() {
         NONE_FOUND.into()
     } else {
         games.iter().map(|game| format!("{}: {}\n", game.title(), game.summary())).collect()
-    })
+    }
 }
 
 /// Keeps `list` up to date until nobody reads it, or the daemon fails. The daemon expires a game that
