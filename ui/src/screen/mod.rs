@@ -44,8 +44,8 @@ pub(crate) async fn run(
     let shown = show(&mut app, &mut display, events).await;
     display.leave();
     let is_cut_off = matches!(shown, Err(Error::TerminalClosed));
-    if is_cut_off {
-        app.page.abandon();
+    if is_cut_off && let Some(play) = app.page.play() {
+        play.game.abandon();
     }
     let (final_lines, outcome) = app.close().await;
     // The seat of a player who is cut off waits, so their score is not final.
@@ -59,7 +59,7 @@ async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> R
     display.enter()?;
     display.draw(app);
     // A ui that was ended while suspended never gets its terminal back.
-    while !app.is_done() && display.has_terminal {
+    while app.outcome.is_none() && display.has_terminal {
         tokio::select! {
             biased;
             signal = display.until_frame_or_signal() => match signal? {

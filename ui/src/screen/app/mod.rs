@@ -48,7 +48,8 @@ pub(super) struct App {
     caveats: Vec<&'static str>,
     /// The last tournament's standings, which also stay in the terminal.
     standings: Vec<String>,
-    outcome: Option<Result<(), Error>>,
+    /// How the program ends, once that is known.
+    pub(super) outcome: Option<Result<(), Error>>,
 }
 
 impl App {
@@ -305,10 +306,6 @@ impl App {
         let mut lines = Vec::from_iter(caveats.chain(self.final_lines.into_iter().flatten()));
         lines.extend(self.standings);
         (lines, self.outcome.unwrap_or(Ok(())).and(closed))
-    }
-
-    pub(super) const fn is_done(&self) -> bool {
-        self.outcome.is_some()
     }
 
     /// The session that is on the screen.

@@ -81,13 +81,6 @@ impl Page {
         }
     }
 
-    /// Drops the page's match without leaving it.
-    pub(super) fn abandon(&self) {
-        if let Some(play) = self.play() {
-            play.game.abandon();
-        }
-    }
-
     pub(super) fn bindings(&self) -> Vec<Binding> {
         match self {
             Self::Blank => vec![],

@@ -65,7 +65,7 @@ async fn quitting_asks_only_when_it_would_lose_a_round() {
     assert!(!stays.play().game.session.is_leaving());
     stays.app.act(Action::Interrupt).await;
     assert!(stays.app.popup.is_none() && stays.play().game.session.is_leaving());
-    assert!(Fixture::local("51q").await.app.is_done());
+    assert!(Fixture::local("51q").await.app.outcome.is_some());
 }
 
 #[tokio::test(start_paused = true)]

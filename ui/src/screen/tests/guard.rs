@@ -76,7 +76,7 @@ async fn keys_for_a_final_score_that_has_just_gone_do_nothing_in_the_lobby() {
     let screen = screen.hear(ServerMessage::View(over.into())).await.changed().await;
     let screen = screen.after("\n\x1b").await;
     assert!(matches!(screen.app.page, Page::Lobby(_)));
-    assert!(screen.after("q").await.app.is_done());
+    assert!(screen.after("q").await.app.outcome.is_some());
 }
 
 #[tokio::test(start_paused = true)]
