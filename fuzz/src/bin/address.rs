@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
         assert!(!code.fits(Fingerprint([1; 32])) || !code.fits(Fingerprint([2; 32])));
         assert_eq!(code.as_str().parse(), Ok(code));
     }
-    if let Ok(id) = text.parse::<id::PlayerId>() {
+    if let Ok(id) = text.parse::<id::IdPrefix>() {
         // An id goes into a file's name.
         let digits = id.to_string();
         assert!(digits.bytes().all(|byte| byte.is_ascii_hexdigit()));
