@@ -11,7 +11,10 @@ libfuzzer_sys::fuzz_target!(|text: &str| {
             assert_eq!(written, again.iter().map(|row| format!("{row}\n")).collect::<String>());
         }
         Err(problem) => {
-            assert!(problem.starts_with("line ") && !problem.contains(char::is_control), "{problem:?}");
+            assert!(
+                problem.starts_with("line ") && !problem.contains(char::is_control),
+                "{problem:?}"
+            );
         }
     }
 });
