@@ -12,10 +12,14 @@
 //! - `play` is a match as a player knows it, the same against every opponent.
 //! - `online` reaches servers: their matches, lobbies and scores.
 //! - `flow` holds the commands and questions, and decides what follows what.
-//! - `plain` and `screen` are the two front ends, which show the flow's steps.
-//!
-//! `tournament` is built from all of those. A front end hands its two steps over to it.
+//! - `plain` and `screen` are the two front ends: how each step looks.
+//! - `tournament` has an entrant's and an organiser's steps, in both front ends.
+//! - `app` leads a player from step to step, in one front end or the other.
 
+mod app {
+    pub(crate) mod plain;
+    pub(crate) mod screen;
+}
 mod error;
 mod flow;
 mod online;
@@ -52,11 +56,12 @@ pub async fn run(terminal: Terminal, command: Option<Activity>, services: Servic
     let mut output = Output::new(output, errors, signals, is_terminal);
     let outcome = match front_end {
         FrontEnd::Screen { window, theme } => {
-            screen::run(Events::new(input), &mut output, window, theme, command, services).await
+            app::screen::run(Events::new(input), &mut output, window, theme, command, services)
+                .await
         }
         FrontEnd::Plain { input_is_terminal, in_words, .. } => {
             let console = Console::new(Lines::new(input), &mut output, input_is_terminal, in_words);
-            plain::run(console, command, services).await
+            app::plain::run(console, command, services).await
         }
     };
     let written = output.finish().await;

@@ -23,7 +23,7 @@ use crate::{
 const QUESTION: &str = "Type a number, p to play anyone, w to wait here, r for a room, c for the computer, \
     o for one keyboard, s for scores, n to change your name, Enter for the list, or q to quit:";
 
-pub(super) async fn choose(
+pub(crate) async fn choose(
     console: &mut Console<'_>,
     flow: &mut Flow,
     visit: &LobbyVisit,
@@ -48,7 +48,7 @@ pub(super) async fn choose(
 }
 
 /// `lobby --json`. It is the health check, so it fails while the server cannot save results.
-pub(super) async fn print(
+pub(crate) async fn print(
     console: &mut Console<'_>,
     services: &Services,
     visit: &LobbyVisit,

@@ -14,7 +14,7 @@ use crate::{
     platform::NearbyGame,
 };
 
-pub(super) async fn choose(console: &mut Console<'_>, flow: &mut Flow) -> Result<Step, Error> {
+pub(crate) async fn choose(console: &mut Console<'_>, flow: &mut Flow) -> Result<Step, Error> {
     console.say("Tic-tac-toe");
     for (number, entry) in (1..).zip(MenuEntry::ALL) {
         let (title, summary) = entry.words();
@@ -25,7 +25,7 @@ pub(super) async fn choose(console: &mut Console<'_>, flow: &mut Flow) -> Result
 }
 
 /// Offers the nearby games alone, once there are any.
-pub(super) async fn choose_nearby(
+pub(crate) async fn choose_nearby(
     console: &mut Console<'_>,
     flow: &mut Flow,
     mut search: Search,

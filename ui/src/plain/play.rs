@@ -19,7 +19,7 @@ use crate::{
     text::place,
 };
 
-pub(super) async fn run(
+pub(crate) async fn run(
     console: &mut Console<'_>,
     flow: &mut Flow,
     matchup: Matchup,

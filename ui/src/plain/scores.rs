@@ -12,7 +12,7 @@ use crate::{
     text::listed_name,
 };
 
-pub(super) async fn print(
+pub(crate) async fn print(
     console: &mut Console<'_>,
     services: &Services,
     query: ScoresQuery,
@@ -53,7 +53,7 @@ pub(super) async fn print(
     Ok(())
 }
 
-pub(super) fn print_record(
+pub(crate) fn print_record(
     console: &mut Console<'_>,
     memory: &dyn Memory,
     json: bool,

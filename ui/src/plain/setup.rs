@@ -10,7 +10,7 @@ use crate::{
 const NAME_HELP: &str =
     "Type the name to play under, 1 to 20 characters, and press Enter. Type q to quit.";
 
-pub(super) async fn ask(
+pub(crate) async fn ask(
     console: &mut Console<'_>,
     flow: &mut Flow,
     mut setup: Setup,
@@ -40,7 +40,7 @@ pub(super) async fn ask(
     Ok(flow.submit(setup))
 }
 
-pub(super) async fn ask_to_trust(
+pub(crate) async fn ask_to_trust(
     console: &mut Console<'_>,
     flow: &mut Flow,
     changed: Box<ChangedKey>,

@@ -15,13 +15,13 @@ use termina::escape::osc::{Osc, Selection};
 use super::canvas::Canvas;
 
 /// Switches to the alternate screen, which keeps the shell's contents.
-pub(super) const ENTER: &str = "\x1b[?1049h";
+pub(crate) const ENTER: &str = "\x1b[?1049h";
 /// Undoes all that the full screen changes: mouse reports, paste markers, style, screen and cursor.
 /// It clears the screen first, for a terminal such as GNU screen that has no other to go back to.
 pub const LEAVE: &str = "\x1b[?1006l\x1b[?1000l\x1b[?2004l\x1b[0m\x1b[H\x1b[J\x1b[?1049l\x1b[?25h";
 /// Sends the cursor to the far corner, and asks where that is. More terminals answer this than `CSI 18 t`.
-pub(super) const ASK_FOR_SIZE: &str = "\x1b[999;999H\x1b[6n";
-pub(super) const BELL: &str = "\x07";
+pub(crate) const ASK_FOR_SIZE: &str = "\x1b[999;999H\x1b[6n";
+pub(crate) const BELL: &str = "\x07";
 
 const MARK_PASTES: &str = "\x1b[?2004h";
 const CLEAR: &str = "\x1b[0m\x1b[2J";
@@ -33,12 +33,12 @@ const SHOW_CURSOR: &str = "\x1b[?25h";
 const HIDE_CURSOR: &str = "\x1b[?25l";
 
 /// Asks the terminal to put `text` on the clipboard (OSC 52), which works through `ssh` too.
-pub(super) fn copy(text: &str) -> String {
+pub(crate) fn copy(text: &str) -> String {
     Osc::SetSelection(Selection::CLIPBOARD, text).to_string()
 }
 
 /// The output that turns `shown` into `next`. Without `shown`, nothing is assumed of the terminal.
-pub(super) fn paint(shown: Option<Canvas>, next: &Canvas) -> String {
+pub(crate) fn paint(shown: Option<Canvas>, next: &Canvas) -> String {
     let mut out = String::new();
     let shown = shown.filter(|shown| shown.buffer.area == next.buffer.area);
     if shown.as_ref().is_none_or(|shown| shown.takes_clicks != next.takes_clicks) {

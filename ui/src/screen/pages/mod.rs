@@ -4,28 +4,14 @@ mod form;
 mod lobby;
 mod menu;
 mod play;
-pub(super) mod table;
+pub(crate) mod table;
 
-use super::keys::Binding;
-pub(super) use crate::tournament::screen::{Entrant, Projector};
-use crate::{error::Error, online::Invitation, play::Notice};
-pub(super) use form::Form;
-pub(super) use lobby::LobbyPage;
-pub(super) use menu::MenuPage;
+use crate::{error::Error, play::Notice};
+pub(crate) use form::Form;
+pub(crate) use lobby::LobbyPage;
+pub(crate) use menu::MenuPage;
 pub(crate) use play::MatchPage;
-pub(super) use table::TablePage;
-
-pub(super) enum Page {
-    /// Between two pages. The old page lets go of its connection before the next is opened.
-    Blank,
-    Menu(Box<MenuPage>),
-    Form(Box<Form>),
-    Play(Box<MatchPage>),
-    Lobby(Box<LobbyPage>),
-    Table(Box<TablePage>),
-    Projector(Box<Projector>),
-    Entrant(Box<Entrant>),
-}
+pub(crate) use table::TablePage;
 
 /// What has happened to a page without any key being pressed.
 pub(crate) enum Change {
@@ -40,63 +26,8 @@ pub(crate) enum Change {
     MoveOn,
 }
 
-impl Page {
-    /// Waits for the page to change by itself. Cancel safe.
-    pub(super) async fn next_change(&mut self) -> Result<Change, Error> {
-        match self {
-            Self::Play(play) => return Ok(play.next().await),
-            Self::Entrant(entrant) => return entrant.next().await,
-            Self::Projector(projector) => projector.next().await?,
-            Self::Menu(menu) => menu.next().await?,
-            Self::Lobby(lobby) => return lobby.next().await,
-            Self::Table(table) => table.next().await?,
-            Self::Blank | Self::Form(_) => std::future::pending().await,
-        }
-        Ok(Change::Shown)
-    }
-
-    /// The match that is on the screen.
-    pub(super) fn play(&self) -> Option<&MatchPage> {
-        match self {
-            Self::Play(play) => Some(play),
-            Self::Entrant(entrant) => entrant.play(),
-            _ => None,
-        }
-    }
-
-    pub(super) fn play_mut(&mut self) -> Option<&mut MatchPage> {
-        match self {
-            Self::Play(play) => Some(play),
-            Self::Entrant(entrant) => entrant.play_mut(),
-            _ => None,
-        }
-    }
-
-    /// What others type to come to the page's match or tournament.
-    pub(super) fn invitation(&self) -> Option<&Invitation> {
-        match self {
-            Self::Play(play) => play.invitation.as_ref(),
-            Self::Projector(projector) => Some(&projector.invitation),
-            _ => None,
-        }
-    }
-
-    pub(super) fn bindings(&self) -> Vec<Binding> {
-        match self {
-            Self::Blank => vec![],
-            Self::Menu(menu) => menu.bindings(),
-            Self::Form(form) => form.bindings(),
-            Self::Play(play) => play.bindings(),
-            Self::Lobby(lobby) => lobby.bindings(),
-            Self::Table(_) => vec![Binding::scroll()],
-            Self::Projector(projector) => projector.bindings(),
-            Self::Entrant(entrant) => entrant.bindings(),
-        }
-    }
-}
-
 /// An error as a page tells it. No page can hold a key's line whole, so that it could be copied.
-pub(super) fn problem(error: Error) -> String {
+pub(crate) fn problem(error: Error) -> String {
     match error {
         Error::ChangedKey(changed) => format!(
             "the server at {} has a different key than before. To trust it, try again and answer yes",
