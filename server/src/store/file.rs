@@ -38,15 +38,20 @@ pub(crate) fn path(dir: &DataDir) -> Result<PathBuf, FileError> {
 }
 
 /// Keeps other processes out of a data folder. The system releases it even after a crash.
-pub(crate) struct FolderLock {
-    _file: File,
+pub(crate) struct FolderLock(File);
+
+/// Closing is not enough while a child process that is being started has a copy of the file.
+impl Drop for FolderLock {
+    fn drop(&mut self) {
+        let _ = self.0.unlock();
+    }
 }
 
 /// Returns `None` if another process has the folder.
 pub(crate) fn try_lock(dir: &DataDir) -> Result<Option<FolderLock>, FileError> {
     let lock = dir.open(LOCK)?;
     match lock.try_lock() {
-        Ok(()) => Ok(Some(FolderLock { _file: lock })),
+        Ok(()) => Ok(Some(FolderLock(lock))),
         Err(TryLockError::WouldBlock) => Ok(None),
         Err(TryLockError::Error(error)) => Err(FileError::access(&dir.path(LOCK)?)(error)),
     }
