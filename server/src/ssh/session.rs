@@ -91,7 +91,10 @@ impl Session {
                 return Some(exit);
             }
             Some(interruption) = interruptions.recv() => interruption,
-            () = self.meter.exceeded.cancelled() => Interruption::Limit(TOO_MANY_REQUESTS),
+            // Input that has been refused counts on the meter too, but is the better reason to give.
+            () = self.meter.exceeded.cancelled() => {
+                interruptions.try_recv().unwrap_or(Interruption::Limit(TOO_MANY_REQUESTS))
+            }
             () = self.until_host_has_stopped() => Interruption::Stopping,
             interruption = self.supervise(&player) => interruption,
             () = idle, if !launch.may_idle => Interruption::Limit("no key was pressed for 15 minutes"),

@@ -242,7 +242,8 @@ fn a_flood_of_input_or_requests_ends_that_session_alone() {
                 }
             }
             assert_eq!(session.wait_for_exit().await?, 1);
-            assert!(session.screen().contents().contains(excess));
+            let screen = session.screen().contents();
+            assert!(screen.contains(excess), "no {excess:?} in: {screen}");
             assert_restored(&session);
         }
         crate::support::play(&mut flor, &mut karla, "14");
