@@ -252,7 +252,9 @@ fn check_result_lines(outcome: &Outcome, matches: &[Told]) {
         let worth =
             |line: &String| 3 * u32::from(line.starts_with(&won)) + u32::from(line == "Draw.");
         let visits = outcome.visits.iter().filter(|visit| visit.name == *player);
-        let announced: u32 = visits.flat_map(|visit| &visit.lines).map(worth).sum();
+        let each = visits.map(|visit| visit.lines.iter().map(worth).sum::<u32>());
+        // A client that is killed and run again between two rounds is shown the first one's result anew.
+        let announced = if outcome.is_calm { each.sum() } else { each.max().unwrap_or(0) };
         let points: u32 = matches.iter().map(|told| told.points_of(player)).sum();
         let agrees = if outcome.is_calm { announced == points } else { announced <= points };
         assert!(agrees, "{announced} points were announced to {player}, of {points}");
