@@ -250,10 +250,19 @@ impl Peer {
     /// Probes a peer who is not playing, and waits for the answer.
     pub(crate) async fn confirm_presence(&mut self) -> Result<(), Departure> {
         self.probe();
+        self.idle_until(|heard| matches!(heard, Heard::Present).then_some(())).await
+    }
+
+    /// Listens to a peer who is not playing, until `awaited` finds its answer in what is heard.
+    pub(crate) async fn idle_until<T>(
+        &mut self,
+        awaited: fn(&Heard) -> Option<T>,
+    ) -> Result<T, Departure> {
         loop {
-            match self.listen().await {
-                Heard::Present => return Ok(()),
-                heard => self.handle_idle(heard)?,
+            let heard = self.listen().await;
+            match awaited(&heard) {
+                Some(answer) => return Ok(answer),
+                None => self.handle_idle(heard)?,
             }
         }
     }

@@ -1,6 +1,6 @@
 //! Those who have reached a tournament, until they have said that they want to enter.
 
-use std::time::Duration;
+use std::{convert::Infallible, time::Duration};
 
 use tictactoe_protocol::{
     tournament::{MAX_ENTRANTS, Placing},
@@ -98,14 +98,10 @@ impl Door {
 }
 
 async fn await_answer(mut seeker: Seeker, limit: Duration) -> Option<Application> {
-    let answer = async {
-        loop {
-            match seeker.peer.listen().await {
-                Heard::Message(ClientMessage::Enter { is_sure }) => return Ok(is_sure),
-                heard => seeker.peer.handle_idle(heard)?,
-            }
-        }
-    };
+    let answer = seeker.peer.idle_until(|heard| match *heard {
+        Heard::Message(ClientMessage::Enter { is_sure }) => Some(is_sure),
+        _ => None,
+    });
     match timeout(limit, answer).await.unwrap_or(Err(Departure::Rejected(Rejection::TooSlow))) {
         Ok(is_sure) => Some(Application { seeker, is_sure }),
         Err(departure) => {
@@ -116,11 +112,7 @@ async fn await_answer(mut seeker: Seeker, limit: Duration) -> Option<Application
 }
 
 async fn let_look(mut peer: Peer) -> Option<Application> {
-    loop {
-        let heard = peer.listen().await;
-        if let Err(departure) = peer.handle_idle(heard) {
-            peer.dismiss(departure);
-            return None;
-        }
-    }
+    let Err(departure) = peer.idle_until(|_| None::<Infallible>).await;
+    peer.dismiss(departure);
+    None
 }
