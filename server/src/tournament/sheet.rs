@@ -22,14 +22,14 @@ pub(super) struct Sheet {
     dir: Option<DataDir>,
     /// Whether the file is an earlier tournament's, and must be put aside first.
     is_taken: bool,
-    saved: Option<String>,
+    saved: Option<Vec<Placing>>,
     write: Option<Saving>,
     /// Why the last write failed, and when to try again.
     failure: Option<(String, Instant)>,
 }
 
 struct Saving {
-    text: String,
+    standings: Vec<Placing>,
     began: Instant,
     task: JoinHandle<Result<(), FileError>>,
 }
@@ -46,7 +46,8 @@ impl Sheet {
     }
 
     pub(super) fn has(&self, overview: &Overview) -> bool {
-        self.dir.is_none() || self.saved == Some(text_of(overview))
+        let latest = overview.entrants.iter().map(|entrant| &entrant.placing);
+        self.dir.is_none() || self.saved.as_ref().is_some_and(|saved| saved.iter().eq(latest))
     }
 
     /// Returns false if the file has these standings, or if a write has failed just now.
@@ -56,15 +57,15 @@ impl Sheet {
         let Some(dir) = self.dir.clone().filter(|_| !self.has(overview) && !is_too_soon) else {
             return false;
         };
-        let text = text_of(overview);
-        let (is_taken, content) = (self.is_taken, text.clone());
+        let (is_taken, standings) = (self.is_taken, overview.placings());
+        let text: String = standings.iter().map(|placing| format!("{placing}\n")).collect();
         let task = spawn_blocking(move || {
             if is_taken {
                 put_aside(&dir)?;
             }
-            dir.replace(FILE, &content)
+            dir.replace(FILE, &text)
         });
-        self.write = Some(Saving { text, began: Instant::now(), task });
+        self.write = Some(Saving { standings, began: Instant::now(), task });
         true
     }
 
@@ -72,7 +73,7 @@ impl Sheet {
     pub(super) async fn written(&mut self) {
         let Some(write) = &mut self.write else { return std::future::pending().await };
         let outcome = (&mut write.task).await;
-        self.saved = self.write.take().map(|write| write.text);
+        self.saved = self.write.take().map(|write| write.standings);
         let cause = match outcome {
             Ok(Ok(())) => {
                 (self.is_taken, self.failure) = (false, None);
@@ -101,10 +102,6 @@ impl Sheet {
     pub(super) fn begin_again(&mut self) {
         (self.is_taken, self.saved) = (true, None);
     }
-}
-
-fn text_of(overview: &Overview) -> String {
-    overview.entrants.iter().map(|entrant| format!("{}\n", entrant.placing)).collect()
 }
 
 /// Makes the file the previous one, and gives the one before that the next free number.
