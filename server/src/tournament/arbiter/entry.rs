@@ -37,8 +37,7 @@ impl Arbiter {
         let Some((id, namesake)) = self.namesake(name) else {
             return if self.is_closed || matches!(self.stage, Stage::Finishing | Stage::Over) {
                 Verdict::Refused(Rejection::EntryClosed)
-            } else if self.entrants.values().any(|removed| removed.name.is_confusable(name)) {
-                // The name of whoever has been removed is kept for them, in case that is undone.
+            } else if self.is_reserved(name) {
                 Verdict::Refused(Rejection::NameTaken)
             } else if self.listed().count() >= MAX_ENTRANTS {
                 Verdict::Refused(Rejection::TournamentFull)
@@ -155,6 +154,13 @@ impl Arbiter {
     fn namesake(&self, name: &Name) -> Option<(EntrantId, &Entrant)> {
         let same = self.listed().find(|(_, entrant)| entrant.name == *name);
         same.or_else(|| self.listed().find(|(_, entrant)| entrant.name.is_confusable(name)))
+    }
+
+    /// The name of whoever has been removed is kept for them, in case that is undone.
+    fn is_reserved(&self, name: &Name) -> bool {
+        let mut removed =
+            self.entrants.values().filter(|entrant| entrant.attendance == Attendance::Removed);
+        removed.any(|entrant| entrant.name.is_confusable(name))
     }
 
     fn listed(&self) -> impl Iterator<Item = (EntrantId, &Entrant)> {
