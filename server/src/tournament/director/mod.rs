@@ -373,7 +373,7 @@ impl Director {
             if let Some(seeker) = self.idle.get_mut(&id) {
                 messages.iter().for_each(|message| seeker.peer.send(message));
             } else if let Some((table, seat)) = self.arbiter.seat_of(id)
-                // Update from before the match began would tell the entrant that it is over.
+                // News from before the match began would tell the entrant that it is over.
                 && pairing == Pairing::Paired(table)
             {
                 self.deliver(table, Delivery::Messages(seat, messages));
