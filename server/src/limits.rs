@@ -12,17 +12,17 @@ pub(crate) const HANDSHAKE_STEPS: usize = 16;
 /// Sockets beyond the connection limit, so that a full server can still take a returning player,
 /// and tell a new one that it is full.
 pub(crate) const SPARE_SOCKETS: usize = 12;
-/// The most unfinished SSH logins, with the clients that a full server has let in without a place.
-pub(crate) const PLACELESS: usize = 200;
+/// The most unfinished SSH logins, with the clients that a full server has let in without a slot.
+pub(crate) const WITHOUT_SLOT: usize = 200;
 /// A host serves one match, and whoever wants to watch it.
-pub(crate) const HOST_PLACES: usize = 32;
-/// How many of those places are for players alone: two for this match, and two for the one before.
+pub(crate) const HOST_SLOTS: usize = 32;
+/// How many of those slots are for players alone: two for this match, and two for the one before.
 pub(crate) const HOST_RESERVED: usize = 4;
 /// Enough that a friend's login is not evicted by a few others.
 pub(crate) const HOST_SOCKETS: usize = 200;
 /// Beyond its entrants, a tournament has room for people who are still typing their names. That is
 /// less than a relay lets through, so a newcomer can always get in to evict a stranger.
-pub(crate) const TOURNAMENT_PLACES: usize = 300;
+pub(crate) const TOURNAMENT_SLOTS: usize = 300;
 /// The spare sockets, and the server's own files.
 const RESERVED_FILES: usize = 32;
 pub(crate) const WATCHERS: usize = 64;

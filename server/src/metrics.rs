@@ -50,9 +50,9 @@ pub(crate) fn record_save(time: Duration) {
 }
 
 /// Counts an SSH session until it is dropped.
-pub(crate) struct SshSession(Gauge);
+pub(crate) struct OpenSession(Gauge);
 
-impl SshSession {
+impl OpenSession {
     pub(crate) fn count() -> Self {
         let sessions = gauge!(SSH_SESSIONS);
         sessions.increment(1);
@@ -60,7 +60,7 @@ impl SshSession {
     }
 }
 
-impl Drop for SshSession {
+impl Drop for OpenSession {
     fn drop(&mut self) {
         self.0.decrement(1);
     }

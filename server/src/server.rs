@@ -226,8 +226,8 @@ fn size(config: &Config) -> Size {
     let allowed = limits::connections_allowed();
     let is_host = config.is_host();
     let usual = match config.tournament {
-        Some(_) => limits::TOURNAMENT_PLACES,
-        None if is_host => limits::HOST_PLACES,
+        Some(_) => limits::TOURNAMENT_SLOTS,
+        None if is_host => limits::HOST_SLOTS,
         None => allowed,
     };
     let least_sockets = if is_host { limits::HOST_SOCKETS } else { 0 };
@@ -235,10 +235,10 @@ fn size(config: &Config) -> Size {
     if wanted > allowed {
         warn!(wanted, allowed, "the open-file limit is too low for --max-connections");
     }
-    let places = wanted.min(allowed);
+    let slots = wanted.min(allowed);
     Size {
-        places,
+        slots,
         reserved: if is_host { limits::HOST_RESERVED } else { 0 },
-        sockets: least_sockets.min(allowed).max(places + limits::SPARE_SOCKETS),
+        sockets: least_sockets.min(allowed).max(slots + limits::SPARE_SOCKETS),
     }
 }

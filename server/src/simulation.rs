@@ -22,7 +22,7 @@ pub use crate::{
     store::create_schema,
 };
 
-type Outcome = Result<(), Box<dyn std::error::Error + Send + Sync>>;
+type AnyResult = Result<(), Box<dyn std::error::Error + Send + Sync>>;
 
 /// Serves until `stop` resolves. Dropping the future is a crash. Nothing is saved while `is_disk_slow`.
 /// A tournament starts from `standings`, and its organiser finds their hold on it in `controls`.
@@ -34,7 +34,7 @@ pub async fn serve(
     [writer, readers @ ..]: [Connection; 3],
     mut is_disk_slow: watch::Receiver<bool>,
     stop: impl Future<Output = ()>,
-) -> Outcome {
+) -> AnyResult {
     let (stored, [mut write, looking_up, scanning]) =
         Store::over(writer, readers, PathBuf::new(), config.is_host())?;
     let (tournament, new_controls) =
@@ -66,7 +66,7 @@ pub async fn serve(
 }
 
 /// Erases a player from a store that no server is using.
-pub async fn forget([writer, readers @ ..]: [Connection; 3], key: Fingerprint) -> Outcome {
+pub async fn forget([writer, readers @ ..]: [Connection; 3], key: Fingerprint) -> AnyResult {
     // A dedicated server would take the stored boards, which the next one needs.
     let is_host = true;
     let (Opened { store, closer, .. }, [writing, looking_up, scanning]) =

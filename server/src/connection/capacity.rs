@@ -1,8 +1,8 @@
 //! How many sockets and players the server takes.
 //!
-//! A *socket* is an open connection of any kind. A *place* is one of `--max-connections`. There are
-//! always more sockets than places, and a socket without a place can be evicted, so a player whose
-//! seat has kept their place can always get back in.
+//! A *socket* is an open connection of any kind. A *slot* is one of `--max-connections`. There are
+//! always more sockets than slots, and a socket without a slot can be evicted, so a player whose
+//! seat has kept their slot can always get back in.
 
 use std::{sync::Arc, time::Duration};
 
@@ -17,26 +17,26 @@ use super::{eviction::EvictionQueue, origin::Origin};
 const EVICTION_TIME: Duration = Duration::from_millis(250);
 
 /// The right to keep one socket open.
-pub(crate) type Socket = OwnedSemaphorePermit;
-/// A client's place. A seat shares it with its player's connection, and so does an SSH session.
-pub(crate) type Place = Arc<OwnedSemaphorePermit>;
+pub(crate) type SocketPermit = OwnedSemaphorePermit;
+/// A client's slot. A seat shares it with its player's connection, and so does an SSH session.
+pub(crate) type Slot = Arc<OwnedSemaphorePermit>;
 
 pub(crate) struct Capacity {
     size: Size,
     sockets: Arc<Semaphore>,
-    places: Arc<Semaphore>,
+    slots: Arc<Semaphore>,
     pub(crate) evictable: EvictionQueue,
 }
 
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Size {
-    pub(crate) places: usize,
-    /// How many of the places only a player may take.
+    pub(crate) slots: usize,
+    /// How many of the slots only a player may take.
     pub(crate) reserved: usize,
     pub(crate) sockets: usize,
 }
 
-/// What a place is wanted for.
+/// What a slot is wanted for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Role {
     Player,
@@ -49,13 +49,13 @@ impl Capacity {
         Self {
             size,
             sockets: Arc::new(Semaphore::new(size.sockets)),
-            places: Arc::new(Semaphore::new(size.places)),
+            slots: Arc::new(Semaphore::new(size.slots)),
             evictable: EvictionQueue::default(),
         }
     }
 
     /// Waits for a free socket, and evicts a connection if there is none.
-    pub(crate) async fn take_socket(&self, newcomer: Origin) -> Option<Socket> {
+    pub(crate) async fn take_socket(&self, newcomer: Origin) -> Option<SocketPermit> {
         loop {
             if self.sockets.available_permits() == 0 {
                 self.evictable.evict(Some(newcomer));
@@ -67,19 +67,19 @@ impl Capacity {
         }
     }
 
-    pub(crate) fn take_place(&self, role: Role) -> Option<Place> {
-        if role == Role::Visitor && self.places.available_permits() <= self.size.reserved {
+    pub(crate) fn take_slot(&self, role: Role) -> Option<Slot> {
+        if role == Role::Visitor && self.slots.available_permits() <= self.size.reserved {
             return None;
         }
-        Arc::clone(&self.places).try_acquire_owned().ok().map(Arc::new)
+        Arc::clone(&self.slots).try_acquire_owned().ok().map(Arc::new)
     }
 
     pub(crate) fn sockets_in_use(&self) -> usize {
         self.size.sockets - self.sockets.available_permits()
     }
 
-    pub(crate) fn places_in_use(&self) -> usize {
-        self.size.places - self.places.available_permits()
+    pub(crate) fn slots_in_use(&self) -> usize {
+        self.size.slots - self.slots.available_permits()
     }
 }
 
@@ -88,10 +88,10 @@ mod tests {
     use super::*;
 
     #[test]
-    fn visitors_cannot_take_the_places_that_are_reserved_for_players() {
-        let capacity = Capacity::new(Size { places: 3, reserved: 2, sockets: 4 });
+    fn visitors_cannot_take_the_slots_that_are_reserved_for_players() {
+        let capacity = Capacity::new(Size { slots: 3, reserved: 2, sockets: 4 });
         let roles = [Role::Visitor, Role::Visitor, Role::Player, Role::Player, Role::Player];
-        let places = roles.map(|role| capacity.take_place(role));
-        assert_eq!(places.each_ref().map(Option::is_some), [true, false, true, true, false]);
+        let slots = roles.map(|role| capacity.take_slot(role));
+        assert_eq!(slots.each_ref().map(Option::is_some), [true, false, true, true, false]);
     }
 }

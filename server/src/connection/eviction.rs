@@ -1,4 +1,4 @@
-//! The connections that have no place, and so give way when the server runs short.
+//! The connections that have no slot, and so give way when the server runs short.
 
 use std::{
     collections::{BTreeMap, BTreeSet},
@@ -17,20 +17,20 @@ const FAIR_SHARE: usize = 8;
 
 /// What an evictable connection is doing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Unplaced {
+pub(crate) enum Evictee {
     Handshake,
     /// Logging in over SSH, or let into a full server because it may be on its way back to a seat.
-    Placeless,
+    WithoutSlot,
     /// An SSH connection whose link is silent, or whose session has ended.
     Dead,
 }
 
-impl Unplaced {
+impl Evictee {
     /// How much of the queue one takes, in handshakes.
     const fn weight(self) -> usize {
         match self {
             Self::Handshake => 1,
-            Self::Placeless => limits::HANDSHAKES / limits::PLACELESS,
+            Self::WithoutSlot => limits::HANDSHAKES / limits::WITHOUT_SLOT,
             Self::Dead => limits::HANDSHAKES / limits::ssh::SESSIONS,
         }
     }
@@ -47,7 +47,7 @@ type Position = (bool, u64);
 struct Members {
     last_number: u64,
     weight: usize,
-    in_order: BTreeMap<Position, (Origin, Unplaced, CancellationToken)>,
+    in_order: BTreeMap<Position, (Origin, Evictee, CancellationToken)>,
     by_origin: BTreeSet<(Origin, Position)>,
 }
 
@@ -60,14 +60,14 @@ pub(crate) struct Evictable {
 
 impl EvictionQueue {
     /// Adds a connection, and evicts others if the queue is full.
-    pub(crate) fn join(&self, origin: Origin, kind: Unplaced) -> Evictable {
+    pub(crate) fn join(&self, origin: Origin, kind: Evictee) -> Evictable {
         let mut members = self.0.lock();
         while members.weight + kind.weight() > limits::HANDSHAKES {
             members.evict(Some(origin));
         }
         members.last_number += 1;
         members.weight += kind.weight();
-        let position = (kind != Unplaced::Dead, members.last_number);
+        let position = (kind != Evictee::Dead, members.last_number);
         let evicted = CancellationToken::new();
         members.in_order.insert(position, (origin, kind, evicted.clone()));
         members.by_origin.insert((origin, position));
@@ -120,18 +120,18 @@ impl Drop for Evictable {
 mod tests {
     use super::*;
 
-    fn join(queue: &EvictionQueue, host: u8, kind: Unplaced) -> Evictable {
+    fn join(queue: &EvictionQueue, host: u8, kind: Evictee) -> Evictable {
         queue.join(Origin::of([10, 0, 0, host].into()), kind)
     }
 
     #[test]
     fn the_dead_give_way_first_then_the_oldest_and_one_that_has_finished_makes_room() {
         let queue = EvictionQueue::default();
-        let mut all = Vec::from_iter((1..200).map(|host| join(&queue, host, Unplaced::Placeless)));
-        let dead = join(&queue, 200, Unplaced::Dead);
-        all.extend([201, 202].map(|host| join(&queue, host, Unplaced::Placeless)));
+        let mut all = Vec::from_iter((1..200).map(|host| join(&queue, host, Evictee::WithoutSlot)));
+        let dead = join(&queue, 200, Evictee::Dead);
+        all.extend([201, 202].map(|host| join(&queue, host, Evictee::WithoutSlot)));
         drop(all.pop());
-        all.push(join(&queue, 203, Unplaced::Placeless));
+        all.push(join(&queue, 203, Evictee::WithoutSlot));
         let evicted = Vec::from_iter(all.iter().map(|one| one.evicted.is_cancelled()));
         assert!(dead.evicted.is_cancelled() && evicted[0] && !evicted[1..].contains(&true));
     }
@@ -139,8 +139,8 @@ mod tests {
     #[test]
     fn a_flood_from_one_address_evicts_only_its_own() {
         let queue = EvictionQueue::default();
-        let friend = join(&queue, 1, Unplaced::Handshake);
-        let flood = Vec::from_iter((0..21_000).map(|_| join(&queue, 2, Unplaced::Handshake)));
+        let friend = join(&queue, 1, Evictee::Handshake);
+        let flood = Vec::from_iter((0..21_000).map(|_| join(&queue, 2, Evictee::Handshake)));
         assert!(!friend.evicted.is_cancelled());
         assert_eq!(flood.iter().filter(|one| !one.evicted.is_cancelled()).count(), 19_999);
     }

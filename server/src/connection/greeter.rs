@@ -25,7 +25,7 @@ pub(crate) const NOTICE_TO_STRANGERS: &[u8] = b"HTTP/1.0 400 Bad Request\r\nCont
     This is a tictactoe server. Apart from SSH, it speaks only TLS. To play, run: tictactoe join ADDRESS\r\n";
 
 #[derive(Debug, thiserror::Error)]
-pub(crate) enum HandshakeError {
+pub(crate) enum GreetingError {
     #[error("no handshake within {HANDSHAKE_TIME:?}")]
     Slow(#[from] Elapsed),
     #[error("the client speaks protocol version {0} and this server {v}", v = preamble::VERSION)]
@@ -38,7 +38,7 @@ pub(crate) enum HandshakeError {
     Wire(#[from] WireError),
 }
 
-impl From<io::Error> for HandshakeError {
+impl From<io::Error> for GreetingError {
     fn from(error: io::Error) -> Self {
         Self::Wire(error.into())
     }
@@ -64,13 +64,13 @@ impl Greeter {
         mut stream: Box<dyn Transport>,
         caller: Caller,
         deadline: Instant,
-    ) -> Result<Arrival, HandshakeError> {
+    ) -> Result<Arrival, GreetingError> {
         let opened = Instant::now();
         match timeout_at(deadline, preamble::read(&mut stream)).await? {
             Ok(preamble::VERSION) => timeout_at(deadline, preamble::write(&mut stream)).await??,
             Ok(other) => {
                 let ours = preamble::encode(preamble::VERSION);
-                return turn_away(stream, &ours, HandshakeError::Version(other)).await;
+                return turn_away(stream, &ours, GreetingError::Version(other)).await;
             }
             Err(WireError::Foreign) => {
                 return turn_away(stream, NOTICE_TO_STRANGERS, WireError::Foreign.into()).await;
@@ -123,8 +123,8 @@ impl Greeter {
 pub(crate) async fn turn_away<T>(
     mut stream: Box<dyn Transport>,
     message: &[u8],
-    why: HandshakeError,
-) -> Result<T, HandshakeError> {
+    why: GreetingError,
+) -> Result<T, GreetingError> {
     let closing = async {
         if stream.write_all(message).await.is_ok() {
             ToClient::new(stream).close().await;

@@ -13,9 +13,9 @@ mod peer;
 mod refusals;
 
 pub(crate) use admission::Admission;
-pub(crate) use capacity::{Capacity, Place, Role, Size, Socket};
-pub(crate) use eviction::Unplaced;
-pub(crate) use greeter::{Arrival, Greeter, HandshakeError, NOTICE_TO_STRANGERS, turn_away};
+pub(crate) use capacity::{Capacity, Role, Size, Slot, SocketPermit};
+pub(crate) use eviction::Evictee;
+pub(crate) use greeter::{Arrival, Greeter, GreetingError, NOTICE_TO_STRANGERS, turn_away};
 pub(crate) use origin::Origin;
 pub use origin::is_on_link;
 pub(crate) use peer::{Caller, Departure, Guest, Heard, Peer};

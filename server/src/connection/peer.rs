@@ -25,7 +25,7 @@ use tokio::{
 use tracing::{Span, debug, info};
 
 use super::{
-    capacity::{Capacity, Place, Role, Socket},
+    capacity::{Capacity, Role, Slot, SocketPermit},
     origin::Origin,
     refusals::Refusals,
 };
@@ -37,12 +37,12 @@ pub(crate) struct Caller {
     pub(crate) id: u64,
     pub(crate) origin: Origin,
     pub(crate) key: PlayerId,
-    /// The place that an SSH player's session has already.
-    pub(crate) place: Option<Place>,
+    /// The slot that an SSH player's session has already.
+    pub(crate) slot: Option<Slot>,
     /// False for an SSH session beyond the limit, which is only let back to a seat.
-    pub(crate) may_take_place: bool,
+    pub(crate) may_take_slot: bool,
     /// An SSH player's ui has no socket of its own.
-    pub(crate) socket: Option<Socket>,
+    pub(crate) socket: Option<SocketPermit>,
     /// Set at each probe, so that an SSH player's link asks their ssh before it lets the ui answer.
     pub(crate) is_probed: Option<Arc<AtomicBool>>,
 }
@@ -63,8 +63,8 @@ pub(crate) struct Peer {
     pub(crate) origin: Origin,
     pub(crate) key: PlayerId,
     pub(crate) guest: Option<Box<Guest>>,
-    pub(crate) place: Option<Place>,
-    may_take_place: bool,
+    pub(crate) slot: Option<Slot>,
+    may_take_slot: bool,
     /// When the connection was ready for the preamble.
     pub(crate) opened: Instant,
     connection: ToClient,
@@ -77,7 +77,7 @@ pub(crate) struct Peer {
     is_probed: Option<Arc<AtomicBool>>,
     span: Span,
     refusals: Arc<Refusals>,
-    _socket: Option<Socket>,
+    _socket: Option<SocketPermit>,
 }
 
 /// What came of listening to a peer. A ping has been answered already.
@@ -110,8 +110,8 @@ impl Peer {
             origin: caller.origin,
             key: caller.key,
             guest: None,
-            place: caller.place,
-            may_take_place: caller.may_take_place,
+            slot: caller.slot,
+            may_take_slot: caller.may_take_slot,
             opened,
             connection,
             heard: Instant::now(),
@@ -125,12 +125,12 @@ impl Peer {
         }
     }
 
-    /// Takes a place, unless the peer has one.
-    pub(crate) fn take_place(&mut self, capacity: &Capacity, role: Role) -> Result<(), Rejection> {
-        if self.place.is_none() && self.may_take_place {
-            self.place = capacity.take_place(role);
+    /// Takes a slot, unless the peer has one.
+    pub(crate) fn take_slot(&mut self, capacity: &Capacity, role: Role) -> Result<(), Rejection> {
+        if self.slot.is_none() && self.may_take_slot {
+            self.slot = capacity.take_slot(role);
         }
-        if self.place.is_some() { Ok(()) } else { Err(Rejection::ServerFull) }
+        if self.slot.is_some() { Ok(()) } else { Err(Rejection::ServerFull) }
     }
 
     /// Logs that the peer has been let in. Room codes and tokens stay out of the log.
@@ -293,7 +293,7 @@ impl Peer {
         tokio::spawn(self.close());
     }
 
-    /// The place is given up at once, even before the returned future is polled.
+    /// The slot is given up at once, even before the returned future is polled.
     pub(crate) fn close(self) -> impl Future<Output = ()> {
         let Self { connection, _socket: socket, .. } = self;
         async move {

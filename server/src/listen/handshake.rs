@@ -20,7 +20,8 @@ use tracing::{debug, info};
 use super::{pace::paced, socket::Accepted};
 use crate::{
     connection::{
-        Caller, Greeter, HandshakeError, NOTICE_TO_STRANGERS, Origin, Socket, Unplaced, turn_away,
+        Caller, Evictee, Greeter, GreetingError, NOTICE_TO_STRANGERS, Origin, SocketPermit,
+        turn_away,
     },
     limits::HANDSHAKE_STEPS,
     ssh,
@@ -64,15 +65,15 @@ impl<T: Tls> Handshaker<T> {
         id: u64,
         accepted: Accepted<S>,
         origin: Origin,
-        socket: Socket,
+        socket: SocketPermit,
     ) -> impl Future<Output = ()> {
-        let unfinished = self.greeter.capacity.evictable.join(origin, Unplaced::Handshake);
+        let unfinished = self.greeter.capacity.evictable.join(origin, Evictee::Handshake);
         async move {
             let handshake = Box::pin(self.handshake(id, accepted, origin, socket));
             let outcome = match unfinished.run(handshake).await {
                 Some(Ok(Some(connection))) => Box::pin(self.log_in(connection)).await,
                 Some(outcome) => outcome.map(drop),
-                None => Err(HandshakeError::Evicted),
+                None => Err(GreetingError::Evicted),
             };
             if let Err(reason) = outcome
                 && self.greeter.refusals.note("Handshake")
@@ -88,8 +89,8 @@ impl<T: Tls> Handshaker<T> {
         id: u64,
         accepted: Accepted<impl Transport>,
         origin: Origin,
-        socket: Socket,
-    ) -> Result<Option<ssh::Incoming>, HandshakeError> {
+        socket: SocketPermit,
+    ) -> Result<Option<ssh::Incoming>, GreetingError> {
         let Accepted { mut stream, local, .. } = accepted;
         let deadline = Instant::now() + HANDSHAKE_TIME;
         // Until its first byte, a connection costs no TLS state.
@@ -106,8 +107,8 @@ impl<T: Tls> Handshaker<T> {
                     id,
                     origin,
                     key: PlayerId::Key(key),
-                    place: None,
-                    may_take_place: true,
+                    slot: None,
+                    may_take_slot: true,
                     socket: Some(socket),
                     is_probed: None,
                 };
@@ -130,7 +131,7 @@ impl<T: Tls> Handshaker<T> {
         Ok(Some(ssh::Incoming { id, origin, local, stream, socket }))
     }
 
-    async fn log_in(&self, connection: ssh::Incoming) -> Result<(), HandshakeError> {
+    async fn log_in(&self, connection: ssh::Incoming) -> Result<(), GreetingError> {
         match &self.ssh {
             Some(ssh) => ssh.log_in(connection).await,
             None => {

@@ -16,7 +16,7 @@ use crate::{
     store::Store,
 };
 
-const SIZE: Size = Size { places: 9, reserved: 0, sockets: 9 };
+const SIZE: Size = Size { slots: 9, reserved: 0, sockets: 9 };
 
 /// Gives these outcomes, and then no more.
 struct Scripted(std::array::IntoIter<io::Result<DuplexStream>, 2>);

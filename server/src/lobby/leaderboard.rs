@@ -15,7 +15,7 @@ use crate::{
     store::{Store, StoreError},
 };
 
-pub(super) struct Leaderboard {
+pub(super) struct LeaderboardQuery {
     pub(super) store: Store,
     /// The id under which the client's rounds are stored.
     pub(super) own_id: PlayerId,
@@ -25,7 +25,7 @@ pub(super) struct Leaderboard {
     pub(super) host: Option<PlayerId>,
 }
 
-impl Leaderboard {
+impl LeaderboardQuery {
     /// The first `count` rows that the client may see, and then its own if that comes later.
     pub(super) async fn rows(&self, count: u32) -> Result<Vec<Standing>, StoreError> {
         let mut rows = self.store.leaderboard(count, self.own_id, self.host).await?;

@@ -29,7 +29,7 @@ use tokio::{
 use tracing::{debug, info};
 
 use crate::{
-    connection::{Arrival, Peer, Role, Unplaced},
+    connection::{Arrival, Evictee, Peer, Role},
     context::Context,
     forget::Requests,
     limits,
@@ -42,7 +42,7 @@ use crate::{
 };
 use directory::{Directory, EntryState, Placement};
 use feed::Snapshot;
-use leaderboard::Leaderboard;
+use leaderboard::LeaderboardQuery;
 use removal::Remover;
 use viewer::Viewer;
 
@@ -111,8 +111,8 @@ impl Lobby {
                 presence: BySeat([Presence::Away; 2]),
                 is_over: false,
             });
-            let places = BySeat::from_fn(|_| self.context.capacity.take_place(Role::Player));
-            let inbox = self.matches.start(roster.id, Start::Restored(Box::new(restored), places));
+            let slots = BySeat::from_fn(|_| self.context.capacity.take_slot(Role::Player));
+            let inbox = self.matches.start(roster.id, Start::Restored(Box::new(restored), slots));
             let [first, second] = roster.players.0.clone();
             self.update(|directory| {
                 directory.insert(roster.id, inbox, roster.room.clone(), first, state);
@@ -228,9 +228,9 @@ impl Lobby {
     }
 
     /// The leaderboard as `peer` may see it.
-    fn leaderboard_for(&self, peer: &Peer) -> Leaderboard {
+    fn leaderboard_for(&self, peer: &Peer) -> LeaderboardQuery {
         let name = peer.guest.as_ref().and_then(|guest| guest.name.as_ref());
-        Leaderboard {
+        LeaderboardQuery {
             store: self.context.store.clone(),
             own_id: self.id_of(peer, name),
             own_key: peer.key,
@@ -271,11 +271,11 @@ impl Lobby {
         self.send_to(placement, seeker);
     }
 
-    /// A seat keeps its own place, so only a newcomer can find the server full.
+    /// A seat keeps its own slot, so only a newcomer can find the server full.
     fn placement(&self, peer: &mut Peer, seek: &Seek) -> Result<Placement, Rejection> {
         let placement = self.directory.borrow().place(seek)?;
         if !matches!(placement, Placement::Return(_)) {
-            peer.take_place(&self.context.capacity, Role::Player)?;
+            peer.take_slot(&self.context.capacity, Role::Player)?;
         }
         Ok(placement)
     }
@@ -285,8 +285,8 @@ impl Lobby {
             Placement::Open => return self.open_seat(seeker),
             Placement::Pair(id) | Placement::Return(id) => id,
         };
-        let slot = match self.reserve(id, Rejection::SeatGone) {
-            Ok(slot) => slot,
+        let permit = match self.reserve(id, Rejection::SeatGone) {
+            Ok(permit) => permit,
             Err(Rejection::SeatGone) => return self.look_again(seeker),
             Err(reason) => return seeker.peer.reject(reason),
         };
@@ -296,7 +296,7 @@ impl Lobby {
                 directory.set_state(id, EntryState::Starting);
             });
         }
-        slot.send(Box::new(Delivery::Seeker(seeker)));
+        permit.send(Box::new(Delivery::Seeker(seeker)));
     }
 
     fn open_seat(&mut self, seeker: Box<Seeker>) {
@@ -315,9 +315,9 @@ impl Lobby {
         let ticket = Ticket { key: peer.key, token };
         let id = self.directory.borrow().resume(ticket);
         match id.and_then(|id| self.reserve(id, Rejection::SeatGone)) {
-            Ok(slot) => {
+            Ok(permit) => {
                 peer.log("resuming", None);
-                slot.send(Box::new(Delivery::Resume(peer, ticket)));
+                permit.send(Box::new(Delivery::Resume(peer, ticket)));
             }
             Err(reason) => peer.reject(reason),
         }
@@ -326,17 +326,17 @@ impl Lobby {
     fn watch(&self, mut peer: Box<Peer>, room: Option<RoomCode>, id: Option<u64>) {
         let mut find = || {
             let id = self.directory.borrow().watch(&room, id)?;
-            peer.take_place(&self.context.capacity, Role::Visitor)?;
+            peer.take_slot(&self.context.capacity, Role::Visitor)?;
             self.reserve(id, Rejection::NoMatch)
         };
         match find() {
-            Ok(slot) => drop(slot.send(Box::new(Delivery::Watcher(peer)))),
+            Ok(permit) => drop(permit.send(Box::new(Delivery::Watcher(peer)))),
             Err(reason) => peer.reject(reason),
         }
     }
 
     fn send_scores(&self, mut peer: Peer, top: u32) {
-        if let Err(reason) = peer.take_place(&self.context.capacity, Role::Visitor) {
+        if let Err(reason) = peer.take_slot(&self.context.capacity, Role::Visitor) {
             return peer.reject(reason);
         }
         let turns = Arc::clone(&self.leaderboards);
@@ -345,10 +345,10 @@ impl Lobby {
 
     /// The list is the way back to a seat, so a full server still shows it to whoever has one.
     fn add_viewer(&self, mut peer: Peer, room: Option<RoomCode>) {
-        let placeless = match peer.take_place(&self.context.capacity, Role::Visitor) {
+        let evictable = match peer.take_slot(&self.context.capacity, Role::Visitor) {
             Ok(()) => None,
             Err(_) if self.directory.borrow().has_seat(peer.key) => {
-                Some(self.context.capacity.evictable.join(peer.origin, Unplaced::Placeless))
+                Some(self.context.capacity.evictable.join(peer.origin, Evictee::WithoutSlot))
             }
             Err(reason) => return peer.reject(reason),
         };
@@ -362,8 +362,8 @@ impl Lobby {
             onlookers: self.onlookers.clone(),
             removals: self.removals.subscribe(),
         };
-        match placeless {
-            Some(placeless) => drop(tokio::spawn(placeless.run(viewer.run()))),
+        match evictable {
+            Some(evictable) => drop(tokio::spawn(evictable.run(viewer.run()))),
             None => drop(tokio::spawn(viewer.run())),
         }
         // Wakes the feed, whose next list is the viewer's first.
@@ -389,8 +389,8 @@ impl Lobby {
     fn log_status(&self) {
         let directory = self.directory.borrow();
         let sockets = self.context.capacity.sockets_in_use();
-        let places = self.context.capacity.places_in_use();
-        debug!(sockets, places, entries = directory.size(), "in use");
+        let slots = self.context.capacity.slots_in_use();
+        debug!(sockets, slots, entries = directory.size(), "in use");
         let headcount = directory.headcount();
         info!(
             players = headcount.players(),

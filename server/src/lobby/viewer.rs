@@ -16,7 +16,7 @@ use tracing::info;
 use super::{
     directory::Directory,
     feed::{Records, Snapshot, TOP_ROWS},
-    leaderboard::Leaderboard,
+    leaderboard::LeaderboardQuery,
 };
 use crate::{
     connection::{Heard, Peer},
@@ -26,7 +26,7 @@ use crate::{
 pub(super) struct Viewer<T> {
     pub(super) peer: Peer,
     pub(super) room: Option<RoomCode>,
-    pub(super) leaderboard: Leaderboard,
+    pub(super) leaderboard: LeaderboardQuery,
     pub(super) directory: watch::Receiver<Directory<T>>,
     pub(super) snapshots: watch::Receiver<Arc<Snapshot>>,
     pub(super) status: watch::Receiver<Status>,

@@ -27,7 +27,7 @@ use tokio_util::sync::CancellationToken;
 use tracing::{Instrument, error, info_span};
 
 use crate::{
-    connection::{Peer, Place},
+    connection::{Peer, Slot},
     limits,
     player::{Seek, Ticket},
     results::{Restored, Results},
@@ -57,8 +57,8 @@ pub(crate) enum Start {
     /// With one player, who is kept up to date with the server's status until the second comes.
     Waiting(Box<Seeker>, watch::Receiver<Status>),
     Paired(Box<BySeat<Seeker>>),
-    /// From before a restart. A seat's place is empty if the server is full.
-    Restored(Box<Restored>, BySeat<Option<Place>>),
+    /// From before a restart. A seat's slot is empty if the server is full.
+    Restored(Box<Restored>, BySeat<Option<Slot>>),
 }
 
 /// A connected player who is looking for a seat.
@@ -195,8 +195,8 @@ impl MatchTask {
 
     async fn begin(&mut self, start: Start, unseated: &mut Vec<Seeker>) -> Option<Box<Playing>> {
         let pair = match start {
-            Start::Restored(restored, places) => {
-                return Some(Playing::restore(*restored, places, self));
+            Start::Restored(restored, slots) => {
+                return Some(Playing::restore(*restored, slots, self));
             }
             Start::Waiting(first, status) => {
                 waiting::for_second(self, *first, status, unseated).await?

@@ -21,12 +21,12 @@ use tracing::{info, warn};
 
 use super::{
     Delivery, MatchTask, Presence, Progress, Report, Seeker,
-    referee::{Referee, Write},
+    referee::{Referee, Save},
     seating::Seating,
     stalls::Stall,
 };
 use crate::{
-    connection::{Heard, Place},
+    connection::{Heard, Slot},
     limits::{self, Allowance},
     metrics,
     player::Roster,
@@ -71,13 +71,13 @@ impl Playing {
 
     pub(super) fn restore(
         restored: Restored,
-        places: BySeat<Option<Place>>,
+        slots: BySeat<Option<Slot>>,
         task: &MatchTask,
     ) -> Box<Self> {
         let referee = Referee::restored(restored.game, task.format, Instant::now());
         Self::new(
             referee,
-            Seating::new(restored.roster, restored.rivalry, task.format.terms, places),
+            Seating::new(restored.roster, restored.rivalry, task.format.terms, slots),
         )
     }
 
@@ -222,13 +222,13 @@ impl Playing {
     }
 
     fn save(&mut self, task: &MatchTask) {
-        let change = match self.referee.take_write() {
-            Some(Write::Awaited) => {
+        let change = match self.referee.take_save() {
+            Some(Save::Awaited) => {
                 let (saved, receipt) = oneshot::channel();
                 self.receipt = Some(receipt);
                 Some(Change::Result(saved))
             }
-            Some(Write::Unawaited) => Some(Change::Major),
+            Some(Save::Unawaited) => Some(Change::Major),
             None => self.referee.has_news().then_some(Change::Minor),
         };
         if let Some(change) = change {

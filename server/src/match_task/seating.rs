@@ -20,7 +20,7 @@ use super::{
     referee::{Presence, Referee},
 };
 use crate::{
-    connection::{Peer, Place},
+    connection::{Peer, Slot},
     limits,
     player::{Roster, Seek, Ticket},
 };
@@ -36,8 +36,8 @@ pub(super) struct Seating {
     token_since: BySeat<Option<Instant>>,
     /// Who waits for the seat's connection to be probed.
     claims: BySeat<Option<Box<Seeker>>>,
-    /// A seat keeps its place while its player is away, so that a full server still lets them back.
-    places: BySeat<Option<Place>>,
+    /// A seat keeps its slot while its player is away, so that a full server still lets them back.
+    slots: BySeat<Option<Slot>>,
 }
 
 impl Seating {
@@ -45,7 +45,7 @@ impl Seating {
         roster: Arc<Roster>,
         rivalry: Option<Score>,
         terms: Terms,
-        places: BySeat<Option<Place>>,
+        slots: BySeat<Option<Slot>>,
     ) -> Self {
         Self {
             roster,
@@ -55,7 +55,7 @@ impl Seating {
             terms,
             token_since: BySeat::default(),
             claims: BySeat::default(),
-            places,
+            slots,
         }
     }
 
@@ -116,8 +116,8 @@ impl Seating {
     }
 
     fn seat(&mut self, seat: Seat, mut peer: Peer, referee: &Referee) {
-        peer.place = peer.place.take().or(self.places[seat].take());
-        self.places[seat].clone_from(&peer.place);
+        peer.slot = peer.slot.take().or(self.slots[seat].take());
+        self.slots[seat].clone_from(&peer.slot);
         self.introduce(&mut peer, Some(seat), referee);
         self.connections.players[seat] = Some(peer);
         self.refuse_claim(seat);
@@ -210,7 +210,7 @@ impl Seating {
         Arc::make_mut(&mut self.roster).players[seat].ticket = ticket;
         // The store must have the new token. A match that is over has been removed from it.
         if referee.game().ending().is_none() {
-            referee.request_write();
+            referee.request_save();
         }
         self.reports.push(Report::Reclaimed(seat, ticket));
         self.seat_anew(seat, seeker.peer, referee);
@@ -245,10 +245,10 @@ impl Seating {
         seekers
     }
 
-    /// Frees the place and the connection of each player who has gone for good and been sent the last view.
+    /// Frees the slot and the connection of each player who has gone for good and been sent the last view.
     pub(super) fn release_departed(&mut self, referee: &Referee) {
         for seat in Seat::ALL.into_iter().filter(|&seat| referee.has_departed(seat)) {
-            self.places[seat] = None;
+            self.slots[seat] = None;
             if !referee.is_done()
                 && let Some(peer) = self.connections.players[seat].take()
             {

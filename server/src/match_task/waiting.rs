@@ -132,7 +132,7 @@ impl Seeker {
 
     /// The same player has come on a new connection.
     fn reconnect(&mut self, mut again: Self) {
-        again.peer.place = again.peer.place.take().or(self.peer.place.take());
+        again.peer.slot = again.peer.slot.take().or(self.peer.slot.take());
         self.peer = again.peer;
         self.is_waiting = again.is_waiting;
     }

@@ -17,11 +17,11 @@ const MAX_LINE: usize = 1024;
 #[derive(Default)]
 pub(super) struct LineEditor {
     line: Vec<u8>,
-    state: State,
+    state: ParseState,
 }
 
 #[derive(Clone, Copy, Default)]
-enum State {
+enum ParseState {
     #[default]
     Text,
     /// Some phones send Enter as CR LF.
@@ -43,16 +43,16 @@ pub(super) enum Edit {
 impl LineEditor {
     pub(super) fn press(&mut self, key: u8) -> Option<Edit> {
         match (mem::take(&mut self.state), key) {
-            (_, ESCAPE) => self.state = State::AfterEscape,
-            (State::AfterEscape, b'[' | b'O') | (State::InSequence, b' '..=b'?') => {
-                self.state = State::InSequence;
+            (_, ESCAPE) => self.state = ParseState::AfterEscape,
+            (ParseState::AfterEscape, b'[' | b'O') | (ParseState::InSequence, b' '..=b'?') => {
+                self.state = ParseState::InSequence;
             }
-            (State::InSequence, b'@'..=b'~') | (State::AfterReturn, b'\n') => {}
+            (ParseState::InSequence, b'@'..=b'~') | (ParseState::AfterReturn, b'\n') => {}
             (_, CTRL_C) => return Some(Edit::Interrupt),
             (_, CTRL_D) if self.line.is_empty() => return Some(Edit::EndOfInput),
             (_, b'\r' | b'\n') => {
                 if key == b'\r' {
-                    self.state = State::AfterReturn;
+                    self.state = ParseState::AfterReturn;
                 }
                 self.line.push(b'\n');
                 return Some(Edit::Line(mem::take(&mut self.line)));

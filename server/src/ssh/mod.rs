@@ -43,7 +43,7 @@ use tokio_util::{
 use tracing::{Instrument, info};
 
 use crate::{
-    connection::{HandshakeError, Origin, Socket, Unplaced, turn_away},
+    connection::{Evictee, GreetingError, Origin, SocketPermit, turn_away},
     limits::ssh as limits,
 };
 use handler::Handler;
@@ -51,7 +51,7 @@ use handler::Handler;
 pub use link::hold_back;
 use meter::Meter;
 pub(crate) use services::Backend;
-use session::Session;
+use session::SshSession;
 
 /// The name of the thread that runs the SSH connections. A panic there ends only one connection, so
 /// a program's panic hook should let it pass.
@@ -112,9 +112,9 @@ impl Endpoint {
 
     /// Returns once the client has asked for a shell or a command. Until then it is an unfinished
     /// handshake like any other, and dropping this future closes it.
-    pub(crate) async fn log_in(&self, connection: Incoming) -> Result<(), HandshakeError> {
+    pub(crate) async fn log_in(&self, connection: Incoming) -> Result<(), GreetingError> {
         let login =
-            self.backend.greeter.capacity.evictable.join(connection.origin, Unplaced::Placeless);
+            self.backend.greeter.capacity.evictable.join(connection.origin, Evictee::WithoutSlot);
         let (logged_in, has_logged_in) = oneshot::channel();
         let serving =
             connection.serve(Arc::clone(&self.config), Arc::clone(&self.backend), logged_in);
@@ -125,9 +125,9 @@ impl Endpoint {
         let abandon = abandoned.drop_guard();
         let outcome = login.run(timeout(limits::LOGIN_TIME, has_logged_in)).await;
         outcome
-            .ok_or(HandshakeError::Evicted)?
-            .map_err(|_| HandshakeError::Ssh("the SSH login took too long"))?
-            .map_err(|_| HandshakeError::Ssh("the SSH client left before it asked for a game"))?;
+            .ok_or(GreetingError::Evicted)?
+            .map_err(|_| GreetingError::Ssh("the SSH login took too long"))?
+            .map_err(|_| GreetingError::Ssh("the SSH client left before it asked for a game"))?;
         abandon.disarm();
         Ok(())
     }
@@ -147,7 +147,7 @@ pub(crate) struct Incoming {
     /// The address that the client has reached.
     pub(crate) local: SocketAddr,
     pub(crate) stream: Box<dyn Transport>,
-    pub(crate) socket: Socket,
+    pub(crate) socket: SocketPermit,
 }
 
 impl Incoming {
@@ -184,7 +184,7 @@ impl Incoming {
             let _ = logged_in.send(());
             let output = request.terminal.output.clone();
             let is_help = matches!(request.launch, Err((0, _)));
-            let session = Session { id, origin, backend, handle, meter };
+            let session = SshSession { id, origin, backend, handle, meter };
             let Some(exit) = session.run(request).boxed().await else { return };
             let lingering = async {
                 let _ = timeout(LINGER_TIME, session::finish(&output, exit, is_help)).await;
@@ -195,7 +195,7 @@ impl Incoming {
                 .greeter
                 .capacity
                 .evictable
-                .join(origin, Unplaced::Dead)
+                .join(origin, Evictee::Dead)
                 .run(lingering)
                 .await;
         };
@@ -226,7 +226,7 @@ async fn shown_address(local: SocketAddr, origin: Origin) -> Address {
 pub(crate) async fn refuse(
     stream: Box<dyn Transport>,
     reason: &'static str,
-) -> Result<(), HandshakeError> {
+) -> Result<(), GreetingError> {
     const DISCONNECT_BY_APPLICATION: [u8; 5] = [1, 0, 0, 0, 11];
     const NO_LANGUAGE: [u8; 4] = [0; 4];
 
@@ -246,7 +246,7 @@ pub(crate) async fn refuse(
     turn_away(
         stream,
         &[handler::VERSION.as_bytes(), b"\r\n", &packet].concat(),
-        HandshakeError::Ssh(reason),
+        GreetingError::Ssh(reason),
     )
     .await
 }

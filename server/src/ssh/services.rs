@@ -33,7 +33,7 @@ use super::{
 };
 use crate::{
     Config,
-    connection::{Caller, Greeter, Guest, Origin, Place, Role},
+    connection::{Caller, Greeter, Guest, Origin, Role, Slot},
     store::{Secret, Store},
 };
 
@@ -85,7 +85,7 @@ pub(super) struct SshPlayer {
 #[derive(Default)]
 struct Permits {
     session: Option<OwnedSemaphorePermit>,
-    place: Option<Place>,
+    slot: Option<Slot>,
 }
 
 /// A guest has a new id in each match that they ask for.
@@ -133,23 +133,23 @@ impl SshPlayer {
         })
     }
 
-    /// Takes what the session lacks of its permits. Returns whether the player now has a place,
+    /// Takes what the session lacks of its permits. Returns whether the player now has a slot,
     /// which for one who is busy is their connection's.
-    pub(super) fn take_place(&self) -> bool {
+    pub(super) fn take_slot(&self) -> bool {
         let mut permits = self.permits.lock();
         if permits.session.is_none() {
             permits.session = Arc::clone(&self.backend.sessions).try_acquire_owned().ok();
         }
         let is_busy = !self.busy.is_closed();
         let may_take = permits.session.is_some() && self.is_admitted.load(Ordering::Relaxed);
-        if permits.place.is_none() && may_take && !is_busy {
-            permits.place = self.backend.greeter.capacity.take_place(Role::Visitor);
+        if permits.slot.is_none() && may_take && !is_busy {
+            permits.slot = self.backend.greeter.capacity.take_slot(Role::Visitor);
         }
-        permits.place.is_some() || is_busy
+        permits.slot.is_some() || is_busy
     }
 
-    /// A seat that shares the place keeps it.
-    pub(super) fn give_up_place(&self) {
+    /// A seat that shares the slot keeps it.
+    pub(super) fn give_up_slot(&self) {
         *self.permits.lock() = Permits::default();
     }
 
@@ -197,17 +197,17 @@ impl SshPlayer {
             async move { link.confirm().await }
         };
         let stream = hold_back(stream, confirm, self.cut.clone());
-        self.take_place();
-        let (place, may_take_place) = {
+        self.take_slot();
+        let (slot, may_take_slot) = {
             let permits = self.permits.lock();
-            (permits.place.clone(), permits.session.is_some())
+            (permits.slot.clone(), permits.session.is_some())
         };
         let caller = Caller {
             id: self.connection_id,
             origin: self.origin,
             key: self.key,
-            place,
-            may_take_place,
+            slot,
+            may_take_slot,
             socket: None,
             is_probed: Some(Arc::clone(&self.link.is_probed)),
         };

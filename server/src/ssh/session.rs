@@ -17,11 +17,11 @@ use super::{
     link::Liveness,
     meter::Meter,
     services::{Backend, SshPlayer},
-    terminal::{Output, RemoteTerminal, RemoteWindow, Stream},
+    terminal::{RemoteOutput, RemoteTerminal, RemoteWindow, Stream},
     turns::Turns,
 };
 use crate::{
-    connection::{Origin, Unplaced},
+    connection::{Evictee, Origin},
     limits::ssh::IDLE_TIME,
     metrics,
 };
@@ -51,7 +51,7 @@ pub(super) enum Interruption {
     Gone,
 }
 
-pub(super) struct Session {
+pub(super) struct SshSession {
     pub(super) id: u64,
     pub(super) origin: Origin,
     pub(super) backend: Arc<Backend>,
@@ -59,7 +59,7 @@ pub(super) struct Session {
     pub(super) meter: Meter,
 }
 
-impl Session {
+impl SshSession {
     /// Returns the last words and the exit status, unless the client has gone.
     pub(super) async fn run(&self, request: Request) -> Option<Exit> {
         let Request { client, launch, terminal, mut interruptions } = request;
@@ -67,7 +67,7 @@ impl Session {
             Ok(launch) => launch,
             Err(exit) => return Some(exit),
         };
-        let _counted = metrics::SshSession::count();
+        let _counted = metrics::OpenSession::count();
         let link = Liveness::new(self.handle.clone(), terminal.typed_at.clone());
         let player = SshPlayer::new(self.id, self.origin, &client, &self.backend, link).await;
         if let Err(reason) = self.admit(&player, &launch).await {
@@ -137,7 +137,7 @@ impl Session {
             return Err(Rejection::WrongRoom);
         }
         // Online, a full server is for the lobby to report, since the player may have a seat there.
-        if launch.activity.is_offline() && !player.take_place() {
+        if launch.activity.is_offline() && !player.take_slot() {
             return Err(Rejection::ServerFull);
         }
         Ok(())
@@ -148,20 +148,20 @@ impl Session {
         sleep(HOST_STOP_TIME).await;
     }
 
-    /// Keeps a place for a session whose link is alive. Any other session can be evicted.
+    /// Keeps a slot for a session whose link is alive. Any other session can be evicted.
     async fn supervise(&self, player: &SshPlayer) -> Interruption {
         let evictable = &self.backend.greeter.capacity.evictable;
         loop {
-            let is_alive = if player.take_place() {
+            let is_alive = if player.take_slot() {
                 player.link.check().await
             } else {
                 match evictable
-                    .join(self.origin, Unplaced::Placeless)
+                    .join(self.origin, Evictee::WithoutSlot)
                     .run(player.link.check())
                     .await
                 {
                     Some(is_alive) => is_alive,
-                    None if player.take_place() => continue,
+                    None if player.take_slot() => continue,
                     None => return Interruption::Limit("the server is full. Try again later"),
                 }
             };
@@ -172,9 +172,9 @@ impl Session {
     }
 
     async fn wait_for_link(&self, player: &SshPlayer) -> Result<(), Interruption> {
-        player.give_up_place();
+        player.give_up_slot();
         let patience = self.backend.config.return_time() + GRACE_MARGIN;
-        let dead = self.backend.greeter.capacity.evictable.join(self.origin, Unplaced::Dead);
+        let dead = self.backend.greeter.capacity.evictable.join(self.origin, Evictee::Dead);
         match dead.run(timeout(patience, player.link.confirm())).await {
             Some(Ok(())) => Ok(()),
             Some(Err(_)) => Err(Interruption::Limit(
@@ -254,7 +254,11 @@ async fn until_idle(mut typed_at: watch::Receiver<Instant>, busy: &watch::Sender
 }
 
 /// Writes the session's last words, and ends it. Help is output, and all else is for standard error.
-pub(super) async fn finish(output: &Output, exit: Exit, is_help: bool) -> Result<(), russh::Error> {
+pub(super) async fn finish(
+    output: &RemoteOutput,
+    exit: Exit,
+    is_help: bool,
+) -> Result<(), russh::Error> {
     let (status, text) = exit;
     if !text.is_empty() {
         output.write(if is_help { Stream::Out } else { Stream::Errors }, text.into()).await?;

@@ -38,7 +38,7 @@ pub(super) enum InputKind {
 /// The ui's end of the terminal.
 pub(super) struct RemoteTerminal {
     pub(super) input: DuplexStream,
-    pub(super) output: Output,
+    pub(super) output: RemoteOutput,
     pub(super) size: watch::Receiver<(u16, u16)>,
     pub(super) signals: mpsc::Receiver<Signal>,
     pub(super) signaller: mpsc::Sender<Signal>,
@@ -69,7 +69,7 @@ pub(super) fn open(
     let typed_at = watch::Sender::new(Instant::now());
     let terminal = RemoteTerminal {
         input,
-        output: Output { channel: Arc::new(channel), is_terminal: mode != InputKind::Pipe },
+        output: RemoteOutput { channel: Arc::new(channel), is_terminal: mode != InputKind::Pipe },
         size,
         signals,
         signaller: signaller.clone(),
@@ -125,7 +125,7 @@ impl Keyboard {
 }
 
 #[derive(Clone)]
-pub(super) struct Output {
+pub(super) struct RemoteOutput {
     channel: Arc<ChannelWriteHalf<Msg>>,
     /// The client's terminal is in raw mode, and has one stream for everything.
     pub(super) is_terminal: bool,
@@ -137,7 +137,7 @@ pub(super) enum Stream {
     Errors,
 }
 
-impl Output {
+impl RemoteOutput {
     pub(super) async fn write(&self, stream: Stream, bytes: Bytes) -> Result<(), russh::Error> {
         if self.is_terminal {
             let lines = Vec::from_iter(bytes.split(|&byte| byte == b'\n'));

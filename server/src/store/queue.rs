@@ -20,12 +20,12 @@ const STALL_TIME: Duration = SAVE_TIME.saturating_sub(Duration::from_secs(1));
 
 #[derive(Default)]
 pub(super) struct Queue {
-    state: Mutex<State>,
+    state: Mutex<QueueState>,
     changed: Notify,
 }
 
 #[derive(Default)]
-struct State {
+struct QueueState {
     batch: Batch,
     health: Health,
     is_closed: bool,
@@ -69,7 +69,7 @@ impl Queue {
     /// If the queue is full, the write is dropped, and `waiter` sees that as a failed save.
     pub(super) fn push_match(&self, write: Write, waiter: Option<oneshot::Sender<bool>>) {
         let id = write.roster.id;
-        self.change(|State { batch, .. }| {
+        self.change(|QueueState { batch, .. }| {
             let matches = &mut batch.changes.matches;
             if matches.len() < CAPACITY || matches.contains_key(&id) {
                 matches.insert(id, write);
@@ -140,7 +140,7 @@ impl Queue {
         self.state.lock().health == Health::Failing
     }
 
-    fn change(&self, change: impl FnOnce(&mut State)) {
+    fn change(&self, change: impl FnOnce(&mut QueueState)) {
         change(&mut self.state.lock());
         self.changed.notify_one();
     }

@@ -63,7 +63,7 @@ impl Door {
     fn receive(&mut self, Arrival { mut peer, opening }: Arrival, present: usize) {
         let role =
             if matches!(opening, Opening::Seek { .. }) { Role::Player } else { Role::Visitor };
-        if let Err(reason) = peer.take_place(&self.context.capacity, role) {
+        if let Err(reason) = peer.take_slot(&self.context.capacity, role) {
             return peer.reject(reason);
         }
         peer.expect_pings();

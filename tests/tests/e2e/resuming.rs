@@ -108,7 +108,7 @@ fn both_drop_at_once_and_both_return() {
 }
 
 #[test]
-fn when_neither_returns_the_match_its_room_and_its_places_are_freed() {
+fn when_neither_returns_the_match_its_room_and_its_slots_are_freed() {
     let mut server = Server::start(&["--grace", "1", "--max-connections", "2"]);
     let join = |server: &Server| server.flor.play(&["join", &server.address, "--room", "otter"]);
     let mut players = [join(&server), join(&server)];

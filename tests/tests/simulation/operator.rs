@@ -129,7 +129,7 @@ impl<'a> Operator<'a> {
         sleep(MOMENT).await;
         assert_eq!(self.database.live_matches(), 0, "a stored match is left behind");
         self.stop().await;
-        assert_eq!(usage.take(), "message=in use sockets=0 places=0 entries=0");
+        assert_eq!(usage.take(), "message=in use sockets=0 slots=0 entries=0");
         assert_eq!(tasks(), 0, "tasks are left behind");
         Report {
             stops: self.stops,

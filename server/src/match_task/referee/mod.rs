@@ -52,7 +52,7 @@ pub(super) struct Referee {
     missing: BySeat<bool>,
     /// Whether everyone is owed a view.
     has_news: bool,
-    write: Option<Write>,
+    save: Option<Save>,
     /// Whether the latest result has failed to be saved.
     unsaved: bool,
 }
@@ -71,7 +71,7 @@ enum Readiness {
 
 /// The match must be recorded.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Write {
+pub(super) enum Save {
     /// The match has a new result. The referee waits to hear that it is [saved](Referee::saved).
     Awaited,
     Unawaited,
@@ -97,7 +97,7 @@ impl Referee {
             presence: BySeat([Presence::Here; 2]),
             missing: BySeat::default(),
             has_news: false,
-            write: None,
+            save: None,
             unsaved: false,
         }
     }
@@ -210,8 +210,8 @@ impl Referee {
     }
 
     /// The match must be stored again, though it has not changed.
-    pub(super) fn request_write(&mut self) {
-        self.write.get_or_insert(Write::Unawaited);
+    pub(super) fn request_save(&mut self) {
+        self.save.get_or_insert(Save::Unawaited);
     }
 
     pub(super) fn disconnect(&mut self, seat: Seat) {
@@ -317,10 +317,10 @@ impl Referee {
             self.time.start_round();
         }
         if game.score() != self.game.score() {
-            self.write = Some(Write::Awaited);
+            self.save = Some(Save::Awaited);
             self.state = Readiness::Saving(self.time.now + SAVE_TIME);
         } else if game.ending().is_some() {
-            self.request_write();
+            self.request_save();
         }
         self.game = game;
         self.has_news = true;
@@ -360,8 +360,8 @@ impl Referee {
         !self.is_saving() && mem::take(&mut self.has_news)
     }
 
-    pub(super) const fn take_write(&mut self) -> Option<Write> {
-        self.write.take()
+    pub(super) const fn take_save(&mut self) -> Option<Save> {
+        self.save.take()
     }
 
     pub(super) const fn is_saving(&self) -> bool {

@@ -31,7 +31,7 @@ fn in_format(format: Format, moves: &[u8]) -> Referee {
     if referee.is_saving() {
         referee.saved(true);
     }
-    referee.take_write();
+    referee.take_save();
     referee.take_news();
     referee
 }
@@ -191,7 +191,7 @@ fn a_result_is_told_once_it_is_saved_and_the_wait_is_on_no_ones_clock() {
     let mut referee = after(&X_WINS[..4]);
     referee.mark(3).unwrap();
     referee.wait(4_999);
-    assert_eq!((referee.take_write(), referee.take_news()), (Some(Write::Awaited), false));
+    assert_eq!((referee.take_save(), referee.take_news()), (Some(Save::Awaited), false));
     assert_eq!(referee.again(One), Err(Refusal::NotAsked));
     referee.saved(true);
     assert!(referee.take_news() && !referee.view().unsaved);
@@ -230,7 +230,7 @@ fn after_a_restart_a_winning_move_waits_for_the_other_player() {
     referee.mark(3).unwrap();
     assert_eq!((referee.told(), referee.view().held), ((None, [0, 0]), true));
     referee.reconnect(Two);
-    assert_eq!((referee.told(), referee.take_write()), ((None, [1, 0]), Some(Write::Awaited)));
+    assert_eq!((referee.told(), referee.take_save()), ((None, [1, 0]), Some(Save::Awaited)));
 }
 
 #[test]

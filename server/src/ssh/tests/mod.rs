@@ -23,7 +23,7 @@ use crate::{
 };
 use client::{Session, Ssh};
 
-type Login = JoinHandle<Result<(), HandshakeError>>;
+type Login = JoinHandle<Result<(), GreetingError>>;
 
 struct Fixture {
     endpoint: Arc<Endpoint>,
@@ -37,7 +37,7 @@ impl Fixture {
         let store =
             Store::open(&DataDir::new(Some(dir.path().into())), &config).await.unwrap().store;
         let identity = Identity::generate().unwrap();
-        let size = Size { places: 9, reserved: 0, sockets: 999 };
+        let size = Size { slots: 9, reserved: 0, sockets: 999 };
         let backend = Backend {
             config,
             fingerprint: identity.fingerprint(),
@@ -97,11 +97,11 @@ async fn a_newcomer_may_take_two_minutes_over_the_login_but_not_for_ever() {
 #[tokio::test(start_paused = true)]
 async fn the_oldest_unfinished_login_gives_way() {
     let fixture = Fixture::new().await;
-    let mut unfinished = Vec::from_iter((0..crate::limits::PLACELESS).map(|_| fixture.dial()));
+    let mut unfinished = Vec::from_iter((0..crate::limits::WITHOUT_SLOT).map(|_| fixture.dial()));
     assert_playing(&mut fixture.local_game().await).await;
     assert!(unfinished[1..].iter().all(|(_, login)| !login.is_finished()));
     let (mut stream, login) = unfinished.remove(0);
-    assert!(matches!(login.await.unwrap(), Err(HandshakeError::Evicted)));
+    assert!(matches!(login.await.unwrap(), Err(GreetingError::Evicted)));
     stream.read_to_end(&mut Vec::new()).await.unwrap();
 }
 
@@ -144,9 +144,9 @@ async fn a_silent_link_frees_its_place_at_once_and_is_closed_after_the_grace_tim
     }
 
     let capacity = &fixture.endpoint.backend.greeter.capacity;
-    assert_eq!(capacity.places_in_use(), 1);
+    assert_eq!(capacity.slots_in_use(), 1);
     sleep(Duration::from_secs(11)).await;
-    assert_eq!((capacity.places_in_use(), capacity.sockets_in_use()), (0, 1));
+    assert_eq!((capacity.slots_in_use(), capacity.sockets_in_use()), (0, 1));
     sleep(Duration::from_secs(70) + 2 * LINGER_TIME).await;
     assert_eq!(capacity.sockets_in_use(), 0);
 }
