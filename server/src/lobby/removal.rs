@@ -2,7 +2,8 @@
 //! store erases them, so that no late write can bring them back.
 
 use tictactoe_protocol::PlayerId;
-use tokio::sync::{broadcast, mpsc, watch};
+use tokio::sync::{broadcast, watch};
+use tokio_util::task::TaskTracker;
 use tracing::info;
 
 use super::directory::Directory;
@@ -55,14 +56,13 @@ impl Remover {
     /// Every match task is told, since the directory does not know who watches.
     async fn disconnect(&self, key: PlayerId) {
         let _ = self.viewers.send(key);
-        // Nothing is ever sent on this channel. It closes when every task has dropped its sender.
-        let (done, mut all_done) = mpsc::channel(1);
+        let removals = TaskTracker::new();
         let inboxes: Vec<_> = self.directory.borrow().inboxes().cloned().collect();
         for inbox in inboxes {
-            let _ =
-                inbox.send(Box::new(Delivery::Removal { id: key, done: Some(done.clone()) })).await;
+            let removal = Delivery::Removal { id: key, done: Some(removals.token()) };
+            let _ = inbox.send(Box::new(removal)).await;
         }
-        drop(done);
-        all_done.recv().await;
+        removals.close();
+        removals.wait().await;
     }
 }

@@ -23,7 +23,7 @@ use tokio::{
     sync::{mpsc, watch},
     task::JoinSet,
 };
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::task_tracker::TaskTrackerToken};
 use tracing::{Instrument, error, info_span};
 
 use crate::{
@@ -83,8 +83,8 @@ pub(crate) enum Delivery {
     /// This player's connections and match must end.
     Removal {
         id: PlayerId,
-        /// Dropped once the task has recorded its last about the player.
-        done: Option<mpsc::Sender<()>>,
+        /// Dropped once the task will record nothing more about the player.
+        done: Option<TaskTrackerToken>,
     },
 }
 

@@ -23,7 +23,7 @@ use tokio::{
     sync::{OwnedSemaphorePermit, Semaphore, watch},
     time::{Instant, timeout},
 };
-use tokio_util::sync::CancellationToken;
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
 use tracing::{Instrument, Span};
 
 use super::{
@@ -78,8 +78,8 @@ pub(super) struct SshPlayer {
     permits: Mutex<Permits>,
     /// Cuts the ui's connections, so that the lobby sees them lost and not left.
     pub(super) cut: CancellationToken,
-    /// Has a receiver for each connection on which the player waits, plays or watches.
-    pub(super) busy: watch::Sender<()>,
+    /// Counts the connections on which the player waits, plays or watches.
+    pub(super) busy: TaskTracker,
 }
 
 #[derive(Default)]
@@ -115,6 +115,9 @@ impl SshPlayer {
         let is_shared =
             backend.config.invite_code().is_some() || user.eq_ignore_ascii_case(GUEST_USER);
         let no_match_yet = PlayerId::PassingGuest([0; 16]);
+        let busy = TaskTracker::new();
+        // Only a closed tracker can be waited for. It still counts.
+        busy.close();
         Arc::new_cyclic(|this| Self {
             this: this.clone(),
             connection_id,
@@ -129,7 +132,7 @@ impl SshPlayer {
             link,
             permits: Mutex::default(),
             cut: CancellationToken::new(),
-            busy: watch::Sender::new(()),
+            busy,
         })
     }
 
@@ -140,7 +143,7 @@ impl SshPlayer {
         if permits.session.is_none() {
             permits.session = Arc::clone(&self.backend.sessions).try_acquire_owned().ok();
         }
-        let is_busy = !self.busy.is_closed();
+        let is_busy = !self.busy.is_empty();
         let may_take = permits.session.is_some() && self.is_admitted.load(Ordering::Relaxed);
         if permits.slot.is_none() && may_take && !is_busy {
             permits.slot = self.backend.greeter.capacity.take_slot(Role::Visitor);
@@ -188,8 +191,9 @@ impl SshPlayer {
 
     /// Takes one of the ui's connections to the lobby, as the handshake does for an installed client.
     async fn enter_lobby(self: Arc<Self>, stream: DuplexStream) {
-        // The stream owns `open`, so `connection` closes when the server drops the stream.
-        let (connection, open) = watch::channel(());
+        // The stream owns `open`, so `closed` is cancelled when the server drops the stream.
+        let closed = CancellationToken::new();
+        let open = closed.clone().drop_guard();
         let link = self.link.clone();
         let confirm = move || {
             let _ = &open;
@@ -231,9 +235,7 @@ impl SshPlayer {
             }
         }
         if !matches!(opening, Opening::Lobby { .. } | Opening::Scores { .. }) {
-            let _busy = self.busy.subscribe();
-            drop(self);
-            connection.closed().await;
+            self.busy.spawn(closed.cancelled_owned());
         }
     }
 }

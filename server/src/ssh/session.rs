@@ -10,6 +10,7 @@ use tokio::{
     sync::{mpsc, watch},
     time::{Instant, sleep, timeout},
 };
+use tokio_util::task::TaskTracker;
 use tracing::{error, info};
 
 use super::{
@@ -242,13 +243,13 @@ async fn run_ui(
 }
 
 /// Resolves once the player has pressed no key for `IDLE_TIME` while not busy with a match.
-async fn until_idle(mut typed_at: watch::Receiver<Instant>, busy: &watch::Sender<()>) {
+async fn until_idle(mut typed_at: watch::Receiver<Instant>, busy: &TaskTracker) {
     loop {
         match timeout(IDLE_TIME, typed_at.changed()).await {
             Ok(Ok(())) => {}
             Ok(Err(_)) => pending().await,
-            Err(_) if busy.is_closed() => return,
-            Err(_) => busy.closed().await,
+            Err(_) if busy.is_empty() => return,
+            Err(_) => busy.wait().await,
         }
     }
 }
