@@ -183,34 +183,36 @@ impl Playing {
     }
 
     fn hear(&mut self, seat: Seat, heard: Heard, now: Instant) {
-        let verdict = match heard {
-            Heard::Message(ClientMessage::Say(phrase)) => return self.pass_on(seat, phrase, now),
+        match heard {
+            Heard::Message(ClientMessage::Say(phrase)) => {
+                self.referee.hear_from(seat);
+                self.pass_on(seat, phrase, now);
+            }
             Heard::Present => {
+                self.referee.hear_from(seat);
                 self.seating.refuse_claim(seat);
-                self.referee.hear(seat, &ClientMessage::Ping)
             }
             // An answer to no probe costs what a ping does.
             Heard::Message(ClientMessage::Present) => {
+                self.referee.hear_from(seat);
                 self.seating.connections.answer_useless(seat, &ServerMessage::Pong);
-                self.referee.hear(seat, &ClientMessage::Ping)
             }
-            Heard::Message(message) => self.referee.hear(seat, &message),
-            Heard::Lost => return self.seating.lose(seat, &mut self.referee),
+            Heard::Message(message) => {
+                if let Err(refusal) = self.referee.hear(seat, &message) {
+                    self.seating.connections.answer_useless(seat, &ServerMessage::Refused(refusal));
+                }
+            }
+            Heard::Lost => self.seating.lose(seat, &mut self.referee),
             Heard::Violation(reason) => {
                 if let Some(peer) = self.seating.connections.players[seat].take() {
                     peer.reject(reason);
                 }
-                return self.referee.leave(seat);
+                self.referee.leave(seat);
             }
-        };
-        if let Err(refusal) = verdict {
-            self.seating.connections.answer_useless(seat, &ServerMessage::Refused(refusal));
         }
     }
 
     fn pass_on(&mut self, seat: Seat, phrase: Phrase, now: Instant) {
-        // To the referee, a phrase shows only that the link works.
-        let _ = self.referee.hear(seat, &ClientMessage::Ping);
         let connections = &mut self.seating.connections;
         if !self.phrases[seat].spend(now) {
             return connections.answer_useless(seat, &ServerMessage::Unheard(Unheard::TooOften));

@@ -30,6 +30,12 @@ pub(crate) struct Format {
     pub(crate) forfeits: Forfeits,
 }
 
+impl Format {
+    const fn is_fixed_length(self) -> bool {
+        self.rounds.is_some()
+    }
+}
+
 /// When a player who ends the match loses the open round.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Forfeits {
@@ -69,7 +75,7 @@ enum Readiness {
     Break(Instant),
 }
 
-/// The match must be recorded.
+/// A request to save the match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Save {
     /// The match has a new result. The referee waits to hear that it is [saved](Referee::saved).
@@ -153,7 +159,8 @@ impl Referee {
         self.time.restart();
     }
 
-    pub(super) fn hear(&mut self, seat: Seat, message: &ClientMessage) -> Result<(), Refusal> {
+    /// A player's link has shown that it works.
+    pub(super) fn hear_from(&mut self, seat: Seat) {
         self.time.hear(seat);
         // A turn only times out when its player is heard from, so a dead link is never taken for
         // slowness. The message that shows them to be there is then too late.
@@ -161,6 +168,10 @@ impl Referee {
             let both = self.game.awaits(seat.other());
             self.end(if both { Ending::Abandoned } else { Ending::OutOfTime(seat) });
         }
+    }
+
+    pub(super) fn hear(&mut self, seat: Seat, message: &ClientMessage) -> Result<(), Refusal> {
+        self.hear_from(seat);
         let mut game = self.game;
         match *message {
             ClientMessage::Ping => return Ok(()),
@@ -204,7 +215,7 @@ impl Referee {
 
     /// A match of a fixed length cannot go on after a stop, so it ends without its open round.
     pub(super) fn stop(&mut self) {
-        if self.format.rounds.is_some() {
+        if self.format.is_fixed_length() {
             self.call_off(Ending::Completed);
         }
     }
@@ -243,7 +254,7 @@ impl Referee {
 
     pub(super) fn saved(&mut self, is_saved: bool) {
         self.unsaved = !is_saved;
-        let has_break = self.format.rounds.is_some() && self.game.ending().is_none();
+        let has_break = self.format.is_fixed_length() && self.game.ending().is_none();
         self.state =
             if has_break { Readiness::Break(self.time.now + BREAK_TIME) } else { Readiness::Open };
     }
@@ -339,7 +350,7 @@ impl Referee {
 
     pub(super) fn view(&self) -> View {
         let is_on = self.game.ending().is_none();
-        let asks_nothing = self.format.rounds.is_some() && self.game.result().is_some();
+        let asks_nothing = self.format.is_fixed_length() && self.game.result().is_some();
         View {
             game: self.game,
             clock_ms: if is_on && !asks_nothing { self.time.turn_ms() } else { None },
@@ -381,7 +392,7 @@ impl Referee {
     }
 
     pub(super) const fn hands_back(&self) -> bool {
-        self.format.rounds.is_some()
+        self.format.is_fixed_length()
     }
 
     pub(super) fn deadline(&self) -> Option<Instant> {
