@@ -19,7 +19,7 @@ use tracing::warn;
 use crate::{
     Config,
     connection::{Admission, Capacity, Greeter, Refusals, Size},
-    context::Context,
+    context::{Context, HostState},
     error::Error,
     forget::Requests,
     key::{identity, key_warning},
@@ -154,28 +154,22 @@ impl<T: Tls> Parts<T> {
 
         let stopping = CancellationToken::new();
         let stalls = Stalls::new(self.wall_clock);
+        let (host_state_sender, host_state) = watch::channel(HostState::default());
         let context = Context {
             config: config.clone(),
             store: store.clone(),
             capacity: Arc::clone(&greeter.capacity),
             refusals: Arc::clone(&greeter.refusals),
             stalls: stalls.clone(),
+            host_state: host_state_sender,
             stop: stopping.clone(),
         };
-        let (waiting_host, is_full, matchmaking) = match self.tournament {
-            Some(tournament) => (
-                watch::channel(None).1,
-                watch::channel(false).1,
-                Either::Left(tournament.run(context, arrivals)),
-            ),
+        let matchmaking = match self.tournament {
+            Some(tournament) => Either::Left(tournament.run(context, arrivals)),
             None => {
                 let mut lobby = Lobby::new(context, last_id);
                 lobby.restore(matches);
-                (
-                    lobby.waiting_host(),
-                    lobby.is_full(),
-                    Either::Right(lobby.run(arrivals, self.requests).map(Ok)),
-                )
+                Either::Right(lobby.run(arrivals, self.requests).map(Ok))
             }
         };
 
@@ -185,7 +179,7 @@ impl<T: Tls> Parts<T> {
                 fingerprint,
                 greeter: Arc::clone(&greeter),
                 store: store.clone(),
-                waiting_host,
+                host_state: host_state.clone(),
                 turns: Default::default(),
                 sessions: Arc::new(Semaphore::new(limits::ssh::SESSIONS)),
                 stopping: stopping.clone(),
@@ -201,7 +195,7 @@ impl<T: Tls> Parts<T> {
 
         let announcing = async {
             if let Some(announcer) = self.announcer {
-                announcer.run(is_full, stopping.clone()).await;
+                announcer.run(host_state, stopping.clone()).await;
             }
         };
         let wait_for_stop = async {

@@ -1,6 +1,6 @@
 //! Announces a server on its local network, with DNS-SD over multicast DNS.
 
-use std::{env, net::SocketAddr, time::Duration};
+use std::{env, mem, net::SocketAddr, time::Duration};
 
 use mdns_sd::{DaemonEvent, IfKind, ServiceDaemon, ServiceInfo};
 use tictactoe_protocol::wire::Announcement;
@@ -11,7 +11,7 @@ use tokio::{
 use tokio_util::sync::CancellationToken;
 use tracing::warn;
 
-use crate::Config;
+use crate::{Config, context::HostState};
 
 /// The name that the mDNS library gives its thread. A panic there ends nothing else.
 pub const NEARBY_THREAD: &str = "mDNS_daemon";
@@ -53,9 +53,13 @@ impl Announcer {
     }
 
     /// Announces until `stop`, and then says goodbye. No failure here stops the server.
-    pub(crate) async fn run(mut self, mut is_full: watch::Receiver<bool>, stop: CancellationToken) {
+    pub(crate) async fn run(
+        mut self,
+        mut host: watch::Receiver<HostState>,
+        stop: CancellationToken,
+    ) {
         while !stop.is_cancelled() {
-            if let Err(error) = self.run_daemon(&mut is_full, &stop).await {
+            if let Err(error) = self.run_daemon(&mut host, &stop).await {
                 warn!(%error, "cannot announce the server on its network");
             }
             stop.run_until_cancelled(sleep(RETRY_PAUSE)).await;
@@ -64,11 +68,11 @@ impl Announcer {
 
     async fn run_daemon(
         &mut self,
-        is_full: &mut watch::Receiver<bool>,
+        host: &mut watch::Receiver<HostState>,
         stop: &CancellationToken,
     ) -> mdns_sd::Result<()> {
         let daemon = ServiceDaemon::new()?;
-        let outcome = stop.run_until_cancelled(self.keep_up_to_date(&daemon, is_full)).await;
+        let outcome = stop.run_until_cancelled(self.keep_up_to_date(&daemon, host)).await;
         // The goodbye has been sent only once the daemon answers.
         if let Ok(answer) = daemon.shutdown() {
             let _ = timeout(GOODBYE_TIME, answer.recv_async()).await;
@@ -79,17 +83,19 @@ impl Announcer {
     async fn keep_up_to_date(
         &mut self,
         daemon: &ServiceDaemon,
-        is_full: &mut watch::Receiver<bool>,
+        host: &mut watch::Receiver<HostState>,
     ) -> mdns_sd::Result<()> {
         let events = daemon.monitor()?;
         self.choose_interfaces(daemon)?;
         daemon.register(self.service()?)?;
         loop {
             tokio::select! {
-                Ok(()) = is_full.changed() => {
-                    self.announcement.is_full = *is_full.borrow_and_update();
-                    daemon.register(self.service()?)?;
-                    sleep(CHANGE_PAUSE).await;
+                Ok(()) = host.changed() => {
+                    let is_full = *host.borrow_and_update() == HostState::Full;
+                    if mem::replace(&mut self.announcement.is_full, is_full) != is_full {
+                        daemon.register(self.service()?)?;
+                        sleep(CHANGE_PAUSE).await;
+                    }
                 }
                 event = events.recv_async() => match event {
                     Ok(DaemonEvent::Error(error)) => warn!(%error, "the announcement may not be heard"),

@@ -55,8 +55,6 @@ pub(crate) struct Lobby {
     directory: watch::Sender<Directory<Inbox>>,
     status: watch::Sender<Status>,
     onlookers: watch::Sender<u32>,
-    is_full: watch::Sender<bool>,
-    waiting_host: watch::Sender<Option<Name>>,
     snapshots: watch::Sender<Arc<Snapshot>>,
     removals: broadcast::Sender<PlayerId>,
     /// Who was last forgotten, and when.
@@ -78,10 +76,8 @@ impl Lobby {
         let results = Arc::new(context.store.clone());
         Self {
             directory: watch::Sender::new(Directory::new(context.config.owner.map(PlayerId::Key))),
-            waiting_host: watch::Sender::new(None),
             status: watch::Sender::new(Status { players: 0, is_host, has_ssh: context.config.ssh }),
             onlookers: watch::Sender::new(0),
-            is_full: watch::Sender::new(false),
             snapshots: watch::Sender::default(),
             removals: broadcast::Sender::new(REMOVALS),
             last_removal: None,
@@ -90,16 +86,6 @@ impl Lobby {
             leaderboards: Arc::new(Semaphore::new(limits::LEADERBOARDS)),
             context,
         }
-    }
-
-    /// Whether this is a host at which both players are present.
-    pub(crate) fn is_full(&self) -> watch::Receiver<bool> {
-        self.is_full.subscribe()
-    }
-
-    /// The host's name, while they wait for a visitor.
-    pub(crate) fn waiting_host(&self) -> watch::Receiver<Option<Name>> {
-        self.waiting_host.subscribe()
     }
 
     /// Starts a task for each match from before a restart.
@@ -193,9 +179,7 @@ impl Lobby {
         metrics::set_headcount(players, headcount.waiting, headcount.matches);
         self.status
             .send_if_modified(|status| mem::replace(&mut status.players, players) != players);
-        self.waiting_host.send_replace(directory.waiting_host().cloned());
-        let is_full = directory.is_full_host();
-        self.is_full.send_if_modified(|was| mem::replace(was, is_full) != is_full);
+        self.context.host_state.send_replace(directory.host_state());
     }
 
     fn receive(&mut self, Arrival { peer, opening }: Arrival) {

@@ -34,6 +34,7 @@ use super::{
 use crate::{
     Config,
     connection::{Caller, Greeter, Guest, Origin, Role, Slot},
+    context::HostState,
     store::{Secret, Store},
 };
 
@@ -49,8 +50,7 @@ pub(crate) struct Backend {
     pub(crate) greeter: Arc<Greeter>,
     /// For the names that keys have used.
     pub(crate) store: Store,
-    /// The host's name, while they wait for a visitor.
-    pub(crate) waiting_host: watch::Receiver<Option<Name>>,
+    pub(crate) host_state: watch::Receiver<HostState>,
     pub(crate) turns: Turns,
     /// The limit on sessions whose link is alive.
     pub(crate) sessions: Arc<Semaphore>,
@@ -260,7 +260,10 @@ impl Network for SshPlayer {
         } else if config.is_host() {
             // Someone who has yet to give a room's code is not told whose room it is.
             let may_know = self.is_admitted.load(Ordering::Relaxed);
-            let waiting = self.backend.waiting_host.borrow().clone().filter(|_| may_know);
+            let waiting = match &*self.backend.host_state.borrow() {
+                HostState::Waiting(name) if may_know => Some(name.clone()),
+                _ => None,
+            };
             Venue::HostAsGuest { waiting }
         } else {
             Venue::Unranked

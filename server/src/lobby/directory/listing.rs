@@ -3,13 +3,13 @@
 use tictactoe_protocol::{
     PlayerId,
     rules::BySeat,
-    text::{Name, RoomCode},
+    text::RoomCode,
     wire::{LiveMatch, MAX_LISTED, OwnSeat},
 };
 use tokio::time::Instant;
 
 use super::{Directory, EntryState};
-use crate::{match_task::Presence, player::Player};
+use crate::{context::HostState, match_task::Presence, player::Player};
 
 /// The seats that have been open longest, and the newest matches. Both are in order of id.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -48,19 +48,21 @@ impl<T> Directory<T> {
     }
 
     /// A seat whose player is away leaves a host open, so that they are offered to join it again.
-    pub(in crate::lobby) fn is_full_host(&self) -> bool {
-        if self.host.is_none() {
-            return false;
-        }
-        let state = self.rooms.values().next().and_then(|id| Some(self.entries.get(id)?.state));
-        matches!(state, Some(EntryState::Playing(progress)) if progress.presence == BySeat([Presence::Here; 2]))
-    }
-
-    pub(in crate::lobby) fn waiting_host(&self) -> Option<&Name> {
-        let host = self.host?;
-        match &self.entries.get(self.rooms.values().next()?)?.players[..] {
-            [waiting] if waiting.ticket.key == host => Some(&waiting.name),
-            _ => None,
+    pub(in crate::lobby) fn host_state(&self) -> HostState {
+        let Some(host) = self.host else { return HostState::Other };
+        let Some(entry) = self.rooms.values().next().and_then(|id| self.entries.get(id)) else {
+            return HostState::Other;
+        };
+        match (entry.state, &entry.players[..]) {
+            (_, [waiting]) if waiting.ticket.key == host => {
+                HostState::Waiting(waiting.name.clone())
+            }
+            (EntryState::Playing(progress), _)
+                if progress.presence == BySeat([Presence::Here; 2]) =>
+            {
+                HostState::Full
+            }
+            _ => HostState::Other,
         }
     }
 

@@ -6,7 +6,10 @@ use tictactoe_protocol::{
 };
 
 use super::{Directory, EntryState};
-use crate::player::{Seek, Ticket};
+use crate::{
+    context::HostState,
+    player::{Seek, Ticket},
+};
 
 /// Where a player goes who wants a seat.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -55,7 +58,7 @@ impl<T> Directory<T> {
     /// At a host, a visitor who waits is waiting for the host, and no other visitor gets that seat.
     fn pair(&self, seek: &Seek, id: u64) -> Result<Placement, Rejection> {
         let has_host = self.host.is_none_or(|host| host == seek.player.ticket.key)
-            || self.waiting_host().is_some();
+            || matches!(self.host_state(), HostState::Waiting(_));
         if has_host { Ok(Placement::Pair(id)) } else { Err(Rejection::RoomFull) }
     }
 

@@ -43,7 +43,7 @@ impl Fixture {
             fingerprint: identity.fingerprint(),
             greeter: Greeter::without_lobby(store.clone(), size),
             store,
-            waiting_host: tokio::sync::watch::channel(None).1,
+            host_state: tokio::sync::watch::Sender::default().subscribe(),
             stopped: CancellationToken::new(),
             turns: Default::default(),
             sessions: Arc::new(tokio::sync::Semaphore::new(1)),
