@@ -108,10 +108,11 @@ impl DataDir {
     /// byte-order mark.
     pub fn read(&self, name: &str) -> Result<Option<String>, FileError> {
         let Some(decoded) = self.decode(name)? else { return Ok(None) };
-        match decoded.broken_encoding {
-            None => Ok(Some(decoded.text)),
-            Some(encoding) => Err(not_valid(self.path(name)?, encoding)),
-        }
+        let Some(encoding) = decoded.broken_encoding else { return Ok(Some(decoded.text)) };
+        let is_sound = |line: &&str| !line.contains(char::REPLACEMENT_CHARACTER);
+        let number = decoded.text.lines().take_while(is_sound).count() + 1;
+        let problem = format!("line {number}: it is not valid {encoding}");
+        Err(FileError::Damaged { path: self.path(name)?, problem })
     }
 
     /// Like [`read`](Self::read), but gives what can be read of a file in another encoding.
@@ -136,7 +137,9 @@ impl DataDir {
         let broken_encoding = is_broken.then(|| decoder.encoding().name());
         match (progress, broken_encoding) {
             (CoderResult::InputEmpty, _) => Ok(Some(Decoded { text, broken_encoding })),
-            (CoderResult::OutputFull, Some(encoding)) => Err(not_valid(path, encoding)),
+            (CoderResult::OutputFull, Some(encoding)) => {
+                Err(FileError::Damaged { path, problem: format!("it is not valid {encoding}") })
+            }
             (CoderResult::OutputFull, None) => Err(FileError::TooLarge(path)),
         }
     }
@@ -245,10 +248,6 @@ fn read_within_limit(path: &Path) -> io::Result<Vec<u8>> {
         return Err(io::ErrorKind::FileTooLarge.into());
     }
     Ok(bytes)
-}
-
-fn not_valid(path: PathBuf, encoding: &str) -> FileError {
-    FileError::Damaged { path, problem: format!("it is not valid {encoding}") }
 }
 
 fn fill(mut draft: NamedTempFile, text: &str) -> io::Result<NamedTempFile> {

@@ -41,8 +41,7 @@ pub struct OwnSeat {
 /// A server at a glance.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Status {
-    /// All who wait or play, in rooms too. An onlooker is also told of all onlookers, and an entrant
-    /// of the connected entrants instead.
+    /// All who wait or play, in rooms too. For a person in the lobby, it also counts the others there.
     pub players: u32,
     /// Whether the server runs inside a player's client, for one match at a time or a tournament.
     pub is_host: bool,

@@ -3,7 +3,7 @@
 use std::{fs, path::PathBuf, time::Duration};
 
 use tictactoe_protocol::{
-    files::{DataDir, Decoded, FileError},
+    files::{DataDir, FileError},
     tournament::{Overview, Placing, parse_standings},
 };
 use tokio::{
@@ -124,15 +124,7 @@ fn put_aside(dir: &DataDir) -> Result<(), FileError> {
 pub(super) fn read(dir: &DataDir) -> Result<Vec<Placing>, Error> {
     let path = dir.path(FILE)?;
     let damaged = |problem| FileError::Damaged { path: path.clone(), problem };
-    let Some(Decoded { text, broken_encoding }) = dir.decode(FILE)? else {
-        return Err(Error::NothingToResume(path));
-    };
-    if let Some(encoding) = broken_encoding {
-        let number =
-            text.lines().take_while(|line| !line.contains(char::REPLACEMENT_CHARACTER)).count() + 1;
-        return Err(damaged(format!("line {number}: it is not valid {encoding}")).into());
-    }
-    let standings = parse_standings(&text).map_err(damaged)?;
+    let standings = parse_standings(&dir.read(FILE)?.unwrap_or_default()).map_err(damaged)?;
     if standings.iter().all(|row| row.points == 0) {
         return Err(Error::NothingToResume(path));
     }
