@@ -37,9 +37,6 @@ pub enum Error {
          An SSH key (ssh-keygen) keeps a seat on any network"
     )]
     RoomFullForGuest,
-    /// The flow enters the tournament, so this is never shown.
-    #[error("the server runs a tournament")]
-    Tournament,
     #[error("the tournament has gone, and another game is running in its place")]
     TournamentGone,
     #[error(

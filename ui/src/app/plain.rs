@@ -34,8 +34,8 @@ pub(crate) async fn run(
                 }
                 carry_out(console, flow, activity).await?
             }
-            Step::Enter(join) => {
-                let outcome = tournament::plain::entrant::run(console, flow, join).await;
+            Step::Enter(join, handover) => {
+                let outcome = tournament::plain::entrant::run(console, flow, join, *handover).await;
                 flow.finish(outcome)
             }
             Step::ReturnToLobby(lobby, error) => {
@@ -54,7 +54,10 @@ async fn carry_out(
     activity: Activity,
 ) -> Result<Step, Error> {
     let outcome = match activity {
-        Activity::Play(matchup) => play::run(console, flow, matchup).await,
+        Activity::Play(matchup) => match play::run(console, flow, matchup).await {
+            Ok(Some(handover)) => return Ok(flow.hand_over(handover)),
+            outcome => outcome.map(drop),
+        },
         Activity::Organise { name, config } => {
             tournament::plain::organiser::run(console, flow, name, *config).await
         }

@@ -1,6 +1,6 @@
 //! From a matchup to its games.
 
-use std::{future::pending, time::Duration};
+use std::time::Duration;
 
 use futures_util::future::OptionFuture;
 use tictactoe_protocol::{
@@ -8,13 +8,14 @@ use tictactoe_protocol::{
     text::{Name, RoomCode},
     wire::{Opening, Status, Token, Wish},
 };
+use tokio::sync::mpsc;
 
 use super::activity::{Join, Matchup};
 use crate::{
     error::Error,
-    online::{Dialer, HostNews, Hosting, Invitation, Link, LobbyLink, run_match},
+    online::{Dialer, Handover, HostNews, Hosting, Invitation, Link, LobbyLink, run_match},
     platform::{Host, Services},
-    play::{Game, MatchEvent, Recorder},
+    play::{Game, Recorder},
     solver::{Computer, Level},
 };
 
@@ -23,19 +24,30 @@ pub(crate) struct Launcher {
     pub(crate) matchup: Matchup,
     services: Services,
     hosting: Option<Hosting>,
+    /// Each online game gets a copy of this, to send its link to `handovers`.
+    hand_over: mpsc::Sender<Box<Handover>>,
+    handovers: mpsc::Receiver<Box<Handover>>,
+}
+
+/// News that comes from outside the game.
+pub(crate) enum LauncherEvent {
+    Host(HostNews),
+    Handover(Box<Handover>),
 }
 
 impl Launcher {
+    /// Starts a host's server too.
     pub(crate) async fn open(matchup: Matchup, services: Services) -> Result<Self, Error> {
         let mut hosting = None;
         if let Matchup::Host { name, config } = matchup.clone() {
             hosting = Some(Hosting::start(&services, name.unwrap_or_default(), *config).await?);
         }
-        Ok(Self { matchup, services, hosting })
+        Ok(Self { hosting, ..Self::new(matchup, services) })
     }
 
-    pub(crate) const fn for_join(join: Join, services: Services) -> Self {
-        Self { matchup: Matchup::Join(join), services, hosting: None }
+    pub(crate) fn new(matchup: Matchup, services: Services) -> Self {
+        let (hand_over, handovers) = mpsc::channel(1);
+        Self { matchup, services, hosting: None, hand_over, handovers }
     }
 
     /// The computer, if it plays, waits for `pause` before each move.
@@ -75,15 +87,8 @@ impl Launcher {
 
     fn online(&self, opening: Opening) -> Game {
         let link = Link::new(self.dialer(), opening);
-        // A host takes a seat only once there is a line to send.
-        let opened = OptionFuture::from(self.host().map(Host::opened));
-        Game::start(self.matchup.mode(), |mut channels| async move {
-            match channels.unless_left(opened).await {
-                Some(Some(Err(error))) => channels.report(MatchEvent::Failed(error)).await,
-                Some(_) => run_match(link, channels).await,
-                None => {}
-            }
-        })
+        let hand_over = self.hand_over.clone();
+        Game::start(self.matchup.mode(), |channels| run_match(link, channels, hand_over))
     }
 
     /// The computer's level, if the computer is the opponent.
@@ -122,11 +127,13 @@ impl Launcher {
         Some(invitation)
     }
 
-    /// Waits for news of a host's server. Cancel safe.
-    pub(crate) async fn next_news(&mut self) -> HostNews {
-        match &mut self.hosting {
-            Some(hosting) => hosting.next_news().await,
-            None => pending().await,
+    /// Cancel safe.
+    pub(crate) async fn next(&mut self) -> LauncherEvent {
+        let hosted = OptionFuture::from(self.hosting.as_mut().map(Hosting::next_news));
+        tokio::select! {
+            biased;
+            Some(news) = hosted => LauncherEvent::Host(news),
+            Some(handover) = self.handovers.recv() => LauncherEvent::Handover(handover),
         }
     }
 

@@ -18,12 +18,12 @@ use std::mem;
 
 use tictactoe_protocol::{
     text::Name,
-    wire::{Rejection, Wish},
+    wire::{Rejection, WireError, Wish},
 };
 
 pub use activity::{Activity, Join, Matchup, Pick, ScoresQuery, Target};
 pub(crate) use field::Field;
-pub(crate) use launcher::Launcher;
+pub(crate) use launcher::{Launcher, LauncherEvent};
 pub use lobby::LobbyVisit;
 pub(crate) use lobby::{LobbyChoice, LobbyKey};
 pub(crate) use menu::{MenuEntry, remember_screen_reader, screen_reader_question};
@@ -31,7 +31,7 @@ pub(crate) use setup::{Prompt, Setup};
 
 use crate::{
     error::{ChangedKey, ConnectError, Error},
-    online::{Listing, Search},
+    online::{Handover, Listing, Search},
     platform::{NearbyGame, Services, Settings, Venue},
     play::{Mode, Notice, Session},
 };
@@ -44,10 +44,10 @@ pub(crate) enum Step {
     Nearby(Search),
     /// Ask the setup's questions, perhaps again because of an error. (`submit`, `finish`)
     Ask(Setup, Option<Error>),
-    /// Show the warnings, and carry out the activity. (`finish`, and in a lobby `arrive` and `choose`)
+    /// Show the warnings, and carry out the activity. (`finish`, `hand_over`, or in a lobby `arrive` and `choose`)
     Start(Activity, Vec<String>),
-    /// Enter the tournament that a join has met. (`finish`)
-    Enter(Join),
+    /// Take up what a server has offered a join in place of a match. (`finish`)
+    Enter(Join, Box<Handover>),
     /// Show the lobby again, with the error that ended what was chosen there. (`finish`, `choose`)
     ReturnToLobby(LobbyVisit, Error),
     /// Ask whether to trust a server's new key. (`trust`)
@@ -197,6 +197,16 @@ impl Flow {
         self.start(setup, warnings)
     }
 
+    /// The server has offered something other than a match, which it may do only to a join.
+    pub(crate) fn hand_over(&mut self, handover: Box<Handover>) -> Step {
+        if let Some(Place::Activity(setup)) = self.places.last()
+            && let Activity::Play(Matchup::Join(join)) = &setup.activity
+        {
+            return Step::Enter(join.clone(), handover);
+        }
+        self.finish(Err(Error::BadServer(WireError::OutOfPlace)))
+    }
+
     /// The player has answered whether to trust a new key.
     pub(crate) fn trust(&mut self, changed: Box<ChangedKey>, is_trusted: bool) -> Step {
         let trusted = match is_trusted {
@@ -289,19 +299,14 @@ impl Flow {
         }
     }
 
-    /// Finds another way for a join that has failed. One that has met a tournament enters it, and
-    /// someone who was choosing from a list, and not giving a command, still gets a match.
+    /// Finds another way for a join that has failed. Someone who was choosing from a list, and not
+    /// giving a command, still gets a match.
     fn recover(&mut self, mut setup: Setup, error: Error) -> Step {
         let Activity::Play(Matchup::Join(join)) = &mut setup.activity else {
             return self.give_up(setup, error);
         };
         let was_browsing = join.pick == Pick::InLobby || self.lobby().is_some();
         match error {
-            Error::Tournament => {
-                let step = Step::Enter(join.clone());
-                self.places.push(Place::Activity(setup));
-                step
-            }
             Error::Rejected(Rejection::NameTaken) if self.is_typed() => {
                 self.ask(Setup::for_another_name(setup.activity), Some(error))
             }

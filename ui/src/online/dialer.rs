@@ -11,11 +11,14 @@ use tictactoe_protocol::{
         preamble,
     },
 };
-use tokio::time::{sleep, timeout};
+use tokio::{
+    sync::watch,
+    time::{sleep, timeout},
+};
 
 use crate::{
     error::{ConnectError, Error},
-    platform::{Host, KeyCheck, Services, Settings},
+    platform::{Host, KeyCheck, Reach, RelayState, Services, Settings},
 };
 
 const DIAL_TIME: Duration = Duration::from_secs(10);
@@ -34,6 +37,8 @@ pub(crate) struct Dialer {
     pub(crate) is_onlooker: bool,
     address: Address,
     trust: Trust,
+    /// How friends reach the server, if it is the player's own.
+    own_reach: Option<watch::Receiver<Reach>>,
     /// The attempts since the last success. The pause before the next grows with them.
     attempts: u32,
     rng: Rng,
@@ -64,6 +69,7 @@ impl Dialer {
             is_onlooker: false,
             address: server.address,
             trust: server.code.map_or(Trust::Memory, Trust::Code),
+            own_reach: None,
             attempts: 0,
             rng: Rng::new(),
         }
@@ -71,7 +77,8 @@ impl Dialer {
 
     /// For the player's own server.
     pub(crate) fn to_host(services: Services, host: &Host) -> Self {
-        Self { trust: Trust::Key(host.key), ..Self::new(services, host.address.clone().into()) }
+        let dialer = Self::new(services, host.address.clone().into());
+        Self { trust: Trust::Key(host.key), own_reach: Some(host.reach.clone()), ..dialer }
     }
 
     pub(super) const fn server_key(&self) -> Option<Fingerprint> {
@@ -85,6 +92,11 @@ impl Dialer {
 
     /// Opens the first connection.
     pub(super) async fn connect(mut self, opening: Opening) -> Result<Dialed, Error> {
+        // A host takes a seat only once there is a line to send, which takes a moment with a relay.
+        if let Some(reach) = &mut self.own_reach {
+            let _ = reach.wait_for(|reach| !matches!(reach.relay, Some(RelayState::Opening))).await;
+            reach.borrow().check_relay()?;
+        }
         loop {
             match self.attempt(&opening, DIAL_TIME).await {
                 Ok((connection, answer)) => {

@@ -21,4 +21,4 @@ pub(crate) use leaderboard::{Leaderboard, fetch_scores};
 pub(crate) use link::{Link, LinkEvent};
 pub(crate) use lobby::{Listing, LobbyEvent, LobbyLink, Row, RowKey};
 pub(crate) use nearby::Search;
-pub(crate) use remote::run_match;
+pub(crate) use remote::{Handover, run_match};

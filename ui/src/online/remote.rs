@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use tictactoe_protocol::wire::{ClientMessage, Opening, ServerMessage};
+use tokio::sync::mpsc;
 
 use super::{Link, LinkEvent};
 use crate::{
@@ -10,15 +11,31 @@ use crate::{
     play::{Channels, MatchEvent},
 };
 
-pub(crate) async fn run_match(mut link: Link, mut channels: Channels) {
+/// A link whose server has offered something other than a match, for whoever can take that up.
+pub(crate) struct Handover {
+    pub(crate) link: Link,
+    pub(crate) offer: ServerMessage,
+}
+
+pub(crate) async fn run_match(
+    mut link: Link,
+    mut channels: Channels,
+    handovers: mpsc::Sender<Box<Handover>>,
+) {
     match carry(&mut link, &mut channels).await {
-        Ok(()) => link.leave().await,
+        Ok(None) => link.leave().await,
+        Ok(Some(offer)) => {
+            let _ = handovers.try_send(Box::new(Handover { link, offer }));
+            // To the game, the end of this task would be a lost connection.
+            channels.events.closed().await;
+        }
         Err(error) => channels.report(MatchEvent::Failed(error)).await,
     }
 }
 
-/// Returns `Ok` once the game has nothing more to say or hear.
-async fn carry(link: &mut Link, channels: &mut Channels) -> Result<(), Error> {
+/// Carries messages until the game has nothing more to say or hear. If the server's first answer is
+/// not about a match, that answer is returned.
+async fn carry(link: &mut Link, channels: &mut Channels) -> Result<Option<ServerMessage>, Error> {
     link.reconnect_time = Some(Duration::ZERO);
     let mut has_connected = false;
     loop {
@@ -26,9 +43,9 @@ async fn carry(link: &mut Link, channels: &mut Channels) -> Result<(), Error> {
             biased;
             intent = channels.intents.recv() => {
                 match intent {
-                    Some(ClientMessage::Leave) if !link.is_connected() => return Ok(()),
+                    Some(ClientMessage::Leave) if !link.is_connected() => return Ok(None),
                     Some(message) => link.send(&message),
-                    None => return Ok(()),
+                    None => return Ok(None),
                 }
                 continue;
             }
@@ -38,10 +55,10 @@ async fn carry(link: &mut Link, channels: &mut Channels) -> Result<(), Error> {
             channels.report(MatchEvent::LinkLost).await;
             continue;
         };
-        if message == ServerMessage::Tournament && !has_connected {
-            return Err(Error::Tournament);
-        }
         if !has_connected && let Some(key) = link.server_key() {
+            if !matches!(message, ServerMessage::Waiting(_) | ServerMessage::Seated(_)) {
+                return Ok(Some(message));
+            }
             has_connected = true;
             channels.report(MatchEvent::Connected(key)).await;
         }
@@ -49,7 +66,7 @@ async fn carry(link: &mut Link, channels: &mut Channels) -> Result<(), Error> {
         let is_over = matches!(message, ServerMessage::View(view) if view.game.ending().is_some());
         channels.report(MatchEvent::Message(message)).await;
         if is_over {
-            return Ok(());
+            return Ok(None);
         }
     }
 }

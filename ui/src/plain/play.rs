@@ -12,27 +12,31 @@ use super::{
 };
 use crate::{
     error::Error,
-    flow::{Flow, Launcher, Leave, Matchup},
-    online::{HostNews, Invitation},
+    flow::{Flow, Launcher, LauncherEvent, Leave, Matchup},
+    online::{Handover, HostNews, Invitation},
     play::{Answer, Format, Game, Mode, Notice, Question},
     solver::Hint,
     text::place,
 };
 
+/// Plays a match to its end, unless the server offers something else.
 pub(crate) async fn run(
     console: &mut Console<'_>,
     flow: &mut Flow,
     matchup: Matchup,
-) -> Result<(), Error> {
+) -> Result<Option<Box<Handover>>, Error> {
     let mut launcher = Launcher::open(matchup, flow.services.clone()).await?;
     let mut play = MatchLines::new(console, flow, launcher.start_game(Duration::ZERO)?, None);
     let outcome = play.until_finished(&mut launcher).await;
     if let Err(Error::TerminalClosed) = outcome {
         play.game.abandon();
     }
-    let outcome = outcome.and(play.game.session.take_error().map_or(Ok(()), Err));
+    let failure = play.game.session.take_error();
     play.game.close().await;
-    outcome.and(launcher.close().await)
+    let closed = launcher.close().await;
+    let handover = outcome?;
+    failure.map_or(closed, Err)?;
+    Ok(handover)
 }
 
 /// Plays one match of several, whose own failure is no error. `standing` says where the player stands in them all.
@@ -43,7 +47,7 @@ pub(crate) async fn run_one(
     game: Game,
     standing: &(dyn Fn() -> String + Sync),
 ) -> Result<(), Error> {
-    MatchLines::new(console, flow, game, Some(standing)).until_finished(launcher).await
+    MatchLines::new(console, flow, game, Some(standing)).until_finished(launcher).await.map(drop)
 }
 
 struct MatchLines<'a, 'output> {
@@ -84,7 +88,10 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         }
     }
 
-    async fn until_finished(&mut self, launcher: &mut Launcher) -> Result<(), Error> {
+    async fn until_finished(
+        &mut self,
+        launcher: &mut Launcher,
+    ) -> Result<Option<Box<Handover>>, Error> {
         while !self.game.session.is_finished() {
             self.ask();
             self.console.flush().await?;
@@ -98,7 +105,10 @@ impl<'a, 'output> MatchLines<'a, 'output> {
                     self.console.flush().await?;
                     self.hear(response);
                 }
-                news = launcher.next_news() => self.pass_on(news),
+                event = launcher.next() => match event {
+                    LauncherEvent::Host(news) => self.pass_on(news),
+                    LauncherEvent::Handover(handover) => return Ok(Some(handover)),
+                },
                 notices = self.game.next() => self.report(&notices, launcher),
             }
         }
@@ -106,7 +116,7 @@ impl<'a, 'output> MatchLines<'a, 'output> {
             self.console.note_lapse();
         }
         self.conclude();
-        Ok(())
+        Ok(None)
     }
 
     const fn mode(&self) -> Mode {

@@ -71,15 +71,6 @@ impl Reach {
 }
 
 impl Host {
-    /// Waits until friends can first come, which takes a moment with a relay. Fails if they never can.
-    pub(crate) fn opened(&self) -> impl Future<Output = Result<(), Error>> + use<> {
-        let mut reach = self.reach.clone();
-        async move {
-            let _ = reach.wait_for(|reach| !matches!(reach.relay, Some(RelayState::Opening))).await;
-            reach.borrow().check_relay()
-        }
-    }
-
     /// Returns once the friend has been sent the end of the match.
     pub(crate) async fn stop(self) -> Result<(), Error> {
         drop(self.stop);

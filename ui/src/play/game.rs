@@ -156,18 +156,4 @@ impl Channels {
         // A failure means that the game is gone, which the task learns from `intents`.
         let _ = self.events.send(event).await;
     }
-
-    /// Runs `work`, unless the player leaves first. Answers given meanwhile are dropped.
-    pub(crate) async fn unless_left<T>(&mut self, work: impl Future<Output = T>) -> Option<T> {
-        let left = async {
-            while let Some(intent) = self.intents.recv().await
-                && intent != ClientMessage::Leave
-            {}
-        };
-        tokio::select! {
-            biased;
-            () = left => None,
-            done = work => Some(done),
-        }
-    }
 }

@@ -135,7 +135,7 @@ impl App {
                     Err(error) => return Some(self.flow.finish(Err(error))),
                 }
             }
-            Step::Enter(join) => match Entrant::start(join, &self.flow) {
+            Step::Enter(join, handover) => match Entrant::start(join, *handover, &self.flow) {
                 Ok(entrant) => self.page = Page::Entrant(Box::new(entrant)),
                 Err(error) => return Some(self.flow.finish(Err(error))),
             },
@@ -240,6 +240,10 @@ impl App {
                 self.start_another().await;
             }
             Ok(Change::MoveOn) => self.finish(Ok(())).await,
+            Ok(Change::Handover(handover)) => {
+                let step = self.flow.hand_over(handover);
+                self.go(step).await;
+            }
             Err(error) => self.finish(Err(error)).await,
         }
         self.guard.set_keys(&self.bindings());

@@ -6,7 +6,7 @@ mod menu;
 mod play;
 pub(crate) mod table;
 
-use crate::{error::Error, play::Notice};
+use crate::{error::Error, online::Handover, play::Notice};
 pub(crate) use form::Form;
 pub(crate) use lobby::LobbyPage;
 pub(crate) use menu::MenuPage;
@@ -24,6 +24,7 @@ pub(crate) enum Change {
     Listed,
     /// The final score has been up for long enough.
     MoveOn,
+    Handover(Box<Handover>),
 }
 
 /// An error as a page tells it. No page can hold a key's line whole, so that it could be copied.

@@ -55,6 +55,7 @@ impl Carrier {
     }
 
     pub(super) async fn run(mut self, mut answers: mpsc::Receiver<ClientMessage>) {
+        self.enter();
         while self.situation.borrow().contact != Contact::Closed {
             let intent = self.open_match.as_mut().map(|(_, channels)| channels.intents.recv());
             let outcome = tokio::select! {
@@ -75,6 +76,12 @@ impl Carrier {
                 return;
             }
         }
+    }
+
+    /// Accepts the tournament, which each new connection offers again.
+    fn enter(&mut self) {
+        self.has_entered = true;
+        self.link.send(&ClientMessage::Enter { is_sure: self.is_sure });
     }
 
     /// There is no intent once the game has been dropped.
@@ -126,10 +133,7 @@ impl Carrier {
 
     async fn hear(&mut self, message: ServerMessage) -> Result<(), Error> {
         match message {
-            ServerMessage::Tournament if !self.has_entered => {
-                self.has_entered = true;
-                self.link.send(&ClientMessage::Enter { is_sure: self.is_sure });
-            }
+            ServerMessage::Tournament if !self.has_entered => self.enter(),
             _ if !self.has_entered => return Err(Error::TournamentGone),
             ServerMessage::IsThatYou(entrant) if !self.is_sure => self.set(Contact::Asked(entrant)),
             ServerMessage::Placing(row) if self.rows.len() < MAX_ENTRANTS => self.rows.push(row),

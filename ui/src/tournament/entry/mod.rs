@@ -8,7 +8,7 @@ use tictactoe_protocol::{
     text::Name,
     tls::Fingerprint,
     tournament::{Pairing, Part, Placing, Stage, in_points},
-    wire::{ClientMessage, Opening, Rejection, Token, Wish},
+    wire::{ClientMessage, Rejection, ServerMessage, WireError},
 };
 use tokio::{
     sync::{mpsc, watch},
@@ -20,7 +20,7 @@ use super::time_left;
 use crate::{
     error::Error,
     flow::{Flow, Join},
-    online::Link,
+    online::Handover,
     play::Game,
 };
 use carrier::Carrier;
@@ -67,18 +67,13 @@ pub(crate) enum EntryNews {
 }
 
 impl Entry {
-    /// Only a person is asked whether an entrant of their name is them.
-    pub(crate) fn start(join: &Join, flow: &Flow) -> Result<Self, Error> {
-        let name = join.name.clone().unwrap_or_default();
-        let token = Token::random().map_err(Error::System)?;
-        let seek = Opening::Seek {
-            name: name.clone(),
-            room: join.server.room(),
-            token,
-            wish: Wish::Anyone,
+    /// Enters the tournament that has been offered to `join`. Only a person is asked whether an
+    /// entrant of their name is them.
+    pub(crate) fn start(join: &Join, handover: Handover, flow: &Flow) -> Result<Self, Error> {
+        let Handover { link, offer: ServerMessage::Tournament } = handover else {
+            return Err(Error::BadServer(WireError::OutOfPlace));
         };
-        let link = Link::new(join.server.dialer(&flow.services), seek);
-
+        let name = join.name.clone().unwrap_or_default();
         let (situation, latest) = watch::channel(Situation::default());
         let (new_matches, matches) = mpsc::channel(1);
         let (answers, far_answers) = mpsc::channel(1);

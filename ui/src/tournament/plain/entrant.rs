@@ -4,7 +4,8 @@ use tictactoe_protocol::tournament::{Pairing, Stage};
 
 use crate::{
     error::Error,
-    flow::{Flow, Join, Launcher, Leave},
+    flow::{Flow, Join, Launcher, Leave, Matchup},
+    online::Handover,
     plain::{
         console::{Console, Response},
         figures, play,
@@ -18,9 +19,10 @@ pub(crate) async fn run(
     console: &mut Console<'_>,
     flow: &mut Flow,
     join: Join,
+    handover: Handover,
 ) -> Result<(), Error> {
-    let mut entry = Entry::start(&join, flow)?;
-    let mut launcher = Launcher::for_join(join, flow.services.clone());
+    let mut entry = Entry::start(&join, handover, flow)?;
+    let mut launcher = Launcher::new(Matchup::Join(join), flow.services.clone());
     while !flow.is_leaving() && !has_ended(&entry.known, flow) {
         console.flush().await?;
         let wants_line = entry.known.question().is_some() || console.is_live();

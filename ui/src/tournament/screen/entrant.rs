@@ -11,7 +11,8 @@ use tokio::time::{Instant, sleep_until};
 use super::{podium, standings::Standings};
 use crate::{
     error::Error,
-    flow::{Flow, Join, Launcher},
+    flow::{Flow, Join, Launcher, Matchup},
+    online::Handover,
     platform::{Services, Theme},
     play::Countdown,
     screen::{
@@ -42,8 +43,8 @@ pub(crate) struct Entrant {
 }
 
 impl Entrant {
-    pub(crate) fn start(join: Join, flow: &Flow) -> Result<Self, Error> {
-        let (entry, services) = (Entry::start(&join, flow)?, flow.services.clone());
+    pub(crate) fn start(join: Join, handover: Handover, flow: &Flow) -> Result<Self, Error> {
+        let (entry, services) = (Entry::start(&join, handover, flow)?, flow.services.clone());
         Ok(Self { entry, join, services, play: None, drop_at: None, since: Instant::now() })
     }
 
@@ -89,7 +90,8 @@ impl Entrant {
         let before = match news {
             EntryNews::Changed(before) => before,
             EntryNews::Match(game) => {
-                let launcher = Launcher::for_join(self.join.clone(), self.services.clone());
+                let launcher =
+                    Launcher::new(Matchup::Join(self.join.clone()), self.services.clone());
                 (self.play, self.drop_at) = (Some(MatchPage::new(*game, launcher, false)), None);
                 return Change::Shown;
             }

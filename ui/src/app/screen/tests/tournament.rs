@@ -5,11 +5,13 @@ use std::time::Duration;
 use tictactoe_protocol::{
     rules::{Ending, Seat},
     tournament::{Listed, Overview, Pairing, Part, Placing, Stage},
+    wire::Opening,
 };
 
 use super::*;
 use crate::tournament::screen::Entrant;
 use crate::{
+    online::{Handover, Link},
     play::{Format, Game, Mode},
     testing::game,
     tournament::{Contact, EntryNews, Situation},
@@ -61,7 +63,10 @@ impl Fixture {
 
     pub(super) async fn entrant(stage: Stage<Instant>, pairing: Pairing) -> Self {
         let mut fixture = Self::online("join").await;
-        fixture.app.follow(Err(Error::Tournament)).await;
+        let dialer = fixture.join().server.clone().dialer(&fixture.services);
+        let link = Link::new(dialer, Opening::Lobby { room: None });
+        let handover = Handover { link, offer: ServerMessage::Tournament };
+        fixture.app.follow(Ok(Change::Handover(Box::new(handover)))).await;
         fixture.entrants_page().entry.known = Situation {
             contact: Contact::Admitted,
             server_key: None,

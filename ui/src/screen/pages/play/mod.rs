@@ -15,7 +15,7 @@ use tokio::time::Instant;
 use super::Change;
 use crate::{
     error::Error,
-    flow::{Launcher, Matchup},
+    flow::{Launcher, LauncherEvent, Matchup},
     online::{HostNews, Invitation},
     platform::Services,
     play::{Answer, Format, Game, Mode, Notice, Players, Question, Session},
@@ -259,10 +259,11 @@ impl MatchPage {
                 }
                 change => change,
             },
-            news = self.launcher.next_news() => {
-                match news {
-                    HostNews::Warning(warning) => self.news.note(warning, None),
-                    HostNews::Invitation(invitation) => self.invitation = Some(invitation),
+            event = self.launcher.next() => {
+                match event {
+                    LauncherEvent::Host(HostNews::Warning(warning)) => self.news.note(warning, None),
+                    LauncherEvent::Host(HostNews::Invitation(new)) => self.invitation = Some(new),
+                    LauncherEvent::Handover(handover) => return Change::Handover(handover),
                 }
                 Change::Shown
             }
