@@ -13,7 +13,7 @@ use tictactoe_protocol::{
 };
 use tictactoe_ui::{
     Activity, LookFlags, Matchup,
-    command::{self, NameFlag, RoomFlag, ServerFlags, unechoed},
+    command::{CommonCommand, NameFlag, RoomFlag, ServerFlags, unechoed},
 };
 
 /// Tic-tac-toe for the terminal: online, at one keyboard or against the computer.
@@ -62,7 +62,7 @@ enum Command {
         flags: HostFlags,
     },
     #[command(flatten)]
-    Common(command::Command),
+    Common(CommonCommand),
     /// Print your all-time score against each opponent
     Record {
         /// Print JSON, for programs

@@ -36,7 +36,7 @@ mod tournament;
 
 pub use error::{ChangedKey, ConnectError, Error};
 pub use flow::{Activity, Join, LobbyVisit, Matchup, Pick, ScoresQuery, Target, command};
-pub use online::{Commands, Invitation};
+pub use online::{Invitation, JoinCommands};
 pub use platform::{
     Choices, Event, FrontEnd, Host, KeyCheck, Look, LookFlags, Memory, NearbyGame, Network, Parser,
     Reach, RelayState, Secured, Services, Settings, Signal, System, Terminal, Theme, Venue, Window,
@@ -46,7 +46,7 @@ pub use screen::LEAVE;
 pub use solver::Level;
 
 use plain::Console;
-use platform::{Events, Lines, Output};
+use platform::{Events, LineReader, Output};
 
 /// Carries out a command, or without a command opens the menu. Returns the exit status: 0, or 1 after
 /// an error, which has then been written to the terminal.
@@ -60,7 +60,8 @@ pub async fn run(terminal: Terminal, command: Option<Activity>, services: Servic
                 .await
         }
         FrontEnd::Plain { input_is_terminal, in_words, .. } => {
-            let console = Console::new(Lines::new(input), &mut output, input_is_terminal, in_words);
+            let console =
+                Console::new(LineReader::new(input), &mut output, input_is_terminal, in_words);
             app::plain::run(console, command, services).await
         }
     };

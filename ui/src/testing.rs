@@ -23,7 +23,7 @@ use tokio::{
 use crate::{
     Activity, Error, Host, KeyCheck, Matchup, Memory, NearbyGame, Network, Reach, RelayState,
     Secured, Services, Settings,
-    command::Command,
+    command::CommonCommand,
     online::{Leaderboard, Listing, Row},
 };
 
@@ -45,7 +45,7 @@ pub(crate) fn command(line: &str) -> Activity {
     #[command(no_binary_name = true)]
     struct Cli {
         #[command(subcommand)]
-        command: Command,
+        command: CommonCommand,
     }
     match line.split(' ').next() {
         Some("host") => {

@@ -1,9 +1,9 @@
 //! What the client remembers between runs, in text files that people may edit.
 
+mod files;
 mod record;
 mod settings;
 mod text_file;
-mod writer;
 
 use std::{env, io, sync::Arc};
 
@@ -16,14 +16,14 @@ use tictactoe_ui::{
     Account, ChangedKey, Choices, Error, MatchReport, Memory, Opponent, RecordEntry, Settings,
 };
 
+use files::ProfileFiles;
 use record::RECORD;
 use settings::{CHOICES, SETTINGS};
-use text_file::{Kind, TextFile};
-use writer::Writer;
+use text_file::{FileKind, TextFile};
 
 /// The keys of the servers met so far. An address can have several, since friends take turns
 /// hosting at one.
-const SERVERS: Kind = Kind {
+const SERVERS: FileKind = FileKind {
     name: "servers.txt",
     format: 1,
     check: |file| keys_at(file, &Address::default()).map(drop),
@@ -31,12 +31,12 @@ const SERVERS: Kind = Kind {
 
 pub(crate) struct Profile {
     dir: DataDir,
-    files: Writer,
+    files: ProfileFiles,
 }
 
 impl Profile {
     pub(crate) fn new(dir: DataDir) -> io::Result<Self> {
-        Ok(Self { files: Writer::start(dir.clone())?, dir })
+        Ok(Self { files: ProfileFiles::start(dir.clone())?, dir })
     }
 
     /// Waits briefly for the changes that are not on disk yet, and returns why any are not saved.

@@ -22,9 +22,9 @@ use tictactoe_protocol::{
 };
 use tictactoe_ui::{Account, CountedMatch, Level, MatchReport, Opponent, RecordEntry, Tally};
 
-use super::text_file::{self, Kind, Mistake, TextFile};
+use super::text_file::{self, FileKind, Mistake, TextFile};
 
-pub(super) const RECORD: Kind = Kind {
+pub(super) const RECORD: FileKind = FileKind {
     name: "record.txt",
     format: 2,
     check: |file| file.each(|key, value| parse_line(key, value).map(drop)),

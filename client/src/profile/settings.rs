@@ -7,12 +7,12 @@ use clap::ValueEnum;
 use tictactoe_protocol::{files::FileError, rules::Seat};
 use tictactoe_ui::{Choices, Level, Settings};
 
-use super::text_file::{self, Kind, Mistake, TextFile};
+use super::text_file::{self, FileKind, Mistake, TextFile};
 
-pub(super) const SETTINGS: Kind =
-    Kind { name: "settings.txt", format: 1, check: |file| settings(file).map(drop) };
-pub(super) const CHOICES: Kind =
-    Kind { name: "choices.txt", format: 1, check: TextFile::check_encoding };
+pub(super) const SETTINGS: FileKind =
+    FileKind { name: "settings.txt", format: 1, check: |file| settings(file).map(drop) };
+pub(super) const CHOICES: FileKind =
+    FileKind { name: "choices.txt", format: 1, check: TextFile::check_encoding };
 
 /// One line of a file that holds a `T`.
 struct Setting<T> {

@@ -15,7 +15,7 @@ const MAX_VALUE: usize = 2048;
 const MAX_MISTAKES: usize = 12;
 
 #[derive(Clone, Copy)]
-pub(super) struct Kind {
+pub(super) struct FileKind {
     pub(super) name: &'static str,
     /// The number on the file's `format` line. Earlier formats are read too.
     pub(super) format: u32,
@@ -44,7 +44,7 @@ pub(super) enum Mistake {
 /// A file's text. Changes keep its other lines, comments included.
 #[derive(Clone)]
 pub(super) struct TextFile {
-    kind: Kind,
+    kind: FileKind,
     pub(super) path: PathBuf,
     pub(super) text: String,
     broken_encoding: Option<&'static str>,
@@ -52,7 +52,7 @@ pub(super) struct TextFile {
 }
 
 impl TextFile {
-    pub(super) fn read(dir: &DataDir, kind: Kind) -> Result<Self, FileError> {
+    pub(super) fn read(dir: &DataDir, kind: FileKind) -> Result<Self, FileError> {
         let Decoded { mut text, broken_encoding } = dir.decode(kind.name)?.unwrap_or_else(|| {
             Decoded { text: format!("{FORMAT_KEY} = {}\n", kind.format), broken_encoding: None }
         });

@@ -22,7 +22,7 @@ libfuzzer_sys::fuzz_target!(|keys: &[u8]| {
     assert_eq!(editor.press(0x03), Some(Edit::Interrupt));
 
     // Whatever came before, the next line is read as it is, unless a mark made it all UTF-16.
-    let mut lines = lines::Lines::new(Box::new(Cursor::new([keys, b"\n5\n"].concat())));
+    let mut lines = lines::LineReader::new(Box::new(Cursor::new([keys, b"\n5\n"].concat())));
     let lines = std::iter::from_fn(|| lines.next().now_or_never().expect("a slice never waits"));
     let last = lines.inspect(|line| assert!(line.chars().count() <= 2052)).last();
     if !matches!(keys, [0xFF, 0xFE, ..] | [0xFE, 0xFF, ..]) {

@@ -7,7 +7,9 @@ use tictactoe_protocol::{
     text::{Address, RoomCode, steers},
     tls::Fingerprint,
 };
-use tictactoe_ui::{Activity, Join, LobbyVisit, Look, LookFlags, System, Target, command::Command};
+use tictactoe_ui::{
+    Activity, Join, LobbyVisit, Look, LookFlags, System, Target, command::CommonCommand,
+};
 
 use crate::{Config, limits::ssh::COMMAND_BYTES};
 
@@ -45,7 +47,7 @@ pub(super) struct Client {
 )]
 struct Cli {
     #[command(subcommand)]
-    command: Option<Command>,
+    command: Option<CommonCommand>,
 
     #[command(flatten)]
     look: LookFlags,
@@ -70,7 +72,7 @@ pub(super) fn interpret(
     address: &Address,
 ) -> Result<Launch, Exit> {
     let cli = parse(&client.command).map_err(exit_for)?;
-    let may_idle = matches!(cli.command, Some(Command::Lobby { .. }));
+    let may_idle = matches!(cli.command, Some(CommonCommand::Lobby { .. }));
     let must_ask_room = config.room.is_some() && config.invite_code().is_none();
     let mut activity = match cli.command {
         Some(command) => command.activity().map_err(|problem| exit_for(usage(problem)))?,

@@ -18,7 +18,7 @@ use super::{Activity, Join, LobbyVisit, Matchup, Pick, ScoresQuery, Target};
 use crate::solver::Level;
 
 #[derive(Debug, Subcommand)]
-pub enum Command {
+pub enum CommonCommand {
     /// Play whoever waits on a server
     Join {
         #[command(flatten)]
@@ -165,7 +165,7 @@ impl ServerArg {
     }
 }
 
-impl Command {
+impl CommonCommand {
     /// Fails on the bad usage that clap cannot check.
     pub fn activity(self) -> Result<Activity, TooManyNames> {
         Ok(match self {

@@ -8,11 +8,11 @@ use super::reply::Reply;
 use crate::{
     error::Error,
     flow::Audience,
-    platform::{Lines, Output, REACTION_TIME, Signal, encoding_warning},
+    platform::{LineReader, Output, REACTION_TIME, Signal, encoding_warning},
 };
 
 pub(crate) struct Console<'a> {
-    lines: Lines,
+    lines: LineReader,
     input: Source,
     output: &'a mut Output,
     /// Whether boards, tables and fingerprints are left out, for a screen reader.
@@ -43,7 +43,7 @@ pub(crate) enum Response {
 
 impl<'a> Console<'a> {
     pub(crate) const fn new(
-        lines: Lines,
+        lines: LineReader,
         output: &'a mut Output,
         input_is_terminal: bool,
         in_words: bool,
@@ -184,7 +184,7 @@ mod tests {
         ] {
             let mut output =
                 Output::new(Box::new(sink()), Box::new(sink()), mpsc::channel(1).1, true);
-            let lines = Lines::new(Box::new(&b"5\n"[..]));
+            let lines = LineReader::new(Box::new(&b"5\n"[..]));
             let mut console = Console::new(lines, &mut output, is_typed, false);
             console.note_lapse();
             sleep(pause).await;

@@ -1,7 +1,7 @@
 //! Tells a host or an organiser what others must type, and again when that changes.
 
 use super::console::Console;
-use crate::online::{Commands, Invitation};
+use crate::online::{Invitation, JoinCommands};
 
 #[derive(Default)]
 pub(crate) struct Inviter {
@@ -37,7 +37,7 @@ impl Inviter {
 
 fn text_of(invitation: &Invitation) -> String {
     let mut lines = vec![invitation.heading().into()];
-    for Commands { ssh, join, reach } in invitation.commands() {
+    for JoinCommands { ssh, join, reach } in invitation.commands() {
         lines.extend(ssh.into_iter().chain([join]).map(|command| format!("  {command}")));
         // The note has its own line, so that the command can be copied whole.
         lines.extend(reach.map(|reach| format!("    ({reach})")));

@@ -7,7 +7,7 @@ use tictactoe_protocol::{
 
 use super::{
     console::{Console, Response},
-    numbered::{Choice, Numbered},
+    numbered::{Numbered, Selectable},
     reply::normalised,
 };
 use crate::{
@@ -216,7 +216,7 @@ impl LobbyLines {
     }
 }
 
-impl Choice for Row {
+impl Selectable for Row {
     /// An open seat that has become a match is another choice, and gets another number.
     fn is_same(&self, other: &Self) -> bool {
         self.key() == other.key()

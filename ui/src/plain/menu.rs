@@ -4,7 +4,7 @@ use futures_util::future::OptionFuture;
 
 use super::{
     console::{Console, Response},
-    numbered::{Choice, Numbered},
+    numbered::{Numbered, Selectable},
     reply::{Reply, normalised},
 };
 use crate::{
@@ -106,7 +106,7 @@ fn switch_screen_reader(console: &mut Console<'_>, flow: &Flow) {
     console.say(format!("Screen reader mode is {state}."));
 }
 
-impl Choice for NearbyGame {
+impl Selectable for NearbyGame {
     fn is_same(&self, other: &Self) -> bool {
         self.id == other.id
     }

@@ -1,7 +1,7 @@
 //! A live list that is chosen from by number. A number always means the same item, so a number that
 //! was read a moment ago cannot choose another.
 
-pub(super) trait Choice {
+pub(super) trait Selectable {
     /// Whether `other` is the same choice, even if its details have changed.
     fn is_same(&self, other: &Self) -> bool;
 
@@ -17,7 +17,7 @@ pub(super) struct Numbered<T> {
     last_number: u64,
 }
 
-impl<T: Choice> Numbered<T> {
+impl<T: Selectable> Numbered<T> {
     /// An empty list whose numbers come after `last_number`.
     pub(super) const fn after(last_number: u64) -> Self {
         Self { items: Vec::new(), last_number }
@@ -59,6 +59,6 @@ impl<T: Choice> Numbered<T> {
     }
 }
 
-fn line(number: u64, item: &impl Choice) -> String {
+fn line(number: u64, item: &impl Selectable) -> String {
     format!("  {number}. {}", item.description())
 }

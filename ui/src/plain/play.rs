@@ -14,7 +14,7 @@ use crate::{
     error::Error,
     flow::{Flow, Launcher, LauncherEvent, Leave, Matchup},
     online::{Handover, HostNews, Invitation},
-    play::{Answer, Format, Game, Mode, Notice, Question},
+    play::{Answer, Game, MatchLength, Mode, Notice, Question},
     solver::Hint,
     text::place,
 };
@@ -186,7 +186,7 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         let session = &self.game.session;
         let game = session.game().copied();
         let is_between_rounds = matches!(game.map(|game| game.phase()), Some(Phase::Asking { .. }))
-            && session.format == Format::Open;
+            && session.length == MatchLength::Open;
         match reply {
             Reply::No if is_between_rounds => self.game.leave(),
             Reply::Empty => {}

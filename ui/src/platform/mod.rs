@@ -13,7 +13,7 @@ use std::sync::Arc;
 
 pub use host::{Host, Reach, RelayState};
 pub use input::{Event, Parser};
-pub(crate) use input::{Events, Lines, REACTION_TIME, encoding_warning, half_width};
+pub(crate) use input::{Events, LineReader, REACTION_TIME, encoding_warning, half_width};
 pub use look::{Look, LookFlags, System, Theme};
 pub use memory::{Choices, Memory, Settings};
 pub use network::{KeyCheck, NearbyGame, Network, Secured, Venue};

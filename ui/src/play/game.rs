@@ -14,7 +14,7 @@ use tokio::{
     time::{Instant, sleep_until, timeout},
 };
 
-use super::{Answer, Format, MatchEvent, Mode, Notice, Recorder, Session, offline::Offline};
+use super::{Answer, MatchEvent, MatchLength, Mode, Notice, Recorder, Session, offline::Offline};
 use crate::{error::Error, solver::Computer};
 
 const INTENTS: usize = 8;
@@ -37,11 +37,11 @@ pub(crate) struct Game {
 
 impl Game {
     /// A game, and the ends of its queues for whoever runs its match.
-    pub(crate) fn new(mode: Mode, format: Format) -> (Self, Channels) {
+    pub(crate) fn new(mode: Mode, length: MatchLength) -> (Self, Channels) {
         let (intents, far_intents) = mpsc::channel(INTENTS);
         let (far_events, events) = mpsc::channel(EVENTS);
         let mut session = Session::new(mode);
-        session.format = format;
+        session.length = length;
         let game = Self { session, intents, events, task: None, undo: None, recorder: None };
         (game, Channels { intents: far_intents, events: far_events })
     }
@@ -50,7 +50,7 @@ impl Game {
     where
         F: Future<Output = ()> + Send + 'static,
     {
-        let (game, channels) = Self::new(mode, Format::Open);
+        let (game, channels) = Self::new(mode, MatchLength::Open);
         Self { task: Some(tokio::spawn(run_match(channels))), ..game }
     }
 

@@ -20,4 +20,4 @@ pub(crate) use game::{Channels, Game};
 pub(crate) use notice::{Notice, final_lines};
 pub(crate) use players::{Mode, Players, distinct};
 pub(crate) use recorder::Recorder;
-pub(crate) use session::{Answer, Format, MatchEvent, Question, Session};
+pub(crate) use session::{Answer, MatchEvent, MatchLength, Question, Session};

@@ -12,7 +12,7 @@ use tictactoe_protocol::tournament::{Placing, Stage};
 use tokio::time::Instant;
 
 use crate::text::{minutes, whole_seconds};
-pub(crate) use entry::{Contact, Entry, EntryNews, Situation};
+pub(crate) use entry::{Entry, EntryNews, EntryState, Situation};
 pub(crate) use organiser::{Organiser, OrganiserNews};
 
 pub(crate) const STARTED: &str = "Tournament started.";

@@ -18,7 +18,7 @@ const SILENCE_LIMIT: Duration = Duration::from_secs(5);
 /// The least time between two messages, so that a flood of them cannot keep the processor busy.
 const PACE: Duration = Duration::from_millis(2);
 
-pub(super) struct Control {
+pub(super) struct ControlConnection {
     pub(super) port: u16,
     /// A relay's name may stand for several machines, and only this one has our visitors.
     pub(super) relay: SocketAddr,
@@ -26,7 +26,7 @@ pub(super) struct Control {
     pace: Interval,
 }
 
-impl Control {
+impl ControlConnection {
     /// Asks for `port`, or with 0 for any, on a new connection to the relay.
     pub(super) async fn open(mut stream: TcpStream, port: u16) -> Result<Self, RelayFailure> {
         let broken = |error| RelayFailure::NoRelay(ConnectError::Unreachable(error));

@@ -21,7 +21,7 @@ use tictactoe_ui::{ConnectError, RelayState};
 use tokio::time::{Instant, sleep, timeout};
 
 use super::tcp;
-use control::Control;
+use control::ControlConnection;
 use error::{RelayError, RelayFailure};
 use visitors::Visitors;
 
@@ -48,7 +48,7 @@ pub(super) struct Tunnel {
     /// The port to ask for: the one in the friend's line, once there is a line.
     port: u16,
     /// A control connection that has failed, and may still hold the port.
-    stale: Option<Control>,
+    stale: Option<ControlConnection>,
     visitors: Visitors,
 }
 
@@ -101,7 +101,11 @@ impl Tunnel {
         self.visitors.close().await;
     }
 
-    async fn reopen(&mut self, mut failure: RelayFailure, report: impl Fn(RelayState)) -> Control {
+    async fn reopen(
+        &mut self,
+        mut failure: RelayFailure,
+        report: impl Fn(RelayState),
+    ) -> ControlConnection {
         let insist_until = Instant::now() + self.grace;
         let mut pause = SHORTEST_PAUSE;
         loop {
@@ -120,7 +124,7 @@ impl Tunnel {
         &mut self,
         insist_until: Instant,
         dial: Duration,
-    ) -> Result<Control, RelayFailure> {
+    ) -> Result<ControlConnection, RelayFailure> {
         let mut control = self.claim_port(insist_until, dial).await?;
         let address = self.relay.address().with_port(control.port);
         tokio::select! {
@@ -135,7 +139,7 @@ impl Tunnel {
         &mut self,
         insist_until: Instant,
         dial: Duration,
-    ) -> Result<Control, RelayFailure> {
+    ) -> Result<ControlConnection, RelayFailure> {
         let mut outcome = self.ask_for(self.port, dial).await;
         if let Err(RelayFailure::NoPort(_)) = outcome {
             // The port may be held by a connection of ours that was reset just now.
@@ -151,7 +155,11 @@ impl Tunnel {
         }
     }
 
-    async fn ask_for(&mut self, port: u16, dial: Duration) -> Result<Control, RelayFailure> {
+    async fn ask_for(
+        &mut self,
+        port: u16,
+        dial: Duration,
+    ) -> Result<ControlConnection, RelayFailure> {
         let dialled = timeout(dial, tcp::connect(self.relay.address())).await;
         let stream =
             dialled.unwrap_or(Err(ConnectError::TimedOut)).map_err(RelayFailure::NoRelay)?;
@@ -159,7 +167,7 @@ impl Tunnel {
         // the relay would hold the port until TCP next tried the dead connection.
         self.stale = None;
         self.visitors.resume();
-        Control::open(stream, port).await
+        ControlConnection::open(stream, port).await
     }
 
     fn explain(&self, failure: RelayFailure) -> Arc<RelayError> {

@@ -17,7 +17,7 @@ use tokio::{
 };
 
 use super::{
-    control::Control,
+    control::ControlConnection,
     message::{self, ReadError, ToRelay},
 };
 
@@ -51,7 +51,7 @@ impl Visitors {
     }
 
     /// Takes visitors until `control` fails. While there are too many, the rest wait at the relay.
-    pub(super) async fn serve(&mut self, control: &mut Control) -> ReadError {
+    pub(super) async fn serve(&mut self, control: &mut ControlConnection) -> ReadError {
         loop {
             if self.tasks.len() >= MAX_VISITORS {
                 self.tasks.join_next().await;
@@ -68,7 +68,7 @@ impl Visitors {
     }
 
     /// Waits for the relay's next message, and takes the link to be down while that is overdue.
-    async fn hear(&self, control: &mut Control) -> Result<Option<String>, ReadError> {
+    async fn hear(&self, control: &mut ControlConnection) -> Result<Option<String>, ReadError> {
         let mut next = pin!(control.next());
         let message = match timeout(QUIET_TIME, &mut next).await {
             Ok(message) => message,

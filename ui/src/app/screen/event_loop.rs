@@ -4,13 +4,13 @@ use termina::event::{KeyCode::Char, KeyEvent, Modifiers};
 
 use super::{
     App,
-    display::{Cause, Display},
+    tui::{FrameCause, Tui},
 };
 use crate::{
     error::Error,
     flow::Activity,
     platform::{Event, Events, Output, Services, Signal, Theme, Window},
-    screen::{keys::Action, pages::Change},
+    screen::{keys::Action, pages::PageEvent},
 };
 
 /// Leaves the terminal as it was, with the last match's final lines on it.
@@ -23,9 +23,9 @@ pub(crate) async fn run(
     services: Services,
 ) -> Result<(), Error> {
     let mut app = App::new(command, services).await?;
-    let mut display = Display::new(output, window, theme);
-    let shown = show(&mut app, &mut display, events).await;
-    display.leave();
+    let mut tui = Tui::new(output, window, theme);
+    let shown = show(&mut app, &mut tui, events).await;
+    tui.leave();
     let is_cut_off = matches!(shown, Err(Error::TerminalClosed));
     if is_cut_off && let Some(play) = app.page.play() {
         play.game.abandon();
@@ -38,66 +38,66 @@ pub(crate) async fn run(
     shown.and(outcome)
 }
 
-async fn show(app: &mut App, display: &mut Display<'_>, mut events: Events) -> Result<(), Error> {
-    display.enter()?;
-    display.draw(app);
+async fn show(app: &mut App, tui: &mut Tui<'_>, mut events: Events) -> Result<(), Error> {
+    tui.enter()?;
+    tui.draw(app);
     // A ui that was ended while suspended never gets its terminal back.
-    while app.outcome.is_none() && display.has_terminal {
+    while app.outcome.is_none() && tui.has_terminal {
         tokio::select! {
             biased;
-            signal = display.until_frame_or_signal() => match signal? {
-                None => draw(app, display).await,
-                Some(signal) => obey(signal, app, display).await?,
+            signal = tui.until_frame_or_signal() => match signal? {
+                None => draw(app, tui).await,
+                Some(signal) => obey(signal, app, tui).await?,
             },
             event = events.next(), if app.takes_input() => {
-                take(event.ok_or(Error::TerminalClosed)?, app, display).await?;
+                take(event.ok_or(Error::TerminalClosed)?, app, tui).await?;
             }
-            change = app.page.next_change() => follow(change, app, display).await,
+            change = app.page.next_change() => follow(change, app, tui).await,
         }
     }
     Ok(())
 }
 
 /// Keys gather while the frame waits for its turn, and then cost one wake together. News does not wait.
-async fn draw(app: &mut App, display: &mut Display<'_>) {
+async fn draw(app: &mut App, tui: &mut Tui<'_>) {
     tokio::select! {
         biased;
-        _ = display.turn() => display.draw(app),
-        change = app.page.next_change() => follow(change, app, display).await,
+        _ = tui.turn() => tui.draw(app),
+        change = app.page.next_change() => follow(change, app, tui).await,
     }
 }
 
-async fn follow(change: Result<Change, Error>, app: &mut App, display: &mut Display<'_>) {
+async fn follow(change: Result<PageEvent, Error>, app: &mut App, tui: &mut Tui<'_>) {
     app.follow(change).await;
-    display.request_frame(Cause::News);
+    tui.request_frame(FrameCause::News);
 }
 
 /// Acts on input, which in raw mode includes Ctrl-C, Ctrl-Z and Ctrl-L.
-async fn take(event: Event, app: &mut App, display: &mut Display<'_>) -> Result<(), Error> {
+async fn take(event: Event, app: &mut App, tui: &mut Tui<'_>) -> Result<(), Error> {
     let is_ctrl = |letter| event == Event::Key(KeyEvent::new(Char(letter), Modifiers::CONTROL));
     match event {
-        Event::Size(columns, rows) => display.resize(Some((columns, rows))),
-        _ if is_ctrl('c') => obey(Signal::Quit, app, display).await,
-        _ if is_ctrl('z') => obey(Signal::Suspend, app, display).await,
-        _ if is_ctrl('l') => display.redraw(),
+        Event::Size(columns, rows) => tui.resize(Some((columns, rows))),
+        _ if is_ctrl('c') => obey(Signal::Quit, app, tui).await,
+        _ if is_ctrl('z') => obey(Signal::Suspend, app, tui).await,
+        _ if is_ctrl('l') => tui.redraw(),
         _ => {
             if app.handle(event).await {
-                display.request_frame(Cause::Player);
+                tui.request_frame(FrameCause::Player);
             }
             Ok(())
         }
     }
 }
 
-async fn obey(signal: Signal, app: &mut App, display: &mut Display<'_>) -> Result<(), Error> {
+async fn obey(signal: Signal, app: &mut App, tui: &mut Tui<'_>) -> Result<(), Error> {
     match signal {
-        Signal::Redraw => return display.resize(None),
-        Signal::Suspend => display.suspend().await?,
+        Signal::Redraw => return tui.resize(None),
+        Signal::Suspend => tui.suspend().await?,
         Signal::Quit | Signal::Hangup | Signal::PipeClosed => {
-            display.output.interrupt();
+            tui.output.interrupt();
             app.act(Action::Interrupt).await;
         }
     }
-    display.request_frame(Cause::Player);
+    tui.request_frame(FrameCause::Player);
     Ok(())
 }

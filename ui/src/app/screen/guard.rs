@@ -28,14 +28,14 @@ enum Trigger {
 type Meaning = (Trigger, Action);
 
 #[derive(Default)]
-pub(super) struct Guard {
+pub(super) struct InputGuard {
     keys: Vec<Meaning>,
     clicks: Vec<Meaning>,
     /// The meanings that have gone, and until when the player may still have each in mind.
     lingering: Vec<(Meaning, Instant)>,
 }
 
-impl Guard {
+impl InputGuard {
     pub(super) fn set_keys(&mut self, bindings: &[Binding]) {
         let keys = bindings.iter().flat_map(|binding| &binding.keys);
         let keys = keys.map(|&(code, action)| (Trigger::Key(code), action)).collect();

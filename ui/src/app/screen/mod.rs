@@ -1,7 +1,6 @@
 //! The full screen's state: the flow, the page that shows its step, and the popup over that page.
-//! The `event_loop` feeds it, and the `display` says when a frame is due.
+//! The `event_loop` feeds it, and the `tui` says when a frame is due.
 
-mod display;
 mod draw;
 mod event_loop;
 mod guard;
@@ -10,6 +9,7 @@ mod page;
 mod popup;
 #[cfg(test)]
 mod tests;
+mod tui;
 
 use std::mem;
 
@@ -17,7 +17,7 @@ use tictactoe_protocol::wire::Rejection;
 use tokio::time::Instant;
 
 pub(crate) use event_loop::run;
-use guard::Guard;
+use guard::InputGuard;
 use page::Page;
 use popup::{Confirmation, Popup};
 
@@ -25,17 +25,17 @@ use crate::{
     error::Error,
     flow::{Activity, Audience, Flow, Leave, Step},
     platform::Services,
-    play::{Format, Mode, Notice, Session},
+    play::{MatchLength, Mode, Notice, Session},
     record::Record,
     screen::{
         canvas::Canvas,
         keys::Targets,
-        pages::{Change, Form, LobbyPage, MatchPage, MenuPage, TablePage, problem},
+        pages::{Form, LobbyPage, MatchPage, MenuPage, PageEvent, TablePage, problem},
     },
     text::sentence,
     tournament::{
         Organiser,
-        screen::{Entrant, Projector},
+        screen::{EntrantPage, Projector},
     },
 };
 
@@ -46,7 +46,7 @@ struct App {
     /// The popup's lines that are scrolled out of sight.
     scroll: u16,
     targets: Targets,
-    guard: Guard,
+    guard: InputGuard,
     /// Until when the top row says that the invitation has been copied.
     copied_until: Option<Instant>,
     bell: bool,
@@ -70,7 +70,7 @@ impl App {
             popup: None,
             scroll: 0,
             targets: Targets::default(),
-            guard: Guard::default(),
+            guard: InputGuard::default(),
             copied_until: None,
             bell: false,
             clipboard: None,
@@ -135,7 +135,7 @@ impl App {
                     Err(error) => return Some(self.flow.finish(Err(error))),
                 }
             }
-            Step::Enter(join, handover) => match Entrant::start(join, *handover, &self.flow) {
+            Step::Enter(join, handover) => match EntrantPage::start(join, *handover, &self.flow) {
                 Ok(entrant) => self.page = Page::Entrant(Box::new(entrant)),
                 Err(error) => return Some(self.flow.finish(Err(error))),
             },
@@ -221,11 +221,11 @@ impl App {
         self.guard.set_clicks(&self.targets.hotspots);
     }
 
-    async fn follow(&mut self, change: Result<Change, Error>) {
+    async fn follow(&mut self, change: Result<PageEvent, Error>) {
         match change {
-            Ok(Change::Shown) => {}
-            Ok(Change::Ring) => self.bell = true,
-            Ok(Change::Listed) => {
+            Ok(PageEvent::Shown) => {}
+            Ok(PageEvent::Ring) => self.bell = true,
+            Ok(PageEvent::Listed) => {
                 if let Page::Lobby(lobby) = &self.page
                     && let Some(step) =
                         lobby.listing().and_then(|listing| self.flow.arrive(listing))
@@ -233,14 +233,14 @@ impl App {
                     self.go(step).await;
                 }
             }
-            Ok(Change::Game(notices)) => self.follow_game(notices).await,
-            Ok(Change::MoveOn)
+            Ok(PageEvent::Game(notices)) => self.follow_game(notices).await,
+            Ok(PageEvent::MoveOn)
                 if self.session().is_some_and(|session| session.mode == Mode::Watch) =>
             {
                 self.start_another().await;
             }
-            Ok(Change::MoveOn) => self.finish(Ok(())).await,
-            Ok(Change::Handover(handover)) => {
+            Ok(PageEvent::MoveOn) => self.finish(Ok(())).await,
+            Ok(PageEvent::Handover(handover)) => {
                 let step = self.flow.hand_over(handover);
                 self.go(step).await;
             }
@@ -270,7 +270,7 @@ impl App {
             return;
         }
         // A tournament goes on, whatever has become of one of its matches.
-        if session.format == Format::Fixed {
+        if session.length == MatchLength::Fixed {
             if self.flow.is_leaving() {
                 self.finish(Ok(())).await;
             }

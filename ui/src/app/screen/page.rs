@@ -5,9 +5,9 @@ use crate::{
     online::Invitation,
     screen::{
         keys::Binding,
-        pages::{Change, Form, LobbyPage, MatchPage, MenuPage, TablePage},
+        pages::{Form, LobbyPage, MatchPage, MenuPage, PageEvent, TablePage},
     },
-    tournament::screen::{Entrant, Projector},
+    tournament::screen::{EntrantPage, Projector},
 };
 
 pub(super) enum Page {
@@ -19,12 +19,12 @@ pub(super) enum Page {
     Lobby(Box<LobbyPage>),
     Table(Box<TablePage>),
     Projector(Box<Projector>),
-    Entrant(Box<Entrant>),
+    Entrant(Box<EntrantPage>),
 }
 
 impl Page {
     /// Waits for the page to change by itself. Cancel safe.
-    pub(super) async fn next_change(&mut self) -> Result<Change, Error> {
+    pub(super) async fn next_change(&mut self) -> Result<PageEvent, Error> {
         match self {
             Self::Play(play) => return Ok(play.next().await),
             Self::Entrant(entrant) => return entrant.next().await,
@@ -34,7 +34,7 @@ impl Page {
             Self::Table(table) => table.next().await?,
             Self::Blank | Self::Form(_) => std::future::pending().await,
         }
-        Ok(Change::Shown)
+        Ok(PageEvent::Shown)
     }
 
     /// The match that is on the screen.

@@ -54,7 +54,7 @@ enum Pass {
 }
 
 /// The ways to one of a server's addresses.
-pub struct Commands {
+pub struct JoinCommands {
     /// For a friend who has nothing installed.
     pub ssh: Option<String>,
     pub join: String,
@@ -130,8 +130,8 @@ impl Invitation {
 
     /// The commands for each address, ready to paste into a shell. There are none while a relay is
     /// the only way, and is lost.
-    pub fn commands(&self) -> Vec<Commands> {
-        let commands = |way: &Way| Commands {
+    pub fn commands(&self) -> Vec<JoinCommands> {
+        let commands = |way: &Way| JoinCommands {
             ssh: self.has_ssh.then(|| self.ssh_command(&way.address)),
             join: self.join_command(&way.address),
             reach: self.reach(way),
@@ -141,7 +141,7 @@ impl Invitation {
 
     /// The one line to send. An installed friend can paste an `ssh` line into the menu too.
     pub(crate) fn best_line(&self) -> Option<String> {
-        let Commands { ssh, join, .. } = self.commands().into_iter().next()?;
+        let JoinCommands { ssh, join, .. } = self.commands().into_iter().next()?;
         Some(ssh.unwrap_or(join))
     }
 

@@ -10,7 +10,7 @@ fn invite(listening: &str, own: &[&str]) -> Vec<String> {
 }
 
 fn lines(invitation: &Invitation) -> Vec<String> {
-    let line = |Commands { join, reach, .. }| format!("{join} / {}", reach.unwrap_or_default());
+    let line = |JoinCommands { join, reach, .. }| format!("{join} / {}", reach.unwrap_or_default());
     invitation.commands().into_iter().map(line).collect()
 }
 
@@ -74,7 +74,7 @@ fn either_command_can_be_pasted_back_whatever_the_room() {
             let pass = room.parse().map_or(Pass::Nothing, Pass::Room);
             let mut invitation = Invitation::by(vec![Way::to(address.parse().unwrap())], pass);
             invitation.has_ssh = true;
-            let Commands { ssh, join, .. } = invitation.commands().remove(0);
+            let JoinCommands { ssh, join, .. } = invitation.commands().remove(0);
             for command in [ssh.unwrap(), join] {
                 let (pasted_address, pasted_room) = read_pasted(&command);
                 assert_eq!(pasted_address.parse::<Address>(), address.parse(), "{command}");
@@ -89,7 +89,7 @@ fn either_command_can_be_pasted_back_whatever_the_room() {
 #[tokio::test]
 async fn either_of_a_relays_lines_can_be_pasted_back_with_its_code() {
     for address in ["bore.pub:41234", "[2001:db8::9]:41234", "bore.pub:7339"] {
-        let Commands { ssh, join, .. } = relayed(None, open(address)).commands().remove(0);
+        let JoinCommands { ssh, join, .. } = relayed(None, open(address)).commands().remove(0);
         for command in [ssh.unwrap(), join] {
             let pasted = read_pasted(&command).0.parse::<Destination>();
             assert_eq!(pasted.unwrap(), format!("{CODE}@{address}").parse().unwrap(), "{command}");

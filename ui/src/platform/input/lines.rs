@@ -9,7 +9,7 @@ use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 /// More than any name or address needs.
 const KEPT_WHOLE: usize = 2048;
 
-pub(crate) struct Lines {
+pub(crate) struct LineReader {
     input: BufReader<Box<dyn AsyncRead + Send + Unpin>>,
     decoder: Decoder,
     /// Input that is not in a line yet, as UTF-8.
@@ -18,7 +18,7 @@ pub(crate) struct Lines {
     after_return: bool,
 }
 
-impl Lines {
+impl LineReader {
     pub(crate) fn new(input: Box<dyn AsyncRead + Send + Unpin>) -> Self {
         Self {
             input: BufReader::new(input),
@@ -89,7 +89,7 @@ mod tests {
     use super::*;
 
     async fn lines(input: impl AsRef<[u8]> + Send + Unpin + 'static) -> Vec<String> {
-        let (mut lines, mut all) = (Lines::new(Box::new(std::io::Cursor::new(input))), vec![]);
+        let (mut lines, mut all) = (LineReader::new(Box::new(std::io::Cursor::new(input))), vec![]);
         while let Some(line) = lines.next().await {
             all.push(line);
         }

@@ -12,7 +12,7 @@ use tokio::{
     time::{Instant, sleep_until},
 };
 
-pub(crate) use lines::{Lines, encoding_warning};
+pub(crate) use lines::{LineReader, encoding_warning};
 pub use parser::{Event, Parser};
 
 const READ_SIZE: usize = 256;

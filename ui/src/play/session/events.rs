@@ -6,7 +6,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{MatchEvent, Participation, Session, SessionState, playing::Playing};
+use super::{MatchEvent, Participation, Session, SessionState, match_state::MatchState};
 use crate::{
     error::Error,
     play::{Clocks, Mode, Notice, Players, changes},
@@ -40,8 +40,8 @@ impl Session {
         if self.clocks.is_reconnecting() {
             return vec![];
         }
-        let seat = self.playing().zip(self.you());
-        let own_grace_ms = seat.map(|(playing, you)| playing.view.grace_ms[you]);
+        let seat = self.match_state().zip(self.you());
+        let own_grace_ms = seat.map(|(state, you)| state.view.grace_ms[you]);
         let left = self.clocks.lose_link(own_grace_ms, now);
         vec![Notice::Reconnecting, Notice::TimeToReturn(left.seconds(now))]
     }
@@ -86,8 +86,8 @@ impl Session {
         }
         self.clocks.terms = info.terms;
         let players = Players::new(info, self.mode);
-        match self.playing_mut() {
-            Some(playing) => playing.players = players,
+        match self.match_state_mut() {
+            Some(state) => state.players = players,
             None => self.state = SessionState::Seated(Box::new(players)),
         }
         Ok(())
@@ -109,9 +109,9 @@ impl Session {
             ServerMessage::Said(seat, phrase) => Ok(vec![Notice::Said(seat, phrase)]),
             ServerMessage::Unheard(why) => Ok(vec![Notice::Unheard(why)]),
             ServerMessage::Refused(refusal) => {
-                match self.playing_mut() {
-                    Some(playing) if refusal == Refusal::NotAsked => playing.lapse(),
-                    Some(playing) => playing.reopen(),
+                match self.match_state_mut() {
+                    Some(state) if refusal == Refusal::NotAsked => state.lapse(),
+                    Some(state) => state.reopen(),
                     None => {}
                 }
                 Ok(vec![Notice::Refused(refusal)])
@@ -148,38 +148,39 @@ impl Session {
                     introduction(self.mode, players, &view.game, self.clocks.terms.turn_seconds);
                 notices.extend(changes::between(None, &view, players));
                 self.state =
-                    SessionState::Playing(Box::new(Playing::new(Players::clone(players), view)));
+                    SessionState::Playing(Box::new(MatchState::new(Players::clone(players), view)));
                 notices
             }
-            SessionState::Playing(playing) => {
-                let notices = match changes::taken_back(playing.game(), &view.game) {
+            SessionState::Playing(state) => {
+                let notices = match changes::taken_back(state.game(), &view.game) {
                     Some(undone) if self.mode.is_offline() => undone,
-                    _ => changes::between(Some(&playing.view), &view, &playing.players),
+                    _ => changes::between(Some(&state.view), &view, &state.players),
                 };
-                playing.advance(view);
+                state.advance(view);
                 notices
             }
         };
-        let is_awaited = self.playing().and_then(Playing::question).is_some();
+        let is_awaited = self.match_state().and_then(MatchState::question).is_some();
         self.clocks.show(&view, is_awaited, now);
         Ok(notices)
     }
 
     /// The first view after a lost connection.
     fn see_on_return(&mut self, view: View, now: Instant) -> Result<Vec<Notice>, Error> {
-        let is_answer_lost = self.playing().is_some_and(|before| before.is_unheard_in(&view.game));
+        let is_answer_lost =
+            self.match_state().is_some_and(|before| before.is_unheard_in(&view.game));
         let mut notices = vec![Notice::Reconnected];
         notices.extend(self.show(view, now)?);
-        let (SessionState::Playing(playing), None) = (&mut self.state, view.game.ending()) else {
+        let (SessionState::Playing(state), None) = (&mut self.state, view.game.ending()) else {
             return Ok(notices);
         };
         // An answer that was lost on the way is not sent again: the question is asked again.
-        playing.reopen();
+        state.reopen();
         notices.push(Notice::Position(view.game.board()));
         if is_answer_lost {
             notices.push(Notice::AnswerLost);
         }
-        if playing.open_question().is_some()
+        if state.open_question().is_some()
             && let Some(seconds) = self.clocks.turn.map(|turn| turn.seconds(now))
             && seconds <= self.clocks.low_mark()
         {

@@ -8,7 +8,7 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{Format, Participation, Session, playing::Playing};
+use super::{MatchLength, Participation, Session, match_state::MatchState};
 use crate::{
     error::Error,
     play::{Mode, final_lines},
@@ -40,7 +40,7 @@ impl Session {
     pub(crate) fn would_forfeit(&self) -> bool {
         // A server does not count a round that is left while the opponent is away.
         let is_excused = self.you().is_some_and(|you| self.clocks.away[you.other()].is_some());
-        let is_at_stake = self.format == Format::Fixed || self.has_round_at_stake();
+        let is_at_stake = self.length == MatchLength::Fixed || self.has_round_at_stake();
         self.is_present() && !is_excused && is_at_stake
     }
 
@@ -51,7 +51,7 @@ impl Session {
     }
 
     fn has_round_at_stake(&self) -> bool {
-        self.mode == Mode::Online && self.playing().is_some_and(Playing::has_round_at_stake)
+        self.mode == Mode::Online && self.match_state().is_some_and(MatchState::has_round_at_stake)
     }
 
     /// How the final lines may differ from what the server keeps.
@@ -64,10 +64,10 @@ impl Session {
             _ => false,
         };
         let mut caveats = Vec::new();
-        if was_cut_off && self.format == Format::Open && self.has_round_at_stake() {
+        if was_cut_off && self.length == MatchLength::Open && self.has_round_at_stake() {
             caveats.push(OUT_OF_REACH);
         }
-        if self.playing().is_some_and(|playing| playing.view.unsaved) {
+        if self.match_state().is_some_and(|state| state.view.unsaved) {
             caveats.push("The server had trouble writing, and may lose results of this match.");
         }
         caveats
@@ -76,10 +76,10 @@ impl Session {
     /// The closing lines, with the last score known. There are none if no match began, or for a
     /// watcher who goes before the match has ended.
     pub(crate) fn final_lines(&self) -> Option<[String; 3]> {
-        let playing = self.playing()?;
-        if self.mode == Mode::Watch && playing.game().ending().is_none() {
+        let state = self.match_state()?;
+        if self.mode == Mode::Watch && state.game().ending().is_none() {
             return None;
         }
-        Some(final_lines(&playing.players, playing.game().score()))
+        Some(final_lines(&state.players, state.game().score()))
     }
 }

@@ -2,7 +2,7 @@
 
 mod events;
 mod leaving;
-mod playing;
+mod match_state;
 
 use tictactoe_protocol::{
     rules::{Board, Match, Refusal, Seat, Square},
@@ -13,8 +13,8 @@ use tokio::time::Instant;
 
 use super::{Clocks, Mode, Notice, Players};
 use crate::{error::Error, solver::Hint};
-use playing::Playing;
-pub(crate) use playing::{Answer, Question};
+use match_state::MatchState;
+pub(crate) use match_state::{Answer, Question};
 
 /// News from whoever runs the match.
 #[derive(Debug)]
@@ -28,7 +28,7 @@ pub(crate) enum MatchEvent {
 
 /// Who decides how long a match lasts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Format {
+pub(crate) enum MatchLength {
     /// The players, who are asked after each round whether to play again.
     Open,
     /// The server, which starts each round. Whoever leaves early loses a round, even one with no move.
@@ -38,7 +38,7 @@ pub(crate) enum Format {
 #[derive(Debug)]
 pub(crate) struct Session {
     pub(crate) mode: Mode,
-    pub(crate) format: Format,
+    pub(crate) length: MatchLength,
     pub(crate) server_key: Option<Fingerprint>,
     state: SessionState,
     participation: Participation,
@@ -51,7 +51,7 @@ enum SessionState {
     Waiting(Option<Status>),
     /// The players are known, and the first view is on its way.
     Seated(Box<Players>),
-    Playing(Box<Playing>),
+    Playing(Box<MatchState>),
 }
 
 /// Whether this client still takes part. Its match can be at any stage.
@@ -68,7 +68,7 @@ impl Session {
     pub(crate) fn new(mode: Mode) -> Self {
         Self {
             mode,
-            format: Format::Open,
+            length: MatchLength::Open,
             server_key: None,
             state: SessionState::Waiting(None),
             participation: Participation::Present,
@@ -81,28 +81,30 @@ impl Session {
         if !self.is_present() || self.clocks.is_reconnecting() {
             return None;
         }
-        let question = self.playing()?.open_question()?;
+        let question = self.match_state()?.open_question()?;
         let is_skipped =
-            self.format == Format::Fixed && matches!(question, Question::PlayAgain { .. });
+            self.length == MatchLength::Fixed && matches!(question, Question::PlayAgain { .. });
         (!is_skipped).then_some(question)
     }
 
     /// Checks an answer against the rules, and returns the message that carries it.
     pub(crate) fn answer(&mut self, answer: Answer) -> Result<ClientMessage, Refusal> {
         let message = self.question().and_then(|question| question.message(answer));
-        let SessionState::Playing(playing) = &mut self.state else { return Err(Refusal::NotAsked) };
+        let SessionState::Playing(state) = &mut self.state else { return Err(Refusal::NotAsked) };
         let Some(message) = message else {
             let is_someones_turn =
-                playing.game().to_move().is_some() && !self.clocks.is_reconnecting();
+                state.game().to_move().is_some() && !self.clocks.is_reconnecting();
             return Err(if is_someones_turn { Refusal::NotYourTurn } else { Refusal::NotAsked });
         };
-        playing.send(answer)?;
+        state.send(answer)?;
         Ok(message)
     }
 
     /// The player's move, from when it is sent until the server shows it, refuses it or is lost.
     pub(crate) fn sent_move(&self) -> Option<Square> {
-        self.playing()?.sent_move().filter(|_| self.is_present() && !self.clocks.is_reconnecting())
+        self.match_state()?
+            .sent_move()
+            .filter(|_| self.is_present() && !self.clocks.is_reconnecting())
     }
 
     /// The message that carries a phrase, or why there is none.
@@ -118,7 +120,7 @@ impl Session {
         if !self.mode.is_offline() || self.question().is_none() {
             return None;
         }
-        self.playing_mut()?.hint()
+        self.match_state_mut()?.hint()
     }
 
     /// The board as it was before the player's last move in the open round. The question is closed
@@ -126,7 +128,7 @@ impl Session {
     pub(crate) fn undo(&mut self) -> Option<Board> {
         let Question::Square { .. } = self.question()? else { return None };
         let moves = if self.mode == Mode::Computer { 2 } else { 1 };
-        self.playing_mut()?.take_back(moves)
+        self.match_state_mut()?.take_back(moves)
     }
 
     /// When [`tick`](Self::tick) next has something to do.
@@ -164,12 +166,12 @@ impl Session {
 
     /// Whether the current round has had a hint or an undo.
     pub(crate) fn was_helped(&self) -> bool {
-        self.playing().is_some_and(Playing::was_helped)
+        self.match_state().is_some_and(MatchState::was_helped)
     }
 
     /// The winners of the last `count` rounds, oldest first. A draw has no winner.
     pub(crate) fn last_winners(&self, count: usize) -> &[Option<Seat>] {
-        self.playing().map_or(&[], |playing| playing.last_winners(count))
+        self.match_state().map_or(&[], |state| state.last_winners(count))
     }
 
     /// What the server has said of itself, while the player waits.
@@ -184,7 +186,7 @@ impl Session {
         match &self.state {
             SessionState::Waiting(_) => None,
             SessionState::Seated(players) => Some(players),
-            SessionState::Playing(playing) => Some(&playing.players),
+            SessionState::Playing(state) => Some(&state.players),
         }
     }
 
@@ -193,26 +195,26 @@ impl Session {
         match &mut self.state {
             SessionState::Waiting(_) => None,
             SessionState::Seated(players) => Some(players),
-            SessionState::Playing(playing) => Some(&mut playing.players),
+            SessionState::Playing(state) => Some(&mut state.players),
         }
     }
 
     pub(crate) fn game(&self) -> Option<&Match> {
-        self.playing().map(Playing::game)
+        self.match_state().map(MatchState::game)
     }
 
     fn you(&self) -> Option<Seat> {
         self.players()?.you()
     }
 
-    fn playing(&self) -> Option<&Playing> {
-        let SessionState::Playing(playing) = &self.state else { return None };
-        Some(playing)
+    fn match_state(&self) -> Option<&MatchState> {
+        let SessionState::Playing(state) = &self.state else { return None };
+        Some(state)
     }
 
-    fn playing_mut(&mut self) -> Option<&mut Playing> {
-        let SessionState::Playing(playing) = &mut self.state else { return None };
-        Some(playing)
+    fn match_state_mut(&mut self) -> Option<&mut MatchState> {
+        let SessionState::Playing(state) = &mut self.state else { return None };
+        Some(state)
     }
 
     const fn is_present(&self) -> bool {

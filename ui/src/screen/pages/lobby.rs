@@ -10,7 +10,7 @@ use termina::event::KeyCode::{Char, Enter};
 use tictactoe_protocol::{text::Name, wire::Standing};
 use unicode_width::UnicodeWidthStr;
 
-use super::Change;
+use super::PageEvent;
 use crate::{
     error::Error,
     flow::{LobbyChoice, LobbyKey, LobbyVisit},
@@ -57,15 +57,15 @@ impl LobbyPage {
     }
 
     /// Waits for the list to change. Cancel safe.
-    pub(crate) async fn next(&mut self) -> Result<Change, Error> {
+    pub(crate) async fn next(&mut self) -> Result<PageEvent, Error> {
         match self.link.next().await? {
             LobbyEvent::Listing(listing) => {
                 self.show(listing);
-                Ok(Change::Listed)
+                Ok(PageEvent::Listed)
             }
             LobbyEvent::Lost => {
                 self.is_reconnecting = true;
-                Ok(Change::Shown)
+                Ok(PageEvent::Shown)
             }
         }
     }

@@ -14,7 +14,7 @@ pub(crate) use play::MatchPage;
 pub(crate) use table::TablePage;
 
 /// What has happened to a page without any key being pressed.
-pub(crate) enum Change {
+pub(crate) enum PageEvent {
     /// The page shows something new.
     Shown,
     /// The page shows something new that is worth the bell.

@@ -11,7 +11,7 @@ use tictactoe_protocol::rules::{Match, RoundResult, Seat};
 use super::large::Large;
 use crate::{
     platform::Theme,
-    play::{Format, Players, Session},
+    play::{MatchLength, Players, Session},
     screen::{
         canvas::Canvas,
         layout::{middle, row, take_top},
@@ -74,7 +74,7 @@ impl Banner {
         };
         let is_loss = |winner: Seat| players.you() == Some(winner.other());
         let banner = if session.is_finished() && session.final_lines().is_some() {
-            let title = if session.format == Format::Open { "Champion" } else { "Winner" };
+            let title = if session.length == MatchLength::Open { "Champion" } else { "Winner" };
             match game.score().leader() {
                 Some(seat) if is_loss(seat) => told(&format!("{title}: {}", name(seat))),
                 Some(seat) => cheered(format!("{title}: {}", name(seat)), seat),

@@ -13,7 +13,7 @@ use ratatui_core::text::Line;
 
 use super::layout::wrapped;
 use crate::{
-    online::{Commands, Invitation},
+    online::{Invitation, JoinCommands},
     platform::Theme,
     text::sentence,
 };
@@ -29,7 +29,7 @@ pub(crate) struct TooSmall;
 pub(crate) fn invitation(invitation: &Invitation, width: u16) -> Option<Vec<Line<'static>>> {
     invitation.best_line()?;
     let mut parts = vec![wrapped(invitation.heading(), Theme::PLAIN, width)];
-    for Commands { ssh, join, reach } in invitation.commands() {
+    for JoinCommands { ssh, join, reach } in invitation.commands() {
         let label = reach.map(|reach| format!("{}:", sentence(reach).trim_end_matches('.')));
         let mut lines = label.map_or(vec![], |label| wrapped(&label, Theme::FAINT, width));
         for command in ssh.into_iter().chain([join]) {

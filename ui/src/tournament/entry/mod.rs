@@ -1,6 +1,6 @@
 //! An entrant's part in a tournament: where they stand, what they are asked, and their matches.
 
-mod carrier;
+mod task;
 
 use std::mem;
 
@@ -23,7 +23,7 @@ use crate::{
     online::Handover,
     play::Game,
 };
-use carrier::Carrier;
+use task::EntryTask;
 
 /// To the tournament, dropping this is a lost connection.
 pub(crate) struct Entry {
@@ -39,7 +39,7 @@ pub(crate) struct Entry {
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Situation {
-    pub(crate) contact: Contact,
+    pub(crate) state: EntryState,
     /// Known once the tournament has let the entrant in.
     pub(crate) server_key: Option<Fingerprint>,
     pub(crate) stage: Stage<Instant>,
@@ -49,7 +49,7 @@ pub(crate) struct Situation {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(crate) enum Contact {
+pub(crate) enum EntryState {
     #[default]
     Connecting,
     /// The tournament wants to know whether the player is this entrant.
@@ -77,8 +77,8 @@ impl Entry {
         let (situation, latest) = watch::channel(Situation::default());
         let (new_matches, matches) = mpsc::channel(1);
         let (answers, far_answers) = mpsc::channel(1);
-        let carrier = Carrier::new(link, !flow.can_converse(), situation, new_matches);
-        let task = AbortOnDropHandle::new(tokio::spawn(carrier.run(far_answers)));
+        let task = EntryTask::new(link, !flow.can_converse(), situation, new_matches);
+        let task = AbortOnDropHandle::new(tokio::spawn(task.run(far_answers)));
         Ok(Self { name, known: Situation::default(), latest, matches, answers, _task: task })
     }
 
@@ -98,9 +98,9 @@ impl Entry {
     /// Answers the situation's [question](Situation::question). Whoever is not that entrant needs
     /// another name.
     pub(crate) fn answer(&self, is_yes: bool) -> Result<(), Error> {
-        let answer = match self.known.contact {
-            Contact::Asked(_) if is_yes => ClientMessage::Enter { is_sure: true },
-            Contact::Asked(_) => return Err(Error::Rejected(Rejection::NameTaken)),
+        let answer = match self.known.state {
+            EntryState::Asked(_) if is_yes => ClientMessage::Enter { is_sure: true },
+            EntryState::Asked(_) => return Err(Error::Rejected(Rejection::NameTaken)),
             _ => ClientMessage::Ready,
         };
         let _ = self.answers.try_send(answer);
@@ -114,13 +114,13 @@ impl Situation {
     }
 
     pub(crate) fn question(&self) -> Option<String> {
-        match (&self.contact, self.stage, self.pairing()) {
-            (Contact::Asked(Placing { name, points, .. }), ..) => Some(format!(
+        match (&self.state, self.stage, self.pairing()) {
+            (EntryState::Asked(Placing { name, points, .. }), ..) => Some(format!(
                 "{} is in this tournament already, with {}.\nIs that you? (y/n)",
                 name.shown(),
                 in_points(*points)
             )),
-            (Contact::Admitted, Stage::Gathering | Stage::Running(_), Pairing::Paused) => {
+            (EntryState::Admitted, Stage::Gathering | Stage::Running(_), Pairing::Paused) => {
                 Some("Ready? Press Enter.".into())
             }
             _ => None,
@@ -141,7 +141,7 @@ impl Situation {
                 format!("{}. {}.", self.place(), time_left(self.stage, Instant::now()))
             }
             Stage::Finishing => format!("{}. The last matches are being played.", self.place()),
-            Stage::Over if self.contact == Contact::Closed => {
+            Stage::Over if self.state == EntryState::Closed => {
                 "The organiser has gone. If they go on, run the same command.".into()
             }
             Stage::Over => "Stay, in case the organiser starts another.".into(),

@@ -12,7 +12,7 @@ use crate::{
         reply::Reply,
     },
     play::{Mode, Notice},
-    tournament::{Contact, Entry, EntryNews, STARTED, Situation, closing_lines},
+    tournament::{Entry, EntryNews, EntryState, STARTED, Situation, closing_lines},
 };
 
 pub(crate) async fn run(
@@ -46,7 +46,8 @@ pub(crate) async fn run(
 
 /// Only a person stays for another tournament.
 fn has_ended(situation: &Situation, flow: &Flow) -> bool {
-    situation.contact == Contact::Closed || (situation.stage == Stage::Over && !flow.can_converse())
+    situation.state == EntryState::Closed
+        || (situation.stage == Stage::Over && !flow.can_converse())
 }
 
 /// A first match may come ahead of the news of the start.
@@ -58,7 +59,7 @@ fn is_under_way(situation: &Situation) -> bool {
 }
 
 fn respond(console: &mut Console<'_>, entry: &Entry, reply: Reply) -> Result<(), Error> {
-    let is_yes_or_no = matches!(entry.known.contact, Contact::Asked(_));
+    let is_yes_or_no = matches!(entry.known.state, EntryState::Asked(_));
     match (entry.known.question(), reply) {
         (Some(_), Reply::No) if is_yes_or_no => return entry.answer(false),
         (Some(question), reply) if is_yes_or_no && reply != Reply::Yes => console.say(question),
@@ -81,10 +82,10 @@ fn tell(console: &mut Console<'_>, flow: &Flow, before: &Situation, now: &Situat
     }
     let is_next = before.stage == Stage::Over && now.stage != Stage::Over;
     let has_come =
-        now.contact == Contact::Admitted && (before.contact != Contact::Admitted || is_next);
+        now.state == EntryState::Admitted && (before.state != EntryState::Admitted || is_next);
     if has_come {
         console.say("You are in the tournament.");
-    } else if now.contact == Contact::Reconnecting && before.contact == Contact::Admitted {
+    } else if now.state == EntryState::Reconnecting && before.state == EntryState::Admitted {
         console.say(Notice::Reconnecting.line(None).unwrap_or_default());
     }
     if is_under_way(now) && !is_under_way(before) {

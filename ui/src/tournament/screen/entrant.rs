@@ -19,10 +19,10 @@ use crate::{
         canvas::Canvas,
         keys::{Action, Binding},
         layout::{take_bottom, wrapped},
-        pages::{Change, MatchPage},
+        pages::{MatchPage, PageEvent},
         widgets::{TooSmall, bar, card},
     },
-    tournament::{Contact, Entry, EntryNews, Situation, closing_lines, time_left},
+    tournament::{Entry, EntryNews, EntryState, Situation, closing_lines, time_left},
 };
 
 /// With fewer columns, the header is in short form.
@@ -30,7 +30,7 @@ const WIDE_HEADER: u16 = 56;
 /// How long a match's result stays up. The server rests its players a little longer.
 const RESULT_TIME: Duration = Duration::from_millis(2500);
 
-pub(crate) struct Entrant {
+pub(crate) struct EntrantPage {
     pub(crate) entry: Entry,
     join: Join,
     services: Services,
@@ -42,7 +42,7 @@ pub(crate) struct Entrant {
     since: Instant,
 }
 
-impl Entrant {
+impl EntrantPage {
     pub(crate) fn start(join: Join, handover: Handover, flow: &Flow) -> Result<Self, Error> {
         let (entry, services) = (Entry::start(&join, handover, flow)?, flow.services.clone());
         Ok(Self { entry, join, services, play: None, drop_at: None, since: Instant::now() })
@@ -64,7 +64,7 @@ impl Entrant {
     }
 
     /// Cancel safe.
-    pub(crate) async fn next(&mut self) -> Result<Change, Error> {
+    pub(crate) async fn next(&mut self) -> Result<PageEvent, Error> {
         if let Some(session) =
             self.play.as_ref().map(MatchPage::session).filter(|session| session.is_finished())
         {
@@ -80,20 +80,20 @@ impl Entrant {
             Some(change) = OptionFuture::from(self.play.as_mut().map(MatchPage::next)) => Ok(change),
             Some(()) = OptionFuture::from(self.drop_at.map(sleep_until)) => {
                 (self.play, self.drop_at, self.since) = (None, None, Instant::now());
-                Ok(Change::Shown)
+                Ok(PageEvent::Shown)
             }
             news = self.entry.next() => Ok(self.take(news?)),
         }
     }
 
-    pub(crate) fn take(&mut self, news: EntryNews) -> Change {
+    pub(crate) fn take(&mut self, news: EntryNews) -> PageEvent {
         let before = match news {
             EntryNews::Changed(before) => before,
             EntryNews::Match(game) => {
                 let launcher =
                     Launcher::new(Matchup::Join(self.join.clone()), self.services.clone());
                 (self.play, self.drop_at) = (Some(MatchPage::new(*game, launcher, false)), None);
-                return Change::Shown;
+                return PageEvent::Shown;
             }
         };
         let now = &self.entry.known;
@@ -107,12 +107,12 @@ impl Entrant {
             self.since = Instant::now();
         }
         let is_asked = now.question().is_some() && before.question().is_none();
-        if has_ended || is_asked { Change::Ring } else { Change::Shown }
+        if has_ended || is_asked { PageEvent::Ring } else { PageEvent::Shown }
     }
 
     pub(crate) fn bindings(&self) -> Vec<Binding> {
         let situation = &self.entry.known;
-        if let Contact::Asked(_) = situation.contact {
+        if let EntryState::Asked(_) = situation.state {
             vec![
                 Binding::key(
                     Char('y'),
@@ -179,10 +179,10 @@ impl Entrant {
 
     fn draw_interval(&self, canvas: &mut Canvas, area: Rect) {
         let situation = &self.entry.known;
-        let status = match (&situation.contact, situation.stage, situation.pairing()) {
-            (Contact::Reconnecting | Contact::Closed, ..) => "Reconnecting.",
-            (Contact::Connecting, ..) => "Connecting…",
-            (Contact::Asked(_), ..) => "If you were here before, you get your place back.",
+        let status = match (&situation.state, situation.stage, situation.pairing()) {
+            (EntryState::Reconnecting | EntryState::Closed, ..) => "Reconnecting.",
+            (EntryState::Connecting, ..) => "Connecting…",
+            (EntryState::Asked(_), ..) => "If you were here before, you get your place back.",
             (_, Stage::Gathering, Pairing::Paused) => "Another tournament is about to start.",
             (_, Stage::Gathering, _) => "You are in. Waiting for the organiser to start.",
             (_, Stage::Finishing | Stage::Over, _) => "The last matches are being played.",

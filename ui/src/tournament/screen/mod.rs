@@ -5,5 +5,5 @@ mod podium;
 mod projector;
 mod standings;
 
-pub(crate) use entrant::Entrant;
+pub(crate) use entrant::EntrantPage;
 pub(crate) use projector::Projector;

@@ -30,7 +30,7 @@ use crate::{
     flow::{Join, Matchup, Pick},
     platform::{Event, REACTION_TIME, Services, Theme},
     play,
-    screen::pages::{Change, MatchPage, table::Content},
+    screen::pages::{MatchPage, PageEvent, table::Content},
     testing::{command, info, services},
 };
 
@@ -79,7 +79,7 @@ impl Fixture {
     fn list(&mut self, rows: &[(u64, &str)]) -> &mut Self {
         let Page::Lobby(lobby) = &mut self.app.page else { panic!("no lobby is up") };
         lobby.show(crate::testing::listing(rows));
-        self.app.follow(Ok(Change::Shown)).now_or_never().unwrap();
+        self.app.follow(Ok(PageEvent::Shown)).now_or_never().unwrap();
         self
     }
 
@@ -106,7 +106,7 @@ impl Fixture {
 
     async fn learn(mut self, event: play::MatchEvent) -> Self {
         let notices = self.play().game.session.handle(event, Instant::now());
-        self.app.follow(Ok(Change::Game(notices))).await;
+        self.app.follow(Ok(PageEvent::Game(notices))).await;
         self
     }
 

@@ -9,12 +9,12 @@ use tictactoe_protocol::{
 };
 
 use super::*;
-use crate::tournament::screen::Entrant;
+use crate::tournament::screen::EntrantPage;
 use crate::{
     online::{Handover, Link},
-    play::{Format, Game, Mode},
+    play::{Game, MatchLength, Mode},
     testing::game,
-    tournament::{Contact, EntryNews, Situation},
+    tournament::{EntryNews, EntryState, Situation},
 };
 
 const NAMES: [&str; 6] = ["Karla", "Flor", "José", "李小龍", "Sam", "Abcdefghijklmnopqrst"];
@@ -66,9 +66,9 @@ impl Fixture {
         let dialer = fixture.join().server.clone().dialer(&fixture.services);
         let link = Link::new(dialer, Opening::Lobby { room: None });
         let handover = Handover { link, offer: ServerMessage::Tournament };
-        fixture.app.follow(Ok(Change::Handover(Box::new(handover)))).await;
+        fixture.app.follow(Ok(PageEvent::Handover(Box::new(handover)))).await;
         fixture.entrants_page().entry.known = Situation {
-            contact: Contact::Admitted,
+            state: EntryState::Admitted,
             server_key: None,
             stage,
             part: Some(Part { pairing, points: 11, rank: 2, entrants: 12 }),
@@ -80,7 +80,7 @@ impl Fixture {
         fixture
     }
 
-    fn entrants_page(&mut self) -> &mut Entrant {
+    fn entrants_page(&mut self) -> &mut EntrantPage {
         let Page::Entrant(entrant) = &mut self.app.page else { panic!("nothing is entered") };
         entrant
     }
@@ -239,10 +239,10 @@ async fn an_organiser_on_a_phone_sees_how_to_end() {
 async fn a_tournaments_match_has_no_champion() {
     let mut over = game("14253");
     over.end(Ending::Completed);
-    for format in [Format::Open, Format::Fixed] {
+    for length in [MatchLength::Open, MatchLength::Fixed] {
         let mut screen = Fixture::seated(["Flor", "Karla"], over).await;
-        screen.play().game.session.format = format;
-        assert_eq!(screen.text(120, 30).contains("Champion"), format == Format::Open);
+        screen.play().game.session.length = length;
+        assert_eq!(screen.text(120, 30).contains("Champion"), length == MatchLength::Open);
     }
 }
 
@@ -251,14 +251,14 @@ async fn a_match_with_a_round_each_ends_in_a_tie_and_not_with_its_last_round() {
     let mut tied = game("14253");
     tied.walk_over(Ending::Left(Seat::One));
     let mut screen = Fixture::seated(["Flor", "Karla"], tied).await;
-    screen.play().game.session.format = Format::Fixed;
+    screen.play().game.session.length = MatchLength::Fixed;
     screen.shows("The match is a tie.");
 }
 
 #[tokio::test(start_paused = true)]
 async fn an_entrant_is_asked_whether_they_are_ready_only_once_enter_is_taken() {
     let mut screen = Fixture::entrant(running(), Pairing::Free).await;
-    let (match_of_two, channels) = Game::new(Mode::Online, Format::Fixed);
+    let (match_of_two, channels) = Game::new(Mode::Online, MatchLength::Fixed);
     screen.entrants_page().take(EntryNews::Match(Box::new(match_of_two)));
     screen = screen.hear(ServerMessage::Seated(info(["Flor", "Karla"]))).await;
     screen = screen.hear(ServerMessage::View(game("51").into())).await;

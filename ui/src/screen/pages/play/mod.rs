@@ -12,13 +12,13 @@ use termina::event::KeyCode::{Char, Enter, Escape};
 use tictactoe_protocol::rules::{Board, Match, Phase, Seat, Square};
 use tokio::time::Instant;
 
-use super::Change;
+use super::PageEvent;
 use crate::{
     error::Error,
     flow::{Launcher, LauncherEvent, Matchup},
     online::{HostNews, Invitation},
     platform::Services,
-    play::{Answer, Format, Game, Mode, Notice, Players, Question, Session},
+    play::{Answer, Game, MatchLength, Mode, Notice, Players, Question, Session},
     screen::keys::{Action, Binding},
     solver::Level,
 };
@@ -187,7 +187,7 @@ impl MatchPage {
     }
 
     fn final_bindings(&self) -> Vec<Binding> {
-        if self.game.session.format == Format::Fixed {
+        if self.game.session.length == MatchLength::Fixed {
             return vec![];
         }
         let mut bindings =
@@ -248,14 +248,14 @@ impl MatchPage {
     }
 
     /// Waits for the page to change by itself. Cancel safe.
-    pub(crate) async fn next(&mut self) -> Change {
+    pub(crate) async fn next(&mut self) -> PageEvent {
         tokio::select! {
             biased;
-            notices = self.game.next() => Change::Game(notices),
+            notices = self.game.next() => PageEvent::Game(notices),
             change = self.scene.next() => match change {
-                Change::Game(in_practice) => {
+                PageEvent::Game(in_practice) => {
                     self.show(in_practice);
-                    Change::Shown
+                    PageEvent::Shown
                 }
                 change => change,
             },
@@ -263,9 +263,9 @@ impl MatchPage {
                 match event {
                     LauncherEvent::Host(HostNews::Warning(warning)) => self.news.note(warning, None),
                     LauncherEvent::Host(HostNews::Invitation(new)) => self.invitation = Some(new),
-                    LauncherEvent::Handover(handover) => return Change::Handover(handover),
+                    LauncherEvent::Handover(handover) => return PageEvent::Handover(handover),
                 }
-                Change::Shown
+                PageEvent::Shown
             }
         }
     }
@@ -296,7 +296,7 @@ impl MatchPage {
                 Mode::Watch => Some(WATCHERS_PAUSE),
                 _ => self.is_from_lobby.then_some(PLAYERS_PAUSE),
             };
-            let has_next = session.mode == Mode::Online && session.format == Format::Open;
+            let has_next = session.mode == Mode::Online && session.length == MatchLength::Open;
             return Some(Scene::Over {
                 friend: has_next.then(|| FriendWatch::start(&self.launcher)),
                 move_on_at: pause.map(|pause| now + pause),
@@ -306,7 +306,7 @@ impl MatchPage {
             (Scene::Connecting, None) if notices.contains(&Notice::Waiting) => Some(Scene::Waiting),
             // Someone who comes back in the middle of a match has no time to lose.
             (Scene::Connecting, Some(game))
-                if session.format == Format::Fixed
+                if session.length == MatchLength::Fixed
                     && game.round() == 1
                     && game.board().moves().len() < 2 =>
             {

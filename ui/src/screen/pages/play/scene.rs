@@ -10,7 +10,7 @@ use crate::{
     flow::Launcher,
     online::{LobbyEvent, LobbyLink},
     play::Game,
-    screen::pages::Change,
+    screen::pages::PageEvent,
 };
 
 pub(super) enum Scene {
@@ -31,19 +31,19 @@ pub(super) enum Scene {
 
 impl Scene {
     /// Waits for news that does not come from the real game. Cancel safe.
-    pub(super) async fn next(&mut self) -> Change {
+    pub(super) async fn next(&mut self) -> PageEvent {
         match self {
-            Self::Practising(practice) => Change::Game(practice.next().await),
+            Self::Practising(practice) => PageEvent::Game(practice.next().await),
             Self::Arrival(until) => {
                 sleep_until(*until).await;
                 *self = Self::Playing;
-                Change::Shown
+                PageEvent::Shown
             }
             Self::Over { friend, move_on_at } => {
                 tokio::select! {
                     biased;
                     Some(change) = OptionFuture::from(friend.as_mut().map(FriendWatch::next)) => change,
-                    Some(()) = OptionFuture::from(move_on_at.map(sleep_until)) => Change::MoveOn,
+                    Some(()) = OptionFuture::from(move_on_at.map(sleep_until)) => PageEvent::MoveOn,
                     else => pending().await,
                 }
             }
@@ -69,7 +69,7 @@ impl FriendWatch {
     }
 
     /// Cancel safe.
-    async fn next(&mut self) -> Change {
+    async fn next(&mut self) -> PageEvent {
         let Some(link) = &mut self.link else { return pending().await };
         let waiting = match link.next().await {
             Ok(LobbyEvent::Listing(listing)) if self.is_in_room || listing.status.is_host => {
@@ -84,6 +84,6 @@ impl FriendWatch {
         };
         let has_come = waiting.is_some() && waiting != self.waiting;
         self.waiting = waiting;
-        if has_come { Change::Ring } else { Change::Shown }
+        if has_come { PageEvent::Ring } else { PageEvent::Shown }
     }
 }

@@ -8,7 +8,7 @@ use tictactoe_protocol::tournament::{Listed, Order, Overview, Pairing, Stage};
 
 use super::{Projector, boards};
 use crate::{
-    online::Commands,
+    online::JoinCommands,
     platform::Theme,
     play::Countdown,
     screen::{
@@ -119,7 +119,7 @@ impl Projector {
     /// The line to type in ordinary letters, which can be copied, and as many other ways as fit.
     fn ways_in(&self, area: Rect) -> Vec<Line<'static>> {
         let mut commands = self.invitation.commands().into_iter();
-        let Some(Commands { ssh, join, reach }) = commands.next() else { return vec![] };
+        let Some(JoinCommands { ssh, join, reach }) = commands.next() else { return vec![] };
         let mut lines = wrapped(ssh.as_ref().unwrap_or(&join), Theme::STRONG, area.width);
         if ssh.is_some() {
             lines.extend(wrapped("Then answer yes, and give your name.", Theme::PLAIN, area.width));

@@ -49,7 +49,7 @@ impl Question {
 }
 
 #[derive(Debug)]
-pub(super) struct Playing {
+pub(super) struct MatchState {
     pub(super) players: Players,
     pub(super) view: View,
     reply: AnswerState,
@@ -68,12 +68,12 @@ enum AnswerState {
     Closed,
 }
 
-impl Playing {
+impl MatchState {
     pub(super) fn new(players: Players, view: View) -> Self {
-        let mut playing =
+        let mut state =
             Self { players, view, reply: AnswerState::Open, helped_round: None, winners: vec![] };
-        playing.note_winner(Score::default(), view.game.score());
-        playing
+        state.note_winner(Score::default(), view.game.score());
+        state
     }
 
     pub(super) const fn game(&self) -> &Match {

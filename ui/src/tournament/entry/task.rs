@@ -12,14 +12,14 @@ use tokio::{
     time::Instant,
 };
 
-use super::{Contact, Situation};
+use super::{EntryState, Situation};
 use crate::{
     error::Error,
     online::{Link, LinkEvent},
-    play::{Channels, Format, Game, MatchEvent, Mode},
+    play::{Channels, Game, MatchEvent, MatchLength, Mode},
 };
 
-pub(super) struct Carrier {
+pub(super) struct EntryTask {
     link: Link,
     /// Whether an entrant of this name is known to be the player.
     is_sure: bool,
@@ -34,7 +34,7 @@ pub(super) struct Carrier {
     matches: mpsc::Sender<Result<Game, Error>>,
 }
 
-impl Carrier {
+impl EntryTask {
     pub(super) fn new(
         mut link: Link,
         is_sure: bool,
@@ -56,7 +56,7 @@ impl Carrier {
 
     pub(super) async fn run(mut self, mut answers: mpsc::Receiver<ClientMessage>) {
         self.enter();
-        while self.situation.borrow().contact != Contact::Closed {
+        while self.situation.borrow().state != EntryState::Closed {
             let intent = self.open_match.as_mut().map(|(_, channels)| channels.intents.recv());
             let outcome = tokio::select! {
                 biased;
@@ -95,13 +95,13 @@ impl Carrier {
 
     /// The question may have been answered already, or have gone with its connection.
     fn answer(&mut self, answer: &ClientMessage) {
-        let contact = self.situation.borrow().contact.clone();
-        match (answer, contact) {
-            (ClientMessage::Ready, Contact::Admitted) => self.link.send(answer),
-            (ClientMessage::Enter { .. }, Contact::Asked(_)) => {
+        let state = self.situation.borrow().state.clone();
+        match (answer, state) {
+            (ClientMessage::Ready, EntryState::Admitted) => self.link.send(answer),
+            (ClientMessage::Enter { .. }, EntryState::Asked(_)) => {
                 self.link.send(answer);
                 self.is_sure = true;
-                self.set(Contact::Connecting);
+                self.set(EntryState::Connecting);
             }
             _ => {}
         }
@@ -112,12 +112,12 @@ impl Carrier {
             Ok(LinkEvent::Message(message)) => return self.hear(message).await,
             // By the time that a connection could be made again, the port may be another game's.
             Ok(LinkEvent::Lost) if self.situation.borrow().stage == Stage::Over => {
-                self.set(Contact::Closed)
+                self.set(EntryState::Closed)
             }
             Ok(LinkEvent::Lost) => {
                 (self.has_entered, self.seat) = (false, None);
                 self.rows.clear();
-                self.set(Contact::Reconnecting);
+                self.set(EntryState::Reconnecting);
                 self.report(MatchEvent::LinkLost).await;
             }
             Err(Error::Rejected(Rejection::Removed)) => return Err(Error::Disqualified),
@@ -135,7 +135,9 @@ impl Carrier {
         match message {
             ServerMessage::Tournament if !self.has_entered => self.enter(),
             _ if !self.has_entered => return Err(Error::TournamentGone),
-            ServerMessage::IsThatYou(entrant) if !self.is_sure => self.set(Contact::Asked(entrant)),
+            ServerMessage::IsThatYou(entrant) if !self.is_sure => {
+                self.set(EntryState::Asked(entrant))
+            }
             ServerMessage::Placing(row) if self.rows.len() < MAX_ENTRANTS => self.rows.push(row),
             ServerMessage::Part(stage, part) => self.take_part(stage, part),
             ServerMessage::Seated(info) => self.seat = Some(info),
@@ -181,7 +183,7 @@ impl Carrier {
     }
 
     async fn begin_match(&mut self, info: MatchInfo) {
-        let (game, channels) = Game::new(Mode::Online, Format::Fixed);
+        let (game, channels) = Game::new(Mode::Online, MatchLength::Fixed);
         self.open_match = Some((info, channels));
         if let Some(key) = self.link.server_key() {
             self.report(MatchEvent::Connected(key)).await;
@@ -193,14 +195,14 @@ impl Carrier {
     fn admit(&mut self, change: impl FnOnce(&mut Situation)) {
         self.is_sure = true;
         self.situation.send_modify(|situation| {
-            situation.contact = Contact::Admitted;
+            situation.state = EntryState::Admitted;
             situation.server_key = self.link.server_key();
             change(situation);
         });
     }
 
-    fn set(&self, contact: Contact) {
-        self.situation.send_modify(|situation| situation.contact = contact);
+    fn set(&self, state: EntryState) {
+        self.situation.send_modify(|situation| situation.state = state);
     }
 
     async fn report(&mut self, event: MatchEvent) {

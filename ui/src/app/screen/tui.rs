@@ -22,7 +22,7 @@ const RESIZE_TIME: Duration = Duration::from_millis(50);
 /// How long a signal that is on its way may take to arrive.
 const SIGNAL_TIME: Duration = Duration::from_millis(100);
 
-pub(super) struct Display<'a> {
+pub(super) struct Tui<'a> {
     pub(super) output: &'a mut Output,
     window: Box<dyn Window>,
     theme: Theme,
@@ -30,14 +30,14 @@ pub(super) struct Display<'a> {
     shown: Option<Canvas>,
     drawn_at: Instant,
     /// When the next frame is due, and why.
-    due: Option<(Instant, Cause)>,
+    due: Option<(Instant, FrameCause)>,
     pub(super) has_terminal: bool,
     wants_size: bool,
     correction: Option<Correction>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Cause {
+pub(super) enum FrameCause {
     /// The game or the time has moved on. Such a frame never waits behind other players' frames.
     News,
     /// A key or a click.
@@ -51,7 +51,7 @@ struct Correction {
     actual: (u16, u16),
 }
 
-impl<'a> Display<'a> {
+impl<'a> Tui<'a> {
     pub(super) fn new(output: &'a mut Output, window: Box<dyn Window>, theme: Theme) -> Self {
         Self {
             output,
@@ -84,7 +84,7 @@ impl<'a> Display<'a> {
     /// answer comes as input.
     pub(super) fn redraw(&mut self) -> Result<(), Error> {
         self.wants_size = true;
-        self.request_frame(Cause::Player);
+        self.request_frame(FrameCause::Player);
         self.reset()
     }
 
@@ -93,7 +93,7 @@ impl<'a> Display<'a> {
         if let Some(actual) = actual {
             self.correction = Some(Correction { reported: self.window.size(), actual });
         }
-        self.request_frame(Cause::Resize);
+        self.request_frame(FrameCause::Resize);
         self.reset()
     }
 
@@ -110,9 +110,9 @@ impl<'a> Display<'a> {
         middle(Rect::new(0, 0, columns, rows), most_columns, most_rows)
     }
 
-    pub(super) fn request_frame(&mut self, cause: Cause) {
-        let at = self.drawn_at + if cause == Cause::Resize { RESIZE_TIME } else { FRAME_TIME };
-        if cause == Cause::News || self.due.is_none_or(|(due, _)| at < due) {
+    pub(super) fn request_frame(&mut self, cause: FrameCause) {
+        let at = self.drawn_at + if cause == FrameCause::Resize { RESIZE_TIME } else { FRAME_TIME };
+        if cause == FrameCause::News || self.due.is_none_or(|(due, _)| at < due) {
             self.due = Some((at, cause));
         }
     }
@@ -143,7 +143,7 @@ impl<'a> Display<'a> {
 
     /// Resolves when the frame that is due may be drawn.
     pub(super) fn turn(&self) -> OptionFuture<BoxFuture<'static, ()>> {
-        let takes_turns = self.due.is_some_and(|(_, cause)| cause != Cause::News);
+        let takes_turns = self.due.is_some_and(|(_, cause)| cause != FrameCause::News);
         takes_turns.then(|| self.window.turn_to_draw()).into()
     }
 
@@ -162,7 +162,7 @@ impl<'a> Display<'a> {
         self.window.take_mouse(canvas.takes_clicks);
         self.output.write(&painter::paint(self.shown.take(), &canvas));
         self.drawn_at = canvas.now;
-        self.due = canvas.expires.map(|at| (at, Cause::News));
+        self.due = canvas.expires.map(|at| (at, FrameCause::News));
         self.shown = Some(canvas);
     }
 

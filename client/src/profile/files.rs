@@ -18,7 +18,7 @@ use std::{
 
 use tictactoe_protocol::files::{DataDir, FileError, sync_folder_of};
 
-use super::text_file::{Kind, TextFile};
+use super::text_file::{FileKind, TextFile};
 
 const LOCK_FILE: &str = "client.lock";
 /// A save is waited for this long, so that a result is usually on disk before it is shown.
@@ -29,11 +29,11 @@ const LAST_SAVE_TIMEOUT: Duration = Duration::from_secs(18);
 const MAX_PENDING: usize = 10_000;
 
 /// Changes the text of one file.
-pub(super) type Edit = Arc<dyn Fn(&mut TextFile) -> Result<(), FileError> + Send + Sync>;
+pub(super) type FileEdit = Arc<dyn Fn(&mut TextFile) -> Result<(), FileError> + Send + Sync>;
 /// The files that a save could not write, by name.
 type Failures = Vec<(&'static str, FileError)>;
 
-pub(super) struct Writer {
+pub(super) struct ProfileFiles {
     folder: Arc<Folder>,
     /// Each request has all that is pending saved, and is answered with the failures.
     requests: SyncSender<SyncSender<Failures>>,
@@ -41,25 +41,25 @@ pub(super) struct Writer {
 
 struct Folder {
     dir: DataDir,
-    pending: Mutex<Vec<(Kind, Edit)>>,
+    pending: Mutex<Vec<(FileKind, FileEdit)>>,
     has_lock: AtomicBool,
 }
 
-impl Writer {
+impl ProfileFiles {
     pub(super) fn start(dir: DataDir) -> io::Result<Self> {
         let folder = Arc::new(Folder { dir, pending: Mutex::default(), has_lock: false.into() });
         let (requests, received) = mpsc::sync_channel(1);
-        let writer = Self { folder: Arc::clone(&folder), requests };
+        let files = Self { folder: Arc::clone(&folder), requests };
         thread::Builder::new().spawn(move || {
             for answer in received {
                 let _ = answer.send(folder.save_all());
             }
         })?;
-        Ok(writer)
+        Ok(files)
     }
 
     /// The file as it will be once its pending changes are saved.
-    pub(super) fn read(&self, kind: Kind) -> Result<TextFile, FileError> {
+    pub(super) fn read(&self, kind: FileKind) -> Result<TextFile, FileError> {
         // Held while reading, so that no change is both in the file and pending.
         let pending = self.folder.pending();
         let mut file = TextFile::read(&self.folder.dir, kind)?;
@@ -69,14 +69,14 @@ impl Writer {
 
     /// Like [`change`](Self::change), but writes nothing if the file would stay the same. So it
     /// works in a read-only folder then.
-    pub(super) fn change_if_needed(&self, kind: Kind, edit: Edit) -> Result<(), FileError> {
+    pub(super) fn change_if_needed(&self, kind: FileKind, edit: FileEdit) -> Result<(), FileError> {
         let mut file = self.read(kind)?;
         edit(&mut file)?;
         if file.is_changed { self.change(kind, edit) } else { Ok(()) }
     }
 
     /// If saving fails, it is tried again with the next change, and by [`finish`](Self::finish).
-    pub(super) fn change(&self, kind: Kind, edit: Edit) -> Result<(), FileError> {
+    pub(super) fn change(&self, kind: FileKind, edit: FileEdit) -> Result<(), FileError> {
         let mut pending = self.folder.pending();
         if pending.len() == MAX_PENDING {
             return Err(self.folder.busy(kind));
@@ -126,7 +126,7 @@ impl Folder {
         failures
     }
 
-    fn save(&self, kind: Kind) -> Result<(), FileError> {
+    fn save(&self, kind: FileKind) -> Result<(), FileError> {
         let edits = edits_of(&self.pending(), kind);
         let mut file = TextFile::read(&self.dir, kind)?;
         (kind.check)(&file)?;
@@ -150,23 +150,23 @@ impl Folder {
         Ok(lock)
     }
 
-    fn unsaved(&self) -> Vec<Kind> {
+    fn unsaved(&self) -> Vec<FileKind> {
         let mut kinds = Vec::from_iter(self.pending().iter().map(|&(kind, _)| kind));
         kinds.sort_by_key(|kind| kind.name);
         kinds.dedup_by_key(|kind| kind.name);
         kinds
     }
 
-    fn busy(&self, kind: Kind) -> FileError {
+    fn busy(&self, kind: FileKind) -> FileError {
         self.dir.path(kind.name).map_or_else(|error| error, FileError::Busy)
     }
 
-    fn pending(&self) -> MutexGuard<'_, Vec<(Kind, Edit)>> {
+    fn pending(&self) -> MutexGuard<'_, Vec<(FileKind, FileEdit)>> {
         self.pending.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-fn edits_of(pending: &[(Kind, Edit)], kind: Kind) -> Vec<Edit> {
+fn edits_of(pending: &[(FileKind, FileEdit)], kind: FileKind) -> Vec<FileEdit> {
     let own = pending.iter().filter(|(other, _)| other.name == kind.name);
     own.map(|(_, edit)| Arc::clone(edit)).collect()
 }
