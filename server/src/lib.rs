@@ -36,6 +36,7 @@ pub mod simulation;
 mod ssh;
 mod store;
 mod tournament;
+mod turns;
 
 pub use connection::is_on_link;
 pub use error::Error;

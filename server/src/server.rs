@@ -30,6 +30,7 @@ use crate::{
     ssh,
     store::{Opened, Store},
     tournament::Tournament,
+    turns::Turns,
 };
 
 /// How many finished handshakes may wait for the lobby.
@@ -180,7 +181,7 @@ impl<T: Tls> Parts<T> {
                 greeter: Arc::clone(&greeter),
                 store: store.clone(),
                 host_state: host_state.clone(),
-                turns: Default::default(),
+                turns: Turns::new(1),
                 sessions: Arc::new(Semaphore::new(limits::ssh::SESSIONS)),
                 stopping: stopping.clone(),
                 stopped: CancellationToken::new(),

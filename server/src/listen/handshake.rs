@@ -12,12 +12,11 @@ use tictactoe_protocol::{
 };
 use tokio::{
     io::{AsyncReadExt, join, split},
-    sync::Semaphore,
     time::{Instant, timeout_at},
 };
 use tracing::{debug, info};
 
-use super::{pace::paced, socket::Accepted};
+use super::socket::Accepted;
 use crate::{
     connection::{
         Caller, Evictee, Greeter, GreetingError, NOTICE_TO_STRANGERS, Origin, SocketPermit,
@@ -25,6 +24,7 @@ use crate::{
     },
     limits::HANDSHAKE_STEPS,
     ssh,
+    turns::Turns,
 };
 
 const SSH_START: [u8; 4] = *b"SSH-";
@@ -50,13 +50,13 @@ impl Tls for Acceptor {
 pub(crate) struct Handshaker<T> {
     tls: T,
     ssh: Option<Arc<ssh::Endpoint>>,
-    turns: Semaphore,
+    turns: Turns,
     pub(super) greeter: Arc<Greeter>,
 }
 
 impl<T: Tls> Handshaker<T> {
     pub(crate) fn new(tls: T, ssh: Option<Arc<ssh::Endpoint>>, greeter: Arc<Greeter>) -> Self {
-        Self { tls, ssh, turns: Semaphore::new(HANDSHAKE_STEPS), greeter }
+        Self { tls, ssh, turns: Turns::new(HANDSHAKE_STEPS), greeter }
     }
 
     /// The connection can be evicted from now on, even before the returned future is polled.
@@ -114,7 +114,7 @@ impl<T: Tls> Handshaker<T> {
                 };
                 self.greeter.greet(stream, caller, deadline).await
             });
-            let arrival = paced(&self.turns, greeting).await?;
+            let arrival = self.turns.pace(greeting).await?;
             Box::pin(self.greeter.admit(arrival, deadline)).await;
             return Ok(None);
         }

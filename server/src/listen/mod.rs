@@ -7,7 +7,6 @@
 pub(crate) mod addresses;
 mod handshake;
 pub(crate) mod nearby;
-mod pace;
 mod socket;
 #[cfg(all(test, unix))]
 mod tests;

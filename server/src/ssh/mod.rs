@@ -3,7 +3,7 @@
 //!
 //! The `handler` answers SSH's requests, and reads the `command`. The `session` then runs the ui on
 //! the `terminal`, with `services` as its network and memory, for as long as the `link` is alive.
-//! The sessions take `turns` to draw. The `meter` limits requests.
+//! The `meter` limits requests.
 
 mod command;
 mod handler;
@@ -15,7 +15,6 @@ mod session;
 mod terminal;
 #[cfg(test)]
 mod tests;
-mod turns;
 
 use std::{io, net::SocketAddr, sync::Arc, thread, time::Duration};
 

@@ -29,13 +29,13 @@ use tracing::{Instrument, Span};
 use super::{
     command::{Client, GUEST_USER},
     link::{Liveness, hold_back},
-    turns::Turns,
 };
 use crate::{
     Config,
     connection::{Caller, Greeter, Guest, Origin, Role, Slot},
     context::HostState,
     store::{Secret, Store},
+    turns::Turns,
 };
 
 const PIPE_SIZE: usize = 4096;
@@ -51,6 +51,7 @@ pub(crate) struct Backend {
     /// For the names that keys have used.
     pub(crate) store: Store,
     pub(crate) host_state: watch::Receiver<HostState>,
+    /// The sessions take turns to draw.
     pub(crate) turns: Turns,
     /// The limit on sessions whose link is alive.
     pub(crate) sessions: Arc<Semaphore>,

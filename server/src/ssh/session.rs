@@ -19,12 +19,12 @@ use super::{
     meter::Meter,
     services::{Backend, SshPlayer},
     terminal::{RemoteOutput, RemoteTerminal, RemoteWindow, Stream},
-    turns::Turns,
 };
 use crate::{
     connection::{Evictee, Origin},
     limits::ssh::IDLE_TIME,
     metrics,
+    turns::Turns,
 };
 
 pub(super) const TOO_MANY_REQUESTS: &str = "too many requests";

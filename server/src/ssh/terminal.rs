@@ -14,11 +14,11 @@ use tokio::{
 };
 use tokio_util::io::{CopyToBytes, SinkWriter};
 
-use super::{
-    line_editor::{Edit, LineEditor},
+use super::line_editor::{Edit, LineEditor};
+use crate::{
+    limits::ssh::{UNREAD_INPUT, WINDOW},
     turns::Turns,
 };
-use crate::limits::ssh::{UNREAD_INPUT, WINDOW};
 
 const STDERR: u32 = 1;
 /// Room for a redraw, and for a quit behind it.
@@ -181,6 +181,7 @@ impl Window for RemoteWindow {
     }
 
     fn turn_to_draw(&self) -> BoxFuture<'static, ()> {
-        self.turns.clone().wait().boxed()
+        let turns = self.turns.clone();
+        Box::pin(async move { turns.wait().await })
     }
 }

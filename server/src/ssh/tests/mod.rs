@@ -45,7 +45,7 @@ impl Fixture {
             store,
             host_state: tokio::sync::watch::Sender::default().subscribe(),
             stopped: CancellationToken::new(),
-            turns: Default::default(),
+            turns: crate::turns::Turns::new(1),
             sessions: Arc::new(tokio::sync::Semaphore::new(1)),
             stopping: CancellationToken::new(),
         };
