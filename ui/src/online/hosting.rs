@@ -1,4 +1,4 @@
-//! A player's own server, for a match or a tournament, and what it has to tell them.
+//! A player's own server, and what it has to tell them.
 
 use std::future::pending;
 

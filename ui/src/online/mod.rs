@@ -15,8 +15,8 @@ mod remote;
 
 pub(crate) use dialer::Dialer;
 pub(crate) use hosting::{HostNews, Hosting};
-pub(crate) use invitation::read_pasted;
 pub use invitation::{Invitation, JoinCommands};
+pub(crate) use invitation::{Wording, read_pasted};
 pub(crate) use leaderboard::{Leaderboard, fetch_scores};
 pub(crate) use link::{Link, LinkEvent};
 pub(crate) use lobby::{Listing, LobbyEvent, LobbyLink, Row, RowKey};

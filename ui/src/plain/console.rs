@@ -4,11 +4,12 @@ use std::{fmt::Display, mem};
 
 use tokio::time::Instant;
 
-use super::reply::Reply;
+use super::{figures, reply::Reply};
 use crate::{
     error::Error,
     flow::Audience,
     platform::{LineReader, Output, REACTION_TIME, Signal, encoding_warning},
+    play::{Notice, Players},
 };
 
 pub(crate) struct Console<'a> {
@@ -73,6 +74,20 @@ impl<'a> Console<'a> {
         self.output.write(&format!("{text}\n"));
     }
 
+    pub(crate) fn say_all(&mut self, lines: impl IntoIterator<Item: Display>) {
+        for line in lines {
+            self.say(line);
+        }
+    }
+
+    /// Says a notice's sentence, if it has one.
+    pub(crate) fn tell(&mut self, notice: Notice, players: Option<&Players>) {
+        match notice.line(players) {
+            Some(line) if self.in_words => self.say_all(figures::for_the_ear(notice, line)),
+            line => self.say_all(line),
+        }
+    }
+
     /// Rings the bell on a line of its own, so that every fixed line still stands alone.
     pub(crate) fn ring(&mut self) {
         if self.output.is_terminal() {
@@ -126,9 +141,7 @@ impl<'a> Console<'a> {
             self.input = Source::Ended;
             return Response::Stop;
         };
-        if let Some(warning) = encoding_warning(&line) {
-            self.say(warning);
-        }
+        self.say_all(encoding_warning(&line));
         let is_late =
             self.is_live() && self.lapsed_at.take().is_some_and(|at| at.elapsed() < REACTION_TIME);
         match Reply::from(line.as_str()) {

@@ -1,15 +1,13 @@
 //! Text of several lines. Lines that start with a name are indented, so that no name can pass
 //! for one of the fixed lines.
 
-use tictactoe_protocol::{
-    rules::{Board, Score, Seat, Square},
-    text::Name,
-};
+use tictactoe_protocol::rules::{Board, Score, Seat, Square};
 use unicode_width::UnicodeWidthStr;
 
 use crate::{
-    play::{Mode, Players},
-    text::fitted,
+    play::{Mode, Notice, Players},
+    solver::Hint,
+    text::{fitted, place},
 };
 
 pub(crate) fn instructions(mode: Mode) -> String {
@@ -51,7 +49,7 @@ pub(crate) fn board_in_words(board: Board) -> String {
 }
 
 /// `Three in a line: the top row, 1, 2 and 3.`
-pub(crate) fn winning_lines(board: Board) -> impl Iterator<Item = String> {
+fn winning_lines(board: Board) -> impl Iterator<Item = String> {
     board.winning_lines().map(|[first, second, third]| {
         let name = match [first, third].map(Square::index) {
             [0, 2] => "the top row",
@@ -79,6 +77,21 @@ pub(crate) fn scoreboard(players: &Players, score: Score) -> String {
     format!("\n{rule}{}{rule}", rows.concat())
 }
 
-pub(crate) fn neutral_name(name: &Name) -> String {
-    format!("You play as {name}. To choose a name, add --name NAME to a command such as join.")
+/// A notice's `line` for a screen reader, which is spared the fingerprint, and is told where each
+/// square is. That takes a line of its own, so that the fixed lines stay as they are.
+pub(crate) fn for_the_ear(notice: Notice, line: String) -> Vec<String> {
+    let (mut lines, that_is) = (vec![line], |square| format!("That is {}.", place(square)));
+    match notice {
+        Notice::Connected(_) => lines.clear(),
+        Notice::Played(_, square, board) => {
+            lines.push(that_is(square));
+            lines.extend(winning_lines(board));
+        }
+        Notice::TakenBack(_, square) | Notice::Hint(Hint { square, .. }) => {
+            lines.push(that_is(square))
+        }
+        Notice::TurningPoint(_, point) => lines.extend([point.played, point.better].map(that_is)),
+        _ => {}
+    }
+    lines
 }

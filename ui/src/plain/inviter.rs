@@ -15,6 +15,10 @@ impl Inviter {
 
     /// Says what is new in an invitation. A lost relay is reported once, and not at each retry.
     pub(crate) fn show(&mut self, console: &mut Console<'_>, new: &Invitation) {
+        // There is nothing to type while the relay is first being opened.
+        if new.best_line().is_none() && new.trouble.is_none() {
+            return;
+        }
         if let Some(old) = &self.shown {
             if new == old || (new.trouble.is_some() && old.trouble.is_some()) {
                 return;
@@ -26,6 +30,8 @@ impl Inviter {
                     "The ways to reach you have changed."
                 });
             }
+        } else if let Some(address) = new.listening {
+            console.say(format!("Listening on {address}"));
         }
         match &new.trouble {
             Some(trouble) => console.warn(trouble),

@@ -38,7 +38,7 @@ pub(crate) async fn choose(
         return Ok(step);
     }
     for notice in flow.take_notices(Mode::Online) {
-        console.say(notice.line(None).unwrap_or_default());
+        console.tell(notice, None);
     }
     match follow(console, link, listing).await {
         Ok(Some(choice)) => flow.choose(visit, choice),
@@ -93,11 +93,7 @@ async fn follow(
             }
             event = link.next() => match event? {
                 LobbyEvent::Lost => console.say("Reconnecting."),
-                LobbyEvent::Listing(listing) => {
-                    for line in lobby.update(listing) {
-                        console.say(line);
-                    }
-                }
+                LobbyEvent::Listing(listing) => console.say_all(lobby.update(listing)),
             },
         }
     }

@@ -36,7 +36,7 @@ pub(crate) async fn choose_nearby(
         return Ok(flow.quit());
     };
     let mut menu = MenuLines::new(&[], Some(search));
-    menu.update(console, games?);
+    console.say_all(menu.games.update(games?));
     menu.ask(console, flow, "Type a number, or q to quit:").await
 }
 
@@ -64,7 +64,7 @@ impl MenuLines {
                 biased;
                 response = console.listen(true) => response?,
                 Some(games) = OptionFuture::from(self.search.as_mut().map(Search::next)) => {
-                    self.update(console, games?);
+                    console.say_all(self.games.update(games?));
                     continue;
                 }
             };
@@ -87,12 +87,6 @@ impl MenuLines {
                 None => console.say("Type a number from the list."),
             }
             console.say(question);
-        }
-    }
-
-    fn update(&mut self, console: &mut Console<'_>, games: Vec<NearbyGame>) {
-        for line in self.games.update(games) {
-            console.say(line);
         }
     }
 }

@@ -15,8 +15,6 @@ use crate::{
     flow::{Flow, Launcher, LauncherEvent, Leave, Matchup},
     online::{Handover, HostNews, Invitation},
     play::{Answer, Game, MatchLength, Mode, Notice, Question},
-    solver::Hint,
-    text::place,
 };
 
 /// Plays a match to its end, unless the server offers something else.
@@ -48,6 +46,19 @@ pub(crate) async fn run_one(
     standing: &(dyn Fn() -> String + Sync),
 ) -> Result<(), Error> {
     MatchLines::new(console, flow, game, Some(standing)).until_finished(launcher).await.map(drop)
+}
+
+/// Says what a player should know before their first online match.
+pub(crate) fn introduce(console: &mut Console<'_>, flow: &mut Flow, mode: Mode) {
+    console.say(figures::instructions(mode));
+    for notice in flow.take_notices(mode) {
+        console.tell(notice, None);
+    }
+    if let Some(name) = flow.neutral_name() {
+        console.say(format!(
+            "You play as {name}. To choose a name, add --name NAME to a command such as join."
+        ));
+    }
 }
 
 struct MatchLines<'a, 'output> {
@@ -192,10 +203,8 @@ impl<'a, 'output> MatchLines<'a, 'output> {
             Reply::Empty => {}
             Reply::Help => {
                 self.console.say(figures::instructions(self.mode()));
-                if let Some(lines) = self.inviter.shown().and_then(Invitation::screen_reader_lines)
-                {
-                    self.console.say(lines);
-                }
+                self.console
+                    .say_all(self.inviter.shown().and_then(Invitation::screen_reader_lines));
             }
             Reply::Mute(is_muted) if !self.mode().is_offline() => {
                 self.flow.is_muted = is_muted;
@@ -214,9 +223,7 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         let is_play_again = matches!(question, Some(Question::PlayAgain { .. }));
         let notice = match reply {
             Reply::Score => {
-                if let Some(standing) = self.standing {
-                    self.console.say(standing());
-                }
+                self.console.say_all(self.standing.map(|standing| standing()));
                 Some(Notice::Score(game.score()))
             }
             Reply::Board => return self.console.say(figures::board_in_words(game.board())),
@@ -254,7 +261,11 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         if notices.is_empty() {
             return;
         }
-        self.introduce(launcher);
+        // This waits for the server's answer, so that a failed join prints only its reason.
+        if !mem::replace(&mut self.is_introduced, true) {
+            introduce(self.console, self.flow, self.game.session.mode);
+        }
+        self.invite(launcher);
         // A position follows the moves that were missed, and is then the only board worth showing.
         let has_position = notices.iter().any(|notice| matches!(notice, Notice::Position(_)));
         for &notice in notices {
@@ -265,37 +276,19 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         }
     }
 
-    /// Prints the instructions once the server has answered, so that a failed join prints only its reason.
-    fn introduce(&mut self, launcher: &Launcher) {
-        let is_first = !mem::replace(&mut self.is_introduced, true);
-        if is_first {
-            self.console.say(figures::instructions(self.mode()));
-            for notice in self.flow.take_notices(self.mode()) {
-                self.tell(notice);
-            }
-        }
-        // In a room, only the player who waits needs the invitation. Only that player gets a status.
+    /// Shows the invitation, once. In a room, only the player who waits gets a status, and needs it.
+    fn invite(&mut self, launcher: &Launcher) {
         if self.inviter.shown().is_none()
             && let Some(invitation) = launcher.invitation(self.game.session.status())
         {
-            if let Some(address) = invitation.listening {
-                self.console.say(format!("Listening on {address}"));
-            }
             self.inviter.show(self.console, &invitation);
-            if let Some(line) = invitation.ssh_key_line()
-                && !self.console.in_words
-            {
-                self.console.say(line);
-            }
-        }
-        if is_first && let Some(name) = self.flow.neutral_name() {
-            self.console.say(figures::neutral_name(name));
+            self.console.say_all(invitation.ssh_key_line().filter(|_| !self.console.in_words));
         }
     }
 
     fn pass_on(&mut self, news: HostNews) {
         match news {
-            HostNews::Warning(warning) => self.console.warn(warning.line(None).unwrap_or_default()),
+            HostNews::Warning(warning) => self.console.warn(warning.text()),
             HostNews::Invitation(_) if self.inviter.shown().is_none() => {}
             HostNews::Invitation(new) => self.inviter.show(self.console, &new),
         }
@@ -303,21 +296,13 @@ impl<'a, 'output> MatchLines<'a, 'output> {
 
     fn tell(&mut self, notice: Notice) {
         let session = &self.game.session;
-        // The fingerprint was told at the start of the series.
-        let is_known = self.standing.is_some() && matches!(notice, Notice::Connected(_));
-        if is_known || self.flow.mutes(notice, session) {
+        if self.flow.mutes(notice, session) {
             return;
         }
         if session.rings_for(notice) {
             self.console.ring();
         }
-        let mut line = notice.line(session.players());
-        if self.console.in_words {
-            line = line.and_then(|line| for_the_ear(notice, line));
-        }
-        if let Some(line) = line {
-            self.console.say(line);
-        }
+        self.console.tell(notice, session.players());
     }
 
     /// Shows the figure that goes with `notice`, if there is one.
@@ -346,30 +331,7 @@ impl<'a, 'output> MatchLines<'a, 'output> {
         {
             self.illustrate(Notice::Score(game.score()));
         }
-        for line in self.game.session.caveats() {
-            self.console.say(line);
-        }
-        for line in self.game.session.final_lines().into_iter().flatten() {
-            self.console.say(line);
-        }
+        self.console.say_all(self.game.session.caveats());
+        self.console.say_all(self.game.session.final_lines().into_iter().flatten());
     }
-}
-
-/// A screen reader is spared the fingerprint, and is told where each square is. That takes a line of
-/// its own, so that the fixed lines stay as they are.
-fn for_the_ear(notice: Notice, line: String) -> Option<String> {
-    let (mut lines, that_is) = (vec![line], |square| format!("That is {}.", place(square)));
-    match notice {
-        Notice::Connected(_) => return None,
-        Notice::Played(_, square, board) => {
-            lines.push(that_is(square));
-            lines.extend(figures::winning_lines(board));
-        }
-        Notice::TakenBack(_, square) | Notice::Hint(Hint { square, .. }) => {
-            lines.push(that_is(square))
-        }
-        Notice::TurningPoint(_, point) => lines.extend([point.played, point.better].map(that_is)),
-        _ => {}
-    }
-    Some(lines.join("\n"))
 }

@@ -62,6 +62,11 @@ pub(crate) enum Notice {
 }
 
 impl Notice {
+    /// The sentence for a notice that names no player.
+    pub(crate) fn text(self) -> String {
+        self.line(None).unwrap_or_default()
+    }
+
     /// The sentence for this notice. Before the match starts there are no `players` to name.
     pub(crate) fn line(self, players: Option<&Players>) -> Option<String> {
         let name = |seat: Seat| players.map(|players| players.names[seat].as_str());

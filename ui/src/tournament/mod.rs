@@ -5,14 +5,22 @@
 
 mod entry;
 mod organiser;
-pub(crate) mod plain;
-pub(crate) mod screen;
+pub(crate) mod plain {
+    pub(crate) mod entrant;
+    pub(crate) mod organiser;
+}
+pub(crate) mod screen {
+    pub(crate) mod entrant;
+    mod podium;
+    pub(crate) mod projector;
+    mod standings;
+}
 
 use tictactoe_protocol::tournament::{Placing, Stage};
 use tokio::time::Instant;
 
 use crate::text::{minutes, whole_seconds};
-pub(crate) use entry::{Entry, EntryNews, EntryState, Situation};
+pub(crate) use entry::{Entry, EntryNews, EntryNotice, EntryQuestion, EntryState, Situation};
 pub(crate) use organiser::{Organiser, OrganiserNews};
 
 pub(crate) const STARTED: &str = "Tournament started.";

@@ -11,19 +11,28 @@ use tictactoe_protocol::{
 use super::{STARTED, closing_lines};
 use crate::{
     error::Error,
-    online::{HostNews, Hosting, Invitation},
+    online::{HostNews, Hosting, Invitation, Wording},
     platform::Services,
+};
+
+const WORDING: &Wording = &Wording {
+    with_ssh: "To enter, everyone types one of these. ssh needs nothing installed.",
+    without_ssh: "To enter, everyone types:",
+    elsewhere: "For people who are elsewhere: tictactoe tournament --via RELAY",
 };
 
 pub(crate) struct Organiser {
     /// The tournament as it was last told.
     pub(crate) overview: Overview,
+    pub(crate) invitation: Invitation,
     hosting: Hosting,
     controls: Controls,
 }
 
 pub(crate) enum OrganiserNews {
-    Host(HostNews),
+    Warning(String),
+    /// The invitation may have changed.
+    Invitation,
     /// The overview has changed, with these sentences to tell of it. The last matters most.
     Changed(Vec<String>),
 }
@@ -49,7 +58,7 @@ impl Organiser {
     pub(crate) const QUIT: &str =
         "Quit? The tournament ends now, and open rounds do not count. (y/n)";
 
-    /// The tournament is announced nearby under `name`.
+    /// Starts the tournament's server, which is announced nearby under `name`.
     pub(crate) async fn open(
         name: Option<Name>,
         config: Config,
@@ -61,21 +70,24 @@ impl Organiser {
         let mut controls =
             controls.ok_or_else(|| Error::Host("a tournament cannot be run from here".into()))?;
         controls.overview.mark_changed();
-        Ok(Self { overview: Overview::default(), hosting, controls })
+        let mut invitation = Invitation::to_host(&hosting.host);
+        invitation.wording = WORDING;
+        Ok(Self { overview: Overview::default(), invitation, hosting, controls })
     }
 
-    pub(crate) fn invitation(&self) -> Invitation {
-        Invitation::to_host(&self.hosting.host)
-    }
-
-    /// Fails if entrants can never come through the relay. Cancel safe.
+    /// Waits for news. Fails if entrants can never come through the relay. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<OrganiserNews, Error> {
         tokio::select! {
             biased;
-            news = self.hosting.next_news() => {
-                self.hosting.host.reach.borrow().check_relay()?;
-                Ok(OrganiserNews::Host(news))
-            }
+            news = self.hosting.next_news() => match news {
+                HostNews::Warning(warning) => Ok(OrganiserNews::Warning(warning.text())),
+                HostNews::Invitation(invitation) => {
+                    self.hosting.host.reach.borrow().check_relay()?;
+                    self.invitation = invitation;
+                    self.invitation.wording = WORDING;
+                    Ok(OrganiserNews::Invitation)
+                }
+            },
             Ok(()) = self.controls.overview.changed() => {
                 let latest = self.controls.overview.borrow_and_update().clone();
                 let before = mem::replace(&mut self.overview, latest);
@@ -95,7 +107,7 @@ impl Organiser {
                 Some("Go to the podium now? The open rounds do not count. (y/n)".into())
             }
             Order::Remove(id) => {
-                Some(format!("Remove {}? (y/n)", with_points(find(&self.overview.entrants, id)?)))
+                Some(format!("Remove {}? (y/n)", with_points(find(self.everyone(), id)?)))
             }
             _ => None,
         }
@@ -118,14 +130,22 @@ impl Organiser {
         Ok(())
     }
 
+    /// The entrant whose name is `name`, or else looks like it. Those who have been removed count too,
+    /// so the answer does not depend on which orders have been carried out yet.
+    pub(crate) fn named(&self, name: &str) -> Option<EntrantId> {
+        let name = name.parse::<Name>().ok()?;
+        let alike = self.everyone().filter(|entrant| entrant.placing.name.is_confusable(&name));
+        alike.min_by_key(|entrant| entrant.placing.name != name).map(|entrant| entrant.id)
+    }
+
+    fn everyone(&self) -> impl Iterator<Item = &Listed> {
+        self.overview.entrants.iter().chain(&self.overview.removed)
+    }
+
     /// Those who have been removed, and those whose place waits for one machine alone.
     pub(crate) fn restorable(&self) -> impl Iterator<Item = &Listed> {
-        let away = self
-            .overview
-            .entrants
-            .iter()
-            .filter(|entrant| entrant.is_away && !entrant.is_unclaimed);
-        self.overview.removed.iter().chain(away)
+        let is_shut_out = |entrant: &&Listed| entrant.is_away && !entrant.is_unclaimed;
+        self.overview.removed.iter().chain(self.overview.entrants.iter().filter(is_shut_out))
     }
 
     /// How many entrants have a connection.
@@ -157,16 +177,14 @@ impl Organiser {
 }
 
 fn lines_to_close(overview: &Overview) -> Vec<String> {
-    let file = overview
-        .file
-        .iter()
-        .filter(|_| overview.unsaved.is_none() && !overview.entrants.is_empty());
+    let is_saved = overview.unsaved.is_none() && !overview.entrants.is_empty();
+    let file = overview.file.iter().filter(|_| is_saved);
     let saved = file.map(|file| format!("The standings are saved in {}", file.display()));
     saved.chain(closing_lines(&overview.placings())).collect()
 }
 
-fn find(entrants: &[Listed], id: EntrantId) -> Option<&Listed> {
-    entrants.iter().find(|entrant| entrant.id == id)
+fn find<'a>(entrants: impl IntoIterator<Item = &'a Listed>, id: EntrantId) -> Option<&'a Listed> {
+    entrants.into_iter().find(|entrant| entrant.id == id)
 }
 
 /// `Flor, with 7 points`

@@ -35,7 +35,7 @@ use crate::{
     text::sentence,
     tournament::{
         Organiser,
-        screen::{EntrantPage, Projector},
+        screen::{entrant::EntrantPage, projector::Projector},
     },
 };
 

@@ -7,7 +7,7 @@ use crate::{
         keys::Binding,
         pages::{Form, LobbyPage, MatchPage, MenuPage, PageEvent, TablePage},
     },
-    tournament::screen::{EntrantPage, Projector},
+    tournament::screen::{entrant::EntrantPage, projector::Projector},
 };
 
 pub(super) enum Page {
@@ -58,7 +58,7 @@ impl Page {
     pub(super) fn invitation(&self) -> Option<&Invitation> {
         match self {
             Self::Play(play) => play.invitation.as_ref(),
-            Self::Projector(projector) => Some(&projector.invitation),
+            Self::Projector(projector) => Some(&projector.organiser.invitation),
             _ => None,
         }
     }

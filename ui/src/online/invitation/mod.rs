@@ -18,7 +18,7 @@ pub(crate) use shell::read_pasted;
 use shell::{quoted, quoted_for_server};
 
 /// The commands that lead to one host, or to one room, as things stand.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Invitation {
     /// Where the server listens, if it is this player's own and friends can reach it there.
     pub(crate) listening: Option<SocketAddr>,
@@ -35,7 +35,26 @@ pub struct Invitation {
     has_moved: bool,
     /// Whether the server turns away friends from other networks, whatever its address.
     is_for_own_network: bool,
-    is_to_tournament: bool,
+    pub(crate) wording: &'static Wording,
+}
+
+/// The words around an invitation's commands. The default is for inviting one friend.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct Wording {
+    pub(crate) with_ssh: &'static str,
+    pub(crate) without_ssh: &'static str,
+    /// The advice for those on other networks.
+    pub(crate) elsewhere: &'static str,
+}
+
+impl Default for &Wording {
+    fn default() -> Self {
+        &Wording {
+            with_ssh: "Send your friend one of these. ssh needs nothing installed.",
+            without_ssh: "Send your friend this:",
+            elsewhere: "For a friend who is elsewhere: tictactoe host --via RELAY",
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -46,8 +65,9 @@ struct Way {
 }
 
 /// What the server asks of a friend.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 enum Pass {
+    #[default]
     Nothing,
     Room(RoomCode),
     Code(InviteCode),
@@ -73,21 +93,11 @@ impl Invitation {
     /// For a server that is `listening` on a machine with the addresses in `own`, the best first.
     pub fn new(listening: SocketAddr, room: Option<&RoomCode>, own: &[OwnAddress]) -> Self {
         let pass = room.cloned().map_or(Pass::Nothing, Pass::Room);
-        Self { listening: Some(listening), ..Self::by(direct_ways(listening, own), pass) }
-    }
-
-    const fn by(ways: Vec<Way>, pass: Pass) -> Self {
         Self {
-            listening: None,
-            ways,
+            listening: Some(listening),
+            ways: direct_ways(listening, own),
             pass,
-            has_ssh: false,
-            ssh_key: None,
-            relay: None,
-            trouble: None,
-            has_moved: false,
-            is_for_own_network: false,
-            is_to_tournament: false,
+            ..Self::default()
         }
     }
 
@@ -101,7 +111,6 @@ impl Invitation {
             relay: config.via.clone(),
             has_moved: matches!(reach.relay, Some(RelayState::Moved(_))),
             is_for_own_network: config.is_for_own_network(),
-            is_to_tournament: config.tournament.is_some(),
             ..Self::new(host.listening, config.room.as_ref(), &reach.own_addresses)
         };
         if let Some(code) = &host.code {
@@ -125,7 +134,8 @@ impl Invitation {
 
     /// For the server at `address`, or for a room on it.
     pub fn to_server(address: Address, room: Option<RoomCode>) -> Self {
-        Self::by(vec![Way::to(address)], room.map_or(Pass::Nothing, Pass::Room))
+        let pass = room.map_or(Pass::Nothing, Pass::Room);
+        Self { ways: vec![Way::to(address)], pass, ..Self::default() }
     }
 
     /// The commands for each address, ready to paste into a shell. There are none while a relay is
@@ -149,12 +159,7 @@ impl Invitation {
         if self.has_moved {
             return "The old line no longer works, since the relay gave another port. Send this:";
         }
-        match (self.is_to_tournament, self.has_ssh) {
-            (true, true) => "To enter, everyone types one of these. ssh needs nothing installed.",
-            (true, false) => "To enter, everyone types:",
-            (false, true) => "Send your friend one of these. ssh needs nothing installed.",
-            (false, false) => "Send your friend this:",
-        }
+        if self.has_ssh { self.wording.with_ssh } else { self.wording.without_ssh }
     }
 
     /// What a host should know about friends on other networks.
@@ -165,12 +170,7 @@ impl Invitation {
                 relay.host()
             ));
         }
-        let advice = if self.is_to_tournament {
-            "For people who are elsewhere: tictactoe tournament --via RELAY"
-        } else {
-            "For a friend who is elsewhere: tictactoe host --via RELAY"
-        };
-        self.listening.map(|_| advice.into())
+        self.listening.map(|_| self.wording.elsewhere.into())
     }
 
     pub(crate) fn ssh_key_line(&self) -> Option<String> {

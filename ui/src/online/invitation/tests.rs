@@ -71,8 +71,7 @@ fn either_command_can_be_pasted_back_whatever_the_room() {
         "李 ü",
     ] {
         for address in ["games.example:7339", "[fd00::2]:80"] {
-            let pass = room.parse().map_or(Pass::Nothing, Pass::Room);
-            let mut invitation = Invitation::by(vec![Way::to(address.parse().unwrap())], pass);
+            let mut invitation = Invitation::to_server(address.parse().unwrap(), room.parse().ok());
             invitation.has_ssh = true;
             let JoinCommands { ssh, join, .. } = invitation.commands().remove(0);
             for command in [ssh.unwrap(), join] {

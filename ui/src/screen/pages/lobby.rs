@@ -180,9 +180,7 @@ impl LobbyPage {
             if self.is_reconnecting { Some("Reconnecting.") } else { self.note.as_deref() };
         match trouble {
             Some(trouble) => wrapped(trouble, theme.warning(), width),
-            None if self.is_unranked => {
-                wrapped(&Notice::Unranked.line(None).unwrap_or_default(), Theme::PLAIN, width)
-            }
+            None if self.is_unranked => wrapped(&Notice::Unranked.text(), Theme::PLAIN, width),
             None => vec![],
         }
     }

@@ -4,7 +4,7 @@ use std::{mem, time::Duration};
 
 use futures_util::future::OptionFuture;
 use tictactoe_protocol::{
-    tournament::{MAX_ENTRANTS, Pairing, Part, Placing, RETURN_TIME, Stage},
+    tournament::{MAX_ENTRANTS, Pairing, Part, Placing, Stage},
     wire::{ClientMessage, MatchInfo, Rejection, ServerMessage, View, WireError},
 };
 use tokio::{
@@ -36,12 +36,11 @@ pub(super) struct EntryTask {
 
 impl EntryTask {
     pub(super) fn new(
-        mut link: Link,
+        link: Link,
         is_sure: bool,
         situation: watch::Sender<Situation>,
         matches: mpsc::Sender<Result<Game, Error>>,
     ) -> Self {
-        link.reconnect_time = Some(RETURN_TIME);
         Self {
             link,
             is_sure,
@@ -84,7 +83,7 @@ impl EntryTask {
         self.link.send(&ClientMessage::Enter { is_sure: self.is_sure });
     }
 
-    /// There is no intent once the game has been dropped.
+    /// Sends what the open match's game wants sent. There is no intent once that has been dropped.
     fn pass_on(&mut self, intent: Option<ClientMessage>) {
         match intent {
             Some(ClientMessage::Leave) if !self.link.is_connected() => self.open_match = None,
@@ -93,7 +92,7 @@ impl EntryTask {
         }
     }
 
-    /// The question may have been answered already, or have gone with its connection.
+    /// Sends an answer, unless its question has been answered already or has gone with its connection.
     fn answer(&mut self, answer: &ClientMessage) {
         let state = self.situation.borrow().state.clone();
         match (answer, state) {
@@ -183,15 +182,13 @@ impl EntryTask {
     }
 
     async fn begin_match(&mut self, info: MatchInfo) {
-        let (game, channels) = Game::new(Mode::Online, MatchLength::Fixed);
+        let (mut game, channels) = Game::new(Mode::Online, MatchLength::Fixed);
+        game.session.server_key = self.link.server_key();
         self.open_match = Some((info, channels));
-        if let Some(key) = self.link.server_key() {
-            self.report(MatchEvent::Connected(key)).await;
-        }
         let _ = self.matches.send(Ok(game)).await;
     }
 
-    /// A part or a seat shows that the entrant is in.
+    /// Changes the situation, and notes that the entrant is in, as any part or seat shows.
     fn admit(&mut self, change: impl FnOnce(&mut Situation)) {
         self.is_sure = true;
         self.situation.send_modify(|situation| {

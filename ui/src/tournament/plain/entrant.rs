@@ -1,6 +1,6 @@
 //! An entrant, who plays one match after another and is told where they stand in between.
 
-use tictactoe_protocol::tournament::{Pairing, Stage};
+use tictactoe_protocol::tournament::Stage;
 
 use crate::{
     error::Error,
@@ -8,11 +8,13 @@ use crate::{
     online::Handover,
     plain::{
         console::{Console, Response},
-        figures, play,
+        play,
         reply::Reply,
     },
     play::{Mode, Notice},
-    tournament::{Entry, EntryNews, EntryState, STARTED, Situation, closing_lines},
+    tournament::{
+        Entry, EntryNews, EntryNotice, EntryQuestion, EntryState, STARTED, Situation, closing_lines,
+    },
 };
 
 pub(crate) async fn run(
@@ -29,7 +31,11 @@ pub(crate) async fn run(
         tokio::select! {
             biased;
             news = entry.next() => match news? {
-                EntryNews::Changed(before) => tell(console, flow, &before, &entry.known),
+                EntryNews::Changed(notices) => {
+                    for notice in notices {
+                        tell(console, flow, notice, &entry.known);
+                    }
+                }
                 EntryNews::Match(game) => {
                     let standing = || entry.latest.borrow().summary();
                     play::run_one(console, flow, &mut launcher, *game, &standing).await?;
@@ -44,65 +50,43 @@ pub(crate) async fn run(
     Ok(())
 }
 
-/// Only a person stays for another tournament.
+/// Whether the entrant is done. Only a person stays for another tournament.
 fn has_ended(situation: &Situation, flow: &Flow) -> bool {
     situation.state == EntryState::Closed
         || (situation.stage == Stage::Over && !flow.can_converse())
 }
 
-/// A first match may come ahead of the news of the start.
-fn is_under_way(situation: &Situation) -> bool {
-    matches!(
-        (situation.stage, situation.pairing()),
-        (Stage::Running(_) | Stage::Finishing, _) | (_, Pairing::Paired(_))
-    )
-}
-
 fn respond(console: &mut Console<'_>, entry: &Entry, reply: Reply) -> Result<(), Error> {
-    let is_yes_or_no = matches!(entry.known.state, EntryState::Asked(_));
     match (entry.known.question(), reply) {
-        (Some(_), Reply::No) if is_yes_or_no => return entry.answer(false),
-        (Some(question), reply) if is_yes_or_no && reply != Reply::Yes => console.say(question),
-        (Some(_), _) => return entry.answer(true),
+        (Some(EntryQuestion::Ready), _) | (Some(_), Reply::Yes) => return entry.answer(true),
+        (Some(_), Reply::No) => return entry.answer(false),
+        (Some(question), _) => console.say(question),
         (None, Reply::Empty) => {}
         (None, _) => console.say(format!("{} Type q to leave.", entry.known.summary())),
     }
     Ok(())
 }
 
-fn tell(console: &mut Console<'_>, flow: &Flow, before: &Situation, now: &Situation) {
-    if let (None, Some(key)) = (before.server_key, now.server_key) {
-        console.say(figures::instructions(Mode::Online));
-        if !console.in_words {
-            console.say(Notice::Connected(key).line(None).unwrap_or_default());
+fn tell(console: &mut Console<'_>, flow: &mut Flow, notice: EntryNotice, situation: &Situation) {
+    match notice {
+        EntryNotice::Connected(key) => {
+            play::introduce(console, flow, Mode::Online);
+            console.tell(Notice::Connected(key), None);
         }
-        if let Some(name) = flow.neutral_name() {
-            console.say(figures::neutral_name(name));
+        EntryNotice::Admitted => console.say("You are in the tournament."),
+        EntryNotice::Reconnecting => console.tell(Notice::Reconnecting, None),
+        EntryNotice::Started => console.say(STARTED),
+        EntryNotice::Over => {
+            console.say_all(closing_lines(&situation.standings));
+            if !has_ended(situation, flow) {
+                console.say(format!("{} Type q to leave.", situation.summary()));
+            }
         }
-    }
-    let is_next = before.stage == Stage::Over && now.stage != Stage::Over;
-    let has_come =
-        now.state == EntryState::Admitted && (before.state != EntryState::Admitted || is_next);
-    if has_come {
-        console.say("You are in the tournament.");
-    } else if now.state == EntryState::Reconnecting && before.state == EntryState::Admitted {
-        console.say(Notice::Reconnecting.line(None).unwrap_or_default());
-    }
-    if is_under_way(now) && !is_under_way(before) {
-        console.say(STARTED);
-    }
-    if now.stage == Stage::Over && before.stage != Stage::Over {
-        closing_lines(&now.standings).into_iter().for_each(|line| console.say(line));
-        if !has_ended(now, flow) {
-            console.say(format!("{} Type q to leave.", now.summary()));
+        EntryNotice::Free => console.say(situation.summary()),
+        EntryNotice::Asked => {
+            console.ring();
+            console.say_all(situation.question());
         }
-    }
-    let is_free = now.pairing() == Pairing::Free && now.stage != Stage::Over;
-    if is_free && (has_come || before.pairing() != Pairing::Free) {
-        console.say(now.summary());
-    }
-    if let Some(question) = now.question().filter(|_| before.question() != now.question()) {
-        console.ring();
-        console.say(question);
+        EntryNotice::Removal => {}
     }
 }

@@ -5,14 +5,13 @@ use std::time::Duration;
 use tictactoe_protocol::{
     config::Config,
     text::Name,
-    tournament::{EntrantId, Listed, Order, Stage},
+    tournament::{Order, Stage},
 };
 use tokio::time::{Instant, timeout};
 
 use crate::{
     error::Error,
     flow::Flow,
-    online::{HostNews, Invitation},
     plain::{
         console::{Console, Response},
         inviter::Inviter,
@@ -27,6 +26,10 @@ const HELP: &str = "Type start once everyone has entered. You can also type stan
                     remove NAME, restore NAME, close or open (for newcomers), or q to quit.";
 const HELP_AT_THE_END: &str =
     "Type again for another tournament, remove NAME, restore NAME, or q to quit.";
+const NO_SUCH_NAME: &str = "Nobody has that name. Type standings to see the names.";
+const REMOVED: &str =
+    "To undo that, type restore and the name. To let newcomers in again, type open.";
+const RESTORED: &str = "If they are not here, they can now come back under that name.";
 
 pub(crate) async fn run(
     console: &mut Console<'_>,
@@ -48,7 +51,7 @@ pub(crate) async fn run(
     let (closing_lines, closed) = dialogue.organiser.close().await;
     outcome?;
     if !was_over {
-        closing_lines.into_iter().for_each(|line| console.say(line));
+        console.say_all(closing_lines);
     }
     closed
 }
@@ -57,7 +60,7 @@ struct Dialogue<'a, 'output> {
     console: &'a mut Console<'output>,
     organiser: Organiser,
     inviter: Inviter,
-    /// A script is asked nothing, and runs one tournament.
+    /// Whether a person gives the orders. A script is asked nothing, and runs one tournament.
     is_person: bool,
     /// Whether `start` has been typed, and `end`.
     has_started: bool,
@@ -68,11 +71,7 @@ struct Dialogue<'a, 'output> {
 
 impl Dialogue<'_, '_> {
     async fn run(&mut self) -> Result<(), Error> {
-        let invitation = self.organiser.invitation();
-        if let Some(address) = invitation.listening {
-            self.console.say(format!("Listening on {address}"));
-        }
-        self.invite(&invitation);
+        self.inviter.show(self.console, &self.organiser.invitation);
         self.console.say(HELP);
         while self.is_person || !self.organiser.is_over() {
             self.console.flush().await?;
@@ -103,7 +102,7 @@ impl Dialogue<'_, '_> {
         self.keep_podium_up().await
     }
 
-    /// Those who came by `ssh` see the podium only for as long as this program runs.
+    /// Waits for the entrants to go, since those who came by `ssh` see the podium only while this runs.
     async fn keep_podium_up(&mut self) -> Result<(), Error> {
         self.console.flush().await?;
         let all_gone =
@@ -117,16 +116,14 @@ impl Dialogue<'_, '_> {
 
     fn tell(&mut self, news: OrganiserNews, was_over: bool) {
         match news {
-            OrganiserNews::Changed(lines) => {
-                lines.into_iter().for_each(|line| self.console.say(line))
+            OrganiserNews::Changed(lines) => self.console.say_all(lines),
+            OrganiserNews::Invitation => {
+                self.inviter.show(self.console, &self.organiser.invitation)
             }
-            OrganiserNews::Host(HostNews::Invitation(invitation)) => self.invite(&invitation),
-            OrganiserNews::Host(HostNews::Warning(warning)) => {
-                self.console.warn(warning.line(None).unwrap_or_default());
-            }
+            OrganiserNews::Warning(warning) => self.console.warn(warning),
         }
         if self.organiser.is_over() && !was_over {
-            self.organiser.closing_lines().into_iter().for_each(|line| self.console.say(line));
+            self.console.say_all(self.organiser.closing_lines());
             (self.has_started, self.has_ended, self.asked) = (false, false, None);
             if self.is_person {
                 self.console.say(HELP_AT_THE_END);
@@ -134,16 +131,10 @@ impl Dialogue<'_, '_> {
         }
     }
 
-    fn invite(&mut self, invitation: &Invitation) {
-        // There is nothing to type while the relay is first being opened.
-        if invitation.best_line().is_some() || invitation.trouble.is_some() {
-            self.inviter.show(self.console, invitation);
-        }
-    }
-
     fn obey(&mut self, line: &str) {
         let overview = &self.organiser.overview;
         let (word, name) = line.split_once(char::is_whitespace).unwrap_or((line, ""));
+        let entrant = self.organiser.named(name).ok_or(NO_SUCH_NAME);
         let order = match (&*word.to_lowercase(), name) {
             ("", _) => return,
             ("standings", "") => return self.list(),
@@ -156,14 +147,8 @@ impl Dialogue<'_, '_> {
                 let is_ending = self.is_person && overview.stage == Stage::Finishing;
                 Ok(if self.has_ended || is_ending { Order::CallOff } else { Order::End })
             }
-            ("remove", name) if !name.is_empty() => named(overview.entrants.iter(), name)
-                .map(Order::Remove)
-                .ok_or("Nobody has that name. Type standings to see the names."),
-            ("restore", name) if !name.is_empty() => named(self.organiser.restorable(), name)
-                // A script's removal may not have been carried out yet.
-                .or(named(overview.entrants.iter(), name).filter(|_| !self.is_person))
-                .map(Order::Restore)
-                .ok_or("Nobody of that name has been removed, or has a place that they cannot get back."),
+            ("remove", name) if !name.is_empty() => entrant.map(Order::Remove),
+            ("restore", name) if !name.is_empty() => entrant.map(Order::Restore),
             _ => Err(if self.organiser.is_over() { HELP_AT_THE_END } else { HELP }),
         };
         match order.map(|order| (order, self.organiser.question(order))) {
@@ -183,9 +168,8 @@ impl Dialogue<'_, '_> {
             (Err(reason), _) => self.console.say(sentence(reason)),
             (Ok(()), Order::Start) => self.has_started = true,
             (Ok(()), Order::End) => self.has_ended = true,
-            (Ok(()), Order::Remove(_)) => {
-                self.console.say("To undo that, type restore and the name. To let newcomers in again, type open.");
-            }
+            (Ok(()), Order::Remove(_)) => self.console.say(REMOVED),
+            (Ok(()), Order::Restore(_)) => self.console.say(RESTORED),
             (Ok(()), _) => {}
         }
     }
@@ -196,15 +180,6 @@ impl Dialogue<'_, '_> {
             Stage::Gathering => format!("Entered so far: {}.", overview.entrants.len()),
             stage => format!("Standings ({}):", time_left(stage, Instant::now())),
         });
-        for entrant in &overview.entrants {
-            self.console.say(&entrant.placing);
-        }
+        self.console.say_all(overview.placings());
     }
-}
-
-/// The entrant whose name is `name`, or else looks like it.
-fn named<'a>(entrants: impl Iterator<Item = &'a Listed>, name: &str) -> Option<EntrantId> {
-    let name = name.parse::<Name>().ok()?;
-    let alike = entrants.filter(|entrant| entrant.placing.name.is_confusable(&name));
-    alike.min_by_key(|entrant| entrant.placing.name != name).map(|entrant| entrant.id)
 }

@@ -22,7 +22,10 @@ use crate::{
         pages::{MatchPage, PageEvent},
         widgets::{TooSmall, bar, card},
     },
-    tournament::{Entry, EntryNews, EntryState, Situation, closing_lines, time_left},
+    tournament::{
+        Entry, EntryNews, EntryNotice, EntryQuestion, EntryState, Situation, closing_lines,
+        time_left,
+    },
 };
 
 /// With fewer columns, the header is in short form.
@@ -57,7 +60,7 @@ impl EntrantPage {
         self.play.as_mut()
     }
 
-    /// There are none until the tournament is over.
+    /// The final standings, once the tournament is over.
     pub(crate) fn closing_lines(&self) -> Vec<String> {
         let Situation { stage, standings, .. } = &self.entry.known;
         if *stage == Stage::Over { closing_lines(standings) } else { vec![] }
@@ -87,8 +90,8 @@ impl EntrantPage {
     }
 
     pub(crate) fn take(&mut self, news: EntryNews) -> PageEvent {
-        let before = match news {
-            EntryNews::Changed(before) => before,
+        let notices = match news {
+            EntryNews::Changed(notices) => notices,
             EntryNews::Match(game) => {
                 let launcher =
                     Launcher::new(Matchup::Join(self.join.clone()), self.services.clone());
@@ -96,36 +99,31 @@ impl EntrantPage {
                 return PageEvent::Shown;
             }
         };
-        let now = &self.entry.known;
-        let count = |situation: &Situation| situation.part.unwrap_or_default().entrants;
-        if count(now) < count(&before) {
+        if notices.contains(&EntryNotice::Removal) {
             // The result that is still up may name whoever has been removed.
             self.drop_at = self.drop_at.map(|_| Instant::now());
         }
-        let has_ended = now.stage == Stage::Over && before.stage != Stage::Over;
+        let has_ended = notices.contains(&EntryNotice::Over);
         if has_ended {
             self.since = Instant::now();
         }
-        let is_asked = now.question().is_some() && before.question().is_none();
-        if has_ended || is_asked { PageEvent::Ring } else { PageEvent::Shown }
+        let rings = has_ended || notices.contains(&EntryNotice::Asked);
+        if rings { PageEvent::Ring } else { PageEvent::Shown }
     }
 
     pub(crate) fn bindings(&self) -> Vec<Binding> {
-        let situation = &self.entry.known;
-        if let EntryState::Asked(_) = situation.state {
-            vec![
-                Binding::key(
-                    Char('y'),
-                    Action::Confirm,
-                    "that is me",
-                    "take that place and its points",
-                ),
-                Binding::key(Char('n'), Action::Dismiss, "someone else", "give another name"),
-            ]
-        } else if situation.question().is_some() {
-            vec![Binding::key(Enter, Action::Ready, "I am ready", "be paired").or(&[Char(' ')])]
-        } else {
-            self.play().map(MatchPage::bindings).unwrap_or_default()
+        match self.entry.known.question() {
+            Some(EntryQuestion::IsThatYou(_)) => {
+                let full = "take that place and its points";
+                let yes = Binding::key(Char('y'), Action::Confirm, "that is me", full);
+                let no =
+                    Binding::key(Char('n'), Action::Dismiss, "someone else", "give another name");
+                vec![yes, no]
+            }
+            Some(EntryQuestion::Ready) => {
+                vec![Binding::key(Enter, Action::Ready, "I am ready", "be paired").or(&[Char(' ')])]
+            }
+            None => self.play().map(MatchPage::bindings).unwrap_or_default(),
         }
     }
 
@@ -191,6 +189,7 @@ impl EntrantPage {
         };
         // A question is shown only once it takes its answers.
         let question = situation.question().filter(|_| canvas.held_keys.is_empty());
+        let question = question.map(|question| question.to_string());
         let (room, accent) = (card::room(canvas, area), canvas.theme.accent());
         let width = card::WIDTH.min(room.width);
         let below = [

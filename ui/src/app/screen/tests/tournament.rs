@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 };
 
 use super::*;
-use crate::tournament::screen::EntrantPage;
+use crate::tournament::screen::entrant::EntrantPage;
 use crate::{
     online::{Handover, Link},
     play::{Game, MatchLength, Mode},
@@ -92,7 +92,7 @@ impl Fixture {
 
     fn line_to_type(&self) -> String {
         let Page::Projector(projector) = &self.app.page else { panic!("no projector is up") };
-        projector.invitation.best_line().unwrap()
+        projector.organiser.invitation.best_line().unwrap()
     }
 
     /// A projector whose entrants have these ranks and names.

@@ -140,17 +140,16 @@ fn draw_waiting(canvas: &mut Canvas, area: Rect, play: &MatchPage) {
 
 fn waiting_lines(canvas: &mut Canvas, width: u16, play: &MatchPage) -> Vec<Line<'static>> {
     let (session, theme) = (play.session(), canvas.theme);
-    let said = |notice: Notice| notice.line(None).unwrap_or_default();
-    let status = if play.is_waiting() { said(Notice::Waiting) } else { "Connecting…".into() };
+    let status = if play.is_waiting() { Notice::Waiting.text() } else { "Connecting…".into() };
     let status = panel::reconnecting(canvas, session).unwrap_or(status);
     let mut lines = wrapped(&status, theme.accent(), width);
     if let Some(status) = session.status()
         && !status.is_host
     {
-        lines.extend(wrapped(&said(Notice::Headcount(status.players)), Theme::PLAIN, width));
+        lines.extend(wrapped(&Notice::Headcount(status.players).text(), Theme::PLAIN, width));
     }
     for &warning in &play.news.warnings {
-        lines.extend(wrapped(&said(warning), theme.warning(), width));
+        lines.extend(wrapped(&warning.text(), theme.warning(), width));
     }
     let mut parts = vec![lines];
     parts.extend(play.relay_trouble().map(|trouble| wrapped(trouble, theme.warning(), width)));

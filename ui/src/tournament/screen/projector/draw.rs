@@ -36,11 +36,12 @@ impl Projector {
         let foot = take_bottom(&mut area, 1);
         let note = self.note(canvas);
         canvas.put(note, foot);
-        let mut entered = format!("{} entered", self.organiser.overview.entrants.len());
+        let overview = &self.organiser.overview;
+        let mut entered = format!("{} entered", overview.entrants.len());
         if self.is_next {
             entered += &format!(", {} ready", self.organiser.ready());
         }
-        match self.organiser.overview.stage {
+        match overview.stage {
             Stage::Gathering => {
                 let body = bar::header(canvas, area, "Tournament", &entered);
                 self.draw_gathering(canvas, body);
@@ -50,13 +51,7 @@ impl Projector {
                 let body = bar::header(canvas, area, "Tournament over", &entered);
                 match self.choice {
                     Some(_) => self.standings(canvas.theme).draw(canvas, body),
-                    None => podium::draw(
-                        canvas,
-                        body,
-                        &self.organiser.overview.placings(),
-                        None,
-                        self.since,
-                    ),
+                    None => podium::draw(canvas, body, &overview.placings(), None, self.since),
                 }
             }
         }
@@ -87,8 +82,9 @@ impl Projector {
 
     /// What stands above the line to type, or else why there is no line just now.
     fn lead_in(&self, theme: Theme, width: u16) -> Vec<Line<'static>> {
-        let trouble = self.invitation.trouble.as_deref().unwrap_or("Connecting to the relay…");
-        match self.invitation.best_line() {
+        let trouble =
+            self.organiser.invitation.trouble.as_deref().unwrap_or("Connecting to the relay…");
+        match self.organiser.invitation.best_line() {
             None => wrapped(trouble, theme.warning(), width),
             Some(_) if self.is_closed() => wrapped(CLOSED, theme.warning(), width),
             Some(_) => wrapped("To enter, type this in a terminal:", Theme::PLAIN, width),
@@ -102,7 +98,8 @@ impl Projector {
         // The large letters may have all but a quarter, which is for the names.
         let spare = (area.height - area.height / 4).saturating_sub(rows_above + rows_below);
         let room = Size::new(area.width, spare);
-        let large = self.invitation.best_line().and_then(|line| Large::fit(theme, &line, room));
+        let large =
+            self.organiser.invitation.best_line().and_then(|line| Large::fit(theme, &line, room));
         let large_rows = large.as_ref().map_or(0, |large| spare.min(large.size.height + 2));
         if self.organiser.overview.entrants.is_empty() {
             area = middle(area, area.width, rows_above + large_rows + rows_below);
@@ -118,7 +115,7 @@ impl Projector {
 
     /// The line to type in ordinary letters, which can be copied, and as many other ways as fit.
     fn ways_in(&self, area: Rect) -> Vec<Line<'static>> {
-        let mut commands = self.invitation.commands().into_iter();
+        let mut commands = self.organiser.invitation.commands().into_iter();
         let Some(JoinCommands { ssh, join, reach }) = commands.next() else { return vec![] };
         let mut lines = wrapped(ssh.as_ref().unwrap_or(&join), Theme::STRONG, area.width);
         if ssh.is_some() {
@@ -169,7 +166,7 @@ impl Projector {
         let lead_in = self.lead_in(theme, area.width);
         let rows = cells(lead_in.len());
         canvas.put(lead_in, take_top(area, rows));
-        let line = self.invitation.best_line().unwrap_or_default();
+        let line = self.organiser.invitation.best_line().unwrap_or_default();
         let width = area.width - clock.as_ref().map_or(0, |_| CLOCK_SIZE.width);
         let small = wrapped(&line, Theme::STRONG, width);
         let mut top = take_top(area, if is_roomy { CLOCK_SIZE.height } else { cells(small.len()) });

@@ -11,7 +11,6 @@ use tokio::time::Instant;
 
 use crate::{
     error::Error,
-    online::{HostNews, Invitation},
     screen::keys::{Action, Binding},
     text::sentence,
     tournament::{Organiser, OrganiserNews},
@@ -21,7 +20,6 @@ const NOTE_TIME: Duration = Duration::from_secs(5);
 
 pub(crate) struct Projector {
     pub(crate) organiser: Organiser,
-    pub(crate) invitation: Invitation,
     /// The order that the organiser is choosing an entrant for, with the one at the cursor.
     choice: Option<Order>,
     /// The latest news, and when it goes.
@@ -34,14 +32,7 @@ pub(crate) struct Projector {
 
 impl Projector {
     pub(crate) fn new(organiser: Organiser) -> Self {
-        Self {
-            invitation: organiser.invitation(),
-            organiser,
-            choice: None,
-            note: None,
-            is_next: false,
-            since: Instant::now(),
-        }
+        Self { organiser, choice: None, note: None, is_next: false, since: Instant::now() }
     }
 
     /// Cancelling the wait loses nothing.
@@ -58,10 +49,8 @@ impl Projector {
                     self.say(line);
                 }
             }
-            OrganiserNews::Host(HostNews::Invitation(invitation)) => self.invitation = invitation,
-            OrganiserNews::Host(HostNews::Warning(warning)) => {
-                self.say(warning.line(None).unwrap_or_default())
-            }
+            OrganiserNews::Invitation => {}
+            OrganiserNews::Warning(warning) => self.say(warning),
         }
         if self.cursor().is_none() {
             self.choice = None;
@@ -106,12 +95,8 @@ impl Projector {
             Stage::Over => order(Char('a'), Order::Again, "again", "gather another tournament"),
         }];
         if !overview.entrants.is_empty() {
-            bindings.push(Binding::key(
-                Char('x'),
-                Action::Select,
-                "remove",
-                "choose someone to remove",
-            ));
+            let full = "choose someone to remove";
+            bindings.push(Binding::key(Char('x'), Action::Select, "remove", full));
         }
         if self.organiser.restorable().next().is_some() {
             let full = "undo a removal, or let someone who is away come from another machine";
@@ -124,7 +109,8 @@ impl Projector {
                 order(Char('o'), Order::Admit(false), "close entry", "turn newcomers away")
             });
         }
-        bindings.extend(Binding::copy(&self.invitation).filter(|_| overview.stage != Stage::Over));
+        let copy = Binding::copy(&self.organiser.invitation);
+        bindings.extend(copy.filter(|_| overview.stage != Stage::Over));
         bindings
     }
 
