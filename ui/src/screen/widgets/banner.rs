@@ -82,7 +82,10 @@ impl Banner {
                 None => told("The match is a tie."),
             }
         } else {
-            match (game.result().map(RoundResult::winner), game.to_move()) {
+            // The board shows a move that is on its way to the server, and so must the turn.
+            let has_moved = session.sent_move().is_some() && !session.mode.is_offline();
+            let to_move = game.to_move().map(|seat| if has_moved { seat.other() } else { seat });
+            match (game.result().map(RoundResult::winner), to_move) {
                 (Some(Some(seat)), _) if is_loss(seat) => {
                     told(&format!("{} wins. You lose.", name(seat)))
                 }

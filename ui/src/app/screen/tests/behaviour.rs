@@ -254,6 +254,7 @@ async fn the_players_own_mark_shows_at_once_with_no_result_and_goes_if_it_is_ref
         let mut screen = Fixture::seated(["Flor", "Karla"], game("1425")).await.after("3").await;
         let sent = small(&mut screen);
         assert!(sent.contains("X  │  X  │ (X)") && !sent.contains("win"), "{sent}");
+        assert!(sent.contains("Waiting for Karla.") && !sent.contains("Your turn"), "{sent}");
         let gone = small(&mut screen.learn(event).await);
         assert!(gone.contains(" 3 ") && !gone.contains("(X)"), "{gone}");
     }
