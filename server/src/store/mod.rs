@@ -35,7 +35,12 @@ use tictactoe_protocol::{
     tls::Fingerprint,
     wire::Standing,
 };
-use tokio::{runtime, sync::oneshot, task::spawn_blocking, time::timeout};
+use tokio::{
+    runtime,
+    sync::{Semaphore, oneshot},
+    task::spawn_blocking,
+    time::timeout,
+};
 use tokio_util::sync::CancellationToken;
 use tracing::{info, warn};
 
@@ -63,6 +68,10 @@ use writer::Writer;
 /// If the store takes longer than this to find two players' rivalry, their match starts without it.
 const RIVALRY_TIME: Duration = Duration::from_secs(1);
 
+/// How many matches look their rivalry up at once. tokio wakes tasks from other threads in one slow
+/// queue, so if a crowd's matches all asked, news of a saved result would wait behind their answers.
+const RIVALRIES_AT_ONCE: usize = 16;
+
 /// A handle to the open store. Every match holds one.
 #[derive(Clone)]
 pub(crate) struct Store(Arc<Shared>);
@@ -74,6 +83,7 @@ struct Shared {
     /// For queries that take longer as the store grows: about 0.1 s with a million players, for
     /// which a pairing must not wait.
     scans: Reader,
+    rivalry_permits: Semaphore,
     file: Arc<OpenFile>,
     secret: Secret,
 }
@@ -142,7 +152,8 @@ impl Store {
         };
 
         let closer = Closer { queue: Arc::clone(&queue), last_save, lock: None };
-        let store = Self(Arc::new(Shared { queue, lookups, scans, file, secret }));
+        let rivalry_permits = Semaphore::new(RIVALRIES_AT_ONCE);
+        let store = Self(Arc::new(Shared { queue, lookups, scans, rivalry_permits, file, secret }));
         let jobs: [Job; 3] = [Box::pin(writing), Box::pin(looking_up), Box::pin(scanning)];
         Ok((Opened { store, matches, last_id, closer }, jobs))
     }
@@ -227,6 +238,8 @@ impl Results for Store {
         let ids = roster.ids();
         let query = self.0.lookups.query(move |db| players::rivalry(db, ids));
         Box::pin(async {
+            // With a time limit, so that a stuck store keeps no queue of matches from starting.
+            let _permit = timeout(RIVALRY_TIME, self.0.rivalry_permits.acquire()).await;
             let Ok(Ok(rivalry)) = timeout(RIVALRY_TIME, query).await else {
                 warn!(
                     "the store is slow or failing, so this match starts without its all-time score"

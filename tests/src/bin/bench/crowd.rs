@@ -54,12 +54,14 @@ pub(crate) async fn run(matches: u32) -> Result<Report> {
     };
     everyone(&mut pairs).await?;
     report.add("players", f64::from(2 * matches));
-    report.add("all_seated_s", began.elapsed().as_secs_f64());
+    let seating = began.elapsed();
+    report.add("all_seated_s", seating.as_secs_f64());
     report.add("server_cpu_s_until_then", cpu_time(target.process.id())?.as_secs_f64());
     drop(stop);
     let (mut seen, slowest) =
         live_match.join().map_err(|_| anyhow!("the live match panicked"))??;
     report.add("slowest_live_move_ms", slowest.as_secs_f64() * 1e3);
+    report.add("seating_against_slowest_move", seating.div_duration_f64(slowest));
     report.add("kib_per_player", (target.process.rss_kib()? - idle_kib) / f64::from(2 * matches));
 
     play.cancel();
