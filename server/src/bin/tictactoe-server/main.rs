@@ -22,6 +22,10 @@ use tracing::info;
 
 use cli::{Cli, Command};
 
+// It makes a move cheaper than the system's allocator does, for some more memory a player.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 // One thread answers sooner under load than a pool does, and needs no hand-over between cores.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
