@@ -24,8 +24,9 @@ use super::relay::Tunnel;
 /// How often this machine's addresses are looked at. Not every system announces their changes.
 const LOOK_INTERVAL: Duration = Duration::from_secs(1);
 
-/// The open-file limit that a tournament asks for. Some systems allow only 256 by default.
-const TOURNAMENT_FILES: u64 = 2048;
+/// The open-file limit that a host asks for. Some systems allow only 256 by default, which is too few
+/// for a tournament, or for a flood of visitors through a relay, of whom each takes three files.
+const FILES: u64 = 2048;
 
 pub(super) async fn start(
     name: Name,
@@ -43,10 +44,8 @@ pub(super) async fn start(
     if let Some(code) = &code {
         config.room = Some(code.room().clone());
     }
-    if config.tournament.is_some() {
-        // With fewer files, a large tournament is full sooner.
-        let _ = rlimit::increase_nofile_limit(TOURNAMENT_FILES);
-    }
+    // With fewer files, the server is only full sooner.
+    let _ = rlimit::increase_nofile_limit(FILES);
     let server = Server::bind(config.clone()).await.map_err(|error| Error::Host(error.into()))?;
 
     let local = from_this_machine(server.local_addr());

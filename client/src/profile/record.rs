@@ -164,11 +164,8 @@ fn parse_line<'a>(key: &str, value: &'a str) -> Result<RecordLine<'a>, Mistake> 
     if let Some(key) = key.strip_suffix(NOTES) {
         let bad_notes = || Mistake::Expected("notes as tictactoe writes them. They can be deleted");
         let (opponent, server) = parse_key(key).ok_or_else(bad_notes)?;
-        return Ok(RecordLine {
-            opponent,
-            server,
-            content: parse_notes(value).ok_or_else(bad_notes)?,
-        });
+        let content = parse_notes(value).ok_or_else(bad_notes)?;
+        return Ok(RecordLine { opponent, server, content });
     }
     let (opponent, server) = parse_key(key).ok_or_else(bad_score)?;
     let (score, name) = value.split_once(char::is_whitespace).unwrap_or((value, ""));

@@ -142,10 +142,8 @@ fn split_loosely(line: &str) -> Result<(String, &str), Mistake> {
                 && rest.starts_with(|next: char| next.is_whitespace() || next == '=' || next == ':')
             {
                 let rest = rest.trim_start();
-                return Ok((
-                    name.into(),
-                    rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start(),
-                ));
+                let value = rest.strip_prefix(['=', ':']).unwrap_or(rest).trim_start();
+                return Ok((name.into(), value));
             }
         }
     }

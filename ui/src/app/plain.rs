@@ -23,9 +23,7 @@ pub(crate) async fn run(
             Step::Menu(_) => menu::choose(console, flow).await?,
             Step::Nearby(search) => menu::choose_nearby(console, flow, search).await?,
             Step::Ask(setup, error) => {
-                if let Some(error) = error {
-                    console.say(sentence(error));
-                }
+                console.say_all(error.map(sentence));
                 setup::ask(console, flow, setup).await?
             }
             Step::Start(activity, warnings) => {

@@ -72,12 +72,8 @@ impl Launcher {
         let (Matchup::Host { name, .. } | Matchup::Join(Join { name, .. })) = &self.matchup else {
             return None;
         };
-        Some(against(
-            Computer::new(Level::default(), None),
-            name.clone(),
-            FirstMove::Alternate,
-            pause,
-        ))
+        let computer = Computer::new(Level::default(), None);
+        Some(against(computer, name.clone(), FirstMove::Alternate, pause))
     }
 
     fn seek(&self, name: Option<Name>, wish: Wish) -> Result<Game, Error> {

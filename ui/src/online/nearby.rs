@@ -1,12 +1,13 @@
 //! Games on the player's own network: the search for them, and how each is shown.
 
-use std::time::Duration;
+use std::{future::pending, time::Duration};
 
+use futures_util::future::OptionFuture;
 use serde_json::{Value, json};
 use tictactoe_protocol::{text::Address, wire::Announcement};
 use tokio::{
     sync::watch,
-    time::{Instant, timeout_at},
+    time::{Instant, sleep_until},
 };
 
 use crate::{
@@ -35,23 +36,17 @@ impl Search {
 
     /// The list, when it next changes. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<Vec<NearbyGame>, Error> {
-        let changed = async {
-            if self.games.changed().await.is_err() {
-                std::future::pending().await
-            }
-        };
-        match self.failure {
-            Some((_, deadline)) => {
-                let is_late = timeout_at(deadline, changed).await.is_err();
-                if let Some((error, _)) = self.failure.take()
-                    && is_late
-                {
-                    return Err(error);
-                }
-            }
-            None => changed.await,
+        let deadline = self.failure.as_ref().map(|&(_, deadline)| sleep_until(deadline));
+        tokio::select! {
+            biased;
+            Ok(()) = self.games.changed() => self.failure = None,
+            Some(()) = OptionFuture::from(deadline) => {}
+            else => pending().await,
         }
-        Ok(self.games.borrow_and_update().clone())
+        match self.failure.take() {
+            Some((error, _)) => Err(error),
+            None => Ok(self.games.borrow_and_update().clone()),
+        }
     }
 }
 

@@ -1,5 +1,7 @@
 //! The lobby in lines: the list once, and then what changes.
 
+use std::mem;
+
 use tictactoe_protocol::{
     rules::Seat,
     wire::{Rejection, Standing},
@@ -70,13 +72,8 @@ async fn follow(
     mut link: LobbyLink,
     listing: Listing,
 ) -> Result<Option<LobbyChoice>, Error> {
-    let mut lobby = LobbyLines {
-        rows: Numbered::after(0),
-        players: 0,
-        is_taken: false,
-        top: Vec::new(),
-        in_words: console.in_words,
-    };
+    let in_words = console.in_words;
+    let mut lobby = LobbyLines { listing: Listing::default(), rows: Numbered::after(0), in_words };
     lobby.update(listing);
     console.say(if lobby.in_words { lobby.seats() } else { lobby.whole() });
     console.say(QUESTION);
@@ -116,10 +113,8 @@ async fn first_listing(
 
 /// The lobby as the player has been told it.
 struct LobbyLines {
+    listing: Listing,
     rows: Numbered<Row>,
-    players: u32,
-    is_taken: bool,
-    top: Vec<Standing>,
     /// Speech is slow, so only the seats are said unasked.
     in_words: bool,
 }
@@ -127,20 +122,17 @@ struct LobbyLines {
 impl LobbyLines {
     /// Returns the lines that say what has changed.
     fn update(&mut self, listing: Listing) -> Vec<String> {
-        let known: Vec<_> = self.rows.lines().map(|(row, _)| row.key()).collect();
-        self.is_taken = listing.is_taken();
-        let mut lines = self.rows.update(listing.rows);
-        if self.players != listing.status.players {
-            self.players = listing.status.players;
+        let mut lines = self.rows.update(listing.rows.clone());
+        let before = mem::replace(&mut self.listing, listing);
+        if before.status.players != self.listing.status.players {
             lines.push(self.headcount());
         }
-        if self.top != listing.top {
-            self.top = listing.top;
+        if before.top != self.listing.top {
             lines.extend(self.leaderboard());
         }
         if self.in_words {
-            let new_seats =
-                self.rows.lines().filter(|(row, _)| row.is_seat() && !known.contains(&row.key()));
+            let is_new = |row: &Row| !before.rows.iter().any(|old| old.is_same(row));
+            let new_seats = self.rows.lines().filter(|(row, _)| row.is_seat() && is_new(row));
             return new_seats.map(|(_, line)| line).collect();
         }
         lines
@@ -156,9 +148,9 @@ impl LobbyLines {
 
     fn list(&self, is_wanted: fn(&Row) -> bool) -> Vec<String> {
         let mut lines = vec![self.headcount()];
-        if self.is_taken {
+        if self.listing.is_taken() {
             lines.push(Listing::TAKEN.into());
-        } else if !self.rows.lines().any(|(row, _)| matches!(row, Row::Open(..))) {
+        } else if self.listing.first_waiting().is_none() {
             lines.push("Nobody is waiting for an opponent.".into());
         }
         let mut heading = "";
@@ -173,20 +165,17 @@ impl LobbyLines {
     }
 
     fn headcount(&self) -> String {
-        format!("Lobby: {} here.", self.players)
+        format!("Lobby: {} here.", self.listing.status.players)
     }
 
     fn leaderboard(&self) -> Vec<String> {
         let mut lines = Vec::new();
-        if !self.top.is_empty() {
+        if !self.listing.top.is_empty() {
             lines.push("Leaderboard:".into());
         }
-        for Standing { id, name, wins, draws, losses, .. } in &self.top {
-            lines.push(format!(
-                "  {}: {}",
-                listed_name(name, *id),
-                in_words([wins, draws, losses])
-            ));
+        for Standing { id, name, wins, draws, losses, .. } in &self.listing.top {
+            let name = listed_name(name, *id);
+            lines.push(format!("  {name}: {}", in_words([wins, draws, losses])));
         }
         lines
     }

@@ -21,7 +21,8 @@ pub(crate) async fn choose(console: &mut Console<'_>, flow: &mut Flow) -> Result
         console.say(format!("  {number}. {title}: {summary}"));
     }
     let question = format!("Choose 1 to {}, or q to quit:", MenuEntry::ALL.len());
-    MenuLines::new(&MenuEntry::ALL, flow.search()).ask(console, flow, &question).await
+    let (games, search) = (Numbered::after(MenuEntry::ALL.len() as u64), flow.search());
+    ask(console, flow, &question, &MenuEntry::ALL, games, search).await
 }
 
 /// Offers the nearby games alone, once there are any.
@@ -32,62 +33,53 @@ pub(crate) async fn choose_nearby(
 ) -> Result<Step, Error> {
     console.say(Search::INSTEAD);
     console.flush().await?;
-    let Some(games) = console.unless_interrupted(search.next()).await? else {
+    let Some(found) = console.unless_interrupted(search.next()).await? else {
         return Ok(flow.quit());
     };
-    let mut menu = MenuLines::new(&[], Some(search));
-    console.say_all(menu.games.update(games?));
-    menu.ask(console, flow, "Type a number, or q to quit:").await
+    let mut games = Numbered::after(0);
+    console.say_all(games.update(found?));
+    ask(console, flow, "Type a number, or q to quit:", &[], games, Some(search)).await
 }
 
-struct MenuLines {
-    entries: &'static [MenuEntry],
-    search: Option<Search>,
-    games: Numbered<NearbyGame>,
-}
-
-impl MenuLines {
-    const fn new(entries: &'static [MenuEntry], search: Option<Search>) -> Self {
-        Self { entries, search, games: Numbered::after(entries.len() as u64) }
-    }
-
-    async fn ask(
-        mut self,
-        console: &mut Console<'_>,
-        flow: &mut Flow,
-        question: &str,
-    ) -> Result<Step, Error> {
-        console.say(question);
-        loop {
-            console.flush().await?;
-            let response = tokio::select! {
-                biased;
-                response = console.listen(true) => response?,
-                Some(games) = OptionFuture::from(self.search.as_mut().map(Search::next)) => {
-                    console.say_all(self.games.update(games?));
-                    continue;
-                }
-            };
-            let Response::Line(line) = response else { return Ok(flow.quit()) };
-            let number = normalised(&line).parse().unwrap_or(0);
-            if let Some(game) = self.games.get(number) {
-                return flow.pick(game);
+/// Asks for the number of an entry or of a game, while the `search` keeps the games up to date.
+async fn ask(
+    console: &mut Console<'_>,
+    flow: &mut Flow,
+    question: &str,
+    entries: &[MenuEntry],
+    mut games: Numbered<NearbyGame>,
+    mut search: Option<Search>,
+) -> Result<Step, Error> {
+    console.say(question);
+    loop {
+        console.flush().await?;
+        let response = tokio::select! {
+            biased;
+            response = console.listen(true) => response?,
+            Some(found) = OptionFuture::from(search.as_mut().map(Search::next)) => {
+                console.say_all(games.update(found?));
+                continue;
             }
-            match (1..).zip(self.entries).find(|&(own, _)| own == number) {
-                Some((_, MenuEntry::ScreenReader)) => {
-                    let question = screen_reader_question(console.in_words);
-                    let Some(line) = console.ask(&question).await? else { return Ok(flow.quit()) };
-                    if Reply::from(line.as_str()) == Reply::Yes {
-                        switch_screen_reader(console, flow);
-                    }
-                    return Ok(Step::Menu(None));
-                }
-                Some((_, &entry)) => return flow.open(entry),
-                None if line.is_empty() => {}
-                None => console.say("Type a number from the list."),
-            }
-            console.say(question);
+        };
+        let Response::Line(line) = response else { return Ok(flow.quit()) };
+        let number = normalised(&line).parse().unwrap_or(0);
+        if let Some(game) = games.get(number) {
+            return flow.pick(game);
         }
+        match (1..).zip(entries).find(|&(own, _)| own == number) {
+            Some((_, MenuEntry::ScreenReader)) => {
+                let question = screen_reader_question(console.in_words);
+                let Some(line) = console.ask(&question).await? else { return Ok(flow.quit()) };
+                if Reply::from(line.as_str()) == Reply::Yes {
+                    switch_screen_reader(console, flow);
+                }
+                return Ok(Step::Menu(None));
+            }
+            Some((_, &entry)) => return flow.open(entry),
+            None if line.is_empty() => {}
+            None => console.say("Type a number from the list."),
+        }
+        console.say(question);
     }
 }
 

@@ -34,13 +34,10 @@ impl<T: Selectable> Numbered<T> {
         }
         for item in items {
             let known = before.iter().find(|(_, old)| item.is_same(old));
-            let number = match known {
-                Some(&(number, _)) => number,
-                None => {
-                    self.last_number += 1;
-                    self.last_number
-                }
-            };
+            if known.is_none() {
+                self.last_number += 1;
+            }
+            let number = known.map_or(self.last_number, |&(number, _)| number);
             if known.is_none_or(|(_, old)| old.description() != item.description()) {
                 lines.push(line(number, &item));
             }

@@ -41,14 +41,11 @@ pub(crate) async fn print(
         console.say(Leaderboard::EMPTY);
     } else if console.in_words {
         for Standing { rank, id, name, wins, draws, losses, .. } in &board.rows {
-            console.say(format!(
-                "Place {rank}, {}: {}.",
-                listed_name(name, *id),
-                in_words([wins, draws, losses])
-            ));
+            let name = listed_name(name, *id);
+            console.say(format!("Place {rank}, {name}: {}.", in_words([wins, draws, losses])));
         }
     } else {
-        console.say(board.table(usize::MAX).join("\n"));
+        console.say_all(board.table(usize::MAX));
     }
     Ok(())
 }
@@ -64,9 +61,9 @@ pub(crate) fn print_record(
     } else if record.len() == 0 {
         console.say(Record::EMPTY);
     } else if console.in_words {
-        console.say(record.sentences().join("\n"));
+        console.say_all(record.sentences());
     } else {
-        console.say(record.table(usize::MAX).join("\n"));
+        console.say_all(record.table(usize::MAX));
     }
     Ok(())
 }

@@ -15,12 +15,8 @@ pub(crate) async fn ask(
     flow: &mut Flow,
     mut setup: Setup,
 ) -> Result<Step, Error> {
-    if let Some(mode) = setup.activity.offline_mode() {
-        console.say(figures::instructions(mode));
-    }
-    if let Some(greeting) = setup.greeting() {
-        console.say(greeting);
-    }
+    console.say_all(setup.activity.offline_mode().map(figures::instructions));
+    console.say_all(setup.greeting());
     for (index, prompt) in setup.prompts.clone().iter().enumerate() {
         let is_name = matches!(prompt.field, Field::Name | Field::Player(_));
         loop {

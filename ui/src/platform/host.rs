@@ -6,6 +6,7 @@ use tictactoe_protocol::{
     config::Config,
     text::{Address, InviteCode, OwnAddress},
     tls::Fingerprint,
+    tournament::Controls,
 };
 use tokio::{
     sync::{oneshot, watch},
@@ -13,7 +14,6 @@ use tokio::{
 };
 
 use crate::error::Error;
-use tictactoe_protocol::tournament::Controls;
 
 /// A running server that belongs to this player.
 pub struct Host {

@@ -112,16 +112,14 @@ impl Game {
 
     /// Sends a phrase, or returns why it cannot be sent.
     pub(crate) fn say(&mut self, phrase: Phrase) -> Option<Notice> {
-        match self.session.say(phrase) {
-            Ok(_) if self.intents.capacity() <= RESERVED_INTENTS => {
-                Some(Notice::Unheard(Unheard::TooOften))
-            }
-            Ok(message) => {
-                let _ = self.intents.try_send(message);
-                None
-            }
-            Err(notice) => Some(notice),
+        if self.session.clocks.is_reconnecting() {
+            return Some(Notice::Reconnecting);
         }
+        if self.intents.capacity() <= RESERVED_INTENTS {
+            return Some(Notice::Unheard(Unheard::TooOften));
+        }
+        let _ = self.intents.try_send(ClientMessage::Say(phrase));
+        None
     }
 
     pub(crate) fn leave(&mut self) {

@@ -60,8 +60,13 @@ impl Record {
     }
 
     pub(crate) fn json(&self) -> Value {
-        let row = |(opponent, [wins, draws, losses]): (String, [u32; 3])| json!({ "opponent": opponent, "wins": wins, "draws": draws, "losses": losses });
-        self.rows().map(row).collect()
+        let mut rows = Vec::new();
+        for (opponent, [wins, draws, losses]) in self.rows() {
+            rows.push(
+                json!({ "opponent": opponent, "wins": wins, "draws": draws, "losses": losses }),
+            );
+        }
+        rows.into()
     }
 
     /// Each opponent as they are listed, with the wins, draws and losses against them.

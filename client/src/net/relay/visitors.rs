@@ -22,8 +22,6 @@ use super::{
 };
 
 const MAX_VISITORS: usize = 512;
-/// A visitor takes two files here and one in the server. macOS allows only 256 unless asked.
-const FILES: u64 = 4 * MAX_VISITORS as u64;
 /// The relay drops a visitor who has not been accepted by then.
 const ACCEPT_TIME: Duration = Duration::from_secs(10);
 /// How long a visitor may leave every buffer on the way full.
@@ -45,8 +43,6 @@ pub(super) struct Visitors {
 
 impl Visitors {
     pub(super) fn new(server: SocketAddr) -> Self {
-        // With fewer files, a flood only fills them sooner.
-        let _ = rlimit::increase_nofile_limit(FILES);
         Self { server, tasks: JoinSet::new(), is_link_up: watch::Sender::new(true) }
     }
 

@@ -91,14 +91,6 @@ impl App {
         Ok(app)
     }
 
-    /// For a test that wants both a command and a menu to go back to.
-    #[cfg(test)]
-    async fn begin(&mut self, command: Activity) {
-        let step = self.flow.begin(Some(command)).unwrap();
-        self.go(step).await;
-        self.guard.start_afresh(None);
-    }
-
     /// Shows `step`, or the first step after it that has something to show.
     async fn go(&mut self, step: Step) {
         let mut next = Some(step);

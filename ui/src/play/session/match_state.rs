@@ -54,9 +54,9 @@ pub(super) struct MatchState {
     pub(super) view: View,
     reply: AnswerState,
     /// The last round in which the player took a hint or a move back.
-    helped_round: Option<u32>,
+    pub(super) helped_round: Option<u32>,
     /// Who won each of the latest rounds, oldest first. A draw has no winner.
-    winners: Vec<Option<Seat>>,
+    pub(super) winners: Vec<Option<Seat>>,
 }
 
 /// Where the player's answer to the view's question stands.
@@ -140,10 +140,6 @@ impl MatchState {
         }
     }
 
-    pub(super) fn last_winners(&self, count: usize) -> &[Option<Seat>] {
-        &self.winners[self.winners.len().saturating_sub(count)..]
-    }
-
     pub(super) fn hint(&mut self) -> Option<Hint> {
         let hint = Hint::on(self.game().board())?;
         self.helped_round = Some(self.game().round());
@@ -158,10 +154,6 @@ impl MatchState {
         self.helped_round = Some(self.game().round());
         self.reply = AnswerState::Closed;
         Some(board)
-    }
-
-    pub(super) fn was_helped(&self) -> bool {
-        self.helped_round == Some(self.game().round())
     }
 
     /// Whether the round has gone far enough for the player to lose it by leaving. A move that is on

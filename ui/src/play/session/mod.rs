@@ -7,7 +7,7 @@ mod match_state;
 use tictactoe_protocol::{
     rules::{Board, Match, Refusal, Seat, Square},
     tls::Fingerprint,
-    wire::{ClientMessage, Phrase, ServerMessage, Status},
+    wire::{ClientMessage, ServerMessage, Status},
 };
 use tokio::time::Instant;
 
@@ -107,14 +107,6 @@ impl Session {
             .filter(|_| self.is_present() && !self.clocks.is_reconnecting())
     }
 
-    /// The message that carries a phrase, or why there is none.
-    pub(crate) const fn say(&self, phrase: Phrase) -> Result<ClientMessage, Notice> {
-        if self.clocks.is_reconnecting() {
-            return Err(Notice::Reconnecting);
-        }
-        Ok(ClientMessage::Say(phrase))
-    }
-
     /// Advice on the open question. There is none online, where advice would be cheating.
     pub(crate) fn hint(&mut self) -> Option<Hint> {
         if !self.mode.is_offline() || self.question().is_none() {
@@ -166,12 +158,13 @@ impl Session {
 
     /// Whether the current round has had a hint or an undo.
     pub(crate) fn was_helped(&self) -> bool {
-        self.match_state().is_some_and(MatchState::was_helped)
+        self.match_state().is_some_and(|state| state.helped_round == Some(state.game().round()))
     }
 
     /// The winners of the last `count` rounds, oldest first. A draw has no winner.
     pub(crate) fn last_winners(&self, count: usize) -> &[Option<Seat>] {
-        self.match_state().map_or(&[], |state| state.last_winners(count))
+        let winners = self.match_state().map_or(&[][..], |state| &state.winners);
+        &winners[winners.len().saturating_sub(count)..]
     }
 
     /// What the server has said of itself, while the player waits.

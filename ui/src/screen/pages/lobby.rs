@@ -243,8 +243,6 @@ fn draw_leaderboard(canvas: &mut Canvas, area: Rect, top: &[Standing]) {
     }
     let lines = Leaderboard::short_table(top, None, area.width.into());
     let styles = [Theme::FAINT, Theme::STRONG].into_iter().chain(iter::repeat(Theme::PLAIN));
-    canvas.put(
-        Vec::from_iter(iter::zip(lines, styles).map(|(line, style)| Line::styled(line, style))),
-        area,
-    );
+    let lines = iter::zip(lines, styles).map(|(line, style)| Line::styled(line, style));
+    canvas.put(Vec::from_iter(lines), area);
 }

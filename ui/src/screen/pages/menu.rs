@@ -140,12 +140,8 @@ impl MenuPage {
             items.push((line, Some(Action::Pick(game.id))));
         }
         let (rows, padding) = (cells(items.len()), frame.height + u16::from(is_roomy));
-        let mut place = under_wordmark(
-            canvas,
-            area,
-            inner_width + frame.width,
-            rows.max(steady_rows) + padding,
-        );
+        let height = rows.max(steady_rows) + padding;
+        let mut place = under_wordmark(canvas, area, inner_width + frame.width, height);
         let inside = card::draw(canvas, take_top(&mut place, rows + padding), "Tic-tac-toe", "");
         let selected =
             items.iter().position(|&(_, action)| action.is_some() && action == self.cursor);

@@ -49,11 +49,8 @@ pub(crate) fn list(canvas: &mut Canvas, area: Rect, items: Vec<Item>, selected: 
     if hidden > 0 && !area.is_empty() {
         let bar = Scrollbar::default().begin_symbol(None).end_symbol(None).track_symbol(Some("│"));
         let mut state = ScrollbarState::new(hidden + 1).position(first);
-        bar.thumb_symbol("┃").track_style(Theme::FAINT).render(
-            area,
-            &mut canvas.buffer,
-            &mut state,
-        );
+        let bar = bar.thumb_symbol("┃").track_style(Theme::FAINT);
+        bar.render(area, &mut canvas.buffer, &mut state);
     }
 }
 

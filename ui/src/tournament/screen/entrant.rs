@@ -5,7 +5,10 @@ use std::time::Duration;
 use futures_util::future::OptionFuture;
 use ratatui_core::{layout::Rect, text::Line};
 use termina::event::KeyCode::{Char, Enter};
-use tictactoe_protocol::tournament::{Pairing, Part, Placing, Stage};
+use tictactoe_protocol::{
+    rules::Match,
+    tournament::{Pairing, Part, Placing, Stage},
+};
 use tokio::time::{Instant, sleep_until};
 
 use super::{podium, standings::Standings};
@@ -28,7 +31,8 @@ use crate::{
     },
 };
 
-/// With fewer columns, the header is in short form.
+const RULES: &str = "Two rounds a match. A win is 3 points, and a draw 1.";
+/// The fewest columns that get the header in its long form.
 const WIDE_HEADER: u16 = 56;
 /// How long a match's result stays up. The server rests its players a little longer.
 const RESULT_TIME: Duration = Duration::from_millis(2500);
@@ -68,15 +72,13 @@ impl EntrantPage {
 
     /// Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<PageEvent, Error> {
-        if let Some(session) =
-            self.play.as_ref().map(MatchPage::session).filter(|session| session.is_finished())
+        if let Some(session) = self.play.as_ref().map(MatchPage::session)
+            && session.is_finished()
         {
-            let has_result = session
-                .game()
-                .is_some_and(|game| game.ending().is_some() && game.result().is_some());
-            self.drop_at.get_or_insert(
-                Instant::now() + if has_result { RESULT_TIME } else { Duration::ZERO },
-            );
+            let has_result = |game: &Match| game.ending().is_some() && game.result().is_some();
+            let time =
+                if session.game().is_some_and(has_result) { RESULT_TIME } else { Duration::ZERO };
+            self.drop_at.get_or_insert(Instant::now() + time);
         }
         tokio::select! {
             biased;
@@ -199,21 +201,14 @@ impl EntrantPage {
         ]
         .concat();
         let above = match (situation.stage, situation.part) {
-            (Stage::Running(_) | Stage::Finishing, Some(part)) => self.table(
-                canvas.theme,
-                part,
-                width,
-                usize::from(room.height).saturating_sub(below.len()),
-            ),
-            _ => [
-                wrapped(self.entry.name.shown(), Theme::STRONG, width),
-                wrapped(
-                    "Two rounds a match. A win is 3 points, and a draw 1.",
-                    Theme::PLAIN,
-                    width,
-                ),
-            ]
-            .concat(),
+            (Stage::Running(_) | Stage::Finishing, Some(part)) => {
+                let height = usize::from(room.height).saturating_sub(below.len());
+                self.table(canvas.theme, part, width, height)
+            }
+            _ => {
+                let name = wrapped(self.entry.name.shown(), Theme::STRONG, width);
+                [name, wrapped(RULES, Theme::PLAIN, width)].concat()
+            }
         };
         let title = if situation.part.is_some() { "Next match" } else { "Entering" };
         card::with_text(canvas, area, title, [above, below].concat());

@@ -27,7 +27,7 @@ use tui_big_text::{BigText, PixelSize};
 use super::{App, Page};
 use crate::{
     error::Error,
-    flow::{Join, Matchup, Pick},
+    flow::{Activity, Join, Matchup, Pick},
     platform::{Event, REACTION_TIME, Services, Theme},
     play,
     screen::pages::{MatchPage, PageEvent, table::Content},
@@ -35,6 +35,15 @@ use crate::{
 };
 
 const COLOUR: Theme = Theme { colour: true, unicode: true };
+
+impl App {
+    /// Starts a command, with the menu to go back to.
+    async fn begin(&mut self, command: Activity) {
+        let step = self.flow.begin(Some(command)).unwrap();
+        self.go(step).await;
+        self.guard.start_afresh(None);
+    }
+}
 
 struct Fixture {
     /// Boxed, because a test that holds dozens would overflow its stack.
