@@ -129,7 +129,7 @@ impl Cli {
         DataDir::new(self.data_dir.clone())
     }
 
-    /// Exits with status 2 on bad usage.
+    /// What to do. Exits with status 2 on bad usage.
     pub(crate) fn task(self) -> Task {
         let Some(command) = self.command else { return Task::Play(None) };
         let activity = match command {

@@ -61,10 +61,10 @@ pub enum Error {
     System(io::Error),
     #[error("cannot write the output: {0}")]
     Output(io::Error),
-    /// Whoever read the pipe has had enough, so this counts as a quit.
+    /// The pipe's reader has gone. That counts as a quit.
     #[error("the output was closed")]
     OutputClosed,
-    /// A window may be closed by mistake, so this counts as a lost connection, and the seat waits.
+    /// The window has closed, perhaps by mistake. That counts as a lost connection, so the seat waits.
     #[error("the terminal was closed")]
     TerminalClosed,
 }

@@ -59,7 +59,7 @@ pub(crate) fn place(square: Square) -> String {
     format!("{square}, {}", PLACES[square.index()])
 }
 
-/// Rounded up, so that a countdown shows zero only when no time is left.
+/// The seconds in `left`, rounded up so that a countdown shows zero only when no time is left.
 pub(crate) fn whole_seconds(left: Duration) -> u32 {
     left.as_nanos().div_ceil(1_000_000_000).try_into().unwrap_or(u32::MAX)
 }

@@ -25,7 +25,7 @@ pub(crate) const KEY_FILE: &str = "player.key";
 
 pub(crate) struct Tcp {
     dir: DataDir,
-    /// Loaded on first use, so that offline play needs no data folder.
+    /// The player's key, which is loaded on first use, so that offline play needs no data folder.
     identity: OnceLock<Identity>,
 }
 
@@ -48,8 +48,8 @@ impl Network for Tcp {
         Ok(self.identity()?.fingerprint())
     }
 
-    /// The same at every run, so that the same command takes a seat back. Only servers and opponents
-    /// learn the key that the seed comes from, and they see the name anyway.
+    /// A seed that is the same at every run, so that the same command takes a seat back. Only
+    /// servers and opponents learn the key that it comes from, and they see the name anyway.
     fn name_seed(&self) -> Result<u32, Error> {
         let hash = digest(&SHA256, format!("name for {}", self.player_id()?).as_bytes());
         Ok(hash.as_ref().first_chunk().copied().map_or(0, u32::from_be_bytes))

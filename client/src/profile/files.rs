@@ -21,7 +21,7 @@ use tictactoe_protocol::files::{DataDir, FileError, sync_folder_of};
 use super::text_file::{FileKind, TextFile};
 
 const LOCK_FILE: &str = "client.lock";
-/// A save is waited for this long, so that a result is usually on disk before it is shown.
+/// How long a save is waited for, so that a result is usually on disk before it is shown.
 const SAVE_TIMEOUT: Duration = Duration::from_millis(250);
 /// How long a program that is ending waits for the lock, and then for the disk.
 const LAST_LOCK_TIMEOUT: Duration = Duration::from_secs(2);
@@ -35,7 +35,7 @@ type Failures = Vec<(&'static str, FileError)>;
 
 pub(super) struct ProfileFiles {
     folder: Arc<Folder>,
-    /// Each request has all that is pending saved, and is answered with the failures.
+    /// Requests to the thread to save all that is pending. Each is answered with the failures.
     requests: SyncSender<SyncSender<Failures>>,
 }
 
@@ -75,7 +75,8 @@ impl ProfileFiles {
         if file.is_changed { self.change(kind, edit) } else { Ok(()) }
     }
 
-    /// If saving fails, it is tried again with the next change, and by [`finish`](Self::finish).
+    /// Makes a change, and waits briefly for it to be saved. If saving fails, it is tried again
+    /// with the next change, and by [`finish`](Self::finish).
     pub(super) fn change(&self, kind: FileKind, edit: FileEdit) -> Result<(), FileError> {
         let mut pending = self.folder.pending();
         if pending.len() == MAX_PENDING {

@@ -133,7 +133,8 @@ fn keys_at(servers: &TextFile, wanted: &Address) -> Result<Vec<Fingerprint>, Fil
     Ok(keys)
 }
 
-/// `whoami` would do here too, but on macOS it links only with Apple's own frameworks.
+/// The user's login name. `whoami` would do here too, but on macOS it links only with Apple's own
+/// frameworks.
 #[cfg(unix)]
 fn account_name() -> Option<String> {
     use nix::unistd::{Uid, User};

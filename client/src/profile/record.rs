@@ -43,7 +43,8 @@ struct RecordLine<'a> {
 }
 
 enum LineValue<'a> {
-    /// Checking names is most of the work of reading a record, so a name is checked where it is used.
+    /// A score. Its name is checked only where it is used, since that is most of the work of
+    /// reading a record.
     Score {
         played: Score,
         name: Option<&'a str>,
@@ -66,7 +67,7 @@ pub(super) fn count(file: &mut TextFile, report: &MatchReport) -> Result<(), Fil
     Ok(())
 }
 
-/// The entry that changed last is at the end.
+/// The record's entries, with the one that changed last at the end.
 pub(super) fn entries(file: &TextFile) -> Result<Vec<RecordEntry>, FileError> {
     let mut entries = Vec::new();
     file.each(|key, value| {

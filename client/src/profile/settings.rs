@@ -132,8 +132,8 @@ fn store<T>(fields: &[Setting<T>], old: &T, new: &T, file: &mut TextFile) {
     }
 }
 
-/// A choice may be spelt as its flag is or as one word, and may have a colon or nothing in place of
-/// its `=`.
+/// A line's key and value. A choice may be spelt as its flag is or as one word, and may have a
+/// colon or nothing in place of its `=`.
 fn split_loosely(line: &str) -> Result<(String, &str), Mistake> {
     for Setting { name, .. } in CHOICES_FIELDS {
         for spelling in [name.into(), name.replace(' ', "")] {
@@ -150,7 +150,8 @@ fn split_loosely(line: &str) -> Result<(String, &str), Mistake> {
     text_file::split(line)
 }
 
-/// No title has a `#`, so a value with one is refused, and then read without its comment.
+/// The title of a menu's entry. None has a `#`, so a value with one is refused, and then read
+/// without its comment.
 fn menu_entry(value: &str) -> Result<String, Mistake> {
     if value.contains('#') {
         return Err(Mistake::Expected("an entry of the menu"));

@@ -9,7 +9,7 @@ use tictactoe_protocol::{
 };
 
 const FORMAT_KEY: &str = "format";
-/// No value is longer than a name and a score, so a `#` past this many bytes is inside a comment.
+/// The most bytes of a value, which is a name and a score at most. A later `#` is inside a comment.
 const MAX_VALUE: usize = 2048;
 /// The most mistakes that are reported for one file.
 const MAX_MISTAKES: usize = 12;
@@ -140,7 +140,8 @@ impl TextFile {
         (!line.is_empty() && !line.starts_with('#')).then_some(line)
     }
 
-    /// A newer format ends the reading, since its other lines may mean something else.
+    /// Checks the `format` line. A newer format ends the reading, since its other lines may mean
+    /// something else.
     fn check_format(&self, value: &str) -> Result<Result<(), Mistake>, FileError> {
         let newest = self.kind.format;
         let Ok(format @ 1..) = without_comment(value, str::parse::<u32>) else {

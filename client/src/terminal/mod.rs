@@ -20,7 +20,8 @@ pub(crate) use platform::{wait_for_enter, was_double_clicked};
 const NO_SCREEN: &str =
     "note: this terminal cannot show the full screen, so the game is in plain mode";
 
-/// A command that `only_prints` gets plain mode, whatever the terminal can show.
+/// Opens this process's terminal. A command that `only_prints` gets plain mode, whatever the
+/// terminal can show.
 pub(crate) fn open(flags: LookFlags, only_prints: bool) -> io::Result<Terminal> {
     let input_is_terminal = io::stdin().is_terminal();
     let output_is_terminal = io::stdout().is_terminal();

@@ -42,8 +42,8 @@ impl Window for Tty {
         Ok(tcsetattr(io::stdin(), OptionalActions::Now, &settings)?)
     }
 
-    /// The whole group stops, as it would in a normal terminal, so this works inside a script too.
-    /// It takes SIGSTOP, since this program catches SIGTSTP.
+    /// Stops the whole process group, as a normal terminal would, so that this works inside a
+    /// script too. It takes SIGSTOP, since this program catches SIGTSTP.
     fn suspend(&mut self) -> bool {
         // The group that leads its session was not started by a shell, so nothing could bring it back.
         if process::getsid(None).is_ok_and(|leader| leader != process::getpgrp()) {

@@ -27,18 +27,19 @@ const ENABLE_QUICK_EDIT_MODE: u32 = 0x40;
 const ENABLE_EXTENDED_FLAGS: u32 = 0x80;
 const ENABLE_VIRTUAL_TERMINAL_INPUT: u32 = 0x200;
 const ENABLE_VIRTUAL_TERMINAL_PROCESSING: u32 = 0x4;
-/// The extended flags are all off, or a click would select text.
+/// The mode of the full screen. Its extended flags are all off, or a click would select text.
 const RAW_INPUT: u32 = ENABLE_VIRTUAL_TERMINAL_INPUT | ENABLE_MOUSE_INPUT | ENABLE_EXTENDED_FLAGS;
-/// The classic console selects text only in this mode, whatever escape sequences say.
+/// The only mode in which the classic console selects text, whatever escape sequences say.
 const SELECTING_INPUT: u32 =
     ENABLE_VIRTUAL_TERMINAL_INPUT | ENABLE_QUICK_EDIT_MODE | ENABLE_EXTENDED_FLAGS;
 
 const CTRL_Z: u8 = 0x1A;
-/// Nothing reports a resized console or a closed pipe, so they are looked at this often.
+/// How often to look for a resized console or a closed pipe, which nothing reports.
 const LOOK_INTERVAL: Duration = Duration::from_millis(200);
 
-/// A read of the console cannot be cancelled. Sharing the input lets [`wait_for_enter`] take over
-/// the read that the ui left behind, which would otherwise swallow the key.
+/// The one standard input. A read of the console cannot be cancelled. Sharing the input lets
+/// [`wait_for_enter`] take over the read that the ui left behind, which would otherwise swallow the
+/// key.
 static STDIN: LazyLock<Mutex<Stdin>> = LazyLock::new(|| Mutex::new(tokio::io::stdin()));
 static IS_CLOSING: AtomicBool = AtomicBool::new(false);
 

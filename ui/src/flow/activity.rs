@@ -40,7 +40,7 @@ pub enum Matchup {
         config: Box<Config>,
     },
     Join(Join),
-    /// Without an `id`, the newest match is watched.
+    /// The match with this `id`, or else the newest.
     Watch {
         server: Target,
         id: Option<u64>,
@@ -78,7 +78,7 @@ pub enum Pick {
 /// A server, and a room on it, as the player has named them.
 #[derive(Clone, Debug, Default)]
 pub struct Target {
-    /// The default is this machine.
+    /// The server's address. The default is this machine.
     pub address: Option<Destination>,
     pub room: Option<RoomCode>,
     /// Whether a missing room code must be asked for.

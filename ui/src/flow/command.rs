@@ -166,7 +166,7 @@ impl ServerArg {
 }
 
 impl CommonCommand {
-    /// Fails on the bad usage that clap cannot check.
+    /// What the command asks for. Fails on the bad usage that clap cannot check.
     pub fn activity(self) -> Result<Activity, TooManyNames> {
         Ok(match self {
             Self::Join { server, player, room, wait, id } => {
@@ -198,7 +198,7 @@ impl CommonCommand {
     }
 }
 
-/// `local` has two seats.
+/// More names were given than `local` has seats.
 #[derive(Debug, thiserror::Error)]
 #[error("give --name at most twice")]
 pub struct TooManyNames;

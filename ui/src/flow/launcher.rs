@@ -24,7 +24,7 @@ pub(crate) struct Launcher {
     pub(crate) matchup: Matchup,
     services: Services,
     hosting: Option<Hosting>,
-    /// Each online game gets a copy of this, to send its link to `handovers`.
+    /// The sending end of `handovers`, of which each online game gets a copy.
     hand_over: mpsc::Sender<Box<Handover>>,
     handovers: mpsc::Receiver<Box<Handover>>,
 }
@@ -36,7 +36,7 @@ pub(crate) enum LauncherEvent {
 }
 
 impl Launcher {
-    /// Starts a host's server too.
+    /// A launcher for `matchup`, with the server running if the player hosts.
     pub(crate) async fn open(matchup: Matchup, services: Services) -> Result<Self, Error> {
         let mut hosting = None;
         if let Matchup::Host { name, config } = matchup.clone() {
@@ -50,7 +50,7 @@ impl Launcher {
         Self { matchup, services, hosting: None, hand_over, handovers }
     }
 
-    /// The computer, if it plays, waits for `pause` before each move.
+    /// Starts the matchup's game. The computer, if it plays, waits for `pause` before each move.
     pub(crate) fn start_game(&self, pause: Duration) -> Result<Game, Error> {
         let mut game = match self.matchup.clone() {
             Matchup::Host { name, .. } => self.seek(name, Wish::Anyone)?,
@@ -123,7 +123,7 @@ impl Launcher {
         Some(invitation)
     }
 
-    /// Cancel safe.
+    /// Waits for news from outside the game. Cancel safe.
     pub(crate) async fn next(&mut self) -> LauncherEvent {
         let hosted = OptionFuture::from(self.hosting.as_mut().map(Hosting::next_news));
         tokio::select! {
@@ -137,7 +137,7 @@ impl Launcher {
         self.hosting.as_ref().map(|hosting| &hosting.host)
     }
 
-    /// Fails if a hosted server could not save its last results.
+    /// Stops a host's server. Fails if that could not save its last results.
     pub(crate) async fn close(self) -> Result<(), Error> {
         match self.hosting {
             Some(hosting) => hosting.host.stop().await,

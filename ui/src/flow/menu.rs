@@ -74,7 +74,7 @@ impl MenuEntry {
     }
 }
 
-/// Asked before the mode is switched, since it lasts and changes every screen.
+/// The question before screen reader mode is switched, which lasts and changes every screen.
 pub(crate) fn screen_reader_question(is_on: bool) -> String {
     let state = if is_on { "off" } else { "on" };
     format!(

@@ -76,7 +76,7 @@ pub(crate) enum Leave {
 
 /// Somewhere that the player is, or will come back to.
 enum Place {
-    /// With the entry that was opened last.
+    /// The menu, with the entry that was opened last.
     Menu(Option<MenuEntry>),
     /// The nearby games, which stand in for this join.
     Nearby(Join),
@@ -90,7 +90,7 @@ enum Place {
 pub(crate) struct Flow {
     pub(crate) services: Services,
     audience: Audience,
-    /// The last is where the player is. Going back from the first ends the program.
+    /// A stack, whose top is where the player is. Going back from the first place ends the program.
     places: Vec<Place>,
     /// Where the player goes once their match has sent its final score.
     leaving: Option<Leave>,

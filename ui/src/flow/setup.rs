@@ -48,7 +48,7 @@ impl Setup {
         }
     }
 
-    /// The menu asks everything, and offers what it remembers.
+    /// The questions for an entry of the menu, which asks everything and offers what it remembers.
     pub(super) fn for_menu(
         activity: Activity,
         services: &Services,
@@ -84,7 +84,7 @@ impl Setup {
         Ok(setup)
     }
 
-    /// A command asks only for missing names, and for a room code that is needed.
+    /// The questions for a command: missing names, and a room code that is needed.
     pub(super) fn for_command(
         activity: Activity,
         services: &Services,
@@ -111,7 +111,7 @@ impl Setup {
         Ok(setup)
     }
 
-    /// A lobby asks as a command does, and for what a command would have as a flag.
+    /// The questions for a choice in a lobby: a command's, and what a command would have as a flag.
     pub(super) fn for_lobby(
         activity: Activity,
         services: &Services,
@@ -135,7 +135,7 @@ impl Setup {
         Ok(setup)
     }
 
-    /// Asks for nothing but a new name, as only a tournament does.
+    /// The question for a name in place of one that a tournament has refused.
     pub(super) fn for_another_name(activity: Activity) -> Self {
         let mut setup = Self { is_for_once: true, ..Self::new(activity, Venue::Tournament) };
         setup.ask(Field::Name, String::new());
@@ -197,7 +197,7 @@ impl Setup {
         Ok(())
     }
 
-    /// Offline play needs no settings, so it goes on without them.
+    /// Reads the settings. Offline play needs none, so it goes on without them.
     fn read_settings(&mut self, memory: &dyn Memory) -> Result<Settings, FileError> {
         self.has_read_settings = true;
         match memory.settings() {

@@ -56,7 +56,7 @@ enum Trust {
 }
 
 pub(super) struct Dialed {
-    /// For the next connection. It trusts only the key that this one met.
+    /// The dialer for the next connection. It trusts only the key that this one met.
     pub(super) dialer: Dialer,
     pub(super) connection: ToServer,
     pub(super) answer: ServerMessage,
@@ -75,7 +75,7 @@ impl Dialer {
         }
     }
 
-    /// For the player's own server.
+    /// A dialer for the player's own server.
     pub(crate) fn to_host(services: Services, host: &Host) -> Self {
         let dialer = Self::new(services, host.address.clone().into());
         Self { trust: Trust::Key(host.key), own_reach: Some(host.reach.clone()), ..dialer }

@@ -34,8 +34,8 @@ impl Hosting {
         Ok(Self { host: services.network.host(name, options).await?, told_wrong_codes: 0 })
     }
 
-    /// Wrong room codes are news at the first count, and whenever that has doubled, so that a guesser
-    /// cannot fill the screen. Cancel safe.
+    /// Waits for news. Wrong room codes are news at the first count, and whenever that has doubled,
+    /// so that a guesser cannot fill the screen. Cancel safe.
     pub(crate) async fn next_news(&mut self) -> HostNews {
         let host = &mut self.host;
         let due = self.told_wrong_codes.saturating_mul(2).max(1);

@@ -46,7 +46,7 @@ impl Leaderboard {
         }
     }
 
-    /// The same without ids. The row with the `own` id is marked.
+    /// The table without ids. The row with the `own` id is marked.
     pub(crate) fn short_table(
         rows: &[Standing],
         own: Option<Fingerprint>,
@@ -95,7 +95,7 @@ fn cells(row: &Standing) -> [String; 5] {
     [rank, listed_name(&row.name, row.id), wins, draws, losses]
 }
 
-/// The first `top` rows, and after them the player's own row if that comes later.
+/// Fetches the first `top` rows, and after them the player's own row if that comes later.
 pub(crate) async fn fetch_scores(dialer: Dialer, top: u32) -> Result<Vec<Standing>, Error> {
     let mut opened = dialer.connect(Opening::Scores { top }).await?;
     let mut rows = Vec::new();

@@ -15,12 +15,12 @@ use tokio::time::{Instant, sleep_until, timeout};
 use super::dialer::{Dialed, Dialer};
 use crate::error::Error;
 
-/// A connection that lasts this long was a success, and its loss is retried with no pause.
+/// How long a connection must last to count as a success, whose loss is retried with no pause.
 const SETTLED: Duration = Duration::from_secs(1);
 const CLOSE_TIME: Duration = Duration::from_secs(1);
 
-/// A link works only while [`next`](Self::next) is awaited. To the server, dropping it is a lost
-/// connection.
+/// A connection to a server that outlasts drops. It works only while [`next`](Self::next) is
+/// awaited. To the server, dropping it is a lost connection.
 pub(crate) struct Link {
     /// What the next connection opens with.
     pub(crate) opening: Opening,
@@ -49,7 +49,7 @@ impl Link {
         Self { opening, reconnect_time: None, dialer, state }
     }
 
-    /// Nothing comes after an error. Cancel safe.
+    /// Waits for the next news. Nothing comes after an error. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<LinkEvent, Error> {
         let event = self.advance().await;
         if event.is_err() {

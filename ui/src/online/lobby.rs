@@ -39,7 +39,7 @@ impl LobbyLink {
         Self { link, partial: Listing::default() }
     }
 
-    /// Cancel safe.
+    /// Waits for the next whole list, or for the link to be lost. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<LobbyEvent, Error> {
         loop {
             match self.link.next().await? {
@@ -62,7 +62,7 @@ impl LobbyLink {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) struct Listing {
     pub(crate) status: Status,
-    /// In the server's order: the player's own seat, the open seats, the matches.
+    /// What can be chosen, in the server's order: the player's own seat, the open seats, the matches.
     pub(crate) rows: Vec<Row>,
     pub(crate) top: Vec<Standing>,
 }
@@ -71,7 +71,7 @@ pub(crate) struct Listing {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Row {
     Own(OwnSeat),
-    /// With the time at which its `seconds` were true.
+    /// An open seat, and the time at which its `seconds` were true.
     Open(OpenSeat, Instant),
     Live(LiveMatch),
 }

@@ -18,7 +18,7 @@ pub(crate) struct Console<'a> {
     output: &'a mut Output,
     /// Whether boards, tables and fingerprints are left out, for a screen reader.
     pub(crate) in_words: bool,
-    /// An interrupt came while output was being written, and the next wait must report it.
+    /// Whether an interrupt came while output was being written, which the next wait must report.
     has_pending_interrupt: bool,
     /// When a match last ended with its question unanswered.
     lapsed_at: Option<Instant>,
@@ -155,8 +155,8 @@ impl<'a> Console<'a> {
         }
     }
 
-    /// A match has ended with its question unanswered. An answer that a person is typing just now
-    /// must not answer whatever is asked next.
+    /// Notes that a match has ended with its question unanswered. An answer that a person is typing
+    /// just now must not answer whatever is asked next.
     pub(crate) fn note_lapse(&mut self) {
         self.lapsed_at = Some(Instant::now());
     }

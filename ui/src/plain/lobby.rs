@@ -49,7 +49,7 @@ pub(crate) async fn choose(
     }
 }
 
-/// `lobby --json`. It is the health check, so it fails while the server cannot save results.
+/// Prints `lobby --json`. That is the health check, so it fails while the server cannot save results.
 pub(crate) async fn print(
     console: &mut Console<'_>,
     services: &Services,
@@ -66,7 +66,7 @@ pub(crate) async fn print(
     }
 }
 
-/// Returns `None` if the player quits instead of choosing.
+/// Tells the lobby's changes until the player chooses. Returns `None` if they quit instead.
 async fn follow(
     console: &mut Console<'_>,
     mut link: LobbyLink,
@@ -96,7 +96,7 @@ async fn follow(
     }
 }
 
-/// Returns `None` if the player interrupts the wait.
+/// Waits for the first list. Returns `None` if the player interrupts the wait.
 async fn first_listing(
     console: &mut Console<'_>,
     link: &mut LobbyLink,
@@ -115,12 +115,12 @@ async fn first_listing(
 struct LobbyLines {
     listing: Listing,
     rows: Numbered<Row>,
-    /// Speech is slow, so only the seats are said unasked.
+    /// Whether a screen reader listens. Speech is slow, so only the seats are then said unasked.
     in_words: bool,
 }
 
 impl LobbyLines {
-    /// Returns the lines that say what has changed.
+    /// Takes a new listing, and returns the lines that say what has changed.
     fn update(&mut self, listing: Listing) -> Vec<String> {
         let mut lines = self.rows.update(listing.rows.clone());
         let before = mem::replace(&mut self.listing, listing);

@@ -71,7 +71,7 @@ impl Reach {
 }
 
 impl Host {
-    /// Returns once the friend has been sent the end of the match.
+    /// Stops the server, and returns once the friend has been sent the end of the match.
     pub(crate) async fn stop(self) -> Result<(), Error> {
         drop(self.stop);
         self.task.await.map_err(|error| Error::System(error.into()))?

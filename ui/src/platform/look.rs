@@ -47,7 +47,8 @@ pub struct Theme {
 }
 
 impl Look {
-    /// `may_draw` says whether there is a terminal at both ends, and a command that does more than print.
+    /// The best look that the flags and variables allow. `may_draw` says whether there is a
+    /// terminal at both ends, and a command that does more than print.
     pub fn choose(
         flags: LookFlags,
         may_draw: bool,

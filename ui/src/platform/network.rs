@@ -68,7 +68,7 @@ pub trait Network: Send + Sync {
         None
     }
 
-    /// Starts a server for the player's match or tournament, and announces it under `name`.
+    /// Starts a server of the player's own, and announces it nearby under `name`.
     fn host(&self, _name: Name, _options: Config) -> BoxFuture<'_, Result<Host, Error>> {
         Box::pin(async { Err(Error::Host("a match cannot be hosted from here".into())) })
     }
@@ -77,9 +77,9 @@ pub trait Network: Send + Sync {
 /// What is known of the server before connecting, as far as that changes what a name is for.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Venue {
-    /// Everyone will see the name.
+    /// A tournament, where everyone will see the name.
     Tournament,
-    /// The name keeps the player's seat and score.
+    /// A host, at which a guest's name keeps their seat and score.
     HostAsGuest {
         /// The host, if they wait for a visitor.
         waiting: Option<Name>,

@@ -16,9 +16,9 @@ use crate::error::Error;
 
 /// How long the last output may take, counted from an interrupt.
 const TIME_AFTER_INTERRUPT: Duration = Duration::from_millis(1500);
-/// The last output always gets this long, even if leaving the match was slow.
+/// The least time that the last output gets, even if leaving the match was slow.
 const LEAST_TIME: Duration = Duration::from_millis(300);
-/// After an interrupt the ui no longer waits for its output, so this bounds the queue.
+/// The most bytes that are queued after an interrupt, when the ui no longer waits for its output.
 const MAX_UNSENT_AFTER_INTERRUPT: usize = 64 * 1024;
 
 /// The two output streams, and the signals that end a wait for them.

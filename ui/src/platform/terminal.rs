@@ -57,7 +57,7 @@ pub trait Window: Send {
     /// The columns and rows, or 0 for what the terminal does not say.
     fn size(&self) -> (u16, u16);
 
-    /// Each cell takes time to draw, so only this much is used, in the middle of a larger window.
+    /// The most columns and rows to draw on, in the middle of a larger window. Each cell takes time.
     fn largest(&self) -> (u16, u16) {
         (400, 150)
     }

@@ -57,12 +57,12 @@ impl Countdown {
 }
 
 impl Clocks {
-    /// No clock runs for a player who waits for an opponent.
+    /// The clocks of a player who waits for an opponent, of which none runs.
     pub(super) fn stopped(terms: Terms) -> Self {
         Self { terms, ..Self::default() }
     }
 
-    /// Only a player who `is_awaited` is warned of a low clock.
+    /// Sets the clocks from `view`. Only a player who `is_awaited` is warned of a low clock.
     pub(super) fn show(&mut self, view: &View, is_awaited: bool, now: Instant) {
         let countdown = |ms: u32, runs: bool| Countdown {
             left: Duration::from_millis(ms.into()),
@@ -77,7 +77,7 @@ impl Clocks {
             self.turn.filter(|_| is_awaited && low > 0).and_then(|turn| turn.reaches(low));
     }
 
-    /// Returns the time in which the player must be back.
+    /// Stops the clocks, and starts and returns the time in which the player must be back.
     pub(super) fn lose_link(&mut self, own_grace_ms: Option<u32>, now: Instant) -> Countdown {
         let left = own_grace_ms.map_or(self.terms.grace(), |ms| Duration::from_millis(ms.into()));
         *self = Self::stopped(self.terms);

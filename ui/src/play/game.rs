@@ -18,7 +18,7 @@ use super::{Answer, MatchEvent, MatchLength, Mode, Notice, Recorder, Session, of
 use crate::{error::Error, solver::Computer};
 
 const INTENTS: usize = 8;
-/// Phrases leave this much of the queue free, so an answer and a goodbye always fit.
+/// How much of the queue phrases leave free, so that an answer and a goodbye always fit.
 const RESERVED_INTENTS: usize = 4;
 const EVENTS: usize = 32;
 /// How long the match's task gets to tell the server that the player has left.
@@ -28,9 +28,9 @@ pub(crate) struct Game {
     pub(crate) session: Session,
     intents: mpsc::Sender<ClientMessage>,
     events: mpsc::Receiver<MatchEvent>,
-    /// There is none if the match is only one part of a longer task.
+    /// The task that runs the match. There is none if the match is only one part of a longer task.
     task: Option<JoinHandle<()>>,
-    /// Only an offline match takes moves back, and so the wire has no message for an undo.
+    /// Where an offline match is told to take moves back. The wire has no message for that.
     undo: Option<mpsc::Sender<Board>>,
     pub(crate) recorder: Option<Recorder>,
 }
@@ -54,7 +54,7 @@ impl Game {
         Self { task: Some(tokio::spawn(run_match(channels))), ..game }
     }
 
-    /// The `computer`, if it plays, waits for its pause before each move.
+    /// Starts a game with no server. The `computer`, if it plays, waits for its pause before each move.
     pub(crate) fn offline(
         names: BySeat<Name>,
         first_move: FirstMove,

@@ -20,14 +20,14 @@ pub(crate) enum Notice {
     Said(Seat, Phrase),
     Unheard(Unheard),
     TurnTime(u32),
-    /// The board is what to show: empty, unless a watcher comes in late.
+    /// A new round, with the board to show. That is empty, unless a watcher comes in late.
     RoundStarted(Match, Board),
     Played(Seat, Square, Board),
     TakenBack(Seat, Square),
     NothingToUndo,
     Unrecorded,
     Refused(Refusal),
-    /// With the match's ending, which explains a forfeit.
+    /// A round's result, with the match's ending, which explains a forfeit.
     RoundEnded(RoundResult, Option<Ending>),
     TurningPoint(Seat, TurningPoint),
     Hint(Hint),

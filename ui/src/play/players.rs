@@ -31,7 +31,7 @@ pub(crate) struct Players {
     pub(crate) names: BySeat<String>,
     /// The seats that this keyboard plays.
     pub(crate) here: BySeat<bool>,
-    /// Only a player in an online match is told this.
+    /// The opponent's id. Only a player in an online match is told this.
     pub(crate) opponent_key: Option<Fingerprint>,
     /// The names as their players gave them.
     pub(crate) own_names: BySeat<Name>,

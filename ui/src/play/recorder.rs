@@ -48,7 +48,8 @@ impl Recorder {
         Some(Notice::Unrecorded)
     }
 
-    /// There is no report of a match that stays out of the record, such as a match against oneself.
+    /// What to tell the record. There is nothing for a match that stays out of it, such as one
+    /// against oneself.
     fn report(&self, game: &Match, session: &Session, you: Seat) -> Option<MatchReport> {
         let players = session.players()?;
         let rivalry = seen_from(you, players.rivalry.unwrap_or_default());

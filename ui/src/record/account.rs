@@ -13,7 +13,7 @@ use tictactoe_protocol::{rules::Score, text::Name, tls::Fingerprint};
 
 use crate::solver::Level;
 
-/// Older matches are forgotten. A match matters only while a client may still be at it.
+/// How many matches a tally remembers. A match matters only while a client may still be at it.
 const MATCHES_KEPT: usize = 4;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,7 +31,7 @@ pub struct RecordEntry {
     pub opponent: Opponent,
     /// What a player was called then.
     pub name: Option<Name>,
-    /// Seat one is the record's owner.
+    /// The rounds, with the record's owner in seat one.
     pub score: Score,
 }
 
@@ -40,7 +40,7 @@ pub struct RecordEntry {
 pub struct Account {
     /// What a player was called last.
     pub name: Option<Name>,
-    /// A player has one for each server. Guests and the computer have one in all.
+    /// A tally for each server on which a player was met. Guests and the computer have one in all.
     pub tallies: Vec<Tally>,
 }
 
@@ -130,7 +130,7 @@ impl Account {
             .any(|other| other.on_server == on_server && other.matches.iter().any(is_between))
     }
 
-    /// The player has just been seated with the opponent.
+    /// Counts the report of a player who has just been seated with the opponent.
     fn meet(&mut self, report: &MatchReport) {
         let on_server = report.rivalry.saturating_add(report.score);
         let is_first_meeting = self.total().rounds() == 0;

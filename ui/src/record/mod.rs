@@ -22,7 +22,7 @@ impl Record {
     pub(crate) const EMPTY: &str =
         "Nothing yet. Rounds against other people and the computer will be counted here.";
 
-    /// The `entries` have the latest last.
+    /// Sums `entries`, which have the latest last.
     pub(crate) fn new(entries: Vec<RecordEntry>) -> Self {
         let mut sums: Vec<RecordEntry> = Vec::new();
         let mut places = HashMap::new();

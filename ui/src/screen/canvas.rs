@@ -27,7 +27,8 @@ pub(crate) struct Canvas {
     pub(crate) held_keys: Vec<KeyCode>,
     /// Where text is being typed.
     pub(crate) caret: Option<Position>,
-    /// A frame with something to copy, an invitation or an id, leaves the mouse free for selecting.
+    /// Whether the game takes the mouse. A frame with an invitation or an id leaves it free for
+    /// selecting.
     pub(crate) takes_clicks: bool,
 }
 

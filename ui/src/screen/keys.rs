@@ -19,7 +19,7 @@ use crate::{
 pub(crate) struct Targets {
     /// What a click does where.
     pub(crate) hotspots: Vec<(Rect, Action)>,
-    /// The window is too small to show the page.
+    /// Whether the window is too small to show the page.
     pub(crate) is_page_hidden: bool,
     /// By how many lines the popup can be scrolled.
     pub(crate) most_scroll: u16,

@@ -26,7 +26,7 @@ pub(crate) const BELL: &str = "\x07";
 const MARK_PASTES: &str = "\x1b[?2004h";
 const CLEAR: &str = "\x1b[0m\x1b[2J";
 const PLAIN_STYLE: &str = "\x1b[0m";
-/// Presses only: reports of movement would be traffic for nothing.
+/// Turns on reports of presses. Reports of movement would be traffic for nothing.
 const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1006h";
 const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1000l";
 const SHOW_CURSOR: &str = "\x1b[?25h";

@@ -22,12 +22,14 @@ impl Theme {
         self.strong(Color::Magenta)
     }
 
-    /// For the selected row, and for the button that Enter presses. In bold, the colour would glare.
+    /// The style of the selected row, and of the button that Enter presses. In bold, the colour
+    /// would glare.
     pub(crate) const fn highlight(self) -> Style {
         self.accent().not_bold().reversed()
     }
 
-    /// For a banner, which is drawn reversed. White letters would not read on green, and bold green glares.
+    /// The style of a winner's banner, which is drawn reversed. White letters would not read on
+    /// green, and bold green glares.
     pub(crate) const fn success(self) -> Style {
         if self.colour { Self::PLAIN.fg(Color::Green).bg(Color::Black) } else { Self::PLAIN }
     }
@@ -46,7 +48,8 @@ impl Theme {
         self.strong(Color::LightRed)
     }
 
-    /// Of the 16 standard colours, only reds, magenta and bright blue read on both black and white.
+    /// Bold, in `colour` if there are colours. Of the 16 standard colours, only reds, magenta and
+    /// bright blue read on both black and white.
     const fn strong(self, colour: Color) -> Style {
         if self.colour { Self::STRONG.fg(colour) } else { Self::STRONG }
     }

@@ -11,7 +11,7 @@ pub(crate) struct Hint {
     reason: Reason,
 }
 
-/// In order of how plainly each shows on the board.
+/// Why a square is best, in order of how plainly each reason shows on the board.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 enum Reason {
     Wins,
@@ -73,7 +73,8 @@ pub(crate) struct TurningPoint {
 }
 
 impl TurningPoint {
-    /// Every board that was won has a turning point, since the empty board is a draw.
+    /// The turning point of a `finished` board. Every board that was won has one, since the empty
+    /// board is a draw.
     pub(crate) fn of(finished: Board) -> Option<Self> {
         let Outcome::Won(winner) = finished.outcome()? else { return None };
         let loser = winner.other();

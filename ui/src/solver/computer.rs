@@ -24,7 +24,7 @@ pub enum Level {
 }
 
 impl Level {
-    /// As `--level` takes it.
+    /// The level's name, as `--level` takes it.
     pub const fn name(self) -> &'static str {
         match self {
             Self::Easy => "easy",

@@ -12,7 +12,7 @@ pub(crate) use advice::{Hint, TurningPoint};
 pub(crate) use computer::Computer;
 pub use computer::Level;
 
-/// Three states for each of nine squares.
+/// How many positions there can be: three states for each of nine squares.
 const POSITIONS: usize = 19_683;
 
 static VALUES: LazyLock<Vec<Option<i8>>> = LazyLock::new(|| {

@@ -60,13 +60,15 @@ impl GameList {
     }
 }
 
-/// An announcement must not send the player to their own machine's private ports.
+/// Whether `address` is on a network. An announcement must not send the player to their own
+/// machine's private ports.
 fn is_on_a_network(address: &SocketAddr) -> bool {
     let ip = address.ip().to_canonical();
     !(ip.is_loopback() || ip.is_unspecified() || ip.is_multicast())
 }
 
-/// Lower is better: shorter to read, and more likely to be the same next time.
+/// Ranks the kinds of address. Lower is better: shorter to read, and more likely to be the same
+/// next time.
 const fn kind(address: SocketAddr) -> u8 {
     match address.ip() {
         IpAddr::V4(ip) if !ip.is_link_local() => 0,

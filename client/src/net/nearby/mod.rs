@@ -108,7 +108,7 @@ fn publish(list: &GameList, sender: &watch::Sender<Vec<NearbyGame>>) {
     }
 }
 
-/// Returns whether a game has gone.
+/// Applies `event` to `list`, and returns whether a game has gone.
 fn take(event: ServiceEvent, list: &mut GameList) -> bool {
     match &event {
         ServiceEvent::ServiceResolved(service) => {

@@ -20,7 +20,7 @@ const PACE: Duration = Duration::from_millis(2);
 
 pub(super) struct ControlConnection {
     pub(super) port: u16,
-    /// A relay's name may stand for several machines, and only this one has our visitors.
+    /// The machine that has our visitors. A relay's name may stand for several.
     pub(super) relay: SocketAddr,
     messages: FrameReader<TcpStream>,
     pace: Interval,

@@ -73,7 +73,7 @@ impl<R: AsyncRead + Unpin> FrameReader<R> {
         Self(FramedRead::new(stream, codec))
     }
 
-    /// Cancel safe.
+    /// Reads the next message. Cancel safe.
     pub(super) async fn next(&mut self) -> Result<FromRelay, ReadError> {
         match self.0.next().await {
             Some(Ok(frame)) => serde_json::from_slice(&frame).map_err(|_| ReadError::Malformed),

@@ -35,7 +35,8 @@ const RELEASE_TIME: Duration = Duration::from_millis(700);
 const ANY_PORT: u16 = 0;
 /// The ports to ask for, which are below those that systems give to outgoing connections.
 const OWN_PORTS: Range<u16> = 10_000..32_768;
-/// Has a line `RELAY = PORT` with each relay's last port, where a friend's ssh knows the host's key.
+/// The file with each relay's last port, as `RELAY = PORT`. A friend's ssh knows the host's key at
+/// that port.
 const PORTS_FILE: &str = "relays.txt";
 
 pub(super) struct Tunnel {
@@ -53,7 +54,7 @@ pub(super) struct Tunnel {
 }
 
 impl Tunnel {
-    /// For the server that has `identity`, and that this machine reaches at `server`.
+    /// A tunnel to the server that has `identity`, and that this machine reaches at `server`.
     pub(super) fn new(
         relay: RelayAddress,
         server: SocketAddr,

@@ -22,22 +22,24 @@ use super::{
 };
 
 const MAX_VISITORS: usize = 512;
-/// The relay drops a visitor who has not been accepted by then.
+/// How long the relay keeps a visitor who has not been accepted.
 const ACCEPT_TIME: Duration = Duration::from_secs(10);
 /// How long a visitor may leave every buffer on the way full.
 const WRITE_TIME: Duration = Duration::from_secs(30);
 /// How long a visitor gets to hang up after the server has. Closing first could lose the last bytes.
 const CLOSE_TIME: Duration = Duration::from_secs(1);
 
-/// After two missed heartbeats, the link to the relay is taken to be down.
+/// The silence, of two missed heartbeats, after which the link to the relay is taken to be down.
 const QUIET_TIME: Duration = Duration::from_millis(1200);
 
-/// Visitors outlast the control connection that announced them, so theirs may survive an outage.
+/// The visitors' connections. They outlast the control connection that announced them, and so may
+/// survive an outage.
 pub(super) struct Visitors {
     server: SocketAddr,
     tasks: JoinSet<io::Result<()>>,
-    /// Output is held back while the link is down. Bytes sent into an outage arrive only at TCP's
-    /// next retry, which comes up to as long after the outage as that has lasted.
+    /// Whether the link to the relay is up. Output is held back while it is not: bytes sent into an
+    /// outage arrive only at TCP's next retry, which comes up to as long after the outage as that
+    /// has lasted.
     is_link_up: watch::Sender<bool>,
 }
 
@@ -79,7 +81,7 @@ impl Visitors {
         message
     }
 
-    /// The link to the relay is known to be up.
+    /// Notes that the link to the relay is up.
     pub(super) fn resume(&self) {
         self.is_link_up.send_replace(true);
     }
@@ -122,7 +124,8 @@ async fn connect(address: SocketAddr) -> io::Result<TcpStream> {
     Ok(stream)
 }
 
-/// Unlike `copy`, this waits out an outage, and gives up on a visitor who does not read.
+/// Copies the server's bytes to a visitor. Unlike `copy`, it waits out an outage, and gives up on a
+/// visitor who does not read.
 async fn pass_out(
     mut server: ReadHalf<'_>,
     mut visitor: WriteHalf<'_>,

@@ -19,7 +19,7 @@ use crate::{
 const MIN_WIDTH: u16 = 24;
 const MIN_HEIGHT: u16 = 9;
 const TOO_SMALL: &str = "Window too small. It needs 24x12 or 50x9. Ctrl-C quits.";
-/// A terminal does not say whether it has taken the text.
+/// The note after a copy. A terminal does not say whether it has taken the text.
 const COPIED: &str = "Copied, if this terminal allows it.";
 
 impl App {

@@ -13,7 +13,7 @@ use crate::{
     screen::{keys::Action, pages::PageEvent},
 };
 
-/// Leaves the terminal as it was, with the last match's final lines on it.
+/// Runs the full screen. Afterwards the terminal is as it was, with the last match's final lines on it.
 pub(crate) async fn run(
     events: Events,
     output: &mut Output,
@@ -58,7 +58,8 @@ async fn show(app: &mut App, tui: &mut Tui<'_>, mut events: Events) -> Result<()
     Ok(())
 }
 
-/// Keys gather while the frame waits for its turn, and then cost one wake together. News does not wait.
+/// Draws the frame that is due, once it has its turn. Keys gather meanwhile, and then cost one wake
+/// together. News does not wait.
 async fn draw(app: &mut App, tui: &mut Tui<'_>) {
     tokio::select! {
         biased;

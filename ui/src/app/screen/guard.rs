@@ -81,7 +81,7 @@ impl InputGuard {
         })
     }
 
-    /// The player has acted, so they have seen the screen and expect it to change. Only an `event`
+    /// Forgets the old meanings, since a player who has acted has seen the screen. Only an `event`
     /// that may come twice by accident keeps its meaning: a letter or a digit names what it does.
     pub(super) fn start_afresh(&mut self, event: Option<&Event>) {
         let may_come_twice = |&(input, _): &Meaning| {

@@ -82,7 +82,7 @@ impl App {
         Binding::key(Char('m'), Action::Mute, brief, "hide or show what others say")
     }
 
-    /// Returns whether the screen needs drawing again.
+    /// Acts on a key, a click or a paste. Returns whether the screen needs drawing again.
     pub(crate) async fn handle(&mut self, event: Event) -> bool {
         let action = match event {
             Event::Key(key) => keys::action(&self.bindings(), key),
@@ -100,7 +100,7 @@ impl App {
         true
     }
 
-    /// Returns whether `event` has changed anything.
+    /// Carries out `action`, or else takes `event` as text. Returns whether anything has changed.
     async fn take(&mut self, event: &Event, action: Option<Action>) -> bool {
         // While the page is hidden, the player cannot see what a key would do.
         let just_quits = action == Some(Action::Quit) && self.leave_question(Leave::Quit).is_none();
@@ -159,7 +159,7 @@ impl App {
         }
     }
 
-    /// Returns the next step, if the action leads away from the page.
+    /// Passes `action` to the page. Returns the next step, if it leads away from there.
     fn act_on_page(&mut self, action: Action) -> Option<Result<Step, Error>> {
         match &mut self.page {
             Page::Menu(menu) => return menu.act(action).map(|game| self.flow.pick(game)),

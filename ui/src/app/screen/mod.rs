@@ -99,7 +99,7 @@ impl App {
         }
     }
 
-    /// Returns the next step, if this one is over at once.
+    /// Shows `step`. Returns the next step, if this one is over at once.
     async fn show(&mut self, step: Step) -> Option<Step> {
         if !matches!(step, Step::Trust(_) | Step::Exit(_))
             && let Err(error) = self.close_page().await
@@ -170,7 +170,7 @@ impl App {
         })
     }
 
-    /// Fails if a hosted server could not save its last results.
+    /// Closes the page. Fails if a hosted server could not save its last results.
     async fn close_page(&mut self) -> Result<(), Error> {
         self.popup.take_if(|popup| !matches!(popup, Popup::Warning(_)));
         match mem::replace(&mut self.page, Page::Blank) {
@@ -304,7 +304,7 @@ impl App {
         }
     }
 
-    /// Returns the lines to leave in the terminal, and how the program ends.
+    /// Closes the last page. Returns the lines to leave in the terminal, and how the program ends.
     async fn close(mut self) -> (Vec<String>, Result<(), Error>) {
         let closed = self.close_page().await;
         let caveats = self.caveats.into_iter().map(String::from);

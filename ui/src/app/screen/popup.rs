@@ -28,7 +28,7 @@ use crate::{
 const MAX_WIDTH: u16 = 74;
 /// The narrowest popup, which has room for the buttons and for `… more`.
 const MIN_WIDTH: u16 = 18;
-/// In a narrow help, longer keys than this get a line of their own.
+/// The longest label of keys that shares a line with its text in a narrow help.
 const NARROW_KEYS: usize = 5;
 
 const TOURNAMENT_RULES: &str = "A match has two rounds. A round won is 3 points, and a draw 1. Whoever is \

@@ -17,7 +17,7 @@ use crate::{
 const ASSUMED_SIZE: (u16, u16) = (80, 24);
 /// The least time between two frames, so that a flood of keys piles up no work.
 const FRAME_TIME: Duration = Duration::from_millis(10);
-/// The same for resizes, each of which repaints the whole window.
+/// The least time before a frame for a resize, which repaints the whole window.
 const RESIZE_TIME: Duration = Duration::from_millis(50);
 /// How long a signal that is on its way may take to arrive.
 const SIGNAL_TIME: Duration = Duration::from_millis(100);
@@ -80,15 +80,15 @@ impl<'a> Tui<'a> {
         self.window.set_raw(true).map_err(|_| Error::TerminalClosed)
     }
 
-    /// Also asks the terminal for its size, since some ssh clients never pass a resize on. The
-    /// answer comes as input.
+    /// Paints the next frame in full, and asks the terminal for its size, since some ssh clients
+    /// never pass a resize on. The answer comes as input.
     pub(super) fn redraw(&mut self) -> Result<(), Error> {
         self.wants_size = true;
         self.request_frame(FrameCause::Player);
         self.reset()
     }
 
-    /// `actual` is the size, if the terminal itself has said it.
+    /// Repaints after a resize. `actual` is the size, if the terminal itself has said it.
     pub(super) fn resize(&mut self, actual: Option<(u16, u16)>) -> Result<(), Error> {
         if let Some(actual) = actual {
             self.correction = Some(Correction { reported: self.window.size(), actual });

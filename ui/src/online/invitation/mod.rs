@@ -22,7 +22,7 @@ use shell::{quoted, quoted_for_server};
 pub struct Invitation {
     /// Where the server listens, if it is this player's own and friends can reach it there.
     pub(crate) listening: Option<SocketAddr>,
-    /// The best first.
+    /// The ways to the server, the best first.
     ways: Vec<Way>,
     pass: Pass,
     pub has_ssh: bool,
@@ -75,7 +75,7 @@ enum Pass {
 
 /// The ways to one of a server's addresses.
 pub struct JoinCommands {
-    /// For a friend who has nothing installed.
+    /// The command for a friend who has nothing installed.
     pub ssh: Option<String>,
     pub join: String,
     /// The address's interface and from where it can be reached, as far as those are known.
@@ -83,14 +83,16 @@ pub struct JoinCommands {
 }
 
 impl Invitation {
-    /// Shown while the relay is lost. A relay that restarts closes every ssh, and only the host can be told.
+    /// The advice while the relay is lost. A relay that restarts ends every ssh, and only the host
+    /// can be told.
     pub(crate) const RETRYING: &str =
         "Trying again. If a friend's ssh has ended, they type `reset`, and then their line.";
 
     /// Stands for the host of a server that does not know the address by which it was reached.
     pub const UNKNOWN_HOST: &str = "this-server";
 
-    /// For a server that is `listening` on a machine with the addresses in `own`, the best first.
+    /// The invitation to a server that is `listening` on a machine with the addresses in `own`, the
+    /// best first.
     pub fn new(listening: SocketAddr, room: Option<&RoomCode>, own: &[OwnAddress]) -> Self {
         let pass = room.cloned().map_or(Pass::Nothing, Pass::Room);
         Self {
@@ -101,7 +103,7 @@ impl Invitation {
         }
     }
 
-    /// For the player's own server. It is out of date once `host.reach` has changed.
+    /// The invitation to the player's own server. It is out of date once `host.reach` has changed.
     pub(crate) fn to_host(host: &Host) -> Self {
         let config = &host.config;
         let reach = host.reach.borrow();
@@ -132,7 +134,7 @@ impl Invitation {
         invitation
     }
 
-    /// For the server at `address`, or for a room on it.
+    /// The invitation to the server at `address`, or to a room on it.
     pub fn to_server(address: Address, room: Option<RoomCode>) -> Self {
         let pass = room.map_or(Pass::Nothing, Pass::Room);
         Self { ways: vec![Way::to(address)], pass, ..Self::default() }
@@ -177,7 +179,7 @@ impl Invitation {
         self.ssh_key.as_ref().map(|key| format!("SSH fingerprint: {key}"))
     }
 
-    /// For the help: the way in for a friend who plays by ear.
+    /// The help's lines on how a friend with a screen reader comes in.
     pub(crate) fn screen_reader_lines(&self) -> Option<String> {
         let address = &self.ways.first().filter(|_| self.has_ssh)?.address;
         let command = match self.pass {

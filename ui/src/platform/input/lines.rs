@@ -6,7 +6,7 @@ use std::{collections::VecDeque, mem};
 use encoding_rs::{Decoder, UTF_8};
 use tokio::io::{AsyncBufReadExt, AsyncRead, BufReader};
 
-/// More than any name or address needs.
+/// The most bytes of a line that are kept as they are. No name or address needs more.
 const KEPT_WHOLE: usize = 2048;
 
 pub(crate) struct LineReader {
@@ -62,8 +62,8 @@ impl LineReader {
     }
 }
 
-/// A very long line is refused anyway, but the reason depends on whether it is a number. So past
-/// the limit, one byte is kept of each of the next few runs of digits, spaces or other text.
+/// Whether to add `byte` to `line`. Past the limit, only one byte is kept of each of the next few
+/// runs of digits, spaces or other text, which is enough to refuse the line for the right reason.
 fn is_worth_keeping(line: &[u8], byte: u8) -> bool {
     let class = |byte: u8| (byte.is_ascii_digit(), byte.is_ascii_whitespace());
     match line.last() {

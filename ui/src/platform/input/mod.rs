@@ -17,8 +17,7 @@ pub use parser::{Event, Parser};
 
 const READ_SIZE: usize = 256;
 
-/// For this long after a change that the player did not ask for, their input may still be meant for
-/// what was there before.
+/// How long after an unexpected change the player's input may still be meant for what was there before.
 pub(crate) const REACTION_TIME: Duration = Duration::from_secs(1);
 
 /// The ASCII form of a full-width character such as `５`, which East Asian input methods send.

@@ -16,11 +16,11 @@ const CTRL_C: u8 = 0x03;
 const PASTE_START: &[u8] = b"\x1b[200~";
 const PASTE_END: &[u8] = b"\x1b[201~";
 
-/// The Esc key is the first byte of every sequence, so it counts only if nothing follows this soon.
+/// How long an Esc must stand alone to be the Esc key, and not the first byte of a sequence.
 const ESC_TIME: Duration = Duration::from_millis(50);
-/// A sequence or a paste that pauses for this long has stalled, or may never be finished.
+/// The pause after which a sequence or a paste has stalled, and may never be finished.
 const STALL_TIME: Duration = Duration::from_millis(500);
-/// After this long, the connection would have been taken for dead, so nothing more will come of it.
+/// The pause after which a stalled sequence is dropped. By then its connection would count as dead.
 const GIVE_UP_TIME: Duration = Duration::from_secs(10);
 
 /// What the player did.
@@ -41,7 +41,7 @@ pub enum Event {
 pub struct Parser {
     /// The character or sequence that has begun.
     pending: Vec<u8>,
-    /// There has been a pause in `pending`. A lone Esc there has been reported as a key.
+    /// Whether there has been a pause in `pending`. A lone Esc there has been reported as a key.
     is_stalled: bool,
     after_return: bool,
     events: VecDeque<Event>,

@@ -60,7 +60,7 @@ enum Participation {
     Present,
     /// The player has left, and waits until then for the final score.
     Leaving(Instant),
-    /// With the error that ended the session early, if there was one.
+    /// The session is over, with the error that ended it early, if there was one.
     Finished(Option<Error>),
 }
 
@@ -183,7 +183,7 @@ impl Session {
         }
     }
 
-    /// For adding what the record knows of the players.
+    /// The players, for adding what the record knows of them.
     pub(crate) fn players_mut(&mut self) -> Option<&mut Players> {
         match &mut self.state {
             SessionState::Waiting(_) => None,

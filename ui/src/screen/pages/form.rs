@@ -23,7 +23,7 @@ use crate::{
     text::sentence,
 };
 
-/// A field takes no more once it holds this much, which is more than any answer needs.
+/// The most bytes that a field takes, which is more than any answer needs.
 const MAX_BYTES: usize = 1024;
 
 pub(crate) struct Form {
@@ -37,13 +37,14 @@ pub(crate) struct Form {
 struct FieldInput {
     field: Field,
     text: Input,
-    /// The text is still the suggested answer, so typing replaces it. After an error it is edited.
+    /// Whether the text is still the suggested answer, which typing replaces. After an error it is
+    /// edited.
     is_offer: bool,
 }
 
 impl Form {
-    /// The focus is on the first empty field, or else on the last that is often changed. After an
-    /// `error`, it is on the field that is most likely at fault.
+    /// A form whose focus is on the first empty field, or else on the last that is often changed.
+    /// After an `error`, it is on the field that is most likely at fault.
     pub(crate) fn new(setup: Setup, error: Option<Error>) -> Self {
         let input = |prompt: &Prompt| FieldInput {
             field: prompt.field,
@@ -108,7 +109,7 @@ impl Form {
         !requests.is_empty()
     }
 
-    /// Returns the setup once every answer is in it.
+    /// Carries out `action`, and returns the setup once every answer is in it.
     pub(crate) fn act(&mut self, action: Action) -> Option<Setup> {
         let count = self.inputs.len();
         match action {
@@ -134,7 +135,8 @@ impl Form {
         None
     }
 
-    /// Returns whether the field's text is a good answer. A bad answer gets the focus.
+    /// Gives a field's text to the setup, and returns whether it is a good answer. A bad one gets
+    /// the focus.
     fn accept(&mut self, index: usize) -> bool {
         self.problem =
             self.setup.answer(index, self.inputs[index].text.value()).err().map(sentence);
@@ -187,12 +189,12 @@ fn editing_request(key: &KeyEvent) -> Option<InputRequest> {
     })
 }
 
-/// Kept free below the fields, so that they stay put when a short problem appears.
+/// The rows that are kept free below the fields, so that those stay put when a short problem appears.
 const MESSAGE_ROWS: u16 = 2;
 const BOXED_ROWS: u16 = 3;
-/// A label, and the answer under it.
+/// The rows of a field with no box: a label, and the answer under it.
 const BARE_ROWS: u16 = 2;
-/// The summary with a gap after it, and the button.
+/// The rows that only a roomy form has: the summary with a gap after it, and the button.
 const EXTRA_ROWS: u16 = 3;
 
 impl Form {

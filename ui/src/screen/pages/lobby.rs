@@ -70,8 +70,8 @@ impl LobbyPage {
         }
     }
 
-    /// The selection follows its row, and goes back to `Play` when that row goes. Only the player's
-    /// own seat, when that appears, takes the selection.
+    /// Takes a new listing. The selection follows its row, and goes back to `Play` when that row
+    /// goes. Only the player's own seat, when that appears, takes the selection.
     pub(crate) fn show(&mut self, listing: Listing) {
         if let Some(own @ Row::Own(_)) = listing.rows.first()
             && self.row(own.key()).is_none()
@@ -114,7 +114,7 @@ impl LobbyPage {
         bindings
     }
 
-    /// Returns what the player has chosen, if anything.
+    /// Carries out `action`, and returns what the player has chosen, if anything.
     pub(crate) fn act(&mut self, action: Action) -> Option<LobbyChoice> {
         self.note = None;
         match action {

@@ -20,7 +20,8 @@ use crate::{
 };
 
 pub(crate) struct MenuPage {
-    /// Empty when the nearby games stand in for a `join` that found nobody on this machine.
+    /// The menu's entries. There are none when the nearby games stand in for a `join` that found
+    /// nobody here.
     entries: &'static [MenuEntry],
     games: Vec<NearbyGame>,
     /// What Enter does. This holds a game's id, so the cursor stays with that game when others come and go.
@@ -31,8 +32,8 @@ pub(crate) struct MenuPage {
 }
 
 impl MenuPage {
-    /// The cursor starts on the entry that the player comes back `from`, or else on the entry that
-    /// was opened last time.
+    /// A menu whose cursor starts on the entry that the player comes back `from`, or else on the
+    /// entry that was opened last time.
     pub(crate) fn new(flow: &Flow, from: Option<MenuEntry>) -> Self {
         let entry = from.or_else(|| MenuEntry::recall(&*flow.services.memory));
         Self {

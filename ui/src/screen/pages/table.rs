@@ -22,7 +22,7 @@ use crate::{
     },
 };
 
-/// The titles, and the rule under them.
+/// The rows of the titles, and of the rule under them.
 const HEADING_ROWS: u16 = 2;
 const LEAST_ROWS: u16 = 7;
 

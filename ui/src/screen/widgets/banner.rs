@@ -21,7 +21,7 @@ use crate::{
 
 /// The most columns that a banner needs besides a name.
 const BESIDE_NAME: u16 = 16;
-/// The text, with a row above and below it.
+/// The rows of a boxed banner: the text, and one above and below it.
 const BOXED_ROWS: u16 = 3;
 const HEADLINE_ROWS: u16 = 4;
 
@@ -38,7 +38,7 @@ pub(crate) struct Banner {
 enum Emphasis {
     /// Someone else is to move.
     Quiet,
-    /// Someone at this keyboard is.
+    /// Someone at this keyboard is to move.
     Framed,
     /// A result.
     Filled,

@@ -17,7 +17,7 @@ use crate::{
 
 const GAP: usize = 2;
 
-/// Returns the rest of `area`.
+/// Draws the top row, and returns the rest of `area`.
 pub(crate) fn header(canvas: &mut Canvas, mut area: Rect, title: &str, place: &str) -> Rect {
     let mut line = take_top(&mut area, 1);
     canvas.put(Span::styled(title, Theme::STRONG), take_left(&mut line, cells(title.len() + GAP)));
@@ -25,7 +25,7 @@ pub(crate) fn header(canvas: &mut Canvas, mut area: Rect, title: &str, place: &s
     area
 }
 
-/// A click on a hint presses its key.
+/// Draws as many hints as fit. A click on a hint presses its key.
 pub(crate) fn hints(canvas: &mut Canvas, mut area: Rect, bindings: &[Binding]) {
     let hint = |binding: &Binding| {
         let (keys, brief) = binding.hint.clone()?;

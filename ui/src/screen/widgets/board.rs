@@ -47,7 +47,7 @@ pub(crate) struct BoardView {
     pub(crate) theme: Theme,
     pub(crate) size: BoardSize,
     pub(crate) board: Board,
-    /// A completed line is not drawn before the server has seen it.
+    /// Whether the server has seen this board. A completed line is not drawn before that.
     pub(crate) is_confirmed: bool,
     /// Whether a free square shows its number.
     pub(crate) has_numbers: bool,

@@ -23,7 +23,7 @@ use crate::{
 pub(crate) const WIDTH: u16 = 58;
 /// The columns and rows that a [`rounded`] box takes beside its contents.
 pub(crate) const BORDERS: Size = Size::new(4, 2);
-/// A window that is smaller in either direction has no room to spare for borders.
+/// The smallest window that has room to spare for borders.
 const ROOMY: Size = Size::new(50, 16);
 
 /// A box whose contents keep a column from each side.
@@ -63,7 +63,7 @@ pub(crate) fn draw(canvas: &mut Canvas, area: Rect, title: &str, note: &str) -> 
     canvas.block(block, area)
 }
 
-/// The same in the middle of `area`, for contents of this `size`.
+/// Draws a card in the middle of `area`, for contents of this `size`.
 pub(crate) fn centred(
     canvas: &mut Canvas,
     area: Rect,

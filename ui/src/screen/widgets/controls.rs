@@ -22,7 +22,7 @@ use crate::{
 
 /// The columns that a list keeps for its cursor.
 pub(crate) const CURSOR_WIDTH: u16 = 2;
-/// The same with the scrollbar's, for a list that may need one.
+/// The columns that a list keeps for its cursor and its scrollbar.
 pub(crate) const LIST_MARGINS: u16 = CURSOR_WIDTH + 1;
 /// The spaces on both sides of a button's label.
 const PADDING: u16 = 4;

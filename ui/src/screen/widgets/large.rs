@@ -17,8 +17,8 @@ use crate::{
     text::wrap,
 };
 
-/// With the columns and rows of a letter, the largest first. Smaller sizes need characters that
-/// many terminals' fonts lack.
+/// The font's sizes, with the columns and rows of a letter, the largest first. Smaller sizes need
+/// characters that many terminals' fonts lack.
 const SIZES: [(PixelSize, Size); 3] = [
     (PixelSize::Full, Size::new(8, 8)),
     (PixelSize::HalfHeight, Size::new(8, 4)),

@@ -40,12 +40,12 @@ impl LargeMark {
         if self.square_rows <= 5 { 3 } else { self.square_rows - 2 - self.square_rows / 8 * 2 }
     }
 
-    /// An odd number, so that there is a middle column.
+    /// The mark's columns. The number is odd, so that there is a middle one.
     pub(super) const fn width(self) -> u16 {
         if self.square_rows == 3 { 5 } else { 2 * self.height() + 1 }
     }
 
-    /// Small marks are drawn by hand, since every pixel shows.
+    /// One row of the mark. Small marks are drawn by hand, since every pixel shows.
     pub(super) fn row(self, row: u16) -> String {
         let by_hand = match (self.square_rows, self.mark, self.fill) {
             (5, Mark::X, Fill::Solid) => ["▀█▄ ▄█▀", "  ███  ", "▄█▀ ▀█▄"],

@@ -17,7 +17,7 @@ const FIGURES: usize = 9;
 const ALL_TIME: &str = "  all time";
 const ROUNDS: &str = "  rounds";
 
-/// A turn clock ticks only from here on, so that a player who is thinking is sent nothing.
+/// The seconds from which a turn clock ticks. Until then, a player who is thinking is sent nothing.
 const TICKING_SECONDS: u32 = 30;
 
 /// The time for a turn, as it is shown until the clock ticks.

@@ -22,7 +22,7 @@ use crate::{
 pub(crate) use situation::{EntryNotice, EntryQuestion, EntryState, Situation};
 use task::EntryTask;
 
-/// The front end's side of an entry. To the tournament, dropping this is a lost connection.
+/// A player's entry in a tournament. To the tournament, dropping this is a lost connection.
 pub(crate) struct Entry {
     pub(crate) name: Name,
     /// The situation as [`next`](Self::next) has last told it.
@@ -57,7 +57,7 @@ impl Entry {
         Ok(Self { name, known: Situation::default(), latest, matches, answers, _task: task })
     }
 
-    /// Nothing comes after an error. Cancel safe.
+    /// Waits for the next news. Nothing comes after an error. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<EntryNews, Error> {
         tokio::select! {
             biased;

@@ -70,7 +70,7 @@ impl EntrantPage {
         if *stage == Stage::Over { closing_lines(standings) } else { vec![] }
     }
 
-    /// Cancel safe.
+    /// Waits for the page to change by itself. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<PageEvent, Error> {
         if let Some(session) = self.play.as_ref().map(MatchPage::session)
             && session.is_finished()
@@ -129,7 +129,7 @@ impl EntrantPage {
         }
     }
 
-    /// Fails if the player needs another name.
+    /// Carries out `action`. Fails if the player needs another name.
     pub(crate) fn act(&mut self, action: Action) -> Result<(), Error> {
         match (action, &mut self.play) {
             (Action::Ready | Action::Confirm, _) => self.entry.answer(true)?,

@@ -22,12 +22,12 @@ use crate::{
 };
 
 const MAX_STEP_WIDTH: u16 = 40;
-/// The three steps, and a name on the highest.
+/// The rows of the three steps, and of a name on the highest.
 const LEAST_HEIGHT: u16 = 6;
-/// Under the steps, the list needs a gap, a name and its page number.
+/// The rows that the list needs under the steps: a gap, a name and its page number.
 const LEAST_LIST_HEIGHT: u16 = 3;
 
-/// `you` is marked in the list.
+/// Draws the podium, and the list in which `you` is marked.
 pub(super) fn draw(
     canvas: &mut Canvas,
     mut area: Rect,
@@ -60,7 +60,7 @@ fn draw_winners(canvas: &mut Canvas, area: &mut Rect, winners: &[Placing]) {
     }
 }
 
-/// Each step is `rise` rows higher than the one below it.
+/// Draws a step for each of the `places`, `rise` rows higher than the one below it.
 fn draw_steps(canvas: &mut Canvas, area: Rect, rise: u16, places: &[&[Placing]]) {
     let width = (area.width / 3).min(MAX_STEP_WIDTH);
     let all = middle(area, width * cells(places.len()), area.height);

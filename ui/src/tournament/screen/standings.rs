@@ -22,14 +22,14 @@ use crate::{
 
 const PAGE_TIME: Duration = Duration::from_secs(5);
 const GAP: u16 = 4;
-/// A longer name is cut, so that one name cannot push the rest off the page.
+/// The most columns of a name, so that one name cannot push the rest off the page.
 const NAME_WIDTH: usize = 20;
 /// The columns of a rank and of points, with their gaps.
 const NUMBERS_WIDTH: usize = 9;
 
 pub(super) struct Standings<'a> {
     pub(super) rows: Vec<(&'a Placing, Style)>,
-    /// Before the start there are only names.
+    /// Whether ranks and points are shown. Before the start there are only names.
     pub(super) has_points: bool,
     /// The row that must be in sight, and is marked.
     pub(super) cursor: Option<usize>,

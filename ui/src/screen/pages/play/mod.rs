@@ -32,7 +32,7 @@ const ARRIVAL_TIME: Duration = Duration::from_millis(1500);
 /// How long the final score stays up for a player who came from the lobby, and for a watcher.
 const PLAYERS_PAUSE: Duration = Duration::from_secs(10);
 const WATCHERS_PAUSE: Duration = Duration::from_secs(4);
-/// After so many wins in a row, the computer's next level is offered.
+/// The wins in a row after which the computer's next level is offered.
 const STREAK: usize = 3;
 const CENTRE: Square = Square::ALL[4];
 
@@ -86,7 +86,7 @@ impl MatchPage {
         Ok(())
     }
 
-    /// Fails if a hosted server could not save its last results.
+    /// Leaves the match. Fails if a hosted server could not save its last results.
     pub(crate) async fn close(self) -> Result<(), Error> {
         self.game.close().await;
         self.launcher.close().await

@@ -28,7 +28,7 @@ impl News {
         self.warnings.retain(|notice| matches!(notice, Notice::ResultsLost(_) | Notice::Unsaved));
     }
 
-    /// `you` is the seat that this keyboard plays, unless it plays both or neither.
+    /// Takes in a notice. `you` is the seat that this keyboard plays, unless it plays both or neither.
     pub(crate) fn note(&mut self, notice: Notice, you: Option<Seat>) {
         match notice {
             Notice::Seated if you.is_some() => self.latest = vec![notice],

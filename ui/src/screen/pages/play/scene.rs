@@ -24,7 +24,7 @@ pub(super) enum Scene {
     Playing,
     Over {
         friend: Option<FriendWatch>,
-        /// A watcher, or someone who came from the lobby, moves on by themselves.
+        /// When a watcher, or someone who came from the lobby, moves on by themselves.
         move_on_at: Option<Instant>,
     },
 }
@@ -68,7 +68,7 @@ impl FriendWatch {
         }
     }
 
-    /// Cancel safe.
+    /// Waits for the lobby to change. Cancel safe.
     async fn next(&mut self) -> PageEvent {
         let Some(link) = &mut self.link else { return pending().await };
         let waiting = match link.next().await {

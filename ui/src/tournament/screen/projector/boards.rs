@@ -20,11 +20,11 @@ use crate::{
 };
 
 const GAP: u16 = 3;
-/// Under each board are its players' names, and a blank row.
+/// The rows under each board: its players' names, and a blank.
 const CAPTION_HEIGHT: u16 = 2;
 const BETWEEN_NAMES: &str = " · ";
 
-/// The grid is laid out for `most` boards, so that it does not change whenever a match ends.
+/// Draws the boards in a grid for `most`, so that the layout does not change whenever a match ends.
 pub(super) fn draw(canvas: &mut Canvas, area: Rect, boards: &[(BySeat<Name>, Match)], most: usize) {
     let count = cells(most.max(boards.len()));
     // The last column needs no gap.

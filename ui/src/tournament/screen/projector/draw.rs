@@ -24,9 +24,9 @@ use crate::{
 
 const CLOSED: &str = "Entry is closed. To come back, type this:";
 const GAP: u16 = 4;
-/// The smallest board, and the gap before it.
+/// The columns of the smallest board, and of the gap before it.
 const BOARD_WIDTH: u16 = 17 + GAP;
-/// From this many rows on, the clock and the line to type stay large while matches are played.
+/// The fewest rows in which the clock and the line to type stay large while matches are played.
 const ROOMY_HEIGHT: u16 = 36;
 const CLOCK_SIZE: Size = Size::new(44, 4);
 

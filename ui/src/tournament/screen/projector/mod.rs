@@ -35,7 +35,7 @@ impl Projector {
         Self { organiser, choice: None, note: None, is_next: false, since: Instant::now() }
     }
 
-    /// Cancelling the wait loses nothing.
+    /// Waits for news of the tournament. Cancel safe.
     pub(crate) async fn next(&mut self) -> Result<(), Error> {
         let stage = self.organiser.overview.stage;
         let news = self.organiser.next().await?;
