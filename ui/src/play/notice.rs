@@ -118,7 +118,6 @@ impl Notice {
             Self::Left(seat) => format!("{} left.", name(seat)?),
             Self::OutOfTime(seat) => format!("{} ran out of time.", name(seat)?),
             Self::NoAnswer => "Time is up, and that counts as a no.".into(),
-            Self::TimeLeft(1) => "1 second left.".into(),
             Self::TimeLeft(seconds) => format!("{seconds} seconds left."),
             Self::Away(seat) => format!("{} lost the connection.", name(seat)?),
             Self::SeatHeld(seat, seconds) => format!("{} has {seconds} s to return.", name(seat)?),

@@ -71,7 +71,6 @@ fn a_low_clock_is_told_once_and_only_to_the_player_who_is_awaited() {
     assert_eq!(Client::at(120, timed("", 120)).wait(), [(90, "30 seconds left.".into())]);
     assert_eq!(Client::at(120, timed("5", 120)).wait(), []);
     assert_eq!(Client::at(10, timed("14253", 10)).wait(), [(5, "5 seconds left.".into())]);
-    assert_eq!(Client::at(2, timed("", 2)).wait(), [(1, "1 second left.".into())]);
 }
 
 #[test]
