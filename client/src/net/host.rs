@@ -16,6 +16,7 @@ use tictactoe_server::{Config, Server, identity, own_addresses};
 use tictactoe_ui::{Error, Host, Reach, RelayState};
 use tokio::{
     sync::{oneshot, watch},
+    task::spawn_blocking,
     time::sleep,
 };
 
@@ -106,7 +107,8 @@ async fn run(
 async fn follow_addresses(reach: &watch::Sender<Reach>) -> Infallible {
     loop {
         sleep(LOOK_INTERVAL).await;
-        let now = own_addresses();
+        // Listing the interfaces blocks, and the host's matches run on this thread.
+        let Ok(now) = spawn_blocking(own_addresses).await else { continue };
         if reach.borrow().own_addresses != now {
             reach.send_modify(|reach| reach.own_addresses = now);
         }

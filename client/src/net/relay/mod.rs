@@ -18,7 +18,10 @@ use tictactoe_protocol::{
     wire::HANDSHAKE_TIME,
 };
 use tictactoe_ui::{ConnectError, RelayState};
-use tokio::time::{Instant, sleep, timeout};
+use tokio::{
+    task::spawn_blocking,
+    time::{Instant, sleep, timeout},
+};
 
 use super::tcp;
 use control::ControlConnection;
@@ -87,8 +90,9 @@ impl Tunnel {
         loop {
             if self.port != control.port {
                 self.port = control.port;
+                let (dir, relay, port) = (self.dir.clone(), self.relay.clone(), self.port);
                 // If this fails, a friend's ssh only asks about the key once more.
-                let _ = remember_port(&self.dir, &self.relay, self.port);
+                let _ = spawn_blocking(move || remember_port(&dir, &relay, port)).await;
             }
             let state = if self.port == first_port { RelayState::Open } else { RelayState::Moved };
             report(state(self.relay.address().with_port(self.port)));
