@@ -22,7 +22,8 @@ use tracing::info;
 
 use cli::{Cli, Command};
 
-// It makes a move cheaper than the system's allocator does, for some more memory a player.
+// A move costs less CPU with this allocator than with Linux's own. It was measured nowhere else.
+#[cfg(target_os = "linux")]
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
