@@ -328,10 +328,28 @@ fn a_removed_pest_is_gone_and_cannot_come_straight_back() {
     let [(_flor, mut flor), (pest, mut pests)] = tournament.after_one_round(["Flor", "Pest"]);
     tournament.organiser.feed("remove pest\n");
     pests.wait().fails_with(&["removed you"]);
-    pest.join(&tournament.address).wait().fails_with(&["entry to the tournament is closed"]);
+    pest.join(&tournament.address).wait().fails_with(&["the organiser has removed you"]);
+    let disguised = Person::new("Other").join(&tournament.address).wait();
+    disguised.fails_with(&["entry to the tournament is closed"]);
     tournament.organiser.feed("end\n").wait().ends_with(&["Tournament over.", "1. Flor: 3 points"]);
     flor.wait().ends_with(&["Tournament over.", "1. Flor: 3 points"]);
     assert_eq!(tournament.file("tournament.txt"), "1. Flor: 3 points\n");
+}
+
+#[test]
+fn an_entrant_who_is_restored_while_their_seat_waits_gets_it_back() {
+    let mut tournament = Tournament::start(&["--grace", "60"]);
+    let [(_flor, mut flor), (karla, mut first)] = tournament.after_one_round(["Flor", "Karla"]);
+    first.kill();
+    flor.expect(&["Karla lost the connection."]);
+    tournament.organiser.feed("restore karla\n").out.containing("come back under that name");
+    let mut second = karla.join(&tournament.address);
+    play(&mut second, &mut flor, DRAW);
+    tournament
+        .organiser
+        .feed("end\n")
+        .wait()
+        .ends_with(&["1. Flor: 4 points", "2. Karla: 1 point"]);
 }
 
 #[test]

@@ -5,7 +5,9 @@ use std::{future::pending, mem};
 use tictactoe_protocol::{
     config::Config,
     text::Name,
-    tournament::{Controls, EntrantId, Listed, Order, Overview, Pairing, Stage, in_points},
+    tournament::{
+        Controls, EntrantId, Listed, MAX_ENTRANTS, Order, Overview, Pairing, Stage, in_points,
+    },
 };
 
 use super::{STARTED, closing_lines};
@@ -46,6 +48,8 @@ pub(crate) enum BadOrder {
     OnlyOne,
     #[error("it takes two entrants to start, and these have yet to press Enter")]
     NotReady,
+    #[error("the tournament is full, so remove someone else first")]
+    Full,
     #[error("the tournament has started already")]
     Started,
     #[error("the tournament is not over yet")]
@@ -119,6 +123,12 @@ impl Organiser {
             (Order::Start, Stage::Gathering, 1) => return Err(BadOrder::OnlyOne),
             (Order::Start, Stage::Gathering, _) if self.ready() < 2 => {
                 return Err(BadOrder::NotReady);
+            }
+            (Order::Restore(id), ..)
+                if self.overview.entrants.len() >= MAX_ENTRANTS
+                    && find(self.overview.removed.iter(), id).is_some() =>
+            {
+                return Err(BadOrder::Full);
             }
             (Order::Again, ..) if self.overview.unsaved.is_some() => return Err(BadOrder::Unsaved),
             (Order::Start, stage, _) if stage != Stage::Gathering => return Err(BadOrder::Started),

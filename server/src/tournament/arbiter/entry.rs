@@ -35,9 +35,12 @@ impl Arbiter {
             return Verdict::Returner(id);
         }
         let Some((id, namesake)) = self.namesake(name) else {
-            return if self.is_closed || matches!(self.stage, Stage::Finishing | Stage::Over) {
+            let removed = self.removed_namesake(name);
+            return if removed.is_some_and(|entrant| entrant.has_key(ticket.key)) {
+                Verdict::Refused(Rejection::Removed)
+            } else if self.is_closed || matches!(self.stage, Stage::Finishing | Stage::Over) {
                 Verdict::Refused(Rejection::EntryClosed)
-            } else if self.is_reserved(name) {
+            } else if removed.is_some() {
                 Verdict::Refused(Rejection::NameTaken)
             } else if self.listed().count() >= MAX_ENTRANTS {
                 Verdict::Refused(Rejection::TournamentFull)
@@ -45,12 +48,11 @@ impl Arbiter {
                 Verdict::Newcomer(self.add(name.clone(), Some(ticket), 0, now))
             };
         };
+        if !namesake.is_unclaimed && !namesake.has_key(ticket.key) {
+            return Verdict::Refused(Rejection::NameTaken);
+        }
         // A key is one person. A guest's address and user name may be a whole school's.
-        let is_proved = match namesake.ticket {
-            Some(own) if own.key != ticket.key => return Verdict::Refused(Rejection::NameTaken),
-            Some(own) => !own.key.is_guest(),
-            None => false,
-        };
+        let is_proved = !namesake.is_unclaimed && !ticket.key.is_guest();
         if is_proved || is_sure {
             return Verdict::Returner(id);
         }
@@ -70,6 +72,7 @@ impl Arbiter {
         now: Instant,
     ) {
         let Some(entrant) = self.entrants.get_mut(&id) else { return };
+        entrant.is_unclaimed = false;
         // Someone who has typed the command again is at the keyboard.
         if entrant.ticket.replace(ticket) != Some(ticket) {
             entrant.unpause(now);
@@ -95,7 +98,9 @@ impl Arbiter {
 
     /// Entry closes too, so that a pest cannot come straight back.
     pub(in crate::tournament) fn remove(&mut self, id: EntrantId) {
-        if let Some(entrant) = self.entrants.get_mut(&id) {
+        if let Some(entrant) = self.entrants.get_mut(&id)
+            && entrant.attendance != Attendance::Removed
+        {
             entrant.attendance = Attendance::Removed;
             self.is_closed = true;
         }
@@ -109,7 +114,7 @@ impl Arbiter {
             Attendance::Removed if is_full => {}
             Attendance::Away | Attendance::Removed => {
                 entrant.attendance = Attendance::Away;
-                entrant.ticket = None;
+                entrant.is_unclaimed = true;
             }
         }
     }
@@ -124,7 +129,7 @@ impl Arbiter {
         id: EntrantId,
         key: PlayerId,
     ) -> Option<(u64, Seat)> {
-        self.seat_of(id).filter(|_| self.ticket_of(id).is_some_and(|ticket| ticket.key == key))
+        self.seat_of(id).filter(|_| self.entrants.get(&id).is_some_and(|own| own.has_key(key)))
     }
 
     pub(super) fn add(
@@ -137,6 +142,7 @@ impl Arbiter {
         let entrant = Entrant {
             name,
             ticket,
+            is_unclaimed: ticket.is_none(),
             points,
             pairing: Pairing::Free,
             attendance: if ticket.is_some() { Attendance::Here } else { Attendance::Away },
@@ -157,15 +163,21 @@ impl Arbiter {
     }
 
     /// The name of whoever has been removed is kept for them, in case that is undone.
-    fn is_reserved(&self, name: &Name) -> bool {
+    fn removed_namesake(&self, name: &Name) -> Option<&Entrant> {
         let mut removed =
             self.entrants.values().filter(|entrant| entrant.attendance == Attendance::Removed);
-        removed.any(|entrant| entrant.name.is_confusable(name))
+        removed.find(|entrant| entrant.name.is_confusable(name))
     }
 
     fn listed(&self) -> impl Iterator<Item = (EntrantId, &Entrant)> {
         let listed =
             self.entrants.iter().filter(|(_, entrant)| entrant.attendance != Attendance::Removed);
         listed.map(|(&id, entrant)| (id, entrant))
+    }
+}
+
+impl Entrant {
+    fn has_key(&self, key: PlayerId) -> bool {
+        self.ticket.is_some_and(|ticket| ticket.key == key)
     }
 }

@@ -36,8 +36,10 @@ pub(super) struct Arbiter {
 
 struct Entrant {
     name: Name,
-    /// The client whose place this is. Without one, the next comer of that name may take it.
+    /// The client that had this place last. A place from a file has had none.
     ticket: Option<Ticket>,
+    /// Whether the next comer of that name may take the place, whatever their key.
+    is_unclaimed: bool,
     points: u32,
     pairing: Pairing,
     attendance: Attendance,
@@ -231,7 +233,7 @@ impl Arbiter {
                 placing: Placing { rank, name: entrant.name.clone(), points: entrant.points },
                 pairing: entrant.pairing,
                 is_away: entrant.attendance != Attendance::Here,
-                is_unclaimed: entrant.ticket.is_none(),
+                is_unclaimed: entrant.is_unclaimed,
                 returns: entrant.returns,
             });
         }

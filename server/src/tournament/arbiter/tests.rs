@@ -192,13 +192,26 @@ fn a_removal_closes_entry_and_a_restoration_gives_the_place_to_the_next_of_that_
     assert!(room.arbiter.boards().is_empty());
     room.finish(1, ended(&X_WINS, Ending::Left(Seat::One)));
     assert_eq!(room.lines(), ["1. P2: 0 points"]);
-    assert_eq!(room.apply("P1", guest(1, 1)), Verdict::Refused(Rejection::EntryClosed));
+    assert_eq!(room.apply("P1", guest(1, 1)), Verdict::Refused(Rejection::Removed));
+    assert_eq!(room.apply("P3", guest(1, 1)), Verdict::Refused(Rejection::EntryClosed));
 
     room.arbiter.is_closed = false;
+    room.arbiter.remove(1);
+    assert!(!room.arbiter.is_closed);
     assert_eq!(room.apply("\u{420}1", keyed(5, 5)), TAKEN);
     room.arbiter.restore(1);
     assert_eq!(room.lines(), ["1. P1: 3 points", "2. P2: 0 points"]);
     assert!(matches!(room.apply("P1", keyed(5, 5)), Verdict::Unsure(row) if row.points == 3));
+}
+
+#[test]
+fn a_restoration_leaves_the_seat_to_its_key_and_ends_with_the_first_return() {
+    let mut room = Room::started(2);
+    room.arbiter.set_away(1, true);
+    room.arbiter.restore(1);
+    assert_eq!(room.arbiter.seat_for(1, guest(1, 9).key), Some((1, Seat::One)));
+    room.arbiter.welcome_back(1, guest(1, 9), room.now);
+    assert_eq!(room.apply("P1", keyed(5, 5)), TAKEN);
 }
 
 #[test]
