@@ -164,6 +164,7 @@ impl Seating {
         }
     }
 
+    /// Sends `seeker` back to whoever started the match, to look for another seat.
     fn turn_away(&mut self, mut seeker: Box<Seeker>) {
         seeker.seek.is_newcomer = true;
         self.reports.push(Report::Redirect(seeker));

@@ -65,7 +65,8 @@ use reader::Reader;
 pub(crate) use secret::Secret;
 use writer::Writer;
 
-/// If the store takes longer than this to find two players' rivalry, their match starts without it.
+/// How long a match waits for its turn to look up its players' rivalry, and then for the answer.
+/// Without an answer, it starts all the same.
 const RIVALRY_TIME: Duration = Duration::from_secs(1);
 
 /// How many matches look their rivalry up at once. tokio wakes tasks from other threads in one slow

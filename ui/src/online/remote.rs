@@ -11,7 +11,7 @@ use crate::{
     play::{Channels, MatchEvent},
 };
 
-/// A link whose server has offered something other than a match, for whoever can take that up.
+/// A link whose server has offered something other than a match, such as entry to a tournament.
 pub(crate) struct Handover {
     pub(crate) link: Link,
     pub(crate) offer: ServerMessage,

@@ -265,6 +265,7 @@ impl Referee {
         Some(game)
     }
 
+    /// Gives a player back the turn time that ran after their link had died.
     fn refund(&mut self, seat: Seat) {
         self.has_news |= self.is_on_the_clock(seat) && self.time.refund(seat);
     }
@@ -391,6 +392,7 @@ impl Referee {
             || self.presence == BySeat([Presence::Gone; 2])
     }
 
+    /// Whether the players' connections go back to whoever started the match, instead of closing.
     pub(super) const fn hands_back(&self) -> bool {
         self.format.is_fixed_length()
     }
