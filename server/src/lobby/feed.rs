@@ -8,7 +8,7 @@ use tokio::{
     time::{sleep, timeout},
 };
 
-use super::directory::{Directory, Listing};
+use super::directory::{Directory, SeatList};
 use crate::store::{Store, StoreError};
 
 /// The least time between two snapshots.
@@ -20,7 +20,7 @@ pub(super) const TOP_ROWS: u32 = 5;
 /// The public lobby at one moment.
 #[derive(Debug, Default, PartialEq, Eq)]
 pub(super) struct Snapshot {
-    pub(super) listing: Listing,
+    pub(super) listing: SeatList,
     pub(super) records: Records,
 }
 
@@ -71,7 +71,7 @@ pub(super) async fn run<T>(
     }
 }
 
-async fn read_records(store: &Store, listing: &Listing) -> Result<Records, StoreError> {
+async fn read_records(store: &Store, listing: &SeatList) -> Result<Records, StoreError> {
     let waiting = listing.open.iter().map(|(_, player, _)| player.id).collect();
     Ok(Records { top: store.top(TOP_ROWS).await?, wins: store.wins(waiting).await? })
 }

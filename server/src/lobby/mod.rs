@@ -40,7 +40,7 @@ use crate::{
     player::{Player, Seek, Ticket},
     results::Restored,
 };
-use directory::{Directory, EntryState, Placement};
+use directory::{Directory, Placement, TaskState};
 use feed::Snapshot;
 use leaderboard::LeaderboardQuery;
 use removal::Remover;
@@ -92,7 +92,7 @@ impl Lobby {
     pub(crate) fn restore(&mut self, matches: Vec<Restored>) {
         for restored in matches {
             let roster = Arc::clone(&restored.roster);
-            let state = EntryState::Playing(Progress {
+            let state = TaskState::Playing(Progress {
                 score: restored.game.score(),
                 presence: BySeat([Presence::Away; 2]),
                 is_over: false,
@@ -156,7 +156,7 @@ impl Lobby {
     fn note(&mut self, id: u64, report: Report) {
         match report {
             Report::Progress(progress) => {
-                self.update(|directory| directory.set_state(id, EntryState::of(progress)));
+                self.update(|directory| directory.set_state(id, TaskState::of(progress)));
             }
             Report::Reclaimed(seat, ticket) => {
                 self.update(|directory| directory.replace_ticket(id, seat, ticket));
@@ -277,7 +277,7 @@ impl Lobby {
         if placement == Placement::Pair(id) {
             self.update(|directory| {
                 directory.add_player(id, seeker.seek.player.clone());
-                directory.set_state(id, EntryState::Starting);
+                directory.set_state(id, TaskState::Starting);
             });
         }
         permit.send(Box::new(Delivery::Seeker(seeker)));
@@ -291,7 +291,7 @@ impl Lobby {
         });
         let avoids = if let Wish::Avoid(key) = wish { Some(key.into()) } else { None };
         let inbox = self.matches.start(id, Start::Waiting(seeker, self.status.subscribe()));
-        let state = EntryState::Open { since, avoids, last_id };
+        let state = TaskState::Open { since, avoids, last_id };
         self.update(|directory| directory.insert(id, inbox, room, player, state));
     }
 

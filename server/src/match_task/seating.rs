@@ -91,7 +91,7 @@ impl Seating {
             |&seat: &Seat| self.connections.players[seat].as_ref().map(|peer| peer.heard);
         match own_seats.min_by_key(last_heard) {
             Some(seat) => self.claim(seat, seeker),
-            None => self.turn_away(seeker),
+            None => self.redirect(seeker),
         }
     }
 
@@ -145,7 +145,7 @@ impl Seating {
         // two clients, the one that connected later is the one that counts.
         let rival_since = self.claims[seat].as_ref().map(|rival| rival.peer.opened);
         if Some(seeker.peer.opened) < rival_since.max(self.token_since[seat]) {
-            return self.turn_away(seeker);
+            return self.redirect(seeker);
         }
         if let Some(holder) = &mut self.connections.players[seat] {
             holder.probe();
@@ -154,18 +154,18 @@ impl Seating {
         if let Some(rival) = self.claims[seat].replace(seeker)
             && rival.seek.player.ticket != ticket
         {
-            self.turn_away(rival);
+            self.redirect(rival);
         }
     }
 
     pub(super) fn refuse_claim(&mut self, seat: Seat) {
         if let Some(seeker) = self.claims[seat].take() {
-            self.turn_away(seeker);
+            self.redirect(seeker);
         }
     }
 
     /// Sends `seeker` back to whoever started the match, to look for another seat.
-    fn turn_away(&mut self, mut seeker: Box<Seeker>) {
+    fn redirect(&mut self, mut seeker: Box<Seeker>) {
         seeker.seek.is_newcomer = true;
         self.reports.push(Report::Redirect(seeker));
     }

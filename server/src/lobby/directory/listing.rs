@@ -8,19 +8,19 @@ use tictactoe_protocol::{
 };
 use tokio::time::Instant;
 
-use super::{Directory, EntryState};
+use super::{Directory, TaskState};
 use crate::{context::HostState, match_task::Presence, player::Player};
 
 /// The seats that have been open longest, and the newest matches. Both are in order of id.
 #[derive(Debug, Default, PartialEq, Eq)]
-pub(in crate::lobby) struct Listing {
+pub(in crate::lobby) struct SeatList {
     pub(in crate::lobby) open: Vec<(u64, Player, Instant)>,
     pub(in crate::lobby) live: Vec<LiveMatch>,
 }
 
 impl<T> Directory<T> {
     /// What is in `room`, or without one, what is public.
-    pub(in crate::lobby) fn listing(&self, room: &Option<RoomCode>) -> Listing {
+    pub(in crate::lobby) fn listing(&self, room: &Option<RoomCode>) -> SeatList {
         let mut ids: Vec<_> = match room {
             Some(_) => self.rooms.get(room).into_iter().collect(),
             None => self
@@ -31,13 +31,13 @@ impl<T> Directory<T> {
                 .collect(),
         };
         ids.sort();
-        let mut listing = Listing::default();
+        let mut listing = SeatList::default();
         for (&id, entry) in ids.into_iter().filter_map(|id| self.entries.get_key_value(id)) {
             match (entry.state, &entry.players[..]) {
-                (EntryState::Open { since, .. }, [waiter]) => {
+                (TaskState::Open { since, .. }, [waiter]) => {
                     listing.open.push((id, waiter.clone(), since))
                 }
-                (EntryState::Playing(progress), [one, two]) => {
+                (TaskState::Playing(progress), [one, two]) => {
                     let names = BySeat([one.name.clone(), two.name.clone()]);
                     listing.live.push(LiveMatch { id, names, score: progress.score });
                 }
@@ -57,7 +57,7 @@ impl<T> Directory<T> {
             (_, [waiting]) if waiting.ticket.key == host => {
                 HostState::Waiting(waiting.name.clone())
             }
-            (EntryState::Playing(progress), _)
+            (TaskState::Playing(progress), _)
                 if progress.presence == BySeat([Presence::Here; 2]) =>
             {
                 HostState::Full

@@ -5,7 +5,7 @@ use tictactoe_protocol::{
     wire::{Rejection, Wish},
 };
 
-use super::{Directory, EntryState};
+use super::{Directory, TaskState};
 use crate::{
     context::HostState,
     player::{Seek, Ticket},
@@ -26,7 +26,7 @@ impl<T> Directory<T> {
     pub(in crate::lobby) fn place(&self, seek: &Seek) -> Result<Placement, Rejection> {
         // A repeated request skips finished matches: that client was never seated.
         if let Some(&id) = self.by_ticket.get(&seek.player.ticket)
-            && !matches!(self.state(id), EntryState::Over(_))
+            && !matches!(self.state(id), TaskState::Over(_))
         {
             return Ok(Placement::Return(id));
         }
@@ -36,17 +36,17 @@ impl<T> Directory<T> {
         }
         if let Wish::Seat(id) = seek.wish {
             return match self.state_in(room.as_ref(), id) {
-                Some(EntryState::Open { .. }) => self.pair(seek, id),
+                Some(TaskState::Open { .. }) => self.pair(seek, id),
                 _ => Err(Rejection::SeatTaken),
             };
         }
         if self.holds_one_match(room.as_ref()) {
             let Some(&id) = self.rooms.get(&room) else { return Ok(Placement::Open) };
             return match self.state(id) {
-                EntryState::Open { .. } => self.pair(seek, id),
+                TaskState::Open { .. } => self.pair(seek, id),
                 // If that match does not start, the room is free after all.
-                EntryState::Starting => Ok(Placement::Return(id)),
-                EntryState::Playing(_) | EntryState::Over(_) => Err(Rejection::RoomFull),
+                TaskState::Starting => Ok(Placement::Return(id)),
+                TaskState::Playing(_) | TaskState::Over(_) => Err(Rejection::RoomFull),
             };
         }
         if seek.wish == Wish::Wait {
@@ -98,17 +98,17 @@ impl<T> Directory<T> {
 
     fn oldest_seat_for(&self, seek: &Seek) -> Option<u64> {
         self.open.iter().copied().find(|id| {
-            let EntryState::Open { avoids, last_id, .. } = self.state(*id) else { return false };
+            let TaskState::Open { avoids, last_id, .. } = self.state(*id) else { return false };
             avoids != Some(seek.last_id) && seek.wish != Wish::Avoid(last_id.into())
         })
     }
 
-    fn state(&self, id: u64) -> EntryState {
-        self.entries.get(&id).map_or(EntryState::GONE, |entry| entry.state)
+    fn state(&self, id: u64) -> TaskState {
+        self.entries.get(&id).map_or(TaskState::GONE, |entry| entry.state)
     }
 
     /// An id alone never leads into a room: the entry must be in the room that was asked for.
-    fn state_in(&self, room: Option<&RoomCode>, id: u64) -> Option<EntryState> {
+    fn state_in(&self, room: Option<&RoomCode>, id: u64) -> Option<TaskState> {
         self.entries.get(&id).filter(|entry| entry.room.as_ref() == room).map(|entry| entry.state)
     }
 

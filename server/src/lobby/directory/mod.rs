@@ -24,7 +24,7 @@ use crate::{
     player::{Player, Ticket},
 };
 
-pub(super) use listing::Listing;
+pub(super) use listing::SeatList;
 pub(super) use matchmaking::Placement;
 
 /// One key can sit in any number of matches. Only this many of its newest are searched.
@@ -66,11 +66,11 @@ struct DirectoryEntry<T> {
     room: Option<RoomCode>,
     /// One player while the seat is open, and then two.
     players: Vec<Player>,
-    state: EntryState,
+    state: TaskState,
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum EntryState {
+pub(super) enum TaskState {
     Open {
         since: Instant,
         avoids: Option<PlayerId>,
@@ -84,7 +84,7 @@ pub(super) enum EntryState {
     Over(BySeat<Presence>),
 }
 
-impl EntryState {
+impl TaskState {
     /// The state of a match that nobody can come back to.
     const GONE: Self = Self::Over(BySeat([Presence::Gone; 2]));
 
@@ -113,14 +113,14 @@ impl<T> Directory<T> {
         inbox: T,
         room: Option<RoomCode>,
         first: Player,
-        state: EntryState,
+        state: TaskState,
     ) {
         if self.holds_one_match(room.as_ref()) {
             self.rooms.insert(room.clone(), id);
         }
         self.entries.insert(
             id,
-            DirectoryEntry { inbox, room, players: Vec::with_capacity(2), state: EntryState::GONE },
+            DirectoryEntry { inbox, room, players: Vec::with_capacity(2), state: TaskState::GONE },
         );
         self.add_player(id, first);
         self.set_state(id, state);
@@ -143,40 +143,40 @@ impl<T> Directory<T> {
         }
     }
 
-    pub(super) fn set_state(&mut self, id: u64, state: EntryState) {
+    pub(super) fn set_state(&mut self, id: u64, state: TaskState) {
         let Some(entry) = self.entries.get_mut(&id) else { return };
         match std::mem::replace(&mut entry.state, state) {
-            EntryState::Open { .. } => {
+            TaskState::Open { .. } => {
                 self.headcount.waiting -= 1;
                 self.open.remove(&id);
             }
-            EntryState::Starting | EntryState::Playing(_) => {
+            TaskState::Starting | TaskState::Playing(_) => {
                 self.headcount.matches -= 1;
                 self.live.remove(&id);
             }
-            EntryState::Over(_) => {}
+            TaskState::Over(_) => {}
         }
         let id_if_public = entry.room.is_none().then_some(id);
         match state {
-            EntryState::Open { .. } => {
+            TaskState::Open { .. } => {
                 self.headcount.waiting += 1;
                 self.open.extend(id_if_public);
             }
-            EntryState::Starting => self.headcount.matches += 1,
-            EntryState::Playing(_) => {
+            TaskState::Starting => self.headcount.matches += 1,
+            TaskState::Playing(_) => {
                 self.headcount.matches += 1;
                 self.live.extend(id_if_public);
             }
             // The room may have gone to a newer entry already.
-            EntryState::Over(_) if self.rooms.get(&entry.room) == Some(&id) => {
+            TaskState::Over(_) if self.rooms.get(&entry.room) == Some(&id) => {
                 self.rooms.remove(&entry.room);
             }
-            EntryState::Over(_) => {}
+            TaskState::Over(_) => {}
         }
     }
 
     pub(super) fn remove(&mut self, id: u64) {
-        self.set_state(id, EntryState::GONE);
+        self.set_state(id, TaskState::GONE);
         for Player { ticket, id: player_id, .. } in
             self.entries.remove(&id).into_iter().flat_map(|entry| entry.players)
         {
@@ -232,10 +232,10 @@ impl<T> Directory<T> {
             let Some(entry) = self.entries.get(&id) else { continue };
             let [one, two] = &entry.players[..] else { continue };
             let (presence, is_over) = match entry.state {
-                EntryState::Playing(progress) => (progress.presence, false),
-                EntryState::Over(presence) => (presence, true),
-                EntryState::Starting => (BySeat([Presence::Here; 2]), false),
-                EntryState::Open { .. } => continue,
+                TaskState::Playing(progress) => (progress.presence, false),
+                TaskState::Over(presence) => (presence, true),
+                TaskState::Starting => (BySeat([Presence::Here; 2]), false),
+                TaskState::Open { .. } => continue,
             };
             for (seat, player, opponent) in [(Seat::One, one, two), (Seat::Two, two, one)] {
                 if player.ticket.key == key && presence[seat] != Presence::Gone {

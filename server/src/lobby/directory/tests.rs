@@ -31,7 +31,7 @@ impl Directory<()> {
             (),
             room.parse().ok(),
             player(who, who),
-            EntryState::Open { since: Instant::now(), avoids, last_id: key(who) },
+            TaskState::Open { since: Instant::now(), avoids, last_id: key(who) },
         );
     }
 }
@@ -42,7 +42,7 @@ fn playing(is_host: bool, rooms: &[&str]) -> Directory<()> {
     for (id, room) in (1..).zip(rooms) {
         directory.wait(id.into(), 2 * id, room, None);
         directory.add_player(id.into(), player(2 * id + 1, 2 * id + 1));
-        directory.set_state(id.into(), EntryState::Playing(Progress::default()));
+        directory.set_state(id.into(), TaskState::Playing(Progress::default()));
     }
     directory
 }
@@ -81,7 +81,7 @@ fn a_room_is_counted_but_never_listed_entered_or_watched_without_its_code() {
     let mut directory = playing(false, &["otter"]);
     directory.set_state(
         1,
-        EntryState::Playing(Progress {
+        TaskState::Playing(Progress {
             presence: BySeat([Presence::Away; 2]),
             ..Progress::default()
         }),
@@ -89,7 +89,7 @@ fn a_room_is_counted_but_never_listed_entered_or_watched_without_its_code() {
     directory.wait(2, 9, "seal", None);
     assert_eq!(
         (directory.headcount().players(), directory.listing(&None)),
-        (3, Listing::default())
+        (3, SeatList::default())
     );
     assert_eq!(directory.own_seat(key(2), None), None);
     for id in [1, 2] {
@@ -136,7 +136,7 @@ fn a_seat_is_tried_once_and_only_by_a_seek_with_its_key_name_and_room() {
 #[test]
 fn a_player_whose_match_is_starting_is_not_queued_a_second_time() {
     let mut directory = playing(false, &[""]);
-    directory.set_state(1, EntryState::Starting);
+    directory.set_state(1, TaskState::Starting);
     let again = |who| Seek { player: player(who, 99), ..join(who, "") };
     assert_eq!(
         [2, 3, 4].map(|who| directory.place(&again(who))),
@@ -156,11 +156,11 @@ fn a_watcher_gets_the_newest_public_match_and_a_private_one_by_its_code() {
 fn a_room_is_free_once_its_match_is_over_and_the_old_task_cannot_take_it_back() {
     let mut directory = playing(false, &["otter"]);
     assert_eq!(directory.place(&join(8, "otter")), Err(Rejection::RoomFull));
-    directory.set_state(1, EntryState::GONE);
+    directory.set_state(1, TaskState::GONE);
     directory.wait(2, 8, "otter", None);
     directory.remove(1);
     assert_eq!(directory.place(&join(9, "otter")), Ok(Pair(2)));
-    directory.set_state(2, EntryState::Starting);
+    directory.set_state(2, TaskState::Starting);
     assert_eq!(directory.place(&join(7, "otter")), Ok(Return(2)));
     directory.remove(2);
     assert_eq!(directory.size(), 0);
@@ -169,7 +169,7 @@ fn a_room_is_free_once_its_match_is_over_and_the_old_task_cannot_take_it_back() 
 #[test]
 fn one_whose_match_ended_before_they_heard_of_it_is_queued_again() {
     let mut directory = playing(false, &[""]);
-    directory.set_state(1, EntryState::GONE);
+    directory.set_state(1, TaskState::GONE);
     assert_eq!(directory.resume(player(3, 3).ticket), Ok(1));
     assert_eq!(directory.place(&join(2, "")), Ok(Open));
     directory.wait(2, 2, "", None);
@@ -197,7 +197,7 @@ fn stored_matches_whose_codes_now_compare_equal_both_go_on() {
 #[test]
 fn the_seat_in_a_match_that_is_over_is_given_back_until_its_player_has_had_the_result() {
     let mut directory = playing(false, &[""]);
-    directory.set_state(1, EntryState::Over(BySeat([Presence::Gone, Presence::Away])));
+    directory.set_state(1, TaskState::Over(BySeat([Presence::Gone, Presence::Away])));
     let again = |who| Seek { player: player(who, 99), ..join(who, "") };
     assert_eq!(directory.place(&again(3)), Ok(Return(1)));
     assert_eq!(directory.own_seat(key(3), None).map(|seat| seat.id), Some(1));
