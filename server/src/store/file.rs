@@ -197,6 +197,8 @@ pub(super) fn check_database(db: &Connection, path: &Path) -> Result<i32, FileEr
     if version > schema::VERSION {
         return Err(FileError::Newer(path.into()));
     }
+    // Set this early, since it speeds the check up too. A negative size is in KiB.
+    db.pragma_update(None, "cache_size", -CACHE_KIB).map_err(explain)?;
     let verdict: String =
         db.query_row("PRAGMA integrity_check(1)", [], |row| row.get(0)).map_err(explain)?;
     if verdict != "ok" {
@@ -236,8 +238,6 @@ fn configure(db: &Connection) -> rusqlite::Result<()> {
     db.pragma_update(None, "journal_mode", "WAL")?;
     let page_bytes: u32 = db.pragma_query_value(None, "page_size", |row| row.get(0))?;
     db.pragma_update(None, "wal_autocheckpoint", JOURNAL_BYTES / page_bytes)?;
-    // A negative size is in KiB.
-    db.pragma_update(None, "cache_size", -CACHE_KIB)?;
     // Always on, so that a player's earlier names and matches are gone when they are forgotten.
     db.pragma_update(None, "secure_delete", "ON")?;
     // On macOS, a plain fsync stops at the drive's cache. Other systems ignore this.

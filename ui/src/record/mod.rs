@@ -4,7 +4,7 @@ mod account;
 #[cfg(test)]
 mod tests;
 
-use std::{collections::HashMap, fmt::Display};
+use std::{collections::HashMap, fmt::Display, ops::Range};
 
 use serde_json::{Value, json};
 use tictactoe_protocol::rules::{BySeat, Score};
@@ -38,6 +38,10 @@ impl Record {
 
     pub(crate) const fn len(&self) -> usize {
         self.0.len()
+    }
+
+    pub(crate) fn page(&self, rows: Range<usize>) -> Self {
+        Self(self.0[rows].to_vec())
     }
 
     /// The heading, then a line for each opponent. Names are cut if the lines would exceed `width`.

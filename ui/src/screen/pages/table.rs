@@ -107,12 +107,11 @@ impl TablePage {
         list(canvas, inside, items, Some(self.cursor - first));
     }
 
-    /// The titles, and then one `page` of rows. A leaderboard is too long to lay out for each frame.
+    /// The titles, and then one `page` of rows. The whole table can be too long to lay out for each frame.
     fn lines(&self, theme: Theme, page: Range<usize>, width: u16) -> Vec<Line<'static>> {
         match &self.content {
             Content::Record(record) => {
-                let mut lines = record.table(width.into()).into_iter().map(Line::from);
-                lines.next().into_iter().chain(lines.take(page.end).skip(page.start)).collect()
+                record.page(page).table(width.into()).into_iter().map(Line::from).collect()
             }
             Content::Leaderboard(board) => {
                 let page = Leaderboard { rows: board.rows[page].to_vec(), ..*board };
