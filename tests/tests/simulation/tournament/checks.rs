@@ -194,8 +194,10 @@ fn nothing_starts_after_the_end(sitting: &Sitting, matches: &[Told]) {
                 if let Pairing::Paired(id) = row.pairing { Some(id) } else { None }
             }))
         };
-    let last_paired =
-        overviews().take_while(|overview| !is_ending(overview)).flat_map(tables).max();
+    // A pairing and the end can come in one instant, and then only the end's overview is seen.
+    let until_the_end =
+        overviews().take_while(|overview| !is_ending(overview)).chain(overviews().find(is_ending));
+    let last_paired = until_the_end.flat_map(tables).max();
     assert!(
         matches.iter().all(|told| Some(told.id) <= last_paired),
         "a match was paired after the end"
