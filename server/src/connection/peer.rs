@@ -193,7 +193,8 @@ impl Peer {
 
     /// When the peer will have been silent for too long. No timer is set: the owner must poll again by then.
     pub(crate) fn deadline(&self) -> Instant {
-        self.probe_deadline.unwrap_or(self.heard + SILENCE_LIMIT)
+        let limit = self.heard + SILENCE_LIMIT;
+        self.probe_deadline.map_or(limit, |answer_due| answer_due.min(limit))
     }
 
     pub(crate) fn poll(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Heard> {
@@ -299,6 +300,38 @@ impl Peer {
         async move {
             let _ = timeout(limits::CLOSE_TIME, connection.close()).await;
             drop(socket);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::net::Ipv4Addr;
+
+    use tokio::{io::duplex, time::sleep};
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_probe_can_shorten_the_silence_that_is_allowed_but_never_lengthen_it() {
+        let almost = SILENCE_LIMIT - PROBE_TIME / 2;
+        for (probed_after, lost_after) in [(PROBE_TIME, 2 * PROBE_TIME), (almost, SILENCE_LIMIT)] {
+            let caller = Caller {
+                id: 1,
+                origin: Origin::of(Ipv4Addr::LOCALHOST.into()),
+                key: PlayerId::passing_guest([1; 32]),
+                slot: None,
+                may_take_slot: true,
+                socket: None,
+                is_probed: None,
+            };
+            let ((stream, _client), opened) = (duplex(64), Instant::now());
+            let connection = ToClient::new(Box::new(stream));
+            let mut peer = Peer::new(caller, connection, opened, Arc::new(Refusals::new()));
+            sleep(probed_after).await;
+            peer.probe();
+            assert!(matches!(peer.listen().await, Heard::Lost));
+            assert_eq!(opened.elapsed(), lost_after);
         }
     }
 }
