@@ -133,7 +133,8 @@ fn older_stores_show_no_key_even_before_a_server_has_opened_them() {
         let older_server = data_dir.open("server.lock").unwrap();
         older_server.lock().unwrap();
         assert!(matches!(read(), Err(tictactoe_server::Error::UpgradeBlocked(_))));
-        older_server.unlock().unwrap();
+        // Wine unlocks, and reports an error all the same.
+        let _ = older_server.unlock();
 
         let ids: Vec<_> = read().unwrap().unwrap().iter().map(|row| row.id.to_string()).collect();
         assert_eq!(ids.len(), keys.len());

@@ -184,6 +184,7 @@ fn whoever_quits_before_moving_loses_the_round_and_the_marks_always_swap() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
 fn a_guest_is_asked_before_taking_an_absent_namesakes_place_and_another_name_is_for_once() {
     run(async {
         let mut tournament = Tournament::start(&[]);
@@ -233,6 +234,7 @@ fn a_guest_is_asked_before_taking_an_absent_namesakes_place_and_another_name_is_
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "needs a Unix pseudo-terminal")]
 fn a_person_goes_to_the_podium_at_once_and_from_there_to_another_tournament() {
     run(async {
         let teacher = Person::new("Teacher");
