@@ -127,7 +127,7 @@ fn colour_and_unicode_follow_the_players_terminal() {
             session.channel.set_env(false, variable, value).await?;
             let mut karla = session.run_at_terminal("computer --name K").await?;
             karla.press("5").await?;
-            karla.wait_for("K plays 5").await?;
+            karla.wait_for("Computer plays").await?;
             let cells = (0..24).flat_map(|row| (0..80).map(move |column| (row, column)));
             let mut colours =
                 cells.filter_map(|(row, column)| Some(karla.screen().cell(row, column)?.fgcolor()));
@@ -199,7 +199,7 @@ fn requests_and_key_exchanges_that_ssh_answers_itself_are_limited_too() {
                 session.connection.send_keepalive(true).await?;
             }
             session.press("5").await?;
-            session.wait_for("K plays 5").await?;
+            session.wait_for("Computer plays").await?;
 
             // The flood goes on while the session ends, so it takes the connection's handle along.
             let spare = Ssh::connect(&server.address).await?.0;
